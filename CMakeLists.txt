@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.25)
+project(midden VERSION 0.1.0 LANGUAGES CXX)
+
+option(MIDDEN_SUITE "Build the fuzzers, tools and tests (needs clang)" ${PROJECT_IS_TOP_LEVEL})
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  add_compile_options(-Wall -Wextra -Wconversion -Werror)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+include(cmake/flavours.cmake)
+add_subdirectory(gc)
+
+if(MIDDEN_SUITE)
+  find_package(Boost REQUIRED COMPONENTS context)
+  find_package(CLI11 REQUIRED)
+  find_package(fmt REQUIRED)
+  find_package(GTest REQUIRED)
+  find_package(nlohmann_json REQUIRED)
+
+  enable_testing()
+  add_subdirectory(repro)
+  add_subdirectory(fuzz)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,37 @@
+# One source tree, three builds of the collector. Linking midden_flavour_<name> selects one.
+#
+#   release  what embedders link
+#   checked  assertions, ASan, UBSan and the scheduler's hooks
+#   tsan     assertions and ThreadSanitizer
+
+set(MIDDEN_FLAVOURS release)
+add_library(midden_flavour_release INTERFACE)
+
+if(NOT MIDDEN_SUITE)
+  return()
+endif()
+
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  message(FATAL_ERROR "The suite needs clang for libFuzzer. Run ci/build, which picks one, or pass "
+                      "-DMIDDEN_SUITE=OFF to build the collector alone.")
+endif()
+
+function(midden_add_sanitised_flavour name definition)
+  add_library(midden_flavour_${name} INTERFACE)
+  target_compile_definitions(midden_flavour_${name} INTERFACE ${definition})
+  target_compile_options(midden_flavour_${name} INTERFACE ${ARGN} -fno-omit-frame-pointer)
+  target_link_options(midden_flavour_${name} INTERFACE ${ARGN})
+  set(MIDDEN_FLAVOURS ${MIDDEN_FLAVOURS} ${name} PARENT_SCOPE)
+endfunction()
+
+midden_add_sanitised_flavour(checked MIDDEN_CHECKED
+  -fsanitize=address,undefined -fno-sanitize-recover=all)
+midden_add_sanitised_flavour(tsan MIDDEN_TSAN -fsanitize=thread)
+
+# Edge counters only: tracing comparisons slows pointer scans fourfold, and stack depth means
+# nothing across fibers.
+set(MIDDEN_COVERAGE_OPTIONS -fsanitize-coverage=inline-8bit-counters,pc-table)
+
+# Users run what is in bin/. The tools launch what is in libexec/.
+set(MIDDEN_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
+set(MIDDEN_LIBEXEC_DIR ${PROJECT_BINARY_DIR}/libexec/midden)

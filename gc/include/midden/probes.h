@@ -1,0 +1,153 @@
+// Probes: named counters at the branches of the collector that matter.
+//
+// A test that claims to cover a path names its probe, and is vacuous if the probe stays at zero.
+//
+//   if (heap.probes()[midden::Probe::copy_found_no_room] == 0) return vacuous();
+//
+// Stored scenarios refer to probes by name, so a name is never removed or given a new meaning.
+
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+// clang-format off
+#define MIDDEN_PROBES(PROBE)                                                                       \
+  PROBE(nursery_full, "allocation used up the nursery's budget and started a cycle")               \
+  PROBE(nursery_overrun, "a no-collection scope allocated past the nursery's budget")              \
+  PROBE(nursery_grew, "the nursery's budget went up")                                              \
+  PROBE(nursery_shrank, "the nursery's budget went down")                                          \
+  PROBE(block_filled_exactly, "a mutator's last object ended at its block's last byte")            \
+  PROBE(large_allocated, "an object got a span of blocks to itself")                               \
+  PROBE(non_moving_allocated, "an object was allocated non-moving")                                \
+  PROBE(size_refused, "a size overflowed, or could never fit under the heap limit")                \
+  PROBE(limit_reached, "an allocation found no block")                                             \
+  PROBE(limit_relieved, "a collection made room for an allocation that had found none")            \
+  PROBE(out_of_memory, "an allocation failed for lack of room")                                    \
+  PROBE(page_mapping_failed, "the OS refused to back a block")                                     \
+  PROBE(scratch_failed, "an allocation for the collector's bookkeeping failed")                    \
+  PROBE(external_bytes_trigger, "external bytes started a cycle")                                  \
+  PROBE(slot_remembered, "the barrier recorded an old slot")                                       \
+  PROBE(owner_remembered, "the owner barrier recorded an old object")                              \
+  PROBE(bulk_copy_remembered, "a bulk copy put a young reference in an old object")                \
+  PROBE(dirty_block_race, "two mutators raced to list the same dirty block")                       \
+  PROBE(dirty_list_race, "a mutator lost a race for the head of the dirty list")                   \
+  PROBE(remembered_slot_kept, "a recorded slot's target stayed young through a minor")             \
+  PROBE(remembered_slot_stale, "a recorded slot no longer held a young reference")                 \
+  PROBE(remembered_owner_traced, "a minor traced a recorded owner")                                \
+  PROBE(promoted_slot_remembered, "an object turned old while its target stayed young")            \
+  PROBE(minor, "a minor ran")                                                                      \
+  PROBE(major, "a major ran")                                                                      \
+  PROBE(major_by_growth, "growth of the old generation started a major")                           \
+  PROBE(object_aged, "a survivor was copied and stayed young")                                     \
+  PROBE(object_tenured, "a survivor was copied into the old generation")                           \
+  PROBE(forwarding_followed, "a second reference reached an object already copied")                \
+  PROBE(tag_preserved, "a rewritten reference carried tag bits")                                   \
+  PROBE(copy_found_no_room, "a survivor stayed in place for lack of a block to copy it to")        \
+  PROBE(young_pin_kept, "a pinned young object stayed in place")                                   \
+  PROBE(block_retained, "a young block turned old around the objects that stayed in it")           \
+  PROBE(large_promoted, "a young large object survived and turned old")                            \
+  PROBE(large_freed, "a large object was freed")                                                   \
+  PROBE(array_split, "an array was scanned in more than one piece")                                \
+  PROBE(mark_stack_overflow, "the mark stack was full")                                            \
+  PROBE(trace_callback, "an object was traced by its type's callback")                             \
+  PROBE(hole_reused, "a hole left by a sweep was allocated into")                                  \
+  PROBE(hole_bypassed, "a medium object took a fresh block and left small holes alone")            \
+  PROBE(old_block_freed, "a sweep found an old block empty")                                       \
+  PROBE(destructor_ran, "a sweep ran a destructor")                                                \
+  PROBE(destructor_at_teardown, "the heap's teardown ran a destructor")                            \
+  PROBE(compaction, "a major evacuated sparse blocks")                                             \
+  PROBE(compaction_cut_short, "more blocks were sparse than there was room to evacuate")           \
+  PROBE(compaction_aborted, "a compaction could not reserve its destinations")                     \
+  PROBE(compaction_spared_pin, "a sparse block stayed because it holds a pinned object")           \
+  PROBE(memory_returned, "free blocks went back to the OS")                                        \
+  PROBE(weak_cleared, "a weak reference was cleared")                                              \
+  PROBE(weak_followed, "a weak reference followed its target's move")                              \
+  PROBE(weak_found_by_revival, "a weak reference was reachable only from a finalizable object")    \
+  PROBE(weak_outaged_target, "a weak reference or ephemeron is old and its referent still young")  \
+  PROBE(ephemeron_waited, "an ephemeron was traced before its key")                                \
+  PROBE(ephemeron_woken, "a key was reached after its ephemeron")                                  \
+  PROBE(ephemeron_cleared, "an ephemeron's key died")                                              \
+  PROBE(finalizer_queued, "a finalizer's object was found unreachable")                            \
+  PROBE(finalizer_ran, "a mutator ran a finalizer")                                                \
+  PROBE(finalizer_cancelled, "a finalizer was cancelled")                                          \
+  PROBE(finalizer_waited_a_cycle, "a queued finalizer was a root of a later cycle")                \
+  PROBE(finalizer_dropped_at_teardown, "the heap was destroyed with a finalizer unrun")            \
+  PROBE(id_assigned, "an object got its ID")                                                       \
+  PROBE(id_moved, "an object with an ID moved")                                                    \
+  PROBE(id_dropped, "an object with an ID was freed")                                              \
+  PROBE(id_race, "two mutators raced to give an object its first ID")                              \
+  PROBE(index_grew, "an index of IDs or finalizers grew")                                          \
+  PROBE(handle_outlived_heap, "the heap was destroyed before one of its handles")                  \
+  PROBE(mutator_parked, "a mutator stopped at a safepoint for another's pause")                    \
+  PROBE(pause_contended, "a mutator asked for a pause while another's was under way")              \
+  PROBE(pause_beside_native, "a pause went ahead while a mutator was in native code")              \
+  PROBE(pause_before_sleeper_woke, "a pause began before a mutator had woken from the last")       \
+  PROBE(attach_during_pause, "a thread attached during a pause")                                   \
+  PROBE(detach_while_awaited, "a mutator detached while a pause waited for it")                    \
+  PROBE(native_entry_while_awaited, "a mutator entered native code while a pause waited for it")   \
+  PROBE(native_return_during_pause, "a mutator came back from native code during a pause")         \
+  PROBE(safepoint_declined, "a no-collection scope kept a pause waiting")                          \
+  PROBE(collection_declined, "a no-collection scope refused a request to collect")                 \
+  PROBE(slow_mutator_named, "the rendezvous named a thread that kept it waiting")                  \
+  PROBE(heap_walked, "a mutator walked the heap")                                                  \
+  PROBE(retention_explained, "a path from a root to an object was found")
+// clang-format on
+
+// The table is the same in every flavour, so it lives outside their namespaces.
+namespace midden {
+
+enum class Probe : std::uint8_t {
+#define MIDDEN_PROBE_ENUMERATOR(name, meaning) name,
+  MIDDEN_PROBES(MIDDEN_PROBE_ENUMERATOR)
+#undef MIDDEN_PROBE_ENUMERATOR
+};
+
+struct ProbeInfo {
+  Probe probe;
+  std::string_view name;
+  std::string_view meaning;
+};
+
+inline constexpr auto probe_table = std::to_array<ProbeInfo>({
+#define MIDDEN_PROBE_ROW(name, meaning) {Probe::name, #name, meaning},
+    MIDDEN_PROBES(MIDDEN_PROBE_ROW)
+#undef MIDDEN_PROBE_ROW
+});
+
+constexpr std::string_view name_of(Probe probe) {
+  return probe_table[static_cast<std::size_t>(probe)].name;
+}
+
+constexpr std::optional<Probe> probe_named(std::string_view name) {
+  for (const ProbeInfo& info : probe_table) {
+    if (info.name == name) return info.probe;
+  }
+  return std::nullopt;
+}
+
+// How often each probe fired.
+class ProbeCounts {
+ public:
+  constexpr std::uint64_t operator[](Probe probe) const {
+    return counts_[static_cast<std::size_t>(probe)];
+  }
+  constexpr std::uint64_t& operator[](Probe probe) {
+    return counts_[static_cast<std::size_t>(probe)];
+  }
+
+  constexpr ProbeCounts& operator+=(const ProbeCounts& other) {
+    for (std::size_t i = 0; i < counts_.size(); ++i) counts_[i] += other.counts_[i];
+    return *this;
+  }
+
+  bool operator==(const ProbeCounts&) const = default;
+
+ private:
+  std::array<std::uint64_t, probe_table.size()> counts_{};
+};
+
+}  // namespace midden

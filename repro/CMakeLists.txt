@@ -1,0 +1,2 @@
+add_subdirectory(scenario)
+add_subdirectory(runner)

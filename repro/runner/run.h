@@ -1,0 +1,30 @@
+// Runs a scenario on the collector that this binary links, under the shadow heap.
+//
+// The checked flavour runs the threads as fibers, by the scenario's schedule, and injects its
+// faults. The tsan and release flavours run real threads, and ignore both.
+
+#pragma once
+
+#include <cstdint>
+
+#include "repro/scenario/outcome.h"
+#include "repro/scenario/scenario.h"
+
+namespace midden::repro {
+
+// Told of a run's progress, on the thread that makes it.
+class RunListener {
+ public:
+  virtual ~RunListener() = default;
+
+  virtual void before_step(StepIndex /*step*/) {}
+  // The world is stopped, and nothing has moved. Each heap numbers its cycles from 1.
+  virtual void before_cycle(std::uint64_t /*number*/, std::string_view /*kind*/) {}
+  virtual void on_switch(std::uint32_t /*from_thread*/, std::uint32_t /*to_thread*/) {}
+};
+
+// A finding abandons the run where it stands, and leaks its heaps and threads: leave the process
+// with std::_Exit afterwards. A crash, a failed assertion or a sanitiser's report does not return.
+Outcome run(const Scenario& scenario, RunListener* listener = nullptr);
+
+}  // namespace midden::repro

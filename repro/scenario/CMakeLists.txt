@@ -1,0 +1,4 @@
+# Touches no heap, so one unsanitised build serves every flavour.
+add_library(midden_scenario STATIC step.cpp)
+target_include_directories(midden_scenario PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/gc/include)
+target_link_libraries(midden_scenario PUBLIC fmt::fmt)

@@ -1,0 +1,59 @@
+// What one run of a scenario came to.
+
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "midden/probes.h"
+#include "repro/scenario/scenario.h"
+
+namespace midden::repro {
+
+enum class Verdict : std::uint8_t { pass, fail, vacuous };
+
+struct Finding {
+  std::string invariant;  // "lost-object"
+  // Equal for two failures of one kind, whatever their sizes and addresses: the invariant, then
+  // the cycle's kind, the edge's kind and the holder's space where they apply.
+  std::string signature;
+  std::optional<StepIndex> step;
+  std::string cycle;                  // "minor #2", or empty outside a cycle
+  std::vector<std::string> evidence;  // lines for a person to read
+};
+
+// Proof of what a run exercised.
+struct Exercise {
+  std::uint64_t steps = 0;
+  std::uint64_t minors = 0;
+  std::uint64_t majors = 0;
+  std::uint64_t compactions = 0;  // the majors that evacuated blocks
+  std::uint64_t objects_moved = 0;
+  std::uint64_t objects_checked = 0;  // by the shadow heap, summed over cycles
+  std::uint64_t switches = 0;
+  std::uint64_t switches_in_pauses = 0;
+  std::uint64_t page_requests = 0;  // with scratch_requests, the range in which a Fault can strike
+  std::uint64_t scratch_requests = 0;
+
+  std::uint64_t collections() const { return minors + majors; }
+};
+
+struct Outcome {
+  std::optional<Finding> finding;
+  std::vector<Probe> unmet;  // required, and never fired
+  Exercise exercise;
+  ProbeCounts probes;
+  // Covers what the program read and what each cycle did. It holds no address and no ID.
+  std::uint64_t digest = 0;
+  // Covers only what the program read through strong references, which no collector may change.
+  std::uint64_t reads_digest = 0;
+
+  Verdict verdict() const {
+    if (finding) return Verdict::fail;
+    return unmet.empty() && exercise.collections() > 0 ? Verdict::pass : Verdict::vacuous;
+  }
+};
+
+}  // namespace midden::repro

@@ -1,0 +1,92 @@
+// A scenario: everything that one run of the collector depends on.
+//
+// Fuzzers, property tests and regressions all produce these, and one runner executes them.
+
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "midden/probes.h"
+#include "repro/scenario/step.h"
+
+namespace midden::repro {
+
+inline constexpr std::uint32_t format_version = 1;
+
+// How the scenario's runtime tells references from other words.
+enum class Encoding : std::uint8_t { plain, low_bit, nan_box };
+inline constexpr auto encoding_names =
+    std::to_array<std::string_view>({"plain", "low-bit", "nan-box"});
+
+// The configuration of each of the scenario's heaps, field for field that of midden::Config. The
+// defaults belong to the format: changing one would change what stored scenarios mean.
+struct HeapSettings {
+  std::uint64_t block_bytes = 4096;
+  std::uint64_t large_object_bytes = 2048;
+  std::uint64_t heap_limit_bytes = 1U << 20U;
+  std::uint64_t initial_nursery_bytes = 16384;
+  std::uint64_t min_nursery_bytes = 16384;
+  std::uint64_t max_nursery_bytes = 32768;
+  std::uint64_t tenuring_age = 2;
+  std::uint64_t min_old_growth_bytes = 65536;
+  std::uint64_t old_growth_percent = 100;
+  std::uint64_t compaction = 1;  // 0 or 1
+  std::uint64_t sparse_block_percent = 25;
+  std::uint64_t compaction_reserve_percent = 2;
+  std::uint64_t mark_stack_entries = 64;
+  std::uint64_t scan_chunk_elements = 32;
+  Encoding encoding = Encoding::plain;
+
+  bool operator==(const HeapSettings&) const = default;
+};
+
+// The highest-priority thread that can run, runs. A thread drops to the lowest priority at its
+// steps' preemptions, and at random change points.
+struct Schedule {
+  // Zero ranks the threads in the order of the file. Any other seed shuffles them.
+  std::uint64_t seed = 0;
+  // One switch point in this many is a change point, drawn from the seed. Zero: none is.
+  std::uint32_t change_period = 0;
+
+  bool operator==(const Schedule&) const = default;
+};
+
+enum class Resource : std::uint8_t { pages, scratch };
+inline constexpr auto resource_names = std::to_array<std::string_view>({"pages", "scratch"});
+
+enum class Recurrence : std::uint8_t { once, onward };
+inline constexpr auto recurrence_names = std::to_array<std::string_view>({"once", "onward"});
+
+// Refuses the collector's nth request for a resource, counting from 1 over all heaps.
+struct Fault {
+  Resource resource = Resource::pages;
+  std::uint32_t nth = 1;
+  Recurrence recurrence = Recurrence::once;
+
+  bool operator==(const Fault&) const = default;
+};
+
+using Steps = std::vector<Step>;
+
+struct Scenario {
+  HeapSettings heap;
+  Schedule schedule;
+  std::vector<Fault> faults;
+  std::vector<Probe> required;  // the run is vacuous unless each of these fires
+  std::vector<Steps> threads;
+
+  bool operator==(const Scenario&) const = default;
+};
+
+// Where a step stands in a scenario.
+struct StepIndex {
+  std::uint32_t thread = 0;
+  std::uint32_t step = 0;
+
+  bool operator==(const StepIndex&) const = default;
+};
+
+}  // namespace midden::repro

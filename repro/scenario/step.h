@@ -1,0 +1,155 @@
+// The steps of a scenario, and one table that describes them to the parser, the printer, the
+// mutations and the minimiser.
+//
+// Every step is valid in every state. One that does not apply (a store into null, `allow` outside a
+// scope) does nothing, so no edit of a scenario can make it meaningless. A step that needs the heap
+// first attaches its thread, and first leaves native code.
+
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace midden::repro {
+
+inline constexpr std::size_t max_threads = 8;
+inline constexpr std::size_t max_heaps = 3;
+inline constexpr std::size_t max_signals = 8;
+inline constexpr std::size_t roots_per_kind = 8;
+
+// How a root holds its value. All but `global` belong to one thread in one heap.
+enum class RootKind : std::uint8_t {
+  rooted,  // a Rooted; gone when the thread detaches
+  stack,   // a word that a root callback reports; gone when the thread detaches
+  handle,  // a Persistent, made on assignment and destroyed by `drop`; outlives its thread
+  pin,     // a Pinned, likewise
+  global,  // a Persistent that all threads of a heap share
+};
+inline constexpr auto root_kind_names =
+    std::to_array<std::string_view>({"r", "stack", "handle", "pin", "global"});
+
+// Written as the kind's name and the index: r0, pin3, global1.
+struct Root {
+  RootKind kind = RootKind::rooted;
+  std::uint8_t index = 0;
+
+  bool operator==(const Root&) const = default;
+};
+
+enum class Shape : std::uint8_t {
+  leaf,      // 16 bytes, no slot
+  pair,      // 32 bytes, 2 slots
+  record,    // 72 bytes, 3 slots between raw words
+  wide,      // 520 bytes, 4 slots that reach both ends of a slot map
+  array,     // 24 bytes and LENGTH slots
+  bytes,     // 24 bytes and LENGTH raw bytes
+  table,     // 32 bytes with 1 slot, and LENGTH elements of slot, raw word, slot
+  traced,    // like array, but traced by a callback and written through the owner barrier
+  anchored,  // like array, but non-moving
+  foreign,   // 40 bytes, non-moving, with a destructor and LENGTH slots off the heap
+};
+inline constexpr auto shape_names =
+    std::to_array<std::string_view>({"leaf", "pair", "record", "wide", "array", "bytes", "table",
+                                     "traced", "anchored", "foreign"});
+
+constexpr bool has_length(Shape shape) { return shape >= Shape::array; }
+
+// The bytes that an object takes on the heap, header included.
+constexpr std::uint64_t heap_bytes_of(Shape shape, std::uint64_t length) {
+  switch (shape) {
+    case Shape::leaf: return 16;
+    case Shape::pair: return 32;
+    case Shape::record: return 72;
+    case Shape::wide: return 520;
+    case Shape::bytes: return 24 + (length + 7) / 8 * 8;
+    case Shape::table: return 32 + 24 * length;
+    case Shape::foreign: return 40;
+    case Shape::array:
+    case Shape::traced:
+    case Shape::anchored: break;
+  }
+  return 24 + 8 * length;
+}
+
+// What a finalizer does when it runs.
+enum class Action : std::uint8_t {
+  nothing,
+  resurrect,  // stores its object in global0
+  allocate,
+  minor,
+  major,
+  compact,
+  renew,  // registers a finalizer that does nothing on its object
+};
+inline constexpr auto action_names = std::to_array<std::string_view>(
+    {"nothing", "resurrect", "allocate", "minor", "major", "compact", "renew"});
+
+// The order in which an array lists the links of an ephemeron chain.
+enum class Order : std::uint8_t { forward, backward, shuffled };
+inline constexpr auto order_names =
+    std::to_array<std::string_view>({"forward", "backward", "shuffled"});
+
+enum class Op : std::uint8_t {
+  // Values and roots.
+  alloc, move, drop, release, immediate, external_object, tag, oversize,
+  // Slots.
+  store, load, cas, copy,
+  // Many objects at once.
+  list, tree, fill, thin, garbage, fill_nursery, chain,
+  // Weakness and identity.
+  weak, ephemeron, finalizer, cancel, queue_finalizers, finalize, id, peek_id, find,
+  // Collections and inspections.
+  minor, major, compact, poll, charge, refund, walk, explain,
+  // Threads and heaps.
+  attach, detach, destroy_heap, enter_native, leave_native, forbid, allow,
+  yield, stall, signal, await,
+};
+
+// Fields that the step's op does not list keep their defaults.
+struct Step {
+  Op op = Op::poll;
+  Root to{};
+  Root from{};
+  Root with{};
+  Shape shape = Shape::leaf;
+  Action action = Action::nothing;
+  Order order = Order::forward;
+  std::uint32_t length = 0;  // zero unless has_length(shape)
+  std::uint32_t slot = 0;    // slots are taken modulo the object's count of them
+  std::uint32_t from_slot = 0;
+  std::uint32_t count = 0;
+  // Bit k: the thread drops to the lowest priority at this step's switch point k. Written after the
+  // operands as `@0,5`.
+  std::uint64_t preemptions = 0;
+
+  bool operator==(const Step&) const = default;
+};
+
+// An operand names the field of Step that holds it. In text, `length` follows `shape` only where
+// the shape has one.
+enum class Field : std::uint8_t {
+  to, from, with, shape, action, order, length, slot, from_slot, count
+};
+
+struct Operand {
+  Field field;
+  std::string_view name;  // for messages and docs
+  std::uint32_t max = 0;  // of a number
+};
+
+struct OpInfo {
+  Op op;
+  std::string_view name;
+  std::span<const Operand> operands;
+  std::string_view meaning;
+};
+
+// One row per Op, in order.
+std::span<const OpInfo> op_table();
+
+inline const OpInfo& info_of(Op op) { return op_table()[static_cast<std::size_t>(op)]; }
+
+}  // namespace midden::repro
