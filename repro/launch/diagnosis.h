@@ -1,0 +1,26 @@
+// Turns the remains of a process that died into a Finding.
+//
+// The signature is the kind of death and the names of the top functions in gc/. It holds no
+// address, size or line number, so it survives minimisation and unrelated edits:
+//
+//   use-after-poison in Copier::forward < Tracer::scan < Tracer::drain
+
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "repro/launch/process.h"
+#include "repro/scenario/outcome.h"
+
+namespace midden::repro {
+
+// Where a hang was caught is chance, so this is its whole signature.
+inline constexpr std::string_view hang_signature = "hang";
+inline constexpr std::string_view leak_invariant = "leak";
+
+// `log` is the process's stderr, symbolised.
+Finding diagnose_crash(std::string_view log, ExitStatus status);
+Finding diagnose_hang(std::string_view log, std::chrono::milliseconds time_limit);
+
+}  // namespace midden::repro

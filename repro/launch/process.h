@@ -1,0 +1,94 @@
+// Child processes that never outlive their parent.
+//
+//   const ProcessResult result = run_process({.program = "git", .arguments = {"status"}}, 5s);
+
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "repro/launch/descriptor.h"
+
+namespace midden::repro {
+
+struct Command {
+  std::filesystem::path program;  // looked up in PATH if it has no slash
+  std::vector<std::string> arguments{};
+  std::vector<std::string> environment{};  // NAME=value, over the parent's
+  std::string input{};                     // all of stdin
+};
+
+struct ExitStatus {
+  int code = 0;    // meaningful if no signal ended the process
+  int signal = 0;  // the one that did
+
+  bool succeeded() const { return code == 0 && signal == 0; }
+};
+
+// A running child, in a process group of its own, so that Ctrl-C reaches only the parent. The
+// kernel kills it when the thread that started it ends, however that happens.
+class Process {
+ public:
+  // Of each stream, the last this many bytes that nobody has taken are kept, at least.
+  static constexpr std::size_t kept_bytes = 4U << 20U;
+
+  // Throws std::system_error if the program cannot be started.
+  explicit Process(const Command& command);
+  // Kills the group, unless the child has been seen to end.
+  ~Process();
+
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+
+  // Gathers output until the child ends or the time is up. A child blocks once a pipe is full, so
+  // call this often. Zero does not wait.
+  std::optional<ExitStatus> wait_for(std::chrono::milliseconds patience);
+
+  void send(int signal) const;
+  pid_t id() const { return id_; }
+
+  // What wait_for has gathered from stdout and from stderr, since each was last taken.
+  std::string take_output();
+  std::string take_errors();
+
+ private:
+  struct Stream {
+    Descriptor pipe;  // closed at end of file
+    std::string text;
+  };
+
+  bool gather(std::chrono::milliseconds patience);
+  void reap();
+
+  pid_t id_ = 0;
+  Stream output_;
+  Stream errors_;
+  std::optional<ExitStatus> status_;
+};
+
+struct ProcessResult {
+  ExitStatus status;
+  bool timed_out = false;
+  std::string output;  // empty if a sink took it
+  std::string errors;
+};
+
+using OutputSink = std::function<void(std::string_view)>;
+
+// Runs a command to its end. At the time limit it gets SIGABRT, so that it can say where it was,
+// and soon afterwards SIGKILL.
+ProcessResult run_process(const Command& command, std::chrono::milliseconds time_limit,
+                          const OutputSink& sink = {});
+
+// Becomes the command, on this process's terminal. Its `input` is not used.
+[[noreturn]] void replace_process(const Command& command);
+
+}  // namespace midden::repro

@@ -1,0 +1,41 @@
+// Turns a failing scenario into a small one with the same signature, fit to keep as a regression.
+//
+//   const Run run = launcher.launch(scenario);
+//   if (run.outcome.finding) keep(minimize(launcher, scenario, run).scenario);
+
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+
+#include "repro/launch/launcher.h"
+#include "repro/scenario/scenario.h"
+
+namespace midden::repro {
+
+struct MinimizeProgress {
+  std::uint64_t runs = 0;
+  std::size_t steps = 0;  // of the smallest failing scenario so far
+};
+
+struct MinimizeOptions {
+  Flavour flavour = Flavour::checked;
+  std::chrono::milliseconds time_limit = default_time_limit;  // the most that one run may take
+  // Once this has passed, the smallest scenario so far is the result.
+  std::chrono::steady_clock::time_point deadline = std::chrono::steady_clock::time_point::max();
+  std::function<void(const MinimizeProgress&)> on_progress{};  // after each run
+};
+
+struct Minimized {
+  Scenario scenario;  // with `require` lines of its own in place of the original's
+  Run run;            // in which it failed
+  std::uint64_t runs = 0;
+};
+
+// Requires that `failure` is a run of `scenario`, in the options' flavour, with a finding.
+Minimized minimize(Launcher& launcher, const Scenario& scenario, const Run& failure,
+                   const MinimizeOptions& options = {});
+
+}  // namespace midden::repro

@@ -1,0 +1,28 @@
+// Outcomes as JSON: how a runner hands one to its launcher, and the parts of every tool's --json.
+
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "repro/scenario/outcome.h"
+
+namespace midden::repro {
+
+using Json = nlohmann::ordered_json;
+
+Json json_of(const ProbeCounts& probes);  // {name: count}, zeros included
+Json json_of(const Exercise& exercise);
+Json json_of(const Finding& finding);
+Json json_of(const Outcome& outcome);
+
+// One line. Bytes that are not UTF-8, as a log or a file's name may hold, are replaced.
+std::string print_json(const Json& json);
+
+std::string print_outcome(const Outcome& outcome);
+// Absent keys keep their defaults. Null if the text is not an outcome.
+std::optional<Outcome> parse_outcome(std::string_view text);
+
+}  // namespace midden::repro

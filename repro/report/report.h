@@ -1,0 +1,51 @@
+// How the tools tell a person, and a shell, what a run came to.
+
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "repro/scenario/flavour.h"
+#include "repro/scenario/outcome.h"
+#include "repro/scenario/scenario_file.h"
+
+namespace midden::repro {
+
+inline constexpr int exit_bad_input = 2;
+
+constexpr int exit_status_of(Verdict verdict) {
+  switch (verdict) {
+    case Verdict::pass: return 0;
+    case Verdict::fail: return 1;
+    case Verdict::vacuous: break;
+  }
+  return 3;
+}
+
+std::string_view name_of(Verdict verdict);
+
+// The verdict on several runs: one failure fails them all, and one vacuous run spoils a pass.
+Verdict worse_of(Verdict a, Verdict b);
+
+// Whole lines, of which the first starts with PASS, FAIL or VACUOUS:
+//
+//   FAIL lost-object  (case.scn:7, minor #2)
+//     root r0 -> #1 (old, array of 300) slot 299 -> #2 (young, 24 bytes)
+//     replay: midden-repro replay case.scn
+std::string describe_run(const ScenarioFile& file, const Outcome& outcome, Flavour flavour);
+
+// Why the run proved nothing. Empty unless it was vacuous.
+std::vector<std::string> reasons_for_vacuity(const Scenario& scenario, const Outcome& outcome,
+                                             Flavour flavour);
+
+// Ready to paste into a shell.
+std::string replay_command(std::string_view file_name, Flavour flavour);
+
+std::string print_digest(std::uint64_t digest);
+
+// "1 step", "2 steps".
+std::string counted(std::uint64_t count, std::string_view noun);
+
+}  // namespace midden::repro

@@ -1,0 +1,23 @@
+// What a scenario may cost in the checked flavour, told from its text alone.
+
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+
+#include "repro/scenario/scenario.h"
+
+namespace midden::repro {
+
+using Seconds = std::chrono::duration<double>;
+
+struct Cost {
+  Seconds work{};  // on a nominal machine, so the same everywhere
+  std::uint64_t memory_bytes = 0;
+};
+
+// Errs high: it takes every object that a step keeps to stay live. Linear in the number of steps,
+// and allocates nothing. Requires valid settings.
+Cost estimate_cost(const Scenario& scenario);
+
+}  // namespace midden::repro

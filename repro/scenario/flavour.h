@@ -1,0 +1,23 @@
+// The builds of the collector on which a scenario can run.
+
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace midden::repro {
+
+enum class Flavour : std::uint8_t { checked, tsan, release };
+
+constexpr std::string_view name_of(Flavour flavour) {
+  constexpr auto names = std::to_array<std::string_view>({"checked", "tsan", "release"});
+  return names[static_cast<std::size_t>(flavour)];
+}
+
+// On fibers a run follows its schedule, suffers its faults and repeats exactly. On real threads it
+// does none of the three.
+constexpr bool runs_on_fibers(Flavour flavour) { return flavour == Flavour::checked; }
+
+}  // namespace midden::repro

@@ -1,0 +1,33 @@
+// The limits within which a scenario is run at all. One that is within them ends in well under a
+// minute, so a run that does not is a hang.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "repro/scenario/cost.h"
+#include "repro/scenario/scenario.h"
+
+namespace midden::repro {
+
+// Stored scenarios rely on these, and on max_threads: they may rise, and never fall.
+inline constexpr std::size_t max_file_bytes = 1U << 20U;
+inline constexpr std::size_t max_steps = 10'000;  // over all threads
+inline constexpr std::size_t max_faults = 16;
+inline constexpr Cost max_cost{.work = Seconds{30}, .memory_bytes = std::uint64_t{2} << 30U};
+
+struct ExceededLimit {
+  std::string_view name;  // "threads", "steps", "faults", "work" or "memory"
+  std::string message;    // gives the name, the scenario's figure and the limit's
+};
+
+// Requires valid settings (settings.h). A fuzzer passes a budget far below max_cost.
+std::optional<ExceededLimit> exceeded_limit(const Scenario& scenario, Cost budget = max_cost);
+
+std::size_t step_count(const Scenario& scenario);
+
+}  // namespace midden::repro

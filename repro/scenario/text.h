@@ -1,0 +1,47 @@
+// The text of a scenario, as docs/scenarios.md describes it.
+//
+//   midden-scenario 1
+//   heap tenuring-age=1
+//   require object_tenured
+//   alloc r0 array 300
+//   minor
+//
+// Every fuzz input passes through here, so malformed text is a result and not an exception.
+
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "repro/scenario/scenario.h"
+
+namespace midden::repro {
+
+struct ParsedScenario {
+  Scenario scenario;
+  std::vector<std::vector<std::uint32_t>> step_lines;  // parallel to scenario.threads; from 1
+
+  std::uint32_t line_of(StepIndex index) const { return step_lines[index.thread][index.step]; }
+};
+
+struct ParseError {
+  std::uint32_t line = 1;
+  std::string cause;  // what was expected, and what was found
+};
+
+using ParseResult = std::variant<ParsedScenario, ParseError>;
+
+// A scenario that parses has valid settings and canonical steps. It may still be past a limit.
+ParseResult parse_scenario(std::string_view text);
+
+// Parsing the text gives the scenario back, if its settings are valid and its steps canonical.
+std::string print_scenario(const Scenario& scenario);
+std::string print_step(const Step& step);
+
+// "4k" for 4096; plain digits where no suffix is exact.
+std::string print_size(std::uint64_t bytes);
+
+}  // namespace midden::repro
