@@ -1,0 +1,60 @@
+# shellcheck shell=bash
+# Shared by the scripts in ci/.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build_dir=$(realpath -m "${MIDDEN_BUILD_DIR:-$root/build}")
+
+say() { printf 'ci/%s: %s\n' "${0##*/}" "$*" >&2; }
+
+die() {
+  say "$@"
+  exit 2
+}
+
+has() { command -v "$1" >/dev/null; }
+
+# Prints the comment that opens the running script.
+print_help() { sed -n '2,/^$/s/^# \{0,1\}//p' "$0"; }
+
+# The suite needs C++20's library, libFuzzer, the sanitisers, and a symboliser to name crashes by.
+can_build_suite() {
+  has "$1" && has "$("$1" -print-prog-name=llvm-symbolizer 2>/dev/null)" &&
+    "$1" -std=c++20 -fsanitize=fuzzer,address,undefined -x c++ - -o /dev/null 2>/dev/null <<'PROGRAM'
+#include <ranges>
+#include <source_location>
+extern "C" int LLVMFuzzerTestOneInput(const char*, unsigned long) {
+  return *(std::views::iota(0U, std::source_location::current().line()) | std::views::drop(1)).begin();
+}
+PROGRAM
+}
+
+# Prints the first that will do of $CXX, the clang that CI uses, and any other, newest first.
+find_clang() {
+  local candidate
+  for candidate in ${CXX:+"$CXX"} clang++-19 clang++ $(compgen -c clang++- | sort -urV); do
+    if can_build_suite "$candidate"; then
+      command -v "$candidate"
+      return
+    fi
+  done
+  return 1
+}
+
+# configure [SOURCE_DIR BUILD_DIR]
+configure() {
+  local from=${1:-$root} into=${2:-$build_dir}
+  [[ -f $into/build.ninja ]] && return
+  local clang launcher=
+  clang=$(find_clang) || die "found no clang that can link libFuzzer; run ci/setup"
+  has ccache && launcher=ccache
+  cmake -S "$from" -B "$into" -G Ninja --log-level=WARNING \
+    -DCMAKE_CXX_COMPILER="$clang" -DCMAKE_CXX_COMPILER_LAUNCHER="$launcher" >&2
+}
+
+# compile BUILD_DIR [TARGET...]
+# Writes to stderr, so that a tool's JSON stays alone on stdout.
+compile() {
+  local dir=$1
+  shift
+  cmake --build "$dir" --parallel "$(nproc)" --target "${@:-all}" >&2
+}
