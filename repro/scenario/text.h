@@ -17,6 +17,7 @@
 #include <vector>
 
 #include "repro/scenario/scenario.h"
+#include "repro/scenario/settings.h"
 
 namespace midden::repro {
 
@@ -39,7 +40,14 @@ ParseResult parse_scenario(std::string_view text);
 
 // Parsing the text gives the scenario back, if its settings are valid and its steps canonical.
 std::string print_scenario(const Scenario& scenario);
+
+// Parts of that text, without a line's end.
 std::string print_step(const Step& step);
+std::string print_fault(const Fault& fault);
+std::string print_setting(const Setting& setting, std::uint64_t value);
+
+// "alloc TO SHAPE [LENGTH]".
+std::string print_usage(const OpInfo& info);
 
 // "4k" for 4096; plain digits where no suffix is exact.
 std::string print_size(std::uint64_t bytes);

@@ -1,0 +1,221 @@
+// The model. Making an object costs time by its size, and after every cycle the shadow heap walks
+// all that is live. So work is what is allocated, plus each cycle times what may be live by then.
+//
+// Amounts are doubles because their products overflow any integer, and need no precision.
+
+#include "repro/scenario/cost.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace midden::repro {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Seconds step_time = 2us;
+constexpr Seconds stall_time = 2ms;
+constexpr Seconds heap_time = 200us;  // to create and destroy one
+constexpr Seconds heap_block_time = 2ns;
+constexpr Seconds cycle_time = 50us;
+constexpr Seconds birth_time = 1us;
+constexpr Seconds visit_time = 300ns;
+constexpr Seconds word_time = 30ns;
+constexpr Seconds slot_write_time = 200ns;
+
+constexpr double word_bytes = 8;
+constexpr double shadow_object_bytes = 128;
+constexpr double weak_object_bytes = 64;  // a weak reference or an ephemeron
+constexpr double most_fixed_slots = 4;
+// An allocation that finds no room collects and compacts before it fails.
+constexpr double cycles_before_failure = 3;
+
+// Some objects.
+struct Mass {
+  double objects = 0;
+  double words = 0;       // that the shadow heap reads, on the heap or off it
+  double heap_bytes = 0;  // that count towards the nursery's budget and the heap limit
+
+  Mass operator+(Mass other) const {
+    return {objects + other.objects, words + other.words, heap_bytes + other.heap_bytes};
+  }
+  Mass operator-(Mass other) const { return *this + other * -1; }
+  Mass operator*(double factor) const {
+    return {objects * factor, words * factor, heap_bytes * factor};
+  }
+
+  // As much of this as fits.
+  Mass within(double bytes) const {
+    return heap_bytes > bytes ? *this * (bytes / heap_bytes) : *this;
+  }
+};
+
+struct Allocation {
+  Mass kept{};
+  Mass dropped{};
+};
+
+// What holds for a scenario from its first step to its last.
+class Bounds {
+ public:
+  explicit Bounds(const Scenario& scenario) : heap_(scenario.heap) {
+    for (const Steps& steps : scenario.threads) {
+      for (const Step& step : steps) widen_for(step);
+    }
+  }
+
+  double block_bytes() const { return static_cast<double>(heap_.block_bytes); }
+  double limit_bytes() const { return static_cast<double>(heap_.heap_limit_bytes); }
+  double heaps() const { return heaps_; }
+  double most_slots() const { return most_slots_; }
+
+  double least_nursery_bytes() const {
+    return std::min(limit_bytes() / 2, static_cast<double>(std::min(heap_.initial_nursery_bytes,
+                                                                    heap_.min_nursery_bytes)));
+  }
+  double most_nursery_bytes() const {
+    return std::min(limit_bytes(), static_cast<double>(std::max(heap_.initial_nursery_bytes,
+                                                                heap_.max_nursery_bytes)));
+  }
+
+  Allocation allocation_of(const Step& step) const {
+    const double count = step.count;
+    switch (step.op) {
+      case Op::alloc: return keep(object(step.shape, step.length));
+      case Op::list: return keep(object(step.shape, step.length) * count);
+      case Op::tree: return keep(object(Shape::pair) * count);
+      case Op::fill: return keep(object(step.shape, step.length) * std::min(count, most_slots_));
+      case Op::chain:
+        return keep(object(Shape::array, step.count) + (weak_object + object(Shape::pair)) * count);
+      case Op::weak:
+      case Op::ephemeron: return keep(weak_object);
+      case Op::finalizer: return keep(object(Shape::wide));
+      case Op::garbage: return {.dropped = object(step.shape, step.length) * count};
+      case Op::fill_nursery: {
+        const Mass filler = object(Shape::pair);
+        return {.dropped = filler * (most_nursery_bytes() / filler.heap_bytes)};
+      }
+      default: return {};
+    }
+  }
+
+ private:
+  static constexpr Mass weak_object{1, weak_object_bytes / word_bytes, weak_object_bytes};
+
+  void widen_for(const Step& step) {
+    if (step.op == Op::attach) heaps_ = std::max(heaps_, step.count + 1.0);
+    const double length = step.op == Op::chain ? step.count : step.length;
+    most_slots_ = std::max(most_slots_, step.shape == Shape::table ? 2 * length + 1 : length);
+  }
+
+  Allocation keep(Mass mass) const { return {.kept = mass.within(limit_bytes())}; }
+
+  Mass object(Shape shape, std::uint32_t length = 0) const {
+    const std::uint64_t size = heap_bytes_of(shape, length);
+    const auto bytes = static_cast<double>(size);
+    const double off_heap_words = shape == Shape::foreign ? length : 0;
+    const double blocks = size > heap_.large_object_bytes ? std::ceil(bytes / block_bytes())
+                                                          : 1 / std::floor(block_bytes() / bytes);
+    return {1, bytes / word_bytes + off_heap_words, blocks * block_bytes()};
+  }
+
+  HeapSettings heap_;
+  double heaps_ = 1;
+  double most_slots_ = most_fixed_slots;
+};
+
+Seconds time_of_heap(const Bounds& bounds) {
+  return heap_time + heap_block_time * (bounds.limit_bytes() / bounds.block_bytes());
+}
+
+// Adds up the time of one thread's steps, in order.
+class ThreadWork {
+ public:
+  ThreadWork(const Bounds& bounds, Mass kept_by_others) : bounds_(bounds), kept_(kept_by_others) {}
+
+  Seconds of(const Step& step) {
+    const Allocation allocation = bounds_.allocation_of(step);
+    const Mass made = allocation.kept + allocation.dropped;
+    const Mass midway = kept_ + allocation.kept * 0.5;
+    kept_ = kept_ + allocation.kept;
+
+    const double cycles_on_the_way = made.heap_bytes / bytes_between_cycles(midway);
+    const bool may_fail = made.objects > 0 && is_crowded(kept_);
+    return step_time + birth_time * made.objects + word_time * made.words +
+           cycles_on_the_way * time_of_cycle(midway) +
+           (may_fail ? cycles_before_failure : 0) * time_of_cycle(kept_) + time_of_action(step);
+  }
+
+ private:
+  bool is_crowded(Mass live) const { return live.heap_bytes > bounds_.limit_bytes() / 2; }
+
+  // Near the limit, a single free block may be all the nursery that there is.
+  double bytes_between_cycles(Mass live) const {
+    return is_crowded(live) ? bounds_.block_bytes() : bounds_.least_nursery_bytes();
+  }
+
+  Seconds time_of_cycle(Mass kept) const {
+    const Mass live = kept.within(bounds_.limit_bytes());
+    return cycle_time + visit_time * live.objects + word_time * live.words;
+  }
+
+  // Apart from allocating.
+  Seconds time_of_action(const Step& step) const {
+    switch (step.op) {
+      case Op::minor:
+      case Op::major:
+      case Op::compact:
+      case Op::charge:
+      case Op::walk:
+      case Op::explain: return time_of_cycle(kept_);
+      case Op::oversize: return cycles_before_failure * time_of_cycle(kept_);
+      case Op::finalizer: return step.action == Action::nothing ? 0s : time_of_cycle(kept_);
+      case Op::thin: return slot_write_time * bounds_.most_slots();
+      case Op::copy: return slot_write_time * std::min<double>(step.count, bounds_.most_slots());
+      case Op::stall: return stall_time;
+      case Op::destroy_heap: return time_of_heap(bounds_) + time_of_cycle(kept_);
+      default: return 0s;
+    }
+  }
+
+  const Bounds& bounds_;
+  Mass kept_;
+};
+
+Allocation allocation_of(const Steps& steps, const Bounds& bounds) {
+  Allocation total;
+  for (const Step& step : steps) {
+    const Allocation allocation = bounds.allocation_of(step);
+    total = {total.kept + allocation.kept, total.dropped + allocation.dropped};
+  }
+  return total;
+}
+
+// Of the heap, and as much again with each object's own record for the shadow heap.
+double memory_bytes_of(Mass mass) {
+  return mass.heap_bytes + mass.words * word_bytes + mass.objects * shadow_object_bytes;
+}
+
+}  // namespace
+
+Cost estimate_cost(const Scenario& scenario) {
+  const Bounds bounds(scenario);
+  Allocation total;
+  for (const Steps& steps : scenario.threads) {
+    const Allocation own = allocation_of(steps, bounds);
+    total = {total.kept + own.kept, total.dropped + own.dropped};
+  }
+
+  Seconds work = bounds.heaps() * time_of_heap(bounds);
+  for (const Steps& steps : scenario.threads) {
+    ThreadWork thread(bounds, total.kept - allocation_of(steps, bounds).kept);
+    for (const Step& step : steps) work += thread.of(step);
+  }
+
+  const Mass resident = total.kept.within(bounds.heaps() * bounds.limit_bytes()) +
+                        total.dropped.within(bounds.heaps() * bounds.most_nursery_bytes());
+  constexpr double most_bytes = 0x1p62;
+  return {work, static_cast<std::uint64_t>(std::min(memory_bytes_of(resident), most_bytes))};
+}
+
+}  // namespace midden::repro

@@ -1,0 +1,52 @@
+#include "repro/scenario/limits.h"
+
+#include <fmt/core.h>
+
+namespace midden::repro {
+namespace {
+
+ExceededLimit exceeded(std::string_view name, std::string_view figure, std::string_view limit) {
+  return {name, fmt::format("past the limit on {}: {}, where the most is {}", name, figure, limit)};
+}
+
+ExceededLimit too_many(std::string_view name, std::size_t count, std::size_t limit) {
+  return exceeded(name, std::to_string(count), std::to_string(limit));
+}
+
+std::string print_time(Seconds time) { return fmt::format("{:.4g} s", time.count()); }
+
+std::string print_memory(std::uint64_t bytes) {
+  constexpr std::uint64_t mib = 1U << 20U;
+  return fmt::format("{} MiB", (bytes + mib - 1) / mib);
+}
+
+}  // namespace
+
+std::size_t step_count(const Scenario& scenario) {
+  std::size_t count = 0;
+  for (const Steps& steps : scenario.threads) count += steps.size();
+  return count;
+}
+
+std::optional<ExceededLimit> exceeded_limit(const Scenario& scenario, Cost budget) {
+  if (const std::size_t threads = scenario.threads.size(); threads > max_threads) {
+    return too_many("threads", threads, max_threads);
+  }
+  if (const std::size_t steps = step_count(scenario); steps > max_steps) {
+    return too_many("steps", steps, max_steps);
+  }
+  if (const std::size_t faults = scenario.faults.size(); faults > max_faults) {
+    return too_many("faults", faults, max_faults);
+  }
+  const Cost cost = estimate_cost(scenario);
+  if (cost.work > budget.work) {
+    return exceeded("work", "an estimated " + print_time(cost.work), print_time(budget.work));
+  }
+  if (cost.memory_bytes > budget.memory_bytes) {
+    return exceeded("memory", "an estimated " + print_memory(cost.memory_bytes),
+                    print_memory(budget.memory_bytes));
+  }
+  return std::nullopt;
+}
+
+}  // namespace midden::repro

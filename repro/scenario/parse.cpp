@@ -1,0 +1,277 @@
+#include <fmt/format.h>
+
+#include <limits>
+#include <utility>
+
+#include "repro/scenario/operands.h"
+#include "repro/scenario/settings.h"
+#include "repro/scenario/text.h"
+#include "repro/scenario/words.h"
+
+namespace midden::repro {
+namespace {
+
+using Names = std::span<const std::string_view>;
+
+constexpr std::uint64_t max_u32 = std::numeric_limits<std::uint32_t>::max();
+constexpr std::uint64_t max_u64 = std::numeric_limits<std::uint64_t>::max();
+constexpr std::uint64_t max_switch_point = std::numeric_limits<std::uint64_t>::digits - 1;
+
+constexpr auto keywords =
+    std::to_array<std::string_view>({"heap", "schedule", "fail", "require", "thread"});
+
+template <class Table, class NameOf>
+std::vector<std::string_view> names_in(const Table& table, NameOf name_of) {
+  std::vector<std::string_view> names(table.size());
+  std::ranges::transform(table, names.begin(), name_of);
+  return names;
+}
+
+std::optional<Root> parse_root(std::string_view word) {
+  static_assert(roots_per_kind <= 10, "a root's index is one digit");
+  if (word.empty()) return std::nullopt;
+  const auto kind = find_name(word.substr(0, word.size() - 1), root_kind_names);
+  const auto index = static_cast<std::uint8_t>(word.back() - '0');
+  if (!kind || index >= roots_per_kind) return std::nullopt;
+  return Root{.kind = static_cast<RootKind>(*kind), .index = index};
+}
+
+// Each member that reads from the current line returns false or null, having set `cause_`, if the
+// line does not hold what it should.
+class Parser {
+ public:
+  explicit Parser(std::string_view text) : lines_(text) {}
+
+  ParseResult parse() && {
+    if (!read_version() || !read_body()) {
+      return ParseError{std::max(lines_.number(), 1U), std::move(cause_)};
+    }
+    if (auto error = settings_error(parsed_.scenario.heap)) {
+      return ParseError{last_heap_line_, std::move(*error)};
+    }
+    return std::move(parsed_);
+  }
+
+ private:
+  bool advance_to_words() {
+    while (const auto line = lines_.next()) {
+      words_ = Words(*line);
+      if (!words_.peek().empty()) return true;
+    }
+    return false;
+  }
+
+  bool read_version() {
+    constexpr std::string_view first_line = "'midden-scenario 1' before anything else";
+    if (!advance_to_words()) return reject(fmt::format("expected {}, found nothing", first_line));
+    if (!words_.accept("midden-scenario")) return expected(first_line, words_.next());
+    const auto version = read_number("the format's version", 1, max_u32);
+    if (version > format_version) {
+      return reject(fmt::format("this is format version {}, and this Midden reads up to version {}",
+                                version.value_or(0), format_version));
+    }
+    return version && read_line_end();
+  }
+
+  bool read_body() {
+    while (advance_to_words()) {
+      if (!read_statement() || !read_line_end()) return false;
+    }
+    return true;
+  }
+
+  bool read_statement() {
+    const std::string_view word = words_.next();
+    if (const auto op = find_name(word, op_table(), &OpInfo::name)) {
+      return read_step(op_table()[*op]);
+    }
+    if (spells(word, "heap")) return read_each(&Parser::read_heap_setting);
+    if (spells(word, "schedule")) return read_each(&Parser::read_schedule_setting);
+    if (spells(word, "require")) return read_each(&Parser::read_required_probe);
+    if (spells(word, "fail")) return read_fault();
+    if (spells(word, "thread")) {
+      start_thread();
+      return true;
+    }
+    std::vector<std::string_view> names = names_in(op_table(), &OpInfo::name);
+    names.insert(names.end(), keywords.begin(), keywords.end());
+    return expected(fmt::format("a step or one of {}", fmt::join(keywords, ", ")), word, names);
+  }
+
+  // One item or more, to the end of the line.
+  bool read_each(bool (Parser::*read_item)()) {
+    do {
+      if (!(this->*read_item)()) return false;
+    } while (!words_.peek().empty());
+    return true;
+  }
+
+  bool read_heap_setting() {
+    last_heap_line_ = lines_.number();
+    const std::string_view word = words_.next();
+    const auto index = find_name(word, setting_table(), &Setting::name);
+    if (!index)
+      return expected_one_of("a setting", word, names_in(setting_table(), &Setting::name));
+
+    const Setting& setting = setting_table()[*index];
+    if (!read_equals_sign(setting.name)) return false;
+    const auto value = setting.unit == Unit::choice
+                           ? read_choice(setting.name, setting.choices)
+                           : read_number(setting.name, setting.min, setting.max);
+    if (value) setting.set(parsed_.scenario.heap, *value);
+    return value.has_value();
+  }
+
+  bool read_schedule_setting() {
+    static constexpr auto keys = std::to_array<std::string_view>({"seed", "change-period"});
+    const auto key = read_choice("a setting", keys);
+    if (!key || !read_equals_sign(keys[*key])) return false;
+    const bool is_seed = *key == 0;
+    const auto value = read_number(keys[*key], 0, is_seed ? max_u64 : max_u32);
+    if (!value) return false;
+
+    Schedule& schedule = parsed_.scenario.schedule;
+    if (is_seed) {
+      schedule.seed = *value;
+    } else {
+      schedule.change_period = static_cast<std::uint32_t>(*value);
+    }
+    return true;
+  }
+
+  bool read_equals_sign(std::string_view key) {
+    if (std::ranges::find(keys_set_, key) != keys_set_.end()) {
+      return reject(fmt::format("expected {} to be set once, found it again", key));
+    }
+    keys_set_.push_back(key);
+    return words_.accept("=") || expected(fmt::format("'=' after {}", key), words_.next());
+  }
+
+  bool read_required_probe() {
+    const std::string_view word = words_.next();
+    const auto index = find_name(word, probe_table, &ProbeInfo::name);
+    if (!index) return expected("a probe's name", word, names_in(probe_table, &ProbeInfo::name));
+    parsed_.scenario.required.push_back(probe_table[*index].probe);
+    words_.accept(",");
+    return true;
+  }
+
+  bool read_fault() {
+    const auto resource = read_choice("a resource", resource_names);
+    if (!resource) return false;
+    const auto nth = read_number("a request's number", 1, max_u32);
+    if (!nth) return false;
+    const auto recurrence = read_choice("a recurrence", recurrence_names);
+    if (!recurrence) return false;
+    parsed_.scenario.faults.push_back({.resource = static_cast<Resource>(*resource),
+                                       .nth = static_cast<std::uint32_t>(*nth),
+                                       .recurrence = static_cast<Recurrence>(*recurrence)});
+    return true;
+  }
+
+  void start_thread() {
+    parsed_.scenario.threads.emplace_back();
+    parsed_.step_lines.emplace_back();
+  }
+
+  bool read_step(const OpInfo& info) {
+    Step step{.op = info.op};
+    if (!read_operands(info, step) || !read_preemptions(step) || !read_line_end()) {
+      cause_ += fmt::format(" (usage: {})", print_usage(info));
+      return false;
+    }
+    if (parsed_.scenario.threads.empty()) start_thread();
+    parsed_.scenario.threads.back().push_back(step);
+    parsed_.step_lines.back().push_back(lines_.number());
+    return true;
+  }
+
+  bool read_operands(const OpInfo& info, Step& step) {
+    for (const Operand& operand : info.operands) {
+      if (!is_present(step, operand.field)) continue;
+      const auto value = read_operand(operand);
+      if (!value) return false;
+      set_value(step, operand.field, static_cast<std::uint32_t>(*value));
+    }
+    return true;
+  }
+
+  std::optional<std::uint64_t> read_operand(const Operand& operand) {
+    if (is_number(operand.field)) return read_number(operand.name, 0, operand.max);
+    if (!is_root(operand.field)) return read_choice(operand.name, choices_of(operand.field));
+
+    const std::string_view word = words_.next();
+    if (const auto root = parse_root(word)) return number_of(*root);
+    expected(fmt::format("{} (one of {}, with an index from 0 to {})", operand.name,
+                         fmt::join(root_kind_names, ", "), roots_per_kind - 1),
+             word);
+    return std::nullopt;
+  }
+
+  bool read_preemptions(Step& step) {
+    if (!words_.accept("@")) return true;
+    do {
+      const auto point = read_number("a switch point", 0, max_switch_point);
+      if (!point) return false;
+      step.preemptions |= std::uint64_t{1} << *point;
+    } while (words_.accept(","));
+    return true;
+  }
+
+  std::optional<std::uint64_t> read_number(std::string_view what, std::uint64_t min,
+                                           std::uint64_t max) {
+    const std::string_view word = words_.next();
+    const auto value = parse_number(word);
+    if (value && *value >= min && *value <= max) return value;
+    expected(fmt::format("{} from {} to {}", what, print_size(min), print_size(max)), word);
+    return std::nullopt;
+  }
+
+  std::optional<std::uint64_t> read_choice(std::string_view what, Names choices) {
+    const std::string_view word = words_.next();
+    if (const auto index = find_name(word, choices)) return *index;
+    expected_one_of(what, word, choices);
+    return std::nullopt;
+  }
+
+  bool read_line_end() {
+    const std::string_view word = words_.next();
+    return word.empty() || expected("the end of the line", word);
+  }
+
+  bool expected_one_of(std::string_view what, std::string_view found, Names names) {
+    return expected(fmt::format("{} (one of {})", what, fmt::join(names, ", ")), found);
+  }
+
+  bool expected(std::string_view what, std::string_view found, Names likely = {}) {
+    std::string cause = fmt::format("expected {}, found {}", what,
+                                    found.empty() ? "the end of the line" : quote_word(found));
+    if (const auto name = nearest_name(found, likely)) {
+      cause += fmt::format("; did you mean '{}'?", *name);
+    }
+    return reject(std::move(cause));
+  }
+
+  bool reject(std::string cause) {
+    cause_ = std::move(cause);
+    return false;
+  }
+
+  Lines lines_;
+  Words words_{""};
+  ParsedScenario parsed_;
+  std::vector<std::string_view> keys_set_;
+  std::uint32_t last_heap_line_ = 1;
+  std::string cause_;
+};
+
+}  // namespace
+
+ParseResult parse_scenario(std::string_view text) {
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
+    return ParseError{1, "expected UTF-8, found UTF-16; save the file as UTF-8"};
+  }
+  return Parser(text).parse();
+}
+
+}  // namespace midden::repro
