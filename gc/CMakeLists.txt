@@ -1,0 +1,45 @@
+find_package(Threads REQUIRED)
+
+set(sources
+  src/collect/collector.cpp
+  src/collect/compactor.cpp
+  src/collect/mark_stack.cpp
+  src/collect/pause.cpp
+  src/collect/sweeper.cpp
+  src/collect/tracer.cpp
+  src/collect/weak_order.cpp
+  src/heap.cpp
+  src/heap/block_pool.cpp
+  src/heap/finalizer_table.cpp
+  src/heap/hole_allocator.cpp
+  src/heap/id_table.cpp
+  src/heap/remembered_set.cpp
+  src/heap/spaces.cpp
+  src/instruments/inspect.cpp
+  src/instruments/observer.cpp
+  src/instruments/stats.cpp
+  src/instruments/testing.cpp
+  src/mutator/allocation.cpp
+  src/mutator/allocator.cpp
+  src/mutator/barrier.cpp
+  src/mutator/handles.cpp
+  src/mutator/mutator.cpp
+  src/mutator/object_services.cpp
+  src/mutator/rendezvous.cpp
+  src/mutator/root_registry.cpp
+  src/platform/check.cpp
+  src/platform/pages.cpp
+  src/platform/sync.cpp
+  src/policy/pacer.cpp)
+
+foreach(flavour IN LISTS MIDDEN_FLAVOURS)
+  add_library(midden_gc_${flavour} STATIC ${sources})
+  target_compile_features(midden_gc_${flavour} PUBLIC cxx_std_20)
+  target_include_directories(midden_gc_${flavour} PUBLIC include PRIVATE src)
+  target_link_libraries(midden_gc_${flavour} PUBLIC midden_flavour_${flavour} Threads::Threads)
+endforeach()
+add_library(midden::gc ALIAS midden_gc_release)
+
+if(MIDDEN_SUITE)
+  target_compile_options(midden_gc_checked PRIVATE ${MIDDEN_COVERAGE_OPTIONS})
+endif()

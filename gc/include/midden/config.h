@@ -1,0 +1,64 @@
+// A heap's sizes and policies. The defaults suit a real runtime; the suite shrinks them, so that a
+// short scenario crosses every boundary.
+//
+//   midden::Heap heap({.heap_limit_bytes = 512 * midden::mib});
+
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+
+#include "midden/word.h"
+
+namespace midden::inline MIDDEN_FLAVOUR {
+
+class Observer;
+
+inline constexpr std::size_t kib = 1024;
+inline constexpr std::size_t mib = 1024 * kib;
+inline constexpr std::size_t gib = 1024 * mib;
+
+struct Config {
+  static constexpr std::size_t min_large_object_bytes = 64;
+  static constexpr std::size_t max_tenuring_age = 8;
+
+  ReferenceEncoding references{};
+
+  // Bounds the blocks in use. Twice this much address space is reserved. Four blocks to 1 TiB.
+  std::size_t heap_limit_bytes = 16 * gib;
+  // A power of two from 4 KiB to 1 MiB, and no less than a page.
+  std::size_t block_bytes = 32 * kib;
+  // A bigger object gets whole blocks to itself, and never moves. From 64 bytes to a block.
+  std::size_t large_object_bytes = 16 * kib;
+
+  // What may be allocated before the first cycle, and the bounds on that budget from then on.
+  std::size_t initial_nursery_bytes = 16 * mib;
+  std::size_t min_nursery_bytes = 4 * mib;
+  std::size_t max_nursery_bytes = 64 * mib;
+  // A small object is old once it has survived this many minors. From 1 to 8.
+  std::size_t tenuring_age = 2;
+
+  // A major is due when the old generation has grown by the greater of these two. The percentage,
+  // up to 1000, is of what the last major found live.
+  std::size_t min_old_growth_bytes = 64 * mib;
+  std::size_t old_growth_percent = 100;
+
+  // Off: old objects never move.
+  bool compaction = true;
+  // An ordinary major may evacuate the blocks that are at most this full.
+  std::size_t sparse_block_percent = 25;
+  // The share of the limit, up to 50 and never under a block, that only compaction may use.
+  std::size_t compaction_reserve_percent = 2;
+
+  // The tracer's stack. Overflow is slower, and loses nothing.
+  std::size_t mark_stack_entries = 64 * kib;
+  // A longer array is scanned in pieces of this many elements.
+  std::size_t scan_chunk_elements = 512;
+
+  // A pause that has waited this long names the mutators that it waits for, and waits on.
+  std::chrono::milliseconds slow_mutator_after{2000};
+  // Must outlive the heap. Null: slow mutators are named on stderr.
+  Observer* observer = nullptr;
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "midden/internal/flavour.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+[[noreturn, gnu::cold]] void check_failed(const char* rule, const char* file, int line);
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal
+
+// A rule that every flavour enforces. `rule` states it, for whoever broke it.
+#define MIDDEN_CHECK(condition, rule) \
+  ((condition) ? void() : ::midden::internal::check_failed(rule, __FILE__, __LINE__))
+
+// A rule that the release flavour trusts.
+#if defined(MIDDEN_CHECKED) || defined(MIDDEN_TSAN)
+#define MIDDEN_ASSERT(condition, rule) MIDDEN_CHECK(condition, rule)
+#else
+#define MIDDEN_ASSERT(condition, rule) static_cast<void>(sizeof(condition))
+#endif

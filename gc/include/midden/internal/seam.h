@@ -1,0 +1,97 @@
+// The part of the platform seam that inline code needs: atomics and poisoning.
+//
+// In the release flavour each is the plain thing, or nothing. In the checked flavour a test may
+// install hooks, and so decide every interleaving and every failure.
+
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "midden/internal/flavour.h"
+
+#if defined(MIDDEN_CHECKED)
+#include <sanitizer/asan_interface.h>
+#endif
+
+namespace midden::inline MIDDEN_FLAVOUR::platform {
+
+enum class Resource { pages, scratch };
+
+// With hooks installed, all mutators are fibers of one OS thread.
+class Hooks {
+ public:
+  virtual ~Hooks() = default;
+
+  // Another thread may run now.
+  virtual void switch_point() = 0;
+  // Sleeps until wake_all(channel), or until now() reaches the deadline.
+  virtual void block(const void* channel, std::optional<std::chrono::nanoseconds> deadline) = 0;
+  virtual void wake_all(const void* channel) = 0;
+  virtual std::chrono::nanoseconds now() = 0;
+
+  virtual bool refuses(Resource resource) = 0;
+  // The collector now holds this many more, or fewer, bytes of mappings and scratch.
+  virtual void note_held(std::ptrdiff_t bytes) = 0;
+  // Page-aligned memory with any contents, to use in place of a fresh mapping; or null.
+  virtual std::byte* lend(std::size_t bytes) = 0;
+  virtual void take_back(std::byte* memory, std::size_t bytes) = 0;
+};
+
+#if defined(MIDDEN_CHECKED)
+inline Hooks* installed_hooks = nullptr;
+inline Hooks* hooks() { return installed_hooks; }
+#else
+constexpr Hooks* hooks() { return nullptr; }
+#endif
+
+inline void switch_point() {
+  if (Hooks* const installed = hooks()) installed->switch_point();
+}
+
+// std::atomic with a switch point before each operation. All-zero bytes are a valid zero.
+template <class T>
+class Atomic {
+ public:
+  T load(std::memory_order order) const { return switched().load(order); }
+  T exchange(T value, std::memory_order order) { return switched().exchange(value, order); }
+  T fetch_or(T bits, std::memory_order order) { return switched().fetch_or(bits, order); }
+  T fetch_and(T bits, std::memory_order order) { return switched().fetch_and(bits, order); }
+  T fetch_add(T amount, std::memory_order order) { return switched().fetch_add(amount, order); }
+  T fetch_sub(T amount, std::memory_order order) { return switched().fetch_sub(amount, order); }
+  bool compare_exchange(T& expected, T desired, std::memory_order order) {
+    return switched().compare_exchange_strong(expected, desired, order);
+  }
+
+  // For a caller that a pause or a lock has left alone with the value.
+  T get_exclusive() const { return value_.load(std::memory_order_relaxed); }
+  void set_exclusive(T value) { value_.store(value, std::memory_order_relaxed); }
+
+ private:
+  std::atomic<T>& switched() const {
+    switch_point();
+    return value_;
+  }
+
+  mutable std::atomic<T> value_{};
+};
+
+// Under ASan, every byte of the heap that is in no object is poisoned.
+#if defined(MIDDEN_CHECKED)
+inline constexpr bool poisons = true;
+inline void poison(std::uintptr_t start, std::size_t bytes) {
+  ASAN_POISON_MEMORY_REGION(reinterpret_cast<void*>(start), bytes);
+}
+inline void unpoison(std::uintptr_t start, std::size_t bytes) {
+  ASAN_UNPOISON_MEMORY_REGION(reinterpret_cast<void*>(start), bytes);
+}
+#else
+inline constexpr bool poisons = false;
+inline void poison(std::uintptr_t /*start*/, std::size_t /*bytes*/) {}
+inline void unpoison(std::uintptr_t /*start*/, std::size_t /*bytes*/) {}
+#endif
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::platform

@@ -1,0 +1,112 @@
+// References from one object to another.
+//
+// Neither kind has an assignment operator, so the write barrier cannot be skipped by accident:
+//
+//   pair->next.store(mutator, other);
+//
+// Evaluate an allocation before the object that will hold it: in `pair->next.store(mutator,
+// mutator.make<Pair>())`, `pair` may move after its address was taken.
+//
+// A store releases and a load acquires, so threads may race on a slot without harming the heap.
+// None of these calls is a safepoint.
+
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "midden/mutator.h"
+#include "midden/type.h"
+#include "midden/word.h"
+
+namespace midden::inline MIDDEN_FLAVOUR {
+
+// A slot inside an object on the heap, listed in its type's slot map.
+template <Storable T>
+class Member {
+ public:
+  Member() = default;
+  Member(const Member&) = delete;
+  Member& operator=(const Member&) = delete;
+
+  T get() const { return internal::decode<T>(internal::load_slot(word_)); }
+  T operator->() const
+    requires std::is_pointer_v<T>
+  {
+    return get();
+  }
+
+  void store(Mutator& mutator, T value) {
+    internal::MutatorState& state = state_of(mutator);
+    const Word word = internal::encode(value, state.geometry.encoding);
+    internal::store_slot(word_, word);
+    internal::write_barrier(state, word_, word);
+  }
+
+  // Stores `desired` if the slot holds `expected`. Otherwise loads the slot into `expected`.
+  bool compare_exchange(Mutator& mutator, T& expected, T desired) {
+    internal::MutatorState& state = state_of(mutator);
+    const Word word = internal::encode(desired, state.geometry.encoding);
+    Word seen = internal::load_slot(word_);
+    // Compares values, not words: a null pointer is born as zero, but stored with the tag.
+    while (std::bit_cast<Word>(internal::decode<T>(seen)) == std::bit_cast<Word>(expected)) {
+      if (__atomic_compare_exchange_n(&word_, &seen, word, false, __ATOMIC_SEQ_CST,
+                                      __ATOMIC_SEQ_CST)) {
+        internal::write_barrier(state, word_, word);
+        return true;
+      }
+    }
+    expected = internal::decode<T>(seen);
+    return false;
+  }
+
+  // So that a Member can be the Element of a trailing array.
+  static constexpr Layout layout() { return {"Member", {0}}; }
+
+ private:
+  Word word_ = 0;
+};
+
+namespace internal {
+void copy_slots(MutatorState& mutator, Word* to, const Word* from, std::size_t count);
+}
+
+// Copies `count` consecutive slots, like memmove: the ranges may overlap.
+template <Storable T>
+void copy_members(Mutator& mutator, Member<T>* to, const Member<T>* from, std::size_t count) {
+  internal::copy_slots(state_of(mutator), reinterpret_cast<Word*>(to),
+                       reinterpret_cast<const Word*>(from), count);
+}
+
+// Has the next minor call `owner`'s trace callback. Call it before the next safepoint after writing
+// references that only the callback reports, such as those on a coroutine's stack.
+inline void owner_barrier(Mutator& mutator, const void* owner) {
+  internal::MutatorState& state = state_of(mutator);
+  if (!state.geometry.is_young(internal::address_of(owner))) internal::remember_owner(state, owner);
+}
+
+// A reference that its owner's trace callback reports. It may lie off the heap, in a std::vector
+// for instance. A copy of one must keep the same owner.
+template <Storable T>
+class OwnedMember {
+ public:
+  OwnedMember() = default;
+  OwnedMember(const OwnedMember&) = default;
+  OwnedMember& operator=(const OwnedMember&) = delete;
+
+  T get() const { return internal::decode<T>(internal::load_slot(word_)); }
+
+  void store(Mutator& mutator, const void* owner, T value) {
+    const internal::HeapGeometry& geometry = state_of(mutator).geometry;
+    const Word word = internal::encode(value, geometry.encoding);
+    internal::store_slot(word_, word);
+    if (geometry.refers_to_young(word)) owner_barrier(mutator, owner);
+  }
+
+ private:
+  friend class Visitor;
+
+  Word word_ = 0;
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR

@@ -1,0 +1,88 @@
+// Roots that live as long as you like, anywhere off the heap.
+//
+//   midden::Persistent<Table*> globals(mutator, mutator.make<Table>(64));
+//
+//   const midden::Pinned<Bytes*> buffer(mutator, bytes);  // stays put, so the OS may write to it
+//   const midden::NativeRegion native(mutator);
+//   read(file, buffer->data(), size);
+//
+// Running mutators may get and set one at the same time. Any thread may move or destroy one, at any
+// time, even after the heap is gone. Setting, moving and destroying take a lock, and never fail.
+
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "midden/internal/list.h"
+#include "midden/mutator.h"
+#include "midden/rooted.h"
+
+namespace midden::inline MIDDEN_FLAVOUR {
+namespace internal {
+
+class RootRegistry;
+
+enum class Hold : std::uint8_t { strong, pinned };
+
+class PersistentNode : public Link<> {
+ public:
+  PersistentNode() = default;
+  PersistentNode(PersistentNode&& other) noexcept { take_over(other); }
+  PersistentNode& operator=(PersistentNode&& other) noexcept;
+  ~PersistentNode() { reset(); }
+
+  void set(MutatorState& mutator, Word word, Hold hold);
+  void reset() noexcept;
+  const Word& word() const { return word_; }
+
+ private:
+  friend class RootRegistry;
+
+  void take_over(PersistentNode& other) noexcept;
+
+  Word word_ = 0;
+  RootRegistry* registry_ = nullptr;  // null while in no list
+};
+
+template <Storable T, Hold Kind>
+class BasicPersistent {
+ public:
+  BasicPersistent() = default;
+  BasicPersistent(Mutator& mutator, T value) { set(mutator, value); }
+
+  T get() const { return decode<T>(load_slot(node_.word())); }
+  T operator->() const
+    requires std::is_pointer_v<T>
+  {
+    return get();
+  }
+
+  // Until it is reset, a handle belongs to the heap of the first mutator that set it.
+  void set(Mutator& mutator, T value) {
+    MutatorState& state = state_of(mutator);
+    node_.set(state, encode(value, state.geometry.encoding), Kind);
+  }
+  void reset() { node_.reset(); }
+
+  Handle<T> handle() const { return Handle<T>(node_.word()); }
+  template <HandleFor<T> Viewed>
+  operator Handle<Viewed>() const {
+    return handle();
+  }
+
+ private:
+  PersistentNode node_;
+};
+
+}  // namespace internal
+
+template <Storable T>
+using Persistent = internal::BasicPersistent<T, internal::Hold::strong>;
+
+// A Persistent whose object does not move, so native code may read it too. Pins count: the object
+// moves again when its last one is gone. Its neighbours move and die as usual.
+template <Storable T>
+using Pinned = internal::BasicPersistent<T, internal::Hold::pinned>;
+
+}  // namespace midden::inline MIDDEN_FLAVOUR

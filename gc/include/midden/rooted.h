@@ -1,0 +1,93 @@
+// Roots on the C++ stack.
+//
+// A Rooted keeps its value alive and up to date across safepoints. A function that may reach a
+// safepoint takes a Handle, which is a view of its caller's root:
+//
+//   Pair* push(midden::Mutator& mutator, midden::Handle<Pair*> rest) {
+//     Pair* pair = mutator.make<Pair>();  // may move *rest
+//     if (pair != nullptr) pair->next.store(mutator, rest.get());
+//     return pair;
+//   }
+//
+//   midden::Rooted<Pair*> list(mutator);
+//   list.set(push(mutator, list));
+
+#pragma once
+
+#include <type_traits>
+
+#include "midden/mutator.h"
+#include "midden/word.h"
+
+namespace midden::inline MIDDEN_FLAVOUR {
+
+// Valid for as long as the root that it came from.
+template <Storable T>
+class Handle {
+ public:
+  // `root` is a word that the collector updates.
+  explicit Handle(const Word& root) : root_(&root) {}
+
+  // Any pointer's handle is also a handle to void.
+  template <class Pointee>
+    requires std::is_same_v<T, void*>
+  Handle(Handle<Pointee*> other) : root_(&other.word()) {}
+
+  T get() const { return internal::decode<T>(word()); }
+  T operator->() const
+    requires std::is_pointer_v<T>
+  {
+    return get();
+  }
+  const Word& word() const { return *root_; }
+
+ private:
+  const Word* root_;
+};
+
+namespace internal {
+
+// Whether a root of T can be viewed as a Handle<Viewed>.
+template <class Viewed, class T>
+concept HandleFor = std::is_convertible_v<Handle<T>, Handle<Viewed>>;
+
+}  // namespace internal
+
+// Rooteds are destroyed in the reverse order of their construction, as locals are.
+template <Storable T>
+class Rooted {
+ public:
+  explicit Rooted(Mutator& mutator, T value = T{})
+      : owner_(state_of(mutator)),
+        node_{internal::encode(value, owner_.geometry.encoding), owner_.top_rooted} {
+    MIDDEN_ASSERT(!owner_.in_native, "native code makes no Rooted");
+    owner_.top_rooted = &node_;
+  }
+  Rooted(const Rooted&) = delete;
+  Rooted& operator=(const Rooted&) = delete;
+  ~Rooted() {
+    MIDDEN_ASSERT(!owner_.in_native, "native code destroys no Rooted");
+    MIDDEN_CHECK(owner_.top_rooted == &node_, "Rooteds are destroyed last in, first out");
+    owner_.top_rooted = node_.below;
+  }
+
+  T get() const { return internal::decode<T>(node_.word); }
+  T operator->() const
+    requires std::is_pointer_v<T>
+  {
+    return get();
+  }
+  void set(T value) { node_.word = internal::encode(value, owner_.geometry.encoding); }
+
+  Handle<T> handle() const { return Handle<T>(node_.word); }
+  template <internal::HandleFor<T> Viewed>
+  operator Handle<Viewed>() const {
+    return handle();
+  }
+
+ private:
+  internal::MutatorState& owner_;
+  internal::RootedNode node_;
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR

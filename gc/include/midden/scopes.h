@@ -1,0 +1,47 @@
+// Scopes that change how a mutator and the collector wait for each other.
+
+#pragma once
+
+#include "midden/mutator.h"
+
+namespace midden::inline MIDDEN_FLAVOUR {
+
+// Lets pauses go ahead while this thread blocks or runs foreign code. Regions do not nest.
+//
+//   {
+//     const midden::NativeRegion native(mutator);
+//     worker.join();
+//   }
+class NativeRegion {
+ public:
+  explicit NativeRegion(Mutator& mutator) : mutator_(mutator) { mutator_.enter_native(); }
+  NativeRegion(const NativeRegion&) = delete;
+  NativeRegion& operator=(const NativeRegion&) = delete;
+  ~NativeRegion() { mutator_.leave_native(); }
+
+ private:
+  Mutator& mutator_;
+};
+
+// Nothing moves and nothing is freed while one is open, so raw pointers stay valid. The nursery
+// overruns its budget, and an allocation at the heap limit fails without collecting. Other threads'
+// pauses wait, even through a native region: keep it short. Scopes nest, and closing one is not a
+// safepoint.
+class NoCollectionScope {
+ public:
+  explicit NoCollectionScope(Mutator& mutator) : state_(state_of(mutator)) {
+    MIDDEN_CHECK(!state_.in_native, "a no-collection scope opens outside native code");
+    ++state_.no_collection_depth;
+  }
+  NoCollectionScope(const NoCollectionScope&) = delete;
+  NoCollectionScope& operator=(const NoCollectionScope&) = delete;
+  ~NoCollectionScope() {
+    MIDDEN_CHECK(!state_.in_native, "a no-collection scope closes outside native code");
+    --state_.no_collection_depth;
+  }
+
+ private:
+  internal::MutatorState& state_;
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR

@@ -1,0 +1,200 @@
+// A Type tells the collector an object's size, and where its references are.
+//
+// A C++ class describes itself with a `layout` function:
+//
+//   struct Pair {
+//     midden::Member<Pair*> next;
+//     double weight;
+//
+//     static constexpr midden::Layout layout() { return {"Pair", {offsetof(Pair, next)}}; }
+//   };
+//
+// It may also have:
+//   using Element = E;               a trailing array of E; the first field is then `Length length`
+//   void trace(midden::Visitor&);    for references that no slot map can describe
+//   a destructor                     if its layout says Mobility::non_moving
+//
+// A runtime that makes types as it runs fills in a Type itself, and calls Mutator::allocate.
+
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <type_traits>
+
+#include "midden/internal/check.h"
+#include "midden/word.h"
+
+namespace midden::inline MIDDEN_FLAVOUR {
+
+class Visitor;
+
+// Which of a structure's first 64 words are slots.
+class SlotMap {
+ public:
+  static constexpr std::size_t reach_bytes = 64 * word_bytes;
+
+  constexpr SlotMap() = default;
+  constexpr SlotMap(std::initializer_list<std::size_t> byte_offsets) {
+    for (const std::size_t offset : byte_offsets) add(offset);
+  }
+
+  constexpr void add(std::size_t byte_offset) {
+    MIDDEN_CHECK(byte_offset % word_bytes == 0 && byte_offset < reach_bytes,
+                 "a slot is word-aligned, and within the first 512 bytes; use a trailing array or "
+                 "a trace callback for the rest");
+    bits_ |= Word{1} << (byte_offset / word_bytes);
+  }
+
+  // Bit i stands for the word at byte 8i.
+  constexpr Word bits() const { return bits_; }
+  constexpr bool empty() const { return bits_ == 0; }
+  constexpr std::size_t extent_bytes() const {
+    return reach_bytes - static_cast<std::size_t>(std::countl_zero(bits_)) * word_bytes;
+  }
+
+ private:
+  Word bits_ = 0;
+};
+
+enum class Mobility : std::uint8_t { movable, non_moving };
+
+namespace internal {
+enum class Strength : std::uint8_t { strong, weak, ephemeron };
+}
+
+// Must outlive its objects, whether or not they are reachable.
+struct Type {
+  const char* name = "";
+  // Without the header. With a trailing array, its first word is the length.
+  std::uint32_t fixed_bytes = 0;
+  std::uint32_t element_bytes = 0;  // zero: no trailing array
+  SlotMap slots{};
+  SlotMap element_slots{};
+  // Both callbacks run inside a pause. They must not allocate, nor follow a reference.
+  void (*trace)(void* object, Visitor& visitor) = nullptr;
+  void (*destroy)(void* object) = nullptr;
+  Mobility mobility = Mobility::movable;
+  internal::Strength strength = internal::Strength::strong;
+
+  constexpr bool has_elements() const { return element_bytes != 0; }
+  // Whether it has references that no slot map lists.
+  constexpr bool is_irregular() const {
+    return trace != nullptr || strength != internal::Strength::strong;
+  }
+  constexpr bool holds_references() const {
+    return !slots.empty() || !element_slots.empty() || is_irregular();
+  }
+
+  // The rule that this type breaks, or null.
+  constexpr const char* defect() const {
+    if (fixed_bytes == 0) return "a type has at least one byte";
+    if (slots.extent_bytes() > fixed_bytes) return "slots lie within the fixed part";
+    if (element_slots.extent_bytes() > element_bytes) return "element slots lie within an element";
+    if (has_elements() && (fixed_bytes < word_bytes || (slots.bits() & 1U) != 0)) {
+      return "the first word of a type with a trailing array is its length";
+    }
+    if (!element_slots.empty() && (fixed_bytes | element_bytes) % word_bytes != 0) {
+      return "elements that hold slots are word-aligned";
+    }
+    if (destroy != nullptr && mobility == Mobility::movable) {
+      return "a type with a destructor is non-moving";
+    }
+    return nullptr;
+  }
+};
+
+inline constexpr std::size_t header_bytes = word_bytes;
+
+// The bytes that an object takes, header and padding included.
+constexpr std::size_t object_bytes(const Type& type, std::size_t length) {
+  const std::size_t bytes = header_bytes + type.fixed_bytes + length * type.element_bytes;
+  return (bytes + word_bytes - 1) & ~(word_bytes - 1);
+}
+
+inline const Type& type_of_object(const void* object) {
+  return *reinterpret_cast<const Type*>(static_cast<const Word*>(object)[-1]);
+}
+
+// The number of trailing elements. The collector sets it, and relies on it.
+class Length {
+ public:
+  Length() = default;
+  Length(const Length&) = delete;
+  Length& operator=(const Length&) = delete;
+
+  operator std::size_t() const { return count_; }
+
+ private:
+  friend class Mutator;
+
+  Word count_ = 0;
+};
+
+struct Layout {
+  const char* name = "";
+  SlotMap slots{};
+  Mobility mobility = Mobility::movable;
+};
+
+template <class T>
+concept Described = std::is_same_v<decltype(T::layout()), Layout>;
+
+template <class T>
+concept VariableLength = requires { typename T::Element; };
+
+template <class T>
+concept Traced = requires(T& object, Visitor& visitor) { object.trace(visitor); };
+
+namespace internal {
+
+template <VariableLength T>
+constexpr void describe_elements(Type& type) {
+  using Element = typename T::Element;
+  static_assert(std::is_same_v<decltype(T::length), Length> && offsetof(T, length) == 0,
+                "a type with an Element starts with `midden::Length length`");
+  static_assert(std::is_trivially_copyable_v<Element> && alignof(Element) <= word_bytes,
+                "elements are born as zeros, moved as bytes and aligned to at most 8");
+  type.element_bytes = sizeof(Element);
+  if constexpr (Described<Element>) type.element_slots = Element::layout().slots;
+}
+
+template <Described T>
+constexpr Type describe() {
+  constexpr Layout layout = T::layout();
+  static_assert(alignof(T) <= word_bytes, "objects are aligned to 8 bytes, and no more");
+  static_assert(layout.mobility == Mobility::non_moving ||
+                    (std::is_trivially_copyable_v<T> && std::is_trivially_destructible_v<T>),
+                "a movable type must be trivially relocatable; give any other type "
+                "Mobility::non_moving in its layout");
+
+  Type type{.name = layout.name, .fixed_bytes = sizeof(T), .slots = layout.slots};
+  type.mobility = layout.mobility;
+  if constexpr (VariableLength<T>) describe_elements<T>(type);
+  if constexpr (Traced<T>) {
+    type.trace = [](void* object, Visitor& visitor) { static_cast<T*>(object)->trace(visitor); };
+  }
+  if constexpr (!std::is_trivially_destructible_v<T>) {
+    type.destroy = [](void* object) { static_cast<T*>(object)->~T(); };
+  }
+  if constexpr (requires { T::midden_strength; }) type.strength = T::midden_strength;
+  return type;
+}
+
+}  // namespace internal
+
+template <Described T>
+inline constexpr Type type_of = internal::describe<T>();
+
+// An object's trailing array.
+template <VariableLength T>
+auto elements_of(T& object) {
+  using Element = typename T::Element;
+  using Viewed = std::conditional_t<std::is_const_v<T>, const Element, Element>;
+  return std::span<Viewed>(reinterpret_cast<Viewed*>(&object + 1), object.length);
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR

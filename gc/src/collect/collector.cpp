@@ -1,0 +1,202 @@
+// One cycle, from the first mutator stopped to the last one resumed.
+//
+// The mutator that asked for the cycle runs it. A minor concerns the young generation, and a major
+// the whole heap; otherwise they are the same steps.
+//
+// 1. Park. The other mutators stop at a safepoint, or are already in native code (Rendezvous).
+// 2. Publish. Their allocation buffers are closed, so that every block can be accounted (Pause).
+// 3. Prepare. All young blocks are condemned. A major also clears the old generation's marks, and
+//    the remembered set, since it will leave nothing young.
+// 4. Trace, from the pins, the other roots and, in a minor, the remembered set (Tracer). Young
+//    survivors are copied: to a young block until they are of age, and then to the old generation.
+//    One that cannot move is marked where it stands.
+// 5. Settle weak references, finalizers, ephemerons and IDs, in the promised order (WeakOrder).
+// 6. Sweep. Condemned blocks are freed whole, or turn old if something stayed. A major runs
+//    destructors, frees empty old blocks, and leaves holes in the rest (Sweeper).
+// 7. Compact. A major may evacuate sparse blocks, and rewrite all references to them (Compactor).
+// 8. Pace and reclaim. The next budgets are set, and spare free blocks go back to the OS (Pacer).
+// 9. Resume.
+//
+// A cycle always finishes. The only memory that it asks for is blocks to copy into, and steps 4
+// and 7 can each do without.
+
+#include "collect/collector.h"
+
+#include "collect/compactor.h"
+#include "collect/pause.h"
+#include "collect/roots.h"
+#include "collect/sweeper.h"
+#include "collect/tracer.h"
+#include "collect/weak_order.h"
+#include "midden/observer.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+namespace {
+
+class Cycle {
+ public:
+  Cycle(HeapState& heap, CycleRequest request, PhaseClock& clock)
+      : heap_(heap),
+        spaces_(heap.spaces),
+        clock_(clock),
+        extent_(request.kind == Collection::minor ? Extent::young : Extent::all) {
+    log_.stats.number = ++heap.cycles;
+    log_.stats.kind = request.kind;
+    log_.stats.cause = request.cause;
+  }
+
+  CycleStats run() {
+    CycleStats& stats = log_.stats;
+    if (heap_.inspector != nullptr)
+      heap_.inspector->before_cycle(stats.number, stats.kind, stats.cause);
+
+    clock_.enter(Phase::prepare);
+    prepare();
+    trace();
+    clock_.enter(Phase::sweep);
+    sweep();
+    if (is_major()) {
+      clock_.enter(Phase::copy_rewrite);
+      if (heap_.config.compaction) compact();
+      clock_.enter(Phase::sweep);
+      offer_all_holes();
+    }
+    clock_.enter(Phase::backing_reclaim);
+    pace();
+    reclaim_backing();
+
+    publish();
+    if (heap_.inspector != nullptr) heap_.inspector->after_cycle(stats);
+    return stats;
+  }
+
+ private:
+  bool is_major() const { return extent_ == Extent::all; }
+
+  void prepare() {
+    BlockTable& table = spaces_.table;
+    log_.stats.input_bytes = spaces_.young_bytes + (is_major() ? spaces_.old_bytes : 0);
+    condemned_ = std::exchange(spaces_.young, {});
+    condemned_.for_each(table,
+                        [&](BlockId id) { table.set_generation(id, Generation::condemned); });
+    if (!is_major()) return;
+
+    heap_.remembered.drain([](Word& /*slot*/) {}, [](Ref /*owner*/) {});
+    spaces_.tenured.forget_holes();
+    spaces_.non_moving.forget_holes();
+    spaces_.pool.for_each_span([&](BlockId id) {
+      spaces_.marks.clear(table.range_of(id));
+      table[id].pinned = false;
+    });
+  }
+
+  void trace() {
+    clock_.enter(is_major() ? Phase::trace : Phase::copy_rewrite);
+    Tracer tracer(heap_.config, extent_, spaces_, heap_.remembered, heap_.mark_stack, log_);
+    for_each_root(heap_, extent_, [&](Word& word, RootKind kind, const char* /*name*/) {
+      if (kind == RootKind::pinned) return tracer.trace_pin(word);
+      if (kind == RootKind::finalizer_queue) ++log_.probes[Probe::finalizer_waited_a_cycle];
+      tracer.trace_root(word);
+    });
+    if (!is_major()) tracer.trace_remembered();
+    tracer.drain();
+
+    clock_.enter(Phase::finalization);
+    WeakOrder(extent_, spaces_.geometry(), tracer, log_).run(heap_.finalizers, heap_.ids);
+    tracer.finish();
+
+    const CycleStats& stats = log_.stats;
+    spaces_.young_bytes = is_major() ? 0 : stats.survived_bytes - stats.promoted_bytes;
+    spaces_.old_bytes =
+        is_major() ? stats.survived_bytes : spaces_.old_bytes + stats.promoted_bytes;
+  }
+
+  void sweep() {
+    Sweeper sweeper(spaces_, log_);
+    if (is_major()) sweeper.sweep_old();
+    BlockList promoted = sweeper.sweep_condemned(condemned_);
+    // A major offers its holes after compaction, which may take their blocks away.
+    if (is_major()) return;
+    while (const std::optional<BlockId> id = promoted.pop(spaces_.table)) spaces_.offer_holes(*id);
+  }
+
+  void compact() {
+    Compactor compactor(heap_.config, spaces_, log_);
+    if (!compactor.evacuate(log_.stats.kind)) return;
+
+    for_each_root(heap_, Extent::all, [&](Word& word, RootKind /*kind*/, const char* /*name*/) {
+      compactor.relocate(word);
+    });
+    const auto relocated = [&](Ref object) { return compactor.relocated(object); };
+    log_.stats.work.entries += heap_.finalizers.follow(Extent::all, relocated, relocated);
+    log_.stats.work.entries += heap_.ids.follow(Extent::all, relocated, log_.probes);
+    compactor.finish();
+  }
+
+  void offer_all_holes() {
+    // The trace's last destination is offered like any other block, if it is still there.
+    spaces_.tenured.forget_holes();
+    spaces_.pool.for_each_span([this](BlockId id) { spaces_.offer_holes(id); });
+  }
+
+  void pace() {
+    const std::size_t before = heap_.pacer.nursery_budget_bytes();
+    const std::size_t room_blocks = spaces_.pool.room_blocks(Reserve::spare);
+    heap_.pacer.after_cycle({.kind = log_.stats.kind,
+                             .small_survivor_bytes = log_.small_survivor_bytes,
+                             .old_growth_bytes = log_.old_growth_bytes,
+                             .old_bytes = spaces_.old_bytes,
+                             .room_bytes = room_blocks * spaces_.table.block_bytes()});
+    const std::size_t after = heap_.pacer.nursery_budget_bytes();
+    if (after != before)
+      ++log_.probes[after > before ? Probe::nursery_grew : Probe::nursery_shrank];
+  }
+
+  void reclaim_backing() {
+    const std::size_t spare_bytes =
+        policy::spare_backing(heap_.pacer.nursery_budget_bytes(), spaces_.pool.used_bytes());
+    log_.stats.returned_bytes =
+        spaces_.pool.trim(log_.stats.kind == Collection::compacting ? 0 : spare_bytes);
+    if (log_.stats.returned_bytes != 0) ++log_.probes[Probe::memory_returned];
+  }
+
+  void publish() {
+    CycleStats& stats = log_.stats;
+    MIDDEN_ASSERT(stats.input_bytes ==
+                      stats.survived_bytes + stats.reclaimed_bytes + stats.awaiting_sweep_bytes,
+                  "a cycle conserves bytes");
+    ++log_.probes[is_major() ? Probe::major : Probe::minor];
+    if (stats.cause == Cause::nursery_full) ++log_.probes[Probe::nursery_full];
+    if (stats.cause == Cause::old_growth) ++log_.probes[Probe::major_by_growth];
+    if (stats.cause == Cause::external_bytes) ++log_.probes[Probe::external_bytes_trigger];
+    heap_.probes.add(log_.probes);
+    stats.heap = heap_.allocator.stats();
+  }
+
+  HeapState& heap_;
+  Spaces& spaces_;
+  PhaseClock& clock_;
+  const Extent extent_;
+  CycleLog log_;
+  BlockList condemned_;
+};
+
+}  // namespace
+
+std::optional<CycleStats> try_collect(MutatorState& leader, CycleRequest request,
+                                      const std::function<void()>& before_resume) {
+  HeapState& heap = *leader.heap;
+  PhaseClock clock;
+  CycleStats stats;
+  {
+    const Pause pause(leader, clock);
+    if (!pause.began()) return std::nullopt;
+    stats = Cycle(heap, request, clock).run();
+    if (before_resume) before_resume();
+  }
+  stats.phases = clock.finish();
+  if (heap.config.observer != nullptr) heap.config.observer->on_cycle(stats);
+  return stats;
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,0 +1,170 @@
+#include "collect/compactor.h"
+
+#include <algorithm>
+
+#include "policy/pacing.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+namespace {
+
+// Even when asked to compact, moving a fuller block would cost too much for what it gains.
+constexpr std::size_t thorough_percent = 90;
+
+}  // namespace
+
+bool Compactor::evacuate(Collection kind) {
+  const bool thorough = kind == Collection::compacting;
+  const auto worthwhile = [&](std::size_t gained_blocks) {
+    return gained_blocks != 0 &&
+           (thorough || policy::compaction_pays(gained_blocks * table_.block_bytes(),
+                                                spaces_.pool.used_bytes()));
+  };
+
+  Ranking ranking;
+  const std::size_t percent =
+      std::max(config_.sparse_block_percent, thorough ? thorough_percent : 0);
+  const std::size_t best_gain = rank_sparse_blocks(percent, ranking);
+  if (!worthwhile(best_gain)) return false;
+  const Plan chosen = plan(ranking);
+  if (!worthwhile(chosen.gain())) return false;
+
+  const std::optional<BlockList> destinations = reserve(chosen.destinations);
+  if (!destinations) {
+    ++log_.probes[Probe::compaction_aborted];
+    return false;
+  }
+  ++log_.probes[Probe::compaction];
+  copy(ranking, chosen.sources, *destinations);
+  return true;
+}
+
+// Says how many blocks a perfect packing of them would gain.
+std::size_t Compactor::rank_sparse_blocks(std::size_t max_percent, Ranking& ranking) {
+  const std::size_t block_bytes = table_.block_bytes();
+  std::size_t free_bytes = 0;
+  spaces_.pool.for_each_span([&](BlockId id) {
+    const Block& block = table_[id];
+    if (block.kind != BlockKind::small || block.occupied_bytes * 100 > block_bytes * max_percent)
+      return;
+    if (block.pinned) {
+      ++log_.probes[Probe::compaction_spared_pin];
+      return;
+    }
+    ranking[(block.occupied_bytes - 1) * ranking.size() / block_bytes].push(table_, id);
+    free_bytes += block_bytes - block.occupied_bytes;
+  });
+  return free_bytes / block_bytes;
+}
+
+// Packs the objects on paper, exactly as copy() will, and picks the fewest sources that gain the
+// most. Moving nothing without a gain is what lets repeated compaction come to rest.
+Compactor::Plan Compactor::plan(const Ranking& ranking) {
+  const std::size_t room = spaces_.pool.room_blocks(Reserve::use);
+  Plan best;
+  Plan packed;
+  std::size_t free_bytes = 0;
+  const auto pack = [&](Ref /*object*/, std::size_t bytes) {
+    if (bytes > free_bytes) {
+      ++packed.destinations;
+      free_bytes = table_.block_bytes();
+    }
+    free_bytes -= bytes;
+  };
+  for (const BlockList& rank : ranking) {
+    rank.for_each(table_, [&](BlockId id) {
+      if (packed.destinations > room) return;
+      ++log_.stats.work.blocks;
+      ++packed.sources;
+      spaces_.for_each_object_in(id, pack);
+      if (packed.destinations <= room && packed.gain() > best.gain()) best = packed;
+    });
+  }
+  if (packed.destinations > room) ++log_.probes[Probe::compaction_cut_short];
+  return best;
+}
+
+// All or none.
+std::optional<BlockList> Compactor::reserve(std::size_t count) {
+  BlockList reserved;
+  for (std::size_t i = 0; i != count; ++i) {
+    const std::optional<Span> span =
+        spaces_.pool.acquire({BlockKind::small, Generation::old, 1, Reserve::use});
+    if (!span) {
+      while (const std::optional<BlockId> id = reserved.pop(table_)) spaces_.pool.release(*id);
+      return std::nullopt;
+    }
+    reserved.push(table_, span->first);
+  }
+  return reserved;
+}
+
+void Compactor::copy(Ranking& ranking, std::size_t source_count, BlockList destinations) {
+  BumpRegion region;
+  const auto move = [&](Ref object, std::size_t bytes) {
+    if (!region.fits(bytes)) {
+      const std::optional<BlockId> next = destinations.pop(table_);
+      MIDDEN_CHECK(next.has_value(), "a compaction packs objects as it planned");
+      region = {table_.range_of(*next).begin, table_.range_of(*next).end};
+    }
+    const Address start = region.take(bytes);
+    spaces_.marks.set({start, start + bytes});
+    table_.at(start).occupied_bytes += bytes;
+    object.move_to(start, bytes);
+    ++log_.stats.objects_compacted;
+    log_.stats.compacted_bytes += bytes;
+  };
+  for (BlockList& rank : ranking) {
+    while (log_.stats.blocks_evacuated != source_count) {
+      const std::optional<BlockId> id = rank.pop(table_);
+      if (!id) break;
+      spaces_.for_each_object_in(*id, move);
+      table_.set_generation(*id, Generation::condemned);
+      evacuated_.push(table_, *id);
+      ++log_.stats.blocks_evacuated;
+    }
+  }
+}
+
+Ref Compactor::relocated(Ref object) const {
+  if (table_.geometry().generation_at(object.address()) != Generation::condemned) return object;
+  MIDDEN_ASSERT(object.header().is_forwarded(), "every object of an evacuated block was copied");
+  return Ref(object.header().copy());
+}
+
+void Compactor::relocate(Word& word) {
+  const HeapGeometry& geometry = table_.geometry();
+  ++log_.stats.work.slots;
+  if (!geometry.refers_into_heap(word)) return;
+  const Ref before = referent_of(geometry, word);
+  const Ref after = relocated(before);
+  if (after != before) word = geometry.encoding.with_address(word, after.address());
+}
+
+void Compactor::relocate_slots_of(Ref object) {
+  const auto visit = [this](Word& slot) { relocate(slot); };
+  switch (object.type().strength) {
+    case Strength::strong:
+      for_each_mapped_slot(object, visit);
+      for_each_traced_slot(table_.geometry(), object, visit);
+      break;
+    case Strength::weak: visit(object.as<WeakCell>().target); break;
+    case Strength::ephemeron:
+      visit(object.as<EphemeronCell>().key);
+      visit(object.as<EphemeronCell>().value);
+      break;
+  }
+}
+
+void Compactor::finish() {
+  spaces_.pool.for_each_span([this](BlockId id) {
+    if (table_.generation_of(id) == Generation::condemned) return;
+    ++log_.stats.work.blocks;
+    spaces_.for_each_object_in(id, [this](Ref object, std::size_t) { relocate_slots_of(object); });
+  });
+  while (const std::optional<BlockId> id = evacuated_.pop(table_)) {
+    spaces_.marks.clear(table_.range_of(*id));
+    spaces_.pool.release(*id);
+  }
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

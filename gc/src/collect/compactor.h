@@ -1,0 +1,55 @@
+// Evacuates sparse old blocks, after a major's sweep.
+//
+// It plans, then reserves every destination, and only then copies. Nothing after the reservation
+// can fail, and nothing before it changes an object or an account.
+
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "collect/cycle_log.h"
+#include "heap/spaces.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+class Compactor {
+ public:
+  Compactor(const Config& config, Spaces& spaces, CycleLog& log)
+      : config_(config), spaces_(spaces), table_(spaces.table), log_(log) {}
+
+  // Copies the objects of the blocks that it chooses. If it says that it did, the caller must pass
+  // every root through relocate(), and then call finish().
+  bool evacuate(Collection kind);
+
+  Ref relocated(Ref object) const;
+  void relocate(Word& word);
+
+  // Rewrites the references between objects, and frees the evacuated blocks.
+  void finish();
+
+ private:
+  // Blocks by how full they are: a sort that needs no scratch.
+  using Ranking = std::array<BlockList, 32>;
+
+  struct Plan {
+    std::size_t sources = 0;  // the first so many of the ranking
+    std::size_t destinations = 0;
+
+    std::size_t gain() const { return sources - destinations; }
+  };
+
+  std::size_t rank_sparse_blocks(std::size_t max_percent, Ranking& ranking);
+  Plan plan(const Ranking& ranking);
+  std::optional<BlockList> reserve(std::size_t count);
+  void copy(Ranking& ranking, std::size_t source_count, BlockList destinations);
+  void relocate_slots_of(Ref object);
+
+  const Config& config_;
+  Spaces& spaces_;
+  BlockTable& table_;
+  CycleLog& log_;
+  BlockList evacuated_;
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

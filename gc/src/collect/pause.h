@@ -1,0 +1,57 @@
+#pragma once
+
+#include "heap_state.h"
+#include "midden/stats.h"
+#include "platform/sync.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+// Shares out the time since its construction among the phases. It starts in the first.
+class PhaseClock {
+ public:
+  void enter(Phase phase) {
+    platform::switch_point();
+    const platform::Nanoseconds now = platform::now();
+    times_[current_] += now - since_;
+    current_ = phase;
+    since_ = now;
+  }
+
+  const PhaseTimes& finish() {
+    enter(current_);
+    return times_;
+  }
+
+ private:
+  PhaseTimes times_;
+  Phase current_ = Phase::park;
+  platform::Nanoseconds since_ = platform::now();
+};
+
+// A stopped world in which every mutator's buffer is published, for as long as this lives.
+class Pause {
+ public:
+  // If another thread's pause comes first, this one sleeps through it and does not begin.
+  Pause(MutatorState& leader, PhaseClock& clock);
+  Pause(const Pause&) = delete;
+  Pause& operator=(const Pause&) = delete;
+  ~Pause();
+
+  bool began() const { return leader_.leads_pause; }
+
+ private:
+  MutatorState& leader_;
+  PhaseClock& clock_;
+};
+
+// Runs `work` with the world stopped, once this mutator's turn comes.
+template <class Work>
+auto in_pause(MutatorState& leader, Work work) {
+  while (true) {
+    PhaseClock clock;
+    const Pause pause(leader, clock);
+    if (pause.began()) return work();
+  }
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "heap_state.h"
+#include "midden/inspect.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+// Inside a pause. Calls `visit(word, kind, name)`, which may rewrite the word, for each root that
+// may refer to an object within `extent`. Pins come first.
+template <class Visit>
+void for_each_root(HeapState& heap, Extent extent, Visit visit) {
+  heap.roots.for_each_handle(Hold::pinned, extent,
+                             [&](Word& word) { visit(word, RootKind::pinned, ""); });
+  heap.roots.for_each_handle(Hold::strong, extent,
+                             [&](Word& word) { visit(word, RootKind::persistent, ""); });
+  heap.roots.for_each_reported(
+      [&](Word& word, const char* name) { visit(word, RootKind::callback, name); });
+  for (const MutatorState& mutator : heap.rendezvous.mutators()) {
+    for (RootedNode* node = mutator.top_rooted; node != nullptr; node = node->below) {
+      visit(node->word, RootKind::rooted, mutator.name.data());
+    }
+  }
+  const HeapGeometry& geometry = heap.spaces.geometry();
+  heap.finalizers.relocate_queued(extent, [&](Ref object) {
+    Word word = encode(object.pointer(), geometry.encoding);
+    visit(word, RootKind::finalizer_queue, "");
+    return referent_of(geometry, word);
+  });
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,0 +1,251 @@
+#include "collect/tracer.h"
+
+#include <algorithm>
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+// A major tenures every survivor, which leaves the young generation empty.
+Tracer::Tracer(const Config& config, Extent extent, Spaces& spaces, RememberedSet& remembered,
+               MarkStack& stack, CycleLog& log)
+    : geometry_(spaces.geometry()),
+      extent_(extent),
+      chunk_elements_(config.scan_chunk_elements),
+      spaces_(spaces),
+      remembered_(remembered),
+      stack_(stack),
+      log_(log),
+      survivors_(spaces, extent == Extent::all ? 1 : config.tenuring_age) {}
+
+// Reaching objects.
+
+inline void Tracer::wake_waiters(Ref object) {
+  if (!object.header().is_awaited()) [[likely]]
+    return;
+  ++log_.probes[Probe::ephemeron_woken];
+  weak_cells_.wake(object);
+}
+
+inline void Tracer::count_and_push(Ref object, std::size_t bytes) {
+  ++log_.stats.objects_survived;
+  log_.stats.survived_bytes += bytes;
+  if (object.type().holds_references()) stack_.push({object, 0});
+}
+
+inline void Tracer::mark_in_place(Ref object, std::size_t bytes) {
+  const bool large = spaces_.table.at(object.address()).kind == BlockKind::large;
+  spaces_.marks.set({object.start(), object.start() + (large ? word_bytes : bytes)});
+  count_and_push(object, bytes);
+}
+
+inline void Tracer::mark_old(Ref object) {
+  if (spaces_.marks.test(object.start())) return;
+  wake_waiters(object);
+  mark_in_place(object, object.bytes());
+}
+
+void Tracer::retain(Ref object) {
+  const std::size_t bytes = object.bytes();
+  Block& block = spaces_.table.at(object.address());
+  block.retained = true;
+  if (block.kind == BlockKind::small) log_.small_survivor_bytes += bytes;
+  log_.stats.promoted_bytes += bytes;
+  mark_in_place(object, bytes);
+}
+
+inline Ref Tracer::evacuate(Ref object) {
+  if (const Header header = object.header(); header.is_forwarded()) {
+    ++log_.probes[Probe::forwarding_followed];
+    return Ref(header.copy());
+  }
+  Block& block = spaces_.table.at(object.address());
+  if (block.retained && spaces_.marks.test(object.start())) return object;
+  wake_waiters(object);
+
+  const std::size_t bytes = object.bytes();
+  const std::size_t age = block.age + 1U;
+  const Address destination = block.kind == BlockKind::small ? survivors_.allocate(age, bytes) : 0;
+  if (destination == 0) [[unlikely]] {
+    if (block.kind == BlockKind::small) ++log_.probes[Probe::copy_found_no_room];
+    retain(object);
+    return object;
+  }
+
+  const Ref copy = object.move_to(destination, bytes);
+  block.evacuated_bytes += static_cast<std::uint32_t>(bytes);
+  ++log_.stats.objects_copied;
+  log_.stats.copied_bytes += bytes;
+  if (survivors_.tenures(age)) {
+    ++log_.probes[Probe::object_tenured];
+    log_.stats.promoted_bytes += bytes;
+    log_.old_growth_bytes += bytes;
+  } else {
+    ++log_.probes[Probe::object_aged];
+  }
+  count_and_push(copy, bytes);
+  return copy;
+}
+
+inline Ref Tracer::reach(Ref object) {
+  const Generation generation = geometry_.generation_at(object.address());
+  MIDDEN_ASSERT(generation != Generation::free, "no reference leads into a free block");
+  if (generation == Generation::condemned) return evacuate(object);
+  if (extent_ == Extent::all) mark_old(object);
+  return object;
+}
+
+std::optional<Ref> Tracer::survivor_of(Ref object) const {
+  if (geometry_.generation_at(object.address()) == Generation::condemned) {
+    if (const Header header = object.header(); header.is_forwarded()) return Ref(header.copy());
+  } else if (extent_ == Extent::young) {
+    return object;
+  }
+  return spaces_.marks.test(object.start()) ? std::optional(object) : std::nullopt;
+}
+
+// Tracing slots.
+
+inline void Tracer::trace_word(Word& word) {
+  ++log_.stats.work.slots;
+  if (!geometry_.refers_into_heap(word)) return;
+  const Ref before = referent_of(geometry_, word);
+  const Ref after = reach(before);
+  // No write without a move: native code may be reading a pinned object.
+  if (after == before) return;
+  if (word != before.address()) ++log_.probes[Probe::tag_preserved];
+  word = geometry_.encoding.with_address(word, after.address());
+}
+
+// Says whether the slot had to be remembered.
+inline bool Tracer::trace_old_slot(Word& slot) {
+  trace_word(slot);
+  if (!geometry_.refers_to_young(slot)) return false;
+  remembered_.add_slot(slot, log_.probes);
+  return true;
+}
+
+bool Tracer::remember_if_outaged(Ref owner, Word word) {
+  if (geometry_.is_young(owner.address()) || !geometry_.refers_to_young(word)) return false;
+  remembered_.add_owner(owner, log_.probes);
+  return true;
+}
+
+// Scanning objects.
+
+template <class Visit>
+void Tracer::scan_mapped_slots(ScanTask task, const Type& type, Visit visit) {
+  const auto [object, begin] = task;
+  if (!type.element_slots.empty()) {
+    const std::size_t length = object.length();
+    const std::size_t end = std::min(length, begin + chunk_elements_);
+    if (end != length) {
+      ++log_.probes[Probe::array_split];
+      stack_.push({object, end});
+    }
+    for_each_element_slot(object, type, begin, end, visit);
+  }
+  if (begin == 0) for_each_fixed_slot(object, type, visit);
+}
+
+inline void Tracer::scan(ScanTask task) {
+  const Type& type = task.object.type();
+  if (extent_ == Extent::all || geometry_.is_young(task.object.address())) {
+    scan_mapped_slots(task, type, [this](Word& slot) { trace_word(slot); });
+  } else {
+    scan_mapped_slots(task, type, [this](Word& slot) {
+      if (trace_old_slot(slot)) ++log_.probes[Probe::promoted_slot_remembered];
+    });
+  }
+  if (task.first_element == 0 && type.is_irregular()) scan_irregular(task.object, type);
+}
+
+void Tracer::scan_irregular(Ref object, const Type& type) {
+  switch (type.strength) {
+    case Strength::weak: return weak_cells_.add(object.as<WeakCell>());
+    case Strength::ephemeron: return scan_ephemeron(object.as<EphemeronCell>());
+    case Strength::strong: break;
+  }
+  ++log_.probes[Probe::trace_callback];
+  for_each_traced_slot(geometry_, object, [&](Word& word) {
+    trace_word(word);
+    remember_if_outaged(object, word);
+  });
+}
+
+void Tracer::scan_ephemeron(EphemeronCell& cell) {
+  weak_cells_.add(cell);
+  if (geometry_.refers_into_heap(cell.key) && !survivor_of(referent_of(geometry_, cell.key))) {
+    ++log_.probes[Probe::ephemeron_waited];
+    WeakCells::await(referent_of(geometry_, cell.key), cell);
+  } else {
+    weak_cells_.make_ready(cell);
+  }
+}
+
+void Tracer::drain() {
+  while (true) {
+    while (const std::optional<ScanTask> task = stack_.pop()) scan(*task);
+    EphemeronCell* const ready = weak_cells_.take_ready();
+    if (ready == nullptr) return;
+    trace_word(ready->value);
+  }
+}
+
+// Roots can be many, and scanning them is cheaper than spilling them.
+void Tracer::drain_if_crowded() {
+  if (stack_.is_half_full()) drain();
+}
+
+// Where a trace starts.
+
+void Tracer::trace_pin(Word word) {
+  ++log_.stats.work.slots;
+  if (!geometry_.refers_into_heap(word)) return;
+  const Ref object = referent_of(geometry_, word);
+  if (extent_ == Extent::all) spaces_.table.at(object.address()).pinned = true;
+  if (geometry_.generation_at(object.address()) != Generation::condemned) {
+    reach(object);
+  } else if (!spaces_.marks.test(object.start())) {
+    ++log_.probes[Probe::young_pin_kept];
+    retain(object);
+  }
+}
+
+void Tracer::trace_root(Word& word) {
+  trace_word(word);
+  drain_if_crowded();
+}
+
+Ref Tracer::trace_root(Ref object) {
+  const Ref survivor = reach(object);
+  drain_if_crowded();
+  return survivor;
+}
+
+void Tracer::trace_remembered() {
+  const auto trace_slot = [this](Word& slot) {
+    const Word before = slot;
+    if (trace_old_slot(slot)) {
+      ++log_.probes[Probe::remembered_slot_kept];
+    } else if (slot == before) {
+      ++log_.probes[Probe::remembered_slot_stale];
+    }
+    drain_if_crowded();
+  };
+  const auto trace_owner = [this](Ref owner) {
+    ++log_.probes[Probe::remembered_owner_traced];
+    if (owner.type().is_irregular()) scan_irregular(owner, owner.type());
+    drain_if_crowded();
+  };
+  log_.stats.work.blocks += remembered_.drain(trace_slot, trace_owner);
+}
+
+void Tracer::finish() {
+  survivors_.close_all();
+  const MarkStack::Usage usage = stack_.take_usage();
+  log_.stats.scratch_bytes = usage.scratch_bytes;
+  log_.probes[Probe::mark_stack_overflow] += usage.spills;
+  log_.stats.work.blocks += spaces_.tenured.take_search_count();
+  log_.small_survivor_bytes += log_.stats.copied_bytes;
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,0 +1,66 @@
+#include "collect/weak_order.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+void WeakOrder::run(FinalizerTable& finalizers, IdTable& ids) {
+  const auto locate = [this](Ref object) { return tracer_.survivor_of(object); };
+  const auto revive = [this](Ref object) {
+    ++log_.probes[Probe::finalizer_queued];
+    return tracer_.trace_root(object);
+  };
+
+  settle_weak_references();
+
+  log_.stats.work.entries += finalizers.follow(extent_, locate, revive);
+  tracer_.drain();
+  log_.probes[Probe::weak_found_by_revival] += settle_weak_references();
+  settle_ephemerons();
+
+  log_.stats.work.entries += ids.follow(extent_, locate, log_.probes);
+}
+
+// Settles those found since the last call, and says how many.
+std::size_t WeakOrder::settle_weak_references() {
+  std::size_t count = 0;
+  while (WeakCell* const cell = tracer_.weak_cells().take_weak()) {
+    ++count;
+    const Word before = cell->target;
+    if (!follow(cell->target)) {
+      ++log_.probes[Probe::weak_cleared];
+      cell->target = 0;
+      continue;
+    }
+    if (cell->target != before) ++log_.probes[Probe::weak_followed];
+    remember_if_outaged(cell, cell->target);
+  }
+  log_.stats.work.entries += count;
+  return count;
+}
+
+void WeakOrder::settle_ephemerons() {
+  while (EphemeronCell* const cell = tracer_.weak_cells().take_ephemeron()) {
+    ++log_.stats.work.entries;
+    if (!follow(cell->key)) {
+      ++log_.probes[Probe::ephemeron_cleared];
+      WeakCells::abandon(referent_of(geometry_, cell->key));
+      cell->key = cell->value = 0;
+      continue;
+    }
+    remember_if_outaged(cell, cell->key);
+    remember_if_outaged(cell, cell->value);
+  }
+}
+
+// Points the word at its referent's new place. False if the referent is dead.
+bool WeakOrder::follow(Word& word) {
+  if (!geometry_.refers_into_heap(word)) return true;
+  const std::optional<Ref> survivor = tracer_.survivor_of(referent_of(geometry_, word));
+  if (survivor) word = geometry_.encoding.with_address(word, survivor->address());
+  return survivor.has_value();
+}
+
+void WeakOrder::remember_if_outaged(const void* cell, Word word) {
+  if (tracer_.remember_if_outaged(Ref(cell), word)) ++log_.probes[Probe::weak_outaged_target];
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+
+#include "midden/word.h"
+#include "platform/pages.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+inline constexpr std::size_t bits_per_word = 64;
+
+// Calls `visit` with the position of each set bit, lowest first.
+template <class Visit>
+void for_each_bit(Word bits, Visit visit) {
+  for (; bits != 0; bits &= bits - 1) visit(static_cast<std::size_t>(std::countr_zero(bits)));
+}
+
+// Bits in a side table, born clear. Ranges are half-open. One thread at a time.
+class Bitmap {
+ public:
+  explicit Bitmap(std::size_t bits) : words_(bits / bits_per_word + 1) {}
+
+  bool test(std::size_t bit) const {
+    return ((words_[bit / bits_per_word] >> (bit % bits_per_word)) & 1U) != 0;
+  }
+
+  void set(std::size_t begin, std::size_t end) {
+    for_each_word(begin, end, [](Word& word, Word mask) { word |= mask; });
+  }
+
+  // Writes only where a bit is set, so that untouched pages stay untouched.
+  void clear(std::size_t begin, std::size_t end) {
+    for_each_word(begin, end, [](Word& word, Word mask) {
+      if ((word & mask) != 0) word &= ~mask;
+    });
+  }
+
+  std::size_t count(std::size_t begin, std::size_t end) const {
+    std::size_t total = 0;
+    for_each_word(begin, end, [&](const Word& word, Word mask) {
+      total += static_cast<std::size_t>(std::popcount(word & mask));
+    });
+    return total;
+  }
+
+  // The first such bit, or `end`.
+  std::size_t find_set(std::size_t begin, std::size_t end) const { return find(begin, end, 0); }
+  std::size_t find_clear(std::size_t begin, std::size_t end) const {
+    return find(begin, end, ~Word{0});
+  }
+
+ private:
+  template <class Apply>
+  void for_each_word(std::size_t begin, std::size_t end, Apply apply) const {
+    if (begin == end) return;
+    const std::size_t last = (end - 1) / bits_per_word;
+    Word mask = ~Word{0} << (begin % bits_per_word);
+    for (std::size_t index = begin / bits_per_word; index != last; ++index) {
+      apply(words_[index], mask);
+      mask = ~Word{0};
+    }
+    apply(words_[last], mask & (~Word{0} >> (bits_per_word - 1 - (end - 1) % bits_per_word)));
+  }
+
+  std::size_t find(std::size_t begin, std::size_t end, Word inversion) const {
+    for (std::size_t bit = begin; bit < end; bit += bits_per_word - bit % bits_per_word) {
+      const Word ahead = (words_[bit / bits_per_word] ^ inversion) >> (bit % bits_per_word);
+      if (ahead != 0) return std::min(end, bit + static_cast<std::size_t>(std::countr_zero(ahead)));
+    }
+    return end;
+  }
+
+  platform::SideTable<Word> words_;
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

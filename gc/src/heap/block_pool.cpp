@@ -1,0 +1,106 @@
+#include "heap/block_pool.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+namespace {
+
+// Spare address space lets a large object find a run of blocks in a fragmented heap.
+constexpr std::size_t reservation_per_limit = 2;
+
+}  // namespace
+
+BlockPool::BlockPool(const Config& config, SharedProbes& probes)
+    : probes_(probes),
+      limit_(config.heap_limit_bytes / config.block_bytes),
+      reserve_(config.compaction
+                   ? std::max<std::size_t>(1, limit_ * config.compaction_reserve_percent / 100)
+                   : 0),
+      memory_(reservation_per_limit * limit_ * config.block_bytes, platform::PageSize::huge),
+      table_(HeapGeometry{
+          .base = address_of(memory_.start()),
+          .reserved_bytes = reservation_per_limit * limit_ * config.block_bytes,
+          .block_shift = static_cast<std::size_t>(std::countr_zero(config.block_bytes)),
+          .encoding = config.references}),
+      used_(table_.size()),
+      backed_(table_.size()) {}
+
+std::size_t BlockPool::room_blocks(Reserve reserve) const {
+  const std::size_t allowed = reserve == Reserve::use ? limit_ : limit_ - reserve_;
+  return allowed - std::min(allowed, used_count_);
+}
+
+std::optional<Span> BlockPool::acquire(const BlockRequest& request) {
+  if (request.blocks > room_blocks(request.reserve)) return std::nullopt;
+  const std::optional<std::size_t> begin = find_free_run(request.blocks);
+  if (!begin) return std::nullopt;
+  const std::size_t end = *begin + request.blocks;
+  const bool zeroed = backed_.find_set(*begin, end) == end;
+  if (!back(*begin, end)) return std::nullopt;
+
+  used_.set(*begin, end);
+  used_count_ += request.blocks;
+  frontier_ = std::max(frontier_, end);
+  const BlockId first = block_at(*begin);
+  table_[first].kind = request.kind;
+  table_[first].span_blocks = static_cast<std::uint32_t>(request.blocks);
+  table_.set_generation(first, request.generation);
+  return Span{first, zeroed};
+}
+
+void BlockPool::release(BlockId first) {
+  const std::size_t begin = index_of(first);
+  const std::size_t end = begin + table_[first].span_blocks;
+  MIDDEN_ASSERT(used_.test(begin) && begin != end, "only a span in use is released");
+  platform::poison(table_.start_of(first), table_.span_bytes(first));
+  table_.set_generation(first, Generation::free);
+  table_[first] = {};
+  used_.clear(begin, end);
+  used_count_ -= end - begin;
+  lowest_free_ = std::min(lowest_free_, begin);
+  trim_ceiling_ = std::max(trim_ceiling_, end);
+}
+
+std::size_t BlockPool::trim(std::size_t keep_bytes) {
+  const std::size_t block_bytes = table_.block_bytes();
+  const std::size_t target = used_count_ + keep_bytes / block_bytes;
+  const std::size_t before = backed_count_;
+  while (backed_count_ > target) {
+    while (!is_returnable(trim_ceiling_ - 1)) --trim_ceiling_;
+    const std::size_t end = trim_ceiling_;
+    while (backed_count_ > target && trim_ceiling_ != 0 && is_returnable(trim_ceiling_ - 1)) {
+      --trim_ceiling_;
+      --backed_count_;
+    }
+    backed_.clear(trim_ceiling_, end);
+    memory_.decommit(trim_ceiling_ * block_bytes, (end - trim_ceiling_) * block_bytes);
+  }
+  return (before - backed_count_) * block_bytes;
+}
+
+std::optional<std::size_t> BlockPool::find_free_run(std::size_t blocks) {
+  lowest_free_ = used_.find_clear(lowest_free_, table_.size());
+  for (std::size_t begin = lowest_free_; begin + blocks <= table_.size();) {
+    const std::size_t obstacle = used_.find_set(begin, begin + blocks);
+    if (obstacle == begin + blocks) return begin;
+    begin = used_.find_clear(obstacle, table_.size());
+  }
+  return std::nullopt;
+}
+
+bool BlockPool::back(std::size_t begin, std::size_t end) {
+  const std::size_t missing = (end - begin) - backed_.count(begin, end);
+  if (missing == 0) return true;
+  const std::size_t bytes = (end - begin) * table_.block_bytes();
+  if (!memory_.commit(begin * table_.block_bytes(), bytes)) {
+    probes_.hit(Probe::page_mapping_failed);
+    return false;
+  }
+  platform::poison(table_.start_of(block_at(begin)), bytes);
+  backed_.set(begin, end);
+  backed_count_ += missing;
+  return true;
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,0 +1,82 @@
+// Hands out blocks under the heap limit, and gives free ones back to the OS.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "heap/bitmap.h"
+#include "heap/block_table.h"
+#include "instruments/shared_probes.h"
+#include "midden/config.h"
+#include "platform/pages.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+// The last blocks under the limit are kept for compaction, which frees more than it takes.
+enum class Reserve : std::uint8_t { spare, use };
+
+struct BlockRequest {
+  BlockKind kind;
+  Generation generation;
+  std::size_t blocks = 1;
+  Reserve reserve = Reserve::spare;
+};
+
+struct Span {
+  BlockId first;
+  bool zeroed;  // fresh from the OS
+};
+
+// Requires the allocator's lock, or a pause. The lowest free blocks go out first and the highest go
+// back first, which keeps the heap dense and its huge pages whole.
+class BlockPool {
+ public:
+  BlockPool(const Config& config, SharedProbes& probes);
+
+  BlockTable& table() { return table_; }
+  const BlockTable& table() const { return table_; }
+
+  std::optional<Span> acquire(const BlockRequest& request);
+  void release(BlockId first);
+
+  // Returns free blocks to the OS until at most `keep_bytes` of them are backed. Says how much.
+  std::size_t trim(std::size_t keep_bytes);
+
+  std::size_t room_blocks(Reserve reserve) const;
+  std::size_t capacity_bytes() const { return (limit_ - reserve_) * table_.block_bytes(); }
+  std::size_t used_bytes() const { return used_count_ * table_.block_bytes(); }
+  std::size_t backed_bytes() const { return backed_count_ * table_.block_bytes(); }
+
+  // Visits the first block of each span in use, in address order. `visit` may release it.
+  template <class Visit>
+  void for_each_span(Visit visit) const {
+    for (std::size_t index = used_.find_set(0, frontier_); index != frontier_;) {
+      const std::size_t next = index + table_[block_at(index)].span_blocks;
+      visit(block_at(index));
+      index = used_.find_set(next, frontier_);
+    }
+  }
+
+ private:
+  std::optional<std::size_t> find_free_run(std::size_t blocks);
+  bool back(std::size_t begin, std::size_t end);
+  bool is_returnable(std::size_t index) const { return backed_.test(index) && !used_.test(index); }
+
+  SharedProbes& probes_;
+  // Counts and indices are in blocks.
+  std::size_t limit_;
+  std::size_t reserve_;
+  platform::Reservation memory_;
+  BlockTable table_;
+  Bitmap used_;
+  Bitmap backed_;  // includes all of used_
+  std::size_t used_count_ = 0;
+  std::size_t backed_count_ = 0;
+  std::size_t lowest_free_ = 0;   // no block below it is free
+  std::size_t trim_ceiling_ = 0;  // no block from it on is both free and backed
+  std::size_t frontier_ = 0;      // no block from it on was ever used
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,0 +1,111 @@
+// The heap is one reservation cut into blocks. All that is known about a block is kept here, on
+// the side, so that changing a block's generation touches none of its objects.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "midden/internal/mutator_state.h"
+#include "platform/pages.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+struct Range {
+  Address begin;
+  Address end;
+
+  std::size_t bytes() const { return end - begin; }
+};
+
+enum class BlockId : std::uint32_t {};
+
+constexpr std::size_t index_of(BlockId id) { return static_cast<std::size_t>(id); }
+constexpr BlockId block_at(std::size_t index) { return static_cast<BlockId>(index); }
+
+enum class BlockKind : std::uint8_t {
+  none,        // free, or the continuation of a large object
+  small,       // movable objects: end to end while it is young, with holes once it is old
+  non_moving,  // always old
+  large,       // the first block of a span that holds one object
+};
+
+// Mutators touch it under the allocator's lock; the collector, inside a pause.
+struct Block {
+  BlockKind kind;
+  std::uint8_t age;  // minors that its objects have survived, while it is young
+  bool retained;     // this cycle: young, but some objects stay in it
+  bool pinned;       // this major: holds a pinned object
+  bool has_destructors;
+  std::uint32_t span_blocks;
+  std::uint32_t evacuated_bytes;  // this cycle: copied out of it
+  std::optional<BlockId> next;    // in the one BlockList that holds it
+  std::size_t occupied_bytes;     // in objects, live or not
+};
+
+class BlockTable {
+ public:
+  explicit BlockTable(const HeapGeometry& layout)
+      : geometry_(layout),
+        generations_(layout.reserved_bytes >> layout.block_shift),
+        blocks_(generations_.size()) {
+    geometry_.generations = generations_.data();
+  }
+
+  const HeapGeometry& geometry() const { return geometry_; }
+  std::size_t size() const { return blocks_.size(); }
+  std::size_t block_bytes() const { return std::size_t{1} << geometry_.block_shift; }
+  std::size_t blocks_for(std::size_t bytes) const {
+    return (bytes + block_bytes() - 1) >> geometry_.block_shift;
+  }
+
+  Block& operator[](BlockId id) const { return blocks_[index_of(id)]; }
+  BlockId id_at(Address address) const {
+    return block_at((address - geometry_.base) >> geometry_.block_shift);
+  }
+  Block& at(Address address) const { return (*this)[id_at(address)]; }
+
+  Address start_of(BlockId id) const {
+    return geometry_.base + (index_of(id) << geometry_.block_shift);
+  }
+  Range range_of(BlockId id) const { return {start_of(id), start_of(id) + block_bytes()}; }
+  std::size_t span_bytes(BlockId id) const { return (*this)[id].span_blocks * block_bytes(); }
+
+  Generation generation_of(BlockId id) const { return generations_[index_of(id)]; }
+  // Of the whole span that starts at `id`.
+  void set_generation(BlockId id, Generation generation) {
+    const std::size_t count = (*this)[id].span_blocks;
+    for (std::size_t i = 0; i != count; ++i) generations_[index_of(id) + i] = generation;
+  }
+
+ private:
+  HeapGeometry geometry_;
+  platform::SideTable<Generation> generations_;
+  platform::SideTable<Block> blocks_;
+};
+
+// A stack of blocks, linked through the table.
+class BlockList {
+ public:
+  void push(const BlockTable& table, BlockId id) {
+    table[id].next = top_;
+    top_ = id;
+  }
+
+  std::optional<BlockId> pop(const BlockTable& table) {
+    const std::optional<BlockId> id = top_;
+    if (id) top_ = table[*id].next;
+    return id;
+  }
+
+  template <class Visit>
+  void for_each(const BlockTable& table, Visit visit) const {
+    for (std::optional<BlockId> id = top_; id; id = table[*id].next) visit(*id);
+  }
+
+ private:
+  std::optional<BlockId> top_;
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,0 +1,82 @@
+// Finalizers. One entry serves each from registration until it runs: first in a table that does not
+// keep its object alive, then in a queue that does.
+
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "heap/object_table.h"
+#include "midden/finalizer.h"
+#include "platform/sync.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+struct FinalizerCall {
+  Ref object;
+  Finalizer finalizer;
+  void* data;
+};
+
+class FinalizerTable {
+ public:
+  FinalizerTable(const HeapGeometry& geometry, SharedProbes& probes)
+      : geometry_(geometry), probes_(probes), registered_(geometry) {}
+
+  // For running mutators.
+  bool add(const FinalizerCall& call);
+  std::size_t cancel(Ref object);
+  void queue_all();
+  std::optional<FinalizerCall> take_queued();
+
+  // The rest are for a pause.
+
+  // Moves each queued entry's object to where `relocate` says.
+  template <class Relocate>
+  void relocate_queued(Extent extent, Relocate relocate) {
+    queued_.take_each(extent, [&](Entry& entry) {
+      entry.object = relocate(entry.object);
+      enqueue(entry);
+    });
+  }
+
+  template <class Visit>
+  void for_each_queued(Visit visit) {
+    queued_.for_each([&](const Entry& entry) { visit(entry.call()); });
+  }
+
+  // As ObjectTable::follow. The finalizers of lost objects are queued, and the objects handed to
+  // `revive`, but only once all are known: reviving one must not rescue another.
+  template <class Locate, class Revive>
+  std::size_t follow(Extent extent, Locate locate, Revive revive) {
+    List<Entry> due;
+    const std::size_t count =
+        registered_.follow(extent, locate, [&](Entry& entry) { due.push_back(entry); });
+    while (Entry* const entry = due.pop_front()) {
+      entry->object = revive(entry->object);
+      enqueue(*entry);
+    }
+    return count;
+  }
+
+  // At teardown.
+  void drop_all();
+
+ private:
+  struct Entry : ObjectEntry {
+    Finalizer finalizer;
+    void* data;
+
+    FinalizerCall call() const { return {object, finalizer, data}; }
+  };
+
+  void enqueue(Entry& entry) { queued_.add(entry, geometry_.is_young(entry.object.address())); }
+
+  const HeapGeometry& geometry_;
+  SharedProbes& probes_;
+  platform::Mutex mutex_;  // between mutators; no safepoint comes while it is held
+  ObjectTable<Entry> registered_;
+  AgedList<Entry> queued_;
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <utility>
+
+#include "instruments/shared_probes.h"
+#include "midden/internal/list.h"
+#include "platform/scratch.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+// An intrusive, chained hash table. Nothing in it can fail, so a pause may re-key entries freely:
+// if the table cannot grow, its chains just get longer. Keys may repeat.
+//
+// A Node derives from Link<By>, and By::key_of(node) is its key.
+template <class Node, class By>
+class HashIndex {
+ public:
+  HashIndex() = default;
+  HashIndex(const HashIndex&) = delete;
+  HashIndex& operator=(const HashIndex&) = delete;
+  ~HashIndex() { free_buckets(buckets_); }
+
+  void insert(Node& node) {
+    bucket_for(By::key_of(node)).push_back(node);
+    ++size_;
+  }
+
+  void erase(Node& node) {
+    node.Link<By>::unlink();
+    --size_;
+  }
+
+  // Null if there is none.
+  Node* find(std::uint64_t key) {
+    for (Node& node : bucket_for(key)) {
+      if (By::key_of(node) == key) return &node;
+    }
+    return nullptr;
+  }
+
+  void grow_if_crowded(SharedProbes& probes) {
+    if (size_ <= buckets_.size()) return;
+    const std::size_t count = std::bit_ceil(2 * size_);
+    auto* const grown = platform::new_scratch<Bucket>(count);
+    probes.hit(grown != nullptr ? Probe::index_grew : Probe::scratch_failed);
+    if (grown == nullptr) return;
+    const std::span<Bucket> before = std::exchange(buckets_, {grown, count});
+    for (Bucket& bucket : before) {
+      while (Node* const node = bucket.pop_front()) bucket_for(By::key_of(*node)).push_back(*node);
+    }
+    free_buckets(before);
+  }
+
+ private:
+  using Bucket = List<Node, By>;
+
+  Bucket& bucket_for(std::uint64_t key) {
+    // Fibonacci hashing: the product's top bits depend on all of the key's.
+    constexpr std::uint64_t golden_ratio = 0x9e37'79b9'7f4a'7c15;
+    return buckets_[(key * golden_ratio) >> (64 - std::countr_zero(buckets_.size()))];
+  }
+
+  void free_buckets(std::span<Bucket> buckets) {
+    if (buckets.data() != first_buckets_.data()) {
+      platform::delete_scratch(buckets.data(), buckets.size());
+    }
+  }
+
+  std::array<Bucket, 4> first_buckets_;
+  std::span<Bucket> buckets_{first_buckets_};  // a power of two
+  std::size_t size_ = 0;
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

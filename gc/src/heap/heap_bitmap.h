@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+
+#include "heap/bitmap.h"
+#include "heap/block_table.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+// One bit for each word of the heap, by address.
+class HeapBitmap {
+ public:
+  explicit HeapBitmap(const HeapGeometry& geometry)
+      : base_(geometry.base), bits_(geometry.reserved_bytes / word_bytes) {}
+
+  bool test(Address address) const { return bits_.test(bit_of(address)); }
+  void set(Address address) { set({address, address + word_bytes}); }
+  void set(Range range) { bits_.set(bit_of(range.begin), bit_of(range.end)); }
+  void clear(Address address) { clear({address, address + word_bytes}); }
+  void clear(Range range) { bits_.clear(bit_of(range.begin), bit_of(range.end)); }
+
+  std::size_t set_bytes(Range range) const {
+    return bits_.count(bit_of(range.begin), bit_of(range.end)) * word_bytes;
+  }
+
+  // The first such word's address, or the range's end.
+  Address find_set(Range range) const {
+    return base_ + bits_.find_set(bit_of(range.begin), bit_of(range.end)) * word_bytes;
+  }
+  Address find_clear(Range range) const {
+    return base_ + bits_.find_clear(bit_of(range.begin), bit_of(range.end)) * word_bytes;
+  }
+
+  // The first run of clear bits; empty, at the range's end, if there is none.
+  Range first_gap(Range range) const {
+    const Address begin = find_clear(range);
+    return {begin, find_set({begin, range.end})};
+  }
+
+  // `visit` may clear the bit that it is given.
+  template <class Visit>
+  void for_each_set(Range range, Visit visit) const {
+    for (Address at = find_set(range); at != range.end;
+         at = find_set({at + word_bytes, range.end})) {
+      visit(at);
+    }
+  }
+
+ private:
+  std::size_t bit_of(Address address) const { return (address - base_) / word_bytes; }
+
+  Address base_;
+  Bitmap bits_;
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

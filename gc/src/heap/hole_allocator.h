@@ -1,0 +1,55 @@
+// Allocates small objects in the old generation: into the holes that a sweep left, then into fresh
+// blocks.
+
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <utility>
+
+#include "heap/block_pool.h"
+#include "heap/heap_bitmap.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+class HoleAllocator {
+ public:
+  HoleAllocator(BlockKind kind, BlockPool& pool, HeapBitmap& marks, SharedProbes& probes)
+      : kind_(kind), pool_(pool), marks_(marks), probes_(probes) {}
+
+  // The memory comes marked, and counted in its block. Zero if there is no room.
+  Address allocate(std::size_t bytes) {
+    BumpRegion* const region = hole_.fits(bytes) ? &hole_ : find_room(bytes);
+    if (region == nullptr) return 0;
+    const Address start = region->take(bytes);
+    marks_.set({start, start + bytes});
+    pool_.table().at(start).occupied_bytes += bytes;
+    return start;
+  }
+
+  // Takes a swept block, if its holes are worth searching for.
+  void offer(BlockId id);
+  // Holes are found by the marks, so they must be forgotten before those are cleared.
+  void forget_holes();
+
+  // How many blocks were searched since the last call.
+  std::size_t take_search_count() { return std::exchange(blocks_searched_, 0); }
+
+ private:
+  BumpRegion* find_room(std::size_t bytes);
+  bool advance_to_hole(std::size_t bytes);
+  bool open_fresh_block(BumpRegion& region);
+
+  BlockKind kind_;
+  BlockPool& pool_;
+  HeapBitmap& marks_;
+  SharedProbes& probes_;
+
+  BumpRegion hole_;
+  BumpRegion overflow_;  // in a fresh block, for medium objects that miss the current hole
+  Range unsearched_{};   // the rest of the current hole's block
+  BlockList offered_;
+  std::size_t blocks_searched_ = 0;
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

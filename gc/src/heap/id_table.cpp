@@ -1,0 +1,61 @@
+#include "heap/id_table.h"
+
+#include <atomic>
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+namespace {
+
+// Shared by all heaps. At a billion IDs a second it lasts five centuries.
+ObjectId next_id() {
+  static std::atomic<std::uint64_t> last{0};
+  return static_cast<ObjectId>(last.fetch_add(1, std::memory_order_relaxed) + 1);
+}
+
+}  // namespace
+
+IdTable::~IdTable() {
+  by_object_.clear([this](Entry& entry) { drop(entry); });
+}
+
+ObjectId IdTable::assign(Ref object) {
+  if (const ObjectId known = peek(object); known != ObjectId::none) return known;
+
+  // Allocated outside the lock, so a rival may get there first.
+  auto* const entry = platform::new_scratch<Entry>();
+  if (entry == nullptr) {
+    probes_.hit(Probe::scratch_failed);
+    return ObjectId::none;
+  }
+  const platform::Lock lock(mutex_);
+  if (const Entry* const rival = by_object_.find(object)) {
+    probes_.hit(Probe::id_race);
+    platform::delete_scratch(entry);
+    return rival->id;
+  }
+  probes_.hit(Probe::id_assigned);
+  entry->object = object;
+  entry->id = next_id();
+  by_object_.insert(*entry, probes_);
+  by_id_.insert(*entry);
+  by_id_.grow_if_crowded(probes_);
+  return entry->id;
+}
+
+ObjectId IdTable::peek(Ref object) {
+  const platform::Lock lock(mutex_);
+  const Entry* const entry = by_object_.find(object);
+  return entry != nullptr ? entry->id : ObjectId::none;
+}
+
+void* IdTable::find(ObjectId id) {
+  const platform::Lock lock(mutex_);
+  const Entry* const entry = by_id_.find(static_cast<std::uint64_t>(id));
+  return entry != nullptr ? entry->object.pointer() : nullptr;
+}
+
+void IdTable::drop(Entry& entry) {
+  by_id_.erase(entry);
+  platform::delete_scratch(&entry);
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,0 +1,54 @@
+// Stable IDs, by object and by ID.
+
+#pragma once
+
+#include <cstddef>
+
+#include "heap/object_table.h"
+#include "midden/identity.h"
+#include "platform/sync.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+class IdTable {
+ public:
+  IdTable(const HeapGeometry& geometry, SharedProbes& probes)
+      : probes_(probes), by_object_(geometry) {}
+  IdTable(const IdTable&) = delete;
+  IdTable& operator=(const IdTable&) = delete;
+  ~IdTable();
+
+  // For running mutators.
+  ObjectId assign(Ref object);
+  ObjectId peek(Ref object);
+  void* find(ObjectId id);
+
+  // Inside a pause. As ObjectTable::follow; the IDs of lost objects are dropped.
+  template <class Locate>
+  std::size_t follow(Extent extent, Locate locate, ProbeCounts& probes) {
+    const auto locate_and_count = [&](Ref object) {
+      const std::optional<Ref> now = locate(object);
+      if (now != object) ++probes[now ? Probe::id_moved : Probe::id_dropped];
+      return now;
+    };
+    return by_object_.follow(extent, locate_and_count, [this](Entry& entry) { drop(entry); });
+  }
+
+ private:
+  struct Entry;
+  struct ById {
+    static std::uint64_t key_of(const Entry& entry) { return static_cast<std::uint64_t>(entry.id); }
+  };
+  struct Entry : ObjectEntry, Link<ById> {
+    ObjectId id;
+  };
+
+  void drop(Entry& entry);
+
+  SharedProbes& probes_;
+  platform::Mutex mutex_;  // between mutators; no safepoint comes while it is held
+  ObjectTable<Entry> by_object_;
+  HashIndex<Entry, ById> by_id_;
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

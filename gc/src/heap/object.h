@@ -1,0 +1,139 @@
+// The collector's view of an object: its header, its size and its slots.
+
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+
+#include "heap/bitmap.h"
+#include "midden/internal/mutator_state.h"
+#include "midden/type.h"
+#include "midden/visitor.h"
+#include "midden/weak.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+// An object's first word. Outside a pause it is always a pointer to the Type.
+class Header {
+ public:
+  explicit Header(Word bits) : bits_(bits) {}
+  static Header forwarded_to(Address copy) { return Header(copy | forwarded_tag); }
+  static Header awaited_by(EphemeronCell& waiter) {
+    return Header(address_of(&waiter) | awaited_tag);
+  }
+
+  Word bits() const { return bits_; }
+
+  // The object has been copied.
+  bool is_forwarded() const { return (bits_ & forwarded_tag) != 0; }
+  Address copy() const { return bits_ - forwarded_tag; }
+
+  // The object is unmarked, and is the key of a chain of ephemerons. Each keeps in `next_waiting`
+  // the header that it displaced.
+  bool is_awaited() const { return (bits_ & awaited_tag) != 0; }
+  EphemeronCell& waiter() const { return *reinterpret_cast<EphemeronCell*>(bits_ - awaited_tag); }
+
+  const Type& type() const {
+    MIDDEN_ASSERT(bits_ != 0 && !is_forwarded() && !is_awaited(), "a header names a type");
+    return *reinterpret_cast<const Type*>(bits_);
+  }
+
+ private:
+  static constexpr Word forwarded_tag = 1;
+  static constexpr Word awaited_tag = 2;
+
+  Word bits_;
+};
+
+// The address of an object on the heap: that of the byte after its header. Every object has such a
+// byte, so a Ref always lies in its object's own block.
+class Ref {
+ public:
+  Ref() = default;
+  explicit Ref(Address address) : address_(address) {}
+  explicit Ref(const void* object) : address_(address_of(object)) {}
+  static Ref starting_at(Address start) { return Ref(start + header_bytes); }
+
+  Address address() const { return address_; }
+  Address start() const { return address_ - header_bytes; }
+  Word* words() const { return reinterpret_cast<Word*>(address_); }
+  void* pointer() const { return words(); }
+  template <class Cell>
+  Cell& as() const {
+    return *static_cast<Cell*>(pointer());
+  }
+
+  Header header() const { return Header(words()[-1]); }
+  void set_header(Header header) const { words()[-1] = header.bits(); }
+
+  const Type& type() const { return header().type(); }
+  std::size_t length() const { return type().has_elements() ? words()[0] : 0; }
+  std::size_t bytes() const { return object_bytes(type(), length()); }
+
+  // Leaves a forwarding header behind.
+  Ref move_to(Address destination, std::size_t size_bytes) const {
+    std::memcpy(reinterpret_cast<void*>(destination), reinterpret_cast<void*>(start()), size_bytes);
+    const Ref copy = starting_at(destination);
+    set_header(Header::forwarded_to(copy.address()));
+    return copy;
+  }
+
+  bool operator==(const Ref&) const = default;
+
+ private:
+  Address address_ = 0;
+};
+
+// Requires geometry.refers_into_heap(word).
+inline Ref referent_of(const HeapGeometry& geometry, Word word) {
+  return Ref(geometry.encoding.address_in(word));
+}
+
+// Hands each word that a callback reports to a function.
+template <class Visit>
+class SlotVisitor final : public Visitor {
+ public:
+  SlotVisitor(const HeapGeometry& geometry, Visit visit)
+      : Visitor(geometry.encoding), visit_(visit) {}
+
+ private:
+  void visit_word(Word& word) override { visit_(word); }
+
+  Visit visit_;
+};
+
+template <class Visit>
+void for_each_fixed_slot(Ref object, const Type& type, Visit visit) {
+  for_each_bit(type.slots.bits(), [&](std::size_t index) { visit(object.words()[index]); });
+}
+
+// Those of the elements from `begin` up to `end`.
+template <class Visit>
+void for_each_element_slot(Ref object, const Type& type, std::size_t begin, std::size_t end,
+                           Visit visit) {
+  const std::size_t stride = type.element_bytes / word_bytes;
+  const Word slots = type.element_slots.bits();
+  Word* element = object.words() + type.fixed_bytes / word_bytes + begin * stride;
+  for (std::size_t i = begin; i != end; ++i, element += stride) {
+    for_each_bit(slots, [&](std::size_t index) { visit(element[index]); });
+  }
+}
+
+// Those that the type's maps list.
+template <class Visit>
+void for_each_mapped_slot(Ref object, Visit visit) {
+  const Type& type = object.type();
+  for_each_fixed_slot(object, type, visit);
+  if (!type.element_slots.empty()) for_each_element_slot(object, type, 0, object.length(), visit);
+}
+
+// Those that the type's callback reports, if it has one.
+template <class Visit>
+void for_each_traced_slot(const HeapGeometry& geometry, Ref object, Visit visit) {
+  const Type& type = object.type();
+  if (type.trace == nullptr) return;
+  SlotVisitor visitor(geometry, visit);
+  type.trace(object.pointer(), visitor);
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "heap/aged_list.h"
+#include "heap/hash_index.h"
+#include "heap/object.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+struct ObjectEntry;
+
+struct ByObject {
+  static std::uint64_t key_of(const ObjectEntry& entry);
+};
+
+// The base of an off-heap record about an object, which follows the object without keeping it.
+struct ObjectEntry : Link<>, Link<ByObject> {
+  Ref object;
+};
+
+inline std::uint64_t ByObject::key_of(const ObjectEntry& entry) { return entry.object.address(); }
+
+// Entries by their object's address and by its generation. It does not own them.
+template <class Entry>
+class ObjectTable {
+ public:
+  explicit ObjectTable(const HeapGeometry& geometry) : geometry_(geometry) {}
+
+  void insert(Entry& entry, SharedProbes& probes) {
+    index_.insert(entry);
+    index_.grow_if_crowded(probes);
+    file(entry);
+  }
+
+  void erase(Entry& entry) {
+    index_.erase(entry);
+    entry.Link<>::unlink();
+  }
+
+  Entry* find(Ref object) { return index_.find(object.address()); }
+
+  // Moves each entry within `extent` to where `locate` says its object is now. An entry for which
+  // it gives nothing is erased, and handed to `lost`. Says how many entries there were.
+  template <class Locate, class Lost>
+  std::size_t follow(Extent extent, Locate locate, Lost lost) {
+    std::size_t count = 0;
+    aged_.take_each(extent, [&](Entry& entry) {
+      ++count;
+      const std::optional<Ref> now = locate(entry.object);
+      if (!now) {
+        index_.erase(entry);
+        lost(entry);
+        return;
+      }
+      if (*now != entry.object) {
+        index_.erase(entry);
+        entry.object = *now;
+        index_.insert(entry);
+      }
+      file(entry);
+    });
+    return count;
+  }
+
+  // Erases every entry, and hands each to `lost`.
+  template <class Lost>
+  void clear(Lost lost) {
+    follow(Extent::all, [](Ref) { return std::optional<Ref>(); }, lost);
+  }
+
+ private:
+  void file(Entry& entry) { aged_.add(entry, geometry_.is_young(entry.object.address())); }
+
+  const HeapGeometry& geometry_;
+  HashIndex<Entry, ByObject> index_;
+  AgedList<Entry> aged_;
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

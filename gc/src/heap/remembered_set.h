@@ -1,0 +1,78 @@
+// Where the old generation refers to the young one.
+//
+// One bit stands for each old slot that may hold a young reference, and one for each old object
+// that may own one outside its slot maps. A block with any bit set is on the dirty list. Recording
+// takes no lock and never allocates. Old objects die and move only in a major, which clears every
+// bit, so no bit outlives its object.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "heap/block_table.h"
+#include "heap/object.h"
+#include "midden/probes.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+class RememberedSet {
+ public:
+  explicit RememberedSet(const BlockTable& table);
+
+  const platform::Atomic<Word>* slot_bits() const { return slots_.data(); }
+
+  // Any thread. Each says whether the bit is new.
+  bool add_slot(const Word& slot, ProbeCounts& probes) {
+    return add(slots_, address_of(&slot), probes);
+  }
+  bool add_owner(Ref owner, ProbeCounts& probes) { return add(owners_, owner.address(), probes); }
+
+  // Inside a pause. Empties the set, passing each entry to a function that may add entries.
+  // Says how many blocks were dirty.
+  template <class VisitSlot, class VisitOwner>
+  std::size_t drain(VisitSlot visit_slot, VisitOwner visit_owner) {
+    std::size_t blocks = 0;
+    DirtyBlock* next = dirty_top_.exchange(nullptr, std::memory_order_relaxed);
+    for (; next != nullptr; ++blocks) {
+      DirtyBlock& dirty = *next;
+      next = dirty.next;
+      dirty.listed.set_exclusive(false);
+      const Range range =
+          table_.range_of(block_at(static_cast<std::size_t>(&dirty - dirty_.data())));
+      drain_bits(slots_, range, [&](Address at) { visit_slot(*reinterpret_cast<Word*>(at)); });
+      drain_bits(owners_, range, [&](Address at) { visit_owner(Ref(at)); });
+    }
+    return blocks;
+  }
+
+ private:
+  using Bits = platform::SideTable<platform::Atomic<Word>>;
+
+  struct DirtyBlock {
+    platform::Atomic<bool> listed;
+    DirtyBlock* next;  // written by the thread that set `listed`; read inside a pause
+  };
+
+  bool add(Bits& bits, Address address, ProbeCounts& probes);
+  void list_block(BlockId id, ProbeCounts& probes);
+
+  template <class Visit>
+  void drain_bits(Bits& bits, Range range, Visit visit) {
+    std::size_t index = table_.geometry().word_index_of(range.begin) / bits_per_word;
+    for (Address at = range.begin; at != range.end; at += bits_per_word * word_bytes, ++index) {
+      const Word taken = bits[index].get_exclusive();
+      if (taken == 0) continue;
+      bits[index].set_exclusive(0);
+      for_each_bit(taken, [&](std::size_t bit) { visit(at + bit * word_bytes); });
+    }
+  }
+
+  const BlockTable& table_;
+  Bits slots_;
+  Bits owners_;
+  platform::SideTable<DirtyBlock> dirty_;
+  platform::Atomic<DirtyBlock*> dirty_top_;
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,0 +1,38 @@
+#include "heap/spaces.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+BumpRegion Spaces::open_young_block(std::size_t age) {
+  const std::optional<Span> span = pool.acquire({BlockKind::small, Generation::young});
+  if (!span) return {};
+  table[span->first].age = static_cast<std::uint8_t>(age);
+  young.push(table, span->first);
+  const Range range = table.range_of(span->first);
+  return {range.begin, range.end};
+}
+
+std::size_t Spaces::close_young_block(Address start, const BumpRegion& region) {
+  const std::size_t bytes = region.cursor - start;
+  table.at(start).occupied_bytes = bytes;
+  return bytes;
+}
+
+void Spaces::offer_holes(BlockId id) {
+  if (table[id].kind == BlockKind::small) tenured.offer(id);
+  if (table[id].kind == BlockKind::non_moving) non_moving.offer(id);
+}
+
+std::size_t Spaces::destroy_unmarked(BlockId id) {
+  if (!table[id].has_destructors) return 0;
+  std::size_t destroyed = 0;
+  destructible.for_each_set(table.range_of(id), [&](Address start) {
+    if (marks.test(start)) return;
+    destructible.clear(start);
+    const Ref object = Ref::starting_at(start);
+    object.type().destroy(object.pointer());
+    ++destroyed;
+  });
+  return destroyed;
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,0 +1,23 @@
+#include "midden/stats.h"
+
+namespace midden::inline MIDDEN_FLAVOUR {
+
+std::string_view name_of(Collection kind) {
+  constexpr auto names = std::to_array<std::string_view>({"minor", "major", "compacting"});
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+std::string_view name_of(Cause cause) {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"requested", "nursery_full", "old_growth", "external_bytes", "heap_limit"});
+  return names.at(static_cast<std::size_t>(cause));
+}
+
+std::string_view name_of(Phase phase) {
+  constexpr std::array<std::string_view, phase_count> names{
+      "park",  "root_publication", "prepare",         "trace", "copy_rewrite",
+      "sweep", "finalization",     "backing_reclaim", "resume"};
+  return names.at(static_cast<std::size_t>(phase));
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR

@@ -1,0 +1,105 @@
+#include "mutator/allocator.h"
+
+#include <utility>
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+std::optional<CycleRequest> Allocator::due_cycle() {
+  const platform::Lock lock(mutex_);
+  return pacer_.due_cycle();
+}
+
+std::optional<Claim> Allocator::claim(MutatorState& mutator, const AllocationRequest& request) {
+  const platform::Lock lock(mutex_);
+  std::optional<Claim> claim;
+  if (request.bytes > config_.large_object_bytes) {
+    claim = claim_large(request);
+  } else if (request.type.mobility == Mobility::non_moving) {
+    claim = claim_non_moving(request.bytes);
+  } else {
+    claim = claim_small(mutator, request.bytes);
+  }
+  if (claim && request.type.destroy != nullptr) {
+    spaces_.destructible.set(claim->start);
+    spaces_.table.at(claim->start).has_destructors = true;
+  }
+  return claim;
+}
+
+void Allocator::charge_external(std::size_t bytes) {
+  const platform::Lock lock(mutex_);
+  pacer_.charge_external(bytes);
+}
+
+void Allocator::publish(MutatorState& mutator) {
+  probes_.add(std::exchange(mutator.unpublished_probes, {}));
+  const platform::Lock lock(mutex_);
+  retire_buffer(mutator);
+}
+
+HeapStats Allocator::stats() {
+  const platform::Lock lock(mutex_);
+  return {.minors = probes_.count(Probe::minor),
+          .majors = probes_.count(Probe::major),
+          .young_bytes = spaces_.young_bytes,
+          .old_bytes = spaces_.old_bytes,
+          .external_bytes = pacer_.external_bytes(),
+          .used_block_bytes = spaces_.pool.used_bytes(),
+          .backed_bytes = spaces_.pool.backed_bytes(),
+          .nursery_budget_bytes = pacer_.nursery_budget_bytes()};
+}
+
+std::optional<Claim> Allocator::claim_small(MutatorState& mutator, std::size_t bytes) {
+  const BumpRegion fresh = spaces_.open_young_block(0);
+  if (!fresh.fits(bytes)) return std::nullopt;
+  pacer_.charge_young(config_.block_bytes);
+  retire_buffer(mutator);
+  mutator.buffer = fresh;
+  mutator.buffer_start = fresh.cursor;
+  return Claim{mutator.buffer.take(bytes), false};
+}
+
+std::optional<Claim> Allocator::claim_non_moving(std::size_t bytes) {
+  const Address start = spaces_.non_moving.allocate(bytes);
+  if (start == 0) return std::nullopt;
+  probes_.hit(Probe::non_moving_allocated);
+  pacer_.charge_old(bytes);
+  spaces_.old_bytes += bytes;
+  return Claim{start, false};
+}
+
+// Born young, so that a minor can free it, unless it is non-moving: only a major runs destructors.
+std::optional<Claim> Allocator::claim_large(const AllocationRequest& request) {
+  BlockTable& table = spaces_.table;
+  const bool young = request.type.mobility == Mobility::movable;
+  const std::optional<Span> span =
+      spaces_.pool.acquire({BlockKind::large, young ? Generation::young : Generation::old,
+                            table.blocks_for(request.bytes)});
+  if (!span) return std::nullopt;
+
+  probes_.hit(Probe::large_allocated);
+  const Address start = table.start_of(span->first);
+  platform::unpoison(start, request.bytes);
+  table[span->first].occupied_bytes = request.bytes;
+  if (young) {
+    spaces_.young.push(table, span->first);
+    spaces_.young_bytes += request.bytes;
+    pacer_.charge_young(table.span_bytes(span->first));
+  } else {
+    spaces_.marks.set(start);
+    spaces_.old_bytes += request.bytes;
+    pacer_.charge_old(table.span_bytes(span->first));
+  }
+  return Claim{start, span->zeroed};
+}
+
+void Allocator::retire_buffer(MutatorState& mutator) {
+  if (mutator.buffer_start == 0) return;
+  const std::size_t bytes = spaces_.close_young_block(mutator.buffer_start, mutator.buffer);
+  if (bytes == config_.block_bytes) probes_.hit(Probe::block_filled_exactly);
+  spaces_.young_bytes += bytes;
+  mutator.buffer = {};
+  mutator.buffer_start = 0;
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

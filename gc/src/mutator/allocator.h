@@ -1,0 +1,55 @@
+// Finds memory for mutators, without ever collecting. mutator/allocation.cpp decides what to do
+// when there is none.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "heap/spaces.h"
+#include "platform/sync.h"
+#include "policy/pacer.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+struct AllocationRequest {
+  const Type& type;
+  std::size_t bytes;
+};
+
+// Memory for one object. It must become one before its mutator's next safepoint.
+struct Claim {
+  Address start;
+  bool zeroed;
+};
+
+// Its lock guards the spaces and the pacer between pauses. No safepoint comes while it is held.
+class Allocator {
+ public:
+  Allocator(const Config& config, Spaces& spaces, Pacer& pacer, SharedProbes& probes)
+      : config_(config), spaces_(spaces), pacer_(pacer), probes_(probes) {}
+
+  std::optional<CycleRequest> due_cycle();
+  std::optional<Claim> claim(MutatorState& mutator, const AllocationRequest& request);
+  void charge_external(std::size_t bytes);
+
+  // Takes over what a mutator keeps to itself: its buffer, and its probe counts.
+  void publish(MutatorState& mutator);
+
+  HeapStats stats();
+
+ private:
+  std::optional<Claim> claim_small(MutatorState& mutator, std::size_t bytes);
+  std::optional<Claim> claim_non_moving(std::size_t bytes);
+  std::optional<Claim> claim_large(const AllocationRequest& request);
+  void retire_buffer(MutatorState& mutator);
+
+  const Config& config_;
+  Spaces& spaces_;
+  Pacer& pacer_;
+  SharedProbes& probes_;
+  platform::Mutex mutex_;
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

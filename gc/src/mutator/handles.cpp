@@ -1,0 +1,45 @@
+// Persistent, Pinned and RootCallback: their ends of the RootRegistry.
+
+#include <utility>
+
+#include "heap_state.h"
+#include "midden/persistent.h"
+#include "midden/root_callback.h"
+
+namespace midden::inline MIDDEN_FLAVOUR {
+namespace internal {
+
+PersistentNode& PersistentNode::operator=(PersistentNode&& other) noexcept {
+  if (&other != this) {
+    reset();
+    take_over(other);
+  }
+  return *this;
+}
+
+void PersistentNode::set(MutatorState& mutator, Word word, Hold hold) {
+  MIDDEN_ASSERT(mutator.is_running(), "only a running mutator sets a handle");
+  mutator.heap->roots.set(*this, word, hold);
+}
+
+void PersistentNode::reset() noexcept {
+  if (registry_ != nullptr) registry_->remove(*this);
+}
+
+void PersistentNode::take_over(PersistentNode& other) noexcept {
+  if (other.registry_ != nullptr) other.registry_->replace(other, *this);
+}
+
+}  // namespace internal
+
+RootCallback::RootCallback(Mutator& mutator, const char* name,
+                           std::function<void(Visitor&)> visit_roots)
+    : name_(name), visit_roots_(std::move(visit_roots)), registry_(&state_of(mutator).heap->roots) {
+  registry_->add(*this);
+}
+
+RootCallback::~RootCallback() {
+  if (registry_ != nullptr) registry_->remove(*this);
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR

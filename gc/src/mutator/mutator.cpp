@@ -1,0 +1,75 @@
+#include "midden/mutator.h"
+
+#include "collect/collector.h"
+#include "heap_state.h"
+
+namespace midden::inline MIDDEN_FLAVOUR {
+
+Mutator::Mutator(Heap& heap, std::string_view name) : heap_(heap) {
+  internal::HeapState& shared = state_of(heap);
+  state_.geometry = shared.spaces.geometry();
+  state_.remembered_slots = shared.remembered.slot_bits();
+  state_.large_object_bytes = shared.config.large_object_bytes;
+  state_.heap = &shared;
+  name.copy(state_.name.data(), state_.name.size() - 1);
+  shared.rendezvous.attach(state_);
+}
+
+Mutator::~Mutator() {
+  MIDDEN_CHECK(state_.top_rooted == nullptr, "a mutator outlives its Rooteds");
+  MIDDEN_CHECK(state_.no_collection_depth == 0, "a mutator outlives its no-collection scopes");
+  if (state_.in_native) leave_native();
+  state_.heap->allocator.publish(state_);
+  state_.heap->rendezvous.detach(state_);
+}
+
+bool Mutator::collect(Collection kind) {
+  if (state_.no_collection_depth != 0) {
+    state_.heap->probes.hit(Probe::collection_declined);
+    return false;
+  }
+  // Another thread's cycle is no substitute, as it may be of a lesser kind.
+  while (!internal::try_collect(state_, {kind, Cause::requested})) {
+  }
+  return true;
+}
+
+void Mutator::add_external_bytes(std::size_t bytes) {
+  MIDDEN_CHECK(state_.is_running(), "only a running mutator adds external bytes");
+  internal::Allocator& allocator = state_.heap->allocator;
+  allocator.charge_external(bytes);
+  if (state_.no_collection_depth != 0) return;
+  while (const std::optional<internal::CycleRequest> due = allocator.due_cycle()) {
+    if (internal::try_collect(state_, *due)) return;
+  }
+}
+
+// Inside a no-collection scope the mutator goes on counting as running.
+
+void Mutator::enter_native() {
+  MIDDEN_CHECK(state_.is_running(), "native regions neither nest nor open inside a pause");
+  state_.in_native = true;
+  if (state_.no_collection_depth == 0) state_.heap->rendezvous.enter_native(state_);
+}
+
+void Mutator::leave_native() {
+  MIDDEN_CHECK(state_.in_native, "only a mutator in native code leaves it");
+  if (state_.no_collection_depth == 0) state_.heap->rendezvous.leave_native(state_);
+  state_.in_native = false;
+}
+
+HeapStats Mutator::heap_stats() const {
+  MIDDEN_CHECK(!state_.in_native, "native code does not read the heap's statistics");
+  return state_.heap->allocator.stats();
+}
+
+void internal::poll_slow(MutatorState& mutator) {
+  MIDDEN_CHECK(mutator.is_running(), "native code does not poll");
+  if (mutator.no_collection_depth != 0) {
+    mutator.heap->probes.hit(Probe::safepoint_declined);
+    return;
+  }
+  mutator.heap->rendezvous.park(mutator);
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR

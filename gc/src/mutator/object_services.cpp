@@ -1,0 +1,63 @@
+// IDs and finalizers, as mutators call them.
+
+#include "heap_state.h"
+#include "midden/finalizer.h"
+#include "midden/identity.h"
+
+namespace midden::inline MIDDEN_FLAVOUR {
+namespace {
+
+internal::HeapState& heap_of_running(Mutator& mutator) {
+  const internal::MutatorState& state = state_of(mutator);
+  MIDDEN_CHECK(!state.in_native, "native code uses neither IDs nor finalizers");
+  return *state.heap;
+}
+
+internal::Ref object_in_heap(Mutator& mutator, const void* object) {
+  const internal::Ref ref(object);
+  MIDDEN_CHECK(state_of(mutator).geometry.contains(ref.address()),
+               "IDs and finalizers are for objects in the mutator's heap");
+  return ref;
+}
+
+}  // namespace
+
+ObjectId id_of(Mutator& mutator, const void* object) {
+  return heap_of_running(mutator).ids.assign(object_in_heap(mutator, object));
+}
+
+ObjectId peek_id(Mutator& mutator, const void* object) {
+  return heap_of_running(mutator).ids.peek(object_in_heap(mutator, object));
+}
+
+void* find(Mutator& mutator, ObjectId id) { return heap_of_running(mutator).ids.find(id); }
+
+bool add_finalizer(Mutator& mutator, void* object, Finalizer finalizer, void* data) {
+  MIDDEN_CHECK(finalizer != nullptr, "a finalizer is a function");
+  return heap_of_running(mutator).finalizers.add(
+      {object_in_heap(mutator, object), finalizer, data});
+}
+
+std::size_t cancel_finalizers(Mutator& mutator, const void* object) {
+  return heap_of_running(mutator).finalizers.cancel(object_in_heap(mutator, object));
+}
+
+void queue_all_finalizers(Mutator& mutator) { heap_of_running(mutator).finalizers.queue_all(); }
+
+std::size_t run_finalizers(Mutator& mutator) {
+  MIDDEN_CHECK(state_of(mutator).is_running(), "only a running mutator runs finalizers");
+  internal::HeapState& heap = *state_of(mutator).heap;
+  std::size_t count = 0;
+  while (const std::optional<internal::FinalizerCall> call = heap.finalizers.take_queued()) {
+    heap.probes.hit(Probe::finalizer_ran);
+    ++count;
+    {
+      const Rooted<void*> object(mutator, call->object.pointer());
+      call->finalizer(mutator, object, call->data);
+    }
+    mutator.poll();
+  }
+  return count;
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR

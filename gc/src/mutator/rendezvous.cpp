@@ -1,0 +1,135 @@
+#include "mutator/rendezvous.h"
+
+#include "midden/observer.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+namespace {
+
+constexpr std::uint32_t running = 0;
+constexpr std::uint32_t stopped = MutatorState::stopped;
+constexpr std::uint32_t stop_requested = MutatorState::stop_requested;
+
+// Every change of a status is a read-modify-write, so both sides of a race agree on who came first.
+// Acquire and release then carry the heap from the mutator to the leader, and back.
+constexpr std::memory_order handover = std::memory_order_acq_rel;
+
+bool try_change(MutatorState& mutator, std::uint32_t from, std::uint32_t to) {
+  return mutator.status.compare_exchange(from, to, handover);
+}
+
+bool is_stopped(const MutatorState& mutator) {
+  return (mutator.status.load(std::memory_order_acquire) & stopped) != 0;
+}
+
+}  // namespace
+
+void Rendezvous::attach(MutatorState& mutator) {
+  const platform::Lock lock(mutex_);
+  if (!pausing_) {
+    mutators_.push_back(mutator);
+    return;
+  }
+  probes_.hit(Probe::attach_during_pause);
+  mutator.status.set_exclusive(stopped | stop_requested);
+  arriving_.push_back(mutator);
+  sleep_until_resumed(mutator);
+}
+
+void Rendezvous::detach(MutatorState& mutator) {
+  const platform::Lock lock(mutex_);
+  if (pausing_) {
+    probes_.hit(Probe::detach_while_awaited);
+    stop_as_requested(mutator);
+  }
+  mutator.unlink();
+}
+
+void Rendezvous::enter_native(MutatorState& mutator) {
+  if (try_change(mutator, running, stopped)) return;
+  const platform::Lock lock(mutex_);
+  probes_.hit(Probe::native_entry_while_awaited);
+  stop_as_requested(mutator);
+}
+
+void Rendezvous::leave_native(MutatorState& mutator) {
+  if (try_change(mutator, stopped, running)) return;
+  const platform::Lock lock(mutex_);
+  // The pause may have ended on the way to the lock.
+  if (try_change(mutator, stopped, running)) return;
+  probes_.hit(Probe::native_return_during_pause);
+  sleep_until_resumed(mutator);
+}
+
+void Rendezvous::park(MutatorState& mutator) {
+  const platform::Lock lock(mutex_);
+  probes_.hit(Probe::mutator_parked);
+  stop_as_requested(mutator);
+  sleep_until_resumed(mutator);
+}
+
+bool Rendezvous::try_stop_world(MutatorState& leader) {
+  const platform::Lock lock(mutex_);
+  if (pausing_) {
+    probes_.hit(Probe::pause_contended);
+    stop_as_requested(leader);
+    sleep_until_resumed(leader);
+    return false;
+  }
+  pausing_ = true;
+  request_stops(leader);
+  await_stops(leader);
+  return true;
+}
+
+void Rendezvous::resume_world(MutatorState& leader) {
+  const platform::Lock lock(mutex_);
+  mutators_.splice(arriving_);
+  for (MutatorState& mutator : mutators_) {
+    if (&mutator == &leader) continue;
+    mutator.status.exchange(mutator.asleep ? running : stopped, handover);
+  }
+  pausing_ = false;
+  resumed_.notify_all();
+}
+
+void Rendezvous::request_stops(const MutatorState& leader) {
+  for (MutatorState& mutator : mutators_) {
+    if (&mutator == &leader) continue;
+    if ((mutator.status.fetch_or(stop_requested, handover) & stopped) != 0) {
+      probes_.hit(Probe::pause_beside_native);
+      continue;
+    }
+    if (mutator.asleep) probes_.hit(Probe::pause_before_sleeper_woke);
+    ++awaited_;
+  }
+}
+
+void Rendezvous::await_stops(const MutatorState& leader) {
+  const auto all_stopped = [this] { return awaited_ == 0; };
+  if (all_stopped()) return;
+  const std::chrono::milliseconds patience = config_.slow_mutator_after;
+  if (all_stopped_.wait(mutex_, all_stopped, platform::now() + patience)) return;
+
+  Observer plain;
+  Observer& observer = config_.observer != nullptr ? *config_.observer : plain;
+  for (const MutatorState& mutator : mutators_) {
+    if (&mutator == &leader || is_stopped(mutator)) continue;
+    probes_.hit(Probe::slow_mutator_named);
+    observer.on_slow_mutator(mutator.name.data(), patience);
+  }
+  all_stopped_.wait(mutex_, all_stopped);
+}
+
+void Rendezvous::stop_as_requested(MutatorState& mutator) {
+  const std::uint32_t before = mutator.status.fetch_or(stopped, handover);
+  MIDDEN_ASSERT(before == stop_requested && awaited_ != 0, "a pause awaits every running mutator");
+  if (--awaited_ == 0) all_stopped_.notify_all();
+}
+
+void Rendezvous::sleep_until_resumed(MutatorState& mutator) {
+  mutator.asleep = true;
+  resumed_.wait(mutex_, [&] { return !is_stopped(mutator); });
+  mutator.asleep = false;
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,0 +1,59 @@
+// Stops and restarts a heap's mutators.
+//
+// Each mutator has one status word. It enters and leaves native code with a compare-and-swap on
+// that word, which fails only when a pause has set `stop_requested` there; everything else happens
+// under one lock. The leader of a pause sets the bit in every other word, learns from the same
+// operation who was running, and waits for exactly those.
+//
+// The end of a pause makes every sleeper running at once, before it wakes. So the next pause waits
+// for each to reach another safepoint, and back-to-back pauses starve nobody.
+
+#pragma once
+
+#include <cstddef>
+
+#include "instruments/shared_probes.h"
+#include "midden/internal/mutator_state.h"
+#include "platform/sync.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+class Rendezvous {
+ public:
+  Rendezvous(const Config& config, SharedProbes& probes) : config_(config), probes_(probes) {}
+
+  void attach(MutatorState& mutator);
+  // These require a running mutator, except for leave_native.
+  void detach(MutatorState& mutator);
+  void enter_native(MutatorState& mutator);
+  void leave_native(MutatorState& mutator);
+  // Requires that a stop was requested.
+  void park(MutatorState& mutator);
+
+  // True once all the others have stopped. If another pause is under way, sleeps through that one
+  // instead, and gives false.
+  bool try_stop_world(MutatorState& leader);
+  void resume_world(MutatorState& leader);
+
+  // Requires a stopped world, or no threads.
+  List<MutatorState>& mutators() { return mutators_; }
+
+ private:
+  // These require the lock.
+  void request_stops(const MutatorState& leader);
+  void await_stops(const MutatorState& leader);
+  void stop_as_requested(MutatorState& mutator);
+  void sleep_until_resumed(MutatorState& mutator);
+
+  const Config& config_;
+  SharedProbes& probes_;
+  platform::Mutex mutex_;
+  platform::ConditionVariable all_stopped_;
+  platform::ConditionVariable resumed_;
+  List<MutatorState> mutators_;
+  List<MutatorState> arriving_;  // attached during this pause
+  bool pausing_ = false;
+  std::size_t awaited_ = 0;
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,0 +1,13 @@
+#include "midden/internal/check.h"
+
+#include <cstdio>
+#include <cstdlib>
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+void check_failed(const char* rule, const char* file, int line) {
+  std::fprintf(stderr, "midden: check failed: %s (%s:%d)\n", rule, file, line);
+  std::abort();
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

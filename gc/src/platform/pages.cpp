@@ -1,0 +1,95 @@
+#include "platform/pages.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace midden::inline MIDDEN_FLAVOUR::platform {
+namespace {
+
+constexpr std::size_t huge_page_bytes = std::size_t{2} << 20U;
+
+constexpr std::size_t round_up(std::size_t value, std::size_t unit) {
+  return (value + unit - 1) / unit * unit;
+}
+
+bool refused() {
+  Hooks* const installed = hooks();
+  return installed != nullptr && installed->refuses(Resource::pages);
+}
+
+// Maps too much and trims both ends, as mmap aligns only to ordinary pages.
+std::byte* map_aligned(std::size_t bytes, std::size_t alignment) {
+  const std::size_t slack = alignment - page_bytes();
+  void* const mapping =
+      mmap(nullptr, bytes + slack, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (mapping == MAP_FAILED) throw std::bad_alloc();
+  const auto address = reinterpret_cast<std::uintptr_t>(mapping);
+  const std::size_t lead = round_up(address, alignment) - address;
+  std::byte* const start = static_cast<std::byte*>(mapping) + lead;
+  if (lead != 0) munmap(mapping, lead);
+  if (lead != slack) munmap(start + bytes, slack - lead);
+  return start;
+}
+
+}  // namespace
+
+std::size_t page_bytes() {
+  static const auto bytes = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  return bytes;
+}
+
+Reservation::Reservation(std::size_t bytes, PageSize page_size)
+    : bytes_(round_up(bytes, page_bytes())) {
+  if (refused()) throw std::bad_alloc();
+  Hooks* const installed = hooks();
+  if (installed != nullptr) start_ = installed->lend(bytes_);
+  lent_ = start_ != nullptr;
+  if (!lent_) {
+    const bool huge = page_size == PageSize::huge;
+    start_ = map_aligned(bytes_, huge ? huge_page_bytes : page_bytes());
+    // Only advice: a kernel without huge pages refuses it, and all still works.
+    if (huge) madvise(start_, bytes_, MADV_HUGEPAGE);
+  }
+  if (installed != nullptr) installed->note_held(static_cast<std::ptrdiff_t>(bytes_));
+}
+
+Reservation::~Reservation() {
+  // ASan's poison would outlive the mapping.
+  unpoison(reinterpret_cast<std::uintptr_t>(start_), accessible_bytes_);
+  if (Hooks* const installed = hooks()) {
+    installed->note_held(-static_cast<std::ptrdiff_t>(bytes_));
+    if (lent_) installed->take_back(start_, bytes_);
+  }
+  if (!lent_) munmap(start_, bytes_);
+}
+
+bool Reservation::commit(std::size_t offset, std::size_t bytes) {
+  if (refused()) return false;
+  if (lent_) {
+    unpoison(reinterpret_cast<std::uintptr_t>(start_ + offset), bytes);
+    std::memset(start_ + offset, 0, bytes);
+    accessible_bytes_ = std::max(accessible_bytes_, offset + bytes);
+  } else if (offset + bytes > accessible_bytes_) {
+    const std::size_t end = std::min(round_up(offset + bytes, huge_page_bytes), bytes_);
+    if (mprotect(start_ + accessible_bytes_, end - accessible_bytes_, PROT_READ | PROT_WRITE) !=
+        0) {
+      return false;
+    }
+    accessible_bytes_ = end;
+  }
+  return true;
+}
+
+void Reservation::decommit(std::size_t offset, std::size_t bytes) {
+  if (lent_ || madvise(start_ + offset, bytes, MADV_DONTNEED) == 0) return;
+  // Locked pages stay, but must still read as zeros when they are next committed.
+  const auto address = reinterpret_cast<std::uintptr_t>(start_ + offset);
+  unpoison(address, bytes);
+  std::memset(start_ + offset, 0, bytes);
+  poison(address, bytes);
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::platform

@@ -1,0 +1,63 @@
+// Memory from the OS.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <new>
+
+#include "midden/internal/check.h"
+#include "midden/internal/seam.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::platform {
+
+std::size_t page_bytes();
+
+enum class PageSize : std::uint8_t { ordinary, huge };
+
+// A range of address space, none of it usable until committed.
+class Reservation {
+ public:
+  // Throws std::bad_alloc.
+  Reservation(std::size_t bytes, PageSize page_size);
+  Reservation(const Reservation&) = delete;
+  Reservation& operator=(const Reservation&) = delete;
+  ~Reservation();
+
+  std::byte* start() const { return start_; }
+
+  // Makes a range usable. Those of its pages that were not committed read as zeros. They cost
+  // memory only once touched.
+  [[nodiscard]] bool commit(std::size_t offset, std::size_t bytes);
+  // Gives whole pages back to the OS.
+  void decommit(std::size_t offset, std::size_t bytes);
+
+ private:
+  std::byte* start_ = nullptr;
+  std::size_t bytes_;
+  std::size_t accessible_bytes_ = 0;  // a prefix, so that the kernel needs only two mappings
+  bool lent_ = false;                 // by the hooks
+};
+
+// A fixed array of T, born as zero bytes, whose untouched pages cost nothing.
+template <class T>
+class SideTable {
+ public:
+  // Throws std::bad_alloc.
+  explicit SideTable(std::size_t size) : size_(size), pages_(size * sizeof(T), PageSize::ordinary) {
+    if (!pages_.commit(0, size * sizeof(T))) throw std::bad_alloc();
+  }
+
+  std::size_t size() const { return size_; }
+  T* data() const { return reinterpret_cast<T*>(pages_.start()); }
+  T& operator[](std::size_t index) const {
+    MIDDEN_ASSERT(index < size_, "an index is within its side table");
+    return data()[index];
+  }
+
+ private:
+  std::size_t size_;
+  Reservation pages_;
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::platform

@@ -1,0 +1,53 @@
+// Locks and the clock. With hooks installed they block fibers and read virtual time.
+
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <optional>
+
+#include "midden/internal/seam.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::platform {
+
+using Nanoseconds = std::chrono::nanoseconds;
+
+// Monotonic.
+Nanoseconds now();
+
+class Mutex {
+ public:
+  void lock();
+  void unlock();
+
+ private:
+  friend class ConditionVariable;
+
+  std::mutex mutex_;
+  bool held_by_fiber_ = false;
+};
+
+using Lock = std::lock_guard<Mutex>;
+
+class ConditionVariable {
+ public:
+  // Requires `mutex`. Waits until `done()`, and says whether that came before the deadline.
+  template <class Predicate>
+  bool wait(Mutex& mutex, Predicate done, std::optional<Nanoseconds> deadline = std::nullopt) {
+    while (!done()) {
+      if (deadline && now() >= *deadline) return false;
+      sleep(mutex, deadline);
+    }
+    return true;
+  }
+
+  void notify_all();
+
+ private:
+  void sleep(Mutex& mutex, std::optional<Nanoseconds> deadline);
+
+  std::condition_variable condition_;
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::platform

@@ -1,0 +1,63 @@
+// Applies policy/pacing.h to a heap: it is told what is allocated and what each cycle did, and says
+// when the next cycle is due.
+
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <optional>
+
+#include "midden/config.h"
+#include "midden/stats.h"
+#include "policy/pacing.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+struct CycleRequest {
+  Collection kind;
+  Cause cause;
+};
+
+// What the pacer needs to know of a finished cycle.
+struct CycleYield {
+  Collection kind;
+  std::size_t small_survivor_bytes;  // young ones
+  std::size_t old_growth_bytes;      // blocks that turned old count in full
+  std::size_t old_bytes;
+  std::size_t room_bytes;
+};
+
+// Requires the allocator's lock, or a pause, unless a function says otherwise.
+class Pacer {
+ public:
+  Pacer(const Config& config, std::size_t capacity_bytes);
+
+  std::optional<CycleRequest> due_cycle() const;
+
+  void charge_young(std::size_t bytes) { allocated_bytes_ += bytes; }
+  void charge_old(std::size_t bytes);
+  void charge_external(std::size_t bytes);
+  // Any thread, with no lock: destructors call it inside a pause.
+  void refund_external(std::size_t bytes);
+
+  void after_cycle(const CycleYield& yield);
+
+  std::size_t nursery_budget_bytes() const { return nursery_budget_bytes_; }
+  std::size_t external_bytes() const { return external_bytes_.load(std::memory_order_relaxed); }
+
+ private:
+  policy::PacingRules<std::size_t> rules_;
+  std::size_t nursery_budget_bytes_;
+  std::size_t old_growth_budget_bytes_;
+
+  // Since the last cycle.
+  std::size_t allocated_bytes_ = 0;
+  std::size_t external_added_bytes_ = 0;
+  // Since the last major.
+  std::size_t old_growth_bytes_ = 0;
+
+  std::atomic<std::size_t> external_bytes_ = 0;
+  std::size_t external_floor_bytes_ = 0;  // the least that a cycle has left since the last major
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal
