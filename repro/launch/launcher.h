@@ -24,6 +24,9 @@ namespace midden::repro {
 // libexec/midden, beside the bin/ that holds the running tool.
 std::filesystem::path default_libexec_dir();
 
+// For Command::environment: the user's own options in this variable, and then these, which win.
+std::string sanitizer_options(const char* variable, std::string_view options);
+
 inline constexpr std::chrono::seconds default_time_limit{60};
 
 enum class LeakCheck : std::uint8_t { on, off };

@@ -42,7 +42,7 @@ class Process {
 
   // Throws std::system_error if the program cannot be started.
   explicit Process(const Command& command);
-  // Kills the group, unless the child has been seen to end.
+  // Kills the child's group.
   ~Process();
 
   Process(const Process&) = delete;
@@ -65,7 +65,10 @@ class Process {
     std::string text;
   };
 
+  // Reads once from each pipe that is ready in time. False if neither was.
   bool gather(std::chrono::milliseconds patience);
+  bool has_ended() const;
+  // Kills what is left of the group, and collects the child's status.
   void reap();
 
   pid_t id_ = 0;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,6 +36,12 @@ Verdict worse_of(Verdict a, Verdict b);
 //     root r0 -> #1 (old, array of 300) slot 299 -> #2 (young, 24 bytes)
 //     replay: midden-repro replay case.scn
 std::string describe_run(const ScenarioFile& file, const Outcome& outcome, Flavour flavour);
+
+// The last of those three forms, for any reasons.
+std::string describe_vacuity(const ScenarioFile& file, const std::vector<std::string>& reasons);
+
+// Null unless the finding arose in one of the scenario's steps.
+std::optional<std::uint32_t> line_of(const ParsedScenario& parsed, const Finding& finding);
 
 // Why the run proved nothing. Empty unless it was vacuous.
 std::vector<std::string> reasons_for_vacuity(const Scenario& scenario, const Outcome& outcome,

@@ -2,9 +2,11 @@
 
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "midden/probes.h"
@@ -39,6 +41,31 @@ struct Exercise {
 
   std::uint64_t collections() const { return minors + majors; }
 };
+
+struct ExerciseCounter {
+  std::string_view name;
+  std::uint64_t Exercise::* member;
+};
+
+inline constexpr auto exercise_counters = std::to_array<ExerciseCounter>({
+    {"steps", &Exercise::steps},
+    {"minors", &Exercise::minors},
+    {"majors", &Exercise::majors},
+    {"compactions", &Exercise::compactions},
+    {"objects_moved", &Exercise::objects_moved},
+    {"objects_checked", &Exercise::objects_checked},
+    {"switches", &Exercise::switches},
+    {"switches_in_pauses", &Exercise::switches_in_pauses},
+    {"page_requests", &Exercise::page_requests},
+    {"scratch_requests", &Exercise::scratch_requests},
+});
+static_assert(exercise_counters.size() * sizeof(std::uint64_t) == sizeof(Exercise),
+              "every counter of Exercise needs a row");
+
+constexpr Exercise& operator+=(Exercise& total, const Exercise& more) {
+  for (const auto& [name, member] : exercise_counters) total.*member += more.*member;
+  return total;
+}
 
 struct Outcome {
   std::optional<Finding> finding;

@@ -1,0 +1,23 @@
+# Compiled once and unsanitised: it must work while a sanitiser is starting up or dying, and must
+# add no synchronisation that could hide a race.
+add_library(midden_child OBJECT last_words.cpp monitor.cpp sanitizer_defaults.cpp serve.cpp)
+target_link_libraries(midden_child PUBLIC midden_report)
+target_compile_definitions(midden_child PRIVATE MIDDEN_SYMBOLIZER="${MIDDEN_SYMBOLIZER}")
+
+# Makes DIRECTORY/runner-FLAVOUR from a library that implements repro/runner/run.h.
+function(midden_add_runner target flavour directory library)
+  add_executable(${target} ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/main.cpp)
+  target_link_libraries(${target} PRIVATE midden_child ${library})
+  target_compile_definitions(${target} PRIVATE MIDDEN_RUNNER_FLAVOUR=${flavour})
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME runner-${flavour} RUNTIME_OUTPUT_DIRECTORY ${directory})
+endfunction()
+
+# A tool that launches runners depends on this.
+add_custom_target(midden_runners)
+foreach(flavour IN LISTS MIDDEN_FLAVOURS)
+  if(TARGET midden_runner_${flavour})
+  midden_add_runner(runner-${flavour} ${flavour} ${MIDDEN_LIBEXEC_DIR} midden_runner_${flavour})
+  add_dependencies(midden_runners runner-${flavour})
+  endif()
+endforeach()

@@ -1,0 +1,51 @@
+#include "repro/child/monitor.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "repro/child/raw_output.h"
+
+namespace midden::repro {
+namespace {
+
+// Each thread writes only its own entry. The last is for any thread that is not the scenario's.
+std::array<Position, max_threads + 1> positions;
+
+// Fibers share one copy of this, and on_switch keeps it right for them.
+thread_local std::size_t current_thread = max_threads;
+
+}  // namespace
+
+const Position& current_position() { return positions[current_thread]; }
+
+void Monitor::before_step(StepIndex index) {
+  current_thread = index.thread;
+  positions[current_thread] = {.step = index};
+  const std::uint32_t line = file_.line_of(index);
+  if (options_.trace) {
+    const Step& step = file_.scenario.threads[index.thread][index.step];
+    write_raw(STDOUT_FILENO,
+              fmt::format("thread {}  line {}: {}\n", index.thread, line, print_step(step)));
+  }
+  if (line == options_.stop_at_line) __builtin_debugtrap();
+}
+
+void Monitor::before_cycle(std::uint64_t number, std::string_view kind) {
+  auto& cycle = positions[current_thread].cycle;
+  *fmt::format_to_n(cycle.data(), cycle.size() - 1, "{} #{}", kind, number).out = '\0';
+  if (options_.trace) {
+    write_raw(STDOUT_FILENO, fmt::format("thread {}    {}\n", current_thread, cycle.data()));
+  }
+  if (number == options_.stop_at_cycle) __builtin_debugtrap();
+}
+
+void Monitor::on_switch(std::uint32_t from_thread, std::uint32_t to_thread) {
+  current_thread = std::min<std::size_t>(to_thread, max_threads);
+  if (options_.trace) {
+    write_raw(STDOUT_FILENO,
+              fmt::format("thread {}    switch to thread {}\n", from_thread, to_thread));
+  }
+}
+
+}  // namespace midden::repro

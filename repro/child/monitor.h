@@ -1,0 +1,44 @@
+// Follows a run: traces it, stops it for a debugger, and knows where it is if it dies.
+
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "repro/runner/run.h"
+#include "repro/scenario/scenario_file.h"
+
+namespace midden::repro {
+
+struct MonitorOptions {
+  bool trace = false;
+  std::uint64_t stop_at_line = 0;  // zero: at none
+  std::uint64_t stop_at_cycle = 0;
+};
+
+// Where one of the scenario's threads is.
+struct Position {
+  std::optional<StepIndex> step;
+  std::array<char, 48> cycle{};  // "minor #2", if this step has led one; ends in a zero
+};
+
+// Of the scenario's thread that is calling. Safe in a signal handler.
+const Position& current_position();
+
+class Monitor final : public RunListener {
+ public:
+  Monitor(const ScenarioFile& file, const MonitorOptions& options)
+      : file_(file), options_(options) {}
+
+  void before_step(StepIndex index) override;
+  void before_cycle(std::uint64_t number, std::string_view kind) override;
+  void on_switch(std::uint32_t from_thread, std::uint32_t to_thread) override;
+
+ private:
+  const ScenarioFile& file_;
+  MonitorOptions options_;
+};
+
+}  // namespace midden::repro

@@ -1,0 +1,74 @@
+#include "repro/child/serve.h"
+
+#include <fmt/core.h>
+#include <getopt.h>
+
+#include <array>
+#include <cstdlib>
+#include <string>
+
+#include "repro/child/last_words.h"
+#include "repro/child/monitor.h"
+#include "repro/child/raw_output.h"
+#include "repro/report/outcome_json.h"
+#include "repro/report/report.h"
+
+namespace midden::repro {
+namespace {
+
+struct Request {
+  std::string path;
+  bool json = false;
+  MonitorOptions monitor;
+};
+
+Request parse_request(int argc, char** argv) {
+  constexpr auto options =
+      std::to_array<option>({{"json", no_argument, nullptr, 'j'},
+                             {"trace", no_argument, nullptr, 't'},
+                             {"stop-at-line", required_argument, nullptr, 'l'},
+                             {"stop-at-cycle", required_argument, nullptr, 'c'},
+                             {}});
+  constexpr const char* misuse = "this program is started by midden-repro: run that instead";
+  Request request;
+  for (int key = 0; (key = getopt_long(argc, argv, "", options.data(), nullptr)) != -1;) {
+    switch (key) {
+      case 'j': request.json = true; break;
+      case 't': request.monitor.trace = true; break;
+      case 'l': request.monitor.stop_at_line = std::strtoull(optarg, nullptr, 10); break;
+      case 'c': request.monitor.stop_at_cycle = std::strtoull(optarg, nullptr, 10); break;
+      default: throw InputError(misuse);
+    }
+  }
+  if (optind != argc - 1) throw InputError(misuse);
+  request.path = argv[optind];
+  return request;
+}
+
+int serve_request(const Request& request, const LinkedRunner& runner) {
+  const ScenarioFile file = load_scenario(request.path);
+  Monitor monitor(file, request.monitor);
+  if (request.json) arrange_last_words(runner.probes_so_far);
+  const Outcome outcome = runner.run(file.scenario, &monitor);
+  cancel_last_words();
+
+  write_raw(STDOUT_FILENO, request.json ? print_outcome(outcome) + "\n"
+                                        : describe_run(file, outcome, runner.flavour));
+  const int status = request.json ? 0 : exit_status_of(outcome.verdict());
+  // An abandoned run leaks. Any other returns from main, so that LeakSanitizer has its say.
+  if (outcome.finding) std::_Exit(status);
+  return status;
+}
+
+}  // namespace
+
+int serve(int argc, char** argv, const LinkedRunner& runner) {
+  try {
+    return serve_request(parse_request(argc, argv), runner);
+  } catch (const InputError& error) {
+    fmt::print(stderr, "{}\n", error.what());
+    return exit_bad_input;
+  }
+}
+
+}  // namespace midden::repro

@@ -1,0 +1,24 @@
+// The process in which one scenario runs. The tools start it; its command line is theirs alone:
+//
+//   runner-FLAVOUR [--json] [--trace] [--stop-at-line N] [--stop-at-cycle N] FILE
+//
+// With --json the outcome is one line on stdout, and the exit status is 0 whatever the verdict. A
+// runner that dies leaves a shorter line, with its position and its probes.
+
+#pragma once
+
+#include "repro/runner/run.h"
+#include "repro/scenario/flavour.h"
+
+namespace midden::repro {
+
+// The functions of run.h, as one flavour has them.
+struct LinkedRunner {
+  Flavour flavour;
+  Outcome (*run)(const Scenario&, RunListener*);
+  ProbeCounts (*probes_so_far)();
+};
+
+int serve(int argc, char** argv, const LinkedRunner& runner);
+
+}  // namespace midden::repro

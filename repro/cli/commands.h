@@ -1,0 +1,44 @@
+// The subcommands of midden-repro. Each prints its own report, and throws InputError for bad input.
+
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "repro/launch/launcher.h"
+#include "repro/scenario/flavour.h"
+#include "repro/scenario/outcome.h"
+
+namespace midden::repro {
+
+struct CommonOptions {
+  Flavour flavour = Flavour::checked;
+  std::chrono::milliseconds time_limit = default_time_limit;
+  bool json = false;
+};
+
+struct ReplayOptions : CommonOptions {
+  std::vector<std::string> files;
+  std::uint32_t repeat = 1;
+  bool trace = false;
+  bool log = false;
+  bool fail_each = false;
+  std::string variant_dir;  // for fail_each; empty for the current one
+  bool gdb = false;
+  std::uint32_t stop_at_line = 0;  // zero: at none
+  std::uint64_t stop_at_cycle = 0;
+};
+
+struct MinimizeCommandOptions : CommonOptions {
+  std::string file;
+  std::string out;  // empty for the default
+};
+
+Verdict replay_files(const ReplayOptions& options);
+// Becomes gdb, with a runner under it.
+[[noreturn]] void debug_file(const ReplayOptions& options);
+Verdict minimize_file(const MinimizeCommandOptions& options);
+
+}  // namespace midden::repro

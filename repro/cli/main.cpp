@@ -1,0 +1,166 @@
+// midden-repro's command line.
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <exception>
+#include <limits>
+#include <map>
+
+#include "repro/cli/commands.h"
+#include "repro/report/report.h"
+
+namespace midden::repro {
+namespace {
+
+constexpr const char* overview = R"(Examples:
+  midden-repro replay case.scn
+  midden-repro minimize crash.scn
+
+Exit status: 0 pass, 1 fail, 2 bad usage or input, 3 vacuous.
+See docs/replay.md, and docs/scenarios.md for the format of a scenario.)";
+
+constexpr const char* replay_examples = R"(Examples:
+  midden-repro replay repro/cases/*.scn                    replay the regressions
+  midden-repro replay case.scn --trace                     see what happens, in order
+  midden-repro replay case.scn --gdb --stop-at-cycle 2     debug the second cycle
+  midden-repro replay case.scn --real-threads --repeat 50  look for a race
+  midden-repro replay case.scn --fail-each                 try every allocation failure
+
+Exit status: 0 pass, 1 fail, 2 bad usage or input, 3 vacuous.)";
+
+constexpr const char* minimize_examples = R"(Examples:
+  midden-repro minimize crash.scn                          writes crash.min.scn
+  midden-repro minimize crash.scn -o repro/cases/lost-slot.scn
+  midden-repro minimize hang.scn --timeout 2s
+
+Exit status: 0 minimised, 2 bad usage or input, 3 the scenario does not fail.)";
+
+// CLI11 would print the whole range of the type.
+CLI::Validator counting_number() {
+  return CLI::Range(1, std::numeric_limits<int>::max()).description("");
+}
+
+void add_timeout(CLI::App& command, CommonOptions& options) {
+  const std::map<std::string, double> units{{"ms", 0.001}, {"s", 1}, {"m", 60}, {"h", 3600}};
+  const auto set = [&options](double seconds) {
+    if (!(seconds >= 0.001 && seconds <= 1e8)) {
+      throw CLI::ValidationError("--timeout", "expected a time from 1ms on, such as 90s or 5m");
+    }
+    options.time_limit =
+        std::chrono::round<std::chrono::milliseconds>(std::chrono::duration<double>(seconds));
+  };
+  command
+      .add_option_function<double>(
+          "--timeout", set,
+          fmt::format("A longer run is a hang (default {}s)", default_time_limit.count()))
+      ->transform(CLI::AsNumberWithUnit(units).description(""))
+      ->option_text("TIME");
+}
+
+void add_common_options(CLI::App& command, CommonOptions& options) {
+  CLI::Option* const real_threads = command.add_flag_callback(
+      "--real-threads", [&options] { options.flavour = Flavour::tsan; },
+      "Run on real threads, under ThreadSanitizer");
+  command
+      .add_flag_callback(
+          "--release", [&options] { options.flavour = Flavour::release; },
+          "Run on real threads, with the build that ships")
+      ->excludes(real_threads);
+  add_timeout(command, options);
+  command.add_flag("--json", options.json, "Print one JSON object, and nothing else, on stdout");
+}
+
+void add_debugger_options(CLI::App& command, ReplayOptions& options) {
+  for (CLI::Option* const option :
+       {command.add_flag("--gdb", options.gdb, "Run one scenario in one process, under gdb"),
+        command.add_option("--stop-at-line", options.stop_at_line, "Stop gdb before this step")
+            ->check(counting_number())
+            ->option_text("LINE"),
+        command.add_option("--stop-at-cycle", options.stop_at_cycle, "Stop gdb before this cycle")
+            ->check(counting_number())
+            ->option_text("N")}) {
+    option->excludes("--json", "--repeat", "--fail-each");
+  }
+}
+
+CLI::App* add_replay(CLI::App& app, ReplayOptions& options) {
+  CLI::App& command = *app.add_subcommand("replay", "Run scenarios under the shadow heap");
+  command.footer(replay_examples);
+  command.add_option("FILE", options.files, "Scenarios")->required()->option_text("...");
+  add_common_options(command, options);
+  command.add_flag("--trace", options.trace, "Print each step, cycle and thread switch");
+  command.add_flag("--log", options.log, "Print a sanitiser's whole report on stderr");
+  command.add_option("--repeat", options.repeat, "Run N times; on fibers, the digests must agree")
+      ->check(counting_number())
+      ->option_text("N");
+  CLI::Option* const fail_each =
+      command.add_flag("--fail-each", options.fail_each, "Refuse each internal allocation in turn")
+          ->excludes("--real-threads", "--release", "--repeat", "--trace");
+  command.add_option("--out", options.variant_dir, "Where --fail-each saves a variant that fails")
+      ->needs(fail_each)
+      ->check(CLI::ExistingDirectory)
+      ->option_text("DIR");
+  add_debugger_options(command, options);
+  return &command;
+}
+
+void add_minimize(CLI::App& app, MinimizeCommandOptions& options) {
+  CLI::App& command = *app.add_subcommand("minimize", "Shrink a scenario that fails");
+  command.alias("minimise");
+  command.footer(minimize_examples);
+  command.add_option("FILE", options.file, "A scenario, which is left as it is")
+      ->required()
+      ->option_text(" ");
+  command.add_option("-o,--out", options.out, "Where to write the result (default NAME.min.scn)")
+      ->option_text("OUT");
+  add_common_options(command, options);
+}
+
+// CLI11 lists every exclusion beside every option, which buries the descriptions.
+class PlainFormatter final : public CLI::Formatter {
+ public:
+  std::string make_option_opts(const CLI::Option* option) const override {
+    return " " + option->get_option_text();
+  }
+};
+
+Verdict replay_or_debug(const ReplayOptions& options) {
+  if (options.gdb || options.stop_at_line != 0 || options.stop_at_cycle != 0) debug_file(options);
+  return replay_files(options);
+}
+
+int run_tool(int argc, char** argv) {
+  CLI::App app("Replays and minimises the scenarios that test Midden's collector.", "midden-repro");
+  app.formatter(std::make_shared<PlainFormatter>());
+  app.footer(overview);
+  app.set_version_flag("--version", MIDDEN_VERSION);
+  app.require_subcommand(1);
+
+  ReplayOptions replay;
+  MinimizeCommandOptions minimize;
+  const CLI::App* const replay_subcommand = add_replay(app, replay);
+  add_minimize(app, minimize);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : exit_bad_input;
+  }
+  return exit_status_of(replay_subcommand->parsed() ? replay_or_debug(replay)
+                                                    : minimize_file(minimize));
+}
+
+}  // namespace
+}  // namespace midden::repro
+
+int main(int argc, char** argv) {
+  // Into a pipe too, each verdict should appear when it is known.
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  try {
+    return midden::repro::run_tool(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return midden::repro::exit_bad_input;
+  }
+}

@@ -1,0 +1,93 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <system_error>
+
+#include "repro/cli/commands.h"
+#include "repro/cli/json_output.h"
+#include "repro/minimize/minimize.h"
+#include "repro/report/progress.h"
+#include "repro/report/report.h"
+#include "repro/scenario/limits.h"
+
+namespace midden::repro {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A race need not show at once.
+constexpr unsigned tries_on_real_threads = 20;
+
+// Checked before the work, so that none is lost.
+fs::path output_path(const MinimizeCommandOptions& options) {
+  fs::path out = options.out.empty() ? fs::path(options.file).replace_extension(".min.scn")
+                                     : fs::path(options.out);
+  std::error_code absent;
+  if (fs::equivalent(out, options.file, absent)) {
+    throw InputError(
+        fmt::format("{}: this is the input, which is never overwritten", out.string()));
+  }
+  if (fs::is_directory(out) || !fs::is_directory(fs::absolute(out).parent_path())) {
+    throw InputError(
+        fmt::format("{}: expected a file's name, in a folder that exists", out.string()));
+  }
+  return out;
+}
+
+Run provoke(Launcher& launcher, const ScenarioFile& file, const CommonOptions& options) {
+  const bool repeats = runs_on_fibers(options.flavour) || file.scenario.threads.size() < 2;
+  Run run;
+  for (unsigned i = 0; i < (repeats ? 1 : tries_on_real_threads) && !run.outcome.finding; ++i) {
+    run =
+        launcher.launch(file.text, {.flavour = options.flavour, .time_limit = options.time_limit});
+  }
+  return run;
+}
+
+Verdict report_no_failure(const ScenarioFile& file, const CommonOptions& options) {
+  const std::string reason =
+      fmt::format("it does not fail in the {} flavour, so there is nothing to minimise",
+                  name_of(options.flavour));
+  fmt::print("{}", options.json ? nothing_to_minimize_json(file, reason, options.flavour) + "\n"
+                                : describe_vacuity(file, {reason}));
+  return Verdict::vacuous;
+}
+
+std::string describe(const ScenarioFile& input, const ScenarioFile& output, const Minimized& result,
+                     Flavour flavour) {
+  return fmt::format("Minimised {} from {} to {} in {}, and wrote {}:\n\n{}\n{}", input.name,
+                     counted(step_count(input.scenario), "step"), step_count(output.scenario),
+                     counted(result.runs, "run"), output.name, output.text,
+                     describe_run(output, result.run.outcome, flavour));
+}
+
+}  // namespace
+
+Verdict minimize_file(const MinimizeCommandOptions& options) {
+  const ScenarioFile input = load_scenario(options.file);
+  const fs::path out = output_path(options);
+
+  Launcher launcher;
+  ProgressLine progress;
+  progress.show(fmt::format("{}: running", input.name));
+  const Run failure = provoke(launcher, input, options);
+  progress.clear();
+  if (!failure.outcome.finding) return report_no_failure(input, options);
+
+  const auto show = [&](const MinimizeProgress& now) {
+    progress.show(fmt::format("{}: {} after {}", input.name, counted(now.steps, "step"),
+                              counted(now.runs, "run")));
+  };
+  const Minimized result =
+      minimize(launcher, input.scenario, failure,
+               {.flavour = options.flavour, .time_limit = options.time_limit, .on_progress = show});
+  progress.clear();
+
+  const ScenarioFile output =
+      save_scenario(out, result.scenario, "Failed with: " + failure.outcome.finding->signature);
+  fmt::print("{}", options.json ? minimize_json(input, output, result, options.flavour) + "\n"
+                                : describe(input, output, result, options.flavour));
+  return Verdict::pass;
+}
+
+}  // namespace midden::repro

@@ -1,0 +1,137 @@
+#include "repro/cli/replay.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <utility>
+
+#include "repro/report/report.h"
+#include "repro/scenario/limits.h"
+
+namespace midden::repro {
+namespace {
+
+Finding unrepeatable(std::uint64_t run, std::uint64_t first_digest, std::uint64_t digest) {
+  return {.invariant = "unrepeatable",
+          .signature = "unrepeatable",
+          .step = std::nullopt,
+          .cycle = {},
+          .evidence = {fmt::format("run 1 gave digest {}, and run {} gave {}",
+                                   print_digest(first_digest), run, print_digest(digest)),
+                       "it takes --repeat to see this again"}};
+}
+
+// Every fault that can strike a run which made these requests.
+std::vector<Fault> possible_faults(const Exercise& exercise) {
+  std::vector<Fault> faults;
+  for (const auto& [resource, requests] : {std::pair{Resource::pages, exercise.page_requests},
+                                           {Resource::scratch, exercise.scratch_requests}}) {
+    for (std::uint32_t nth = 1; nth <= requests; ++nth) {
+      faults.push_back({resource, nth, Recurrence::once});
+      faults.push_back({resource, nth, Recurrence::onward});
+    }
+  }
+  return faults;
+}
+
+bool suffered_a_fault(const Outcome& outcome) {
+  return outcome.probes[Probe::page_mapping_failed] + outcome.probes[Probe::scratch_failed] > 0;
+}
+
+// "case.pages-3-once.scn"
+std::string variant_name(const std::filesystem::path& original, const Fault& fault) {
+  std::string words = print_fault(fault).substr(std::string_view("fail ").size());
+  std::ranges::replace(words, ' ', '-');
+  return fmt::format("{}.{}.scn", original.stem().string(), words);
+}
+
+}  // namespace
+
+Replay Replayer::replay(ScenarioFile file) {
+  Replay replay{.file = std::move(file)};
+  replay.outcome.unmet = replay.file.scenario.required;
+  if (options_.fail_each) {
+    fail_each(replay);
+  } else {
+    repeat(replay);
+  }
+  progress_.clear();
+
+  for (std::string& reason :
+       reasons_for_vacuity(replay.file.scenario, replay.outcome, options_.flavour)) {
+    replay.reasons_for_vacuity.push_back(std::move(reason));
+  }
+  return replay;
+}
+
+Outcome Replayer::run_once(Replay& replay, std::string_view text, std::string_view progress) {
+  LaunchOptions launch{.flavour = options_.flavour, .time_limit = options_.time_limit};
+  if (options_.trace) {
+    launch.trace = [&](std::string_view line) {
+      fmt::print(options_.json ? stderr : stdout, "{}", line);
+    };
+  } else {
+    progress_.show(fmt::format("{}: {}", replay.file.name, progress));
+  }
+  Run run = launcher_.launch(text, launch);
+  if (options_.log && !run.log.empty()) {
+    progress_.clear();
+    fmt::print(stderr, "{}", run.log);
+  }
+
+  Outcome& total = replay.outcome;
+  if (replay.runs++ == 0) {
+    total.digest = run.outcome.digest;
+    total.reads_digest = run.outcome.reads_digest;
+  }
+  total.finding = run.outcome.finding;
+  total.exercise += run.outcome.exercise;
+  total.probes += run.outcome.probes;
+  std::erase_if(total.unmet, [&](Probe probe) { return total.probes[probe] > 0; });
+  return std::move(run.outcome);
+}
+
+void Replayer::repeat(Replay& replay) {
+  Outcome& total = replay.outcome;
+  while (replay.runs < options_.repeat && !total.finding) {
+    const Outcome outcome = run_once(replay, replay.file.text,
+                                     fmt::format("run {} of {}", replay.runs + 1, options_.repeat));
+    if (runs_on_fibers(options_.flavour) && !outcome.finding && outcome.digest != total.digest) {
+      total.finding = unrepeatable(replay.runs, total.digest, outcome.digest);
+    }
+  }
+}
+
+void Replayer::fail_each(Replay& replay) {
+  if (replay.file.scenario.faults.size() == max_faults) {
+    throw InputError(fmt::format("{}: --fail-each adds a fault, and {} is the limit on faults",
+                                 replay.file.name, max_faults));
+  }
+  const Outcome plain = run_once(replay, replay.file.text, "counting requests");
+  if (plain.finding) return;
+
+  const std::vector<Fault> faults = possible_faults(plain.exercise);
+  bool any_fired = false;
+  for (const Fault& fault : faults) {
+    Scenario variant = replay.file.scenario;
+    variant.faults.push_back(fault);
+    const Outcome outcome =
+        run_once(replay, print_scenario(variant),
+                 fmt::format("fault {} of {}, {}", replay.runs, faults.size(), print_fault(fault)));
+    if (outcome.finding) return keep_variant(replay, variant);
+    any_fired = any_fired || suffered_a_fault(outcome);
+  }
+  if (!any_fired) {
+    replay.reasons_for_vacuity.emplace_back("no fault fired: there was no request to refuse");
+  }
+}
+
+void Replayer::keep_variant(Replay& replay, const Scenario& variant) const {
+  const Fault& fault = variant.faults.back();
+  replay.failed_variant = save_scenario(
+      std::filesystem::path(options_.variant_dir) / variant_name(replay.file.name, fault), variant,
+      fmt::format("{}, with `{}` added", replay.file.name, print_fault(fault)));
+}
+
+}  // namespace midden::repro

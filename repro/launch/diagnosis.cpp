@@ -1,0 +1,162 @@
+#include "repro/launch/diagnosis.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <optional>
+
+#include "repro/launch/stack_trace.h"
+#include "repro/scenario/words.h"
+
+namespace midden::repro {
+namespace {
+
+constexpr std::size_t signature_frames = 3;
+constexpr std::size_t shown_frames = 8;
+constexpr std::size_t shown_traces = 3;  // the access, the free and the allocation
+constexpr std::size_t shown_log_lines = 5;
+
+constexpr std::string_view data_race = "data-race";
+
+using LogLines = std::span<const std::string_view>;
+
+// The line with which a report of a death begins.
+struct Headline {
+  std::string kind;
+  std::string text;
+  std::string rule{};  // that a failed check states
+};
+
+std::optional<std::string_view> after(std::string_view text, std::string_view marker) {
+  const std::size_t at = text.find(marker);
+  if (at == std::string_view::npos) return std::nullopt;
+  return text.substr(at + marker.size());
+}
+
+std::string_view before(std::string_view text, std::string_view marker) {
+  return text.substr(0, text.find(marker));
+}
+
+std::string as_kind(std::string_view words) {
+  std::string kind;
+  for (const char c : words) kind += c == ' ' ? '-' : to_lower(c);
+  return kind;
+}
+
+std::optional<Headline> parse_headline(std::string_view line) {
+  if (const auto rest = after(line, "midden: check failed: ")) {
+    const std::string_view rule = trim(rest->substr(0, rest->rfind(" (")));
+    return Headline{"check-failed", std::string(*rest), std::string(rule)};
+  }
+  if (const auto rest = after(line, ": runtime error: ")) {
+    return Headline{"undefined-behaviour", std::string(*rest)};
+  }
+  if (const auto rest = after(line, "ERROR: LeakSanitizer: ")) {
+    return Headline{std::string(leak_invariant), std::string(*rest)};
+  }
+  if (const auto rest = after(line, "WARNING: ThreadSanitizer: ")) {
+    const std::string_view words = before(*rest, " (");
+    return Headline{as_kind(words), std::string(words)};
+  }
+  if (const auto rest = after(after(line, "ERROR: ").value_or(""), "Sanitizer: ")) {
+    const std::string_view words = after(*rest, "attempting ").value_or(*rest);
+    return Headline{as_kind(before(before(words, " "), ":")),
+                    std::string(before(before(*rest, " at pc "), " (pc "))};
+  }
+  return std::nullopt;
+}
+
+Headline headline_of(ExitStatus status) {
+  if (status.signal == 0) {
+    return {"exit", fmt::format("the runner ended early, with status {}", status.code)};
+  }
+  const char* const name = sigabbrev_np(status.signal);
+  return {name == nullptr ? "signal" : as_kind(name),
+          fmt::format("the runner was ended by signal {}: {}", status.signal,
+                      strsignal(status.signal))};
+}
+
+std::string top_functions(const StackTrace& trace, std::size_t count) {
+  std::vector<std::string_view> names;
+  for (const Frame& frame : trace.frames) {
+    if (!frame.is_in_collector() || frame.function == "check_failed") continue;
+    if (names.empty() || names.back() != frame.function) names.emplace_back(frame.function);
+  }
+  names.resize(std::min(names.size(), count));
+  return fmt::to_string(fmt::join(names, " < "));
+}
+
+// Which access of a race comes second is chance, so the two are sorted.
+std::string racing_functions(const StackTrace& first, const StackTrace& second) {
+  std::vector<std::string> names{top_functions(first, 1), top_functions(second, 1)};
+  std::erase(names, "");
+  std::ranges::sort(names);
+  return fmt::to_string(fmt::join(names, " and "));
+}
+
+std::string signature_of(const Headline& headline, std::span<const StackTrace> traces) {
+  std::string place;
+  if (headline.kind == data_race && traces.size() >= 2) {
+    place = racing_functions(traces[0], traces[1]);
+  } else if (!traces.empty()) {
+    place = top_functions(traces[0], signature_frames);
+  }
+  std::string signature = headline.kind;
+  if (!headline.rule.empty()) signature += fmt::format(" '{}'", headline.rule);
+  return place.empty() ? signature : fmt::format("{} in {}", signature, place);
+}
+
+void show_frames(std::vector<std::string>& evidence, const StackTrace& trace) {
+  const std::size_t end = evidence.size() + shown_frames;
+  for (const Frame& frame : trace.frames) {
+    if (!frame.is_in_midden() || evidence.size() == end) continue;
+    evidence.push_back(fmt::format("  {}  {}", frame.function, frame.location));
+  }
+}
+
+void show_traces(std::vector<std::string>& evidence, std::span<const StackTrace> traces) {
+  for (const StackTrace& trace : traces.first(std::min(traces.size(), shown_traces))) {
+    const bool is_banner = trace.title.starts_with("==") || parse_headline(trace.title);
+    if (!trace.title.empty() && !is_banner) evidence.push_back(trace.title);
+    show_frames(evidence, trace);
+  }
+}
+
+// A death that announced itself in no known way. Its last words are the best evidence.
+Finding diagnose_silent_death(LogLines lines, ExitStatus status) {
+  const Headline headline = headline_of(status);
+  const std::vector<StackTrace> traces = find_stack_traces(lines);
+  std::vector<std::string> evidence{headline.text};
+  if (traces.empty()) {
+    const LogLines last = lines.last(std::min(lines.size(), shown_log_lines));
+    evidence.insert(evidence.end(), last.begin(), last.end());
+  }
+  show_traces(evidence, traces);
+  return {headline.kind, signature_of(headline, traces), {}, {}, std::move(evidence)};
+}
+
+}  // namespace
+
+Finding diagnose_crash(std::string_view log, ExitStatus status) {
+  const std::vector<std::string_view> lines = split_lines(log);
+  for (LogLines rest = lines; !rest.empty(); rest = rest.subspan(1)) {
+    const std::optional<Headline> headline = parse_headline(rest.front());
+    if (!headline) continue;
+    const std::vector<StackTrace> traces = find_stack_traces(rest);
+    std::vector<std::string> evidence{headline->text};
+    show_traces(evidence, traces);
+    return {headline->kind, signature_of(*headline, traces), {}, {}, std::move(evidence)};
+  }
+  return diagnose_silent_death(lines, status);
+}
+
+Finding diagnose_hang(std::string_view log, std::chrono::milliseconds time_limit) {
+  const std::chrono::duration<double> seconds = time_limit;
+  std::vector<std::string> evidence{fmt::format("still running after {:g} s", seconds.count())};
+  const std::vector<StackTrace> traces = find_stack_traces(split_lines(log));
+  if (!traces.empty()) show_frames(evidence, traces.back());
+  return {std::string(hang_signature), std::string(hang_signature), {}, {}, std::move(evidence)};
+}
+
+}  // namespace midden::repro

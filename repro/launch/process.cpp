@@ -1,0 +1,233 @@
+#include "repro/launch/process.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <system_error>
+#include <utility>
+
+namespace midden::repro {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+using std::chrono::milliseconds;
+
+// A grandchild may hold the pipes open, so their closing is only a hint that the child has ended.
+constexpr milliseconds reap_interval = 50ms;
+constexpr milliseconds time_for_last_words = 2s;
+
+[[noreturn]] void throw_errno(const std::string& what, int error = errno) {
+  throw std::system_error(error, std::generic_category(), what);
+}
+
+struct Pipe {
+  Descriptor reader;
+  Descriptor writer;
+};
+
+Pipe make_pipe() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("cannot make a pipe");
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+// Unlike a pipe, a file takes all of the input before the child has read any.
+Descriptor file_holding(std::string_view text) {
+  Descriptor file(memfd_create("input", MFD_CLOEXEC));
+  if (!file.is_open() || pwrite(file.number(), text.data(), text.size(), 0) != std::ssize(text)) {
+    throw_errno("cannot store a child's input");
+  }
+  return file;
+}
+
+std::string_view name_of_variable(std::string_view assignment) {
+  return assignment.substr(0, assignment.find('='));
+}
+
+// A command as exec takes it, made ahead because a forked child must not allocate. It points into
+// the command.
+class Image {
+ public:
+  explicit Image(const Command& command) {
+    arguments_.push_back(command.program.c_str());
+    for (const std::string& argument : command.arguments) arguments_.push_back(argument.c_str());
+    arguments_.push_back(nullptr);
+
+    for (const std::string& own : command.environment) environment_.push_back(own.c_str());
+    for (char** inherited = environ; *inherited != nullptr; ++inherited) {
+      if (std::ranges::count(command.environment, name_of_variable(*inherited), name_of_variable) ==
+          0) {
+        environment_.push_back(*inherited);
+      }
+    }
+    environment_.push_back(nullptr);
+  }
+
+  // Returns only on failure, with errno set.
+  void execute() const {
+    execvpe(arguments_.front(), const_cast<char* const*>(arguments_.data()),
+            const_cast<char* const*>(environment_.data()));
+  }
+
+ private:
+  std::vector<const char*> arguments_;
+  std::vector<const char*> environment_;
+};
+
+// In the forked child. If it cannot become the image, it writes errno to `failure`.
+[[noreturn]] void become(const Image& image, pid_t parent, const std::array<int, 3>& streams,
+                         int failure) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) _exit(1);  // it died before the line above
+  setpgid(0, 0);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  int target = STDIN_FILENO;
+  for (const int stream : streams) dup2(stream, target++);
+
+  image.execute();
+  const int error = errno;
+  _exit(write(failure, &error, sizeof error) < 0 ? 1 : 127);
+}
+
+// Null once the child has become its image, which closes the pipe.
+std::optional<int> error_from(Pipe failure) {
+  failure.writer = {};
+  int error = 0;
+  const auto bytes = TEMP_FAILURE_RETRY(read(failure.reader.number(), &error, sizeof error));
+  return bytes > 0 ? std::optional(error) : std::nullopt;
+}
+
+void read_some(Descriptor& pipe, std::string& text) {
+  std::array<char, 65536> chunk;
+  const auto bytes = TEMP_FAILURE_RETRY(read(pipe.number(), chunk.data(), chunk.size()));
+  if (bytes <= 0) {
+    pipe = {};
+    return;
+  }
+  text.append(chunk.data(), static_cast<std::size_t>(bytes));
+  if (text.size() > 2 * Process::kept_bytes) text.erase(0, text.size() - Process::kept_bytes);
+}
+
+milliseconds time_until(Clock::time_point deadline) {
+  return std::max(0ms, std::chrono::ceil<milliseconds>(deadline - Clock::now()));
+}
+
+}  // namespace
+
+Process::Process(const Command& command) {
+  const Image image(command);
+  const Descriptor input = file_holding(command.input);
+  Pipe output = make_pipe();
+  Pipe errors = make_pipe();
+  Pipe failure = make_pipe();
+
+  const pid_t parent = getpid();
+  id_ = fork();
+  if (id_ < 0) throw_errno("cannot start " + command.program.string());
+  if (id_ == 0) {
+    become(image, parent, {input.number(), output.writer.number(), errors.writer.number()},
+           failure.writer.number());
+  }
+  if (const auto error = error_from(std::move(failure))) {
+    reap();
+    throw_errno("cannot start " + command.program.string(), *error);
+  }
+  output_.pipe = std::move(output.reader);
+  errors_.pipe = std::move(errors.reader);
+}
+
+Process::~Process() {
+  if (!status_) reap();
+}
+
+std::optional<ExitStatus> Process::wait_for(milliseconds patience) {
+  const Clock::time_point deadline = Clock::now() + patience;
+  while (!status_) {
+    gather(std::min(time_until(deadline), reap_interval));
+    if (has_ended()) {
+      reap();
+      while (gather(0ms)) continue;
+    } else if (Clock::now() >= deadline) {
+      break;
+    }
+  }
+  return status_;
+}
+
+void Process::send(int signal) const {
+  if (!status_) kill(id_, signal);
+}
+
+std::string Process::take_output() { return std::exchange(output_.text, {}); }
+std::string Process::take_errors() { return std::exchange(errors_.text, {}); }
+
+bool Process::gather(milliseconds patience) {
+  std::array<pollfd, 2> pipes{
+      {{output_.pipe.number(), POLLIN, 0}, {errors_.pipe.number(), POLLIN, 0}}};
+  // With both pipes closed the child is most likely a moment from its end.
+  const bool closing = !output_.pipe.is_open() && !errors_.pipe.is_open();
+  const milliseconds timeout = closing ? std::min(patience, 1ms) : patience;
+  if (poll(pipes.data(), pipes.size(), static_cast<int>(timeout.count())) <= 0) return false;
+  if (pipes[0].revents != 0) read_some(output_.pipe, output_.text);
+  if (pipes[1].revents != 0) read_some(errors_.pipe, errors_.text);
+  return true;
+}
+
+bool Process::has_ended() const {
+  siginfo_t info{};
+  if (waitid(P_PID, static_cast<id_t>(id_), &info, WEXITED | WNOHANG | WNOWAIT) != 0) {
+    throw_errno("cannot wait for a child");
+  }
+  return info.si_pid != 0;
+}
+
+void Process::reap() {
+  kill(-id_, SIGKILL);  // before the wait, while no other process can have this ID
+  int status = 0;
+  TEMP_FAILURE_RETRY(waitpid(id_, &status, 0));
+  status_ = WIFSIGNALED(status) ? ExitStatus{.signal = WTERMSIG(status)}
+                                : ExitStatus{.code = WEXITSTATUS(status)};
+}
+
+ProcessResult run_process(const Command& command, milliseconds time_limit, const OutputSink& sink) {
+  Process process(command);
+  ProcessResult result;
+  Clock::time_point deadline = Clock::now() + time_limit;
+  std::optional<ExitStatus> status;
+  while (!status) {
+    status = process.wait_for(std::min(time_until(deadline), reap_interval));
+    if (sink) {
+      const Clock::time_point start = Clock::now();
+      sink(process.take_output());
+      deadline += Clock::now() - start;  // a slow reader, such as a pager, is not a slow child
+    }
+    if (!status && Clock::now() >= deadline) {
+      process.send(std::exchange(result.timed_out, true) ? SIGKILL : SIGABRT);
+      deadline = Clock::now() + time_for_last_words;
+    }
+  }
+  result.status = *status;
+  result.output = process.take_output();
+  result.errors = process.take_errors();
+  return result;
+}
+
+void replace_process(const Command& command) {
+  const Image image(command);
+  image.execute();
+  const int error = errno;
+  throw_errno("cannot start " + command.program.string(), error);
+}
+
+}  // namespace midden::repro

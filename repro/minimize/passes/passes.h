@@ -1,0 +1,42 @@
+// The minimiser's passes. Each offers a Search one family of simpler scenarios, and need not check
+// that they are simpler, valid or new.
+
+#pragma once
+
+#include "repro/minimize/search.h"
+
+namespace midden::repro::passes {
+
+// steps.cpp
+void delete_runs(Search& search);
+void delete_pairs(Search& search);
+void replace_runs_by_collections(Search& search);
+void replace_ballast_by_minor(Search& search);
+
+// threads.cpp
+void delete_threads(Search& search);
+void merge_threads(Search& search);
+
+// operands.cpp
+void lighten_ops(Search& search);
+void simplify_choices(Search& search);
+void shrink_numbers(Search& search);
+
+// roots.cpp
+void simplify_root_kinds(Search& search);
+void delete_by_sharing_roots(Search& search);
+void renumber_roots(Search& search);
+
+// settings.cpp
+void restore_defaults(Search& search);
+void approach_defaults(Search& search);
+void simplify_faults(Search& search);
+void delete_and_advance_faults(Search& search);
+
+// schedule.cpp
+void drop_randomness(Search& search);
+void delete_preemptions(Search& search);
+void spell_out_schedule(Search& search);
+void delete_and_reschedule(Search& search);
+
+}  // namespace midden::repro::passes

@@ -1,0 +1,92 @@
+// Passes that take steps away.
+
+#include <algorithm>
+#include <bit>
+#include <span>
+
+#include "repro/minimize/passes/passes.h"
+#include "repro/scenario/limits.h"
+
+namespace midden::repro::passes {
+namespace {
+
+// Passes that try every pair of steps wait until there are no more than this.
+constexpr std::size_t max_steps_for_pairs = 24;
+
+// Delta debugging: replaces runs of steps, long runs first. It works backwards, because a step is
+// more often needed by a later one than by an earlier.
+void replace_runs(Search& search, std::span<const Step> replacement) {
+  for (std::size_t length = std::bit_floor(step_count(search.best())); length > replacement.size();
+       length /= 2) {
+    for (std::size_t thread = 0; thread < search.best().threads.size(); ++thread) {
+      for (std::size_t end = search.steps_of(thread).size(); end > 0;) {
+        const std::size_t begin = end - std::min(end, length);
+        search.attempt_edit([&](Scenario& scenario) {
+          Steps& steps = scenario.threads[thread];
+          const auto gap = steps.erase(iterator_at(steps, begin), iterator_at(steps, end));
+          steps.insert(gap, replacement.begin(), replacement.end());
+        });
+        end = begin;
+      }
+    }
+  }
+}
+
+// Roughly: it serves only to rank steps.
+std::uint64_t bytes_allocated_by(const Step& step) {
+  switch (step.op) {
+    case Op::alloc: return heap_bytes_of(step.shape, step.length);
+    case Op::list:
+    case Op::fill:
+    case Op::garbage: return step.count * heap_bytes_of(step.shape, step.length);
+    case Op::tree:
+    case Op::chain: return step.count * heap_bytes_of(Shape::pair, 0);
+    default: return 0;
+  }
+}
+
+}  // namespace
+
+void delete_runs(Search& search) { replace_runs(search, {}); }
+
+// For steps that can only go together, such as `forbid` and `allow`.
+void delete_pairs(Search& search) {
+  if (step_count(search.best()) > max_steps_for_pairs) return;
+  std::vector<StepIndex> positions = search.positions();
+  for (std::size_t later = 0; later < positions.size(); ++later) {
+    for (std::size_t earlier = later + 1; earlier < positions.size(); ++earlier) {
+      const bool deleted = search.attempt_edit([&](Scenario& scenario) {
+        erase_step(scenario, positions[later]);
+        erase_step(scenario, positions[earlier]);
+      });
+      if (deleted) positions = search.positions();
+    }
+  }
+}
+
+// Many steps of a fuzzer's scenario are there only to bring about a cycle.
+void replace_runs_by_collections(Search& search) {
+  for (const Op op : {Op::minor, Op::major}) replace_runs(search, std::array{Step{.op = op}});
+}
+
+// The biggest allocation may serve only to make the nursery run out at some other step.
+void replace_ballast_by_minor(Search& search) {
+  const std::vector<StepIndex> positions = search.positions();
+  if (positions.empty()) return;
+  const auto bytes_at = [&](StepIndex index) { return bytes_allocated_by(search.step_at(index)); };
+  const StepIndex ballast = std::ranges::max(positions, {}, bytes_at);
+  if (bytes_at(ballast) < search.best().heap.large_object_bytes) return;
+
+  for (const StepIndex trigger : positions) {
+    if (bytes_at(trigger) == 0) continue;
+    const bool replaced = search.attempt_edit([&](Scenario& scenario) {
+      erase_step(scenario, ballast);
+      const bool moved_up = trigger.thread == ballast.thread && trigger.step > ballast.step;
+      Steps& steps = scenario.threads[trigger.thread];
+      steps.insert(iterator_at(steps, trigger.step - (moved_up ? 1 : 0)), Step{.op = Op::minor});
+    });
+    if (replaced) return;
+  }
+}
+
+}  // namespace midden::repro::passes

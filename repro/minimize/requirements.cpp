@@ -1,0 +1,84 @@
+#include "repro/minimize/requirements.h"
+
+#include <array>
+#include <span>
+
+namespace midden::repro {
+namespace {
+
+using enum Probe;
+
+constexpr std::size_t max_required = 3;
+
+// Both lists go from rare to common, and hold only probes of a situation that the scenario sets
+// up. They leave out those of a judgement that a bug can sway: that something is dead
+// (weak_cleared, large_freed), that there is no room (out_of_memory), or that a slot is stale.
+
+// These follow from the schedule or the faults, which only fibers repeat.
+constexpr std::array scheduled{
+    pause_before_sleeper_woke,
+    detach_while_awaited,
+    native_entry_while_awaited,
+    native_return_during_pause,
+    attach_during_pause,
+    id_race,
+    dirty_block_race,
+    dirty_list_race,
+    safepoint_declined,
+    pause_contended,
+    page_mapping_failed,
+    scratch_failed,
+    mutator_parked,
+    pause_beside_native,
+};
+
+constexpr std::array unscheduled{
+    size_refused,
+    collection_declined,
+    nursery_overrun,
+    handle_outlived_heap,
+    compaction_spared_pin,
+    young_pin_kept,
+    mark_stack_overflow,
+    ephemeron_woken,
+    weak_outaged_target,
+    weak_followed,
+    finalizer_cancelled,
+    id_moved,
+    tag_preserved,
+    bulk_copy_remembered,
+    owner_remembered,
+    promoted_slot_remembered,
+    slot_remembered,
+    compaction,
+    external_bytes_trigger,
+    heap_walked,
+    array_split,
+    trace_callback,
+    large_promoted,
+    large_allocated,
+    non_moving_allocated,
+    id_assigned,
+    forwarding_followed,
+    object_tenured,
+    object_aged,
+    nursery_full,
+    major,
+    minor,
+};
+
+}  // namespace
+
+std::vector<Probe> telling_probes(const ProbeCounts& fired, Flavour flavour) {
+  std::vector<Probe> chosen;
+  const auto choose_from = [&](std::span<const Probe> probes) {
+    for (const Probe probe : probes) {
+      if (fired[probe] > 0 && chosen.size() < max_required) chosen.push_back(probe);
+    }
+  };
+  if (runs_on_fibers(flavour)) choose_from(scheduled);
+  choose_from(unscheduled);
+  return chosen;
+}
+
+}  // namespace midden::repro

@@ -1,0 +1,76 @@
+// The state of one minimisation: the simplest failing scenario so far, and what has been tried.
+
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <random>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include "repro/minimize/complexity.h"
+#include "repro/minimize/shrink.h"
+
+namespace midden::repro {
+
+class Search {
+ public:
+  Search(Scenario failing, const Predicate& still_fails, Flavour flavour);
+
+  // A successful attempt replaces it, so hold no reference into it across one.
+  const Scenario& best() const { return best_; }
+  const Steps& steps_of(std::size_t thread) const { return best_.threads[thread]; }
+  const Step& step_at(StepIndex index) const { return best_.threads[index.thread][index.step]; }
+  // Last first, so that deleting a step leaves the rest of the list valid.
+  std::vector<StepIndex> positions() const;
+
+  // Adopts the candidate if it is simpler, valid, within the limits and still fails.
+  bool attempt(Scenario candidate);
+
+  template <std::invocable<Scenario&> Edit>
+  bool attempt_edit(Edit edit) {
+    Scenario candidate = best_;
+    edit(candidate);
+    return attempt(std::move(candidate));
+  }
+
+  std::uint64_t successes() const { return successes_; }
+
+  // Whether another schedule could give the best scenario another outcome.
+  bool schedule_matters() const { return runs_on_fibers(flavour_) && best_.threads.size() > 1; }
+
+  // The same sequence in every search, so that one input has one result.
+  std::uint64_t random() { return generator_(); }
+
+ private:
+  const Predicate& still_fails_;
+  Flavour flavour_;
+  Scenario best_;
+  Complexity complexity_;                  // of best_
+  std::unordered_set<std::size_t> tried_;  // hashes of texts
+  std::uint64_t successes_ = 0;
+  std::mt19937_64 generator_;
+};
+
+// Walks a number from `failing` towards `ideal`, as far as `attempt` goes on succeeding.
+void approach(std::uint64_t failing, std::uint64_t ideal,
+              const std::function<bool(std::uint64_t)>& attempt);
+
+inline Step& step_at(Scenario& scenario, StepIndex index) {
+  return scenario.threads[index.thread][index.step];
+}
+
+template <class Vector>
+auto iterator_at(Vector& vector, std::size_t index) {
+  return vector.begin() + static_cast<std::ptrdiff_t>(index);
+}
+
+inline void erase_step(Scenario& scenario, StepIndex index) {
+  Steps& steps = scenario.threads[index.thread];
+  steps.erase(iterator_at(steps, index.step));
+}
+
+}  // namespace midden::repro

@@ -1,0 +1,100 @@
+#include "repro/report/outcome_json.h"
+
+#include <nlohmann/json.hpp>
+
+#include "repro/report/report.h"
+
+namespace midden::repro {
+namespace {
+
+Finding finding_from(const Json& json) {
+  Finding finding{.invariant = json.value("invariant", ""),
+                  .signature = json.value("signature", ""),
+                  .step = std::nullopt,
+                  .cycle = json.value("cycle", ""),
+                  .evidence = json.value("evidence", std::vector<std::string>{})};
+  if (const Json step = json.value("step", Json()); !step.is_null()) {
+    finding.step = {step.at("thread").get<std::uint32_t>(), step.at("index").get<std::uint32_t>()};
+  }
+  return finding;
+}
+
+std::uint64_t digest_from(const Json& json, const char* key) {
+  return std::stoull(json.value(key, "0"), nullptr, 16);
+}
+
+Outcome outcome_from(const Json& json) {
+  Outcome outcome;
+  if (const Json finding = json.value("finding", Json()); !finding.is_null()) {
+    outcome.finding = finding_from(finding);
+  }
+  for (const Json& name : json.value("unmet", Json::array())) {
+    if (const auto probe = probe_named(name.get<std::string>())) outcome.unmet.push_back(*probe);
+  }
+  const Json exercise = json.value("exercise", Json::object());
+  for (const auto& [key, member] : exercise_counters) {
+    outcome.exercise.*member = exercise.value(key, std::uint64_t{0});
+  }
+  const Json probes = json.value("probes", Json::object());
+  for (const ProbeInfo& info : probe_table) {
+    outcome.probes[info.probe] = probes.value(info.name, std::uint64_t{0});
+  }
+  outcome.digest = digest_from(json, "digest");
+  outcome.reads_digest = digest_from(json, "reads_digest");
+  return outcome;
+}
+
+}  // namespace
+
+Json json_of(const ProbeCounts& probes) {
+  Json json;
+  for (const ProbeInfo& info : probe_table) json[info.name] = probes[info.probe];
+  return json;
+}
+
+Json json_of(const Exercise& exercise) {
+  Json json;
+  for (const auto& [key, member] : exercise_counters) json[key] = exercise.*member;
+  return json;
+}
+
+Json json_of(const Finding& finding) {
+  Json step;
+  if (finding.step) step = {{"thread", finding.step->thread}, {"index", finding.step->step}};
+  return {{"invariant", finding.invariant},
+          {"signature", finding.signature},
+          {"step", step},
+          {"cycle", finding.cycle},
+          {"evidence", finding.evidence}};
+}
+
+// Digests are strings because many readers of JSON keep only 53 bits of a number.
+Json json_of(const Outcome& outcome) {
+  Json unmet = Json::array();
+  for (const Probe probe : outcome.unmet) unmet.push_back(name_of(probe));
+  return {{"verdict", name_of(outcome.verdict())},
+          {"finding", outcome.finding ? json_of(*outcome.finding) : Json()},
+          {"unmet", unmet},
+          {"digest", print_digest(outcome.digest)},
+          {"reads_digest", print_digest(outcome.reads_digest)},
+          {"exercise", json_of(outcome.exercise)},
+          {"probes", json_of(outcome.probes)}};
+}
+
+std::string print_json(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string print_outcome(const Outcome& outcome) { return print_json(json_of(outcome)); }
+
+std::optional<Outcome> parse_outcome(std::string_view text) {
+  try {
+    return outcome_from(Json::parse(text));
+  } catch (const Json::exception&) {
+    return std::nullopt;
+  } catch (const std::logic_error&) {  // from a digest that is no number
+    return std::nullopt;
+  }
+}
+
+}  // namespace midden::repro

@@ -1,0 +1,113 @@
+#include "repro/report/report.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+namespace midden::repro {
+namespace {
+
+// "case.scn:7, minor #2"
+std::string place_of(const ScenarioFile& file, const Finding& finding) {
+  std::string place = file.name;
+  if (const auto line = line_of(file, finding)) place += fmt::format(":{}", *line);
+  if (!finding.cycle.empty()) place += ", " + finding.cycle;
+  return place;
+}
+
+std::string indented(const std::vector<std::string>& lines) {
+  std::string text;
+  for (const std::string& line : lines) text += fmt::format("  {}\n", line);
+  return text;
+}
+
+std::string describe_failure(const ScenarioFile& file, const Finding& finding, Flavour flavour) {
+  return fmt::format("FAIL {}  ({})\n{}  replay: {}\n", finding.invariant, place_of(file, finding),
+                     indented(finding.evidence), replay_command(file.name, flavour));
+}
+
+std::string describe_pass(const ScenarioFile& file, const Outcome& outcome) {
+  const Exercise& exercise = outcome.exercise;
+  std::string work = fmt::format(
+      "{}, {}, {}, {} moved", counted(exercise.steps, "step"), counted(exercise.minors, "minor"),
+      counted(exercise.majors, "major"), counted(exercise.objects_moved, "object"));
+  if (exercise.switches_in_pauses > 0) {
+    work += fmt::format(", {} of {} thread switches inside pauses", exercise.switches_in_pauses,
+                        exercise.switches);
+  }
+  return fmt::format("PASS {}  ({}; digest {})\n", file.name, work, print_digest(outcome.digest));
+}
+
+std::string shell_word(std::string_view text) {
+  constexpr std::string_view plain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_+-./:,@%";
+  if (!text.empty() && text.find_first_not_of(plain) == std::string_view::npos) {
+    return std::string(text);
+  }
+  std::string word = "'";
+  for (const char& c : text) word += c == '\'' ? R"('\'')" : std::string_view(&c, 1);
+  return word + "'";
+}
+
+}  // namespace
+
+std::string_view name_of(Verdict verdict) {
+  constexpr auto names = std::to_array<std::string_view>({"pass", "fail", "vacuous"});
+  return names[static_cast<std::size_t>(verdict)];
+}
+
+Verdict worse_of(Verdict a, Verdict b) { return a == Verdict::fail || b == Verdict::pass ? a : b; }
+
+std::optional<std::uint32_t> line_of(const ParsedScenario& parsed, const Finding& finding) {
+  if (!finding.step) return std::nullopt;
+  const auto [thread, step] = *finding.step;
+  if (thread >= parsed.step_lines.size() || step >= parsed.step_lines[thread].size()) {
+    return std::nullopt;
+  }
+  return parsed.line_of(*finding.step);
+}
+
+std::string describe_run(const ScenarioFile& file, const Outcome& outcome, Flavour flavour) {
+  if (outcome.finding) return describe_failure(file, *outcome.finding, flavour);
+  if (outcome.verdict() == Verdict::pass) return describe_pass(file, outcome);
+  return describe_vacuity(file, reasons_for_vacuity(file.scenario, outcome, flavour));
+}
+
+std::string describe_vacuity(const ScenarioFile& file, const std::vector<std::string>& reasons) {
+  return fmt::format("VACUOUS {}\n{}", file.name, indented(reasons));
+}
+
+std::vector<std::string> reasons_for_vacuity(const Scenario& scenario, const Outcome& outcome,
+                                             Flavour flavour) {
+  std::vector<std::string> reasons;
+  if (outcome.verdict() != Verdict::vacuous) return reasons;
+  for (const Probe probe : outcome.unmet) {
+    reasons.push_back(fmt::format("require {} was not met: it never happened that {}",
+                                  name_of(probe),
+                                  probe_table[static_cast<std::size_t>(probe)].meaning));
+  }
+  if (outcome.exercise.collections() == 0) {
+    reasons.emplace_back("nothing was collected: add a minor, major or compact step");
+  }
+  if (runs_on_fibers(flavour) || outcome.unmet.empty()) return reasons;
+  if (!scenario.faults.empty()) reasons.emplace_back("real threads ignore the scenario's faults");
+  if (scenario.threads.size() > 1) {
+    reasons.emplace_back("real threads ignore the scenario's schedule; --repeat tries others");
+  }
+  return reasons;
+}
+
+std::string replay_command(std::string_view file_name, Flavour flavour) {
+  constexpr auto flags = std::to_array<std::string_view>({"", " --real-threads", " --release"});
+  return fmt::format("midden-repro replay {}{}", shell_word(file_name),
+                     flags[static_cast<std::size_t>(flavour)]);
+}
+
+std::string print_digest(std::uint64_t digest) { return fmt::format("{:016x}", digest); }
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace midden::repro
