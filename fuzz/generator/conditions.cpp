@@ -1,0 +1,57 @@
+#include "fuzz/generator/conditions.h"
+
+#include "repro/scenario/settings.h"
+
+namespace midden::fuzz {
+namespace {
+
+std::uint64_t draw_limit_blocks(Target target, Random& random) {
+  const bool tight = target == Target::lifecycle ? !random.one_in(3) : random.one_in(6);
+  return tight ? random.between(4, 20) : random.pick({32U, 63U, 64U, 65U, 130U});
+}
+
+std::uint64_t draw_large_object_bytes(std::uint64_t block_bytes, Random& random) {
+  if (random.one_in(8)) return random.between(64, 1024);  // unaligned, as often as not
+  return random.pick<std::uint64_t>(
+      {64, 256, 600, 1024, block_bytes / 2, block_bytes / 2, block_bytes, block_bytes});
+}
+
+}  // namespace
+
+repro::HeapSettings draw_settings(Target target, Random& random) {
+  const std::uint64_t block = random.one_in(8) ? 4096U << random.between(1, 3) : 4096U;
+  const std::uint64_t min_nursery = block * random.pick({1U, 1U, 2U, 2U, 4U});
+  const std::uint32_t nursery_range = random.pick({1U, 2U, 2U, 4U});
+  return repro::nearest_valid({
+      .block_bytes = block,
+      .large_object_bytes = draw_large_object_bytes(block, random),
+      .heap_limit_bytes = block * draw_limit_blocks(target, random),
+      .initial_nursery_bytes = min_nursery * random.between(1, nursery_range),
+      .min_nursery_bytes = min_nursery,
+      .max_nursery_bytes = min_nursery * nursery_range,
+      .tenuring_age = random.one_in(8) ? random.between(1, 8) : random.pick({1U, 2U, 2U, 3U}),
+      .min_old_growth_bytes = block * random.skewed(32),
+      .old_growth_percent = random.pick({0U, 10U, 100U, 100U, 1000U}),
+      .compaction = random.one_in(8) ? 0U : 1U,
+      .sparse_block_percent = random.pick({0U, 10U, 25U, 25U, 50U, 90U, 100U}),
+      .compaction_reserve_percent = random.pick({0U, 2U, 2U, 10U, 25U, 50U}),
+      .mark_stack_entries = random.skewed(127),
+      .scan_chunk_elements = random.skewed(63),
+      .encoding = static_cast<repro::Encoding>(random.below(repro::encoding_names.size())),
+  });
+}
+
+repro::Schedule draw_schedule(Random& random) {
+  // Half of the time the threads take their turns in the order in which they were written.
+  if (random.one_in(2)) return {};
+  return {.seed = random.between(1, 1'000'000),
+          .change_period = random.pick({0U, 2U, 4U, 8U, 16U, 32U, 64U})};
+}
+
+repro::Fault draw_fault(Random& random) {
+  return {.resource = static_cast<repro::Resource>(random.below(repro::resource_names.size())),
+          .nth = random.one_in(2) ? random.between(1, 12) : random.skewed(63),
+          .recurrence = random.one_in(3) ? repro::Recurrence::onward : repro::Recurrence::once};
+}
+
+}  // namespace midden::fuzz

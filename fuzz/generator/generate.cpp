@@ -1,0 +1,127 @@
+// A thread that is preempted drops below all the others, so threads take turns in rotation. The
+// generator writes them in that order too, and so knows roughly what each turn interrupts.
+
+#include "fuzz/generator/generate.h"
+
+#include <optional>
+
+#include "fuzz/generator/budget.h"
+#include "fuzz/generator/conditions.h"
+#include "fuzz/generator/motifs.h"
+#include "fuzz/generator/writer.h"
+
+namespace midden::fuzz {
+namespace {
+
+using repro::Op;
+using repro::Root;
+using repro::Step;
+using Kind = Writer::Kind;
+
+std::size_t draw_thread_count(Target target, Random& random) {
+  if (random.one_in(32)) return random.between(1, repro::max_threads);
+  return target == Target::midgc ? random.pick({2U, 2U, 3U, 3U, 4U})
+                                 : random.pick({1U, 1U, 2U, 2U, 3U});
+}
+
+// A step on a shared object, which two threads can race to take.
+Step draw_contested_step(Writer& writer) {
+  const Root shared = writer.spare_of(repro::RootKind::global);
+  if (writer.held_by(shared).kind < Kind::writable) {
+    writer.add(writer.draw_shaped(Op::alloc, shared, Kind::writable));
+    if (!writer.random().one_in(4)) writer.add(Op::major);
+  }
+  const Op op =
+      writer.random().pick({Op::store, Op::store, Op::store, Op::cas, Op::id, Op::finalizer});
+  if (op == Op::id || op == Op::finalizer) return {.op = op, .from = shared};
+  return {.op = op,
+          .to = shared,
+          .from = writer.make(Kind::object, {shared}),
+          .with = writer.spare({shared}),
+          .slot = writer.slot_of(shared)};
+}
+
+// Does what another thread is halfway through, to the same object or to another.
+void race_with(Step rival, Writer& writer) {
+  if (rival.op != Op::store && rival.op != Op::cas) return writer.add(rival);
+  if (writer.random().one_in(3)) rival.to = writer.holding(Kind::writable);
+  if (writer.random().one_in(2)) rival.slot = writer.slot_of(rival.to);
+  rival.from = writer.make(Kind::object, {rival.to});
+  writer.add(rival);
+  writer.add({.op = Op::drop, .to = rival.from});
+}
+
+// A step that meets the rendezvous, in case another thread is in the middle of a pause.
+Step draw_intrusion(Writer& writer) {
+  if (writer.random().one_in(3)) return draw_collection(writer);
+  return writer.draw(
+      writer.random().pick({Op::poll, Op::poll, Op::poll, Op::attach, Op::detach, Op::enter_native,
+                            Op::leave_native, Op::release, Op::forbid, Op::finalize, Op::walk}));
+}
+
+// Hands over to the next thread. Gives the step that is left half done, if it is worth racing.
+std::optional<Step> end_turn(Writer& writer) {
+  switch (writer.random().below(8)) {
+    case 0: {
+      const Step contested = draw_contested_step(writer);
+      writer.add_preempted(contested);
+      return contested;
+    }
+    case 1:
+    case 2: writer.add_preempted(draw_collection(writer)); break;
+    case 3: writer.add_preempted(draw_intrusion(writer)); break;
+    case 4: writer.add(Op::enter_native); [[fallthrough]];
+    default: writer.add(Op::yield);
+  }
+  return std::nullopt;
+}
+
+void add_work(Writer& writer, std::uint32_t motif_odds) {
+  for (std::uint32_t left = writer.random().between(1, 2); left > 0; --left) {
+    if (writer.random().one_in(motif_odds)) {
+      add_motif(writer);
+    } else {
+      for (std::uint32_t steps = writer.random().between(1, 4); steps > 0; --steps)
+        writer.add_any();
+    }
+  }
+}
+
+void add_turns(Writer& writer, std::size_t thread_count) {
+  Random& random = writer.random();
+  const std::uint32_t motif_odds = random.pick({1U, 2U, 2U, 4U});
+  const std::size_t turns = thread_count + random.between(1, 5);
+  std::optional<Step> contested;
+  for (std::size_t turn = 0; turn < turns; ++turn) {
+    writer.switch_to(turn % thread_count);
+    if (contested) {
+      race_with(*contested, writer);
+    } else if (thread_count > 1 && turn > 0 && random.one_in(2)) {
+      writer.add(draw_intrusion(writer));
+    }
+    add_work(writer, motif_odds);
+    if (thread_count > 1) contested = end_turn(writer);
+  }
+  // The oracle looks after collections, so what no collection follows is not checked.
+  writer.add(draw_collection(writer));
+}
+
+}  // namespace
+
+repro::Scenario generate(Target target, Random& random) {
+  repro::Scenario scenario;
+  scenario.heap = draw_settings(target, random);
+  scenario.threads.resize(draw_thread_count(target, random));
+  if (scenario.threads.size() > 1) scenario.schedule = draw_schedule(random);
+  while (scenario.faults.size() < max_fuzzed_faults && random.one_in(5)) {
+    scenario.faults.push_back(draw_fault(random));
+  }
+
+  const Style style = draw_style(target, random);
+  Writer writer(scenario, style, random);
+  add_turns(writer, scenario.threads.size());
+  trim_to_budget(scenario, random);
+  return scenario;
+}
+
+}  // namespace midden::fuzz

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "fuzz/generator/random.h"
+#include "fuzz/generator/target.h"
+#include "repro/scenario/scenario.h"
+
+namespace midden::fuzz {
+
+// A new scenario, valid and within the fuzz budget.
+repro::Scenario generate(Target target, Random& random);
+
+}  // namespace midden::fuzz

@@ -1,0 +1,215 @@
+#include "fuzz/generator/writer.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "repro/scenario/operands.h"
+
+namespace midden::fuzz {
+namespace {
+
+using repro::Op;
+using repro::Root;
+using repro::RootKind;
+using repro::Shape;
+using repro::Step;
+
+// Now and then an operand is drawn blind, so that steps on null and on the wrong kind are tried.
+constexpr std::uint32_t blind_odds = 24;
+
+bool contains(Writer::Busy busy, Root root) { return std::ranges::find(busy, root) != busy.end(); }
+
+bool can_be(Shape shape, Writer::Kind kind) {
+  if (kind == Writer::Kind::array) return shape == Shape::array || shape == Shape::anchored;
+  return kind <= Writer::Kind::object || (shape != Shape::leaf && shape != Shape::bytes);
+}
+
+// A step that may start a pause has dozens of switch points. Any other has a handful.
+std::uint32_t likely_switch_points(Op op) {
+  switch (op) {
+    case Op::chain:
+    case Op::charge:
+    case Op::compact:
+    case Op::explain:
+    case Op::fill:
+    case Op::fill_nursery:
+    case Op::finalize:
+    case Op::garbage:
+    case Op::list:
+    case Op::major:
+    case Op::minor:
+    case Op::tree:
+    case Op::walk: return 32;
+    default: return 6;
+  }
+}
+
+}  // namespace
+
+std::uint64_t draw_preemptions(Op op, Random& random) {
+  const auto draw_one = [&] {
+    const std::uint32_t likely = likely_switch_points(op);
+    return std::uint64_t{1} << random.below(random.pick({likely / 2, likely, likely, 64U}));
+  };
+  const std::uint64_t first = draw_one();
+  return random.one_in(3) ? first | draw_one() : first;
+}
+
+Writer::Writer(repro::Scenario& scenario, const Style& style, Random& random)
+    : scenario_(scenario), style_(style), random_(random), sizes_(scenario.heap, style, random) {
+  for (std::size_t thread = 0; thread < scenario.threads.size(); ++thread) {
+    for (const Step& step : scenario.threads[thread]) sketch_.apply(thread, step);
+  }
+}
+
+void Writer::add(Step step) {
+  if (scenario_.threads.size() > 1 && random_.one_in(style_.preemption_odds)) {
+    step.preemptions |= draw_preemptions(step.op, random_);
+  }
+  step = repro::canonical(step);
+  sketch_.apply(thread_, step);
+  scenario_.threads[thread_].push_back(step);
+}
+
+void Writer::add_preempted(Step step) {
+  step.preemptions = draw_preemptions(step.op, random_);
+  add(step);
+}
+
+void Writer::add_any() { add(static_cast<Op>(random_.weighted(style_.op_weights))); }
+
+Step Writer::draw(Op op) {
+  const auto object = [&](Busy busy = {}) { return holding(Kind::object, busy); };
+  const auto any_of = [&](const auto& names) { return random_.below(names.size()); };
+
+  switch (op) {
+    case Op::alloc:
+    case Op::garbage: return draw_shaped(op, spare(), Kind::object);
+    case Op::list: return draw_shaped(op, spare(), Kind::writable);
+    case Op::fill: return draw_shaped(op, holding(Kind::writable), Kind::object);
+    case Op::store:
+    case Op::cas: return draw_write(op);
+    case Op::copy: return draw_copy();
+    case Op::load: return draw_load();
+    case Op::move:
+    case Op::immediate:
+    case Op::weak:
+    case Op::ephemeron: return {.op = op, .to = spare(), .from = object(), .with = object()};
+    case Op::external_object:
+    case Op::find: return {.op = op, .to = spare(), .count = random_.skewed(8) - 1};
+    case Op::drop:
+    case Op::release:
+    case Op::explain:
+    case Op::tag: return {.op = op, .to = object(), .count = random_.below(4)};
+    case Op::thin: return {.op = op, .to = holding(Kind::writable), .count = random_.skewed(16)};
+    case Op::tree:
+      return {.op = op, .to = spare(), .count = sizes_.count(repro::heap_bytes_of(Shape::pair, 0))};
+    case Op::chain:
+      return {.op = op,
+              .to = spare(),
+              .with = object(),
+              .order = static_cast<repro::Order>(any_of(repro::order_names)),
+              .count = random_.skewed(style_.max_bulk_count / 2)};
+    case Op::finalizer:
+    case Op::cancel:
+    case Op::id:
+    case Op::peek_id:
+      return {.op = op,
+              .from = object(),
+              .action = static_cast<repro::Action>(any_of(repro::action_names))};
+    case Op::charge:
+    case Op::refund: return {.op = op, .count = random_.near(sizes_.volume_threshold())};
+    case Op::oversize: return {.op = op, .count = random_.below(16)};
+    case Op::attach: return {.op = op, .count = random_.below(style_.heap_count)};
+    case Op::signal:
+    case Op::await: return {.op = op, .count = random_.skewed(repro::max_signals) - 1};
+    default: return {.op = op};
+  }
+}
+
+Step Writer::draw_shaped(Op op, Root to, Kind kind) {
+  const Shape shape = draw_shape(kind);
+  const std::uint32_t length = std::max(sizes_.length(shape), kind > Kind::object ? 1U : 0U);
+  std::uint32_t count = sizes_.count(repro::heap_bytes_of(shape, length));
+  if (op == Op::fill && random_.one_in(2)) count = held_by(to).slots;
+  return {.op = op, .to = to, .shape = shape, .length = length, .count = count};
+}
+
+Step Writer::draw_write(Op op) {
+  Step step{.op = op, .to = holding(Kind::writable)};
+  step.from = random_.one_in(8) ? spare() : holding(Kind::object, {step.to});
+  step.slot = random_.one_in(4) ? written_slot_of(step.to) : slot_of(step.to);
+  if (op == Op::cas) {
+    // Most swaps should succeed, so most expect what they have just read.
+    step.with = spare({step.to, step.from});
+    if (!random_.one_in(4))
+      add({.op = Op::load, .to = step.with, .from = step.to, .slot = step.slot});
+  }
+  return step;
+}
+
+Step Writer::draw_copy() {
+  Step step{.op = Op::copy, .to = holding(Kind::array)};
+  step.from = holding(Kind::array, {step.to});
+  step.slot = slot_of(step.to);
+  step.from_slot = written_slot_of(step.from);
+  step.count = random_.skewed(held_by(step.from).slots + 1);
+  return step;
+}
+
+Step Writer::draw_load() {
+  const Root from = holding(Kind::readable);
+  return {.op = Op::load, .to = spare(), .from = from, .slot = written_slot_of(from)};
+}
+
+Shape Writer::draw_shape(Kind kind) {
+  for (int attempt = 0; attempt < 4; ++attempt) {
+    const auto shape = static_cast<Shape>(random_.weighted(style_.shape_weights));
+    if (can_be(shape, kind)) return shape;
+  }
+  return Shape::array;
+}
+
+Root Writer::any_root() {
+  return spare_of(static_cast<RootKind>(random_.weighted(style_.root_weights)));
+}
+
+Root Writer::spare_of(RootKind kind) {
+  return {kind, static_cast<std::uint8_t>(random_.below(style_.pool_size))};
+}
+
+Root Writer::spare(Busy busy) {
+  Root root = any_root();
+  if (held_by(root).kind != Kind::nothing) root = any_root();
+  while (contains(busy, root)) root.index = (root.index + 1U) % repro::roots_per_kind;
+  return root;
+}
+
+Root Writer::holding(Kind kind, Busy busy) {
+  if (random_.one_in(blind_odds)) return any_root();
+  std::vector<Root> candidates;
+  for (std::size_t root_kind = 0; root_kind < repro::root_kind_names.size(); ++root_kind) {
+    for (std::uint8_t index = 0; index < repro::roots_per_kind; ++index) {
+      const Root root{static_cast<RootKind>(root_kind), index};
+      if (held_by(root).kind >= kind) candidates.push_back(root);
+    }
+  }
+  return candidates.empty() ? make(kind, busy) : random_.pick(candidates);
+}
+
+Root Writer::make(Kind kind, Busy busy) {
+  const Root root = spare(busy);
+  add(draw_shaped(Op::alloc, root, kind));
+  return root;
+}
+
+std::uint32_t Writer::slot_of(Root holder) {
+  return sizes_.slot(std::max(held_by(holder).slots, 1U));
+}
+
+std::uint32_t Writer::written_slot_of(Root holder) {
+  const std::vector<std::uint32_t> written = sketch_.written_slots(thread_, holder);
+  return written.empty() || random_.one_in(4) ? slot_of(holder) : random_.pick(written);
+}
+
+}  // namespace midden::fuzz

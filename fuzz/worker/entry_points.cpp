@@ -1,0 +1,59 @@
+// The functions that libFuzzer calls. Built once per target, which MIDDEN_FUZZ_TARGET names.
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "fuzz/worker/harness.h"
+#include "repro/runner/run.h"
+
+namespace {
+
+constexpr auto target = midden::fuzz::Target::MIDDEN_FUZZ_TARGET;
+
+constexpr int may_join_corpus = 0;
+constexpr int keep_out_of_corpus = -1;
+
+// libFuzzer clears this before each input, and reads it afterwards as it does edge counters.
+[[gnu::used, gnu::retain, gnu::section("__libfuzzer_extra_counters")]]  //
+alignas(8) std::array<std::uint8_t, (midden::probe_table.size() + 7) / 8 * 8> probe_counters;
+
+void report_as_coverage(const midden::ProbeCounts& probes) {
+  for (const midden::ProbeInfo& info : midden::probe_table) {
+    probe_counters[static_cast<std::size_t>(info.probe)] =
+        static_cast<std::uint8_t>(std::min<std::uint64_t>(probes[info.probe], UINT8_MAX));
+  }
+}
+
+std::string_view text_of(const std::uint8_t* data, std::size_t size) {
+  return {reinterpret_cast<const char*>(data), size};
+}
+
+std::span<char> buffer_of(std::uint8_t* data, std::size_t size) {
+  return {reinterpret_cast<char*>(data), size};
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  static midden::fuzz::Harness harness(
+      [](const midden::repro::Scenario& scenario) { return midden::repro::run(scenario); });
+  const std::optional<midden::ProbeCounts> probes = harness.run(text_of(data, size));
+  if (!probes) return keep_out_of_corpus;
+  report_as_coverage(*probes);
+  return may_join_corpus;
+}
+
+extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size,
+                                               std::size_t max_size, unsigned seed) {
+  return midden::fuzz::mutate_text(text_of(data, size), buffer_of(data, max_size), target, seed);
+}
+
+extern "C" std::size_t LLVMFuzzerCustomCrossOver(const std::uint8_t* data, std::size_t size,
+                                                 const std::uint8_t* donor, std::size_t donor_size,
+                                                 std::uint8_t* out, std::size_t max_size,
+                                                 unsigned seed) {
+  return midden::fuzz::cross_over_text(text_of(data, size), text_of(donor, donor_size),
+                                       buffer_of(out, max_size), target, seed);
+}
