@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 #include <execinfo.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <link.h>
 #include <sanitizer/common_interface_defs.h>
 

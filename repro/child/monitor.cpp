@@ -1,6 +1,6 @@
 #include "repro/child/monitor.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
