@@ -43,3 +43,7 @@ add_library(midden::gc ALIAS midden_gc_release)
 if(MIDDEN_SUITE)
   target_compile_options(midden_gc_checked PRIVATE ${MIDDEN_COVERAGE_OPTIONS})
 endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(examples)
+endif()
