@@ -151,13 +151,24 @@ concept Traced = requires(T& object, Visitor& visitor) { object.trace(visitor); 
 
 namespace internal {
 
+template <class T>
+concept Weakened = requires { T::midden_strength; };
+
 template <VariableLength T>
 constexpr void describe_elements(Type& type) {
   using Element = typename T::Element;
+  // A non-moving type need not have standard layout. GCC and clang know its offsets anyway.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Winvalid-offsetof"
   static_assert(std::is_same_v<decltype(T::length), Length> && offsetof(T, length) == 0,
                 "a type with an Element starts with `midden::Length length`");
+#pragma GCC diagnostic pop
   static_assert(std::is_trivially_copyable_v<Element> && alignof(Element) <= word_bytes,
                 "elements are born as zeros, moved as bytes and aligned to at most 8");
+  static_assert(!Weakened<Element>,
+                "a Weak or an Ephemeron is an object of its own; hold a Member that points to it");
+  static_assert(!Traced<Element> || Traced<T>,
+                "an element's trace() is called only by the trace() of the type that holds it");
   type.element_bytes = sizeof(Element);
   if constexpr (Described<Element>) type.element_slots = Element::layout().slots;
 }
@@ -180,7 +191,7 @@ constexpr Type describe() {
   if constexpr (!std::is_trivially_destructible_v<T>) {
     type.destroy = [](void* object) { static_cast<T*>(object)->~T(); };
   }
-  if constexpr (requires { T::midden_strength; }) type.strength = T::midden_strength;
+  if constexpr (Weakened<T>) type.strength = T::midden_strength;
   return type;
 }
 

@@ -10,7 +10,8 @@
 //                        .address_mask = 0x0000'ffff'ffff'fff8};
 //
 // A reference points at the first byte of an object. One that points outside the heap, as null
-// does, is left alone. A move changes only the bits of `address_mask`.
+// does, is left alone, but must still be a multiple of 8. A move changes only the bits of
+// `address_mask`.
 
 #pragma once
 
@@ -19,6 +20,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "midden/internal/check.h"
 #include "midden/internal/flavour.h"
 
 namespace midden::inline MIDDEN_FLAVOUR {
@@ -59,6 +61,8 @@ namespace internal {
 template <Storable T>
 Word encode(T value, const ReferenceEncoding& encoding) {
   const auto word = std::bit_cast<Word>(value);
+  MIDDEN_ASSERT(!std::is_pointer_v<T> || (word & ~pointer_bits) == 0,
+                "a stored pointer is a multiple of 8, and has no tag of its own");
   return std::is_pointer_v<T> ? word | encoding.tag : word;
 }
 
