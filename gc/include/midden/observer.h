@@ -4,7 +4,8 @@
 //     void on_cycle(const midden::CycleStats& cycle) override { record(cycle.phases.total()); }
 //   };
 //
-// Calls come on the thread that collects, one at a time. They must not throw or call into the heap.
+// Calls come on the thread that collects, and must not throw or call into the heap. Calls of one
+// function never overlap, but the next pause may name a mutator that is still in on_cycle.
 
 #pragma once
 
