@@ -1,5 +1,8 @@
 // Allocates small objects in the old generation: into the holes that a sweep left, then into fresh
 // blocks.
+//
+// A search only goes forward, so a hole that it passes is lost until the next major. Medium objects
+// would pass many, so they search on their own, and hand each block on when they are done with it.
 
 #pragma once
 
@@ -38,6 +41,9 @@ class HoleAllocator {
  private:
   BumpRegion* find_room(std::size_t bytes);
   bool advance_to_hole(std::size_t bytes);
+  bool advance_to_medium_hole(std::size_t bytes);
+  bool take_gap(Range& unsearched, std::size_t bytes, BumpRegion& hole);
+  Range begin_search(BlockId id);
   bool open_fresh_block(BumpRegion& region);
 
   BlockKind kind_;
@@ -46,9 +52,15 @@ class HoleAllocator {
   SharedProbes& probes_;
 
   BumpRegion hole_;
-  BumpRegion overflow_;  // in a fresh block, for medium objects that miss the current hole
-  Range unsearched_{};   // the rest of the current hole's block
+  Range unsearched_{};  // the rest of the current hole's block
+
+  // For medium objects that miss the current hole.
+  BumpRegion medium_hole_;
+  Range medium_unsearched_{};
+  std::optional<BlockId> medium_block_;  // none while the hole is a fresh block
+
   BlockList offered_;
+  BlockList picked_over_;  // by medium objects
   std::size_t blocks_searched_ = 0;
 };
 
