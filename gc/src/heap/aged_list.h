@@ -26,6 +26,7 @@ class AgedList {
   }
 
   // Takes out the entries within `extent`, and hands each to `refile`, which may add it again.
+  // If `refile` threw, the rest would be lost.
   template <class Refile>
   void take_each(Extent extent, Refile refile) {
     List<Node, Tag> taken;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <deque>
+#include <new>
 #include <unordered_map>
 
 #include "collect/pause.h"
@@ -12,13 +13,29 @@ namespace midden::inline MIDDEN_FLAVOUR {
 namespace internal {
 namespace {
 
+// Calls `walk` with a `visit` whose std::bad_alloc waits until the walk is over. Neither a list of
+// roots, which is in pieces while it is walked, nor an embedder's callback can be unwound.
+template <class Walk, class Visit>
+void without_unwinding(Walk walk, Visit visit) {
+  bool out_of_memory = false;
+  walk([&](const auto&... arguments) {
+    try {
+      if (!out_of_memory) visit(arguments...);
+    } catch (const std::bad_alloc&) {
+      out_of_memory = true;
+    }
+  });
+  if (out_of_memory) throw std::bad_alloc();
+}
+
 // A breadth-first search from the roots, which remembers how it first reached each object.
 class RetentionSearch {
  public:
   RetentionSearch(HeapState& heap, const Word& asking_root) : geometry_(heap.spaces.geometry()) {
-    for_each_root(heap, Extent::all, [&](const Word& word, RootKind kind, const char* name) {
-      if (&word != &asking_root) roots_.push_back({word, kind, name});
-    });
+    without_unwinding([&](auto visit) { for_each_root(heap, Extent::all, visit); },
+                      [&](const Word& word, RootKind kind, const char* name) {
+                        if (&word != &asking_root) roots_.push_back({word, kind, name});
+                      });
     for (std::size_t i = 0; i != roots_.size(); ++i) reach(roots_[i].word, {{}, EdgeKind::root, i});
   }
 
@@ -71,9 +88,8 @@ class RetentionSearch {
       reach(slot, {object, EdgeKind::slot, address_of(&slot) - object.address()});
     });
     std::size_t visits = 0;
-    for_each_traced_slot(geometry_, object, [&](const Word& word) {
-      reach(word, {object, EdgeKind::traced, visits++});
-    });
+    without_unwinding([&](auto visit) { for_each_traced_slot(geometry_, object, visit); },
+                      [&](const Word& word) { reach(word, {object, EdgeKind::traced, visits++}); });
 
     if (object.type().strength == Strength::ephemeron) {
       const Word key = object.as<EphemeronCell>().key;
