@@ -1,0 +1,5 @@
+include(GoogleTest)
+
+add_subdirectory(fuzz)
+add_subdirectory(gc)
+add_subdirectory(planted)

@@ -40,7 +40,7 @@ std::uint32_t likely_switch_points(Op op) {
     case Op::minor:
     case Op::tree:
     case Op::walk: return 32;
-    default: return 6;
+    default: return 10;
   }
 }
 
