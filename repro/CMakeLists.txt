@@ -4,6 +4,7 @@ cmake_path(GET compiler PARENT_PATH compiler_dir)
 find_program(MIDDEN_SYMBOLIZER llvm-symbolizer HINTS ${compiler_dir} REQUIRED)
 
 add_subdirectory(scenario)
+add_subdirectory(shadow)
 add_subdirectory(runner)
 add_subdirectory(report)
 add_subdirectory(child)

@@ -27,4 +27,7 @@ class RunListener {
 // with std::_Exit afterwards. A crash, a failed assertion or a sanitiser's report does not return.
 Outcome run(const Scenario& scenario, RunListener* listener = nullptr);
 
+// Of the run under way, up to its last finished cycle. Safe in a signal handler.
+ProbeCounts probes_so_far();
+
 }  // namespace midden::repro

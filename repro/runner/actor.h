@@ -1,0 +1,103 @@
+// One thread of a scenario: a program that uses the collector through its public API, and tells the
+// journal what it did and saw.
+
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "repro/runner/stage.h"
+#include "repro/runner/world.h"
+
+namespace midden::repro {
+
+class Actor {
+ public:
+  Actor(Stage& stage, std::uint32_t thread);
+
+  void perform(const Steps& steps);
+  // Nothing once the steps have ended.
+  std::optional<StepIndex> step_under_way() const;
+
+ private:
+  // Garbage is numbered apart, so that how much of it fills a nursery changes no other serial.
+  enum class Purpose : std::uint8_t { kept, garbage };
+
+  // actor.cpp: dispatch, threads and heaps.
+  void perform(const Step& step);
+  void perform_on_heap(const Step& step);
+  bool ensure_running();
+  void detach();
+  void await(std::uint32_t signal);
+  void collect(Collection kind);
+  void record(Event event) { record(world_->journal().take_ticket(), std::move(event)); }
+  void record(Ticket ticket, Event event);
+
+  Mutator& mutator() { return resident_->mutator(); }
+  Word get(Root root) const { return resident_->get(root, world_->globals()); }
+  void set(Root root, Word word) { resident_->set(root, word, world_->globals()); }
+  Collectable collectable() const {
+    return resident_->in_scope() ? Collectable::no : Collectable::yes;
+  }
+  // Null unless the word refers into the heap.
+  void* pointer_in(Word word) const {
+    return reinterpret_cast<void*>(codec_.heap_address_in(word));
+  }
+  Word reference_to(const void* object) const {
+    return object != nullptr ? codec_.reference_to(reinterpret_cast<Address>(object)) : 0;
+  }
+
+  // slot_steps.cpp: single objects and slots. An allocation that fails gives zero.
+  Word allocate(Shape shape, std::uint32_t length, Purpose purpose = Purpose::kept);
+  Word record_birth(void* object, ObjectForm form, Purpose purpose);
+  Word make_weak(Word target);
+  Word make_ephemeron(Word key, Word value);
+  void request_oversize(std::uint32_t variant);
+  void store(Word holder, std::size_t slot, Word value);
+  Word load(Word holder, std::size_t slot);
+  void compare_and_swap(const Step& step);
+  void copy(const Step& step);
+  std::size_t slot_count_of(Word holder) const;
+
+  // bulk_steps.cpp
+  void build_list(const Step& step);
+  void build_tree(const Step& step);
+  void fill(const Step& step);
+  void thin(const Step& step);
+  void make_garbage(const Step& step);
+  void fill_nursery();
+  void build_chain(const Step& step);
+
+  // service_steps.cpp: finalizers, IDs, external bytes and inspection.
+  void add_finalizer(Word object, Action action);
+  void cancel_finalizers(Word object);
+  void queue_finalizers();
+  void run_finalizers();
+  static void finalize(Mutator& mutator, Handle<void*> object, void* token);
+  void act(Action action, Handle<void*> object);
+  void take_id(Word object);
+  void peek_id(Word object);
+  Word find(std::uint32_t nth);
+  void charge(std::size_t bytes);
+  void refund(std::size_t bytes);
+  void walk();
+  void explain(Root root);
+
+  Stage& stage_;
+  Executor& executor_;
+  const WordCodec codec_;
+  StepIndex step_;
+  bool performing_ = false;
+
+  std::uint32_t place_ = 0;  // of the heap that it uses, or will attach to
+  World* world_ = nullptr;   // while it is attached
+  Resident* resident_ = nullptr;
+
+  std::uint64_t objects_kept_ = 0;
+  std::uint64_t garbage_made_ = 0;
+  std::uint64_t finalizers_added_ = 0;
+  std::vector<ObjectId> ids_;  // from every heap that it has used
+};
+
+}  // namespace midden::repro

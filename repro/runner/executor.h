@@ -1,0 +1,59 @@
+// Runs a scenario's threads: as fibers in the checked flavour, and for real in the others.
+
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "repro/runner/run.h"
+
+namespace midden::repro {
+
+class Executor {
+ public:
+  virtual ~Executor() = default;
+
+  // Calls `body` on each thread, and waits for them all, or for the first finding.
+  virtual std::optional<Finding> run(std::function<void(std::uint32_t thread)> body) = 0;
+  // Ends the run from one of its threads, unwinding nothing.
+  [[noreturn]] virtual void abandon(Finding finding) = 0;
+
+  virtual std::uint32_t current_thread() const = 0;
+  virtual void begin_step(const Step& step) = 0;
+  virtual void yield() = 0;
+  virtual void sleep(std::chrono::nanoseconds duration) = 0;
+  // Waits for wake_waiters, and may return sooner.
+  virtual void wait() = 0;
+  virtual void wake_waiters() = 0;
+
+  // Keeps an access and its event in one piece. The lock orders nothing that TSan can see, so it
+  // hides no race. On fibers it does nothing: there, no switch point lies between the two. No
+  // safepoint may come while it is held.
+  virtual void lock() = 0;
+  virtual void unlock() = 0;
+
+  // Only fibers care about the rest.
+
+  // Work was done, so this is no livelock.
+  virtual void note_progress() {}
+  virtual void note_pause_began() {}
+  virtual void note_pause_ended() {}
+  // While held, the collector's switch points switch nothing.
+  virtual void hold_switches() {}
+  virtual void release_switches() {}
+
+  virtual bool has_refused_pages() const { return false; }
+  virtual bool has_refused_scratch() const { return false; }
+  // Mappings and scratch that the collector has not given back.
+  virtual std::ptrdiff_t held_bytes() const { return 0; }
+  virtual void add_counts_to(Exercise& /*exercise*/) const {}
+};
+
+// The one that suits this flavour.
+std::unique_ptr<Executor> make_executor(const Scenario& scenario, RunListener& listener);
+
+}  // namespace midden::repro

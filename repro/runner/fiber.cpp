@@ -1,0 +1,59 @@
+#include "repro/runner/fiber.h"
+
+#include <sanitizer/asan_interface.h>
+#include <sanitizer/common_interface_defs.h>
+
+#include <array>
+#include <boost/context/protected_fixedsize_stack.hpp>
+#include <utility>
+
+#include "repro/scenario/step.h"
+
+namespace midden::repro {
+namespace {
+
+namespace context = boost::context;
+
+constexpr std::size_t usable_stack_bytes = std::size_t{256} << 10U;
+
+// Stacks are kept for the life of the process: mapping one costs more than a short run does.
+char* stack_top(std::size_t index) {
+  static std::array<void*, max_threads> tops{};
+  void*& top = tops.at(index);
+  if (top == nullptr) top = context::protected_fixedsize_stack(usable_stack_bytes).allocate().sp;
+  return static_cast<char*>(top);
+}
+
+}  // namespace
+
+Fiber::Fiber(std::size_t index, std::function<void()> body)
+    : body_(std::move(body)),
+      stack_bottom_(stack_top(index) - usable_stack_bytes),
+      stack_bytes_(usable_stack_bytes) {
+  // The stack's last user never returned from its frames, and left their redzones.
+  ASAN_UNPOISON_MEMORY_REGION(stack_bottom_, stack_bytes_);
+  context_ = context::detail::make_fcontext(stack_top(index), stack_bytes_, enter);
+}
+
+void Fiber::switch_to(Fiber& next) {
+  Handover handover{this, &next};
+  void* fake_stack = nullptr;
+  __sanitizer_start_switch_fiber(&fake_stack, next.stack_bottom_, next.stack_bytes_);
+  const context::detail::transfer_t back = context::detail::jump_fcontext(next.context_, &handover);
+  arrive(back, fake_stack);
+}
+
+void Fiber::enter(context::detail::transfer_t transfer) { arrive(transfer, nullptr).body_(); }
+
+Fiber& Fiber::arrive(context::detail::transfer_t transfer, void* fake_stack) {
+  const void* left_bottom = nullptr;
+  std::size_t left_bytes = 0;
+  __sanitizer_finish_switch_fiber(fake_stack, &left_bottom, &left_bytes);
+  const auto [from, to] = *static_cast<Handover*>(transfer.data);
+  from->context_ = transfer.fctx;
+  from->stack_bottom_ = left_bottom;
+  from->stack_bytes_ = left_bytes;
+  return *to;
+}
+
+}  // namespace midden::repro

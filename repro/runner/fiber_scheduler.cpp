@@ -1,0 +1,239 @@
+// Runs a scenario's threads as fibers, and stands behind the collector's platform seam.
+//
+// The highest-priority thread that can run, runs; at a change point it drops below all the others,
+// as in PCT. Time is virtual, so a run depends on nothing but its scenario.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <exception>
+#include <random>
+#include <vector>
+
+#include "midden/testing.h"
+#include "repro/runner/executor.h"
+#include "repro/runner/fiber.h"
+#include "repro/runner/page_lender.h"
+
+namespace midden::repro {
+namespace {
+
+using std::chrono::nanoseconds;
+
+constexpr nanoseconds time_per_switch_point{100};
+constexpr std::uint64_t preemption_bits = 64;
+
+class FiberScheduler final : public Executor, private platform::Hooks {
+ public:
+  FiberScheduler(const Scenario& scenario, RunListener& listener)
+      : scenario_(scenario),
+        listener_(listener),
+        random_(
+            static_cast<std::uint32_t>(scenario.schedule.seed ^ (scenario.schedule.seed >> 32U))),
+        threads_(scenario.threads.size()),
+        // No step passes more switch points than this without allocating.
+        livelock_points_(1'000'000 + 4 * scenario.heap.heap_limit_bytes) {}
+
+  std::optional<Finding> run(std::function<void(std::uint32_t)> body) override {
+    for (std::uint32_t index = 0; index != threads_.size(); ++index) {
+      Thread& thread = threads_[index];
+      thread.index = index;
+      thread.fiber = Fiber(index, [this, &body, index] {
+        body(index);
+        current_->done = true;
+        reschedule();
+      });
+      thread.priority = --lowest_priority_;
+      if (scenario_.schedule.seed != 0)
+        std::swap(thread.priority, threads_[random_() % (index + 1)].priority);
+    }
+    current_ = pick();
+    if (current_ == nullptr) return std::nullopt;
+    testing::install_hooks(this);
+    home_.switch_to(current_->fiber);
+    testing::install_hooks(nullptr);
+    return std::move(finding_);
+  }
+
+  [[noreturn]] void abandon(Finding finding) override {
+    finding_ = std::move(finding);
+    go_home();
+  }
+
+  std::uint32_t current_thread() const override { return current_->index; }
+
+  void begin_step(const Step& step) override {
+    current_->preemptions = step.preemptions;
+    current_->points_in_step = 0;
+    note_progress();
+    switch_point();
+  }
+
+  void yield() override {
+    current_->priority = --lowest_priority_;
+    reschedule();
+  }
+
+  void sleep(nanoseconds duration) override { block(&now_, now_ + duration); }
+  void wait() override { block(this, std::nullopt); }
+  void wake_waiters() override { wake_all(this); }
+  void lock() override {}
+  void unlock() override {}
+
+  void note_progress() override { idle_points_ = 0; }
+  void note_pause_began() override { ++pauses_; }
+  void note_pause_ended() override { --pauses_; }
+  void hold_switches() override { ++holds_; }
+  void release_switches() override { --holds_; }
+
+  bool has_refused_pages() const override { return pages_.refused; }
+  bool has_refused_scratch() const override { return scratch_.refused; }
+  std::ptrdiff_t held_bytes() const override { return held_bytes_; }
+
+  void add_counts_to(Exercise& exercise) const override {
+    exercise.switches += switches_;
+    exercise.switches_in_pauses += switches_in_pauses_;
+    exercise.page_requests += pages_.requests;
+    exercise.scratch_requests += scratch_.requests;
+  }
+
+ private:
+  struct Thread {
+    std::uint32_t index = 0;
+    Fiber fiber;
+    std::int64_t priority = 0;
+    bool done = false;
+    const void* channel = nullptr;  // what it is blocked on
+    std::optional<nanoseconds> deadline;
+    std::uint64_t preemptions = 0;
+    std::uint64_t points_in_step = 0;
+  };
+
+  struct Demand {
+    std::uint64_t requests = 0;
+    bool refused = false;
+  };
+
+  void switch_point() override {
+    // The C++ runtime keeps its exceptions per OS thread, so fibers must not mix theirs.
+    if (holds_ != 0 || std::uncaught_exceptions() != 0) return;
+    now_ += time_per_switch_point;
+    if (++idle_points_ > livelock_points_) {
+      fail("livelock", fmt::format("no step got anywhere in {} switch points", idle_points_));
+    }
+    if (threads_.size() == 1) return;
+    const std::uint64_t point = current_->points_in_step++;
+    const bool preempted = point < preemption_bits && ((current_->preemptions >> point) & 1U) != 0;
+    const std::uint32_t period = scenario_.schedule.change_period;
+    if (preempted || (period != 0 && random_() % period == 0))
+      current_->priority = --lowest_priority_;
+    reschedule();
+  }
+
+  void block(const void* channel, std::optional<nanoseconds> deadline) override {
+    current_->channel = channel;
+    current_->deadline = deadline;
+    reschedule();
+    current_->channel = nullptr;
+    current_->deadline.reset();
+  }
+
+  void wake_all(const void* channel) override {
+    for (Thread& thread : threads_) {
+      if (thread.channel == channel) thread.channel = nullptr;
+    }
+  }
+
+  nanoseconds now() override { return now_; }
+
+  bool refuses(platform::Resource requested) override {
+    const Resource resource =
+        requested == platform::Resource::pages ? Resource::pages : Resource::scratch;
+    Demand& demand = resource == Resource::pages ? pages_ : scratch_;
+    ++demand.requests;
+    const bool refuse = std::ranges::any_of(scenario_.faults, [&](const Fault& fault) {
+      return fault.resource == resource &&
+             (fault.recurrence == Recurrence::once ? demand.requests == fault.nth
+                                                   : demand.requests >= fault.nth);
+    });
+    demand.refused = demand.refused || refuse;
+    return refuse;
+  }
+
+  void note_held(std::ptrdiff_t bytes) override { held_bytes_ += bytes; }
+  std::byte* lend(std::size_t bytes) override { return lend_pages(bytes); }
+  void take_back(std::byte* memory, std::size_t bytes) override { take_back_pages(memory, bytes); }
+
+  Thread* pick() {
+    Thread* best = nullptr;
+    for (Thread& thread : threads_) {
+      const bool can_run = !thread.done && (thread.channel == nullptr ||
+                                            (thread.deadline && *thread.deadline <= now_));
+      if (can_run && (best == nullptr || thread.priority > best->priority)) best = &thread;
+    }
+    return best;
+  }
+
+  // With every thread blocked, time jumps to the first deadline.
+  Thread* pick_after_waiting() {
+    if (Thread* const ready = pick()) return ready;
+    std::optional<nanoseconds> first;
+    for (const Thread& thread : threads_) {
+      if (thread.deadline && (!first || *thread.deadline < *first)) first = thread.deadline;
+    }
+    now_ = first.value_or(now_);
+    return pick();
+  }
+
+  void reschedule() {
+    Thread* const next = pick_after_waiting();
+    if (next == current_) return;
+    if (next == nullptr) {
+      const auto stuck = std::ranges::count(threads_, false, &Thread::done);
+      if (stuck == 0) go_home();
+      fail("deadlock", fmt::format("{} threads are blocked, and none is left to wake them", stuck));
+    }
+    ++switches_;
+    if (pauses_ != 0) ++switches_in_pauses_;
+    listener_.on_switch(current_->index, next->index);
+    std::exchange(current_, next)->fiber.switch_to(next->fiber);
+  }
+
+  [[noreturn]] void fail(const char* invariant, std::string evidence) {
+    abandon({invariant, invariant, std::nullopt, "", {std::move(evidence)}});
+  }
+
+  [[noreturn]] void go_home() {
+    current_->fiber.switch_to(home_);
+    std::terminate();
+  }
+
+  const Scenario& scenario_;
+  RunListener& listener_;
+  std::minstd_rand random_;
+  std::vector<Thread> threads_;
+  Thread* current_ = nullptr;
+  Fiber home_;
+  std::optional<Finding> finding_;
+
+  std::int64_t lowest_priority_ = 0;
+  nanoseconds now_{};
+  std::uint64_t livelock_points_;
+  std::uint64_t idle_points_ = 0;
+  int holds_ = 0;
+  int pauses_ = 0;
+  std::uint64_t switches_ = 0;
+  std::uint64_t switches_in_pauses_ = 0;
+
+  Demand pages_;
+  Demand scratch_;
+  std::ptrdiff_t held_bytes_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Executor> make_executor(const Scenario& scenario, RunListener& listener) {
+  return std::make_unique<FiberScheduler>(scenario, listener);
+}
+
+}  // namespace midden::repro

@@ -1,0 +1,281 @@
+#include "repro/runner/objects.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <memory>
+
+namespace midden::repro {
+namespace {
+
+struct Leaf {
+  std::uint64_t serial;
+
+  static constexpr Layout layout() { return {"leaf"}; }
+};
+
+struct Pair {
+  Slot first;
+  std::uint64_t serial;
+  Slot second;
+
+  static constexpr Layout layout() {
+    return {"pair", {offsetof(Pair, first), offsetof(Pair, second)}};
+  }
+};
+
+struct Record {
+  std::uint64_t serial;
+  Slot first;
+  std::array<Word, 2> low_raw;
+  Slot second;
+  std::array<Word, 2> high_raw;
+  Slot third;
+
+  static constexpr Layout layout() {
+    return {"record", {offsetof(Record, first), offsetof(Record, second), offsetof(Record, third)}};
+  }
+};
+
+struct Wide {
+  Slot first;
+  std::uint64_t serial;
+  std::array<Word, 29> low_raw;
+  Slot second;
+  Slot third;
+  std::array<Word, 30> high_raw;
+  Slot fourth;
+
+  static constexpr Layout layout() {
+    return {"wide",
+            {offsetof(Wide, first), offsetof(Wide, second), offsetof(Wide, third),
+             offsetof(Wide, fourth)}};
+  }
+};
+
+template <Mobility Moves>
+struct SlotArray {
+  using Element = Slot;
+
+  Length length;
+  std::uint64_t serial;
+
+  static constexpr Layout layout() {
+    return {Moves == Mobility::movable ? "array" : "anchored", {}, Moves};
+  }
+};
+using MovableArray = SlotArray<Mobility::movable>;
+using AnchoredArray = SlotArray<Mobility::non_moving>;
+
+struct Bytes {
+  using Element = unsigned char;
+
+  Length length;
+  std::uint64_t serial;
+
+  static constexpr Layout layout() { return {"bytes"}; }
+};
+
+struct Row {
+  Slot key;
+  Word raw;
+  Slot value;
+
+  static constexpr Layout layout() { return {"row", {offsetof(Row, key), offsetof(Row, value)}}; }
+};
+
+struct Table {
+  using Element = Row;
+
+  Length length;
+  std::uint64_t serial;
+  Slot first;
+
+  static constexpr Layout layout() { return {"table", {offsetof(Table, first)}}; }
+};
+
+struct TracedArray {
+  using Element = OwnedMember<Word>;
+
+  Length length;
+  std::uint64_t serial;
+
+  void trace(Visitor& visitor) {
+    for (Element& element : elements_of(*this)) visitor.visit(element);
+  }
+  static constexpr Layout layout() { return {"traced"}; }
+};
+
+struct OffHeap {
+  std::vector<OwnedMember<Word>> slots;
+  Graveyard& graveyard;
+  Persistent<Word> handle;  // null, so that the sweep has a handle to release
+};
+
+struct Foreign {
+  explicit Foreign(std::unique_ptr<OffHeap> parts) noexcept
+      : slots(parts->slots.data()), length(parts->slots.size()), off_heap(std::move(parts)) {}
+  ~Foreign() { off_heap->graveyard.push_back(serial); }
+
+  void trace(Visitor& visitor) const {
+    for (OwnedMember<Word>& slot : off_heap->slots) visitor.visit(slot);
+  }
+  static constexpr Layout layout() { return {"foreign", {}, Mobility::non_moving}; }
+
+  std::uint64_t serial = 0;
+  OwnedMember<Word>* slots;
+  std::size_t length;
+  std::unique_ptr<OffHeap> off_heap;
+};
+
+// In the order of Kind.
+constexpr std::array types{&type_of<Leaf>,    &type_of<Pair>,         &type_of<Record>,
+                           &type_of<Wide>,    &type_of<MovableArray>, &type_of<Bytes>,
+                           &type_of<Table>,   &type_of<TracedArray>,  &type_of<AnchoredArray>,
+                           &type_of<Foreign>, &type_of<WeakWord>,     &type_of<WordEphemeron>};
+
+Foreign* allocate_foreign(Mutator& mutator, std::uint32_t length, Graveyard& graveyard) {
+  auto* const foreign = mutator.make<Foreign>(
+      std::make_unique<OffHeap>(OffHeap{std::vector<OwnedMember<Word>>(length), graveyard, {}}));
+  if (foreign != nullptr) foreign->off_heap->handle.set(mutator, 0);
+  return foreign;
+}
+
+std::uint32_t length_of(void* object, Kind kind) {
+  if (kind == Kind::foreign)
+    return static_cast<std::uint32_t>(static_cast<Foreign*>(object)->length);
+  return type_of_object(object).has_elements()
+             ? static_cast<std::uint32_t>(*static_cast<Length*>(object))
+             : 0;
+}
+
+template <class Struct>
+void imprint_raw_runs(Struct& object, const Imprint& imprint) {
+  std::size_t nth = 0;
+  object.serial = imprint.serial;
+  for (Word& word : object.low_raw) word = imprint.raw_word(nth++);
+  for (Word& word : object.high_raw) word = imprint.raw_word(nth++);
+}
+
+void imprint_bytes(Bytes& bytes, const Imprint& imprint) {
+  bytes.serial = imprint.serial;
+  const std::span content = elements_of(bytes);
+  const std::size_t whole = content.size() / word_bytes;
+  auto* const words = reinterpret_cast<Word*>(content.data());
+  for (std::size_t nth = 0; nth != whole; ++nth) words[nth] = imprint.raw_word(nth);
+  std::ranges::fill(content.subspan(whole * word_bytes), Imprint::raw_tail_byte);
+}
+
+void imprint_table(Table& table, const Imprint& imprint) {
+  table.serial = imprint.serial;
+  std::size_t nth = 0;
+  for (Row& row : elements_of(table)) row.raw = imprint.raw_word(nth++);
+}
+
+}  // namespace
+
+std::optional<Kind> kind_of(const Type& type) {
+  const auto* const found = std::ranges::find(types, &type);
+  if (found == types.end()) return std::nullopt;
+  return static_cast<Kind>(found - types.begin());
+}
+
+const Type& type_for(Shape shape) { return *types.at(static_cast<std::size_t>(shape)); }
+
+void* allocate_object(Mutator& mutator, Shape shape, std::uint32_t length, Graveyard& graveyard) {
+  switch (shape) {
+    case Shape::leaf: return mutator.make<Leaf>();
+    case Shape::pair: return mutator.make<Pair>();
+    case Shape::table: return mutator.make<Table>(length);
+    case Shape::anchored: return mutator.make<AnchoredArray>(length);
+    case Shape::foreign: return allocate_foreign(mutator, length, graveyard);
+    // No constructor runs on this path, so only the collector can have zeroed the object.
+    default: return mutator.allocate(type_for(shape), length);
+  }
+}
+
+Object::Object(void* pointer) : pointer_(pointer) {
+  const std::optional<Kind> kind = kind_of(type_of_object(pointer));
+  MIDDEN_CHECK(kind.has_value(), "a reference that the program holds leads to one of its objects");
+  form_ = {*kind, length_of(pointer, *kind)};
+}
+
+bool Object::is_blank() const {
+  if (form_.kind == Kind::foreign) return true;
+  const std::span words(static_cast<const Word*>(pointer_),
+                        (form_.heap_bytes() - header_bytes) / word_bytes);
+  const std::span payload = words.subspan(type_of_object(pointer_).has_elements() ? 1 : 0);
+  // Zero throughout if it starts with zero and equals itself shifted by a word.
+  return payload[0] == 0 &&
+         std::memcmp(payload.data(), payload.data() + 1, payload.size_bytes() - word_bytes) == 0;
+}
+
+void Object::imprint(const Imprint& imprint) const {
+  switch (form_.kind) {
+    case Kind::leaf: as<Leaf>().serial = imprint.serial; break;
+    case Kind::pair: as<Pair>().serial = imprint.serial; break;
+    case Kind::record: imprint_raw_runs(as<Record>(), imprint); break;
+    case Kind::wide: imprint_raw_runs(as<Wide>(), imprint); break;
+    case Kind::array: as<MovableArray>().serial = imprint.serial; break;
+    case Kind::bytes: imprint_bytes(as<Bytes>(), imprint); break;
+    case Kind::table: imprint_table(as<Table>(), imprint); break;
+    case Kind::traced: as<TracedArray>().serial = imprint.serial; break;
+    case Kind::anchored: as<AnchoredArray>().serial = imprint.serial; break;
+    case Kind::foreign: as<Foreign>().serial = imprint.serial; break;
+    case Kind::weak:
+    case Kind::ephemeron: break;
+  }
+}
+
+Word Object::load(std::size_t slot) const {
+  if (form_.kind == Kind::weak) return as<WeakWord>().get();
+  if (form_.kind == Kind::ephemeron) {
+    return slot == key_slot ? as<WordEphemeron>().key() : as<WordEphemeron>().value();
+  }
+  return has_owner_barrier(form_.kind) ? owned_member(slot).get() : member(slot)->get();
+}
+
+void Object::store(Mutator& mutator, std::size_t slot, Word value) const {
+  if (form_.kind == Kind::ephemeron) {
+    as<WordEphemeron>().set_value(mutator, value);
+  } else if (has_owner_barrier(form_.kind)) {
+    owned_member(slot).store(mutator, pointer_, value);
+  } else {
+    member(slot)->store(mutator, value);
+  }
+}
+
+Slot* Object::member(std::size_t slot) const {
+  switch (form_.kind) {
+    case Kind::pair: return slot == 0 ? &as<Pair>().first : &as<Pair>().second;
+    case Kind::record: {
+      auto& record = as<Record>();
+      return std::array{&record.first, &record.second, &record.third}.at(slot);
+    }
+    case Kind::wide: {
+      auto& wide = as<Wide>();
+      return std::array{&wide.first, &wide.second, &wide.third, &wide.fourth}.at(slot);
+    }
+    case Kind::table: {
+      if (slot == 0) return &as<Table>().first;
+      Row& row = elements_of(as<Table>())[(slot - 1) / 2];
+      return slot % 2 == 1 ? &row.key : &row.value;
+    }
+    case Kind::array:
+    case Kind::anchored: return &consecutive_members()[slot];
+    default: return nullptr;
+  }
+}
+
+std::span<Slot> Object::consecutive_members() const {
+  if (form_.kind == Kind::array) return elements_of(as<MovableArray>());
+  if (form_.kind == Kind::anchored) return elements_of(as<AnchoredArray>());
+  return {};
+}
+
+OwnedMember<Word>& Object::owned_member(std::size_t slot) const {
+  return form_.kind == Kind::traced ? elements_of(as<TracedArray>())[slot]
+                                    : as<Foreign>().slots[slot];
+}
+
+}  // namespace midden::repro

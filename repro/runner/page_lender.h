@@ -1,0 +1,14 @@
+// Recycles small mappings from run to run. Mapping and faulting in fresh pages for each heap would
+// cost many times what its scenario does.
+
+#pragma once
+
+#include <cstddef>
+
+namespace midden::repro {
+
+// Null for a size that is better left to the OS. Memory of a heap's size is aligned as a heap is.
+std::byte* lend_pages(std::size_t bytes);
+void take_back_pages(std::byte* memory, std::size_t bytes);
+
+}  // namespace midden::repro

@@ -1,0 +1,112 @@
+#include "repro/runner/resident.h"
+
+#include <ranges>
+
+namespace midden::repro {
+namespace {
+
+template <class Held>
+void destroy_in_native_code(Resident& resident, Held& held) {
+  Held doomed = std::move(held);
+  // Once it is null, a pause that races with its end has the same result whoever wins.
+  doomed.set(resident.mutator(), 0);
+  resident.enter_native();
+  doomed.reset();
+  resident.leave_native();
+}
+
+}  // namespace
+
+void Resident::attach(Heap& heap, std::uint32_t thread) {
+  // The constructor may sleep through a pause, whose leader must not see half an attachment.
+  auto attachment = std::make_unique<Attachment>(heap, mutator_name(thread));
+  for (auto& rooted : attachment->rooted) rooted.emplace(attachment->mutator);
+  attachment->stack_callback.emplace(attachment->mutator, "stack",
+                                     [&stack = attachment->stack](Visitor& visitor) {
+                                       for (Word& word : stack) visitor.visit(word);
+                                     });
+  attachment_ = std::move(attachment);
+}
+
+void Resident::detach() {
+  const bool from_native = in_native_;
+  leave_native();
+  while (in_scope()) close_scope();
+  const std::unique_ptr<Attachment> leaving = std::move(attachment_);
+  for (auto& rooted : std::views::reverse(leaving->rooted)) rooted.reset();
+  leaving->stack = {};
+  if (from_native) leaving->mutator.enter_native();
+}
+
+void Resident::enter_native() {
+  if (std::exchange(in_native_, true)) return;
+  const bool stops = !in_scope();
+  mutator().enter_native();
+  surely_native_.store(stops, std::memory_order_relaxed);
+}
+
+void Resident::leave_native() {
+  if (!std::exchange(in_native_, false)) return;
+  surely_native_.store(false, std::memory_order_relaxed);
+  mutator().leave_native();
+}
+
+void Resident::open_scope() {
+  if (open_scopes_ != max_scopes) attachment_->scopes.at(open_scopes_++).emplace(mutator());
+}
+
+void Resident::close_scope() {
+  if (open_scopes_ != 0) attachment_->scopes.at(--open_scopes_).reset();
+}
+
+Word Resident::get(Root root, const Globals& globals) const {
+  return root.kind == RootKind::global ? globals.at(root.index).get() : get_own(root);
+}
+
+Word Resident::get_own(Root root) const {
+  if (root.kind == RootKind::handle) return handles_.at(root.index).get();
+  if (root.kind == RootKind::pin) return pins_.at(root.index).get();
+  if (attachment_ == nullptr) return 0;
+  return root.kind == RootKind::stack ? attachment_->stack.at(root.index)
+                                      : attachment_->rooted.at(root.index).value().get();
+}
+
+void Resident::set(Root root, Word word, Globals& globals) {
+  used_.at(static_cast<std::size_t>(root.kind)) |= static_cast<std::uint8_t>(1U << root.index);
+  switch (root.kind) {
+    case RootKind::rooted: attachment_->rooted.at(root.index).value().set(word); break;
+    case RootKind::stack: attachment_->stack.at(root.index) = word; break;
+    case RootKind::handle: handles_.at(root.index).set(mutator(), word); break;
+    // Assigned from a temporary, so that moving a handle is exercised too.
+    case RootKind::pin: pins_.at(root.index) = Pinned<Word>(mutator(), word); break;
+    case RootKind::global: globals.at(root.index).set(mutator(), word); return;
+  }
+  MIDDEN_CHECK(get_own(root) == word, "a root holds what it was given");
+}
+
+void Resident::drop(Root root, Globals& globals) {
+  switch (root.kind) {
+    case RootKind::handle: handles_.at(root.index).reset(); break;
+    case RootKind::pin: pins_.at(root.index).reset(); break;
+    default: set(root, 0, globals); break;
+  }
+}
+
+void Resident::release(Root root) {
+  used_.at(static_cast<std::size_t>(root.kind)) |= static_cast<std::uint8_t>(1U << root.index);
+  if (root.kind == RootKind::handle) destroy_in_native_code(*this, handles_.at(root.index));
+  if (root.kind == RootKind::pin) destroy_in_native_code(*this, pins_.at(root.index));
+}
+
+void Resident::list_roots(std::uint32_t thread, std::vector<RootSighting>& roots) const {
+  for (const RootKind kind : {RootKind::rooted, RootKind::stack, RootKind::handle, RootKind::pin}) {
+    for (unsigned used = used_.at(static_cast<std::size_t>(kind)); used != 0; used &= used - 1) {
+      const Root name{kind, static_cast<std::uint8_t>(std::countr_zero(used))};
+      roots.push_back({RootSighting::Role::named, name, thread, get_own(name)});
+    }
+  }
+  for (const HeldWord& temporary : temporaries_)
+    roots.push_back({temporary.role, {}, thread, *temporary.word});
+}
+
+}  // namespace midden::repro

@@ -1,0 +1,116 @@
+// One thread's presence in one heap: its mutator, while it is attached, and its roots.
+
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "midden/gc.h"
+#include "repro/runner/journal.h"
+#include "repro/shadow/sightings.h"
+
+namespace midden::repro {
+
+using Globals = std::array<Persistent<Word>, roots_per_kind>;
+
+// Its thread changes it only while running, and a pause's leader reads it.
+class Resident {
+ public:
+  static std::string mutator_name(std::uint32_t thread) {
+    return "thread " + std::to_string(thread);
+  }
+
+  void attach(Heap& heap, std::uint32_t thread);
+  // From native code, if that is where the thread is.
+  void detach();
+  Mutator& mutator() { return attachment_->mutator; }
+
+  void enter_native();
+  void leave_native();
+  // Any thread. True only when no pause has reason to wait for this one.
+  bool is_surely_native() const { return surely_native_.load(std::memory_order_relaxed); }
+
+  void open_scope();
+  void close_scope();
+  bool in_scope() const { return open_scopes_ != 0; }
+
+  Word get(Root root, const Globals& globals) const;
+  void set(Root root, Word word, Globals& globals);
+  void drop(Root root, Globals& globals);
+  // Takes a handle or a pin away, and destroys it from native code.
+  void release(Root root);
+
+  // Roots that a step holds for itself, innermost last.
+  void push_temporary(const Word& word, RootSighting::Role role) {
+    temporaries_.push_back({&word, role});
+  }
+  void pop_temporary() { temporaries_.pop_back(); }
+
+  void list_roots(std::uint32_t thread, std::vector<RootSighting>& roots) const;
+  // No fewer than the roots that the collector sees and list_roots leaves out.
+  std::size_t unlisted_root_count() const {
+    return attachment_ != nullptr ? 2 * roots_per_kind : 0;
+  }
+
+  // Where the last pause that this thread led stands among the events.
+  Ticket last_pause{};
+  std::size_t external_bytes = 0;
+
+ private:
+  static constexpr std::size_t max_scopes = 4;
+
+  // Everything that goes when the thread detaches. The mutator goes last.
+  struct Attachment {
+    Attachment(Heap& heap, const std::string& name) : mutator(heap, name) {}
+
+    Mutator mutator;
+    std::array<std::optional<Rooted<Word>>, roots_per_kind> rooted;
+    std::array<Word, roots_per_kind> stack{};
+    std::optional<RootCallback> stack_callback;
+    std::array<std::optional<NoCollectionScope>, max_scopes> scopes;
+  };
+
+  struct HeldWord {
+    const Word* word;
+    RootSighting::Role role;
+  };
+
+  Word get_own(Root root) const;
+
+  std::unique_ptr<Attachment> attachment_;
+  std::array<Persistent<Word>, roots_per_kind> handles_;
+  std::array<Pinned<Word>, roots_per_kind> pins_;
+  // Per kind, a bit for each root that was ever set. The rest need not be shown to the shadow.
+  std::array<std::uint8_t, root_kind_names.size()> used_{};
+  std::vector<HeldWord> temporaries_;
+  std::size_t open_scopes_ = 0;
+  bool in_native_ = false;
+  std::atomic<bool> surely_native_ = false;
+};
+
+// A Rooted that the shadow heap knows of.
+template <Storable T>
+class Temporary {
+ public:
+  Temporary(Resident& resident, T value, RootSighting::Role role = RootSighting::Role::temporary)
+      : resident_(resident), rooted_(resident.mutator(), value) {
+    resident.push_temporary(rooted_.handle().word(), role);
+  }
+  Temporary(const Temporary&) = delete;
+  Temporary& operator=(const Temporary&) = delete;
+  ~Temporary() { resident_.pop_temporary(); }
+
+  T get() const { return rooted_.get(); }
+  void set(T value) { rooted_.set(value); }
+  Handle<T> handle() const { return rooted_.handle(); }
+
+ private:
+  Resident& resident_;
+  Rooted<T> rooted_;
+};
+
+}  // namespace midden::repro

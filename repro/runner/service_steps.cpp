@@ -1,0 +1,146 @@
+// Steps on finalizers, IDs and external bytes, and those that inspect the heap.
+//
+// On fibers, these calls take effect under a lock of the collector's and pass no switch point after
+// it. So their events are recorded just after the call.
+
+#include <algorithm>
+#include <mutex>
+
+#include "repro/runner/actor.h"
+
+namespace midden::repro {
+namespace {
+
+constexpr std::uint64_t actions_per_token = 8;
+static_assert(action_names.size() <= actions_per_token);
+
+// A finalizer's `data` is taken up by its token, so it finds its actor through this.
+thread_local Stage* draining_stage = nullptr;
+
+}  // namespace
+
+void Actor::add_finalizer(Word object, Action action) {
+  if (pointer_in(object) == nullptr) return;
+  const std::uint64_t token =
+      (++finalizers_added_ * max_threads + step_.thread) * actions_per_token +
+      static_cast<std::uint64_t>(action);
+  const std::lock_guard lock(executor_);
+  if (midden::add_finalizer(mutator(), pointer_in(object), finalize,
+                            reinterpret_cast<void*>(token))) {
+    record(event::FinalizerAdded{object, static_cast<FinalizerToken>(token)});
+  } else if (!executor_.has_refused_scratch()) {
+    stage_.fail("needless-oom", "a finalizer was refused, and no allocation had failed");
+  }
+}
+
+void Actor::cancel_finalizers(Word object) {
+  if (pointer_in(object) == nullptr) return;
+  const std::lock_guard lock(executor_);
+  record(
+      event::FinalizersCancelled{object, midden::cancel_finalizers(mutator(), pointer_in(object))});
+}
+
+void Actor::queue_finalizers() {
+  const std::lock_guard lock(executor_);
+  queue_all_finalizers(mutator());
+  record(event::AllFinalizersQueued{});
+}
+
+void Actor::run_finalizers() {
+  draining_stage = &stage_;
+  midden::run_finalizers(mutator());
+  // On real threads, another thread's finalizer may have left the queue and not yet be recorded.
+  if (stage_.scenario().threads.size() == 1) record(event::QueueFoundEmpty{});
+}
+
+void Actor::finalize(Mutator& /*mutator*/, Handle<void*> object, void* token) {
+  Actor& actor = draining_stage->current_actor();
+  const auto number = reinterpret_cast<std::uint64_t>(token);
+  {
+    const std::lock_guard lock(actor.executor_);
+    actor.record(event::FinalizerRan{object.word(), static_cast<FinalizerToken>(number)});
+  }
+  actor.executor_.note_progress();
+  actor.resident_->push_temporary(object.word(), RootSighting::Role::temporary);
+  actor.act(static_cast<Action>(number % actions_per_token), object);
+  actor.resident_->pop_temporary();
+}
+
+void Actor::act(Action action, Handle<void*> object) {
+  switch (action) {
+    case Action::nothing: break;
+    case Action::resurrect: set({RootKind::global, 0}, object.word()); break;
+    case Action::allocate: allocate(Shape::wide, 0, Purpose::garbage); break;
+    case Action::minor: collect(Collection::minor); break;
+    case Action::major: collect(Collection::major); break;
+    case Action::compact: collect(Collection::compacting); break;
+    case Action::renew: add_finalizer(object.word(), Action::nothing); break;
+  }
+}
+
+void Actor::take_id(Word object) {
+  if (pointer_in(object) == nullptr) return;
+  const std::lock_guard lock(executor_);
+  const ObjectId id = id_of(mutator(), pointer_in(object));
+  if (id != ObjectId::none) {
+    ids_.push_back(id);
+    record(event::IdRead{object, static_cast<IdValue>(id), true});
+  } else if (!executor_.has_refused_scratch()) {
+    stage_.fail("needless-oom", "an ID was refused, and no allocation had failed");
+  }
+}
+
+void Actor::peek_id(Word object) {
+  if (pointer_in(object) == nullptr) return;
+  const std::lock_guard lock(executor_);
+  record(event::IdRead{object, static_cast<IdValue>(midden::peek_id(mutator(), pointer_in(object))),
+                       false});
+}
+
+Word Actor::find(std::uint32_t nth) {
+  if (ids_.empty()) return 0;
+  const ObjectId id = ids_[nth % ids_.size()];
+  const std::lock_guard lock(executor_);
+  const void* const object = midden::find(mutator(), id);
+  record(event::IdLookedUp{static_cast<IdValue>(id), reinterpret_cast<Address>(object)});
+  return reference_to(object);
+}
+
+void Actor::charge(std::size_t bytes) {
+  resident_->external_bytes += bytes;
+  record(event::Charged{bytes, collectable()});
+  mutator().add_external_bytes(bytes);
+}
+
+void Actor::refund(std::size_t bytes) {
+  bytes = std::min(bytes, resident_->external_bytes);
+  resident_->external_bytes -= bytes;
+  record(event::Refunded{bytes});
+  world_->heap().remove_external_bytes(bytes);
+}
+
+void Actor::walk() {
+  if (resident_->in_scope()) return;
+  event::Walked walked;
+  walk_heap(mutator(), [&](const ObjectInfo& info) {
+    walked.objects.push_back(reinterpret_cast<Address>(info.object));
+  });
+  record(resident_->last_pause, std::move(walked));
+}
+
+void Actor::explain(Root root) {
+  void* const pointer = pointer_in(get(root));
+  if (pointer == nullptr || resident_->in_scope()) return;
+  const Temporary asking(*resident_, pointer, RootSighting::Role::asking);
+  resident_->drop(root, world_->globals());
+  const std::optional<RetentionPath> path = why_alive(mutator(), asking.handle());
+
+  event::Explained explained{step_.thread, reinterpret_cast<Address>(asking.get()), {}};
+  if (path) {
+    for (const RetentionPath::Step& step : path->steps)
+      explained.path.push_back(reinterpret_cast<Address>(step.target.object));
+  }
+  record(resident_->last_pause, std::move(explained));
+}
+
+}  // namespace midden::repro

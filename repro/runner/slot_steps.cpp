@@ -1,0 +1,140 @@
+// Steps on single objects and slots.
+//
+// On fibers, an access to a slot comes before its barrier's first switch point. So an event takes
+// its ticket just before the call, and no other thread can come between the two.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <mutex>
+
+#include "repro/runner/actor.h"
+
+namespace midden::repro {
+
+Word Actor::allocate(Shape shape, std::uint32_t length, Purpose purpose) {
+  void* const object = allocate_object(mutator(), shape, length, world_->graveyard());
+  if (object != nullptr && !Object(object).is_blank()) {
+    stage_.fail("not-zeroed", fmt::format("a new {} holds stale bytes", name_of(kind_of(shape))));
+  }
+  return record_birth(object, {kind_of(shape), length}, purpose);
+}
+
+Word Actor::record_birth(void* object, ObjectForm form, Purpose purpose) {
+  executor_.note_progress();
+  if (object == nullptr) {
+    record(event::AllocationFailed{form.heap_bytes(), collectable()});
+    return 0;
+  }
+  // Thread 0's objects are #1, #2 and so on.
+  constexpr std::uint64_t per_series = 1'000'000'000;
+  const std::uint64_t serial = purpose == Purpose::kept
+                                   ? step_.thread * per_series + ++objects_kept_
+                                   : (max_threads + step_.thread) * per_series + ++garbage_made_;
+  const Imprint imprint{serial, reference_to(object)};
+  Object(object).imprint(imprint);
+  record(event::Born{form, imprint, collectable()});
+  return imprint.birth_word;
+}
+
+Word Actor::make_weak(Word target) {
+  const Temporary held(*resident_, target);
+  const Word weak =
+      record_birth(WeakWord::make(mutator(), held.handle()), {Kind::weak, 0}, Purpose::kept);
+  if (weak != 0) record(event::Stored{weak, 0, held.get()});
+  return weak;
+}
+
+Word Actor::make_ephemeron(Word key, Word value) {
+  const Temporary held_key(*resident_, key);
+  const Temporary held_value(*resident_, value);
+  const Word ephemeron =
+      record_birth(WordEphemeron::make(mutator(), held_key.handle(), held_value.handle()),
+                   {Kind::ephemeron, 0}, Purpose::kept);
+  if (ephemeron == 0) return 0;
+  record(event::Stored{ephemeron, key_slot, held_key.get()});
+  record(event::Stored{ephemeron, value_slot, held_value.get()});
+  return ephemeron;
+}
+
+// Four types, each at four lengths.
+void Actor::request_oversize(std::uint32_t variant) {
+  constexpr std::array shapes{Shape::array, Shape::bytes, Shape::table, Shape::anchored};
+  constexpr std::size_t most = std::numeric_limits<std::size_t>::max();
+  const Type& type = type_for(shapes.at(variant % shapes.size()));
+  const std::array<std::size_t, 4> lengths{
+      most,
+      (most - type.fixed_bytes - header_bytes) / type.element_bytes,  // may wrap when rounded up
+      (std::size_t{1} << 63U) + 1,  // wraps to almost nothing when multiplied
+      stage_.scenario().heap.heap_limit_bytes / type.element_bytes};
+  const std::size_t length = lengths.at(variant / shapes.size() % lengths.size());
+  if (mutator().allocate(type, length) != nullptr) {
+    stage_.fail("oversize-granted",
+                fmt::format("a {} of {} elements was allocated", type.name, length));
+  }
+}
+
+std::size_t Actor::slot_count_of(Word holder) const {
+  void* const pointer = pointer_in(holder);
+  return pointer != nullptr ? Object(pointer).form().slot_count() : 0;
+}
+
+void Actor::store(Word holder, std::size_t slot, Word value) {
+  const std::size_t slots = slot_count_of(holder);
+  if (slots == 0) return;
+  const Object object(pointer_in(holder));
+  if (object.form().kind == Kind::weak) return;
+  slot = object.form().kind == Kind::ephemeron ? value_slot : slot % slots;
+
+  const std::lock_guard lock(executor_);
+  record(event::Stored{holder, slot, value});
+  object.store(mutator(), slot, value);
+}
+
+Word Actor::load(Word holder, std::size_t slot) {
+  const std::size_t slots = slot_count_of(holder);
+  if (slots == 0) return 0;
+  slot %= slots;
+
+  const std::lock_guard lock(executor_);
+  const Word value = Object(pointer_in(holder)).load(slot);
+  record(event::Loaded{holder, slot, value});
+  return value;
+}
+
+void Actor::compare_and_swap(const Step& step) {
+  const Word holder = get(step.to);
+  const std::size_t slots = slot_count_of(holder);
+  if (slots == 0) return;
+  const std::size_t slot = step.slot % slots;
+  Slot* const member = Object(pointer_in(holder)).member(slot);
+  if (member == nullptr) return;
+  const Word expected = get(step.with);
+  const Word desired = get(step.from);
+
+  const std::lock_guard lock(executor_);
+  const Ticket ticket = world_->journal().take_ticket();
+  Word seen = expected;
+  const bool succeeded = member->compare_exchange(mutator(), seen, desired);
+  record(ticket, event::Swapped{holder, slot, expected, desired, seen, succeeded});
+}
+
+void Actor::copy(const Step& step) {
+  const Word holder = get(step.to);
+  const Word source = get(step.from);
+  if (pointer_in(holder) == nullptr || pointer_in(source) == nullptr) return;
+  const std::span to = Object(pointer_in(holder)).consecutive_members();
+  const std::span from = Object(pointer_in(source)).consecutive_members();
+  if (to.empty() || from.empty()) return;
+  const std::size_t to_slot = step.slot % to.size();
+  const std::size_t from_slot = step.from_slot % from.size();
+  const std::size_t count =
+      std::min({std::size_t{step.count}, to.size() - to_slot, from.size() - from_slot});
+
+  const std::lock_guard lock(executor_);
+  record(event::Copied{holder, to_slot, source, from_slot, count});
+  copy_members(mutator(), &to[to_slot], &from[from_slot], count);
+}
+
+}  // namespace midden::repro

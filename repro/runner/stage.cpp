@@ -1,0 +1,163 @@
+#include "repro/runner/stage.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "repro/runner/actor.h"
+#include "repro/runner/world.h"
+
+namespace midden::repro {
+namespace {
+
+constexpr auto relaxed = std::memory_order_relaxed;
+
+// Those that the threads count. The executor counts the rest.
+constexpr std::array counters{&Exercise::steps,         &Exercise::minors,
+                              &Exercise::majors,        &Exercise::compactions,
+                              &Exercise::objects_moved, &Exercise::objects_checked};
+
+}  // namespace
+
+Stage::Stage(const Scenario& scenario, RunListener& listener)
+    : scenario_(scenario), listener_(listener), executor_(make_executor(scenario, listener)) {
+  for (std::uint32_t thread = 0; thread != max_threads; ++thread) {
+    const bool exists = thread < scenario.threads.size();
+    waits_.at(thread).store(exists ? working : ended, relaxed);
+    if (exists) actors_.push_back(std::make_unique<Actor>(*this, thread));
+  }
+}
+
+Stage::~Stage() = default;
+
+Outcome Stage::run() {
+  Outcome outcome;
+  outcome.finding = executor_->run([this](std::uint32_t thread) { run_thread(thread); });
+  for (const auto counter : counters)
+    outcome.exercise.*counter = std::atomic_ref(exercise_.*counter).load(relaxed);
+  executor_->add_counts_to(outcome.exercise);
+  outcome.probes = probes();
+  outcome.digest = digest_.load(relaxed);
+  outcome.reads_digest = reads_digest_.load(relaxed);
+  for (const Probe probe : scenario_.required) {
+    if (outcome.probes[probe] == 0) outcome.unmet.push_back(probe);
+  }
+  return outcome;
+}
+
+void Stage::run_thread(std::uint32_t thread) {
+  actors_[thread]->perform(scenario_.threads[thread]);
+  waits_.at(thread).store(ended, relaxed);
+  executor_->wake_waiters();
+
+  if (threads_ended_.fetch_add(1, std::memory_order_acq_rel) + 1 != actors_.size()) return;
+  for (std::uint32_t place = 0; place != max_heaps; ++place) destroy_world_if_unused(place);
+  if (const std::ptrdiff_t held = executor_->held_bytes(); held != 0) {
+    fail("leak", fmt::format("every heap is gone, and the collector still holds {} bytes", held));
+  }
+}
+
+ProbeCounts Stage::probes() const {
+  ProbeCounts counts;
+  for (const ProbeInfo& info : probe_table) {
+    counts[info.probe] = std::atomic_ref(probes_of_destroyed_heaps_[info.probe]).load(relaxed);
+  }
+  for (const std::atomic<World*>& place : worlds_) {
+    if (World* const world = place.load(std::memory_order_acquire))
+      counts += world->heap().probes();
+  }
+  return counts;
+}
+
+Actor& Stage::current_actor() { return *actors_[executor_->current_thread()]; }
+
+// Creating a heap passes no switch point, so fibers need no lock here either.
+World* Stage::join_world(std::uint32_t place) {
+  const std::lock_guard lock(*executor_);
+  World* world = worlds_.at(place).load(std::memory_order_acquire);
+  if (world == nullptr) {
+    try {
+      world = new World(*this);
+    } catch (const std::bad_alloc&) {
+      if (!executor_->has_refused_pages()) throw;
+      return nullptr;
+    }
+    worlds_.at(place).store(world, std::memory_order_release);
+  }
+  world->users.fetch_add(1, relaxed);
+  return world;
+}
+
+// Only the thread that destroys a world acquires this.
+void Stage::leave_world(World& world) { world.users.fetch_sub(1, std::memory_order_release); }
+
+void Stage::destroy_world_if_unused(std::uint32_t place) {
+  std::unique_ptr<World> doomed;
+  {
+    const std::lock_guard lock(*executor_);
+    World* const world = worlds_.at(place).load(std::memory_order_acquire);
+    if (world == nullptr || world->users.load(relaxed) != 0) return;
+    static_cast<void>(world->users.load(std::memory_order_acquire));
+    worlds_.at(place).store(nullptr, relaxed);
+    doomed.reset(world);
+  }
+  doomed->destroy_heap();
+}
+
+bool Stage::is_raised(std::uint32_t signal) const {
+  return ((signals_.load(relaxed) >> signal) & 1U) != 0;
+}
+
+bool Stage::could_anyone_signal() const {
+  return std::ranges::any_of(waits_, [this](const std::atomic<std::uint32_t>& wait) {
+    const std::uint32_t awaited = wait.load(relaxed);
+    return awaited == working || (awaited != ended && is_raised(awaited));
+  });
+}
+
+void Stage::raise_signal(std::uint32_t signal) {
+  signals_.fetch_or(1U << signal, relaxed);
+  executor_->wake_waiters();
+}
+
+void Stage::await_signal(std::uint32_t thread, std::uint32_t signal) {
+  waits_.at(thread).store(signal, relaxed);
+  while (true) {
+    {
+      const std::lock_guard lock(*executor_);
+      if (is_raised(signal) || !could_anyone_signal()) {
+        waits_.at(thread).store(working, relaxed);
+        return;
+      }
+    }
+    executor_->wait();
+  }
+}
+
+void Stage::count(std::uint64_t Exercise::* counter, std::uint64_t amount) {
+  std::atomic_ref(exercise_.*counter).fetch_add(amount, relaxed);
+}
+
+void Stage::add_probes(const ProbeCounts& probes) {
+  for (const ProbeInfo& info : probe_table) {
+    std::atomic_ref(probes_of_destroyed_heaps_[info.probe]).fetch_add(probes[info.probe], relaxed);
+  }
+}
+
+// A sum, so that the order in which heaps end makes no difference.
+void Stage::add_digests(const Digest& digest, const Digest& reads_digest) {
+  digest_.fetch_add(digest.value(), relaxed);
+  reads_digest_.fetch_add(reads_digest.value(), relaxed);
+}
+
+void Stage::fail(Finding finding) {
+  if (!finding.step) finding.step = current_actor().step_under_way();
+  executor_->abandon(std::move(finding));
+}
+
+void Stage::fail(const char* invariant, std::string evidence) {
+  fail({invariant, invariant, std::nullopt, "", {std::move(evidence)}});
+}
+
+}  // namespace midden::repro

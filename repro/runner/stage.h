@@ -1,0 +1,83 @@
+// What all the threads of a run share: its heaps, its signals and its results.
+//
+// Apart from handing over a heap, it shares through relaxed atomics alone, which order nothing.
+
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "repro/runner/executor.h"
+#include "repro/shadow/digest.h"
+
+namespace midden::repro {
+
+class Actor;
+class World;
+
+class Stage {
+ public:
+  Stage(const Scenario& scenario, RunListener& listener);
+  Stage(const Stage&) = delete;
+  Stage& operator=(const Stage&) = delete;
+  ~Stage();
+
+  Outcome run();
+  // Safe in a signal handler.
+  ProbeCounts probes() const;
+
+  // The rest is for the run's threads.
+
+  const Scenario& scenario() const { return scenario_; }
+  Executor& executor() { return *executor_; }
+  RunListener& listener() { return listener_; }
+  Actor& current_actor();
+
+  // The world in that place, created if need be. Null if the collector cannot create its heap.
+  World* join_world(std::uint32_t place);
+  static void leave_world(World& world);
+  void destroy_world_if_unused(std::uint32_t place);
+
+  void raise_signal(std::uint32_t signal);
+  // Returns too when every other thread has ended or waits in vain, so it cannot deadlock.
+  void await_signal(std::uint32_t thread, std::uint32_t signal);
+
+  void count(std::uint64_t Exercise::* counter, std::uint64_t amount = 1);
+  void add_probes(const ProbeCounts& probes);
+  void add_digests(const Digest& digest, const Digest& reads_digest);
+
+  // A finding with no step is given the current one.
+  [[noreturn]] void fail(Finding finding);
+  [[noreturn]] void fail(const char* invariant, std::string evidence);
+
+ private:
+  // What a thread waits for: a signal's number, or one of these.
+  static constexpr std::uint32_t working = max_signals;
+  static constexpr std::uint32_t ended = max_signals + 1;
+
+  void run_thread(std::uint32_t thread);
+  bool is_raised(std::uint32_t signal) const;
+  bool could_anyone_signal() const;
+
+  const Scenario& scenario_;
+  RunListener& listener_;
+  std::unique_ptr<Executor> executor_;
+  std::vector<std::unique_ptr<Actor>> actors_;
+  std::array<std::atomic<World*>, max_heaps> worlds_{};  // owned
+
+  std::atomic<std::uint32_t> signals_ = 0;
+  std::array<std::atomic<std::uint32_t>, max_threads> waits_{};
+  std::atomic<std::size_t> threads_ended_ = 0;
+
+  // Accessed only through std::atomic_ref.
+  mutable Exercise exercise_;
+  mutable ProbeCounts probes_of_destroyed_heaps_;
+  std::atomic<std::uint64_t> digest_ = 0;
+  std::atomic<std::uint64_t> reads_digest_ = 0;
+};
+
+}  // namespace midden::repro

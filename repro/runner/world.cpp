@@ -1,0 +1,215 @@
+#include "repro/runner/world.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "repro/runner/stage.h"
+#include "repro/shadow/violation.h"
+
+namespace midden::repro {
+namespace {
+
+static_assert(static_cast<int>(CycleKind::compacting) == static_cast<int>(Collection::compacting));
+
+CycleCause cause_of(Cause cause) {
+  if (cause == Cause::requested) return CycleCause::requested;
+  return cause == Cause::heap_limit ? CycleCause::heap_limit : CycleCause::pacing;
+}
+
+CycleClaims claims_of(const CycleStats& cycle) {
+  return {.input_bytes = cycle.input_bytes,
+          .survived_bytes = cycle.survived_bytes,
+          .reclaimed_bytes = cycle.reclaimed_bytes + cycle.awaiting_sweep_bytes,
+          .promoted_bytes = cycle.promoted_bytes,
+          .objects_survived = cycle.objects_survived,
+          .objects_copied = cycle.objects_copied,
+          .objects_compacted = cycle.objects_compacted,
+          .slots_visited = cycle.work.slots,
+          .entries_visited = cycle.work.entries,
+          .young_bytes = cycle.heap.young_bytes,
+          .old_bytes = cycle.heap.old_bytes,
+          .external_bytes = cycle.heap.external_bytes,
+          .used_block_bytes = cycle.heap.used_block_bytes,
+          .backed_bytes = cycle.heap.backed_bytes,
+          .nursery_budget_bytes = cycle.heap.nursery_budget_bytes};
+}
+
+Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
+
+}  // namespace
+
+World::World(Stage& stage)
+    : stage_(stage),
+      executor_(stage.executor()),
+      shadow_(stage.scenario().heap, stage.scenario().threads.size()),
+      journal_(stage.scenario().threads.size()),
+      residents_(stage.scenario().threads.size()),
+      heap_(std::make_unique<Heap>(configure())) {
+  testing::set_inspector(*heap_, *this);
+  const auto leader = [this]() -> Mutator& {
+    return residents_[executor_.current_thread()].mutator();
+  };
+  sighting_.find = [leader](IdValue id) {
+    return address_of(find(leader(), static_cast<ObjectId>(id)));
+  };
+  sighting_.peek_id = [leader](Address object) {
+    return static_cast<IdValue>(peek_id(leader(), reinterpret_cast<void*>(object)));
+  };
+}
+
+Config World::configure() {
+  const HeapSettings& settings = stage_.scenario().heap;
+  const WordCodec codec = WordCodec::of(settings.encoding);
+  return {.references = {codec.tag_mask, codec.tag, codec.address_mask},
+          .heap_limit_bytes = settings.heap_limit_bytes,
+          .block_bytes = settings.block_bytes,
+          .large_object_bytes = settings.large_object_bytes,
+          .initial_nursery_bytes = settings.initial_nursery_bytes,
+          .min_nursery_bytes = settings.min_nursery_bytes,
+          .max_nursery_bytes = settings.max_nursery_bytes,
+          .tenuring_age = settings.tenuring_age,
+          .min_old_growth_bytes = settings.min_old_growth_bytes,
+          .old_growth_percent = settings.old_growth_percent,
+          .compaction = settings.compaction != 0,
+          .sparse_block_percent = settings.sparse_block_percent,
+          .compaction_reserve_percent = settings.compaction_reserve_percent,
+          .mark_stack_entries = settings.mark_stack_entries,
+          .scan_chunk_elements = settings.scan_chunk_elements,
+          .slow_mutator_after = patience,
+          .observer = this};
+}
+
+template <class Check>
+void World::judge(Check check) {
+  std::optional<Violation> violation;
+  executor_.hold_switches();
+  try {
+    check();
+  } catch (Violation& thrown) {
+    violation = std::move(thrown);
+  }
+  executor_.release_switches();
+  if (!violation) return;
+
+  Finding finding{violation->invariant, violation->invariant, judged_step_, "",
+                  std::move(violation->evidence)};
+  if (cycle_) {
+    // Whether a major was asked to compact is no part of what went wrong.
+    finding.signature += cycle_->is_minor() ? " minor" : " major";
+    finding.cycle = fmt::format("{} #{}", name_of(cycle_->kind), cycle_->number);
+  }
+  if (!violation->circumstances.empty()) finding.signature += " " + violation->circumstances;
+  stage_.fail(std::move(finding));
+}
+
+void World::destroy_heap() {
+  apply_events();
+  heap_.reset();
+  judge([this] { shadow_.after_teardown(std::move(graveyard_)); });
+  list_roots();
+  if (std::ranges::any_of(sighting_.roots,
+                          [](const RootSighting& root) { return root.word != 0; })) {
+    stage_.fail("dangling-handle", "a handle still refers into a heap that is gone");
+  }
+  stage_.add_digests(shadow_.digest(), shadow_.reads_digest());
+}
+
+void World::check_may_run(std::uint32_t thread) {
+  const std::uint32_t leader = leader_.load(std::memory_order_relaxed);
+  if (leader == nobody || leader == thread) return;
+  stage_.fail("ran-in-pause",
+              fmt::format("thread {} is running inside thread {}'s pause", thread, leader));
+}
+
+void World::on_slow_mutator(std::string_view name, std::chrono::milliseconds /*waited*/) {
+  for (std::uint32_t thread = 0; thread != residents_.size(); ++thread) {
+    const bool innocent =
+        thread == executor_.current_thread() || residents_[thread].is_surely_native();
+    if (name == Resident::mutator_name(thread) && !innocent) return;
+  }
+  stage_.fail("wrong-mutator-named", fmt::format("the pause is not waiting for \"{}\"", name));
+}
+
+void World::on_world_stopped() {
+  const std::uint32_t leader = executor_.current_thread();
+  check_may_run(leader);
+  leader_.store(leader, std::memory_order_relaxed);
+  executor_.note_pause_began();
+  if (std::ranges::any_of(residents_, &Resident::in_scope)) {
+    stage_.fail("paused-in-scope", "the world stopped while a no-collection scope was open");
+  }
+  residents_[leader].last_pause = journal_.take_ticket();
+  apply_events();
+  list_roots();
+  judge([this] { shadow_.on_world_stopped(sighting_.roots); });
+}
+
+void World::before_cycle(std::uint64_t number, Collection kind, Cause cause) {
+  const CycleHeading heading{number, static_cast<CycleKind>(kind), cause_of(cause)};
+  cycle_ = heading;
+  stage_.listener().before_cycle(number, name_of(heading.kind));
+  judge([&] { shadow_.before_cycle(heading); });
+}
+
+void World::after_cycle(const CycleStats& cycle) {
+  cycles_.fetch_add(1, std::memory_order_relaxed);
+  stage_.count(cycle.kind == Collection::minor ? &Exercise::minors : &Exercise::majors);
+  if (cycle.blocks_evacuated != 0) stage_.count(&Exercise::compactions);
+  sight_heap(cycle);
+  judge([this] {
+    stage_.count(&Exercise::objects_moved, shadow_.after_cycle(sighting_).objects_moved);
+  });
+  stage_.count(&Exercise::objects_checked, shadow_.object_count());
+  cycle_.reset();
+}
+
+void World::before_resume() {
+  executor_.note_pause_ended();
+  leader_.store(nobody, std::memory_order_relaxed);
+}
+
+void World::after_teardown(const ProbeCounts& probes) { stage_.add_probes(probes); }
+
+void World::apply_events() {
+  const bool pages_were_refused = executor_.has_refused_pages();
+  judge([&] {
+    journal_.drain([&](StepIndex step, const Event& event) {
+      judged_step_ = step;
+      shadow_.apply(event, pages_were_refused);
+    });
+  });
+  judged_step_.reset();
+}
+
+void World::list_roots() {
+  sighting_.roots.clear();
+  for (std::uint32_t thread = 0; thread != residents_.size(); ++thread) {
+    residents_[thread].list_roots(thread, sighting_.roots);
+  }
+  for (std::uint8_t index = 0; index != roots_per_kind; ++index) {
+    sighting_.roots.push_back(
+        {RootSighting::Role::named, {RootKind::global, index}, 0, globals_.at(index).get()});
+  }
+}
+
+void World::sight_heap(const CycleStats& cycle) {
+  sighting_.claims = claims_of(cycle);
+  sighting_.pages_were_refused = executor_.has_refused_pages();
+  sighting_.destroyed = std::exchange(graveyard_, {});
+  list_roots();
+  sighting_.root_count = sighting_.roots.size();
+  for (const Resident& resident : residents_)
+    sighting_.root_count += resident.unlisted_root_count();
+  sighting_.objects.clear();
+  testing::for_each_object(*heap_, [this](const ObjectInfo& info) {
+    const bool young = testing::space_of(*heap_, info.object) == testing::Space::young;
+    sighting_.objects.push_back({address_of(info.object), kind_of(*info.type), info.bytes, young});
+  });
+  sighting_.queued.clear();
+  testing::for_each_queued_finalizer(*heap_, [this](void* object, void* data) {
+    sighting_.queued.push_back({static_cast<FinalizerToken>(address_of(data)), address_of(object)});
+  });
+}
+
+}  // namespace midden::repro

@@ -1,0 +1,12 @@
+# Links no collector, so it cannot share code with one. Unsanitised: it runs after every cycle.
+add_library(midden_shadow STATIC
+  cycle_checks.cpp
+  graph.cpp
+  graph_check.cpp
+  layouts.cpp
+  pacing_check.cpp
+  prediction.cpp
+  recount.cpp
+  shadow_events.cpp
+  shadow_heap.cpp)
+target_link_libraries(midden_shadow PUBLIC midden_scenario)

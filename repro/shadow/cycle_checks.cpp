@@ -1,0 +1,155 @@
+#include "repro/shadow/cycle_checks.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "repro/shadow/violation.h"
+
+namespace midden::repro {
+namespace {
+
+void require_equal(std::string_view term, std::uint64_t claimed, std::uint64_t counted) {
+  if (claimed == counted) return;
+  violated("wrong-account", std::string(term),
+           {fmt::format("the collector says {} is {}, and the shadow heap counts {}", term, claimed,
+                        counted)});
+}
+
+void require_at_most(std::string_view invariant, std::string_view term, std::uint64_t actual,
+                     std::uint64_t bound) {
+  if (actual <= bound) return;
+  violated(invariant, std::string(term),
+           {fmt::format("{} is {}, and should be at most {}", term, actual, bound)});
+}
+
+// Why the object must stay where it is, or nothing.
+std::string_view anchor_of(const Node& node, const FinishedCycle& cycle) {
+  if (node.pinned) return "pinned";
+  if (node.large) return "large";
+  if (is_non_moving(node.form.kind)) return "non-moving";
+  const bool compacts = !cycle.heading.is_minor() && cycle.settings.compaction != 0;
+  return node.young || compacts ? "" : "old";
+}
+
+void check_placement_of(const Node& node, const FinishedCycle& cycle) {
+  const bool moved = node.address_after != node.address;
+  if (const std::string_view anchor = anchor_of(node, cycle); moved && !anchor.empty()) {
+    violated("moved-object", std::string(anchor),
+             {fmt::format("{} is {}, and moved from {:#x} to {:#x}", describe(node), anchor,
+                          node.address, node.address_after)});
+  }
+  const bool stays_young = node.young && moved && cycle.heading.is_minor() &&
+                           node.age + 1U < cycle.settings.tenuring_age;
+  if (node.young_after != stays_young) {
+    violated("wrong-generation", space_of(node),
+             {fmt::format("{} had survived {} minors, and is now {}", describe(node), node.age,
+                          node.young_after ? "young" : "old")});
+  }
+}
+
+}  // namespace
+
+void check_placement(const FinishedCycle& cycle) {
+  for (const Node* const node : cycle.graph.nodes()) {
+    if (node->fate != Fate::dead) check_placement_of(*node, cycle);
+  }
+  // A compaction hides the blocks that were copied into, and may put an object back where it was.
+  const bool had_room = !cycle.heap.pages_were_refused &&
+                        cycle.heap.claims.objects_compacted == 0 &&
+                        cycle.count.blocks_before_or_after < capacity_blocks(cycle.settings);
+  if (had_room && cycle.count.young_objects_left != 0) {
+    violated("not-evacuated", "",
+             {fmt::format("{} young objects stayed put, with no pin and with room to copy them",
+                          cycle.count.young_objects_left)});
+  }
+}
+
+void check_ids(const FinishedCycle& cycle) {
+  for (const Node* const node : cycle.graph.nodes()) {
+    if (node->id == IdValue{}) continue;
+    const Address found = cycle.heap.find(node->id);
+    if (found != node->address_after) {
+      violated(node->fate == Fate::dead ? "id-outlived-object" : "lost-id", space_of(*node),
+               {fmt::format("the ID of {} should find {:#x}, and finds {:#x}", describe(*node),
+                            node->address_after, found)});
+    }
+    if (found != 0 && cycle.heap.peek_id(found) != node->id) {
+      violated("changed-id", space_of(*node),
+               {fmt::format("{} no longer has its ID", describe(*node))});
+    }
+  }
+}
+
+void check_destructors(const Graph& graph, std::vector<std::uint64_t> destroyed) {
+  std::ranges::sort(destroyed);
+  std::size_t due = 0;
+  for (const Node* const node : graph.nodes()) {
+    if (node->form.kind != Kind::foreign) continue;
+    const bool dead = node->fate == Fate::dead;
+    if (dead) ++due;
+    if (dead == std::ranges::binary_search(destroyed, node->imprint.serial)) continue;
+    violated(dead ? "destructor-skipped" : "destroyed-too-soon", "",
+             {fmt::format(
+                 "{} is {}", describe(*node),
+                 dead ? "gone, and its destructor never ran" : "live, and its destructor ran")});
+  }
+  if (destroyed.size() != due) {
+    violated("destructor-repeated", "",
+             {fmt::format("{} destructors ran for {} objects", destroyed.size(), due)});
+  }
+}
+
+void check_accounts(const FinishedCycle& cycle) {
+  const CycleClaims& claims = cycle.heap.claims;
+  const Recount& count = cycle.count;
+  require_equal("input_bytes", claims.input_bytes, count.input_bytes);
+  require_equal("survived_bytes", claims.survived_bytes, count.survived_bytes);
+  require_equal("reclaimed_bytes", claims.reclaimed_bytes, count.reclaimed_bytes);
+  require_equal("promoted_bytes", claims.promoted_bytes, count.promoted_bytes);
+  require_equal("objects_survived", claims.objects_survived, count.objects_survived);
+  require_equal("young_bytes", claims.young_bytes, count.young_bytes);
+  require_equal("old_bytes", claims.old_bytes, count.old_bytes);
+  // One object can be both copied and compacted.
+  if (claims.objects_compacted == 0)
+    require_equal("objects_copied", claims.objects_copied, count.objects_moved);
+  require_at_most("wrong-account", "objects moved", count.objects_moved,
+                  claims.objects_copied + claims.objects_compacted);
+}
+
+void check_memory(const FinishedCycle& cycle) {
+  const CycleClaims& claims = cycle.heap.claims;
+  const HeapSettings& settings = cycle.settings;
+  const std::size_t used = claims.used_block_bytes;
+  require_equal("used_block_bytes", used, cycle.count.blocks * settings.block_bytes);
+  require_at_most("over-limit", "blocks in use", cycle.count.blocks, capacity_blocks(settings));
+  require_at_most("over-budget", "nursery_budget_bytes", claims.nursery_budget_bytes,
+                  settings.max_nursery_bytes);
+  require_at_most("wrong-account", "used_block_bytes", used, claims.backed_bytes);
+
+  const bool compacting = cycle.heading.kind == CycleKind::compacting;
+  const std::size_t spare = compacting ? 0 : 2 * claims.nursery_budget_bytes + used / 2;
+  require_at_most("memory-not-returned", "backed_bytes", claims.backed_bytes, used + spare);
+
+  // Any two such blocks would fit in one.
+  if (compacting && settings.compaction != 0 && claims.objects_compacted == 0 &&
+      !cycle.heap.pages_were_refused) {
+    require_at_most("left-fragmented", "sparse blocks", cycle.count.sparse_movable_blocks, 1);
+  }
+}
+
+void check_work(const FinishedCycle& cycle, std::uint64_t remembered_slots) {
+  // A compaction visits everything again, and a minor may meet a slot that it has just remembered.
+  constexpr std::uint64_t passes = 2;
+  const bool minor = cycle.heading.is_minor();
+  // Each foreign object, live or not, holds a handle.
+  const std::uint64_t roots =
+      cycle.heap.root_count + cycle.heap.queued.size() + (minor ? 0 : cycle.graph.nodes().size());
+  const std::uint64_t remembered = minor ? remembered_slots : 0;
+  require_at_most("too-much-work", "slots visited", cycle.heap.claims.slots_visited,
+                  passes * (roots + cycle.count.survivor_slots) + remembered);
+  require_at_most("too-much-work", "entries visited", cycle.heap.claims.entries_visited,
+                  (minor ? 1 : passes) * cycle.count.table_entries + remembered);
+}
+
+}  // namespace midden::repro

@@ -1,0 +1,99 @@
+#include "repro/shadow/recount.h"
+
+#include <algorithm>
+#include <bit>
+#include <unordered_map>
+
+namespace midden::repro {
+namespace {
+
+constexpr std::size_t sparse_percent = 45;
+
+// Heaps are aligned to the greatest block size, so an address tells its block.
+class BlockCensus {
+ public:
+  explicit BlockCensus(std::size_t block_bytes) : shift_(std::countr_zero(block_bytes)) {}
+
+  std::size_t span_of(const Node& node) const {
+    return node.large ? ((node.bytes - 1) >> shift_) + 1 : 1;
+  }
+
+  void add(const Node& node) {
+    for (std::size_t i = 0; i != span_of(node); ++i) {
+      use_of((node.address >> shift_) + i);
+      if (node.fate == Fate::dead) continue;
+      Use& use = use_of((node.address_after >> shift_) + i);
+      use.bytes_after += node.bytes;
+      use.fixed = use.fixed || node.large || node.pinned || is_non_moving(node.form.kind);
+    }
+  }
+
+  void total(Recount& count) const {
+    count.blocks_before_or_after = uses_.size();
+    for (const auto& [block, use] : uses_) {
+      if (use.bytes_after == 0) continue;
+      ++count.blocks;
+      if (!use.fixed && use.bytes_after * 100 < sparse_percent << shift_)
+        ++count.sparse_movable_blocks;
+    }
+  }
+
+ private:
+  struct Use {
+    std::size_t bytes_after = 0;
+    bool fixed = false;
+  };
+
+  Use& use_of(Address block) { return uses_[block]; }
+
+  int shift_;
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::unordered_map<Address, Use> uses_{&memory_};
+};
+
+void count_survivor(const Node& node, std::size_t footprint_bytes, Recount& count) {
+  const bool moved = node.address_after != node.address;
+  ++count.objects_survived;
+  count.survived_bytes += node.bytes;
+  count.survivor_slots += node.edges.size();
+  if (is_weak(node.form.kind)) ++count.table_entries;
+  if (moved) ++count.objects_moved;
+  if (node.young && !moved && !node.large && !node.pinned) ++count.young_objects_left;
+  if (node.young && !node.young_after) {
+    count.promoted_bytes += node.bytes;
+    count.promoted_footprint_bytes += moved ? node.bytes : footprint_bytes;
+  }
+}
+
+}  // namespace
+
+Recount recount(const Graph& graph, const CycleHeading& cycle, std::size_t block_bytes) {
+  Recount count;
+  BlockCensus census(block_bytes);
+  for (const Node* const node : graph.nodes()) {
+    census.add(*node);
+    if (node->fate != Fate::dead)
+      (node->young_after ? count.young_bytes : count.old_bytes) += node->bytes;
+    if (!node->is_condemned_by(cycle)) continue;
+    count.input_bytes += node->bytes;
+    if (node->id != IdValue{}) ++count.table_entries;
+    if (node->fate == Fate::dead) {
+      count.reclaimed_bytes += node->bytes;
+    } else {
+      count_survivor(*node, census.span_of(*node) * block_bytes, count);
+    }
+  }
+  for (const auto& [token, registration] : graph.finalizers) {
+    if (registration.object->is_condemned_by(cycle)) ++count.table_entries;
+  }
+  census.total(count);
+  return count;
+}
+
+std::size_t capacity_blocks(const HeapSettings& settings) {
+  const std::size_t limit = settings.heap_limit_bytes / settings.block_bytes;
+  if (settings.compaction == 0) return limit;
+  return limit - std::max<std::size_t>(1, limit * settings.compaction_reserve_percent / 100);
+}
+
+}  // namespace midden::repro

@@ -1,0 +1,39 @@
+// The shadow heap's own count of what a cycle did.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "repro/shadow/graph.h"
+
+namespace midden::repro {
+
+struct Recount {
+  // Of the objects that the cycle concerned.
+  std::size_t input_bytes = 0;
+  std::size_t survived_bytes = 0;
+  std::size_t reclaimed_bytes = 0;
+  std::size_t promoted_bytes = 0;
+  std::size_t promoted_footprint_bytes = 0;  // an object that stayed put counts whole blocks
+  std::uint64_t objects_survived = 0;
+  std::uint64_t objects_moved = 0;
+  std::uint64_t young_objects_left = 0;  // that could have moved, and did not
+  std::uint64_t survivor_slots = 0;
+  std::uint64_t table_entries = 0;  // weak references, ephemerons, finalizers and IDs
+
+  // Of the heap that it left.
+  std::size_t young_bytes = 0;
+  std::size_t old_bytes = 0;
+  std::size_t blocks = 0;
+  std::size_t blocks_before_or_after = 0;
+  std::size_t sparse_movable_blocks = 0;  // small-object blocks, under 45% full, with no pin
+};
+
+// Requires check_graph's notes.
+Recount recount(const Graph& graph, const CycleHeading& cycle, std::size_t block_bytes);
+
+// The blocks that mutators and copying may use.
+std::size_t capacity_blocks(const HeapSettings& settings);
+
+}  // namespace midden::repro

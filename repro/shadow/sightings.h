@@ -1,0 +1,92 @@
+// What the runner sees of a stopped heap, in terms that owe nothing to the collector's headers.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "repro/shadow/events.h"
+
+namespace midden::repro {
+
+struct RootSighting {
+  enum class Role : std::uint8_t {
+    named,      // one of the scenario's
+    temporary,  // held by a step that is under way
+    asking,     // the root through which `explain` holds its object
+  };
+
+  Role role;
+  Root name;
+  std::uint32_t thread;
+  RawWord word;
+
+  bool is_asking_for(std::uint32_t asker) const { return role == Role::asking && thread == asker; }
+  bool is_pin() const { return role == Role::named && name.kind == RootKind::pin; }
+};
+
+struct ObjectSighting {
+  Address address;
+  std::optional<Kind> kind;  // nothing: the header names none of the runner's types
+  std::size_t bytes;
+  bool young;
+};
+
+struct QueuedSighting {
+  FinalizerToken token;
+  Address object;
+};
+
+enum class CycleKind : std::uint8_t { minor, major, compacting };
+enum class CycleCause : std::uint8_t { requested, pacing, heap_limit };
+
+constexpr std::string_view name_of(CycleKind kind) {
+  if (kind == CycleKind::minor) return "minor";
+  return kind == CycleKind::major ? "major" : "compacting";
+}
+
+struct CycleHeading {
+  std::uint64_t number;
+  CycleKind kind;
+  CycleCause cause;
+
+  bool is_minor() const { return kind == CycleKind::minor; }
+};
+
+// The collector's own statistics. Each is checked against a count of the shadow's.
+struct CycleClaims {
+  std::size_t input_bytes;
+  std::size_t survived_bytes;
+  std::size_t reclaimed_bytes;  // with those awaiting sweep
+  std::size_t promoted_bytes;
+  std::uint64_t objects_survived;
+  std::uint64_t objects_copied;
+  std::uint64_t objects_compacted;
+  std::uint64_t slots_visited;
+  std::uint64_t entries_visited;
+  std::size_t young_bytes;
+  std::size_t old_bytes;
+  std::size_t external_bytes;
+  std::size_t used_block_bytes;
+  std::size_t backed_bytes;
+  std::size_t nursery_budget_bytes;
+};
+
+// The heap after a cycle, before mutators resume.
+struct HeapSighting {
+  CycleClaims claims{};
+  std::vector<RootSighting> roots;       // in the same order as before the cycle
+  std::vector<ObjectSighting> objects;   // by the collector's heap walk
+  std::vector<QueuedSighting> queued;    // finalizers
+  std::vector<std::uint64_t> destroyed;  // the serials of the objects whose destructors ran
+  std::function<Address(IdValue)> find;
+  std::function<IdValue(Address)> peek_id;
+  std::size_t root_count = 0;       // with those that were never set, and so are not listed
+  bool pages_were_refused = false;  // at any time in the run
+};
+
+}  // namespace midden::repro
