@@ -43,7 +43,7 @@ class Weak {
  public:
   // Safepoint. Null if there is no room.
   [[nodiscard]] static Weak* make(Mutator& mutator, Handle<T> target) {
-    Weak* const weak = mutator.make<Weak>();
+    auto* const weak = mutator.make<Weak>();
     if (weak != nullptr) weak->cell_.target = target.word();
     return weak;
   }
@@ -63,7 +63,7 @@ class Ephemeron {
  public:
   // Safepoint. Null if there is no room.
   [[nodiscard]] static Ephemeron* make(Mutator& mutator, Handle<Key> key, Handle<Value> value) {
-    Ephemeron* const ephemeron = mutator.make<Ephemeron>();
+    auto* const ephemeron = mutator.make<Ephemeron>();
     if (ephemeron == nullptr) return nullptr;
     ephemeron->cell_.key = key.word();
     ephemeron->set_value(mutator, value.get());

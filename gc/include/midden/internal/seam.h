@@ -45,7 +45,8 @@ class Hooks {
 inline Hooks* installed_hooks = nullptr;
 inline Hooks* hooks() { return installed_hooks; }
 #else
-constexpr Hooks* hooks() { return nullptr; }
+// Not constexpr, or GCC warns of a null `this` in the branches that this makes dead.
+inline Hooks* hooks() { return nullptr; }
 #endif
 
 inline void switch_point() {
