@@ -61,17 +61,18 @@ Step draw_intrusion(Writer& writer) {
 
 // Hands over to the next thread. Gives the step that is left half done, if it is worth racing.
 std::optional<Step> end_turn(Writer& writer) {
-  switch (writer.random().below(8)) {
-    case 0: {
-      const Step contested = draw_contested_step(writer);
-      writer.add_preempted(contested);
-      return contested;
-    }
-    case 1:
-    case 2: writer.add_preempted(draw_collection(writer)); break;
-    case 3: writer.add_preempted(draw_intrusion(writer)); break;
-    case 4: writer.add(Op::enter_native); [[fallthrough]];
-    default: writer.add(Op::yield);
+  Random& random = writer.random();
+  if (random.one_in(5)) {
+    const Step contested = draw_contested_step(writer);
+    writer.add_preempted(contested);
+    return contested;
+  }
+  if (random.one_in(2)) {
+    writer.add_preempted(random.one_in(4) ? draw_intrusion(writer) : draw_collection(writer));
+  } else {
+    // A thread that stays attached and running delays the next pause. Any other can break into it.
+    if (!random.one_in(3)) writer.add(random.one_in(4) ? Op::detach : Op::enter_native);
+    writer.add(Op::yield);
   }
   return std::nullopt;
 }

@@ -33,7 +33,7 @@ bool any_process_mentions(const fs::path& folder) {
 class FuzzCommand : public testing::Test {
  protected:
   repro::Command command(Arguments flags) const {
-    flags.insert(flags.begin(), {"run", "--out", out.string()});
+    flags.insert(flags.begin(), {"run", "--stop-at-first", "--out", out.string()});
     return {.program = MIDDEN_FUZZ_TOOL, .arguments = flags};
   }
 
