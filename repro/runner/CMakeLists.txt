@@ -1,18 +1,11 @@
-set(sources
-  actor.cpp
-  bulk_steps.cpp
-  journal.cpp
-  objects.cpp
-  resident.cpp
-  run.cpp
-  service_steps.cpp
-  slot_steps.cpp
-  stage.cpp
-  world.cpp)
-
 foreach(flavour IN LISTS MIDDEN_FLAVOURS)
-  add_library(midden_runner_${flavour} STATIC ${sources})
-  target_link_libraries(midden_runner_${flavour} PUBLIC midden_gc_${flavour} midden_shadow)
+  add_library(midden_steps_${flavour} OBJECT
+    bulk_steps.cpp objects.cpp service_steps.cpp slot_steps.cpp)
+  target_link_libraries(midden_steps_${flavour} PUBLIC midden_gc_${flavour} midden_shadow)
+
+  add_library(midden_runner_${flavour} STATIC
+    actor.cpp journal.cpp resident.cpp run.cpp stage.cpp world.cpp)
+  target_link_libraries(midden_runner_${flavour} PUBLIC midden_steps_${flavour})
 endforeach()
 
 target_sources(midden_runner_release PRIVATE real_threads.cpp)
@@ -21,5 +14,4 @@ target_sources(midden_runner_checked PRIVATE fiber.cpp fiber_scheduler.cpp page_
 target_link_libraries(midden_runner_checked PRIVATE Boost::context)
 
 # The collector's fast paths are inlined into the steps, so libFuzzer must see those.
-set_source_files_properties(bulk_steps.cpp service_steps.cpp slot_steps.cpp objects.cpp PROPERTIES
-  COMPILE_OPTIONS "$<$<STREQUAL:$<TARGET_PROPERTY:NAME>,midden_runner_checked>:${MIDDEN_COVERAGE_OPTIONS}>")
+target_compile_options(midden_steps_checked PRIVATE ${MIDDEN_COVERAGE_OPTIONS})

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "repro/runner/heap_config.h"
 #include "repro/runner/stage.h"
 #include "repro/shadow/violation.h"
 
@@ -59,25 +60,10 @@ World::World(Stage& stage)
 }
 
 Config World::configure() {
-  const HeapSettings& settings = stage_.scenario().heap;
-  const WordCodec codec = WordCodec::of(settings.encoding);
-  return {.references = {codec.tag_mask, codec.tag, codec.address_mask},
-          .heap_limit_bytes = settings.heap_limit_bytes,
-          .block_bytes = settings.block_bytes,
-          .large_object_bytes = settings.large_object_bytes,
-          .initial_nursery_bytes = settings.initial_nursery_bytes,
-          .min_nursery_bytes = settings.min_nursery_bytes,
-          .max_nursery_bytes = settings.max_nursery_bytes,
-          .tenuring_age = settings.tenuring_age,
-          .min_old_growth_bytes = settings.min_old_growth_bytes,
-          .old_growth_percent = settings.old_growth_percent,
-          .compaction = settings.compaction != 0,
-          .sparse_block_percent = settings.sparse_block_percent,
-          .compaction_reserve_percent = settings.compaction_reserve_percent,
-          .mark_stack_entries = settings.mark_stack_entries,
-          .scan_chunk_elements = settings.scan_chunk_elements,
-          .slow_mutator_after = patience,
-          .observer = this};
+  Config config = config_for(stage_.scenario().heap);
+  config.slow_mutator_after = patience;
+  config.observer = this;
+  return config;
 }
 
 template <class Check>

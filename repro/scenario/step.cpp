@@ -20,7 +20,7 @@ constexpr Operand length{Field::length, "LENGTH", max_number};
 constexpr Operand slot{Field::slot, "SLOT", max_number};
 constexpr Operand from_slot{Field::from_slot, "FROM_SLOT", max_number};
 constexpr Operand count{Field::count, "COUNT", max_number};
-constexpr Operand bytes{Field::count, "BYTES", 1U << 30U};
+constexpr Operand byte_count{Field::count, "BYTES", 1U << 30U};
 constexpr Operand bits{Field::count, "BITS", 3};
 constexpr Operand variant{Field::count, "VARIANT", 15};
 constexpr Operand nth{Field::count, "NTH", 255};
@@ -74,8 +74,8 @@ constexpr auto ops = std::to_array<OpInfo>({
     {Op::major, "major", {}, "collect the whole heap"},
     {Op::compact, "compact", {}, "collect the whole heap, and compact all that gains a block"},
     {Op::poll, "poll", {}, "a safepoint"},
-    {Op::charge, "charge", operands<bytes>, "add external bytes"},
-    {Op::refund, "refund", operands<bytes>, "remove external bytes that this thread added"},
+    {Op::charge, "charge", operands<byte_count>, "add external bytes"},
+    {Op::refund, "refund", operands<byte_count>, "remove external bytes that this thread added"},
     {Op::walk, "walk", {}, "walk the heap"},
     {Op::explain, "explain", operands<root>, "drop a root, and ask why its object is still alive"},
 

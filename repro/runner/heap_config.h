@@ -1,0 +1,28 @@
+#pragma once
+
+#include "midden/config.h"
+#include "repro/scenario/scenario.h"
+#include "repro/shadow/layouts.h"
+
+namespace midden::repro {
+
+inline Config config_for(const HeapSettings& settings) {
+  const WordCodec codec = WordCodec::of(settings.encoding);
+  return {.references = {codec.tag_mask, codec.tag, codec.address_mask},
+          .heap_limit_bytes = settings.heap_limit_bytes,
+          .block_bytes = settings.block_bytes,
+          .large_object_bytes = settings.large_object_bytes,
+          .initial_nursery_bytes = settings.initial_nursery_bytes,
+          .min_nursery_bytes = settings.min_nursery_bytes,
+          .max_nursery_bytes = settings.max_nursery_bytes,
+          .tenuring_age = settings.tenuring_age,
+          .min_old_growth_bytes = settings.min_old_growth_bytes,
+          .old_growth_percent = settings.old_growth_percent,
+          .compaction = settings.compaction != 0,
+          .sparse_block_percent = settings.sparse_block_percent,
+          .compaction_reserve_percent = settings.compaction_reserve_percent,
+          .mark_stack_entries = settings.mark_stack_entries,
+          .scan_chunk_elements = settings.scan_chunk_elements};
+}
+
+}  // namespace midden::repro
