@@ -3,12 +3,14 @@
 #include <gtest/gtest.h>
 
 #include <array>
+#include <chrono>
 #include <map>
 #include <new>
 #include <optional>
 #include <stdexcept>
 #include <string>
 
+#include "midden/testing.h"
 #include "new_watch.h"
 #include "support.h"
 
@@ -36,23 +38,48 @@ TEST_F(Statistics, AccountForEveryByte) {
   EXPECT_EQ(third.heap.majors, 1U);
 }
 
-TEST_F(Statistics, NameNinePhasesAndChargeMarkingOnlyToAMajor) {
+TEST_F(Statistics, NameNinePhases) {
   std::string names;
   for (std::size_t i = 0; i != phase_count; ++i) (names += name_of(static_cast<Phase>(i))) += ' ';
   EXPECT_EQ(names,
             "park root_publication prepare trace copy_rewrite sweep finalization backing_reclaim "
             "resume ");
-
-  // Whether the clock ran at all in a phase, never for how long.
-  const auto was_entered = [](const CycleStats& cycle, Phase phase) {
-    return cycle.phases[phase].count() != 0;
-  };
-  const Rooted<Node*> list(mutator, make_list(mutator, 10'000));
-  const CycleStats young = minor();
-  EXPECT_TRUE(was_entered(young, Phase::copy_rewrite));
-  EXPECT_FALSE(was_entered(young, Phase::trace));
-  EXPECT_TRUE(was_entered(major(), Phase::trace));
 }
+
+#if defined(MIDDEN_CHECKED)
+// A platform whose clock ticks once each time it is read, and which is otherwise ordinary.
+class TickingClock : public platform::Hooks {
+ public:
+  TickingClock() { testing::install_hooks(this); }
+  ~TickingClock() override { testing::install_hooks(nullptr); }
+
+  std::chrono::nanoseconds now() override { return ++ticks_; }
+
+  void switch_point() override {}
+  void block(const void* /*channel*/, std::optional<std::chrono::nanoseconds> /*until*/) override {}
+  void wake_all(const void* /*channel*/) override {}
+  bool refuses(platform::Resource /*resource*/) override { return false; }
+  void note_held(std::ptrdiff_t /*bytes*/) override {}
+  std::byte* lend(std::size_t /*bytes*/) override { return nullptr; }
+  void take_back(std::byte* /*memory*/, std::size_t /*bytes*/) override {}
+
+ private:
+  std::chrono::nanoseconds ticks_{};
+};
+
+TEST(Phases, AMajorEntersAllNineAndAMinorAllButMarking) {
+  const TickingClock clock;
+  Runtime runtime;
+  const PhaseTimes minor = runtime.minor().phases;
+  const PhaseTimes major = runtime.major().phases;
+
+  for (std::size_t i = 0; i != phase_count; ++i) {
+    const auto phase = static_cast<Phase>(i);
+    EXPECT_NE(major[phase].count(), 0) << name_of(phase);
+    EXPECT_EQ(minor[phase].count() == 0, phase == Phase::trace) << name_of(phase);
+  }
+}
+#endif
 
 class HeapWalk : public ::testing::Test, protected Runtime {
  protected:

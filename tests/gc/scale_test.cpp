@@ -92,8 +92,8 @@ template <Order TableOrder>
 void* ephemeron_chain(Mutator& mutator, std::size_t length) {
   std::vector<std::size_t> places(length);
   std::iota(places.begin(), places.end(), 0);
-  if (TableOrder == Order::backward) std::reverse(places.begin(), places.end());
-  if (TableOrder == Order::shuffled) std::shuffle(places.begin(), places.end(), std::mt19937(1));
+  if (TableOrder == Order::backward) std::ranges::reverse(places);
+  if (TableOrder == Order::shuffled) std::ranges::shuffle(places, std::mt19937(1));
 
   auto& table = *mutator.make<Array<Member<void*>>>(length + 1);
   Rooted<Node*> key(mutator, make_node(mutator, 0));
