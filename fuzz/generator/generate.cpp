@@ -43,7 +43,10 @@ Step draw_contested_step(Writer& writer) {
 
 // Does what another thread is halfway through, to the same object or to another.
 void race_with(Step rival, Writer& writer) {
-  if (rival.op != Op::store && rival.op != Op::cas) return writer.add(rival);
+  if (rival.op != Op::store && rival.op != Op::cas) {
+    writer.add(rival);
+    return;
+  }
   if (writer.random().one_in(3)) rival.to = writer.holding(Kind::writable);
   if (writer.random().one_in(2)) rival.slot = writer.slot_of(rival.to);
   rival.from = writer.make(Kind::object, {rival.to});

@@ -1,6 +1,6 @@
 #include "fuzz/generator/sketch.h"
 
-#include <algorithm>
+#include <ranges>
 
 namespace midden::fuzz {
 namespace {
@@ -118,10 +118,10 @@ void Sketch::link(ObjectIndex holder, std::uint32_t slot, ObjectIndex target) {
 }
 
 Sketch::ObjectIndex Sketch::follow(ObjectIndex holder, std::uint32_t slot) const {
-  const auto latest = std::find_if(edges_.rbegin(), edges_.rend(), [&](const Edge& edge) {
-    return edge.holder == holder && edge.slot == slot % objects_[holder].slots;
-  });
-  return latest == edges_.rend() ? null : latest->target;
+  for (const Edge& edge : std::views::reverse(edges_)) {
+    if (edge.holder == holder && edge.slot == slot % objects_[holder].slots) return edge.target;
+  }
+  return null;
 }
 
 }  // namespace midden::fuzz

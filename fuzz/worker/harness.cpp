@@ -52,8 +52,9 @@ std::size_t mutate_text(std::string_view input, std::span<char> out, Target targ
                         std::uint32_t seed) {
   Random random(seed);
   std::optional<Scenario> parent = accept(input);
-  return print_into(out,
-                    parent ? mutate(std::move(*parent), target, random) : generate(target, random));
+  const Scenario child =
+      parent ? mutate(std::move(*parent), target, random) : generate(target, random);
+  return print_into(out, child);
 }
 
 std::size_t cross_over_text(std::string_view input, std::string_view donor, std::span<char> out,
@@ -64,8 +65,9 @@ std::size_t cross_over_text(std::string_view input, std::string_view donor, std:
 
   std::optional<Scenario> first = accept(input);
   const std::optional<Scenario> second = accept(donor);
-  return print_into(out, first && second ? cross_over(std::move(*first), *second, random)
-                                         : generate(target, random));
+  const Scenario child =
+      first && second ? cross_over(std::move(*first), *second, random) : generate(target, random);
+  return print_into(out, child);
 }
 
 Harness::Harness(Runner runner) : runner_(runner) {
