@@ -16,8 +16,6 @@ endfunction()
 # A tool that launches runners depends on this.
 add_custom_target(midden_runners)
 foreach(flavour IN LISTS MIDDEN_FLAVOURS)
-  if(TARGET midden_runner_${flavour})
   midden_add_runner(runner-${flavour} ${flavour} ${MIDDEN_LIBEXEC_DIR} midden_runner_${flavour})
   add_dependencies(midden_runners runner-${flavour})
-  endif()
 endforeach()

@@ -4,7 +4,6 @@
 #include <execinfo.h>
 #include <fmt/format.h>
 #include <link.h>
-#include <sanitizer/common_interface_defs.h>
 
 #include <array>
 #include <atomic>
@@ -14,9 +13,7 @@
 
 #include "repro/child/monitor.h"
 #include "repro/child/raw_output.h"
-
-// Null in the release flavour.
-#pragma weak __sanitizer_set_death_callback
+#include "repro/child/sanitizer_interface.h"
 
 namespace midden::repro {
 namespace {
@@ -94,8 +91,8 @@ void handle_fatal_signals() {
 
 void arrange_last_words(ProbeCounts (*probes_so_far)()) {
   probe_source = probes_so_far;
-  if (__sanitizer_set_death_callback != nullptr) {
-    __sanitizer_set_death_callback(say_last_words);
+  if (set_death_callback != nullptr) {
+    set_death_callback(say_last_words);
   } else {
     handle_fatal_signals();
   }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <cmath>
 #include <cstdio>
 #include <exception>
 #include <limits>
@@ -45,7 +46,7 @@ CLI::Validator counting_number() {
 void add_timeout(CLI::App& command, CommonOptions& options) {
   const std::map<std::string, double> units{{"ms", 0.001}, {"s", 1}, {"m", 60}, {"h", 3600}};
   const auto set = [&options](double seconds) {
-    if (!(seconds >= 0.001 && seconds <= 1e8)) {
+    if (std::isnan(seconds) || seconds < 0.001 || seconds > 1e8) {
       throw CLI::ValidationError("--timeout", "expected a time from 1ms on, such as 90s or 5m");
     }
     options.time_limit =

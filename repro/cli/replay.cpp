@@ -119,7 +119,10 @@ void Replayer::fail_each(Replay& replay) {
     const Outcome outcome =
         run_once(replay, print_scenario(variant),
                  fmt::format("fault {} of {}, {}", replay.runs, faults.size(), print_fault(fault)));
-    if (outcome.finding) return keep_variant(replay, variant);
+    if (outcome.finding) {
+      keep_variant(replay, variant);
+      return;
+    }
     any_fired = any_fired || suffered_a_fault(outcome);
   }
   if (!any_fired) {

@@ -77,10 +77,12 @@ Headline headline_of(ExitStatus status) {
                       strsignal(status.signal))};
 }
 
+bool only_reports(const Frame& frame) { return frame.function == "check_failed"; }
+
 std::string top_functions(const StackTrace& trace, std::size_t count) {
   std::vector<std::string_view> names;
   for (const Frame& frame : trace.frames) {
-    if (!frame.is_in_collector() || frame.function == "check_failed") continue;
+    if (!frame.is_in_collector() || only_reports(frame)) continue;
     if (names.empty() || names.back() != frame.function) names.emplace_back(frame.function);
   }
   names.resize(std::min(names.size(), count));
@@ -110,7 +112,7 @@ std::string signature_of(const Headline& headline, std::span<const StackTrace> t
 void show_frames(std::vector<std::string>& evidence, const StackTrace& trace) {
   const std::size_t end = evidence.size() + shown_frames;
   for (const Frame& frame : trace.frames) {
-    if (!frame.is_in_midden() || evidence.size() == end) continue;
+    if (!frame.is_in_midden() || only_reports(frame) || evidence.size() == end) continue;
     evidence.push_back(fmt::format("  {}  {}", frame.function, frame.location));
   }
 }

@@ -63,7 +63,7 @@ class Image {
     arguments_.push_back(nullptr);
 
     for (const std::string& own : command.environment) environment_.push_back(own.c_str());
-    for (char** inherited = environ; *inherited != nullptr; ++inherited) {
+    for (const char* const* inherited = environ; *inherited != nullptr; ++inherited) {
       if (std::ranges::count(command.environment, name_of_variable(*inherited), name_of_variable) ==
           0) {
         environment_.push_back(*inherited);

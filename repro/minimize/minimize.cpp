@@ -25,6 +25,15 @@ milliseconds patience_for(const Scenario& scenario) {
   return 500ms + std::chrono::ceil<milliseconds>(2 * estimate_cost(scenario).work);
 }
 
+// A run that dies in a cycle has not yet counted that cycle's probes, not even its own.
+ProbeCounts probes_fired_by(const Outcome& outcome) {
+  ProbeCounts fired = outcome.probes;
+  if (outcome.finding && !outcome.finding->cycle.empty()) {
+    ++fired[outcome.finding->cycle.starts_with("minor") ? Probe::minor : Probe::major];
+  }
+  return fired;
+}
+
 bool asks_for_a_cycle(const Step& step) {
   return step.op == Op::minor || step.op == Op::major || step.op == Op::compact ||
          step.op == Op::fill_nursery;
@@ -85,7 +94,8 @@ class Trials {
 // A scenario that collects nothing would turn vacuous, not green, once its bug was fixed.
 void try_to_add_a_cycle(Trials& trials) {
   Scenario scenario = trials.last().scenario;
-  if (scenario.threads.empty() || collects(scenario, trials.last().run.outcome.probes)) return;
+  if (scenario.threads.empty() || collects(scenario, probes_fired_by(trials.last().run.outcome)))
+    return;
   scenario.threads.back().push_back({.op = Op::minor});
   if (!exceeded_limit(scenario)) trials.still_fails(scenario);
 }
@@ -109,7 +119,7 @@ Minimized minimize(Launcher& launcher, const Scenario& scenario, const Run& fail
       !trials.still_fails(Scenario(trials.last().scenario), hang_confirmation_factor);
   Minimized result = misled ? original : trials.last();
   result.runs = trials.last().runs;
-  result.scenario.required = telling_probes(result.run.outcome.probes, options.flavour);
+  result.scenario.required = telling_probes(probes_fired_by(result.run.outcome), options.flavour);
   result.run.outcome.unmet.clear();
   return result;
 }

@@ -14,7 +14,8 @@ Search::Search(Scenario failing, const Predicate& still_fails, Flavour flavour)
     : still_fails_(still_fails),
       flavour_(flavour),
       best_(std::move(failing)),
-      complexity_(complexity_of(best_)) {}
+      complexity_(complexity_of(best_)),
+      generator_(best_.schedule.seed) {}
 
 std::vector<StepIndex> Search::positions() const {
   std::vector<StepIndex> positions;

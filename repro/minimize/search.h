@@ -42,7 +42,7 @@ class Search {
   // Whether another schedule could give the best scenario another outcome.
   bool schedule_matters() const { return runs_on_fibers(flavour_) && best_.threads.size() > 1; }
 
-  // The same sequence in every search, so that one input has one result.
+  // Seeded by the input, so that one input has one result.
   std::uint64_t random() { return generator_(); }
 
  private:

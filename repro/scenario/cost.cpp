@@ -15,16 +15,21 @@ using namespace std::chrono_literals;
 
 constexpr Seconds step_time = 2us;
 constexpr Seconds stall_time = 2ms;
-constexpr Seconds heap_time = 200us;  // to create and destroy one
-constexpr Seconds heap_block_time = 2ns;
+constexpr Seconds heap_time = 200us;     // to create and destroy one,
+constexpr Seconds heap_mib_time = 40us;  // and for each MiB of its limit
 constexpr Seconds cycle_time = 50us;
 constexpr Seconds birth_time = 1us;
 constexpr Seconds visit_time = 300ns;
+constexpr Seconds miss_time = 1500ns;  // more, for each object that the caches cannot hold
 constexpr Seconds word_time = 30ns;
 constexpr Seconds slot_write_time = 200ns;
 
 constexpr double word_bytes = 8;
-constexpr double shadow_object_bytes = 128;
+constexpr double mib = 1U << 20U;
+constexpr double cached_objects = 16384;
+constexpr double shadow_object_bytes = 768;  // with ASan's redzones and quarantine
+// A foreign object costs as much as this many others, for its slots and its destructor.
+constexpr double foreign_weight = 4;
 constexpr double weak_object_bytes = 64;  // a weak reference or an ephemeron
 constexpr double most_fixed_slots = 4;
 // An allocation that finds no room collects and compacts before it fails.
@@ -116,7 +121,8 @@ class Bounds {
     const double off_heap_words = shape == Shape::foreign ? length : 0;
     const double blocks = size > heap_.large_object_bytes ? std::ceil(bytes / block_bytes())
                                                           : 1 / std::floor(block_bytes() / bytes);
-    return {1, bytes / word_bytes + off_heap_words, blocks * block_bytes()};
+    return {shape == Shape::foreign ? foreign_weight : 1, bytes / word_bytes + off_heap_words,
+            blocks * block_bytes()};
   }
 
   HeapSettings heap_;
@@ -125,7 +131,7 @@ class Bounds {
 };
 
 Seconds time_of_heap(const Bounds& bounds) {
-  return heap_time + heap_block_time * (bounds.limit_bytes() / bounds.block_bytes());
+  return heap_time + heap_mib_time * (bounds.limit_bytes() / mib);
 }
 
 // Adds up the time of one thread's steps, in order.
@@ -138,6 +144,7 @@ class ThreadWork {
     const Mass made = allocation.kept + allocation.dropped;
     const Mass midway = kept_ + allocation.kept * 0.5;
     kept_ = kept_ + allocation.kept;
+    dropped_ = dropped_ + allocation.dropped;
 
     const double cycles_on_the_way = made.heap_bytes / bytes_between_cycles(midway);
     const bool may_fail = made.objects > 0 && is_crowded(kept_);
@@ -156,7 +163,8 @@ class ThreadWork {
 
   Seconds time_of_cycle(Mass kept) const {
     const Mass live = kept.within(bounds_.limit_bytes());
-    return cycle_time + visit_time * live.objects + word_time * live.words;
+    return cycle_time + visit_time * live.objects + word_time * live.words +
+           miss_time * std::max(0.0, live.objects - cached_objects);
   }
 
   // Apart from allocating.
@@ -166,8 +174,8 @@ class ThreadWork {
       case Op::major:
       case Op::compact:
       case Op::charge:
-      case Op::walk:
       case Op::explain: return time_of_cycle(kept_);
+      case Op::walk: return time_of_cycle(kept_ + dropped_.within(bounds_.most_nursery_bytes()));
       case Op::oversize: return cycles_before_failure * time_of_cycle(kept_);
       case Op::finalizer: return step.action == Action::nothing ? 0s : time_of_cycle(kept_);
       case Op::thin: return slot_write_time * bounds_.most_slots();
@@ -180,6 +188,7 @@ class ThreadWork {
 
   const Bounds& bounds_;
   Mass kept_;
+  Mass dropped_;
 };
 
 Allocation allocation_of(const Steps& steps, const Bounds& bounds) {

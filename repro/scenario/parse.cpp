@@ -229,7 +229,7 @@ class Parser {
 
   std::optional<std::uint64_t> read_choice(std::string_view what, Names choices) {
     const std::string_view word = words_.next();
-    if (const auto index = find_name(word, choices)) return *index;
+    if (const auto index = find_name(word, choices)) return index;
     expected_one_of(what, word, choices);
     return std::nullopt;
   }

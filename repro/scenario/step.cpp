@@ -31,7 +31,8 @@ template <const Operand&... Listed>
 constexpr std::array<Operand, sizeof...(Listed)> operands{Listed...};
 
 constexpr auto ops = std::to_array<OpInfo>({
-    {Op::alloc, "alloc", operands<to, shape, length>, "allocate an object; null if there is no room"},
+    {Op::alloc, "alloc", operands<to, shape, length>,
+     "allocate an object; null if there is no room"},
     {Op::move, "move", operands<to, from>, "copy a root's value; into a pin, this pins the object"},
     {Op::drop, "drop", operands<root>, "clear a root, and destroy it if it is a handle or a pin"},
     {Op::release, "release", operands<root>, "as drop, but a handle is destroyed from native code"},

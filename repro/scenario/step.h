@@ -51,9 +51,8 @@ enum class Shape : std::uint8_t {
   anchored,  // like array, but non-moving
   foreign,   // 40 bytes, non-moving, with a destructor and LENGTH slots off the heap
 };
-inline constexpr auto shape_names =
-    std::to_array<std::string_view>({"leaf", "pair", "record", "wide", "array", "bytes", "table",
-                                     "traced", "anchored", "foreign"});
+inline constexpr auto shape_names = std::to_array<std::string_view>(
+    {"leaf", "pair", "record", "wide", "array", "bytes", "table", "traced", "anchored", "foreign"});
 
 constexpr bool has_length(Shape shape) { return shape >= Shape::array; }
 
@@ -92,6 +91,7 @@ enum class Order : std::uint8_t { forward, backward, shuffled };
 inline constexpr auto order_names =
     std::to_array<std::string_view>({"forward", "backward", "shuffled"});
 
+// clang-format off
 enum class Op : std::uint8_t {
   // Values and roots.
   alloc, move, drop, release, immediate, external_object, tag, oversize,
@@ -107,6 +107,7 @@ enum class Op : std::uint8_t {
   attach, detach, destroy_heap, enter_native, leave_native, forbid, allow,
   yield, stall, signal, await,
 };
+// clang-format on
 
 // Fields that the step's op does not list keep their defaults.
 struct Step {
@@ -131,7 +132,16 @@ struct Step {
 // An operand names the field of Step that holds it. In text, `length` follows `shape` only where
 // the shape has one.
 enum class Field : std::uint8_t {
-  to, from, with, shape, action, order, length, slot, from_slot, count
+  to,
+  from,
+  with,
+  shape,
+  action,
+  order,
+  length,
+  slot,
+  from_slot,
+  count
 };
 
 struct Operand {

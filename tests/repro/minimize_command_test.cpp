@@ -12,10 +12,11 @@ class MinimizeCommand : public ToolTest {
            step_for(mishap) + "walk\nthread\ntree r0 9\n";
   }
 
-  // weak_cleared fires too, and is no probe to require.
-  static std::string minimal(Mishap mishap, const std::string& signature) {
+  // weak_cleared fires too, and is no probe to require. A mishap strikes inside a major.
+  static std::string minimal(Mishap mishap, const std::string& signature,
+                             const std::string& required = "major minor") {
     return "# Failed with: " + signature + "\n" +
-           with_version("require minor\nminor\n" + step_for(mishap));
+           with_version("require " + required + "\nminor\n" + step_for(mishap));
   }
 };
 
@@ -34,15 +35,15 @@ TEST_F(MinimizeCommand, KeepsToTheFirstSignature) {
   write_scenario("case.scn",
                  "minor\n" + step_for(Mishap::failed_check) + step_for(Mishap::use_after_free));
   EXPECT_EQ(fake_repro({"minimize", "case.scn", "--release", "-o", "out.scn"}).status, 0);
-  EXPECT_TRUE(
-      contains(read_file("out.scn"), "require minor\nminor\n" + step_for(Mishap::failed_check)));
+  EXPECT_TRUE(contains(read_file("out.scn"),
+                       "require major minor\nminor\n" + step_for(Mishap::failed_check)));
 }
 
 TEST_F(MinimizeCommand, MinimisesALeak) {
   write_scenario("case.scn", padded(Mishap::leak));
   EXPECT_EQ(fake_repro({"minimize", "case.scn"}).status, 0);
   EXPECT_EQ(read_file("case.min.scn"),
-            minimal(Mishap::leak, "leak in fake::leak < fake::bring_about"));
+            minimal(Mishap::leak, "leak in fake::leak < fake::bring_about", "minor"));
 }
 
 TEST_F(MinimizeCommand, MinimisesAHang) {

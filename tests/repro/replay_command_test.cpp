@@ -93,7 +93,7 @@ TEST_F(ReplayCommand, IsVacuousIfNothingWasCollected) {
 
 TEST_F(ReplayCommand, SaysThatRealThreadsIgnoreFaults) {
   write_scenario("case.scn",
-                 "fail pages 2 once\nrequire page_mapping_failed\ntree r0 900\nminor\n");
+                 "fail scratch 1 onward\nrequire scratch_failed\nalloc r0 leaf\nid r0\nminor\n");
   EXPECT_EQ(repro({"replay", "case.scn"}).status, 0);
   const ToolResult result = repro({"replay", "case.scn", "--release"});
   EXPECT_EQ(result.status, 3);

@@ -162,7 +162,7 @@ TEST(Shrink, ShiftsAPreemptionWhenADeletionMovesIt) {
   const auto fails = [](const Scenario& s) {
     if (s.threads.size() < 2 || s.threads[0].empty()) return false;
     const Step& last = s.threads[0].back();
-    return last.op == Op::walk && last.preemptions == (s.threads[0].size() == 1 ? 32 : 8);
+    return last.op == Op::walk && last.preemptions == (s.threads[0].size() == 1 ? 32U : 8U);
   };
   EXPECT_EQ(shrunk("thread\npoll\nwalk @3\nthread", fails), scenario_of("thread\nwalk @5\nthread"));
 }

@@ -38,6 +38,8 @@ std::string replaced(std::string_view text, char from, std::string_view to) {
   return result;
 }
 
+std::mt19937_64 seeded(std::uint64_t seed) { return std::mt19937_64(seed); }
+
 Scenario every_op_at_random(std::mt19937_64& random) {
   Scenario scenario;
   for (const Setting& setting : setting_table()) {
@@ -82,7 +84,7 @@ TEST(Text, ParsesEveryKindOfLine) {
 }
 
 TEST(Text, RoundTripsEveryOpAndSetting) {
-  std::mt19937_64 random(1);
+  std::mt19937_64 random = seeded(1);
   for (int i = 0; i < 300; ++i) {
     const Scenario scenario = every_op_at_random(random);
     ASSERT_EQ(parsed(print_scenario(scenario)), scenario);
@@ -169,7 +171,7 @@ TEST(Text, SaysWhereAndWhatWasExpected) {
 }
 
 TEST(Text, DamagedTextIsRefusedOrRoundTrips) {
-  std::mt19937_64 random(2);
+  std::mt19937_64 random = seeded(2);
   int accepted = 0;
   for (int i = 0; i < 5000; ++i) {
     std::string text(clean);
@@ -182,7 +184,7 @@ TEST(Text, DamagedTextIsRefusedOrRoundTrips) {
 }
 
 TEST(Settings, NearestValidRepairsAnyAndKeepsTheValid) {
-  std::mt19937_64 random(3);
+  std::mt19937_64 random = seeded(3);
   for (int i = 0; i < 1000; ++i) {
     HeapSettings heap;
     for (const Setting& setting : setting_table()) setting.set(heap, random() >> random() % 64);

@@ -34,7 +34,7 @@ Roots roots_in(std::span<const Step> steps) {
 }
 
 template <class Rename>
-void rename_roots(Steps& steps, Rename rename) {
+void rename_roots(Steps& steps, const Rename& rename) {
   for (Step& step : steps) {
     for (const Operand& operand : info_of(step.op).operands) {
       if (!is_root(operand.field)) continue;

@@ -2,7 +2,6 @@
 #include <cstdlib>
 #include <limits>
 #include <thread>
-#include <vector>
 
 #include "midden/internal/check.h"
 #include "tests/repro/fake/mishap.h"
@@ -15,7 +14,8 @@ volatile int number = 1;
 int* volatile pointer = nullptr;
 
 void read_freed(std::uint32_t size) {
-  pointer = std::vector<int>(size + 1).data();
+  pointer = new int[size + 1];
+  delete[] pointer;
   number = pointer[size];
 }
 
