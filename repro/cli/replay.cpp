@@ -26,7 +26,8 @@ Finding unrepeatable(std::uint64_t run, std::uint64_t first_digest, std::uint64_
 std::vector<Fault> possible_faults(const Exercise& exercise) {
   std::vector<Fault> faults;
   for (const auto& [resource, requests] : {std::pair{Resource::pages, exercise.page_requests},
-                                           {Resource::scratch, exercise.scratch_requests}}) {
+                                           {Resource::scratch, exercise.scratch_requests},
+                                           {Resource::tables, exercise.table_requests}}) {
     for (std::uint32_t nth = 1; nth <= requests; ++nth) {
       faults.push_back({resource, nth, Recurrence::once});
       faults.push_back({resource, nth, Recurrence::onward});

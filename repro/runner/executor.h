@@ -46,8 +46,7 @@ class Executor {
   virtual void hold_switches() {}
   virtual void release_switches() {}
 
-  virtual bool has_refused_pages() const { return false; }
-  virtual bool has_refused_scratch() const { return false; }
+  virtual std::uint64_t refusals(Resource /*resource*/) const { return 0; }
   // Mappings and scratch that the collector has not given back.
   virtual std::ptrdiff_t held_bytes() const { return 0; }
   virtual void add_counts_to(Exercise& /*exercise*/) const {}

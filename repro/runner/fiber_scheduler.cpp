@@ -86,15 +86,15 @@ class FiberScheduler final : public Executor, private platform::Hooks {
   void hold_switches() override { ++holds_; }
   void release_switches() override { --holds_; }
 
-  bool has_refused_pages() const override { return pages_.refused; }
-  bool has_refused_scratch() const override { return scratch_.refused; }
+  std::uint64_t refusals(Resource resource) const override { return demand_for(resource).refusals; }
   std::ptrdiff_t held_bytes() const override { return held_bytes_; }
 
   void add_counts_to(Exercise& exercise) const override {
     exercise.switches += switches_;
     exercise.switches_in_pauses += switches_in_pauses_;
-    exercise.page_requests += pages_.requests;
-    exercise.scratch_requests += scratch_.requests;
+    exercise.page_requests += demand_for(Resource::pages).requests;
+    exercise.scratch_requests += demand_for(Resource::scratch).requests;
+    exercise.table_requests += demand_for(Resource::tables).requests;
   }
 
  private:
@@ -111,8 +111,12 @@ class FiberScheduler final : public Executor, private platform::Hooks {
 
   struct Demand {
     std::uint64_t requests = 0;
-    bool refused = false;
+    std::uint64_t refusals = 0;
   };
+
+  const Demand& demand_for(Resource resource) const {
+    return demands_.at(static_cast<std::size_t>(resource));
+  }
 
   void switch_point() override {
     // The C++ runtime keeps its exceptions per OS thread, so fibers must not mix theirs.
@@ -147,16 +151,17 @@ class FiberScheduler final : public Executor, private platform::Hooks {
   nanoseconds now() override { return now_; }
 
   bool refuses(platform::Resource requested) override {
-    const Resource resource =
-        requested == platform::Resource::pages ? Resource::pages : Resource::scratch;
-    Demand& demand = resource == Resource::pages ? pages_ : scratch_;
+    static_assert(static_cast<int>(Resource::tables) ==
+                  static_cast<int>(platform::Resource::tables));
+    const auto resource = static_cast<Resource>(requested);
+    Demand& demand = demands_.at(static_cast<std::size_t>(resource));
     ++demand.requests;
     const bool refuse = std::ranges::any_of(scenario_.faults, [&](const Fault& fault) {
       return fault.resource == resource &&
              (fault.recurrence == Recurrence::once ? demand.requests == fault.nth
                                                    : demand.requests >= fault.nth);
     });
-    demand.refused = demand.refused || refuse;
+    if (refuse) ++demand.refusals;
     return refuse;
   }
 
@@ -225,8 +230,7 @@ class FiberScheduler final : public Executor, private platform::Hooks {
   std::uint64_t switches_ = 0;
   std::uint64_t switches_in_pauses_ = 0;
 
-  Demand pages_;
-  Demand scratch_;
+  std::array<Demand, resource_names.size()> demands_;
   std::ptrdiff_t held_bytes_ = 0;
 };
 

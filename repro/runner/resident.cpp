@@ -1,6 +1,7 @@
 #include "repro/runner/resident.h"
 
-#include <ranges>
+#include <bit>
+#include <utility>
 
 namespace midden::repro {
 namespace {
@@ -20,7 +21,8 @@ void destroy_in_native_code(Resident& resident, Held& held) {
 void Resident::attach(Heap& heap, std::uint32_t thread) {
   // The constructor may sleep through a pause, whose leader must not see half an attachment.
   auto attachment = std::make_unique<Attachment>(heap, mutator_name(thread));
-  for (auto& rooted : attachment->rooted) rooted.emplace(attachment->mutator);
+  while (attachment->rooted.size() != roots_per_kind)
+    attachment->rooted.emplace_back(attachment->mutator);
   attachment->stack_callback.emplace(attachment->mutator, "stack",
                                      [&stack = attachment->stack](Visitor& visitor) {
                                        for (Word& word : stack) visitor.visit(word);
@@ -33,7 +35,7 @@ void Resident::detach() {
   leave_native();
   while (in_scope()) close_scope();
   const std::unique_ptr<Attachment> leaving = std::move(attachment_);
-  for (auto& rooted : std::views::reverse(leaving->rooted)) rooted.reset();
+  while (!leaving->rooted.empty()) leaving->rooted.pop_back();
   leaving->stack = {};
   if (from_native) leaving->mutator.enter_native();
 }
@@ -68,13 +70,13 @@ Word Resident::get_own(Root root) const {
   if (root.kind == RootKind::pin) return pins_.at(root.index).get();
   if (attachment_ == nullptr) return 0;
   return root.kind == RootKind::stack ? attachment_->stack.at(root.index)
-                                      : attachment_->rooted.at(root.index).value().get();
+                                      : attachment_->rooted.at(root.index).get();
 }
 
 void Resident::set(Root root, Word word, Globals& globals) {
   used_.at(static_cast<std::size_t>(root.kind)) |= static_cast<std::uint8_t>(1U << root.index);
   switch (root.kind) {
-    case RootKind::rooted: attachment_->rooted.at(root.index).value().set(word); break;
+    case RootKind::rooted: attachment_->rooted.at(root.index).set(word); break;
     case RootKind::stack: attachment_->stack.at(root.index) = word; break;
     case RootKind::handle: handles_.at(root.index).set(mutator(), word); break;
     // Assigned from a temporary, so that moving a handle is exercised too.

@@ -5,6 +5,8 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <deque>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -68,7 +70,7 @@ class Resident {
     Attachment(Heap& heap, const std::string& name) : mutator(heap, name) {}
 
     Mutator mutator;
-    std::array<std::optional<Rooted<Word>>, roots_per_kind> rooted;
+    std::deque<Rooted<Word>> rooted;
     std::array<Word, roots_per_kind> stack{};
     std::optional<RootCallback> stack_callback;
     std::array<std::optional<NoCollectionScope>, max_scopes> scopes;

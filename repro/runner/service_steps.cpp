@@ -25,10 +25,11 @@ void Actor::add_finalizer(Word object, Action action) {
       (++finalizers_added_ * max_threads + step_.thread) * actions_per_token +
       static_cast<std::uint64_t>(action);
   const std::lock_guard lock(executor_);
+  const std::uint64_t refusals = executor_.refusals(Resource::scratch);
   if (midden::add_finalizer(mutator(), pointer_in(object), finalize,
                             reinterpret_cast<void*>(token))) {
     record(event::FinalizerAdded{object, static_cast<FinalizerToken>(token)});
-  } else if (!executor_.has_refused_scratch()) {
+  } else if (executor_.refusals(Resource::scratch) == refusals) {
     stage_.fail("needless-oom", "a finalizer was refused, and no allocation had failed");
   }
 }
@@ -81,11 +82,12 @@ void Actor::act(Action action, Handle<void*> object) {
 void Actor::take_id(Word object) {
   if (pointer_in(object) == nullptr) return;
   const std::lock_guard lock(executor_);
+  const std::uint64_t refusals = executor_.refusals(Resource::scratch);
   const ObjectId id = id_of(mutator(), pointer_in(object));
   if (id != ObjectId::none) {
     ids_.push_back(id);
     record(event::IdRead{object, static_cast<IdValue>(id), true});
-  } else if (!executor_.has_refused_scratch()) {
+  } else if (executor_.refusals(Resource::scratch) == refusals) {
     stage_.fail("needless-oom", "an ID was refused, and no allocation had failed");
   }
 }

@@ -80,7 +80,7 @@ World* Stage::join_world(std::uint32_t place) {
     try {
       world = new World(*this);
     } catch (const std::bad_alloc&) {
-      if (!executor_->has_refused_pages()) throw;
+      if (executor_->refusals(Resource::tables) == 0) throw;
       return nullptr;
     }
     worlds_.at(place).store(world, std::memory_order_release);

@@ -134,6 +134,7 @@ void World::on_world_stopped() {
 void World::before_cycle(std::uint64_t number, Collection kind, Cause cause) {
   const CycleHeading heading{number, static_cast<CycleKind>(kind), cause_of(cause)};
   cycle_ = heading;
+  earlier_page_refusals_ = executor_.refusals(Resource::pages);
   stage_.listener().before_cycle(number, name_of(heading.kind));
   judge([&] { shadow_.before_cycle(heading); });
 }
@@ -158,7 +159,7 @@ void World::before_resume() {
 void World::after_teardown(const ProbeCounts& probes) { stage_.add_probes(probes); }
 
 void World::apply_events() {
-  const bool pages_were_refused = executor_.has_refused_pages();
+  const bool pages_were_refused = were_pages_refused();
   judge([&] {
     journal_.drain([&](StepIndex step, const Event& event) {
       judged_step_ = step;
@@ -181,7 +182,7 @@ void World::list_roots() {
 
 void World::sight_heap(const CycleStats& cycle) {
   sighting_.claims = claims_of(cycle);
-  sighting_.pages_were_refused = executor_.has_refused_pages();
+  sighting_.pages_were_refused = were_pages_refused();
   sighting_.destroyed = std::exchange(graveyard_, {});
   list_roots();
   sighting_.root_count = sighting_.roots.size();

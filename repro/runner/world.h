@@ -55,6 +55,10 @@ class World final : private Observer, private testing::Inspector {
   void after_teardown(const ProbeCounts& probes) override;
 
   Config configure();
+  // Since the last cycle began. An earlier refusal excuses nothing: the heap must be usable again.
+  bool were_pages_refused() const {
+    return executor_.refusals(Resource::pages) != earlier_page_refusals_;
+  }
   void apply_events();
   void list_roots();
   void sight_heap(const CycleStats& cycle);
@@ -76,6 +80,7 @@ class World final : private Observer, private testing::Inspector {
   // Only a pause's leader touches the rest.
   std::optional<CycleHeading> cycle_;
   std::optional<StepIndex> judged_step_;  // of the event being applied
+  std::uint64_t earlier_page_refusals_ = 0;
   HeapSighting sighting_;
 };
 

@@ -25,7 +25,7 @@ constexpr Seconds word_time = 30ns;
 constexpr Seconds slot_write_time = 200ns;
 
 constexpr double word_bytes = 8;
-constexpr double mib = 1U << 20U;
+constexpr double bytes_per_mib = 1U << 20U;
 constexpr double cached_objects = 16384;
 constexpr double shadow_object_bytes = 768;  // with ASan's redzones and quarantine
 // A foreign object costs as much as this many others, for its slots and its destructor.
@@ -131,7 +131,7 @@ class Bounds {
 };
 
 Seconds time_of_heap(const Bounds& bounds) {
-  return heap_time + heap_mib_time * (bounds.limit_bytes() / mib);
+  return heap_time + heap_mib_time * (bounds.limit_bytes() / bytes_per_mib);
 }
 
 // Adds up the time of one thread's steps, in order.

@@ -36,8 +36,10 @@ struct Exercise {
   std::uint64_t objects_checked = 0;  // by the shadow heap, summed over cycles
   std::uint64_t switches = 0;
   std::uint64_t switches_in_pauses = 0;
-  std::uint64_t page_requests = 0;  // with scratch_requests, the range in which a Fault can strike
+  // The ranges in which a Fault can strike.
+  std::uint64_t page_requests = 0;
   std::uint64_t scratch_requests = 0;
+  std::uint64_t table_requests = 0;
 
   std::uint64_t collections() const { return minors + majors; }
 };
@@ -58,6 +60,7 @@ inline constexpr auto exercise_counters = std::to_array<ExerciseCounter>({
     {"switches_in_pauses", &Exercise::switches_in_pauses},
     {"page_requests", &Exercise::page_requests},
     {"scratch_requests", &Exercise::scratch_requests},
+    {"table_requests", &Exercise::table_requests},
 });
 static_assert(exercise_counters.size() * sizeof(std::uint64_t) == sizeof(Exercise),
               "every counter of Exercise needs a row");

@@ -54,8 +54,10 @@ struct Schedule {
   bool operator==(const Schedule&) const = default;
 };
 
-enum class Resource : std::uint8_t { pages, scratch };
-inline constexpr auto resource_names = std::to_array<std::string_view>({"pages", "scratch"});
+// A new heap's tables count apart, so that adding one shifts no stored scenario's other faults.
+enum class Resource : std::uint8_t { pages, scratch, tables };
+inline constexpr auto resource_names =
+    std::to_array<std::string_view>({"pages", "scratch", "tables"});
 
 enum class Recurrence : std::uint8_t { once, onward };
 inline constexpr auto recurrence_names = std::to_array<std::string_view>({"once", "onward"});

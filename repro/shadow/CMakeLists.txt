@@ -3,6 +3,7 @@ add_library(midden_shadow STATIC
   cycle_checks.cpp
   graph.cpp
   graph_check.cpp
+  hole_check.cpp
   layouts.cpp
   pacing_check.cpp
   prediction.cpp

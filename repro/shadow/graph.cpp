@@ -22,7 +22,7 @@ Node& Graph::add(ObjectForm form, const Imprint& imprint) {
   std::pmr::polymorphic_allocator<> allocator(&memory_);
   const std::size_t slots = form.slot_count();
   const std::span edges(slots != 0 ? allocator.allocate_object<Value>(slots) : nullptr, slots);
-  std::uninitialized_value_construct(edges.begin(), edges.end());
+  std::ranges::uninitialized_value_construct(edges);
   const std::size_t bytes = form.heap_bytes();
   entry->second =
       allocator.new_object<Node>(Node{form, imprint, address, bytes, edges,

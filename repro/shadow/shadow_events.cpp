@@ -45,7 +45,9 @@ void ShadowHeap::set_edge(Node& holder, std::size_t slot, const Value& value) {
 }
 
 void ShadowHeap::on(const event::Born& born) {
-  pacing_.on_birth(graph_.add(born.form, born.imprint), born.collectable);
+  const Node& node = graph_.add(born.form, born.imprint);
+  pacing_.on_birth(node, born.collectable);
+  if (holes_) holes_->on_birth(node);
 }
 
 void ShadowHeap::on(const event::AllocationFailed& failure) {

@@ -32,6 +32,7 @@ Recount ShadowHeap::after_cycle(const HeapSighting& heap) {
   pacing_.after_cycle(cycle);
 
   graph_.commit_cycle();
+  if (holes_ && !cycle_.is_minor()) holes_->after_major(graph_);
   remembered_slots_ = 0;
   for (Node* const node : graph_.nodes()) {
     node->remembered = false;

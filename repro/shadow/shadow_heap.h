@@ -7,11 +7,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "repro/shadow/digest.h"
 #include "repro/shadow/graph.h"
+#include "repro/shadow/hole_check.h"
 #include "repro/shadow/pacing_check.h"
 
 namespace midden::repro {
@@ -19,7 +21,9 @@ namespace midden::repro {
 class ShadowHeap {
  public:
   ShadowHeap(const HeapSettings& settings, std::size_t threads)
-      : settings_(settings), graph_(settings), pacing_(settings, threads) {}
+      : settings_(settings), graph_(settings), pacing_(settings, threads) {
+    if (threads == 1) holes_.emplace(settings.block_bytes);
+  }
 
   // In the order in which they happened.
   void apply(const Event& event, bool pages_were_refused);
@@ -60,6 +64,7 @@ class ShadowHeap {
   const HeapSettings& settings_;
   Graph graph_;
   PacingCheck pacing_;
+  std::optional<HoleCheck> holes_;
   CycleHeading cycle_{};
   std::uint64_t remembered_slots_ = 0;  // no fewer than the next minor has reason to visit
   bool pages_were_refused_ = false;

@@ -86,7 +86,7 @@ struct HeapSighting {
   std::function<Address(IdValue)> find;
   std::function<IdValue(Address)> peek_id;
   std::size_t root_count = 0;       // with those that were never set, and so are not listed
-  bool pages_were_refused = false;  // at any time in the run
+  bool pages_were_refused = false;  // during this cycle
 };
 
 }  // namespace midden::repro

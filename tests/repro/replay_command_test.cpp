@@ -229,8 +229,9 @@ TEST_F(ReplayCommand, JsonPlacesAFinding) {
 TEST_F(ReplayCommand, FailEachRefusesEveryRequestOnceAndOnward) {
   write_scenario("case.scn", "alloc r0 pair\nid r0\nminor\n");
   const auto plain = json_in(repro({"replay", "case.scn", "--json"})).at("exercise");
-  const int requests =
-      plain.at("page_requests").get<int>() + plain.at("scratch_requests").get<int>();
+  const int requests = plain.at("page_requests").get<int>() +
+                       plain.at("scratch_requests").get<int>() +
+                       plain.at("table_requests").get<int>();
   const auto json = json_in(repro({"replay", "case.scn", "--json", "--fail-each"}));
   EXPECT_EQ(json.at("verdict"), "pass");
   EXPECT_EQ(json.at("files").at(0).at("runs"), 1 + 2 * requests);

@@ -93,7 +93,7 @@ bool BlockPool::back(std::size_t begin, std::size_t end) {
   const std::size_t missing = (end - begin) - backed_.count(begin, end);
   if (missing == 0) return true;
   const std::size_t bytes = (end - begin) * table_.block_bytes();
-  if (!memory_.commit(begin * table_.block_bytes(), bytes)) {
+  if (!memory_.commit(begin * table_.block_bytes(), bytes, platform::Resource::pages)) {
     probes_.hit(Probe::page_mapping_failed);
     return false;
   }

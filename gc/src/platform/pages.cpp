@@ -15,11 +15,6 @@ constexpr std::size_t round_up(std::size_t value, std::size_t unit) {
   return (value + unit - 1) / unit * unit;
 }
 
-bool refused() {
-  Hooks* const installed = hooks();
-  return installed != nullptr && installed->refuses(Resource::pages);
-}
-
 // Maps too much and trims both ends, as mmap aligns only to ordinary pages.
 std::byte* map_aligned(std::size_t bytes, std::size_t alignment) {
   const std::size_t slack = alignment - page_bytes();
@@ -43,7 +38,7 @@ std::size_t page_bytes() {
 
 Reservation::Reservation(std::size_t bytes, PageSize page_size)
     : bytes_(round_up(bytes, page_bytes())) {
-  if (refused()) throw std::bad_alloc();
+  if (refused(Resource::tables)) throw std::bad_alloc();
   Hooks* const installed = hooks();
   if (installed != nullptr) start_ = installed->lend(bytes_);
   lent_ = start_ != nullptr;
@@ -66,8 +61,8 @@ Reservation::~Reservation() {
   if (!lent_) munmap(start_, bytes_);
 }
 
-bool Reservation::commit(std::size_t offset, std::size_t bytes) {
-  if (refused()) return false;
+bool Reservation::commit(std::size_t offset, std::size_t bytes, Resource purpose) {
+  if (refused(purpose)) return false;
   if (lent_) {
     unpoison(reinterpret_cast<std::uintptr_t>(start_ + offset), bytes);
     std::memset(start_ + offset, 0, bytes);

@@ -28,7 +28,7 @@ class Reservation {
 
   // Makes a range usable. Those of its pages that were not committed read as zeros. They cost
   // memory only once touched.
-  [[nodiscard]] bool commit(std::size_t offset, std::size_t bytes);
+  [[nodiscard]] bool commit(std::size_t offset, std::size_t bytes, Resource purpose);
   // Gives whole pages back to the OS.
   void decommit(std::size_t offset, std::size_t bytes);
 
@@ -45,7 +45,7 @@ class SideTable {
  public:
   // Throws std::bad_alloc.
   explicit SideTable(std::size_t size) : size_(size), pages_(size * sizeof(T), PageSize::ordinary) {
-    if (!pages_.commit(0, size * sizeof(T))) throw std::bad_alloc();
+    if (!pages_.commit(0, size * sizeof(T), Resource::tables)) throw std::bad_alloc();
   }
 
   std::size_t size() const { return size_; }

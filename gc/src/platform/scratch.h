@@ -12,9 +12,9 @@ namespace midden::inline MIDDEN_FLAVOUR::platform {
 // `count` value-initialised objects, or null.
 template <class T>
 T* new_scratch(std::size_t count = 1) {
-  Hooks* const installed = hooks();
-  if (installed != nullptr && installed->refuses(Resource::scratch)) return nullptr;
+  if (refused(Resource::scratch)) return nullptr;
   T* const objects = new (std::nothrow) T[count]();
+  Hooks* const installed = hooks();
   if (installed != nullptr && objects != nullptr) {
     installed->note_held(static_cast<std::ptrdiff_t>(count * sizeof(T)));
   }

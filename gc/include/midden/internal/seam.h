@@ -19,7 +19,11 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::platform {
 
-enum class Resource { pages, scratch };
+enum class Resource {
+  pages,    // behind a heap's blocks
+  scratch,  // for IDs and finalizers
+  tables,   // the address space and side tables of a new heap
+};
 
 // With hooks installed, all mutators are fibers of one OS thread.
 class Hooks {
@@ -51,6 +55,11 @@ inline Hooks* hooks() { return nullptr; }
 
 inline void switch_point() {
   if (Hooks* const installed = hooks()) installed->switch_point();
+}
+
+inline bool refused(Resource resource) {
+  Hooks* const installed = hooks();
+  return installed != nullptr && installed->refuses(resource);
 }
 
 // std::atomic with a switch point before each operation. All-zero bytes are a valid zero.
