@@ -26,7 +26,7 @@ void validate(const ReferenceEncoding& encoding) {
           "references.address_mask must leave out the tag and the low three bits");
 }
 
-const Config& validated(const Config& config) {
+Config validated(const Config& config) {
   constexpr std::size_t max_bytes = 1024 * gib;
   const std::size_t block = config.block_bytes;
   validate(config.references);

@@ -33,6 +33,7 @@ midden_expect_rejection(OVER_ALIGNED "objects are aligned to 8 bytes")
 midden_expect_rejection(THROWING_CONSTRUCTOR "the constructor must be noexcept")
 midden_expect_rejection(LENGTH_NOT_FIRST "starts with `midden::Length length`")
 midden_expect_rejection(ELEMENT_WITH_DESTRUCTOR "elements are born as zeros")
+midden_expect_rejection(BARE_POINTER_ELEMENT "is a Member, not a bare pointer")
 midden_expect_rejection(WEAK_ELEMENT "a Weak or an Ephemeron is an object of its own")
 midden_expect_rejection(TRACED_ELEMENT "an element's trace")
 
@@ -42,7 +43,7 @@ if(MIDDEN_GCC)
   add_test(NAME gc.builds_alone_with_gcc
     COMMAND ${CMAKE_CTEST_COMMAND}
             --build-and-test ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/gcc
-            --build-generator ${CMAKE_GENERATOR} --build-noclean
+            --build-generator ${CMAKE_GENERATOR} --build-noclean --build-target midden-example-tree
             --build-options -DCMAKE_CXX_COMPILER=${MIDDEN_GCC} -DCMAKE_BUILD_TYPE=Release
                             -DMIDDEN_SUITE=OFF
             --test-command gc/examples/midden-example-tree)

@@ -16,6 +16,8 @@ static_assert(!std::is_assignable_v<Length&, std::size_t>);
 static_assert(!std::is_move_constructible_v<Rooted<Node*>>);
 static_assert(!std::is_convertible_v<Node*, Handle<Node*>>);
 static_assert(!std::is_convertible_v<Rooted<Node*>&, Handle<Bytes*>>);
+static_assert(!std::is_copy_constructible_v<Weak<Node*>>);
+static_assert(!std::is_constructible_v<Handle<Node*>, Word>);
 static_assert(!Storable<std::uint32_t>);
 
 namespace {
@@ -48,6 +50,8 @@ struct Holding {
   return mutator.make<Text>(1);
 #elif defined(ELEMENT_WITH_DESTRUCTOR)
   return mutator.make<Array<std::string>>(1);
+#elif defined(BARE_POINTER_ELEMENT)
+  return mutator.make<Array<Node*>>(1);
 #elif defined(WEAK_ELEMENT)
   return mutator.make<Array<Weak<Node*>>>(1);
 #elif defined(TRACED_ELEMENT)

@@ -11,7 +11,7 @@ namespace midden::test {
 namespace {
 
 using WeakNode = Weak<Node*>;
-using Entry = Ephemeron<Node*, Node*>;
+using NodeEphemeron = Ephemeron<Node*, Node*>;
 
 // The order holds in every kind of cycle. Each test's objects are young, so a minor judges them.
 class WeakOrder : public ::testing::TestWithParam<Collection>, protected Runtime {
@@ -50,7 +50,7 @@ TEST_P(WeakOrder, AValueDoesNotKeepItsOwnKey) {
   Rooted<Node*> key(mutator, node(1));
   Rooted<Node*> value(mutator, node(2));
   value->next.store(mutator, key.get());
-  const Rooted<Entry*> entry(mutator, Entry::make(mutator, key, value));
+  const Rooted<NodeEphemeron*> entry(mutator, NodeEphemeron::make(mutator, key, value));
   value.set(nullptr);
   cycle();
   EXPECT_EQ(entry->value()->next.get(), key.get());
@@ -65,8 +65,8 @@ TEST_P(WeakOrder, AKeyMayBeAnotherEntrysValue) {
   const Rooted<Node*> head(mutator, node(1));
   Rooted<Node*> middle(mutator, node(2));
   Rooted<Node*> tail(mutator, node(3));
-  const Rooted<Entry*> first(mutator, Entry::make(mutator, head, middle));
-  const Rooted<Entry*> second(mutator, Entry::make(mutator, middle, tail));
+  const Rooted<NodeEphemeron*> first(mutator, NodeEphemeron::make(mutator, head, middle));
+  const Rooted<NodeEphemeron*> second(mutator, NodeEphemeron::make(mutator, middle, tail));
   const Rooted<WeakNode*> weak(mutator, WeakNode::make(mutator, tail));
   middle.set(nullptr);
   tail.set(nullptr);
@@ -80,7 +80,7 @@ TEST_P(WeakOrder, AKeyMayBeAnotherEntrysValue) {
 
 TEST_P(WeakOrder, AnOldEntryCanTakeAYoungValue) {
   const Rooted<Node*> key(mutator, node(1));
-  const Rooted<Entry*> entry(mutator, Entry::make(mutator, key, key));
+  const Rooted<NodeEphemeron*> entry(mutator, NodeEphemeron::make(mutator, key, key));
   major();
   Node* const value = node(2);
   entry->set_value(mutator, value);
@@ -93,7 +93,7 @@ TEST_P(WeakOrder, AnOldEntryCanTakeAYoungValue) {
 TEST_P(WeakOrder, AFinalizableObjectLosesWeakReferencesButKeepsEntriesAndItsId) {
   Rooted<Node*> object(mutator, make_list(mutator, 3));
   const Rooted<WeakNode*> weak(mutator, WeakNode::make(mutator, object));
-  const Rooted<Entry*> entry(mutator, Entry::make(mutator, object, object));
+  const Rooted<NodeEphemeron*> entry(mutator, NodeEphemeron::make(mutator, object, object));
   const ObjectId id = id_of(mutator, object.get());
   auto inspect = [&](Handle<void*> dead) {
     EXPECT_EQ(intact_length(as_node(dead)), 3U);
@@ -202,7 +202,7 @@ TEST(WeakCells, FollowACompaction) {
   const Rooted<Node*> key(mutator, (*kept.get())[1].get());
   const Rooted<Node*> value(mutator, (*kept.get())[2].get());
   const Rooted<WeakNode*> weak(mutator, WeakNode::make(mutator, key));
-  const Rooted<Entry*> entry(mutator, Entry::make(mutator, key, value));
+  const Rooted<NodeEphemeron*> entry(mutator, NodeEphemeron::make(mutator, key, value));
   const auto before = address(key.get());
 
   runtime.compact();

@@ -86,13 +86,15 @@ inline void owner_barrier(Mutator& mutator, const void* owner) {
 }
 
 // A reference that its owner's trace callback reports. It may lie off the heap, in a std::vector
-// for instance. A copy of one must keep the same owner.
+// for instance. Copied or moved, it must keep the same owner.
 template <Storable T>
 class OwnedMember {
  public:
   OwnedMember() = default;
   OwnedMember(const OwnedMember&) = default;
+  OwnedMember(OwnedMember&&) noexcept = default;
   OwnedMember& operator=(const OwnedMember&) = delete;
+  OwnedMember& operator=(OwnedMember&&) noexcept = default;  // as a container does, to erase
 
   T get() const { return internal::decode<T>(internal::load_slot(word_)); }
 

@@ -21,13 +21,14 @@ namespace internal {
 class RootRegistry;
 }
 
-class RootCallback : public internal::Link<> {
+class RootCallback : private internal::Link<> {
  public:
   // `name` appears in why_alive's answers, and must outlive the callback.
   RootCallback(Mutator& mutator, const char* name, std::function<void(Visitor&)> visit_roots);
   ~RootCallback();
 
  private:
+  friend class internal::List<RootCallback>;
   friend class internal::RootRegistry;
 
   const char* name_;

@@ -27,6 +27,7 @@ class Handle {
  public:
   // `root` is a word that the collector updates.
   explicit Handle(const Word& root) : root_(&root) {}
+  explicit Handle(const Word&& temporary) = delete;
 
   // Any pointer's handle is also a handle to void.
   template <class Pointee>

@@ -165,6 +165,8 @@ constexpr void describe_elements(Type& type) {
 #pragma GCC diagnostic pop
   static_assert(std::is_trivially_copyable_v<Element> && alignof(Element) <= word_bytes,
                 "elements are born as zeros, moved as bytes and aligned to at most 8");
+  static_assert(!std::is_pointer_v<Element> || !Described<std::remove_pointer_t<Element>>,
+                "an element that refers to an object is a Member, not a bare pointer");
   static_assert(!Weakened<Element>,
                 "a Weak or an Ephemeron is an object of its own; hold a Member that points to it");
   static_assert(!Traced<Element> || Traced<T>,

@@ -41,6 +41,10 @@ struct EphemeronCell {
 template <Storable T>
 class Weak {
  public:
+  Weak() = default;
+  Weak(const Weak&) = delete;
+  Weak& operator=(const Weak&) = delete;
+
   // Safepoint. Null if there is no room.
   [[nodiscard]] static Weak* make(Mutator& mutator, Handle<T> target) {
     auto* const weak = mutator.make<Weak>();
@@ -61,6 +65,10 @@ class Weak {
 template <Storable Key, Storable Value>
 class Ephemeron {
  public:
+  Ephemeron() = default;
+  Ephemeron(const Ephemeron&) = delete;
+  Ephemeron& operator=(const Ephemeron&) = delete;
+
   // Safepoint. Null if there is no room.
   [[nodiscard]] static Ephemeron* make(Mutator& mutator, Handle<Key> key, Handle<Value> value) {
     auto* const ephemeron = mutator.make<Ephemeron>();
@@ -73,6 +81,7 @@ class Ephemeron {
   Key key() const { return internal::decode<Key>(cell_.key); }
   Value value() const { return internal::decode<Value>(internal::load_slot(cell_.value)); }
 
+  // A cleared key is no reference, so a value that is set after clearing is held for good.
   void set_value(Mutator& mutator, Value value) {
     const internal::HeapGeometry& geometry = state_of(mutator).geometry;
     const Word word = internal::encode(value, geometry.encoding);

@@ -46,7 +46,7 @@ class Cycle {
   }
 
   CycleStats run() {
-    CycleStats& stats = log_.stats;
+    const CycleStats& stats = log_.stats;
     if (heap_.inspector != nullptr)
       heap_.inspector->before_cycle(stats.number, stats.kind, stats.cause);
 

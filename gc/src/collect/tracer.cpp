@@ -16,28 +16,29 @@ Tracer::Tracer(const Config& config, Extent extent, Spaces& spaces, RememberedSe
       log_(log),
       survivors_(spaces, extent == Extent::all ? 1 : config.tenuring_age) {}
 
-// Reaching objects.
+// Reaching objects. Left to itself the compiler makes five calls an object, so the steps of the
+// loop are forced inline.
 
-inline void Tracer::wake_waiters(Ref object) {
+[[gnu::always_inline]] inline void Tracer::wake_waiters(Ref object) {
   if (!object.header().is_awaited()) [[likely]]
     return;
   ++log_.probes[Probe::ephemeron_woken];
   weak_cells_.wake(object);
 }
 
-inline void Tracer::count_and_push(Ref object, std::size_t bytes) {
+[[gnu::always_inline]] inline void Tracer::count_and_push(Ref object, std::size_t bytes) {
   ++log_.stats.objects_survived;
   log_.stats.survived_bytes += bytes;
   if (object.type().holds_references()) stack_.push({object, 0});
 }
 
-inline void Tracer::mark_in_place(Ref object, std::size_t bytes) {
+[[gnu::always_inline]] inline void Tracer::mark_in_place(Ref object, std::size_t bytes) {
   const bool large = spaces_.table.at(object.address()).kind == BlockKind::large;
   spaces_.marks.set({object.start(), object.start() + (large ? word_bytes : bytes)});
   count_and_push(object, bytes);
 }
 
-inline void Tracer::mark_old(Ref object) {
+[[gnu::always_inline]] inline void Tracer::mark_old(Ref object) {
   if (spaces_.marks.test(object.start())) return;
   wake_waiters(object);
   mark_in_place(object, object.bytes());
@@ -52,7 +53,7 @@ void Tracer::retain(Ref object) {
   mark_in_place(object, bytes);
 }
 
-inline Ref Tracer::evacuate(Ref object) {
+Ref Tracer::evacuate(Ref object) {
   if (const Header header = object.header(); header.is_forwarded()) {
     ++log_.probes[Probe::forwarding_followed];
     return Ref(header.copy());
@@ -85,7 +86,7 @@ inline Ref Tracer::evacuate(Ref object) {
   return copy;
 }
 
-inline Ref Tracer::reach(Ref object) {
+[[gnu::always_inline]] inline Ref Tracer::reach(Ref object) {
   const Generation generation = geometry_.generation_at(object.address());
   MIDDEN_ASSERT(generation != Generation::free, "no reference leads into a free block");
   if (generation == Generation::condemned) return evacuate(object);
@@ -104,7 +105,7 @@ std::optional<Ref> Tracer::survivor_of(Ref object) const {
 
 // Tracing slots.
 
-inline void Tracer::trace_word(Word& word) {
+[[gnu::always_inline]] inline void Tracer::trace_word(Word& word) {
   ++log_.stats.work.slots;
   if (!geometry_.refers_into_heap(word)) return;
   const Ref before = referent_of(geometry_, word);
@@ -116,7 +117,7 @@ inline void Tracer::trace_word(Word& word) {
 }
 
 // Says whether the slot had to be remembered.
-inline bool Tracer::trace_old_slot(Word& slot) {
+[[gnu::always_inline]] inline bool Tracer::trace_old_slot(Word& slot) {
   trace_word(slot);
   if (!geometry_.refers_to_young(slot)) return false;
   remembered_.add_slot(slot, log_.probes);
@@ -132,7 +133,8 @@ bool Tracer::remember_if_outaged(Ref owner, Word word) {
 // Scanning objects.
 
 template <class Visit>
-void Tracer::scan_mapped_slots(ScanTask task, const Type& type, Visit visit) {
+[[gnu::always_inline]] inline void Tracer::scan_mapped_slots(ScanTask task, const Type& type,
+                                                             Visit visit) {
   const auto [object, begin] = task;
   if (!type.element_slots.empty()) {
     const std::size_t length = object.length();
@@ -146,7 +148,7 @@ void Tracer::scan_mapped_slots(ScanTask task, const Type& type, Visit visit) {
   if (begin == 0) for_each_fixed_slot(object, type, visit);
 }
 
-inline void Tracer::scan(ScanTask task) {
+[[gnu::always_inline]] inline void Tracer::scan(ScanTask task) {
   const Type& type = task.object.type();
   if (extent_ == Extent::all || geometry_.is_young(task.object.address())) {
     scan_mapped_slots(task, type, [this](Word& slot) { trace_word(slot); });

@@ -18,9 +18,9 @@ namespace {
 template <class Walk, class Visit>
 void without_unwinding(Walk walk, Visit visit) {
   bool out_of_memory = false;
-  walk([&](const auto&... arguments) {
+  walk([&](Word& word, auto... details) {
     try {
-      if (!out_of_memory) visit(arguments...);
+      if (!out_of_memory) visit(word, details...);
     } catch (const std::bad_alloc&) {
       out_of_memory = true;
     }

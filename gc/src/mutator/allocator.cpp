@@ -70,7 +70,7 @@ std::optional<Claim> Allocator::claim_non_moving(std::size_t bytes) {
 
 // Born young, so that a minor can free it, unless it is non-moving: only a major runs destructors.
 std::optional<Claim> Allocator::claim_large(const AllocationRequest& request) {
-  BlockTable& table = spaces_.table;
+  const BlockTable& table = spaces_.table;
   const bool young = request.type.mobility == Mobility::movable;
   const std::optional<Span> span =
       spaces_.pool.acquire({BlockKind::large, young ? Generation::young : Generation::old,
