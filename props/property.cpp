@@ -1,0 +1,128 @@
+#include "props/property.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+#include <rapidcheck/detail/TestListenerAdapter.h>
+#include <sanitizer/common_interface_defs.h>
+
+#include <cstdio>
+#include <fstream>
+
+#include "repro/runner/run.h"
+#include "repro/scenario/text.h"
+
+namespace midden::props {
+namespace {
+
+using repro::Verdict;
+
+constexpr int rare_below_percent = 10;
+
+// A crash leaves no time to shrink, so the case is saved as it stands.
+struct CaseUnderWay {
+  const Trial* trial = nullptr;
+  std::filesystem::path file;
+} under_way;
+
+void save(const std::filesystem::path& file, const repro::Scenario& scenario) {
+  std::error_code ignored;  // the write below reports it
+  std::filesystem::create_directories(file.parent_path(), ignored);
+  const std::string text = print_scenario(scenario);
+  if (std::ofstream(file) << text << std::flush) return;
+  fmt::print(stderr, "cannot write {}, so here is the scenario:\n{}", file.string(), text);
+}
+
+void save_case_under_way() {
+  if (under_way.trial == nullptr) return;
+  save(under_way.file, under_way.trial->blamed());
+  fmt::print(stderr, "shrink it with: midden-repro minimize {}\n", under_way.file.string());
+}
+
+std::vector<std::string> rare_subjects(const PropertyReport& report) {
+  std::vector<std::string> rare;
+  for (const auto& [subject, cases] : report.subjects) {
+    if (cases * 100 < report.cases * rare_below_percent)
+      rare.push_back(fmt::format("{} in {}", subject, cases));
+  }
+  if (report.subjects.empty()) rare.emplace_back("no subject was named");
+  return rare;
+}
+
+}  // namespace
+
+repro::Outcome Trial::run(const repro::Scenario& scenario) {
+  blame(scenario);
+  repro::Outcome outcome = repro::run(scenario);
+  if (outcome.finding) {
+    RC_FAIL(fmt::format("{}\n  {}", outcome.finding->signature,
+                        fmt::join(outcome.finding->evidence, "\n  ")));
+  }
+  return outcome;
+}
+
+PropertyReport evaluate(const std::string& name, const Options& options, const Property& property,
+                        std::string& explanation) {
+  PropertyReport report{.name = name, .subjects = {}, .saved = {}};
+  under_way.file = options.out / (name + ".scn");
+  __sanitizer_set_death_callback(save_case_under_way);
+
+  // Shrinking goes on from each case that fails, so the last to fail is the smallest.
+  repro::Scenario smallest;
+  const auto one_case = [&] {
+    Trial trial;
+    under_way.trial = &trial;
+    try {
+      property(trial);
+    } catch (const rc::detail::CaseResult& result) {
+      if (result.type == rc::detail::CaseResult::Type::Failure) smallest = trial.blamed();
+      throw;
+    }
+    ++report.cases;
+    for (const auto& [subject, happened] : trial.subjects())
+      report.subjects[subject] += happened ? 1 : 0;
+  };
+  rc::detail::TestParams parameters;
+  parameters.seed = options.seed;
+  parameters.maxSuccess = options.cases;
+  rc::detail::TestListenerAdapter quiet;
+  const std::unordered_map<std::string, rc::detail::Reproduce> no_replays;
+  const rc::detail::TestResult result = rc::detail::checkTestable(
+      one_case, rc::detail::TestMetadata{name, name}, parameters, quiet, no_replays);
+  under_way.trial = nullptr;
+
+  if (result.is<rc::detail::FailureResult>()) {
+    report.verdict = Verdict::fail;
+    report.saved = under_way.file.string();
+    save(report.saved, smallest);
+    explanation = fmt::format("{}\nseed {}; replay: midden-repro replay {}",
+                              result.get<rc::detail::FailureResult>().description, options.seed,
+                              report.saved);
+  } else if (const auto rare = rare_subjects(report);
+             !rare.empty() || !result.is<rc::detail::SuccessResult>()) {
+    report.verdict = Verdict::vacuous;
+    explanation = fmt::format("vacuous: of {} cases, {}", report.cases, fmt::join(rare, ", "));
+  }
+  return report;
+}
+
+Options& process_options() {
+  static Options options;
+  return options;
+}
+
+std::vector<PropertyReport>& process_reports() {
+  static std::vector<PropertyReport> reports;
+  return reports;
+}
+
+void check(const Property& property) {
+  std::string explanation;
+  const char* const name = ::testing::UnitTest::GetInstance()->current_test_info()->name();
+  const PropertyReport& report =
+      process_reports().emplace_back(evaluate(name, process_options(), property, explanation));
+  if (report.verdict != Verdict::pass) ADD_FAILURE() << explanation;
+}
+
+}  // namespace midden::props
