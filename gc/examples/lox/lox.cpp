@@ -1,0 +1,48 @@
+#include "lox/lox.h"
+
+#include <ostream>
+
+#include "lox/interpreter.h"
+#include "lox/parser.h"
+
+namespace lox {
+namespace {
+
+// So that a file means the same however it was saved, strings that span lines included.
+void normalise(std::string& source) {
+  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  if (source.starts_with(byte_order_mark)) source.erase(0, byte_order_mark.size());
+  std::string clean;
+  for (const char c : source) {
+    if (c == '\n' && clean.ends_with('\r')) clean.pop_back();
+    clean.push_back(c);
+  }
+  source = std::move(clean);
+}
+
+}  // namespace
+
+int run(std::string source, Streams streams, midden::Config config) {
+  normalise(source);
+  Program program;
+  const std::vector<std::string> errors = parse(source, program);
+  for (const std::string& error : errors) streams.err << error << '\n';
+  if (!errors.empty()) return compile_error_status;
+
+  config.references = Value::encoding;
+  try {
+    midden::Heap heap(config);
+    Mutator mutator(heap, "lox");
+    Interpreter(mutator, program, streams).run();
+    return 0;
+  } catch (const Exit& exit) {
+    return exit.status;
+  } catch (const RuntimeError& error) {
+    streams.err << error.what() << "\n[line " << error.line << "]\n";
+  } catch (const std::bad_alloc&) {
+    streams.err << "Out of memory.\n";
+  }
+  return runtime_error_status;
+}
+
+}  // namespace lox

@@ -1,0 +1,185 @@
+// A parsed program, with every name resolved. It lives off the heap and holds no reference into
+// it: a string is an index into Program::texts, which the interpreter interns and roots.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "lox/value.h"
+
+namespace lox {
+
+enum class TextId : std::uint32_t {};
+
+// A frame starts with these, and goes on with the arguments and then the other locals.
+inline constexpr std::size_t callee_slot = 0;
+inline constexpr std::size_t receiver_slot = 1;
+inline constexpr std::size_t first_argument_slot = 2;
+
+struct Local {
+  std::size_t slot;
+  bool captured = false;  // if so, the slot holds a Box. Known only once its scope has closed.
+};
+
+struct Variable {
+  enum class Place : std::uint8_t { local, capture, global };
+
+  Place place;
+  const Local* local = nullptr;
+  std::size_t index = 0;  // of a capture in the closure, or of a global's name in the texts
+
+  bool operator==(const Variable&) const = default;
+};
+
+struct Expression;
+struct Statement;
+
+struct Function {
+  std::string name;
+  std::size_t arity = 0;
+  bool is_initializer = false;
+  std::size_t frame_slots = first_argument_slot;
+  std::vector<const Local*> parameters;  // and `this`
+  std::vector<Variable> captures;        // as the enclosing function sees them
+  std::vector<const Statement*> body;
+};
+
+enum class Operator : std::uint8_t {
+  add,
+  subtract,
+  multiply,
+  divide,
+  less,
+  less_or_equal,
+  greater,
+  greater_or_equal,
+  equal,
+  not_equal,
+  logical_and,
+  logical_or,
+};
+
+namespace expression {
+
+struct Constant {
+  Value value;
+};  // never an object
+struct Text {
+  TextId text;
+};
+struct Read {
+  Variable variable;
+};
+struct Assign {
+  Variable variable;
+  const Expression* value;
+};
+struct Negate {
+  const Expression* operand;
+};
+struct Not {
+  const Expression* operand;
+};
+struct Binary {
+  Operator op;
+  const Expression* left;
+  const Expression* right;
+};
+struct Call {
+  const Expression* callee;
+  std::vector<const Expression*> arguments;
+};
+struct Get {
+  const Expression* object;
+  TextId name;
+};
+struct Set {
+  const Expression* object;
+  TextId name;
+  const Expression* value;
+};
+struct Super {
+  Variable superclass;
+  Variable receiver;
+  TextId name;
+};
+struct MakeClosure {
+  const Function* function;
+};
+struct Method {
+  TextId name;
+  const Function* function;
+};
+struct MakeClass {
+  TextId name;
+  const Expression* superclass;  // or null
+  const Local* super_local;      // through which its methods capture the superclass
+  std::vector<Method> methods;
+};
+
+using Form = std::variant<Constant, Text, Read, Assign, Negate, Not, Binary, Call, Get, Set, Super,
+                          MakeClosure, MakeClass>;
+
+}  // namespace expression
+
+struct Expression {
+  int line;
+  expression::Form form;
+};
+
+namespace statement {
+
+struct Evaluate {
+  const Expression* expression;
+};
+struct Print {
+  const Expression* expression;
+};
+struct Declare {
+  Variable variable;
+  const Expression* value;
+};
+struct Block {
+  std::vector<const Statement*> statements;
+};
+struct If {
+  const Expression* condition;
+  const Statement* then;
+  const Statement* otherwise;
+};
+struct While {
+  const Expression* condition;
+  const Statement* body;
+  const Expression* increment;
+};
+struct Return {
+  const Expression* value;
+};
+
+using Form = std::variant<Evaluate, Print, Declare, Block, If, While, Return>;
+
+}  // namespace statement
+
+struct Statement {
+  statement::Form form;
+};
+
+// Nodes point at each other, and these deques own them all.
+struct Program {
+  Program() = default;
+  Program(const Program&) = delete;
+  Program& operator=(const Program&) = delete;
+
+  std::deque<Function> functions;  // the first is the script
+  std::deque<Statement> statements;
+  std::deque<Expression> expressions;
+  std::deque<Local> locals;
+  std::vector<std::string> texts;  // each once
+};
+
+}  // namespace lox

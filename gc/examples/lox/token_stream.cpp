@@ -1,0 +1,52 @@
+#include "lox/token_stream.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace lox {
+
+Token TokenStream::advance() {
+  previous_ = std::exchange(next_, scanner_.next());
+  for (; next_.kind == TokenKind::error; next_ = scanner_.next()) report(next_, next_.text);
+  return previous_;
+}
+
+bool TokenStream::accept(std::string_view symbol) {
+  const bool matches = next_.is(symbol);
+  if (matches) advance();
+  return matches;
+}
+
+void TokenStream::expect(std::string_view symbol, std::string_view what) {
+  if (!accept(symbol))
+    fail(next_, "Expect '" + std::string(symbol) + "' " + std::string(what) + ".");
+}
+
+Token TokenStream::expect_identifier(std::string_view what) {
+  if (next_.kind != TokenKind::identifier) fail(next_, "Expect " + std::string(what) + ".");
+  return advance();
+}
+
+void TokenStream::report(const Token& at, std::string_view message) {
+  std::string where = " at '" + std::string(at.text) + "'";
+  if (at.kind == TokenKind::end) where = " at end";
+  if (at.kind == TokenKind::error) where = "";
+  errors_.push_back("[line " + std::to_string(at.line) + "] Error" + where + ": " +
+                    std::string(message));
+}
+
+void TokenStream::fail(const Token& at, std::string_view message) {
+  report(at, message);
+  throw SyntaxError{};
+}
+
+void TokenStream::resynchronise() {
+  constexpr std::array starters{"class", "fun", "var", "for", "if", "while", "print", "return"};
+  const auto starts_statement = [this](const char* keyword) { return next_.is(keyword); };
+  do {
+    advance();
+  } while (!at_end() && !previous_.is(";") && std::ranges::none_of(starters, starts_statement));
+}
+
+}  // namespace lox

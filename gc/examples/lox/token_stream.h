@@ -1,0 +1,44 @@
+// The parser's view of the source: one token of lookahead, and the errors so far.
+
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lox/scanner.h"
+
+namespace lox {
+
+// Abandons a declaration. Its error is already recorded.
+struct SyntaxError {};
+
+class TokenStream {
+ public:
+  explicit TokenStream(std::string_view source) : scanner_(source) { advance(); }
+
+  const Token& peek() const { return next_; }
+  const Token& previous() const { return previous_; }
+  bool at_end() const { return next_.kind == TokenKind::end; }
+
+  Token advance();
+  bool accept(std::string_view symbol);
+  // `what` ends the message: "Expect ';' after value.", "Expect variable name."
+  void expect(std::string_view symbol, std::string_view what);
+  Token expect_identifier(std::string_view what);
+
+  void report(const Token& at, std::string_view message);
+  [[noreturn]] void fail(const Token& at, std::string_view message);
+  // After a SyntaxError, skips to what looks like the start of a statement.
+  void resynchronise();
+
+  const std::vector<std::string>& errors() const { return errors_; }
+
+ private:
+  Scanner scanner_;
+  Token previous_;
+  Token next_;
+  std::vector<std::string> errors_;
+};
+
+}  // namespace lox
