@@ -15,6 +15,13 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
+# Parsing the libraries' headers takes most of the time of a build, and of clang-tidy, so the suite
+# does it once a target. The collector alone still builds file by file.
+if(MIDDEN_SUITE AND NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+endif()
+
 include(cmake/flavours.cmake)
 add_subdirectory(gc)
 
@@ -28,5 +35,6 @@ if(MIDDEN_SUITE)
   enable_testing()
   add_subdirectory(repro)
   add_subdirectory(fuzz)
+  add_subdirectory(props)
   add_subdirectory(tests)
 endif()
