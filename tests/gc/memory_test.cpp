@@ -164,7 +164,7 @@ TEST(Holes, AreReusedByObjectsOfAnySize) {
     std::vector<Persistent<void*>> kept;
     for (std::size_t i = 0; i != 100 * per_block; ++i) {
       void* const object = runtime.mutator.allocate(type);
-      if (i % per_block == 0) kept.emplace_back(runtime.mutator, object);
+      if (i % per_block == 0) kept.emplace_back().set(runtime.mutator, object);
     }
     const std::size_t used_bytes = runtime.major().heap.used_block_bytes;
 

@@ -26,7 +26,7 @@ TEST_F(Roots, PersistentsCanLiveInAVector) {
   std::vector<Persistent<Node*>> handles;
   for (std::uint64_t i = 0; i != 100; ++i) {
     Node* const fresh = node(i);
-    handles.emplace_back(mutator, fresh);
+    handles.emplace_back().set(mutator, fresh);
     if (i == 50) major();
   }
   handles.erase(handles.begin(), handles.begin() + 10);

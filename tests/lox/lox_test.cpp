@@ -178,7 +178,7 @@ TEST(Lox, LimitsAreErrorsAndNotCrashes) {
 // Kept strongly, these strings would need more than the heap's limit.
 TEST(Lox, InterningKeepsNoStringAlive) {
   const Result result = run_lox(
-      "var s = \"\"; for (var i = 0; i < 1900; i = i + 1) s = s + \"s\"; print 1;", cramped());
+      R"(var s = ""; for (var i = 0; i < 1900; i = i + 1) s = s + "s"; print 1;)", cramped());
   EXPECT_EQ(result.out + result.err, "1\n");
 }
 
