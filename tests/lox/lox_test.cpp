@@ -182,7 +182,8 @@ TEST(Lox, InterningKeepsNoStringAlive) {
   EXPECT_EQ(result.out + result.err, "1\n");
 }
 
-TEST(Lox, AWindowsFileReadsLikeAnyOther) {
+TEST(Lox, LineEndsAndAByteOrderMarkMakeNoDifference) {
+  EXPECT_EQ(run_lox("// note\rprint 1;\r").out, "1\n");
   EXPECT_EQ(run_lox("\xef\xbb\xbf// note\r\n\r\nprint \"a\r\nb\";\r\n").out, "a\nb\n");
 }
 

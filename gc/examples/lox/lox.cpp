@@ -13,9 +13,10 @@ void normalise(std::string& source) {
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   if (source.starts_with(byte_order_mark)) source.erase(0, byte_order_mark.size());
   std::string clean;
+  char previous = 0;
   for (const char c : source) {
-    if (c == '\n' && clean.ends_with('\r')) clean.pop_back();
-    clean.push_back(c);
+    if (c != '\n' || previous != '\r') clean.push_back(c == '\r' ? '\n' : c);
+    previous = c;
   }
   source = std::move(clean);
 }

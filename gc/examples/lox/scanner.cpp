@@ -14,7 +14,7 @@ bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_word_part(char c) {
   return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
-bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
+bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\n'; }
 bool is_one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
 bool continues_utf8(char c) { return (static_cast<unsigned char>(c) & 0xc0U) == 0x80; }
 
