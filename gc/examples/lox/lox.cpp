@@ -1,5 +1,6 @@
 #include "lox/lox.h"
 
+#include <optional>
 #include <ostream>
 
 #include "lox/interpreter.h"
@@ -31,9 +32,9 @@ int run(std::string source, Streams streams, midden::Config config) {
   if (!errors.empty()) return compile_error_status;
 
   config.references = Value::encoding;
+  std::optional<midden::Heap> heap;
   try {
-    midden::Heap heap(config);
-    Mutator mutator(heap, "lox");
+    Mutator mutator(heap.emplace(config), "lox");
     Interpreter(mutator, program, streams).run();
     return 0;
   } catch (const Exit& exit) {
@@ -41,7 +42,9 @@ int run(std::string source, Streams streams, midden::Config config) {
   } catch (const RuntimeError& error) {
     streams.err << error.what() << "\n[line " << error.line << "]\n";
   } catch (const std::bad_alloc&) {
-    streams.err << "Out of memory.\n";
+    streams.err << (heap ? "Out of memory.\n"
+                         : "Cannot reserve address space for the heap. Check `ulimit -v` and "
+                           "`ulimit -d`.\n");
   }
   return runtime_error_status;
 }

@@ -44,7 +44,11 @@ int main(int argc, char** argv) try {
     return bad_usage_status;
   }
   std::ios::sync_with_stdio(false);
-  return lox::run({std::istreambuf_iterator(file), {}}, {std::cin, std::cout, std::cerr});
+  const int status =
+      lox::run({std::istreambuf_iterator(file), {}}, {std::cin, std::cout, std::cerr});
+  if (std::cout.flush()) return status;
+  std::cerr << "midden-lox: cannot write the program's output\n";
+  return lox::runtime_error_status;
 } catch (const std::exception& error) {
   std::cerr << "midden-lox: " << error.what() << '\n';
   return bad_usage_status;

@@ -1,21 +1,30 @@
 #pragma once
 
-#include <sys/resource.h>
+#include <pthread.h>
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 
 namespace lox {
 
-// The parser and the interpreter both recurse. This lets them stop with an error, at half of the
-// thread's stack, which leaves the rest for a collection and for unwinding.
+// The parser and the interpreter both recurse. This lets them stop with an error, at half of what
+// is left of the thread's stack, which keeps the rest for a collection and for unwinding.
 class StackGuard {
  public:
   StackGuard() {
-    constexpr rlim_t most_bytes = rlim_t{256} << 20U;
-    rlimit limit{};
-    getrlimit(RLIMIT_STACK, &limit);
-    floor_ = here() - std::min(limit.rlim_cur, most_bytes) / 2;
+    constexpr std::uintptr_t most_bytes = std::uintptr_t{256} << 20U;
+    pthread_attr_t attributes;
+    void* bottom = nullptr;
+    std::size_t bytes = 0;
+    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+      pthread_attr_getstack(&attributes, &bottom, &bytes);
+      pthread_attr_destroy(&attributes);
+    }
+    constexpr std::uintptr_t if_unknown = std::uintptr_t{1} << 20U;
+    const std::uintptr_t left =
+        bottom != nullptr ? here() - reinterpret_cast<std::uintptr_t>(bottom) : if_unknown;
+    floor_ = here() - std::min(left, most_bytes) / 2;
   }
 
   bool is_exceeded() const { return here() < floor_; }
