@@ -241,5 +241,41 @@ TEST(Backing, IsAlignedAndAdvisedForHugePages) {
   EXPECT_NE(flags.find(" hg"), std::string::npos) << flags;
 }
 
+// Otherwise khugepaged fills the returned pages in again, within seconds.
+TEST(Backing, LosesTheHugePageAdviceWhileItIsReturned) {
+  if (!std::ifstream("/sys/kernel/mm/transparent_hugepage/enabled")) {
+    GTEST_SKIP() << "this kernel has no transparent huge pages";
+  }
+  Runtime runtime{Config{}};
+  const Pinned<Node*> first(runtime.mutator, runtime.node(1));
+  const std::uintptr_t base = address(first.get()) - header_bytes;
+  ASSERT_NE(runtime.mutator.make<Bytes>(8 * mib), nullptr);
+
+  ASSERT_GE(runtime.compact().returned_bytes, 8 * mib);
+  EXPECT_NE(mapping_flags(base).find(" nh"), std::string::npos) << mapping_flags(base);
+
+  ASSERT_NE(runtime.mutator.make<Bytes>(3 * mib), nullptr);
+  EXPECT_NE(mapping_flags(base).find(" hg"), std::string::npos) << mapping_flags(base);
+  EXPECT_NE(mapping_flags(base + 4 * mib).find(" nh"), std::string::npos);
+}
+
+TEST(Backing, ShortRunsOfFreeBlocksArePassedOnceAndNotByEachRequest) {
+  constexpr std::size_t holes = 500;
+  Config config;
+  config.initial_nursery_bytes = config.min_nursery_bytes = config.max_nursery_bytes = gib;
+  Runtime runtime(config);
+  std::vector<Persistent<Bytes*>> kept;
+  for (std::size_t i = 0; i != 2 * holes; ++i) {
+    auto* const one_block = runtime.mutator.make<Bytes>(config.large_object_bytes);
+    if (i % 2 == 1) kept.emplace_back().set(runtime.mutator, one_block);
+  }
+  runtime.major();
+
+  for (std::size_t i = 0; i != holes; ++i)
+    ASSERT_NE(runtime.mutator.make<Bytes>(config.block_bytes), nullptr);
+  const std::uint64_t swept = holes;
+  EXPECT_EQ(runtime.minor().work.blocks, swept + holes);
+}
+
 }  // namespace
 }  // namespace midden::test

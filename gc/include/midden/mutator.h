@@ -44,6 +44,7 @@ class Mutator {
     return construct<T>(allocate(type_of<T>), std::forward<Args>(args)...);
   }
 
+  // The length is set after the constructor has run, so the constructor sees no elements.
   template <Described T, class... Args>
     requires VariableLength<T>
   [[nodiscard]] T* make(std::size_t length, Args&&... args) {

@@ -34,7 +34,8 @@ class Handle {
     requires std::is_same_v<T, void*>
   Handle(Handle<Pointee*> other) : root_(&other.word()) {}
 
-  T get() const { return internal::decode<T>(word()); }
+  // The root may be a Persistent that another thread sets.
+  T get() const { return internal::decode<T>(internal::load_slot(word())); }
   T operator->() const
     requires std::is_pointer_v<T>
   {

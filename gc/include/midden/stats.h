@@ -67,8 +67,9 @@ struct HeapStats {
 
 // Work done, in units that do not depend on the machine.
 struct CycleWork {
-  std::uint64_t slots = 0;    // slots and roots read
-  std::uint64_t blocks = 0;   // blocks swept or searched
+  std::uint64_t slots = 0;  // slots and roots read
+  std::uint64_t blocks =
+      0;  // blocks swept or searched, and allocation's searches since the last cycle
   std::uint64_t entries = 0;  // weak references, ephemerons, finalizers and IDs handled
 };
 

@@ -48,7 +48,7 @@ class Weak {
   // Safepoint. Null if there is no room.
   [[nodiscard]] static Weak* make(Mutator& mutator, Handle<T> target) {
     auto* const weak = mutator.make<Weak>();
-    if (weak != nullptr) weak->cell_.target = target.word();
+    if (weak != nullptr) weak->cell_.target = internal::load_slot(target.word());
     return weak;
   }
 
@@ -73,7 +73,7 @@ class Ephemeron {
   [[nodiscard]] static Ephemeron* make(Mutator& mutator, Handle<Key> key, Handle<Value> value) {
     auto* const ephemeron = mutator.make<Ephemeron>();
     if (ephemeron == nullptr) return nullptr;
-    ephemeron->cell_.key = key.word();
+    ephemeron->cell_.key = internal::load_slot(key.word());
     ephemeron->set_value(mutator, value.get());
     return ephemeron;
   }

@@ -170,6 +170,7 @@ class Cycle {
     if (stats.cause == Cause::old_growth) ++log_.probes[Probe::major_by_growth];
     if (stats.cause == Cause::external_bytes) ++log_.probes[Probe::external_bytes_trigger];
     heap_.probes.add(log_.probes);
+    stats.work.blocks += spaces_.pool.take_search_count();
     stats.heap = heap_.allocator.stats();
   }
 

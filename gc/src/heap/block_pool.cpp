@@ -58,7 +58,7 @@ void BlockPool::release(BlockId first) {
   table_[first] = {};
   used_.clear(begin, end);
   used_count_ -= end - begin;
-  lowest_free_ = std::min(lowest_free_, begin);
+  lowest_released_ = std::min(lowest_released_.value_or(begin), begin);
   trim_ceiling_ = std::max(trim_ceiling_, end);
 }
 
@@ -74,19 +74,34 @@ std::size_t BlockPool::trim(std::size_t keep_bytes) {
       --backed_count_;
     }
     backed_.clear(trim_ceiling_, end);
+    lowest_unbacked_ = std::min(lowest_unbacked_, trim_ceiling_);
     memory_.decommit(trim_ceiling_ * block_bytes, (end - trim_ceiling_) * block_bytes);
   }
   return (before - backed_count_) * block_bytes;
 }
 
 std::optional<std::size_t> BlockPool::find_free_run(std::size_t blocks) {
-  lowest_free_ = used_.find_clear(lowest_free_, table_.size());
-  for (std::size_t begin = lowest_free_; begin + blocks <= table_.size();) {
+  if (const std::optional<std::size_t> released = std::exchange(lowest_released_, std::nullopt)) {
+    for (std::size_t i = 0; i != search_starts_.size(); ++i) {
+      search_starts_[i] = std::min(search_starts_[i], *released - std::min(*released, i));
+    }
+  }
+  const std::size_t tracked = std::min(blocks, search_starts_.size());
+  std::size_t& start = search_starts_[tracked - 1];
+  start = first_fit(start, tracked);
+  const std::size_t begin = first_fit(start, blocks);
+  return begin != table_.size() ? std::optional(begin) : std::nullopt;
+}
+
+// The table's size if there is none.
+std::size_t BlockPool::first_fit(std::size_t from, std::size_t blocks) {
+  for (std::size_t begin = used_.find_clear(from, table_.size()); begin + blocks <= table_.size();
+       ++runs_passed_) {
     const std::size_t obstacle = used_.find_set(begin, begin + blocks);
     if (obstacle == begin + blocks) return begin;
     begin = used_.find_clear(obstacle, table_.size());
   }
-  return std::nullopt;
+  return table_.size();
 }
 
 bool BlockPool::back(std::size_t begin, std::size_t end) {
@@ -100,6 +115,8 @@ bool BlockPool::back(std::size_t begin, std::size_t end) {
   platform::poison(table_.start_of(block_at(begin)), bytes);
   backed_.set(begin, end);
   backed_count_ += missing;
+  lowest_unbacked_ = backed_.find_clear(lowest_unbacked_, table_.size());
+  memory_.warm_below(lowest_unbacked_ * table_.block_bytes());
   return true;
 }
 

@@ -2,9 +2,11 @@
 
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include "heap/bitmap.h"
 #include "heap/block_table.h"
@@ -49,6 +51,9 @@ class BlockPool {
   std::size_t used_bytes() const { return used_count_ * table_.block_bytes(); }
   std::size_t backed_bytes() const { return backed_count_ * table_.block_bytes(); }
 
+  // How many runs of free blocks were passed over as too short, since the last call.
+  std::size_t take_search_count() { return std::exchange(runs_passed_, 0); }
+
   // Visits the first block of each span in use, in address order. `visit` may release it.
   template <class Visit>
   void for_each_span(Visit visit) const {
@@ -61,6 +66,7 @@ class BlockPool {
 
  private:
   std::optional<std::size_t> find_free_run(std::size_t blocks);
+  std::size_t first_fit(std::size_t from, std::size_t blocks);
   bool back(std::size_t begin, std::size_t end);
   bool is_returnable(std::size_t index) const { return backed_.test(index) && !used_.test(index); }
 
@@ -74,7 +80,13 @@ class BlockPool {
   Bitmap backed_;  // includes all of used_
   std::size_t used_count_ = 0;
   std::size_t backed_count_ = 0;
-  std::size_t lowest_free_ = 0;   // no block below it is free
+  // No run of i + 1 free blocks starts below search_starts_[i], unless it includes a block at or
+  // above lowest_released_. So a short run is passed once, not by each request that it cannot
+  // serve.
+  std::array<std::size_t, 32> search_starts_{};
+  std::optional<std::size_t> lowest_released_;  // since the last search
+  std::size_t runs_passed_ = 0;
+  std::size_t lowest_unbacked_ = 0;
   std::size_t trim_ceiling_ = 0;  // no block from it on is both free and backed
   std::size_t frontier_ = 0;      // no block from it on was ever used
 };

@@ -79,12 +79,28 @@ bool Reservation::commit(std::size_t offset, std::size_t bytes, Resource purpose
 }
 
 void Reservation::decommit(std::size_t offset, std::size_t bytes) {
-  if (lent_ || madvise(start_ + offset, bytes, MADV_DONTNEED) == 0) return;
+  if (lent_) return;
+  const std::size_t begin = offset / huge_page_bytes * huge_page_bytes;
+  const std::size_t end = std::min(round_up(offset + bytes, huge_page_bytes), bytes_);
+  if (begin < cold_begin_ || end > cold_end_) {
+    cold_begin_ = cold_begin_ == cold_end_ ? begin : std::min(cold_begin_, begin);
+    cold_end_ = std::max(cold_end_, end);
+    madvise(start_ + cold_begin_, cold_end_ - cold_begin_, MADV_NOHUGEPAGE);
+  }
+  if (madvise(start_ + offset, bytes, MADV_DONTNEED) == 0) return;
   // Locked pages stay, but must still read as zeros when they are next committed.
   const auto address = reinterpret_cast<std::uintptr_t>(start_ + offset);
   unpoison(address, bytes);
   std::memset(start_ + offset, 0, bytes);
   poison(address, bytes);
+}
+
+void Reservation::warm_below(std::size_t offset) {
+  const std::size_t end = std::min(round_up(offset, huge_page_bytes), cold_end_);
+  if (end <= cold_begin_) return;
+  madvise(start_ + cold_begin_, end - cold_begin_, MADV_HUGEPAGE);
+  cold_begin_ = end;
+  if (cold_begin_ == cold_end_) cold_begin_ = cold_end_ = 0;
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::platform

@@ -29,14 +29,20 @@ class Reservation {
   // Makes a range usable. Those of its pages that were not committed read as zeros. They cost
   // memory only once touched.
   [[nodiscard]] bool commit(std::size_t offset, std::size_t bytes, Resource purpose);
-  // Gives whole pages back to the OS.
+  // Gives whole pages back to the OS. The kernel would soon fill them in again, to make huge pages
+  // of them and their neighbours, so their surroundings turn cold: they get no more huge pages.
   void decommit(std::size_t offset, std::size_t bytes);
+  // Says that all below `offset` is committed again, and so need not be cold.
+  void warm_below(std::size_t offset);
 
  private:
   std::byte* start_ = nullptr;
   std::size_t bytes_;
   std::size_t accessible_bytes_ = 0;  // a prefix, so that the kernel needs only two mappings
-  bool lent_ = false;                 // by the hooks
+  // One range, for the same reason. Its ends are on huge pages' boundaries.
+  std::size_t cold_begin_ = 0;
+  std::size_t cold_end_ = 0;
+  bool lent_ = false;  // by the hooks
 };
 
 // A fixed array of T, born as zero bytes, whose untouched pages cost nothing.
