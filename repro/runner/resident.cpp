@@ -28,6 +28,7 @@ void Resident::attach(Heap& heap, std::uint32_t thread) {
                                        for (Word& word : stack) visitor.visit(word);
                                      });
   attachment_ = std::move(attachment);
+  reports_stack_.store(true, std::memory_order_relaxed);
 }
 
 void Resident::detach() {
@@ -38,6 +39,8 @@ void Resident::detach() {
   while (!leaving->rooted.empty()) leaving->rooted.pop_back();
   leaving->stack = {};
   if (from_native) leaving->mutator.enter_native();
+  leaving->stack_callback.reset();
+  reports_stack_.store(false, std::memory_order_relaxed);
 }
 
 void Resident::enter_native() {
@@ -98,6 +101,11 @@ void Resident::release(Root root) {
   used_.at(static_cast<std::size_t>(root.kind)) |= static_cast<std::uint8_t>(1U << root.index);
   if (root.kind == RootKind::handle) destroy_in_native_code(*this, handles_.at(root.index));
   if (root.kind == RootKind::pin) destroy_in_native_code(*this, pins_.at(root.index));
+}
+
+std::size_t Resident::unlisted_root_count() const {
+  const std::size_t rooted = attachment_ != nullptr ? roots_per_kind : 0;
+  return rooted + (reports_stack_.load(std::memory_order_relaxed) ? roots_per_kind : 0);
 }
 
 void Resident::list_roots(std::uint32_t thread, std::vector<RootSighting>& roots) const {

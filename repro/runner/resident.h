@@ -54,9 +54,7 @@ class Resident {
 
   void list_roots(std::uint32_t thread, std::vector<RootSighting>& roots) const;
   // No fewer than the roots that the collector sees and list_roots leaves out.
-  std::size_t unlisted_root_count() const {
-    return attachment_ != nullptr ? 2 * roots_per_kind : 0;
-  }
+  std::size_t unlisted_root_count() const;
 
   // Where the last pause that this thread led stands among the events.
   Ticket last_pause{};
@@ -92,6 +90,8 @@ class Resident {
   std::size_t open_scopes_ = 0;
   bool in_native_ = false;
   std::atomic<bool> surely_native_ = false;
+  // The callback outlasts the attachment when a thread detaches from native code.
+  std::atomic<bool> reports_stack_ = false;
 };
 
 // A Rooted that the shadow heap knows of.

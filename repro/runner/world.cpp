@@ -128,6 +128,9 @@ void World::on_world_stopped() {
   residents_[leader].last_pause = journal_.take_ticket();
   apply_events();
   list_roots();
+  sighting_.root_count = sighting_.roots.size();
+  for (const Resident& resident : residents_)
+    sighting_.root_count += resident.unlisted_root_count();
   judge([this] { shadow_.on_world_stopped(sighting_.roots); });
 }
 
@@ -185,9 +188,6 @@ void World::sight_heap(const CycleStats& cycle) {
   sighting_.pages_were_refused = were_pages_refused();
   sighting_.destroyed = std::exchange(graveyard_, {});
   list_roots();
-  sighting_.root_count = sighting_.roots.size();
-  for (const Resident& resident : residents_)
-    sighting_.root_count += resident.unlisted_root_count();
   sighting_.objects.clear();
   testing::for_each_object(*heap_, [this](const ObjectInfo& info) {
     const bool young = testing::space_of(*heap_, info.object) == testing::Space::young;
