@@ -97,6 +97,10 @@ struct CycleStats {
   CycleWork work;
   std::size_t scratch_bytes = 0;  // of the mark stack and its overflow bitmap, at their fullest
   HeapStats heap;                 // after the cycle
+
+  std::chrono::nanoseconds cpu_time{};      // that the collector used, on all of its threads
+  std::uint64_t helpers = 0;                // threads that worked beside the pause's leader
+  std::size_t promoted_in_place_bytes = 0;  // those of promoted_bytes that were not copied
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR

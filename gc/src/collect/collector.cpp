@@ -187,6 +187,7 @@ class Cycle {
 std::optional<CycleStats> try_collect(MutatorState& leader, CycleRequest request,
                                       const std::function<void()>& before_resume) {
   HeapState& heap = *leader.heap;
+  const platform::Nanoseconds cpu_before = platform::cpu_time();
   PhaseClock clock;
   CycleStats stats;
   {
@@ -196,6 +197,7 @@ std::optional<CycleStats> try_collect(MutatorState& leader, CycleRequest request
     if (before_resume) before_resume();
   }
   stats.phases = clock.finish();
+  stats.cpu_time = platform::cpu_time() - cpu_before;
   if (heap.config.observer != nullptr) heap.config.observer->on_cycle(stats);
   return stats;
 }

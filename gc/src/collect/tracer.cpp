@@ -50,6 +50,7 @@ void Tracer::retain(Ref object) {
   block.retained = true;
   if (block.kind == BlockKind::small) log_.small_survivor_bytes += bytes;
   log_.stats.promoted_bytes += bytes;
+  log_.stats.promoted_in_place_bytes += bytes;
   mark_in_place(object, bytes);
 }
 

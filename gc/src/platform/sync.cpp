@@ -1,10 +1,19 @@
 #include "platform/sync.h"
 
+#include <ctime>
+
 namespace midden::inline MIDDEN_FLAVOUR::platform {
 
 Nanoseconds now() {
   if (Hooks* const installed = hooks()) return installed->now();
   return std::chrono::steady_clock::now().time_since_epoch();
+}
+
+Nanoseconds cpu_time() {
+  if (Hooks* const installed = hooks()) return installed->now();
+  timespec used{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+  return std::chrono::seconds(used.tv_sec) + Nanoseconds(used.tv_nsec);
 }
 
 void Mutex::lock() {

@@ -15,6 +15,8 @@ using Nanoseconds = std::chrono::nanoseconds;
 
 // Monotonic.
 Nanoseconds now();
+// What the calling thread has used.
+Nanoseconds cpu_time();
 
 class Mutex {
  public:
