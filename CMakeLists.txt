@@ -31,6 +31,7 @@ if(MIDDEN_SUITE)
   find_package(fmt REQUIRED)
   find_package(GTest REQUIRED)
   find_package(nlohmann_json REQUIRED)
+  find_package(Threads REQUIRED)
 
   enable_testing()
   add_subdirectory(repro)

@@ -39,3 +39,5 @@ foreach(name midgc lifecycle)
   midden_add_fuzz_target(fuzz-${name} ${name} ${MIDDEN_LIBEXEC_DIR} midden_runner_checked)
 endforeach()
 add_dependencies(midden-fuzz fuzz-midgc fuzz-lifecycle runner-checked)
+
+add_subdirectory(stress)

@@ -1,7 +1,6 @@
 // midden-fuzz: the command line.
 
 #include <fmt/core.h>
-#include <sched.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
@@ -33,13 +32,6 @@ struct Request {
   std::optional<std::filesystem::path> out;
   bool json = false;
 };
-
-// Not hardware_concurrency(), which ignores taskset and a container's share of the machine.
-std::size_t usable_cores() {
-  cpu_set_t cores;
-  if (::sched_getaffinity(0, sizeof cores, &cores) != 0) return 1;
-  return static_cast<std::size_t>(CPU_COUNT(&cores));
-}
 
 void add_bounds(CLI::App& run, Plan& plan) {
   const auto set_time = [&plan](const std::string& text) {
@@ -95,7 +87,7 @@ int run(Request request) {
 
 int parse_and_run(int argc, char** argv) {
   Request request;
-  request.plan.jobs = usable_cores();
+  request.plan.jobs = repro::usable_cores();
   request.plan.seed = std::random_device()();
 
   CLI::App app("Fuzzes Midden's collector.", "midden-fuzz");

@@ -15,10 +15,21 @@ set(sources
   src/heap/id_table.cpp
   src/heap/remembered_set.cpp
   src/heap/spaces.cpp
+  src/instruments/cycle_trace.cpp
+  src/instruments/environment.cpp
+  src/instruments/examiner.cpp
   src/instruments/inspect.cpp
+  src/instruments/obituaries.cpp
   src/instruments/observer.cpp
+  src/instruments/protection.cpp
+  src/instruments/quarantine.cpp
+  src/instruments/reports.cpp
+  src/instruments/session.cpp
   src/instruments/stats.cpp
   src/instruments/testing.cpp
+  src/instruments/verdict.cpp
+  src/instruments/verifier.cpp
+  src/instruments/zeal.cpp
   src/mutator/allocation.cpp
   src/mutator/allocator.cpp
   src/mutator/barrier.cpp
@@ -27,16 +38,24 @@ set(sources
   src/mutator/object_services.cpp
   src/mutator/rendezvous.cpp
   src/mutator/root_registry.cpp
+  src/mutator/safepoint.cpp
+  src/platform/call_stack.cpp
   src/platform/check.cpp
   src/platform/pages.cpp
+  src/platform/signals.cpp
   src/platform/sync.cpp
-  src/policy/pacer.cpp)
+  src/policy/pacer.cpp
+  src/settings.cpp)
 
 foreach(flavour IN LISTS MIDDEN_FLAVOURS)
   add_library(midden_gc_${flavour} STATIC ${sources})
   target_compile_features(midden_gc_${flavour} PUBLIC cxx_std_20)
   target_include_directories(midden_gc_${flavour} PUBLIC include PRIVATE src)
   target_link_libraries(midden_gc_${flavour} PUBLIC midden_flavour_${flavour} Threads::Threads)
+  if(CMAKE_ADDR2LINE)
+    target_compile_definitions(midden_gc_${flavour} PRIVATE
+      MIDDEN_TOOLCHAIN_ADDR2LINE="${CMAKE_ADDR2LINE}")
+  endif()
 endforeach()
 add_library(midden::gc ALIAS midden_gc_release)
 

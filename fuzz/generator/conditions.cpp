@@ -38,6 +38,10 @@ repro::HeapSettings draw_settings(Target target, Random& random) {
       .mark_stack_entries = random.skewed(127),
       .scan_chunk_elements = random.skewed(63),
       .encoding = static_cast<repro::Encoding>(random.below(repro::encoding_names.size())),
+      .protect_fromspace = random.one_in(12) ? 1U : 0U,
+      .quarantine_cycles = random.skewed(15),
+      .verify = random.one_in(12) ? 1U : 0U,
+      .zeal = random.one_in(12) ? random.skewed(31) : 0U,
   });
 }
 

@@ -7,17 +7,30 @@
 #include "heap/id_table.h"
 #include "heap/remembered_set.h"
 #include "heap/spaces.h"
+#include "instruments/cycle_trace.h"
+#include "instruments/examiner.h"
+#include "instruments/session.h"
 #include "instruments/shared_probes.h"
+#include "instruments/zeal.h"
 #include "midden/testing.h"
 #include "mutator/allocator.h"
 #include "mutator/rendezvous.h"
 #include "mutator/root_registry.h"
 #include "policy/pacer.h"
+#include "settings.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
+template <class Part, class Argument>
+std::optional<Part> make_if(bool wanted, Argument& argument) {
+  return wanted ? std::optional<Part>(std::in_place, argument) : std::nullopt;
+}
+
 struct HeapState {
-  const Config config;
+  explicit HeapState(const Config& wanted) : settings(wanted) {}
+
+  const Settings settings;
+  const Config& config = settings.config();
   SharedProbes probes{};
   Spaces spaces{config, probes};
   RememberedSet remembered{spaces.table};
@@ -31,6 +44,15 @@ struct HeapState {
 
   std::uint64_t cycles = 0;  // inside a pause
   testing::Inspector* inspector = nullptr;
+
+  const Instruments& instruments = config.instruments;
+  std::optional<Zeal> zeal = make_if<Zeal>(instruments.has_zeal(), instruments);
+  std::optional<Examiner> examiner =
+      make_if<Examiner>(instruments.protect_fromspace || instruments.verify, *this);
+  std::optional<CycleTrace> trace =
+      make_if<CycleTrace>(!instruments.trace_file.empty(), instruments.trace_file);
+  // Last, so that a signal handler sees only whole heaps.
+  Session session{*this};
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

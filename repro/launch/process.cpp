@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -221,6 +222,13 @@ ProcessResult run_process(const Command& command, milliseconds time_limit, const
   result.output = process.take_output();
   result.errors = process.take_errors();
   return result;
+}
+
+// Not hardware_concurrency(), which ignores taskset and a container's share of the machine.
+std::size_t usable_cores() {
+  cpu_set_t cores;
+  if (::sched_getaffinity(0, sizeof cores, &cores) != 0) return 1;
+  return static_cast<std::size_t>(CPU_COUNT(&cores));
 }
 
 void replace_process(const Command& command) {

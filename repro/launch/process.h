@@ -91,6 +91,9 @@ using OutputSink = std::function<void(std::string_view)>;
 ProcessResult run_process(const Command& command, std::chrono::milliseconds time_limit,
                           const OutputSink& sink = {});
 
+// How many processes can run at once.
+std::size_t usable_cores();
+
 // Becomes the command, on this process's terminal. Its `input` is not used.
 [[noreturn]] void replace_process(const Command& command);
 

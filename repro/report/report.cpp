@@ -39,17 +39,6 @@ std::string describe_pass(const ScenarioFile& file, const Outcome& outcome) {
   return fmt::format("PASS {}  ({}; digest {})\n", file.name, work, print_digest(outcome.digest));
 }
 
-std::string shell_word(std::string_view text) {
-  constexpr std::string_view plain =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_+-./:,@%";
-  if (!text.empty() && text.find_first_not_of(plain) == std::string_view::npos) {
-    return std::string(text);
-  }
-  std::string word = "'";
-  for (const char& c : text) word += c == '\'' ? R"('\'')" : std::string_view(&c, 1);
-  return word + "'";
-}
-
 }  // namespace
 
 std::string_view name_of(Verdict verdict) {
@@ -96,6 +85,17 @@ std::vector<std::string> reasons_for_vacuity(const Scenario& scenario, const Out
     reasons.emplace_back("real threads ignore the scenario's schedule; --repeat tries others");
   }
   return reasons;
+}
+
+std::string shell_word(std::string_view text) {
+  constexpr std::string_view plain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_+-./:,@%";
+  if (!text.empty() && text.find_first_not_of(plain) == std::string_view::npos) {
+    return std::string(text);
+  }
+  std::string word = "'";
+  for (const char& c : text) word += c == '\'' ? R"('\'')" : std::string_view(&c, 1);
+  return word + "'";
 }
 
 std::string replay_command(std::string_view file_name, Flavour flavour) {

@@ -47,6 +47,9 @@ std::optional<std::uint32_t> line_of(const ParsedScenario& parsed, const Finding
 std::vector<std::string> reasons_for_vacuity(const Scenario& scenario, const Outcome& outcome,
                                              Flavour flavour);
 
+// Quoted, if a shell would otherwise read it as anything but one word.
+std::string shell_word(std::string_view text);
+
 // Ready to paste into a shell.
 std::string replay_command(std::string_view file_name, Flavour flavour);
 

@@ -22,7 +22,14 @@ inline Config config_for(const HeapSettings& settings) {
           .sparse_block_percent = settings.sparse_block_percent,
           .compaction_reserve_percent = settings.compaction_reserve_percent,
           .mark_stack_entries = settings.mark_stack_entries,
-          .scan_chunk_elements = settings.scan_chunk_elements};
+          .scan_chunk_elements = settings.scan_chunk_elements,
+          .instruments = {.zeal = settings.zeal,
+                          .protect_fromspace = settings.protect_fromspace != 0,
+                          .quarantine_cycles = settings.quarantine_cycles,
+                          .quarantine_bytes = settings.heap_limit_bytes,
+                          .verify = settings.verify != 0,
+                          .supervised = true},
+          .read_environment = false};
 }
 
 }  // namespace midden::repro

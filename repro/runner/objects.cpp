@@ -8,6 +8,19 @@
 namespace midden::repro {
 namespace {
 
+// Raw words hold decoys, which the verifier would take for references.
+constexpr RawWords all_but(SlotMap slots) {
+  RawWords raw;
+  for (std::size_t offset = 0; offset != SlotMap::reach_bytes; offset += word_bytes) {
+    if (((slots.bits() >> (offset / word_bytes)) & 1U) == 0) raw.words.add(offset);
+  }
+  return raw;
+}
+
+constexpr Layout with_decoys(const char* name, SlotMap slots) {
+  return {.name = name, .slots = slots, .raw = all_but(slots)};
+}
+
 struct Leaf {
   std::uint64_t serial;
 
@@ -33,7 +46,8 @@ struct Record {
   Slot third;
 
   static constexpr Layout layout() {
-    return {"record", {offsetof(Record, first), offsetof(Record, second), offsetof(Record, third)}};
+    return with_decoys(
+        "record", {offsetof(Record, first), offsetof(Record, second), offsetof(Record, third)});
   }
 };
 
@@ -47,9 +61,8 @@ struct Wide {
   Slot fourth;
 
   static constexpr Layout layout() {
-    return {"wide",
-            {offsetof(Wide, first), offsetof(Wide, second), offsetof(Wide, third),
-             offsetof(Wide, fourth)}};
+    return with_decoys("wide", {offsetof(Wide, first), offsetof(Wide, second),
+                                offsetof(Wide, third), offsetof(Wide, fourth)});
   }
 };
 
@@ -81,7 +94,9 @@ struct Row {
   Word raw;
   Slot value;
 
-  static constexpr Layout layout() { return {"row", {offsetof(Row, key), offsetof(Row, value)}}; }
+  static constexpr Layout layout() {
+    return with_decoys("row", {offsetof(Row, key), offsetof(Row, value)});
+  }
 };
 
 struct Table {
@@ -113,8 +128,11 @@ struct OffHeap {
 };
 
 struct Foreign {
-  explicit Foreign(std::unique_ptr<OffHeap> parts) noexcept
-      : slots(parts->slots.data()), length(parts->slots.size()), off_heap(std::move(parts)) {}
+  Foreign(std::unique_ptr<OffHeap> parts, Mutator& mutator) noexcept
+      : slots(parts->slots.data()), length(parts->slots.size()), off_heap(std::move(parts)) {
+    // Zeal must not collect a half-built object.
+    if (mutator.heap().config().instruments.has_zeal()) mutator.poll();
+  }
   ~Foreign() { off_heap->graveyard.push_back(serial); }
 
   void trace(Visitor& visitor) const {
@@ -136,7 +154,8 @@ constexpr std::array types{&type_of<Leaf>,    &type_of<Pair>,         &type_of<R
 
 Foreign* allocate_foreign(Mutator& mutator, std::uint32_t length, Graveyard& graveyard) {
   auto* const foreign = mutator.make<Foreign>(
-      std::make_unique<OffHeap>(OffHeap{std::vector<OwnedMember<Word>>(length), graveyard, {}}));
+      std::make_unique<OffHeap>(OffHeap{std::vector<OwnedMember<Word>>(length), graveyard, {}}),
+      mutator);
   if (foreign != nullptr) foreign->off_heap->handle.set(mutator, 0);
   return foreign;
 }

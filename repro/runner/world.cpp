@@ -14,7 +14,7 @@ namespace {
 static_assert(static_cast<int>(CycleKind::compacting) == static_cast<int>(Collection::compacting));
 
 CycleCause cause_of(Cause cause) {
-  if (cause == Cause::requested) return CycleCause::requested;
+  if (cause == Cause::requested || cause == Cause::zeal) return CycleCause::requested;
   return cause == Cause::heap_limit ? CycleCause::heap_limit : CycleCause::pacing;
 }
 

@@ -18,6 +18,7 @@ constexpr Seconds stall_time = 2ms;
 constexpr Seconds heap_time = 200us;     // to create and destroy one,
 constexpr Seconds heap_mib_time = 40us;  // and for each MiB of its limit
 constexpr Seconds cycle_time = 50us;
+constexpr Seconds protection_time = 50us;  // more, for each cycle
 constexpr Seconds birth_time = 1us;
 constexpr Seconds visit_time = 300ns;
 constexpr Seconds miss_time = 1500ns;  // more, for each object that the caches cannot hold
@@ -71,6 +72,7 @@ class Bounds {
 
   double block_bytes() const { return static_cast<double>(heap_.block_bytes); }
   double limit_bytes() const { return static_cast<double>(heap_.heap_limit_bytes); }
+  const HeapSettings& heap() const { return heap_; }
   double heaps() const { return heaps_; }
   double most_slots() const { return most_slots_; }
 
@@ -146,7 +148,8 @@ class ThreadWork {
     kept_ = kept_ + allocation.kept;
     dropped_ = dropped_ + allocation.dropped;
 
-    const double cycles_on_the_way = made.heap_bytes / bytes_between_cycles(midway);
+    const double cycles_on_the_way =
+        made.heap_bytes / bytes_between_cycles(midway) + cycles_of_zeal(step, made);
     const bool may_fail = made.objects > 0 && is_crowded(kept_);
     return step_time + birth_time * made.objects + word_time * made.words +
            cycles_on_the_way * time_of_cycle(midway) +
@@ -161,10 +164,17 @@ class ThreadWork {
     return is_crowded(live) ? bounds_.block_bytes() : bounds_.least_nursery_bytes();
   }
 
+  double cycles_of_zeal(const Step& step, Mass made) const {
+    const double points = made.objects + (step.op == Op::poll || step.op == Op::finalizer ? 1 : 0);
+    return bounds_.heap().zeal != 0 ? points / static_cast<double>(bounds_.heap().zeal) : 0;
+  }
+
   Seconds time_of_cycle(Mass kept) const {
     const Mass live = kept.within(bounds_.limit_bytes());
-    return cycle_time + visit_time * live.objects + word_time * live.words +
-           miss_time * std::max(0.0, live.objects - cached_objects);
+    const Seconds walk_time = visit_time * live.objects + word_time * live.words +
+                              miss_time * std::max(0.0, live.objects - cached_objects);
+    return cycle_time + (bounds_.heap().protect_fromspace != 0 ? protection_time : 0s) +
+           walk_time * (bounds_.heap().verify != 0 ? 2 : 1);
   }
 
   // Apart from allocating.

@@ -39,6 +39,11 @@ struct HeapSettings {
   std::uint64_t mark_stack_entries = 64;
   std::uint64_t scan_chunk_elements = 32;
   Encoding encoding = Encoding::plain;
+  // Instruments.
+  std::uint64_t protect_fromspace = 0;  // 0 or 1
+  std::uint64_t quarantine_cycles = 8;
+  std::uint64_t verify = 0;  // 0 or 1
+  std::uint64_t zeal = 0;    // in allocations and polls
 
   bool operator==(const HeapSettings&) const = default;
 };

@@ -66,6 +66,10 @@ constexpr auto table = std::to_array<Setting>({
     number<&Heap::mark_stack_entries>("mark-stack", 1, 16 * mib),
     number<&Heap::scan_chunk_elements>("scan-chunk", 1, 16 * mib),
     choice<&Heap::encoding>("encoding", encoding_names),
+    choice<&Heap::protect_fromspace>("protect-fromspace", switch_names),
+    number<&Heap::quarantine_cycles>("quarantine-cycles", 1, 1024),
+    choice<&Heap::verify>("verify", switch_names),
+    number<&Heap::zeal>("zeal", 0, 16 * mib),
 });
 
 // A bound that one size puts on another.

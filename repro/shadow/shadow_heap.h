@@ -22,7 +22,8 @@ class ShadowHeap {
  public:
   ShadowHeap(const HeapSettings& settings, std::size_t threads)
       : settings_(settings), graph_(settings), pacing_(settings, threads) {
-    if (threads == 1) holes_.emplace(settings.block_bytes);
+    // Protection keeps holes from reuse on purpose.
+    if (threads == 1 && settings.protect_fromspace == 0) holes_.emplace(settings.block_bytes);
   }
 
   // In the order in which they happened.

@@ -7,7 +7,9 @@
 
 #include <chrono>
 #include <cstddef>
+#include <optional>
 
+#include "midden/instruments.h"
 #include "midden/word.h"
 
 namespace midden::inline MIDDEN_FLAVOUR {
@@ -21,6 +23,8 @@ inline constexpr std::size_t gib = 1024 * mib;
 struct Config {
   static constexpr std::size_t min_large_object_bytes = 64;
   static constexpr std::size_t max_tenuring_age = 8;
+  static constexpr std::size_t max_heap_bytes = 1024 * gib;
+  static constexpr std::size_t max_helpers = 64;
 
   ReferenceEncoding references{};
 
@@ -59,6 +63,14 @@ struct Config {
   std::chrono::milliseconds slow_mutator_after{2000};
   // Must outlive the heap. Null: slow mutators are named on stderr.
   Observer* observer = nullptr;
+
+  // The most threads that may work beside a pause's leader. The collector starts none at present.
+  std::optional<std::size_t> helpers{};
+
+  Instruments instruments{};
+  // Lets MIDDEN_NURSERY_MB, MIDDEN_HEAP_LIMIT_MB, MIDDEN_HELPERS and the instruments' variables
+  // override these fields.
+  bool read_environment = true;
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR

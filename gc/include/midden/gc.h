@@ -8,6 +8,7 @@
 #include "midden/heap.h"
 #include "midden/identity.h"
 #include "midden/inspect.h"
+#include "midden/instruments.h"
 #include "midden/member.h"
 #include "midden/mutator.h"
 #include "midden/observer.h"

@@ -22,7 +22,7 @@ struct HeapState;
 
 class Heap {
  public:
-  // Throws std::invalid_argument, naming the field, or std::bad_alloc.
+  // Throws std::invalid_argument, naming the field or the variable, or std::bad_alloc.
   explicit Heap(const Config& config = {});
   Heap(const Heap&) = delete;
   Heap& operator=(const Heap&) = delete;

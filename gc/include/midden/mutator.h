@@ -87,10 +87,13 @@ class Mutator {
     static_assert(std::is_nothrow_constructible_v<T, Args...>,
                   "the constructor must be noexcept; build what may throw first, and move it in");
     if (memory == nullptr) return nullptr;
+    if constexpr (movable) return ::new (memory) T();
     // No collection may see a half-built object.
-    if constexpr (!movable) ++state_.no_collection_depth;
+    ++state_.no_collection_depth;
+    ++state_.constructor_depth;
     T* const object = ::new (memory) T(std::forward<Args>(args)...);
-    if constexpr (!movable) --state_.no_collection_depth;
+    --state_.constructor_depth;
+    --state_.no_collection_depth;
     return object;
   }
 

@@ -94,7 +94,23 @@
   PROBE(collection_declined, "a no-collection scope refused a request to collect")                 \
   PROBE(slow_mutator_named, "the rendezvous named a thread that kept it waiting")                  \
   PROBE(heap_walked, "a mutator walked the heap")                                                  \
-  PROBE(retention_explained, "a path from a root to an object was found")
+  PROBE(retention_explained, "a path from a root to an object was found")                          \
+  PROBE(copying_minor, "a minor moved something")                                                  \
+  PROBE(kept_by_remembered, "only the remembered set kept a young object alive")                   \
+  PROBE(object_compacted, "an old object moved")                                                   \
+  PROBE(zeal_saw_allocation, "zeal counted an allocation")                                         \
+  PROBE(zeal_saw_poll, "zeal counted a poll")                                                      \
+  PROBE(zeal_forced_at_allocation, "zeal collected at an allocation")                              \
+  PROBE(zeal_forced_at_poll, "zeal collected at a poll")                                           \
+  PROBE(zeal_declined_in_scope, "zeal was due inside a no-collection scope")                       \
+  PROBE(zeal_declined_in_constructor, "zeal was due inside a non-moving object's constructor")     \
+  PROBE(zeal_declined_in_other_pause, "zeal was due as another mutator's pause began")             \
+  PROBE(pages_retired, "the blocks that a cycle vacated were made to fault")                       \
+  PROBE(object_poisoned, "a dead object was overwritten in a block that stays in use")             \
+  PROBE(holes_held, "a block's holes were kept from reuse after a death in it")                    \
+  PROBE(quarantine_expired, "vacated memory served its time in quarantine")                        \
+  PROBE(quarantine_cut_short, "vacated memory was let out of quarantine for lack of room")         \
+  PROBE(heap_verified, "the heap was verified before and after a cycle")
 // clang-format on
 
 // The table is the same in every flavour, so it lives outside their namespaces.

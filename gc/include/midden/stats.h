@@ -19,7 +19,14 @@ enum class Collection : std::uint8_t {
   compacting,  // a major that compacts all that gains a block, and returns every free block
 };
 
-enum class Cause : std::uint8_t { requested, nursery_full, old_growth, external_bytes, heap_limit };
+enum class Cause : std::uint8_t {
+  requested,
+  nursery_full,
+  old_growth,
+  external_bytes,
+  heap_limit,
+  zeal
+};
 
 enum class Phase : std::uint8_t {
   park,              // waiting for the other mutators to stop
@@ -101,6 +108,7 @@ struct CycleStats {
   std::chrono::nanoseconds cpu_time{};      // that the collector used, on all of its threads
   std::uint64_t helpers = 0;                // threads that worked beside the pause's leader
   std::size_t promoted_in_place_bytes = 0;  // those of promoted_bytes that were not copied
+  std::uint64_t zeal_point = 0;             // with Cause::zeal
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR

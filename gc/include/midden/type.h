@@ -60,6 +60,13 @@ class SlotMap {
   Word bits_ = 0;
 };
 
+// Words that may hold an object's address without referring to it, such as a hash or a stale cache.
+// Only MIDDEN_VERIFY cares, which would take them for references that the type leaves out.
+struct RawWords {
+  SlotMap words{};
+  std::size_t from_byte = SIZE_MAX;  // and all from this offset on, elements included
+};
+
 enum class Mobility : std::uint8_t { movable, non_moving };
 
 namespace internal {
@@ -79,6 +86,8 @@ struct Type {
   void (*destroy)(void* object) = nullptr;
   Mobility mobility = Mobility::movable;
   internal::Strength strength = internal::Strength::strong;
+  RawWords raw{};
+  SlotMap element_raw_words{};
 
   constexpr bool has_elements() const { return element_bytes != 0; }
   // Whether it has references that no slot map lists.
@@ -138,6 +147,7 @@ struct Layout {
   const char* name = "";
   SlotMap slots{};
   Mobility mobility = Mobility::movable;
+  RawWords raw{};  // of an element, only the listed words count
 };
 
 template <class T>
@@ -172,7 +182,10 @@ constexpr void describe_elements(Type& type) {
   static_assert(!Traced<Element> || Traced<T>,
                 "an element's trace() is called only by the trace() of the type that holds it");
   type.element_bytes = sizeof(Element);
-  if constexpr (Described<Element>) type.element_slots = Element::layout().slots;
+  if constexpr (Described<Element>) {
+    type.element_slots = Element::layout().slots;
+    type.element_raw_words = Element::layout().raw.words;
+  }
 }
 
 template <Described T>
@@ -186,6 +199,7 @@ constexpr Type describe() {
 
   Type type{.name = layout.name, .fixed_bytes = sizeof(T), .slots = layout.slots};
   type.mobility = layout.mobility;
+  type.raw = layout.raw;
   if constexpr (VariableLength<T>) describe_elements<T>(type);
   if constexpr (Traced<T>) {
     type.trace = [](void* object, Visitor& visitor) { static_cast<T*>(object)->trace(visitor); };

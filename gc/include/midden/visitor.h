@@ -5,8 +5,8 @@
 //   }
 //
 // A visit may rewrite its argument, so pass the reference itself and never a copy. A callback runs
-// inside a pause, perhaps twice, and on any thread. It only visits: it does not throw, allocate,
-// touch a handle or follow a reference.
+// inside a pause, perhaps several times, and on any thread. It only visits: it does not throw,
+// allocate, touch a handle or follow a reference.
 
 #pragma once
 

@@ -18,7 +18,7 @@
 // 9. Resume.
 //
 // A cycle always finishes. The only memory that it asks for is blocks to copy into, and steps 4
-// and 7 can each do without.
+// and 7 can each do without. If protection or verification is on, an Examiner follows the steps.
 
 #include "collect/collector.h"
 
@@ -35,14 +35,17 @@ namespace {
 
 class Cycle {
  public:
-  Cycle(HeapState& heap, CycleRequest request, PhaseClock& clock)
-      : heap_(heap),
-        spaces_(heap.spaces),
+  Cycle(const MutatorState& leader, CycleRequest request, PhaseClock& clock)
+      : leader_(leader),
+        heap_(*leader.heap),
+        spaces_(heap_.spaces),
+        examiner_(heap_.examiner),
         clock_(clock),
         extent_(request.kind == Collection::minor ? Extent::young : Extent::all) {
-    log_.stats.number = ++heap.cycles;
+    log_.stats.number = ++heap_.cycles;
     log_.stats.kind = request.kind;
     log_.stats.cause = request.cause;
+    log_.stats.zeal_point = request.zeal_point;
   }
 
   CycleStats run() {
@@ -51,6 +54,7 @@ class Cycle {
       heap_.inspector->before_cycle(stats.number, stats.kind, stats.cause);
 
     clock_.enter(Phase::prepare);
+    if (examiner_) examiner_->before_cycle(stats, leader_);
     prepare();
     trace();
     clock_.enter(Phase::sweep);
@@ -59,8 +63,9 @@ class Cycle {
       clock_.enter(Phase::copy_rewrite);
       if (heap_.config.compaction) compact();
       clock_.enter(Phase::sweep);
-      offer_all_holes();
     }
+    if (examiner_) examiner_->after_cycle(stats);
+    offer_holes();
     clock_.enter(Phase::backing_reclaim);
     pace();
     reclaim_backing();
@@ -98,8 +103,8 @@ class Cycle {
       if (kind == RootKind::finalizer_queue) ++log_.probes[Probe::finalizer_waited_a_cycle];
       tracer.trace_root(word);
     });
-    if (!is_major()) tracer.trace_remembered();
     tracer.drain();
+    if (!is_major()) tracer.trace_remembered();
 
     clock_.enter(Phase::finalization);
     WeakOrder(extent_, spaces_.geometry(), tracer, log_).run(heap_.finalizers, heap_.ids);
@@ -112,17 +117,23 @@ class Cycle {
   }
 
   void sweep() {
+    if (examiner_) examiner_->after_trace();
     Sweeper sweeper(spaces_, log_);
     if (is_major()) sweeper.sweep_old();
-    BlockList promoted = sweeper.sweep_condemned(condemned_);
-    // A major offers its holes after compaction, which may take their blocks away.
-    if (is_major()) return;
-    while (const std::optional<BlockId> id = promoted.pop(spaces_.table)) spaces_.offer_holes(*id);
+    promoted_ = sweeper.sweep_condemned(condemned_);
+    if (examiner_) examiner_->after_sweep();
+  }
+
+  Compactor::Ambition ambition() const {
+    if (log_.stats.kind != Collection::compacting) return Compactor::Ambition::clear_gain;
+    return log_.stats.cause == Cause::zeal ? Compactor::Ambition::move_everything
+                                           : Compactor::Ambition::any_gain;
   }
 
   void compact() {
     Compactor compactor(heap_.config, spaces_, log_);
-    if (!compactor.evacuate(log_.stats.kind)) return;
+    if (!compactor.evacuate(ambition())) return;
+    if (examiner_) examiner_->after_evacuation();
 
     for_each_root(heap_, Extent::all, [&](Word& word, RootKind /*kind*/, const char* /*name*/) {
       compactor.relocate(word);
@@ -133,7 +144,13 @@ class Cycle {
     compactor.finish();
   }
 
-  void offer_all_holes() {
+  // After compaction, which may take their blocks away.
+  void offer_holes() {
+    if (!is_major()) {
+      while (const std::optional<BlockId> id = promoted_.pop(spaces_.table))
+        spaces_.offer_holes(*id);
+      return;
+    }
     // The trace's last destination is offered like any other block, if it is still there.
     spaces_.tenured.forget_holes();
     spaces_.pool.for_each_span([this](BlockId id) { spaces_.offer_holes(id); });
@@ -169,17 +186,23 @@ class Cycle {
     if (stats.cause == Cause::nursery_full) ++log_.probes[Probe::nursery_full];
     if (stats.cause == Cause::old_growth) ++log_.probes[Probe::major_by_growth];
     if (stats.cause == Cause::external_bytes) ++log_.probes[Probe::external_bytes_trigger];
+    if (!is_major() && stats.objects_copied != 0) ++log_.probes[Probe::copying_minor];
+    log_.probes[Probe::object_compacted] += stats.objects_compacted;
     heap_.probes.add(log_.probes);
+    if (is_major() && heap_.zeal) heap_.zeal->note_live_bytes(stats.survived_bytes);
     stats.work.blocks += spaces_.pool.take_search_count();
     stats.heap = heap_.allocator.stats();
   }
 
+  const MutatorState& leader_;
   HeapState& heap_;
   Spaces& spaces_;
+  std::optional<Examiner>& examiner_;
   PhaseClock& clock_;
   const Extent extent_;
   CycleLog log_;
   BlockList condemned_;
+  BlockList promoted_;  // those of them that turned old
 };
 
 }  // namespace
@@ -193,11 +216,12 @@ std::optional<CycleStats> try_collect(MutatorState& leader, CycleRequest request
   {
     const Pause pause(leader, clock);
     if (!pause.began()) return std::nullopt;
-    stats = Cycle(heap, request, clock).run();
+    stats = Cycle(leader, request, clock).run();
     if (before_resume) before_resume();
   }
   stats.phases = clock.finish();
   stats.cpu_time = platform::cpu_time() - cpu_before;
+  if (heap.trace) heap.trace->write(stats);
   if (heap.config.observer != nullptr) heap.config.observer->on_cycle(stats);
   return stats;
 }

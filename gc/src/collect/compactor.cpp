@@ -10,23 +10,28 @@ namespace {
 // Even when asked to compact, moving a fuller block would cost too much for what it gains.
 constexpr std::size_t thorough_percent = 90;
 
+// Blocks up to this full are taken, whatever the configuration says.
+std::size_t least_percent_for(Compactor::Ambition ambition) {
+  if (ambition == Compactor::Ambition::move_everything) return 100;
+  return ambition == Compactor::Ambition::any_gain ? thorough_percent : 0;
+}
+
 }  // namespace
 
-bool Compactor::evacuate(Collection kind) {
-  const bool thorough = kind == Collection::compacting;
+bool Compactor::evacuate(Ambition ambition) {
   const auto worthwhile = [&](std::size_t gained_blocks) {
-    return gained_blocks != 0 &&
-           (thorough || policy::compaction_pays(gained_blocks * table_.block_bytes(),
-                                                spaces_.pool.used_bytes()));
+    if (ambition == Ambition::move_everything) return true;
+    return gained_blocks != 0 && (ambition == Ambition::any_gain ||
+                                  policy::compaction_pays(gained_blocks * table_.block_bytes(),
+                                                          spaces_.pool.used_bytes()));
   };
 
   Ranking ranking;
-  const std::size_t percent =
-      std::max(config_.sparse_block_percent, thorough ? thorough_percent : 0);
+  const std::size_t percent = std::max(config_.sparse_block_percent, least_percent_for(ambition));
   const std::size_t best_gain = rank_sparse_blocks(percent, ranking);
   if (!worthwhile(best_gain)) return false;
-  const Plan chosen = plan(ranking);
-  if (!worthwhile(chosen.gain())) return false;
+  const Plan chosen = plan(ranking, ambition);
+  if (chosen.sources == 0 || !worthwhile(chosen.gain())) return false;
 
   const std::optional<BlockList> destinations = reserve(chosen.destinations);
   if (!destinations) {
@@ -58,7 +63,7 @@ std::size_t Compactor::rank_sparse_blocks(std::size_t max_percent, Ranking& rank
 
 // Packs the objects on paper, exactly as copy() will, and picks the fewest sources that gain the
 // most. Moving nothing without a gain is what lets repeated compaction come to rest.
-Compactor::Plan Compactor::plan(const Ranking& ranking) {
+Compactor::Plan Compactor::plan(const Ranking& ranking, Ambition ambition) {
   const std::size_t room = spaces_.pool.room_blocks(Reserve::use);
   Plan best;
   Plan packed;
@@ -76,7 +81,8 @@ Compactor::Plan Compactor::plan(const Ranking& ranking) {
       ++log_.stats.work.blocks;
       ++packed.sources;
       spaces_.for_each_object_in(id, pack);
-      if (packed.destinations <= room && packed.gain() > best.gain()) best = packed;
+      const bool better = ambition == Ambition::move_everything || packed.gain() > best.gain();
+      if (packed.destinations <= room && better) best = packed;
     });
   }
   if (packed.destinations > room) ++log_.probes[Probe::compaction_cut_short];
@@ -142,17 +148,9 @@ void Compactor::relocate(Word& word) {
 
 void Compactor::relocate_slots_of(Ref object) {
   const auto visit = [this](Word& slot) { relocate(slot); };
-  switch (object.type().strength) {
-    case Strength::strong:
-      for_each_mapped_slot(object, visit);
-      for_each_traced_slot(table_.geometry(), object, visit);
-      break;
-    case Strength::weak: visit(object.as<WeakCell>().target); break;
-    case Strength::ephemeron:
-      visit(object.as<EphemeronCell>().key);
-      visit(object.as<EphemeronCell>().value);
-      break;
-  }
+  for_each_mapped_slot(object, visit);
+  for_each_traced_slot(table_.geometry(), object, visit);
+  for_each_weak_slot(object, visit);
 }
 
 void Compactor::finish() {

@@ -15,12 +15,18 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 class Compactor {
  public:
+  enum class Ambition : std::uint8_t {
+    clear_gain,       // enough blocks to be worth a second pass over the heap
+    any_gain,         // a block
+    move_everything,  // for zeal, and whatever the gain
+  };
+
   Compactor(const Config& config, Spaces& spaces, CycleLog& log)
       : config_(config), spaces_(spaces), table_(spaces.table), log_(log) {}
 
   // Copies the objects of the blocks that it chooses. If it says that it did, the caller must pass
   // every root through relocate(), and then call finish().
-  bool evacuate(Collection kind);
+  bool evacuate(Ambition ambition);
 
   Ref relocated(Ref object) const;
   void relocate(Word& word);
@@ -40,7 +46,7 @@ class Compactor {
   };
 
   std::size_t rank_sparse_blocks(std::size_t max_percent, Ranking& ranking);
-  Plan plan(const Ranking& ranking);
+  Plan plan(const Ranking& ranking, Ambition ambition);
   std::optional<BlockList> reserve(std::size_t count);
   void copy(Ranking& ranking, std::size_t source_count, BlockList destinations);
   void relocate_slots_of(Ref object);

@@ -1,9 +1,18 @@
 #pragma once
 
+#include <array>
+
 #include "heap_state.h"
 #include "midden/inspect.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+// A root's name, if it has one, follows this.
+inline const char* description_of(RootKind kind) {
+  constexpr std::array descriptions{"a Rooted of mutator", "a Persistent", "a Pinned",
+                                    "the root callback", "the finalizer queue"};
+  return descriptions.at(static_cast<std::size_t>(kind));
+}
 
 // Inside a pause. Calls `visit(word, kind, name)`, which may rewrite the word, for each root that
 // may refer to an object within `extent`. Pins come first.

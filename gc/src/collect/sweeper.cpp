@@ -39,7 +39,7 @@ bool Sweeper::sweep(BlockId id) {
     spaces_.pool.release(id);
     return false;
   }
-  if (platform::poisons && live_bytes != block.occupied_bytes) poison_holes(id);
+  if (live_bytes != block.occupied_bytes) spaces_.poison_holes(id);
   block.occupied_bytes = live_bytes;
   block.evacuated_bytes = 0;
   block.retained = false;
@@ -51,14 +51,6 @@ std::size_t Sweeper::marked_bytes(BlockId id) const {
   const Range range = spaces_.table.range_of(id);
   if (block.kind != BlockKind::large) return spaces_.marks.set_bytes(range);
   return spaces_.marks.test(range.begin) ? block.occupied_bytes : 0;
-}
-
-void Sweeper::poison_holes(BlockId id) const {
-  for (Range rest = spaces_.table.range_of(id); rest.bytes() != 0;) {
-    const Range hole = spaces_.marks.first_gap(rest);
-    platform::poison(hole.begin, hole.bytes());
-    rest.begin = hole.end;
-  }
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -19,7 +19,6 @@ class Sweeper {
  private:
   bool sweep(BlockId id);
   std::size_t marked_bytes(BlockId id) const;
-  void poison_holes(BlockId id) const;
 
   Spaces& spaces_;
   CycleLog& log_;

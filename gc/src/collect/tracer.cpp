@@ -239,7 +239,10 @@ void Tracer::trace_remembered() {
     if (owner.type().is_irregular()) scan_irregular(owner, owner.type());
     drain_if_crowded();
   };
+  const std::uint64_t kept_by_roots = log_.stats.objects_survived;
   log_.stats.work.blocks += remembered_.drain(trace_slot, trace_owner);
+  drain();
+  log_.probes[Probe::kept_by_remembered] += log_.stats.objects_survived - kept_by_roots;
 }
 
 void Tracer::finish() {

@@ -31,6 +31,7 @@ class Tracer {
   void trace_pin(Word word);
   void trace_root(Word& word);
   Ref trace_root(Ref object);
+  // Requires a drained tracer, so that it can tell what only the set keeps, and leaves it drained.
   void trace_remembered();
   // Scans until everything reachable from what was traced so far is marked.
   void drain();

@@ -26,6 +26,8 @@ class Bitmap {
     return ((words_[bit / bits_per_word] >> (bit % bits_per_word)) & 1U) != 0;
   }
 
+  void set(std::size_t bit) { words_[bit / bits_per_word] |= Word{1} << (bit % bits_per_word); }
+
   void set(std::size_t begin, std::size_t end) {
     for_each_word(begin, end, [](Word& word, Word mask) { word |= mask; });
   }

@@ -9,6 +9,22 @@ namespace {
 // Spare address space lets a large object find a run of blocks in a fragmented heap.
 constexpr std::size_t reservation_per_limit = 2;
 
+std::size_t reserved_bytes(const Config& config) {
+  const Instruments& instruments = config.instruments;
+  const std::size_t quarantine_bytes =
+      instruments.protect_fromspace ? instruments.quarantine_bytes : 0;
+  const std::size_t blocks =
+      reservation_per_limit * (config.heap_limit_bytes / config.block_bytes) +
+      quarantine_bytes / config.block_bytes;
+  return blocks * config.block_bytes;
+}
+
+// Protection would split every huge page soon after it was made.
+platform::PageSize page_size_for(const Config& config) {
+  return config.instruments.protect_fromspace ? platform::PageSize::ordinary
+                                              : platform::PageSize::huge;
+}
+
 }  // namespace
 
 BlockPool::BlockPool(const Config& config, SharedProbes& probes)
@@ -17,13 +33,14 @@ BlockPool::BlockPool(const Config& config, SharedProbes& probes)
       reserve_(config.compaction
                    ? std::max<std::size_t>(1, limit_ * config.compaction_reserve_percent / 100)
                    : 0),
-      memory_(reservation_per_limit * limit_ * config.block_bytes, platform::PageSize::huge),
+      memory_(reserved_bytes(config), page_size_for(config)),
       table_(HeapGeometry{
           .base = address_of(memory_.start()),
-          .reserved_bytes = reservation_per_limit * limit_ * config.block_bytes,
+          .reserved_bytes = reserved_bytes(config),
           .block_shift = static_cast<std::size_t>(std::countr_zero(config.block_bytes)),
           .encoding = config.references}),
       used_(table_.size()),
+      taken_(table_.size()),
       backed_(table_.size()) {}
 
 std::size_t BlockPool::room_blocks(Reserve reserve) const {
@@ -33,13 +50,17 @@ std::size_t BlockPool::room_blocks(Reserve reserve) const {
 
 std::optional<Span> BlockPool::acquire(const BlockRequest& request) {
   if (request.blocks > room_blocks(request.reserve)) return std::nullopt;
-  const std::optional<std::size_t> begin = find_free_run(request.blocks);
+  std::optional<std::size_t> begin = find_free_run(request.blocks);
+  if (!begin && custodian_ != nullptr && custodian_->give_back_all()) {
+    begin = find_free_run(request.blocks);
+  }
   if (!begin) return std::nullopt;
   const std::size_t end = *begin + request.blocks;
   const bool zeroed = backed_.find_set(*begin, end) == end;
   if (!back(*begin, end)) return std::nullopt;
 
   used_.set(*begin, end);
+  taken_.set(*begin, end);
   used_count_ += request.blocks;
   frontier_ = std::max(frontier_, end);
   const BlockId first = block_at(*begin);
@@ -53,13 +74,30 @@ void BlockPool::release(BlockId first) {
   const std::size_t begin = index_of(first);
   const std::size_t end = begin + table_[first].span_blocks;
   MIDDEN_ASSERT(used_.test(begin) && begin != end, "only a span in use is released");
-  platform::poison(table_.start_of(first), table_.span_bytes(first));
   table_.set_generation(first, Generation::free);
   table_[first] = {};
   used_.clear(begin, end);
   used_count_ -= end - begin;
+  const BlockRun run{first, end - begin};
+  if (custodian_ != nullptr) return custodian_->take(run);
+  make_free(run);
+}
+
+void BlockPool::make_free(BlockRun run) {
+  const std::size_t begin = index_of(run.first);
+  const std::size_t end = begin + run.blocks;
+  platform::poison(table_.start_of(run.first), table_.range_of(run).bytes());
+  taken_.clear(begin, end);
   lowest_released_ = std::min(lowest_released_.value_or(begin), begin);
   trim_ceiling_ = std::max(trim_ceiling_, end);
+}
+
+void BlockPool::unback(BlockRun run) {
+  const std::size_t begin = index_of(run.first);
+  backed_.clear(begin, begin + run.blocks);
+  backed_count_ -= run.blocks;
+  lowest_unbacked_ = std::min(lowest_unbacked_, begin);
+  memory_.decommit(begin * table_.block_bytes(), run.blocks * table_.block_bytes());
 }
 
 std::size_t BlockPool::trim(std::size_t keep_bytes) {
@@ -69,13 +107,11 @@ std::size_t BlockPool::trim(std::size_t keep_bytes) {
   while (backed_count_ > target) {
     while (!is_returnable(trim_ceiling_ - 1)) --trim_ceiling_;
     const std::size_t end = trim_ceiling_;
-    while (backed_count_ > target && trim_ceiling_ != 0 && is_returnable(trim_ceiling_ - 1)) {
+    while (backed_count_ - (end - trim_ceiling_) > target && trim_ceiling_ != 0 &&
+           is_returnable(trim_ceiling_ - 1)) {
       --trim_ceiling_;
-      --backed_count_;
     }
-    backed_.clear(trim_ceiling_, end);
-    lowest_unbacked_ = std::min(lowest_unbacked_, trim_ceiling_);
-    memory_.decommit(trim_ceiling_ * block_bytes, (end - trim_ceiling_) * block_bytes);
+    unback({block_at(trim_ceiling_), end - trim_ceiling_});
   }
   return (before - backed_count_) * block_bytes;
 }
@@ -95,11 +131,11 @@ std::optional<std::size_t> BlockPool::find_free_run(std::size_t blocks) {
 
 // The table's size if there is none.
 std::size_t BlockPool::first_fit(std::size_t from, std::size_t blocks) {
-  for (std::size_t begin = used_.find_clear(from, table_.size()); begin + blocks <= table_.size();
+  for (std::size_t begin = taken_.find_clear(from, table_.size()); begin + blocks <= table_.size();
        ++runs_passed_) {
-    const std::size_t obstacle = used_.find_set(begin, begin + blocks);
+    const std::size_t obstacle = taken_.find_set(begin, begin + blocks);
     if (obstacle == begin + blocks) return begin;
-    begin = used_.find_clear(obstacle, table_.size());
+    begin = taken_.find_clear(obstacle, table_.size());
   }
   return table_.size();
 }

@@ -31,6 +31,19 @@ struct Span {
   bool zeroed;  // fresh from the OS
 };
 
+// Stands between a block's release and its being free.
+class Custodian {
+ public:
+  // It must hand each block to BlockPool::make_free in the end, and before the next trim either do
+  // that or unback it.
+  virtual void take(BlockRun run) = 0;
+  // There is room under the limit, but no address for it. False if it has nothing to give.
+  virtual bool give_back_all() = 0;
+
+ protected:
+  ~Custodian() = default;
+};
+
 // Requires the allocator's lock, or a pause. The lowest free blocks go out first and the highest go
 // back first, which keeps the heap dense and its huge pages whole.
 class BlockPool {
@@ -42,6 +55,11 @@ class BlockPool {
 
   std::optional<Span> acquire(const BlockRequest& request);
   void release(BlockId first);
+
+  void set_custodian(Custodian* custodian) { custodian_ = custodian; }
+  // For released blocks. Only backed ones may be unbacked.
+  void make_free(BlockRun run);
+  void unback(BlockRun run);
 
   // Returns free blocks to the OS until at most `keep_bytes` of them are backed. Says how much.
   std::size_t trim(std::size_t keep_bytes);
@@ -68,7 +86,7 @@ class BlockPool {
   std::optional<std::size_t> find_free_run(std::size_t blocks);
   std::size_t first_fit(std::size_t from, std::size_t blocks);
   bool back(std::size_t begin, std::size_t end);
-  bool is_returnable(std::size_t index) const { return backed_.test(index) && !used_.test(index); }
+  bool is_returnable(std::size_t index) const { return backed_.test(index) && !taken_.test(index); }
 
   SharedProbes& probes_;
   // Counts and indices are in blocks.
@@ -77,7 +95,9 @@ class BlockPool {
   platform::Reservation memory_;
   BlockTable table_;
   Bitmap used_;
+  Bitmap taken_;   // not free: used, or with the custodian
   Bitmap backed_;  // includes all of used_
+  Custodian* custodian_ = nullptr;
   std::size_t used_count_ = 0;
   std::size_t backed_count_ = 0;
   // No run of i + 1 free blocks starts below search_starts_[i], unless it includes a block at or

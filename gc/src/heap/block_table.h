@@ -24,6 +24,12 @@ enum class BlockId : std::uint32_t {};
 constexpr std::size_t index_of(BlockId id) { return static_cast<std::size_t>(id); }
 constexpr BlockId block_at(std::size_t index) { return static_cast<BlockId>(index); }
 
+// Adjacent blocks.
+struct BlockRun {
+  BlockId first;
+  std::size_t blocks;
+};
+
 enum class BlockKind : std::uint8_t {
   none,        // free, or the continuation of a large object
   small,       // movable objects: end to end while it is young, with holes once it is old
@@ -38,6 +44,7 @@ struct Block {
   bool retained;     // this cycle: young, but some objects stay in it
   bool pinned;       // this major: holds a pinned object
   bool has_destructors;
+  bool holes_held;  // by the quarantine: they are offered to no allocator
   std::uint32_t span_blocks;
   std::uint32_t evacuated_bytes;  // this cycle: copied out of it
   std::optional<BlockId> next;    // in the one BlockList that holds it
@@ -70,6 +77,9 @@ class BlockTable {
     return geometry_.base + (index_of(id) << geometry_.block_shift);
   }
   Range range_of(BlockId id) const { return {start_of(id), start_of(id) + block_bytes()}; }
+  Range range_of(BlockRun run) const {
+    return {start_of(run.first), start_of(run.first) + run.blocks * block_bytes()};
+  }
   std::size_t span_bytes(BlockId id) const { return (*this)[id].span_blocks * block_bytes(); }
 
   Generation generation_of(BlockId id) const { return generations_[index_of(id)]; }

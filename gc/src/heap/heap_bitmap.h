@@ -14,7 +14,7 @@ class HeapBitmap {
       : base_(geometry.base), bits_(geometry.reserved_bytes / word_bytes) {}
 
   bool test(Address address) const { return bits_.test(bit_of(address)); }
-  void set(Address address) { set({address, address + word_bytes}); }
+  void set(Address address) { bits_.set(bit_of(address)); }
   void set(Range range) { bits_.set(bit_of(range.begin), bit_of(range.end)); }
   void clear(Address address) { clear({address, address + word_bytes}); }
   void clear(Range range) { bits_.clear(bit_of(range.begin), bit_of(range.end)); }
@@ -35,6 +35,13 @@ class HeapBitmap {
   Range first_gap(Range range) const {
     const Address begin = find_clear(range);
     return {begin, find_set({begin, range.end})};
+  }
+
+  template <class Visit>
+  void for_each_gap(Range range, Visit visit) const {
+    for (Range gap = first_gap(range); gap.bytes() != 0; gap = first_gap({gap.end, range.end})) {
+      visit(gap);
+    }
   }
 
   // `visit` may clear the bit that it is given.

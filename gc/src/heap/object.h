@@ -84,6 +84,8 @@ class Ref {
   Address address_ = 0;
 };
 
+inline const char* type_name_of(const Type& type) { return type.name != nullptr ? type.name : ""; }
+
 // Requires geometry.refers_into_heap(word).
 inline Ref referent_of(const HeapGeometry& geometry, Word word) {
   return Ref(geometry.encoding.address_in(word));
@@ -125,6 +127,16 @@ void for_each_mapped_slot(Ref object, Visit visit) {
   const Type& type = object.type();
   for_each_fixed_slot(object, type, visit);
   if (!type.element_slots.empty()) for_each_element_slot(object, type, 0, object.length(), visit);
+}
+
+// Those of a weak reference or an ephemeron.
+template <class Visit>
+void for_each_weak_slot(Ref object, Visit visit) {
+  const Strength strength = object.type().strength;
+  if (strength == Strength::weak) visit(object.as<WeakCell>().target);
+  if (strength != Strength::ephemeron) return;
+  visit(object.as<EphemeronCell>().key);
+  visit(object.as<EphemeronCell>().value);
 }
 
 // Those that the type's callback reports, if it has one.

@@ -11,6 +11,11 @@ RememberedSet::RememberedSet(const BlockTable& table)
       owners_(slots_.size()),
       dirty_(table.size()) {}
 
+bool RememberedSet::has(const Bits& bits, Address address) const {
+  const std::size_t index = table_.geometry().word_index_of(address);
+  return ((bits[index / bits_per_word].get_exclusive() >> (index % bits_per_word)) & 1U) != 0;
+}
+
 bool RememberedSet::add(Bits& bits, Address address, ProbeCounts& probes) {
   const std::size_t index = table_.geometry().word_index_of(address);
   const Word bit = Word{1} << (index % bits_per_word);

@@ -28,6 +28,10 @@ class RememberedSet {
   }
   bool add_owner(Ref owner, ProbeCounts& probes) { return add(owners_, owner.address(), probes); }
 
+  // Inside a pause.
+  bool has_slot(const Word& slot) const { return has(slots_, address_of(&slot)); }
+  bool has_owner(Ref owner) const { return has(owners_, owner.address()); }
+
   // Inside a pause. Empties the set, passing each entry to a function that may add entries.
   // Says how many blocks were dirty.
   template <class VisitSlot, class VisitOwner>
@@ -54,6 +58,7 @@ class RememberedSet {
     DirtyBlock* next;  // written by the thread that set `listed`; read inside a pause
   };
 
+  bool has(const Bits& bits, Address address) const;
   bool add(Bits& bits, Address address, ProbeCounts& probes);
   void list_block(BlockId id, ProbeCounts& probes);
 

@@ -18,8 +18,15 @@ std::size_t Spaces::close_young_block(Address start, const BumpRegion& region) {
 }
 
 void Spaces::offer_holes(BlockId id) {
+  if (table[id].holes_held) return;
   if (table[id].kind == BlockKind::small) tenured.offer(id);
   if (table[id].kind == BlockKind::non_moving) non_moving.offer(id);
+}
+
+void Spaces::poison_holes(BlockId id) const {
+  if (!platform::poisons) return;
+  marks.for_each_gap(table.range_of(id),
+                     [](Range hole) { platform::poison(hole.begin, hole.bytes()); });
 }
 
 std::size_t Spaces::destroy_unmarked(BlockId id) {

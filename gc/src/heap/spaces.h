@@ -36,6 +36,9 @@ struct Spaces {
   // Lets the block's allocator fill its holes. Requires a swept old span.
   void offer_holes(BlockId id);
 
+  // Under ASan. Requires a block of small objects.
+  void poison_holes(BlockId id) const;
+
   // Runs the destructors of a span's unmarked objects, and says how many.
   std::size_t destroy_unmarked(BlockId id);
 
@@ -53,6 +56,12 @@ struct Spaces {
       visit(object, bytes);
       at = next_from(at + bytes);
     }
+  }
+
+  // In address order.
+  template <class Visit>
+  void for_each_object(Visit visit) const {
+    pool.for_each_span([&](BlockId id) { for_each_object_in(id, visit); });
   }
 
   BlockPool pool;

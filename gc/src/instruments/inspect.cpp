@@ -1,7 +1,6 @@
 #include "midden/inspect.h"
 
 #include <algorithm>
-#include <array>
 #include <deque>
 #include <new>
 #include <unordered_map>
@@ -125,9 +124,12 @@ std::string describe_edge(const RetentionPath::Step& step) {
 }  // namespace internal
 
 void walk_heap(Mutator& mutator, const ObjectCallback& callback) {
+  internal::HeapState& heap = *state_of(mutator).heap;
   internal::in_pause(state_of(mutator), [&] {
-    state_of(mutator).heap->probes.hit(Probe::heap_walked);
-    testing::for_each_object(mutator.heap(), callback);
+    heap.probes.hit(Probe::heap_walked);
+    heap.spaces.for_each_object([&](internal::Ref object, std::size_t bytes) {
+      callback({object.pointer(), &object.type(), bytes});
+    });
   });
 }
 
@@ -142,9 +144,7 @@ std::optional<RetentionPath> why_alive(Mutator& mutator, Handle<void*> object) {
 }
 
 std::string to_string(const RetentionPath& path) {
-  constexpr std::array root_kinds{"a Rooted of mutator", "a Persistent", "a Pinned",
-                                  "the root callback", "the finalizer queue"};
-  std::string text = root_kinds.at(static_cast<std::size_t>(path.root_kind));
+  std::string text = internal::description_of(path.root_kind);
   if (!path.root_name.empty()) text += " \"" + path.root_name + "\"";
   text += "\n";
   for (const RetentionPath::Step& step : path.steps) {

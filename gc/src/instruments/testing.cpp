@@ -16,11 +16,8 @@ Space space_of(const Heap& heap, const void* address) {
 }
 
 void for_each_object(const Heap& heap, const ObjectCallback& callback) {
-  const internal::Spaces& spaces = state_of(heap).spaces;
-  spaces.pool.for_each_span([&](internal::BlockId id) {
-    spaces.for_each_object_in(id, [&](internal::Ref object, std::size_t bytes) {
-      callback({object.pointer(), &object.type(), bytes});
-    });
+  state_of(heap).spaces.for_each_object([&](internal::Ref object, std::size_t bytes) {
+    callback({object.pointer(), &object.type(), bytes});
   });
 }
 

@@ -6,6 +6,7 @@
 
 #include "collect/collector.h"
 #include "heap_state.h"
+#include "mutator/safepoint.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
@@ -23,6 +24,7 @@ class SlowAllocation {
       : mutator_(mutator), heap_(*mutator.heap), request_(request) {}
 
   std::optional<Claim> run() {
+    if (heap_.zeal && claim_as_fast_path_would()) return claim_;
     if (mutator_.no_collection_depth != 0) {
       claim_without_collecting();
     } else {
@@ -38,6 +40,20 @@ class SlowAllocation {
   // The claim is made before the world resumes, or other threads could take all that was freed.
   std::optional<CycleStats> try_collect_and_claim(CycleRequest cycle) {
     return try_collect(mutator_, cycle, [this] { try_claim(); });
+  }
+
+  // From the rest of the mutator's block, which zeal hides.
+  bool claim_as_fast_path_would() {
+    const Config& config = heap_.config;
+    BumpRegion& buffer = mutator_.buffer;
+    if (request_.bytes > config.large_object_bytes || request_.type.mobility != Mobility::movable ||
+        mutator_.buffer_start == 0 ||
+        buffer.cursor + request_.bytes > mutator_.buffer_start + config.block_bytes) {
+      return false;
+    }
+    buffer.limit += request_.bytes;
+    claim_ = Claim{buffer.take(request_.bytes), false};
+    return true;
   }
 
   void claim_without_collecting() {
@@ -87,9 +103,9 @@ void* allocate_slow(MutatorState& mutator, const Type& type, std::size_t length)
     heap.probes.hit(Probe::size_refused);
     return nullptr;
   }
-  poll(mutator);
-
   const std::size_t bytes = object_bytes(type, length);
+  pass_allocation_safepoint(mutator, bytes);
+
   const std::optional<Claim> claim = SlowAllocation(mutator, {type, bytes}).run();
   if (!claim) {
     heap.probes.hit(Probe::out_of_memory);

@@ -9,6 +9,11 @@ std::optional<CycleRequest> Allocator::due_cycle() {
   return pacer_.due_cycle();
 }
 
+bool Allocator::major_is_due() {
+  const platform::Lock lock(mutex_);
+  return pacer_.major_is_due();
+}
+
 std::optional<Claim> Allocator::claim(MutatorState& mutator, const AllocationRequest& request) {
   const platform::Lock lock(mutex_);
   std::optional<Claim> claim;
@@ -56,7 +61,9 @@ std::optional<Claim> Allocator::claim_small(MutatorState& mutator, std::size_t b
   retire_buffer(mutator);
   mutator.buffer = fresh;
   mutator.buffer_start = fresh.cursor;
-  return Claim{mutator.buffer.take(bytes), false};
+  const Address start = mutator.buffer.take(bytes);
+  if (config_.instruments.has_zeal()) mutator.buffer.limit = mutator.buffer.cursor;
+  return Claim{start, false};
 }
 
 std::optional<Claim> Allocator::claim_non_moving(std::size_t bytes) {

@@ -31,6 +31,7 @@ class Allocator {
       : config_(config), spaces_(spaces), pacer_(pacer), probes_(probes) {}
 
   std::optional<CycleRequest> due_cycle();
+  bool major_is_due();
   std::optional<Claim> claim(MutatorState& mutator, const AllocationRequest& request);
   void charge_external(std::size_t bytes);
 

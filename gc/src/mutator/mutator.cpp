@@ -63,13 +63,4 @@ HeapStats Mutator::heap_stats() const {
   return state_.heap->allocator.stats();
 }
 
-void internal::poll_slow(MutatorState& mutator) {
-  MIDDEN_CHECK(mutator.is_running(), "native code does not poll");
-  if (mutator.no_collection_depth != 0) {
-    mutator.heap->probes.hit(Probe::safepoint_declined);
-    return;
-  }
-  mutator.heap->rendezvous.park(mutator);
-}
-
 }  // namespace midden::inline MIDDEN_FLAVOUR

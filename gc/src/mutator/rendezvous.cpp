@@ -13,24 +13,26 @@ constexpr std::uint32_t stop_requested = MutatorState::stop_requested;
 // Acquire and release then carry the heap from the mutator to the leader, and back.
 constexpr std::memory_order handover = std::memory_order_acq_rel;
 
-bool try_change(MutatorState& mutator, std::uint32_t from, std::uint32_t to) {
-  return mutator.status.compare_exchange(from, to, handover);
-}
-
 bool is_stopped(const MutatorState& mutator) {
   return (mutator.status.load(std::memory_order_acquire) & stopped) != 0;
 }
 
 }  // namespace
 
+Rendezvous::Rendezvous(const Config& config, SharedProbes& probes)
+    : config_(config),
+      probes_(probes),
+      standing_bits_(config.instruments.has_zeal() ? MutatorState::zealous : 0) {}
+
 void Rendezvous::attach(MutatorState& mutator) {
   const platform::Lock lock(mutex_);
   if (!pausing_) {
+    mutator.status.set_exclusive(standing_bits_ | running);
     mutators_.push_back(mutator);
     return;
   }
   probes_.hit(Probe::attach_during_pause);
-  mutator.status.set_exclusive(stopped | stop_requested);
+  mutator.status.set_exclusive(standing_bits_ | stopped | stop_requested);
   arriving_.push_back(mutator);
   sleep_until_resumed(mutator);
 }
@@ -86,10 +88,15 @@ void Rendezvous::resume_world(MutatorState& leader) {
   mutators_.splice(arriving_);
   for (MutatorState& mutator : mutators_) {
     if (&mutator == &leader) continue;
-    mutator.status.exchange(mutator.asleep ? running : stopped, handover);
+    mutator.status.exchange(standing_bits_ | (mutator.asleep ? running : stopped), handover);
   }
   pausing_ = false;
   resumed_.notify_all();
+}
+
+bool Rendezvous::try_change(MutatorState& mutator, std::uint32_t from, std::uint32_t to) const {
+  std::uint32_t expected = standing_bits_ | from;
+  return mutator.status.compare_exchange(expected, standing_bits_ | to, handover);
 }
 
 void Rendezvous::request_stops(const MutatorState& leader) {
@@ -122,7 +129,8 @@ void Rendezvous::await_stops(const MutatorState& leader) {
 
 void Rendezvous::stop_as_requested(MutatorState& mutator) {
   const std::uint32_t before = mutator.status.fetch_or(stopped, handover);
-  MIDDEN_ASSERT(before == stop_requested && awaited_ != 0, "a pause awaits every running mutator");
+  MIDDEN_ASSERT(before == (standing_bits_ | stop_requested) && awaited_ != 0,
+                "a pause awaits every running mutator");
   if (--awaited_ == 0) all_stopped_.notify_all();
 }
 

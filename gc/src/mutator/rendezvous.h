@@ -20,7 +20,7 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 class Rendezvous {
  public:
-  Rendezvous(const Config& config, SharedProbes& probes) : config_(config), probes_(probes) {}
+  Rendezvous(const Config& config, SharedProbes& probes);
 
   void attach(MutatorState& mutator);
   // These require a running mutator, except for leave_native.
@@ -39,6 +39,8 @@ class Rendezvous {
   List<MutatorState>& mutators() { return mutators_; }
 
  private:
+  bool try_change(MutatorState& mutator, std::uint32_t from, std::uint32_t to) const;
+
   // These require the lock.
   void request_stops(const MutatorState& leader);
   void await_stops(const MutatorState& leader);
@@ -47,6 +49,7 @@ class Rendezvous {
 
   const Config& config_;
   SharedProbes& probes_;
+  const std::uint32_t standing_bits_;  // set in every status, whatever the mutator does
   platform::Mutex mutex_;
   platform::ConditionVariable all_stopped_;
   platform::ConditionVariable resumed_;

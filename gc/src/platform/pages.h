@@ -13,6 +13,11 @@ namespace midden::inline MIDDEN_FLAVOUR::platform {
 
 std::size_t page_bytes();
 
+// For whole pages that are committed. Denied pages fault at any access, even under ASan. False if
+// the OS refuses, as it does when the process has too many mappings; then some may be denied.
+[[nodiscard]] bool deny_access(std::uintptr_t start, std::size_t bytes);
+void allow_access(std::uintptr_t start, std::size_t bytes);
+
 enum class PageSize : std::uint8_t { ordinary, huge };
 
 // A range of address space, none of it usable until committed.
@@ -42,6 +47,7 @@ class Reservation {
   // One range, for the same reason. Its ends are on huge pages' boundaries.
   std::size_t cold_begin_ = 0;
   std::size_t cold_end_ = 0;
+  PageSize page_size_;
   bool lent_ = false;  // by the hooks
 };
 

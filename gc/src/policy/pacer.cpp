@@ -20,16 +20,23 @@ Pacer::Pacer(const Config& config, std::size_t capacity_bytes)
 std::optional<CycleRequest> Pacer::due_cycle() const {
   if (allocated_bytes_ + external_added_bytes_ < nursery_budget_bytes_) return std::nullopt;
 
-  const std::size_t external = external_bytes();
-  const std::size_t external_growth = external - std::min(external, external_floor_bytes_);
-  if (old_growth_bytes_ + external_growth >= old_growth_budget_bytes_) {
-    const bool mostly_external = external_growth > old_growth_bytes_;
+  if (major_is_due()) {
+    const bool mostly_external = external_growth_bytes() > old_growth_bytes_;
     return CycleRequest{Collection::major,
                         mostly_external ? Cause::external_bytes : Cause::old_growth};
   }
   const bool mostly_external = external_added_bytes_ > allocated_bytes_;
   return CycleRequest{Collection::minor,
                       mostly_external ? Cause::external_bytes : Cause::nursery_full};
+}
+
+bool Pacer::major_is_due() const {
+  return old_growth_bytes_ + external_growth_bytes() >= old_growth_budget_bytes_;
+}
+
+std::size_t Pacer::external_growth_bytes() const {
+  const std::size_t external = external_bytes();
+  return external - std::min(external, external_floor_bytes_);
 }
 
 void Pacer::charge_old(std::size_t bytes) {

@@ -16,6 +16,7 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 struct CycleRequest {
   Collection kind;
   Cause cause;
+  std::uint64_t zeal_point = 0;
 };
 
 // What the pacer needs to know of a finished cycle.
@@ -33,6 +34,8 @@ class Pacer {
   Pacer(const Config& config, std::size_t capacity_bytes);
 
   std::optional<CycleRequest> due_cycle() const;
+  // Whether the next cycle that comes due will be one.
+  bool major_is_due() const;
 
   void charge_young(std::size_t bytes) { allocated_bytes_ += bytes; }
   void charge_old(std::size_t bytes);
@@ -46,6 +49,8 @@ class Pacer {
   std::size_t external_bytes() const { return external_bytes_.load(std::memory_order_relaxed); }
 
  private:
+  std::size_t external_growth_bytes() const;
+
   policy::PacingRules<std::size_t> rules_;
   std::size_t nursery_budget_bytes_;
   std::size_t old_growth_budget_bytes_;

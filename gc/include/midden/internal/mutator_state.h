@@ -78,8 +78,10 @@ struct MutatorState : Link<> {
   // Bits of `status`. Zero is a running mutator that nobody waits for.
   static constexpr std::uint32_t stopped = 1;         // parked, or in native code
   static constexpr std::uint32_t stop_requested = 2;  // set and cleared under the rendezvous's lock
+  static constexpr std::uint32_t zealous =
+      4;  // set for good, so that every poll takes the slow path
 
-  BumpRegion buffer;
+  BumpRegion buffer;  // under zeal it is kept empty, so that every allocation takes the slow path
   platform::Atomic<std::uint32_t> status;  // any thread
   std::uint32_t no_collection_depth = 0;
   RootedNode* top_rooted = nullptr;
@@ -93,6 +95,7 @@ struct MutatorState : Link<> {
   bool leads_pause = false;
   bool asleep = false;  // waiting for a pause to end; under the rendezvous's lock
   std::array<char, 32> name{};
+  std::uint32_t constructor_depth = 0;  // counts in no_collection_depth too
   ProbeCounts unpublished_probes;
 
   bool is_running() const { return !in_native && !leads_pause; }

@@ -1,0 +1,6 @@
+add_executable(midden-stress main.cpp narrowing.cpp stress.cpp summary.cpp trial.cpp
+  ../campaign/duration.cpp)
+target_link_libraries(midden-stress PRIVATE midden_launch CLI11::CLI11 Threads::Threads)
+# It only waits for other programs.
+target_compile_options(midden-stress PRIVATE -O0 -g1)
+set_target_properties(midden-stress PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${MIDDEN_BIN_DIR})

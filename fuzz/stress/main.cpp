@@ -1,0 +1,133 @@
+// midden-stress: the command line.
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <filesystem>
+#include <iostream>
+#include <iterator>
+#include <regex>
+
+#include "fuzz/campaign/duration.h"
+#include "fuzz/stress/summary.h"
+#include "repro/report/report.h"
+
+namespace midden::stress {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t max_seeds = 1'000'000;
+constexpr std::size_t max_jobs = 1024;
+constexpr std::size_t max_input_bytes = std::size_t{256} << 20U;
+
+constexpr const char* examples = R"(Examples:
+  midden-stress -- ./my-runtime test.js
+  midden-stress --seeds 200 --time-limit 5m -- ./my-runtime repl < session.txt
+  midden-stress --status-only --zeal 4kb -- ./my-runtime prints-the-time.js
+
+Every run gets the same standard input: all of this tool's own, unless that is a terminal.
+Exit status: 0 pass, 1 fail, 2 bad usage or input, 3 vacuous (nothing was moved).)";
+
+struct Request {
+  Plan plan;
+  std::vector<std::string> command;
+  bool json = false;
+};
+
+void add_options(CLI::App& app, Request& request) {
+  Plan& plan = request.plan;
+  app.add_option("--seeds", plan.seeds, "How many runs to make (default: 20)")
+      ->check(CLI::Range(std::size_t{1}, max_seeds))
+      ->option_text("N");
+  app.add_option("--first-seed", plan.first_seed, "The seeds count up from this (default: 1)")
+      ->check(CLI::Range(std::int64_t{0}, INT64_MAX))
+      ->option_text("S");
+  app.add_option("--jobs", plan.jobs, "Runs at once (default: one per core)")
+      ->check(CLI::Range(std::size_t{1}, max_jobs))
+      ->option_text("N");
+  const auto set_time_limit = [&plan](const std::string& text) {
+    const std::optional<std::chrono::seconds> limit = fuzz::parse_duration(text);
+    if (!limit) throw CLI::ValidationError("--time-limit", "expected a duration such as 90s or 5m");
+    plan.subject.time_limit = *limit;
+  };
+  app.add_option_function<std::string>("--time-limit", set_time_limit, "For each run (default: 1m)")
+      ->option_text("DURATION");
+  const auto zeal_error = [](const std::string& text) {
+    const std::regex form("[1-9][0-9]{0,11}(b|[km]i?b)?", std::regex::icase);
+    return std::string(std::regex_match(text, form) ? "" : "expected a count such as 100, or 4kb");
+  };
+  app.add_option("--zeal", plan.zeal, "As MIDDEN_ZEAL (default: about 1,000 collections a run)")
+      ->check(zeal_error)
+      ->option_text("N|SIZE");
+  app.add_flag_callback(
+      "--status-only", [&plan] { plan.subject.comparison = Comparison::status; },
+      "Ignore the output, and compare only the exit status");
+  app.add_flag("!--no-protect", plan.protect, "Leave MIDDEN_PROTECT_FROMSPACE off");
+  app.add_flag("!--no-verify", plan.verify, "Leave MIDDEN_VERIFY off; it is slow on a big heap");
+  app.add_flag("--json", request.json, "Print one JSON object, and nothing else, on stdout");
+  app.add_option("PROGRAM", request.command, "After --, the program and its arguments")->required();
+}
+
+std::string read_input() {
+  std::string input;
+  if (isatty(STDIN_FILENO) != 0) return input;
+  for (std::array<char, 65536> chunk{}; std::cin.read(chunk.data(), chunk.size()).gcount() != 0;) {
+    input.append(chunk.data(), static_cast<std::size_t>(std::cin.gcount()));
+    if (input.size() > max_input_bytes) throw std::runtime_error("standard input is over 256 MiB");
+  }
+  return input;
+}
+
+// Empty for a pipe, which no command can repeat.
+std::string name_of_input(const std::string& input) {
+  if (input.empty()) return "/dev/null";
+  std::error_code error;
+  const fs::path path = fs::canonical("/dev/stdin", error);
+  return fs::is_regular_file(path, error) ? path.string() : "";
+}
+
+int run(Request request) {
+  Plan& plan = request.plan;
+  plan.subject.command = {.program = request.command.front(),
+                          .arguments = {request.command.begin() + 1, request.command.end()},
+                          .input = read_input()};
+  unset_inherited_instruments();
+  const Result result = run_stress(plan);
+  const std::string input_name = name_of_input(plan.subject.command.input);
+  fmt::print("{}", request.json ? print_result_json(plan, result, input_name)
+                                : describe_result(plan, result, input_name));
+  return repro::exit_status_of(result.verdict());
+}
+
+int parse_and_run(int argc, char** argv) {
+  Request request;
+  request.plan.jobs = repro::usable_cores();
+  CLI::App app(
+      "Runs a program that embeds Midden under many seeds of forced collections, and "
+      "compares each run with a plain one.",
+      "midden-stress");
+  app.footer(examples);
+  app.positionals_at_end();
+  add_options(app, request);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? EXIT_SUCCESS : repro::exit_bad_input;
+  }
+  return run(std::move(request));
+}
+
+}  // namespace
+}  // namespace midden::stress
+
+int main(int argc, char** argv) {
+  try {
+    return midden::stress::parse_and_run(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "midden-stress: %s\n", error.what());
+    return midden::repro::exit_bad_input;
+  }
+}

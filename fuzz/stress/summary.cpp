@@ -1,0 +1,96 @@
+#include "fuzz/stress/summary.h"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "repro/launch/stack_trace.h"
+#include "repro/report/outcome_json.h"
+#include "repro/report/report.h"
+
+namespace midden::stress {
+namespace {
+
+using repro::counted;
+
+constexpr auto symptom_names = std::to_array<std::string_view>(
+    {"stale_access", "verify", "timeout", "crash", "status", "output"});
+
+std::string replay_command(const Plan& plan, const Recipe& recipe, const std::string& input_name) {
+  const repro::Command& command = plan.subject.command;
+  std::vector<std::string> words = recipe.variables();
+  words.push_back(repro::shell_word(command.program.string()));
+  for (const std::string& argument : command.arguments)
+    words.push_back(repro::shell_word(argument));
+  if (!input_name.empty()) words.push_back("< " + repro::shell_word(input_name));
+  return fmt::to_string(fmt::join(words, " "));
+}
+
+std::string describe_finding(const Plan& plan, const Finding& finding,
+                             const std::string& input_name) {
+  std::string text = fmt::format("FAIL {}  ({} of {})\n", finding.failure.signature,
+                                 finding.seeds.size(), counted(plan.seeds, "seed"));
+  for (const std::string_view line : repro::split_lines(finding.failure.report)) {
+    text += fmt::format("  {}\n", line);
+  }
+  if (finding.forced_before) {
+    text += fmt::format("  narrowed from {} to {}{}\n", *finding.forced_before,
+                        counted(finding.recipe.points.size(), "forced collection"),
+                        finding.minimal ? "" : ", when time ran out");
+  }
+  text += fmt::format("  replay: {}\n", replay_command(plan, finding.recipe, input_name));
+  if (input_name.empty()) text += "  (with the same standard input)\n";
+  if (finding.replays != 0) {
+    text += fmt::format("  that failed {} of {} times\n", finding.replays_failed, finding.replays);
+  }
+  return text + '\n';
+}
+
+std::string describe_verdict(const Result& result) {
+  if (!result.findings.empty()) return "FAIL: " + counted(result.findings.size(), "finding");
+  const std::optional<std::string> shortfall = result.shortfall();
+  return shortfall ? "VACUOUS: " + *shortfall : "PASS: every run matched a plain one";
+}
+
+}  // namespace
+
+std::string describe_result(const Plan& plan, const Result& result, const std::string& input_name) {
+  std::string text;
+  for (const Finding& finding : result.findings)
+    text += describe_finding(plan, finding, input_name);
+  text += fmt::format("{} with MIDDEN_ZEAL={}", counted(result.runs, "run"), result.zeal);
+  if (result.summaries != 0) {
+    text += fmt::format(": {}, {}, {} moved", counted(result.forced, "forced collection"),
+                        counted(result.copying_minors, "copying minor"),
+                        counted(result.moved, "object"));
+  }
+  return fmt::format("{}\n{}\n", text, describe_verdict(result));
+}
+
+std::string print_result_json(const Plan& plan, const Result& result,
+                              const std::string& input_name) {
+  using repro::Json;
+  Json findings = Json::array();
+  for (const Finding& finding : result.findings) {
+    findings.push_back(
+        {{"signature", finding.failure.signature},
+         {"symptom", symptom_names.at(static_cast<std::size_t>(finding.failure.symptom))},
+         {"report", finding.failure.report},
+         {"seeds", finding.seeds},
+         {"points", finding.forced_before ? Json(finding.recipe.points) : Json()},
+         {"minimal", finding.minimal},
+         {"replay", replay_command(plan, finding.recipe, input_name)},
+         {"replays", finding.replays},
+         {"replays_failed", finding.replays_failed}});
+  }
+  return repro::print_json({{"verdict", repro::name_of(result.verdict())},
+                            {"runs", result.runs},
+                            {"zeal", result.zeal},
+                            {"forced", result.forced},
+                            {"copying_minors", result.copying_minors},
+                            {"moved", result.moved},
+                            {"findings", findings}}) +
+         '\n';
+}
+
+}  // namespace midden::stress

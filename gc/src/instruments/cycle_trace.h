@@ -1,0 +1,33 @@
+// MIDDEN_TRACE: one line of JSON for each cycle.
+
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "midden/stats.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+class CycleTrace {
+ public:
+  // The process's first heap to name a file empties it, and later ones append. Throws
+  // std::invalid_argument if it cannot be opened.
+  explicit CycleTrace(std::string_view path);
+  CycleTrace(const CycleTrace&) = delete;
+  CycleTrace& operator=(const CycleTrace&) = delete;
+  ~CycleTrace();
+
+  // Any thread. Unbuffered, so that a crash loses nothing.
+  void write(const CycleStats& cycle) noexcept;
+
+ private:
+  std::string path_;
+  std::uint64_t heap_number_ = 0;
+  int file_ = -1;
+  std::atomic<bool> failed_ = false;
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

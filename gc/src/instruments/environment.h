@@ -1,0 +1,20 @@
+// The MIDDEN_* variables.
+
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "midden/config.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+// Overrides what the variables set. MIDDEN_ZEAL_AT's points go to `zeal_at`. Throws
+// std::invalid_argument, naming the variable, for a value that it cannot use.
+void apply_environment(Config& config, std::vector<std::uint64_t>& zeal_at);
+
+// The assignments that give a program these instruments: "MIDDEN_ZEAL=1 MIDDEN_SEED=7".
+std::string as_variables(const Instruments& instruments);
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

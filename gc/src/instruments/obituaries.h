@@ -1,0 +1,77 @@
+// What became of the objects that recent cycles moved or freed, and who set those cycles off.
+
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <mutex>
+#include <optional>
+
+#include "heap/object.h"
+#include "midden/stats.h"
+#include "platform/call_stack.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+// A cycle, and the call that started it.
+struct Trigger {
+  std::uint64_t cycle;
+  Collection kind;
+  Cause cause;
+  std::uint64_t zeal_point;
+  decltype(MutatorState::name) mutator_name;
+  platform::CallStack stack;
+};
+
+struct Obituary {
+  std::uint64_t cycle;
+  Ref object;
+  std::size_t bytes;
+  Ref moved_to;                    // null if it was freed
+  std::array<char, 32> type_name;  // a copy, as a Type may go with its last object
+};
+
+// A pause writes them, and any thread may read, even in a signal handler. If memory runs out they
+// are incomplete, and nothing worse.
+class Obituaries {
+ public:
+  // Between cycles only the newest so many are kept, so a Number tells those apart.
+  static constexpr std::size_t capacity = std::size_t{1} << 20U;
+  enum class Number : std::uint32_t {};
+
+  explicit Obituaries(std::size_t kept_cycles) : kept_cycles_(kept_cycles) {}
+
+  void begin_cycle(const Trigger& trigger);
+  // Requires that the object has its header, or one that forwards to a copy.
+  void add(Ref object);
+  void end_cycle();
+
+  template <class Visit>
+  void for_each_of_this_cycle(Visit visit) const {
+    for (std::size_t index = obituaries_.size() - this_cycle_count_; index != obituaries_.size();
+         ++index) {
+      visit(obituaries_[index], static_cast<Number>((forgotten_ + index) % capacity));
+    }
+  }
+
+  // Of the last object that covered the address.
+  std::optional<Obituary> at(Address address) const;
+  std::optional<Obituary> numbered(Number number) const;
+  std::optional<Trigger> trigger_of(std::uint64_t cycle) const;
+
+ private:
+  Obituary with_last_move(std::size_t index) const;
+
+  std::size_t kept_cycles_;
+  // Recursive, as the thread that holds it may be the one that faults.
+  mutable std::recursive_mutex mutex_;
+  std::deque<Trigger> triggers_;
+  std::deque<Obituary> obituaries_;
+  std::uint64_t forgotten_ = 0;
+  std::uint64_t this_cycle_ = 0;
+  std::size_t this_cycle_count_ = 0;
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

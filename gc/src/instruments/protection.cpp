@@ -1,0 +1,84 @@
+#include "instruments/protection.h"
+
+#include <algorithm>
+#include <cstdio>
+
+#include "instruments/reports.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+namespace {
+
+constexpr std::size_t zone_bytes_per_obituary = 4 * kib;
+// So that a read of the header, just below, stays in the same obituary's page.
+constexpr std::size_t poison_offset = 64;
+
+}  // namespace
+
+Protection::Protection(const Instruments& instruments, Spaces& spaces, const Obituaries& obituaries,
+                       SharedProbes& probes)
+    : symbols_(symbols_for(instruments)),
+      spaces_(spaces),
+      obituaries_(obituaries),
+      probes_(probes),
+      quarantine_(instruments, spaces, probes),
+      poison_zone_(Obituaries::capacity * zone_bytes_per_obituary, platform::PageSize::ordinary) {}
+
+// All the poison first, as holding a block takes its empty pages away.
+void Protection::after_sweep() {
+  const auto in_live_block = [this](const Obituary& dead) {
+    return spaces_.geometry().generation_at(dead.object.address()) != Generation::free;
+  };
+  obituaries_.for_each_of_this_cycle([&](const Obituary& dead, Obituaries::Number number) {
+    if (in_live_block(dead)) poison(dead, number);
+  });
+  obituaries_.for_each_of_this_cycle([&](const Obituary& dead, Obituaries::Number /*number*/) {
+    if (in_live_block(dead))
+      quarantine_.hold(spaces_.table.id_at(dead.object.address()), dead.cycle);
+  });
+}
+
+void Protection::poison(const Obituary& dead, Obituaries::Number number) {
+  probes_.hit(Probe::object_poisoned);
+  const Address target = address_of(poison_zone_.start()) +
+                         static_cast<std::size_t>(number) * zone_bytes_per_obituary + poison_offset;
+  platform::unpoison(dead.object.start(), dead.bytes);
+  dead.object.set_header(Header(target));
+  std::fill_n(dead.object.words(), (dead.bytes - header_bytes) / word_bytes,
+              target | spaces_.geometry().encoding.tag);
+  platform::poison(dead.object.start(), dead.bytes);
+}
+
+std::optional<Obituaries::Number> Protection::poison_at(Address address) const {
+  const std::size_t page = (address - address_of(poison_zone_.start())) / zone_bytes_per_obituary;
+  if (page >= Obituaries::capacity) return std::nullopt;
+  return static_cast<Obituaries::Number>(page);
+}
+
+bool Protection::explain(const platform::Fault& fault) const {
+  const std::optional<Obituaries::Number> poisoned = poison_at(fault.address);
+  if (!poisoned && !spaces_.geometry().contains(fault.address)) return false;
+
+  const std::optional<Obituary> obituary =
+      poisoned ? obituaries_.numbered(*poisoned) : obituaries_.at(fault.address);
+  const std::optional<std::uint64_t> cycle =
+      obituary ? obituary->cycle : quarantine_.cycle_that_vacated(fault.address);
+  const std::optional<Trigger> trigger = cycle ? obituaries_.trigger_of(*cycle) : std::nullopt;
+
+  std::fprintf(stderr, "midden: stale %s at %p", fault.access,
+               reinterpret_cast<void*>(fault.address));
+  if (poisoned) {
+    std::fputs(", through a word that was read from a dead object\n", stderr);
+  } else if (obituary) {
+    std::fprintf(stderr, ", offset %td of an object that is gone\n",
+                 static_cast<std::ptrdiff_t>(fault.address - obituary->object.address()));
+  } else {
+    std::fprintf(stderr, ", where %s\n", cycle ? "the heap was vacated" : "the heap has no object");
+  }
+  if (obituary) print_fate("it was", *obituary, trigger);
+  std::fprintf(stderr, "  the %s came here:\n", fault.access);
+  fault.stack.print(symbols_, platform::Frames::all);
+  print_trigger(trigger, symbols_);
+  return true;
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

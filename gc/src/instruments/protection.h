@@ -1,0 +1,41 @@
+// MIDDEN_PROTECT_FROMSPACE: makes a stale pointer fault, and explains the fault.
+//
+// Vacated pages are quarantined. A dead object that shares a page with a live one cannot be, so its
+// words are overwritten with *poison*: an address in a zone that always faults, where each obituary
+// has a page. Following any reference out of the dead object then tells which object it was.
+
+#pragma once
+
+#include "instruments/obituaries.h"
+#include "instruments/quarantine.h"
+#include "platform/signals.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+class Protection {
+ public:
+  Protection(const Instruments& instruments, Spaces& spaces, const Obituaries& obituaries,
+             SharedProbes& probes);
+
+  // Inside a pause.
+  void after_sweep();
+  void end_cycle(std::uint64_t cycle) { quarantine_.end_cycle(cycle); }
+
+  // In a signal handler. If the fault lies in this heap, prints a report and says so.
+  bool explain(const platform::Fault& fault) const;
+
+  // Whose poison this address is, if it is poison at all.
+  std::optional<Obituaries::Number> poison_at(Address address) const;
+
+ private:
+  void poison(const Obituary& dead, Obituaries::Number number);
+
+  platform::Symbols symbols_;
+  Spaces& spaces_;
+  const Obituaries& obituaries_;
+  SharedProbes& probes_;
+  Quarantine quarantine_;
+  platform::Reservation poison_zone_;
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,0 +1,159 @@
+#include "instruments/quarantine.h"
+
+#include <algorithm>
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+namespace {
+
+// Holes that are held back make the heap grow, so only a heap this far from its limit holds any.
+constexpr std::size_t roomy_fraction = 4;
+
+// Room for as many entries again that protect nothing.
+constexpr std::size_t max_entries = 2 * Quarantine::max_ranges;
+
+}  // namespace
+
+Quarantine::Quarantine(const Instruments& instruments, Spaces& spaces, SharedProbes& probes)
+    : kept_cycles_(instruments.quarantine_cycles),
+      max_sealed_blocks_(instruments.quarantine_bytes / spaces.table.block_bytes()),
+      spaces_(spaces),
+      probes_(probes),
+      released_(spaces.table.size()),
+      held_since_(spaces.table.size()),
+      entries_(std::min(max_entries, (kept_cycles_ + 1) * spaces.table.size())) {
+  spaces_.pool.set_custodian(this);
+}
+
+// The memory may be lent, and so outlive the heap.
+Quarantine::~Quarantine() {
+  while (oldest_ != next_) discharge_oldest();
+  spaces_.pool.set_custodian(nullptr);
+}
+
+void Quarantine::hold(BlockId id, std::uint64_t cycle) {
+  if (held_since_[index_of(id)] == cycle) return;
+  if (!may_hold()) return probes_.hit(Probe::quarantine_cut_short);
+  make_room(spaces_.table.block_bytes() / platform::page_bytes() / 2, 0);
+  probes_.hit(Probe::holes_held);
+  spaces_.table[id].holes_held = true;
+  held_since_[index_of(id)] = cycle;
+  admit({Stay::held, {id, 1}, protect_empty_pages(id), cycle});
+}
+
+void Quarantine::end_cycle(std::uint64_t cycle) {
+  while (oldest_ != next_ && cycle - entry(oldest_).cycle > kept_cycles_) {
+    probes_.hit(Probe::quarantine_expired);
+    discharge_oldest();
+  }
+  if (!may_hold()) {
+    for (std::uint64_t serial = oldest_; serial != next_; ++serial) {
+      if (entry(serial).stay == Stay::held) let_go(entry(serial).run.first);
+    }
+  }
+
+  bool sealed_any = false;
+  const std::size_t end = std::exchange(released_end_, 0);
+  for (std::size_t begin = std::exchange(released_begin_, SIZE_MAX); begin < end;) {
+    const std::size_t run_end = released_.find_clear(begin, end);
+    released_.clear(begin, run_end);
+    if (seal({block_at(begin), run_end - begin}, cycle)) sealed_any = true;
+    begin = released_.find_set(run_end, end);
+  }
+  if (sealed_any) probes_.hit(Probe::pages_retired);
+}
+
+std::optional<std::uint64_t> Quarantine::cycle_that_vacated(Address address) const {
+  const std::lock_guard lock(mutex_);
+  for (std::uint64_t serial = next_; serial-- != oldest_;) {
+    const Range range = spaces_.table.range_of(entry(serial).run);
+    if (address - range.begin < range.bytes()) return entry(serial).cycle;
+  }
+  return std::nullopt;
+}
+
+void Quarantine::take(BlockRun run) {
+  const std::size_t begin = index_of(run.first);
+  let_go(run.first);
+  released_.set(begin, begin + run.blocks);
+  released_begin_ = std::min(released_begin_, begin);
+  released_end_ = std::max(released_end_, begin + run.blocks);
+}
+
+bool Quarantine::give_back_all() {
+  if (sealed_blocks_ == 0) return false;
+  probes_.hit(Probe::quarantine_cut_short);
+  while (sealed_blocks_ != 0) discharge_oldest();
+  return true;
+}
+
+bool Quarantine::may_hold() const {
+  return spaces_.pool.used_bytes() * roomy_fraction < spaces_.pool.capacity_bytes();
+}
+
+// Says how many ranges that took.
+std::size_t Quarantine::protect_empty_pages(BlockId id) {
+  const std::size_t page_mask = platform::page_bytes() - 1;
+  std::size_t ranges = 0;
+  spaces_.marks.for_each_gap(spaces_.table.range_of(id), [&](Range hole) {
+    const Range pages{(hole.begin + page_mask) & ~page_mask, hole.end & ~page_mask};
+    if (pages.begin < pages.end && platform::deny_access(pages.begin, pages.bytes())) ++ranges;
+  });
+  return ranges;
+}
+
+bool Quarantine::seal(BlockRun run, std::uint64_t cycle) {
+  const Range range = spaces_.table.range_of(run);
+  if (run.blocks <= max_sealed_blocks_) {
+    make_room(1, run.blocks);
+    spaces_.pool.unback(run);
+    if (platform::deny_access(range.begin, range.bytes())) {
+      admit({Stay::sealed, run, 1, cycle});
+      return true;
+    }
+    platform::allow_access(range.begin, range.bytes());
+  }
+  probes_.hit(Probe::quarantine_cut_short);
+  spaces_.pool.make_free(run);
+  return false;
+}
+
+void Quarantine::make_room(std::size_t ranges, std::size_t blocks) {
+  while (ranges_ + ranges > max_ranges || sealed_blocks_ + blocks > max_sealed_blocks_ ||
+         next_ - oldest_ == entries_.size()) {
+    probes_.hit(Probe::quarantine_cut_short);
+    discharge_oldest();
+  }
+}
+
+void Quarantine::admit(const Entry& entry) {
+  const std::lock_guard lock(mutex_);
+  entries_[next_++ % entries_.size()] = entry;
+  ranges_ += entry.ranges;
+  if (entry.stay == Stay::sealed) sealed_blocks_ += entry.run.blocks;
+}
+
+void Quarantine::discharge_oldest() {
+  const std::lock_guard lock(mutex_);
+  const Entry& oldest = entry(oldest_++);
+  ranges_ -= oldest.ranges;
+  if (oldest.stay == Stay::held) {
+    if (held_since_[index_of(oldest.run.first)] == oldest.cycle) let_go(oldest.run.first);
+    return;
+  }
+  const Range range = spaces_.table.range_of(oldest.run);
+  platform::allow_access(range.begin, range.bytes());
+  spaces_.pool.make_free(oldest.run);
+  sealed_blocks_ -= oldest.run.blocks;
+}
+
+// The next major offers its holes.
+void Quarantine::let_go(BlockId id) {
+  if (held_since_[index_of(id)] == 0) return;
+  held_since_[index_of(id)] = 0;
+  spaces_.table[id].holes_held = false;
+  const Range range = spaces_.table.range_of(id);
+  platform::allow_access(range.begin, range.bytes());
+  spaces_.poison_holes(id);
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,0 +1,32 @@
+#include "instruments/reports.h"
+
+#include <cinttypes>
+#include <cstdio>
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+void print_fate(const char* subject, const Obituary& obituary,
+                const std::optional<Trigger>& trigger) {
+  std::fprintf(stderr, "  %s %s (%zu bytes) at %p\n  %s #%" PRIu64, subject,
+               obituary.type_name.data(), obituary.bytes, obituary.object.pointer(),
+               trigger ? name_of(trigger->kind).data() : "collection", obituary.cycle);
+  if (obituary.moved_to != Ref()) {
+    std::fprintf(stderr, " moved it to %p\n", obituary.moved_to.pointer());
+  } else {
+    std::fputs(" freed it\n", stderr);
+  }
+}
+
+void print_trigger(const std::optional<Trigger>& trigger, platform::Symbols symbols) {
+  if (!trigger) return;
+  std::fprintf(stderr, "  %s #%" PRIu64 " was triggered here, by mutator \"%s\" (",
+               name_of(trigger->kind).data(), trigger->cycle, trigger->mutator_name.data());
+  if (trigger->cause == Cause::zeal) {
+    std::fprintf(stderr, "zeal point %" PRIu64 "):\n", trigger->zeal_point);
+  } else {
+    std::fprintf(stderr, "%s):\n", name_of(trigger->cause).data());
+  }
+  trigger->stack.print(symbols, platform::Frames::from_embedder);
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

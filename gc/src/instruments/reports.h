@@ -1,0 +1,21 @@
+// The lines that the instruments' reports share. They go to stderr, and allocate nothing.
+
+#pragma once
+
+#include <optional>
+
+#include "instruments/obituaries.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+// "  it was a Node (24 bytes) at 0x7f3a00041018", and what became of it.
+void print_fate(const char* subject, const Obituary& obituary,
+                const std::optional<Trigger>& trigger);
+
+void print_trigger(const std::optional<Trigger>& trigger, platform::Symbols symbols);
+
+inline platform::Symbols symbols_for(const Instruments& instruments) {
+  return instruments.supervised ? platform::Symbols::raw : platform::Symbols::looked_up;
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,0 +1,156 @@
+#include "instruments/session.h"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <cinttypes>
+#include <cstdio>
+#include <cstdlib>
+#include <mutex>
+#include <stdexcept>
+
+#include "heap_state.h"
+#include "instruments/environment.h"
+#include "instruments/verdict.h"
+#include "platform/signals.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+namespace {
+
+constexpr int bad_input_status = 2;
+constexpr int vacuous_status = 3;
+
+std::atomic<bool> any_heap_was_wanted = false;
+
+}  // namespace
+
+// Those of the instrumented heaps. It is never destroyed, as a static heap may outlast it.
+class Sessions {
+ public:
+  static Sessions& of_process() {
+    static auto& sessions = *new Sessions;
+    return sessions;
+  }
+
+  void add(Session& session) {
+    const Instruments& instruments = session.heap_.config.instruments;
+    const std::lock_guard lock(mutex_);
+    if (!instruments.supervised) announce(session);
+    if (!instruments.supervised || instruments.protect_fromspace) watch_signals();
+    live_.push_back(session);
+  }
+
+  void remove(Session& session) {
+    const std::lock_guard lock(mutex_);
+    add_probes_of(session, evidence_);
+    session.unlink();
+  }
+
+  // Nothing if the process has no verdict to give. A forked child leaves that to its parent, unless
+  // it makes a heap itself.
+  std::optional<Evidence> evidence() {
+    const std::lock_guard lock(mutex_);
+    if (judged_process_ != getpid()) return std::nullopt;
+    Evidence evidence = evidence_;
+    for (const Session& session : live_) add_probes_of(session, evidence);
+    return evidence;
+  }
+
+ private:
+  static void add_probes_of(const Session& session, Evidence& evidence) {
+    if (!session.heap_.config.instruments.supervised)
+      evidence.probes += session.heap_.probes.read();
+  }
+
+  void announce(const Session& session) {
+    const Instruments& instruments = session.heap_.config.instruments;
+    judged_process_ = getpid();
+    evidence_.had_heap = true;
+    if (instruments.has_zeal()) evidence_.had_zeal = true;
+    require(evidence_, instruments.require);
+    if (session.variables_.empty() || session.variables_ == announced_) return;
+    announced_ = session.variables_;
+    std::fprintf(stderr, "midden: running with %s\n", announced_.c_str());
+  }
+
+  void watch_signals() {
+    if (std::exchange(watching_signals_, true)) return;
+    platform::watch_fatal_signals(
+        {.explain = [](const platform::Fault& fault) { return of_process().explain(fault); },
+         .before_death = [](int signal) { of_process().say_how_to_repeat(signal); }});
+  }
+
+  bool explain(const platform::Fault& fault) {
+    const std::lock_guard lock(mutex_);
+    for (const Session& session : live_) {
+      const std::optional<Examiner>& examiner = session.heap_.examiner;
+      if (examiner && examiner->protection() != nullptr && examiner->protection()->explain(fault)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void say_how_to_repeat(int signal) {
+    const std::lock_guard lock(mutex_);
+    if (announced_.empty()) return;
+    std::uint64_t point = 0;
+    for (const Session& session : live_) {
+      if (session.heap_.zeal) point = std::max(point, session.heap_.zeal->last_due_point());
+    }
+    std::fprintf(stderr, "midden: signal %d", signal);
+    if (point != 0) std::fprintf(stderr, ", after zeal point %" PRIu64, point);
+    std::fprintf(stderr, ", with %s\n", announced_.c_str());
+  }
+
+  // Recursive, as the thread that holds it may be the one that takes a signal.
+  std::recursive_mutex mutex_;
+  List<Session> live_;
+  Evidence evidence_;  // with the probes of the heaps that are gone
+  std::string announced_;
+  pid_t judged_process_ = 0;
+  bool watching_signals_ = false;
+};
+
+void note_heap_wanted() { any_heap_was_wanted.store(true, std::memory_order_relaxed); }
+
+Session::Session(const HeapState& heap)
+    : heap_(heap), variables_(as_variables(heap.config.instruments)) {
+  if (heap_.config.instruments.any()) Sessions::of_process().add(*this);
+}
+
+Session::~Session() {
+  if (heap_.config.instruments.any()) Sessions::of_process().remove(*this);
+}
+
+namespace {
+
+// A program that never makes a heap must not pass a test of its rooting.
+std::optional<Evidence> evidence_without_heap() try {
+  const Settings settings({});
+  const Instruments& instruments = settings.config().instruments;
+  if (!instruments.any()) return std::nullopt;
+  Evidence evidence;
+  require(evidence, instruments.require);
+  return evidence;
+} catch (const std::invalid_argument& error) {
+  std::fflush(nullptr);
+  std::fprintf(stderr, "midden: %s\n", error.what());
+  std::_Exit(bad_input_status);
+}
+
+// Runs after the program's own exit handlers and static destructors, so leaving early skips none.
+[[gnu::destructor]] void give_verdict() {
+  const std::optional<Evidence> evidence = any_heap_was_wanted.load(std::memory_order_relaxed)
+                                               ? Sessions::of_process().evidence()
+                                               : evidence_without_heap();
+  if (!evidence) return;
+  const Verdict verdict = judge(*evidence);
+  std::fflush(nullptr);
+  std::fputs(verdict.summary.c_str(), stderr);
+  if (!verdict.requirements_met) std::_Exit(vacuous_status);
+}
+
+}  // namespace
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,0 +1,139 @@
+#include "instruments/verdict.h"
+
+#include <array>
+#include <cstdint>
+
+#include "instruments/text.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+namespace {
+
+// A sum of probes. Each mechanism also has a counter of its own, so no sum can hide that one of
+// them never ran.
+struct Counter {
+  std::string_view heading;  // if it starts a line of the summary
+  std::string_view name;
+  std::array<std::optional<Probe>, 3> terms;
+};
+
+constexpr auto counters = std::to_array<Counter>({
+    {"zeal", "forced", {Probe::zeal_forced_at_allocation, Probe::zeal_forced_at_poll}},
+    {"", "forced_at_polls", {Probe::zeal_forced_at_poll}},
+    {"", "polls", {Probe::zeal_saw_poll}},
+    {"", "allocations", {Probe::zeal_saw_allocation}},
+    {"declined", "in_scope", {Probe::zeal_declined_in_scope}},
+    {"", "in_constructor", {Probe::zeal_declined_in_constructor}},
+    {"", "in_other_pause", {Probe::zeal_declined_in_other_pause}},
+    {"cycles", "collections", {Probe::minor, Probe::major}},
+    {"", "copying_minors", {Probe::copying_minor}},
+    {"", "verified", {Probe::heap_verified}},
+    {"objects", "moved", {Probe::object_aged, Probe::object_tenured, Probe::object_compacted}},
+    {"", "moved_young", {Probe::object_aged, Probe::object_tenured}},
+    {"", "moved_old", {Probe::object_compacted}},
+    {"barrier", "slots_remembered", {Probe::slot_remembered}},
+    {"", "kept_by_remembered", {Probe::kept_by_remembered}},
+    {"protection", "retired_sets", {Probe::pages_retired}},
+    {"", "poisoned", {Probe::object_poisoned}},
+    {"", "cut_short", {Probe::quarantine_cut_short}},
+});
+
+std::optional<std::uint64_t> count_of(std::string_view name, const ProbeCounts& probes) {
+  const auto* const counter = std::ranges::find(counters, name, &Counter::name);
+  if (counter == counters.end()) {
+    const std::optional<Probe> probe = probe_named(name);
+    return probe ? std::optional(probes[*probe]) : std::nullopt;
+  }
+  std::uint64_t sum = 0;
+  for (const std::optional<Probe> term : counter->terms) sum += term ? probes[*term] : 0;
+  return sum;
+}
+
+class Judge {
+ public:
+  explicit Judge(const Evidence& evidence) : evidence_(evidence) {}
+
+  Verdict verdict() const {
+    std::string summary = "midden: summary" + table();
+    if (count("moved") == 0) {
+      summary += "midden: VACUOUS: no object moved, so this run says nothing about rooting: " +
+                 why_nothing_moved() + "\n";
+    } else if (evidence_.had_zeal && count("forced_at_polls") == 0) {
+      summary += "midden: note: no collection came at a poll: " + why_no_poll_collected() + "\n";
+    }
+    const std::string unmet = unmet_requirements();
+    if (!unmet.empty()) summary += "midden: VACUOUS: MIDDEN_REQUIRE is not met:" + unmet + "\n";
+    return {summary, unmet.empty()};
+  }
+
+ private:
+  std::uint64_t count(std::string_view name) const {
+    return count_of(name, evidence_.probes).value_or(0);
+  }
+
+  std::string table() const {
+    constexpr std::size_t heading_columns = 10;
+    std::string text;
+    for (const Counter& counter : counters) {
+      if (!counter.heading.empty()) {
+        text.append("\n  ").append(counter.heading);
+        text.append(heading_columns - counter.heading.size(), ' ');
+      }
+      text.append(" ").append(counter.name).append("=" + std::to_string(count(counter.name)));
+    }
+    return text + "\n";
+  }
+
+  std::string why_nothing_moved() const {
+    if (!evidence_.had_heap) return "no heap was created";
+    if (count("collections") != 0) {
+      return "nothing live to move; large, pinned and non-moving objects stay put";
+    }
+    if (!evidence_.had_zeal) return "no collection ran; MIDDEN_ZEAL=1 forces them";
+    if (count("polls") + count("allocations") == 0) return "no poll reached, and nothing allocated";
+    return why_zeal_held_off();
+  }
+
+  std::string why_no_poll_collected() const {
+    if (count("polls") == 0)
+      return "no poll reached, so code that allocates nothing was not tested";
+    return why_zeal_held_off();
+  }
+
+  std::string why_zeal_held_off() const {
+    if (count("in_scope") != 0) return "a no-collection scope held at every poll that was due";
+    if (count("in_constructor") != 0) return "a constructor was running at every poll that was due";
+    if (count("polls") == 0)
+      return "no poll reached, and too little allocated for zeal to fall due";
+    return "zeal fell due at none; ask for more of it";
+  }
+
+  std::string unmet_requirements() const {
+    std::string unmet;
+    for (const std::string& name : evidence_.required) {
+      if (count(name) == 0) unmet += " " + name + "=0";
+    }
+    return unmet;
+  }
+
+  const Evidence& evidence_;
+};
+
+}  // namespace
+
+std::optional<std::string> requirement_error(std::string_view list) {
+  for (const std::string_view item : items_of(list)) {
+    if (count_of(lower_case(item), {})) continue;
+    std::string error = "'" + std::string(item) + "' is no probe, and none of the counters";
+    for (const Counter& counter : counters) error.append(" ").append(counter.name);
+    return error;
+  }
+  return std::nullopt;
+}
+
+void require(Evidence& evidence, std::string_view list) {
+  for (const std::string_view item : items_of(list)) evidence.required.insert(lower_case(item));
+}
+
+Verdict judge(const Evidence& evidence) { return Judge(evidence).verdict(); }
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

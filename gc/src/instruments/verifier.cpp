@@ -1,0 +1,218 @@
+#include "instruments/verifier.h"
+
+#include <cinttypes>
+#include <cstdio>
+#include <cstdlib>
+
+#include "collect/roots.h"
+#include "instruments/protection.h"
+#include "instruments/reports.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+namespace {
+
+bool lists(const SlotMap& map, std::size_t byte_offset) {
+  return byte_offset < SlotMap::reach_bytes &&
+         ((map.bits() >> (byte_offset / word_bytes)) & 1U) != 0;
+}
+
+bool lists(const Type& type, const SlotMap& fixed, const SlotMap& element, std::size_t offset) {
+  if (!type.has_elements() || offset < type.fixed_bytes) return lists(fixed, offset);
+  return lists(element, (offset - type.fixed_bytes) % type.element_bytes);
+}
+
+bool is_raw(const Type& type, std::size_t offset) {
+  // Elements that are not whole words can hold no reference.
+  const bool in_odd_element = type.has_elements() && offset >= type.fixed_bytes &&
+                              (type.fixed_bytes | type.element_bytes) % word_bytes != 0;
+  return in_odd_element || offset >= type.raw.from_byte ||
+         lists(type, type.raw.words, type.element_raw_words, offset);
+}
+
+// In a slot, a word without the tag is an immediate, whatever it looks like.
+bool may_hold_bare_pointer(const Type& type, std::size_t offset) {
+  return !type.is_irregular() && !lists(type, type.slots, type.element_slots, offset);
+}
+
+}  // namespace
+
+Verifier::Verifier(HeapState& heap, const Obituaries& obituaries, const Protection* protection)
+    : heap_(heap),
+      geometry_(heap.spaces.geometry()),
+      obituaries_(obituaries),
+      protection_(protection),
+      starts_(heap.spaces.table),
+      reached_(heap.spaces.table) {}
+
+void Verifier::before_cycle(std::uint64_t cycle) {
+  cycle_ = cycle;
+  vacated_starts_ = nullptr;
+  walk();
+}
+
+void Verifier::after_cycle(std::uint64_t cycle, const AddressSet& vacated_starts) {
+  cycle_ = cycle;
+  vacated_starts_ = &vacated_starts;
+  walk();
+  heap_.probes.hit(Probe::heap_verified);
+}
+
+void Verifier::walk() {
+  heap_.spaces.for_each_object([this](Ref object, std::size_t) { starts_.insert(object.start()); });
+  check_roots();
+  while (const std::optional<ScanTask> task = heap_.mark_stack.pop()) {
+    check_references_of(task->object);
+    if (vacated_starts_ != nullptr) scan_raw_words(task->object);
+  }
+  heap_.mark_stack.take_usage();
+  starts_.clear();
+  reached_.clear();
+}
+
+void Verifier::check_roots() {
+  std::size_t visits = 0;
+  const char* last_name = nullptr;
+  for_each_root(heap_, Extent::all, [&](const Word& word, RootKind kind, const char* name) {
+    visits = std::exchange(last_name, name) == name ? visits + 1 : 0;
+    check_reference(
+        {.edge = EdgeKind::root, .position = visits, .root_kind = kind, .root_name = name}, word);
+  });
+}
+
+// The program can still read through a weak reference, so here those count as strong.
+void Verifier::check_references_of(Ref holder) {
+  const RememberedSet& remembered = heap_.remembered;
+  const auto check = [&](const Place& place, Word word, bool is_remembered) {
+    check_reference(place, word);
+    check_barrier(place, word, is_remembered);
+  };
+  const auto place_of = [&](const Word& slot) {
+    return Place{EdgeKind::slot, holder, address_of(&slot) - holder.address()};
+  };
+  for_each_mapped_slot(
+      holder, [&](const Word& slot) { check(place_of(slot), slot, remembered.has_slot(slot)); });
+  for_each_weak_slot(
+      holder, [&](const Word& slot) { check(place_of(slot), slot, remembered.has_owner(holder)); });
+  std::size_t visits = 0;
+  for_each_traced_slot(geometry_, holder, [&](const Word& word) {
+    check({EdgeKind::traced, holder, visits++}, word, remembered.has_owner(holder));
+  });
+}
+
+void Verifier::check_reference(const Place& place, Word word) {
+  if (!geometry_.encoding.is_reference(word)) return;
+  const Ref object = referent_of(geometry_, word);
+  if (protection_ != nullptr) {
+    if (const auto dead = protection_->poison_at(object.address())) {
+      fail_on_stale(place, "a word that was read from a dead object", object.address(),
+                    obituaries_.numbered(*dead));
+    }
+  }
+  if (!geometry_.contains(object.address())) return;
+  if (!geometry_.contains(object.start()) || !starts_.contains(object.start())) {
+    fail_on_bad_address(place, object.address());
+  }
+  if (reached_.insert(object.start())) heap_.mark_stack.push({object, 0});
+}
+
+void Verifier::check_barrier(const Place& place, Word word, bool remembered) const {
+  if (remembered || geometry_.is_young(place.holder.address()) ||
+      !geometry_.refers_to_young(word)) {
+    return;
+  }
+  const Ref target = referent_of(geometry_, word);
+  print_headline("a store skipped the barrier", place);
+  std::fprintf(stderr, "  the holder is old, and refers to a young %s (%zu bytes) at %p\n",
+               type_name_of(target.type()), target.bytes(), target.pointer());
+  fail(cycle_);
+}
+
+// A field that no map lists may hold a tagged word or a bare pointer.
+void Verifier::scan_raw_words(Ref holder) const {
+  const Type& type = holder.type();
+  const std::size_t payload_bytes = holder.bytes() - header_bytes;
+  for (std::size_t offset = 0; offset != payload_bytes; offset += word_bytes) {
+    const Word word = holder.words()[offset / word_bytes];
+    const bool tagged = geometry_.encoding.is_reference(word);
+    const Ref target = tagged ? referent_of(geometry_, word) : Ref(word);
+    const Address start = target.start();
+    if (start % word_bytes != 0 || !geometry_.contains(start)) continue;
+    if (!vacated_starts_->contains(start) || starts_.contains(start)) continue;
+    if (is_raw(type, offset) || !(tagged || may_hold_bare_pointer(type, offset))) continue;
+    fail_on_stale({EdgeKind::slot, holder, offset}, "a reference that its type does not describe",
+                  target.address(), obituaries_.at(start));
+  }
+}
+
+// Reports.
+
+std::optional<Ref> Verifier::object_around(Address address) const {
+  std::optional<Ref> found;
+  heap_.spaces.for_each_object([&](Ref object, std::size_t bytes) {
+    if (address - object.start() < bytes) found = object;
+  });
+  return found;
+}
+
+void Verifier::print_place(const Place& place) {
+  if (place.edge == EdgeKind::root) {
+    std::fprintf(stderr, "  in %s", description_of(place.root_kind));
+    if (place.root_kind == RootKind::callback) {
+      std::fprintf(stderr, " \"%s\", after %zu other visits", place.root_name, place.position);
+    } else if (place.root_kind == RootKind::rooted) {
+      std::fprintf(stderr, " \"%s\", number %zu counting back from its newest", place.root_name,
+                   place.position + 1);
+    }
+    std::fputs("\n", stderr);
+    return;
+  }
+  const Type& type = place.holder.type();
+  std::fprintf(stderr, "  in %s (%zu bytes) at %p, ", type_name_of(type), place.holder.bytes(),
+               place.holder.pointer());
+  if (place.edge == EdgeKind::traced) {
+    std::fprintf(stderr, "traced reference %zu\n", place.position);
+  } else if (type.has_elements() && place.position >= type.fixed_bytes) {
+    std::fprintf(stderr, "offset %zu (element %zu)\n", place.position,
+                 (place.position - type.fixed_bytes) / type.element_bytes);
+  } else {
+    std::fprintf(stderr, "offset %zu\n", place.position);
+  }
+}
+
+void Verifier::print_headline(const char* mistake, const Place& place) const {
+  std::fprintf(stderr, "midden: verify failed: %s (%s collection #%" PRIu64 ")\n", mistake,
+               vacated_starts_ != nullptr ? "after" : "before", cycle_);
+  print_place(place);
+}
+
+void Verifier::fail_on_bad_address(const Place& place, Address address) const {
+  const bool is_root = place.edge == EdgeKind::root;
+  const std::optional<Ref> around = object_around(address);
+  if (!around) {
+    fail_on_stale(place, is_root ? "a stale root" : "a stale reference", address,
+                  obituaries_.at(address));
+  }
+  print_headline(is_root ? "an interior root" : "an interior reference", place);
+  std::fprintf(stderr, "  it points at offset %td of %s (%zu bytes) at %p\n",
+               static_cast<std::ptrdiff_t>(address - around->address()),
+               type_name_of(around->type()), around->bytes(), around->pointer());
+  fail(cycle_);
+}
+
+void Verifier::fail_on_stale(const Place& place, const char* mistake, Address address,
+                             const std::optional<Obituary>& obituary) const {
+  print_headline(mistake, place);
+  if (!obituary) {
+    std::fprintf(stderr, "  it points at %p, where there is no object\n", Ref(address).pointer());
+    fail(cycle_);
+  }
+  print_fate("it leads to what was", *obituary, obituaries_.trigger_of(obituary->cycle));
+  fail(obituary->cycle);
+}
+
+void Verifier::fail(std::uint64_t blamed_cycle) const {
+  print_trigger(obituaries_.trigger_of(blamed_cycle), symbols_for(heap_.config.instruments));
+  std::abort();
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,0 +1,66 @@
+// MIDDEN_VERIFY: checks what the embedder has told the collector, before and after each cycle.
+//
+// It walks the reachable objects, and requires that
+//   - each root and each described reference points at the start of an object;
+//   - each reference from an old object to a young one went through a barrier;
+//   - after a cycle, no word at all holds the address of an object that the cycle moved or freed.
+// The last enumerates no slots, so it finds a reference that a type's description leaves out.
+
+#pragma once
+
+#include <cstdint>
+
+#include "instruments/address_set.h"
+#include "instruments/obituaries.h"
+#include "midden/inspect.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+class Protection;
+
+// Requires a stopped world, with no cycle under way. On a finding it reports and aborts.
+class Verifier {
+ public:
+  // `protection` may be null.
+  Verifier(HeapState& heap, const Obituaries& obituaries, const Protection* protection);
+
+  void before_cycle(std::uint64_t cycle);
+  void after_cycle(std::uint64_t cycle, const AddressSet& vacated_starts);
+
+ private:
+  // Where a word was found.
+  struct Place {
+    EdgeKind edge;
+    Ref holder{};              // unless it is a root
+    std::size_t position = 0;  // a byte offset, or the count of a callback's visits before it
+    RootKind root_kind = RootKind::rooted;
+    const char* root_name = "";
+  };
+
+  void walk();
+  void check_roots();
+  void check_references_of(Ref holder);
+  void check_reference(const Place& place, Word word);
+  void check_barrier(const Place& place, Word word, bool remembered) const;
+  void scan_raw_words(Ref holder) const;
+
+  std::optional<Ref> object_around(Address address) const;
+  static void print_place(const Place& place);
+  void print_headline(const char* mistake, const Place& place) const;
+  [[noreturn]] void fail_on_bad_address(const Place& place, Address address) const;
+  [[noreturn]] void fail_on_stale(const Place& place, const char* mistake, Address address,
+                                  const std::optional<Obituary>& obituary) const;
+  [[noreturn]] void fail(std::uint64_t blamed_cycle) const;
+
+  HeapState& heap_;
+  const HeapGeometry& geometry_;
+  const Obituaries& obituaries_;
+  const Protection* protection_;
+  AddressSet starts_;  // of all objects
+  AddressSet reached_;
+
+  std::uint64_t cycle_ = 0;
+  const AddressSet* vacated_starts_ = nullptr;  // null before a cycle
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,0 +1,73 @@
+#include "instruments/zeal.h"
+
+#include <algorithm>
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+namespace {
+
+constexpr std::size_t poll_bytes = 2 * word_bytes;
+
+// Half of the points collect the whole heap while no more than this is live. Beyond that the share
+// falls in proportion, so a point's mean cost is constant and zeal is not quadratic.
+constexpr std::size_t whole_heap_odds = 2;
+constexpr std::size_t small_heap_bytes = 32 * kib;
+// Of those, one in this many is an ordinary major. The rest move every old object.
+constexpr std::uint64_t ordinary_major_odds = 8;
+
+// SplitMix64's output function.
+constexpr std::uint64_t scramble(std::uint64_t bits) {
+  bits += 0x9e37'79b9'7f4a'7c15;
+  bits = (bits ^ (bits >> 30U)) * 0xbf58'476d'1ce4'e5b9;
+  bits = (bits ^ (bits >> 27U)) * 0x94d0'49bb'1331'11eb;
+  return bits ^ (bits >> 31U);
+}
+
+}  // namespace
+
+Zeal::Zeal(const Instruments& instruments)
+    : instruments_(instruments), due_at_(gap_after(ZealPoint{})) {}
+
+std::optional<ZealPoint> Zeal::arrive(std::size_t bytes) {
+  const std::uint64_t point = points_.fetch_add(1, std::memory_order_relaxed) + 1;
+  const std::uint64_t cost =
+      instruments_.zeal_unit == ZealUnit::bytes ? std::max(bytes, poll_bytes) : 1;
+  const std::uint64_t spent = spent_.fetch_add(cost, std::memory_order_relaxed) + cost;
+  const bool due = instruments_.zeal_at.empty()
+                       ? spent >= due_at_.load(std::memory_order_relaxed)
+                       : std::ranges::binary_search(instruments_.zeal_at, point);
+  if (!due) return std::nullopt;
+  last_due_point_.store(point, std::memory_order_relaxed);
+  return static_cast<ZealPoint>(point);
+}
+
+// Drawn, and not taken in turns, or a loop could fall into step with the turns.
+Collection Zeal::kind_at(ZealPoint point) const {
+  const std::size_t live_bytes = live_bytes_.load(std::memory_order_relaxed);
+  const std::uint64_t odds =
+      whole_heap_odds * std::max<std::size_t>(1, live_bytes / small_heap_bytes);
+  if (draw(point, Choice::extent) > UINT64_MAX / odds) return Collection::minor;
+  return draw(point, Choice::kind) % ordinary_major_odds == 0 ? Collection::major
+                                                              : Collection::compacting;
+}
+
+// What a point overshot counts towards the next gap, but never for a whole one.
+void Zeal::served(ZealPoint point) {
+  const std::uint64_t spent = spent_.load(std::memory_order_relaxed);
+  const std::uint64_t gap = gap_after(point);
+  const std::uint64_t on_schedule = due_at_.load(std::memory_order_relaxed) + gap;
+  due_at_.store(spent < on_schedule && on_schedule <= spent + gap ? on_schedule : spent + gap,
+                std::memory_order_relaxed);
+}
+
+std::uint64_t Zeal::draw(ZealPoint point, Choice choice) const {
+  const std::uint64_t stream = scramble(instruments_.seed.value_or(0));
+  return scramble(scramble(stream + static_cast<std::uint64_t>(point)) +
+                  static_cast<std::uint64_t>(choice));
+}
+
+std::uint64_t Zeal::gap_after(ZealPoint point) const {
+  const std::uint64_t mean = std::max<std::uint64_t>(instruments_.zeal, 1);
+  return instruments_.seed ? 1 + draw(point, Choice::gap) % (2 * mean - 1) : mean;
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,0 +1,23 @@
+# As a runtime's author would build it: unoptimised, against the release collector.
+add_executable(instrumented-client client/main.cpp client/mistakes.cpp client/sound_parts.cpp)
+add_executable(instrumented-fuzzer client/fuzz_target.cpp client/mistakes.cpp)
+foreach(client instrumented-client instrumented-fuzzer)
+  target_link_libraries(${client} PRIVATE midden::gc)
+  target_include_directories(${client} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_options(${client} PRIVATE -O0)
+endforeach()
+target_compile_options(instrumented-fuzzer PRIVATE -fsanitize=address,fuzzer)
+target_link_options(instrumented-fuzzer PRIVATE -fsanitize=address,fuzzer)
+
+add_executable(instrument_tests
+  lox_test.cpp mistakes_test.cpp protection_test.cpp stress_test.cpp support.cpp variables_test.cpp
+  verdict_test.cpp zeal_test.cpp ${PROJECT_SOURCE_DIR}/fuzz/stress/narrowing.cpp)
+target_link_libraries(instrument_tests PRIVATE midden_launch GTest::gmock GTest::gtest_main)
+target_compile_definitions(instrument_tests PRIVATE
+  CLIENT_TOOL="$<TARGET_FILE:instrumented-client>" FUZZER_TOOL="$<TARGET_FILE:instrumented-fuzzer>"
+  LOX_TOOL="$<TARGET_FILE:midden-lox>" STRESS_TOOL="$<TARGET_FILE:midden-stress>"
+  SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_options(instrument_tests PRIVATE -O0 -g1)
+add_dependencies(instrument_tests instrumented-client instrumented-fuzzer midden-lox midden-stress)
+gtest_discover_tests(instrument_tests TEST_PREFIX instruments. NO_PRETTY_VALUES
+  DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)
