@@ -39,3 +39,5 @@ if(MIDDEN_SUITE)
   add_subdirectory(props)
   add_subdirectory(tests)
 endif()
+
+add_subdirectory(gc/bench)

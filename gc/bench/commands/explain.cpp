@@ -1,0 +1,54 @@
+#include <fmt/format.h>
+
+#include "gc/bench/commands/commands.h"
+#include "gc/bench/driver/judgement.h"
+#include "gc/bench/driver/text.h"
+
+namespace midden::bench {
+namespace {
+
+std::string print_variant(const Variant& variant) {
+  Names words = variant.settings;
+  words.insert(words.begin(), variant.row);
+  return fmt::format("{}", fmt::join(words, " "));
+}
+
+std::string print_baseline(const Requirement& requirement) {
+  if (requirement.measure == Measure::value) return "";
+  return "against " + (requirement.against ? print_variant(*requirement.against) : "the parent");
+}
+
+Check check_names(const Requirement& requirement, const Catalogue& catalogue) {
+  const auto lacking = [&](std::string_view name) {
+    return Check{Verdict::vacuous, requirement.subject.row, requirement.metric,
+                 fmt::format("this build has no '{}'", name)};
+  };
+  for (const Variant& side :
+       {requirement.subject, requirement.against.value_or(requirement.subject)}) {
+    if (catalogue.find_row(side.row) == nullptr) return lacking(side.row);
+  }
+  if (catalogue.find_metric(requirement.metric) == nullptr) return lacking(requirement.metric);
+  return {Verdict::pass, requirement.subject.row, requirement.metric, print_demand(requirement)};
+}
+
+}  // namespace
+
+Report explain_objective(const std::filesystem::path& path) {
+  const Json json = read_json(path);
+  const Objective objective = parse_objective(Field(json, path.string()));
+  const Worker worker = Worker::installed();
+
+  Report report;
+  Table table;
+  for (const Requirement& written : objective.requirements) {
+    const Requirement requirement = with_tolerance(written, worker.catalogue());
+    table.push_back({print_variant(requirement.subject), requirement.metric,
+                     print_demand(requirement), print_baseline(requirement)});
+    report.checks.push_back(check_names(requirement, worker.catalogue()));
+  }
+  report.text = fmt::format("{}\nparent {}, {} pairs. Only names are checked here.\n\n{}",
+                            objective.title, objective.parent, objective.pairs, print_table(table));
+  return report;
+}
+
+}  // namespace midden::bench

@@ -1,0 +1,27 @@
+#include <fmt/format.h>
+
+#include "gc/bench/commands/commands.h"
+#include "gc/bench/driver/text.h"
+#include "gc/bench/driver/worker.h"
+
+namespace midden::bench {
+
+Report list_catalogue() {
+  const Worker worker = Worker::installed();
+  Report report;
+  for (const char* const kind : {"rows", "metrics", "settings", "probes"}) {
+    const Json& entries = worker.description().at(kind);
+    Table table;
+    for (const Json& entry : entries) {
+      table.push_back({"", entry.at("name"), entry.value("group", entry.value("unit", "")),
+                       entry.value("deterministic", false) ? "exact" : "", entry.at("meaning")});
+    }
+    report.text += fmt::format("{}:\n{}", kind, print_table(table));
+    report.json[kind] = entries;
+    report.checks.push_back({entries.empty() ? Verdict::vacuous : Verdict::pass, "", kind,
+                             fmt::format("{} listed", entries.size())});
+  }
+  return report;
+}
+
+}  // namespace midden::bench

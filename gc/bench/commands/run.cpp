@@ -1,0 +1,70 @@
+#include <algorithm>
+
+#include "gc/bench/commands/commands.h"
+#include "gc/bench/driver/experiment.h"
+#include "gc/bench/driver/statistics.h"
+#include "gc/bench/driver/text.h"
+
+namespace midden::bench {
+namespace {
+
+Names columns_for(const RunRequest& request) {
+  Names metrics = request.metrics;
+  if (metrics.empty()) {
+    metrics = {"wall_ms", "collector_cpu_ms", "first_pause_ms", "p50_pause_ms",  "max_pause_ms",
+               "minors",  "majors",           "bytes_copied",   "peak_rss_bytes"};
+  }
+  if (request.instructions) metrics.emplace_back(instructions_metric);
+  return metrics;
+}
+
+// Medians, and null for what was not measured.
+Json json_of_row(const Series& series) {
+  Json row = {{"name", series.arm.row}, {"checksum", series.samples.front().checksum}};
+  for (const MetricInfo& metric : series.arm.worker->catalogue().metrics) {
+    const auto values = series.values_of(metric.name);
+    Json& place = metric.name.starts_with(probe_prefix)
+                      ? row["probes"][metric.name.substr(std::string_view(probe_prefix).size())]
+                      : row[metric.name];
+    if (values) place = json_number(median_of(*values));
+  }
+  return row;
+}
+
+Names cells_of_row(const Series& series, const Names& metrics) {
+  Names cells{series.arm.row, series.samples.front().checksum};
+  for (const std::string& metric : metrics) {
+    const auto values = series.values_of(metric);
+    const std::string unit = series.arm.worker->catalogue().unit_of(metric);
+    cells.push_back(values ? print_amount(median_of(*values), unit) : "-");
+  }
+  return cells;
+}
+
+}  // namespace
+
+Report run_rows(const RunRequest& request) {
+  const Worker worker = Worker::installed();
+  const Names metrics = columns_for(request);
+  worker.catalogue().require_metrics(metrics);
+
+  Report report;
+  Table table{{"row", "checksum"}};
+  table.front().insert(table.front().end(), metrics.begin(), metrics.end());
+  for (const std::string& row : worker.catalogue().select_rows(request.rows)) {
+    Experiment experiment;
+    Series& series = experiment.add({&worker, row, request.settings});
+    series.counts_instructions = std::ranges::count(metrics, instructions_metric) != 0;
+    experiment.run(request.repeats, request.repeats > 1 ? WarmUp::once : WarmUp::none);
+
+    const std::vector<Check> flaws = experiment.flaws();
+    report.add(flaws);
+    if (flaws.empty()) report.checks.push_back({Verdict::pass, row, "subject", "it happened"});
+    report.json["rows"].push_back(json_of_row(series));
+    table.push_back(cells_of_row(series, metrics));
+  }
+  report.text = print_table(table);
+  return report;
+}
+
+}  // namespace midden::bench

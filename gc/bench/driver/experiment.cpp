@@ -1,0 +1,97 @@
+#include "gc/bench/driver/experiment.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "repro/report/progress.h"
+
+namespace midden::bench {
+namespace {
+
+std::set<std::string> in_any_sample(const Series& series, Names Sample::* list) {
+  std::set<std::string> all;
+  for (const Sample& sample : series.samples) {
+    all.insert((sample.*list).begin(), (sample.*list).end());
+  }
+  return all;
+}
+
+std::optional<std::string> checksum_mismatch(const Series& series, const Series& reference) {
+  const std::string& expected = reference.samples.front().checksum;
+  for (const Sample& sample : series.samples) {
+    if (sample.checksum == expected) continue;
+    return fmt::format("{} gave {}, but {} gave {}", series.arm.label(), sample.checksum,
+                       reference.arm.label(), expected);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::string Arm::label() const {
+  return fmt::format("{}{}{}", worker->name(), settings.empty() ? "" : " ",
+                     fmt::join(settings, " "));
+}
+
+std::optional<std::vector<double>> Series::values_of(const std::string& metric) const {
+  if (metric == instructions_metric && instructions) {
+    return std::vector(samples.size(), *instructions);
+  }
+  std::vector<double> values;
+  for (const Sample& sample : samples) {
+    if (!sample.values.contains(metric)) return std::nullopt;
+    values.push_back(sample.values.at(metric));
+  }
+  return values;
+}
+
+Series& Experiment::add(const Arm& arm) {
+  const auto known = std::ranges::find(series_, arm, &Series::arm);
+  return known != series_.end() ? *known : series_.emplace_back(arm);
+}
+
+void Experiment::run(std::size_t rounds, WarmUp warm_up) {
+  repro::ProgressLine progress;
+  std::vector<Series*> order;
+  for (Series& series : series_) order.push_back(&series);
+
+  for (std::size_t round = warm_up == WarmUp::once ? 0 : 1; round <= rounds; ++round) {
+    for (Series* const series : order) {
+      const Arm& arm = series->arm;
+      progress.show(fmt::format("{}: round {} of {}", arm.row, round, rounds));
+      Sample sample = arm.worker->run(arm.row, arm.settings);
+      if (round != 0) series->samples.push_back(std::move(sample));
+    }
+    std::ranges::reverse(order);
+  }
+  for (Series& series : series_) {
+    if (!series.counts_instructions) continue;
+    const Arm& arm = series.arm;
+    progress.show(fmt::format("{}: counting the instructions of {}", arm.row, arm.label()));
+    series.instructions = arm.worker->count_instructions(arm.row, arm.settings);
+  }
+}
+
+std::vector<Check> Experiment::flaws() const {
+  std::vector<Check> found;
+  for (const Series& series : series_) {
+    const Arm& arm = series.arm;
+    const Series& first_of_row =
+        *std::ranges::find(series_, arm.row, [](const Series& other) { return other.arm.row; });
+    if (const auto mismatch = checksum_mismatch(series, first_of_row)) {
+      found.push_back({Verdict::fail, arm.row, "checksum", *mismatch});
+    }
+    for (const std::string& fault : in_any_sample(series, &Sample::faults)) {
+      found.push_back({Verdict::fail, arm.row, "fault", fmt::format("{}: {}", arm.label(), fault)});
+    }
+    for (const std::string& claim : in_any_sample(series, &Sample::unmet)) {
+      found.push_back({Verdict::vacuous, arm.row, "subject",
+                       fmt::format("{}: it did not happen that {}", arm.label(), claim)});
+    }
+  }
+  return found;
+}
+
+}  // namespace midden::bench

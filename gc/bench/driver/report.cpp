@@ -1,0 +1,58 @@
+#include "gc/bench/driver/report.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "gc/bench/driver/text.h"
+#include "repro/report/report.h"
+
+namespace midden::bench {
+namespace {
+
+std::string heading_of(Verdict verdict) {
+  constexpr std::array headings{"PASS", "FAIL", "VACUOUS"};
+  return headings.at(static_cast<std::size_t>(verdict));
+}
+
+}  // namespace
+
+Verdict Report::verdict() const {
+  Verdict worst = checks.empty() ? Verdict::vacuous : Verdict::pass;
+  for (const Check& check : checks) worst = repro::worse_of(worst, check.verdict);
+  return worst;
+}
+
+Json json_of(const Report& report) {
+  Json json = {{"verdict", repro::name_of(report.verdict())}, {"checks", Json::array()}};
+  for (const Check& check : report.checks) {
+    Json entry = {{"verdict", repro::name_of(check.verdict)},
+                  {"row", check.row},
+                  {"metric", check.metric},
+                  {"detail", check.detail}};
+    entry.update(check.figures);
+    json["checks"].push_back(entry);
+  }
+  json.update(report.json);
+  return json;
+}
+
+std::string print_report(const Report& report) {
+  std::vector<Check> unpassed = report.checks;
+  const std::size_t passed =
+      std::erase_if(unpassed, [](const Check& check) { return check.verdict == Verdict::pass; });
+  return fmt::format("{}{}{}{}  ({} of {} passed)\n", report.text, report.text.empty() ? "" : "\n",
+                     print_checks(unpassed), heading_of(report.verdict()), passed,
+                     repro::counted(report.checks.size(), "check"));
+}
+
+std::string print_checks(const std::vector<Check>& checks) {
+  Table table;
+  for (const Check& check : checks) {
+    table.push_back({heading_of(check.verdict), check.row, check.metric, check.detail});
+  }
+  return print_table(table);
+}
+
+}  // namespace midden::bench

@@ -1,0 +1,44 @@
+// What a command came to, for a person and as JSON.
+
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "gc/bench/driver/json_file.h"
+#include "repro/scenario/outcome.h"
+
+namespace midden::bench {
+
+using repro::Verdict;
+
+struct Check {
+  Verdict verdict;
+  std::string row;
+  std::string metric;  // or what else was checked, such as "checksum"
+  std::string detail;
+  Json figures = Json::object();  // more keys for --json
+};
+
+struct Report {
+  std::vector<Check> checks{};
+  std::string text{};          // the command's own lines
+  Json json = Json::object();  // the command's own keys
+
+  void add(const std::vector<Check>& more) {
+    checks.insert(checks.end(), more.begin(), more.end());
+  }
+
+  // The worst of the checks'. With none, nothing was shown, so it is vacuous.
+  Verdict verdict() const;
+};
+
+Json json_of(const Report& report);
+
+// The command's lines, then the checks that did not pass, then the verdict.
+std::string print_report(const Report& report);
+
+// One line each.
+std::string print_checks(const std::vector<Check>& checks);
+
+}  // namespace midden::bench

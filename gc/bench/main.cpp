@@ -1,0 +1,165 @@
+// midden-bench: the command line.
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <functional>
+
+#include "gc/bench/commands/commands.h"
+#include "gc/bench/driver/objective.h"
+#include "gc/bench/driver/worker.h"
+#include "repro/launch/launcher.h"
+#include "repro/report/report.h"
+
+namespace midden::bench {
+namespace {
+
+constexpr const char* examples = R"(Examples:
+  midden-bench list                               the rows, metrics, settings and probes
+  midden-bench run retain churn_alloc             measure two rows
+  midden-bench run pause --set nursery=4m --json
+  midden-bench compare HEAD                       price the working tree against a commit
+  midden-bench compare --sweep nursery=16m,4m,1m --rows retain,interp
+  midden-bench explain ci/objectives/NAME.json    read an objective back, before committing it
+  midden-bench gate ci/objectives/NAME.json
+  midden-bench ratchet
+  midden-bench ratchet --pin --reason "Survivors are tenured sooner"
+
+Exit status: 0 pass, 1 fail, 2 bad usage or input, 3 vacuous (something was not shown).)";
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.footer(examples);
+    app_.require_subcommand(1);
+    add_run();
+    add_compare();
+    add_gate();
+    add_ratchet();
+    add_command("explain", "Say what an objective demands, and run nothing",
+                [this] { return explain_objective(gate_.objective); })
+        .add_option("objective", gate_.objective, "Its file")
+        ->required();
+    add_command("list", "Name the rows, metrics, settings and probes", list_catalogue);
+  }
+
+  int execute(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? EXIT_SUCCESS : repro::exit_bad_input;
+    }
+    const Report report = run_chosen();
+    fmt::print("{}", json_ ? repro::print_json(json_of(report)) + '\n' : print_report(report));
+    return repro::exit_status_of(report.verdict());
+  }
+
+ private:
+  Report run_chosen() const try { return chosen_(); } catch (const RowFailure& failure) {
+    return {.checks = {{Verdict::fail, failure.row, "run", failure.what()}}};
+  }
+
+  CLI::App& add_command(const char* name, const char* purpose, std::function<Report()> action) {
+    CLI::App& command = *app_.add_subcommand(name, purpose);
+    command.callback([this, action = std::move(action)] { chosen_ = action; });
+    command.add_flag("--json", json_, "Print one JSON object, and nothing else, on stdout");
+    return command;
+  }
+
+  static void add_names(CLI::App& command, const char* option, Names& names, const char* meaning) {
+    command.add_option(option, names, meaning)
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->option_text("A,B");
+  }
+
+  static CLI::Option* add_settings(CLI::App& command, Names& settings, const char* meaning) {
+    return command.add_option("--set", settings, meaning)
+        ->allow_extra_args(false)
+        ->option_text("NAME=VALUE");
+  }
+
+  static void add_pairs(CLI::App& command, auto& pairs, const char* meaning) {
+    command.add_option("--pairs", pairs, meaning)
+        ->check(CLI::Range(min_pairs, max_pairs))
+        ->option_text("N");
+  }
+
+  static void add_cache(CLI::App& command, std::filesystem::path& cache) {
+    cache = repro::default_libexec_dir().parent_path().parent_path() / "bench-cache";
+    command.add_option("--cache", cache, "Where builds are kept (default: build/bench-cache)")
+        ->option_text("DIR");
+  }
+
+  void add_run() {
+    CLI::App& command =
+        add_command("run", "Measure rows of this build", [this] { return run_rows(run_); });
+    command.add_option("rows", run_.rows, "Rows, or the groups promotion, pause and all")
+        ->delimiter(',')
+        ->required();
+    add_settings(command, run_.settings, "Change a setting of the heap");
+    add_names(command, "--metrics", run_.metrics, "The table's columns; --json has them all");
+    command.add_option("--repeat", run_.repeats, "Give the medians of this many runs")
+        ->check(CLI::Range(std::size_t{1}, max_pairs))
+        ->option_text("N");
+    command.add_flag("--instructions", run_.instructions, "Count instructions, by Cachegrind");
+  }
+
+  void add_compare() {
+    CLI::App& command =
+        add_command("compare", "Price the working tree against a commit, or sweep a setting",
+                    [this] { return compare(compare_); });
+    command.add_option("revision", compare_.revision, "The baseline (default: --sweep's first)");
+    command.add_option("--sweep", compare_.sweep, "Run the working tree with each of these values")
+        ->option_text("NAME=A,B,C");
+    add_settings(command, compare_.settings, "Change a setting, in the working tree only");
+    add_names(command, "--rows", compare_.rows, "Rows or groups (default: promotion)");
+    add_names(command, "--metrics", compare_.metrics, "What to compare");
+    add_pairs(command, compare_.pairs, "Runs of each side (default: 10)");
+    command.add_flag("--instructions", compare_.instructions, "Count instructions, by Cachegrind");
+    add_cache(command, compare_.cache);
+  }
+
+  void add_gate() {
+    CLI::App& command = add_command("gate", "Hold the working tree to a committed objective",
+                                    [this] { return gate(gate_); });
+    command.add_option("objective", gate_.objective, "Its file")->required();
+    add_names(command, "--rows", gate_.rows, "A partial run, of these rows or groups");
+    add_pairs(command, gate_.pairs, "A partial run, of this many pairs");
+    add_cache(command, gate_.cache);
+  }
+
+  void add_ratchet() {
+    CLI::App& command = add_command("ratchet", "Check that no pinned counter has risen",
+                                    [this] { return ratchet(ratchet_); });
+    ratchet_.file = MIDDEN_RATCHET_FILE;
+    command.add_option("--file", ratchet_.file, "The pins (default: gc/bench/ratchet.json)")
+        ->option_text("FILE");
+    add_names(command, "--rows", ratchet_.rows, "Rows or groups (default: all that are pinned)");
+    CLI::Option* const pin =
+        command.add_flag("--pin")->description("Pin the counters as they are now");
+    pin->excludes(add_settings(command, ratchet_.settings, "Try a setting against the pins"));
+    pin->needs(command.add_option("--reason", ratchet_.pin_reason, "Why they changed")
+                   ->needs(pin)
+                   ->option_text("TEXT"));
+  }
+
+  CLI::App app_{"Measures Midden's collector.", "midden-bench"};
+  std::function<Report()> chosen_;
+  bool json_ = false;
+  RunRequest run_;
+  CompareRequest compare_;
+  GateRequest gate_;
+  RatchetRequest ratchet_;
+};
+
+}  // namespace
+}  // namespace midden::bench
+
+int main(int argc, char** argv) try {
+  return midden::bench::CommandLine().execute(argc, argv);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "midden-bench: %s\n", error.what());
+  return midden::repro::exit_bad_input;
+}
