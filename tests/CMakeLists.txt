@@ -1,5 +1,6 @@
 include(GoogleTest)
 
+add_subdirectory(bench)
 add_subdirectory(cases)
 add_subdirectory(fuzz)
 add_subdirectory(gc)

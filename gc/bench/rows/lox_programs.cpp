@@ -51,21 +51,24 @@ for (var program = 0; program < 24; program = program + 1) {
 
 // Strings are interned. Those of `path` miss the table, and the suffixes nearly always hit it.
 constexpr const char* string_builder = R"(
+class Match {
+  init(text, tries) { this.text = text; this.tries = tries; }
+}
+
 fun suffixes(text, depth) {
-  if (depth == 0) return text;
+  if (depth == 0) return Match(text, 1);
   var left = suffixes(text + "a", depth - 1);
   var right = suffixes(text + "b", depth - 1);
-  if (left == right) return "";
-  return right;
+  return Match(right.text, left.tries + right.tries);
 }
 
 fun path(prefix, depth) {
-  if (depth == 0) return prefix + suffixes("/", 5);
+  if (depth == 0) return prefix + suffixes("/", 5).text;
   path(prefix + "l", depth - 1);
   return path(prefix + "r", depth - 1);
 }
 
-for (var round = 0; round < 26; round = round + 1) print path(chr(97 + round) + ": ", 10);
+for (var round = 0; round < 26; round = round + 1) print path(chr(97 + round) + ": ", 9);
 )";
 
 // The checksum is of what the program prints.
