@@ -59,7 +59,8 @@ void add_options(CLI::App& app, Request& request) {
     const std::regex form("[1-9][0-9]{0,11}(b|[km]i?b)?", std::regex::icase);
     return std::string(std::regex_match(text, form) ? "" : "expected a count such as 100, or 4kb");
   };
-  app.add_option("--zeal", plan.zeal, "As MIDDEN_ZEAL (default: about 1,000 collections a run)")
+  app.add_option("--zeal", plan.zeal,
+                 "As MIDDEN_ZEAL (default: varied, up to 1,000 collections a run)")
       ->check(zeal_error)
       ->option_text("N|SIZE");
   app.add_flag_callback(

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <future>
 #include <map>
@@ -19,6 +20,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr std::uint64_t forced_per_run = 1000;
+constexpr std::uint64_t fewest_forced_per_run = 4;
 // Zeal counts points with this, and never falls due.
 constexpr std::string_view idle_zeal = "1000000000000000000";
 constexpr std::size_t replay_count = 10;
@@ -73,15 +75,21 @@ class Stress {
           difference->symptom == Symptom::output ? " (--status-only ignores the output)" : "",
           difference->signature, difference->report.substr(0, difference->report.find('\n'))));
     }
-    const std::uint64_t points =
-        counting.counter("polls").value_or(0) + counting.counter("allocations").value_or(0);
-    result_.zeal = !plan_.zeal.empty()
-                       ? plan_.zeal
-                       : std::to_string(std::max<std::uint64_t>(1, points / forced_per_run));
+    points_ = counting.counter("polls").value_or(0) + counting.counter("allocations").value_or(0);
+  }
+
+  // Frequent collections find stale pointers, but make objects old before a missing barrier can
+  // lose them. So the seeds take turns.
+  std::string zeal_for(std::uint64_t seed) const {
+    if (!plan_.zeal.empty()) return plan_.zeal;
+    constexpr auto sparseness = std::to_array<std::uint64_t>({64, 1, 1, 4, 16});
+    const std::uint64_t densest = std::max<std::uint64_t>(1, points_ / forced_per_run);
+    const std::uint64_t sparsest = std::max(densest, points_ / fewest_forced_per_run);
+    return std::to_string(std::min(densest * sparseness[seed % sparseness.size()], sparsest));
   }
 
   Recipe recipe_for(std::uint64_t seed) const {
-    return {.zeal = result_.zeal, .seed = seed, .protect = plan_.protect, .verify = plan_.verify};
+    return {.zeal = zeal_for(seed), .seed = seed, .protect = plan_.protect, .verify = plan_.verify};
   }
 
   void run_seed(std::uint64_t seed) {
@@ -165,6 +173,7 @@ class Stress {
   const Plan& plan_;
   const Subject& subject_;
   Trial plain_;
+  std::uint64_t points_ = 0;  // that a run passes
 
   std::mutex mutex_;  // for the rest, while seeds run
   repro::ProgressLine progress_;

@@ -18,7 +18,7 @@ struct Plan {
   std::uint64_t first_seed = 1;
   std::size_t seeds = 20;
   std::size_t jobs = 1;
-  std::string zeal{};  // empty: so much that each run forces about a thousand collections
+  std::string zeal{};  // empty: each run forces up to about a thousand collections
   bool protect = true;
   bool verify = true;
 };
@@ -35,7 +35,6 @@ struct Finding {
 };
 
 struct Result {
-  std::string zeal;
   std::size_t runs = 0;
   // Over the runs that lived to print a summary.
   std::size_t summaries = 0;

@@ -36,7 +36,7 @@ std::string describe_finding(const Plan& plan, const Finding& finding,
   if (finding.forced_before) {
     text += fmt::format("  narrowed from {} to {}{}\n", *finding.forced_before,
                         counted(finding.recipe.points.size(), "forced collection"),
-                        finding.minimal ? "" : ", when time ran out");
+                        finding.minimal ? "" : ", and fewer might do");
   }
   text += fmt::format("  replay: {}\n", replay_command(plan, finding.recipe, input_name));
   if (input_name.empty()) text += "  (with the same standard input)\n";
@@ -58,7 +58,7 @@ std::string describe_result(const Plan& plan, const Result& result, const std::s
   std::string text;
   for (const Finding& finding : result.findings)
     text += describe_finding(plan, finding, input_name);
-  text += fmt::format("{} with MIDDEN_ZEAL={}", counted(result.runs, "run"), result.zeal);
+  text += counted(result.runs, "run");
   if (result.summaries != 0) {
     text += fmt::format(": {}, {}, {} moved", counted(result.forced, "forced collection"),
                         counted(result.copying_minors, "copying minor"),
@@ -85,7 +85,6 @@ std::string print_result_json(const Plan& plan, const Result& result,
   }
   return repro::print_json({{"verdict", repro::name_of(result.verdict())},
                             {"runs", result.runs},
-                            {"zeal", result.zeal},
                             {"forced", result.forced},
                             {"copying_minors", result.copying_minors},
                             {"moved", result.moved},

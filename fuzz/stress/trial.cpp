@@ -30,6 +30,16 @@ std::optional<std::uint64_t> number_after(std::string_view text, std::string_vie
   return std::strtoull(std::string(text.substr(at + marker.size(), 20)).c_str(), nullptr, 10);
 }
 
+// The program may have left a line of its own unfinished.
+std::string with_own_lines(std::string errors) {
+  constexpr std::string_view marker = "midden: ";
+  for (std::size_t at = errors.find(marker, 1); at != std::string::npos;
+       at = errors.find(marker, at + marker.size())) {
+    if (errors[at - 1] != '\n') errors.insert(at, "\n");
+  }
+  return errors;
+}
+
 Trial run_with(const Subject& subject, std::vector<std::string> variables) {
   repro::Command command = subject.command;
   command.environment = std::move(variables);
@@ -41,7 +51,7 @@ Trial run_with(const Subject& subject, std::vector<std::string> variables) {
       });
   trial.status = result.status;
   trial.timed_out = result.timed_out;
-  trial.errors = std::move(result.errors);
+  trial.errors = with_own_lines(std::move(result.errors));
   return trial;
 }
 

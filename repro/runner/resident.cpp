@@ -27,6 +27,7 @@ void Resident::attach(Heap& heap, std::uint32_t thread) {
                                      [&stack = attachment->stack](Visitor& visitor) {
                                        for (Word& word : stack) visitor.visit(word);
                                      });
+  mutator_ = &attachment->mutator;
   attachment_ = std::move(attachment);
   reports_stack_.store(true, std::memory_order_relaxed);
 }

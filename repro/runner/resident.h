@@ -29,7 +29,7 @@ class Resident {
   void attach(Heap& heap, std::uint32_t thread);
   // From native code, if that is where the thread is.
   void detach();
-  Mutator& mutator() { return attachment_->mutator; }
+  Mutator& mutator() { return *mutator_; }
 
   void enter_native();
   void leave_native();
@@ -82,6 +82,7 @@ class Resident {
   Word get_own(Root root) const;
 
   std::unique_ptr<Attachment> attachment_;
+  Mutator* mutator_ = nullptr;  // the attachment's, even while that is being taken apart
   std::array<Persistent<Word>, roots_per_kind> handles_;
   std::array<Pinned<Word>, roots_per_kind> pins_;
   // Per kind, a bit for each root that was ever set. The rest need not be shown to the shadow.

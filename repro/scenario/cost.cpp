@@ -165,7 +165,10 @@ class ThreadWork {
   }
 
   double cycles_of_zeal(const Step& step, Mass made) const {
-    const double points = made.objects + (step.op == Op::poll || step.op == Op::finalizer ? 1 : 0);
+    using enum Op;
+    const bool polls = step.op == poll || step.op == finalizer || step.op == charge ||
+                       step.op == enter_native || step.op == release || step.op == await;
+    const double points = made.objects + (polls ? 2 : 0);
     return bounds_.heap().zeal != 0 ? points / static_cast<double>(bounds_.heap().zeal) : 0;
   }
 

@@ -31,7 +31,7 @@ TEST(Stress, ASoundProgramPassesWithTheSameInputEachTime) {
   EXPECT_EQ(run.status.code, 0);
   EXPECT_EQ(result["verdict"], "pass");
   EXPECT_EQ(result["runs"], 3);
-  EXPECT_GT(result["forced"], 3000);
+  EXPECT_GT(result["forced"], 2000);
   EXPECT_GT(result["moved"], 0);
   EXPECT_EQ(result["findings"], json::array());
 }
@@ -48,9 +48,15 @@ TEST(Stress, AStaleReadIsNarrowedToOneCollectionAndItsCommandReplays) {
 }
 
 TEST(Stress, AFailureInsideACollectionIsNarrowedToo) {
-  const json finding = only_finding({}, {"deleted-barrier"});
+  const json finding = only_finding({"--zeal", "1"}, {"deleted-barrier"});
   EXPECT_EQ(finding["signature"], "verify failed: a store skipped the barrier in Array");
   EXPECT_EQ(finding["points"].size(), 1U);
+}
+
+TEST(Stress, SomeSeedsLeaveObjectsYoungForAMissingBarrierToLose) {
+  EXPECT_TRUE(play({"late-deleted-barrier"}, recipe()).status.succeeded());
+  EXPECT_THAT(run_tool(STRESS_TOOL, {"--", CLIENT_TOOL, "late-deleted-barrier"}, {}).output,
+              ContainsRegex("FAIL verify failed: a store skipped the barrier in Pair.*20 runs: "));
 }
 
 TEST(Stress, DifferentOutputIsAFindingUnlessOnlyStatusCounts) {

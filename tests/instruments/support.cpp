@@ -8,7 +8,8 @@
 namespace midden::test {
 
 Words recipe() {
-  return {"MIDDEN_ZEAL=1", "MIDDEN_PROTECT_FROMSPACE=1", "MIDDEN_VERIFY=1", "MIDDEN_REQUIRE=moved"};
+  return {"MIDDEN_ZEAL=1", "MIDDEN_PROTECT_FROMSPACE=1", "MIDDEN_VERIFY=1",
+          "MIDDEN_REQUIRE=forced,moved"};
 }
 
 ProcessResult run_tool(const char* tool, const Words& arguments, const Words& variables,

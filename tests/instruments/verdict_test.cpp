@@ -41,6 +41,12 @@ TEST(Verdict, EachCauseOfAVacuousRunIsNamed) {
   }
 }
 
+TEST(Verdict, ZealThatForcedNothingIsVacuousEvenIfOtherCollectionsMoved) {
+  const ProcessResult run = play({"stale-old-pointer"}, {"MIDDEN_ZEAL=1000"});
+  EXPECT_EQ(counter(run, "moved"), 1U);
+  EXPECT_THAT(run.errors, HasSubstr("VACUOUS: zeal forced no collection: zeal fell due at none"));
+}
+
 TEST(Verdict, DeclinedPointsAreCountedByGuard) {
   const ProcessResult scope = play({"loop-in-a-scope"}, {"MIDDEN_ZEAL=1"});
   EXPECT_EQ(counter(scope, "in_scope"), 201U);

@@ -96,7 +96,7 @@
   PROBE(heap_walked, "a mutator walked the heap")                                                  \
   PROBE(retention_explained, "a path from a root to an object was found")                          \
   PROBE(copying_minor, "a minor moved something")                                                  \
-  PROBE(kept_by_remembered, "only the remembered set kept a young object alive")                   \
+  PROBE(kept_by_remembered, "with an instrument on, only the remembered set kept an object alive") \
   PROBE(object_compacted, "an old object moved")                                                   \
   PROBE(zeal_saw_allocation, "zeal counted an allocation")                                         \
   PROBE(zeal_saw_poll, "zeal counted a poll")                                                      \

@@ -103,8 +103,9 @@ class Cycle {
       if (kind == RootKind::finalizer_queue) ++log_.probes[Probe::finalizer_waited_a_cycle];
       tracer.trace_root(word);
     });
+    if (!is_major())
+      tracer.trace_remembered(heap_.instruments.any() ? Credit::counted : Credit::ignored);
     tracer.drain();
-    if (!is_major()) tracer.trace_remembered();
 
     clock_.enter(Phase::finalization);
     WeakOrder(extent_, spaces_.geometry(), tracer, log_).run(heap_.finalizers, heap_.ids);

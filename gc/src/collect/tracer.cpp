@@ -224,7 +224,7 @@ Ref Tracer::trace_root(Ref object) {
   return survivor;
 }
 
-void Tracer::trace_remembered() {
+void Tracer::trace_remembered(Credit credit) {
   const auto trace_slot = [this](Word& slot) {
     const Word before = slot;
     if (trace_old_slot(slot)) {
@@ -239,8 +239,10 @@ void Tracer::trace_remembered() {
     if (owner.type().is_irregular()) scan_irregular(owner, owner.type());
     drain_if_crowded();
   };
+  if (credit == Credit::counted) drain();
   const std::uint64_t kept_by_roots = log_.stats.objects_survived;
   log_.stats.work.blocks += remembered_.drain(trace_slot, trace_owner);
+  if (credit == Credit::ignored) return;
   drain();
   log_.probes[Probe::kept_by_remembered] += log_.stats.objects_survived - kept_by_roots;
 }

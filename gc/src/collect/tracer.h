@@ -22,6 +22,9 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
+// For what only the remembered set keeps alive. Counting it means reading some slots twice.
+enum class Credit : std::uint8_t { ignored, counted };
+
 class Tracer {
  public:
   Tracer(const Config& config, Extent extent, Spaces& spaces, RememberedSet& remembered,
@@ -31,8 +34,7 @@ class Tracer {
   void trace_pin(Word word);
   void trace_root(Word& word);
   Ref trace_root(Ref object);
-  // Requires a drained tracer, so that it can tell what only the set keeps, and leaves it drained.
-  void trace_remembered();
+  void trace_remembered(Credit credit);
   // Scans until everything reachable from what was traced so far is marked.
   void drain();
   void finish();

@@ -59,7 +59,7 @@ std::optional<Obituary> Obituaries::at(Address address) const {
 
 std::optional<Obituary> Obituaries::numbered(Number number) const {
   const std::lock_guard lock(mutex_);
-  const std::size_t index = (static_cast<std::uint64_t>(number) - forgotten_) % capacity;
+  const std::size_t index = (static_cast<std::uint64_t>(number) - forgotten_) % number_count;
   return index < obituaries_.size() ? std::optional(with_last_move(index)) : std::nullopt;
 }
 

@@ -37,8 +37,10 @@ struct Obituary {
 // are incomplete, and nothing worse.
 class Obituaries {
  public:
-  // Between cycles only the newest so many are kept, so a Number tells those apart.
+  // Between cycles, only the newest so many are kept.
   static constexpr std::size_t capacity = std::size_t{1} << 20U;
+  // Numbers come round again, but not until long after their obituaries are forgotten.
+  static constexpr std::size_t number_count = 2 * capacity;
   enum class Number : std::uint32_t {};
 
   explicit Obituaries(std::size_t kept_cycles) : kept_cycles_(kept_cycles) {}
@@ -52,7 +54,7 @@ class Obituaries {
   void for_each_of_this_cycle(Visit visit) const {
     for (std::size_t index = obituaries_.size() - this_cycle_count_; index != obituaries_.size();
          ++index) {
-      visit(obituaries_[index], static_cast<Number>((forgotten_ + index) % capacity));
+      visit(obituaries_[index], static_cast<Number>((forgotten_ + index) % number_count));
     }
   }
 

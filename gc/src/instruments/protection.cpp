@@ -8,8 +8,8 @@
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
 
-constexpr std::size_t zone_bytes_per_obituary = 4 * kib;
-// So that a read of the header, just below, stays in the same obituary's page.
+constexpr std::size_t zone_bytes_per_obituary = 16 * kib;
+// So that a read of the header, just below, stays in the same obituary's range.
 constexpr std::size_t poison_offset = 64;
 
 }  // namespace
@@ -21,7 +21,8 @@ Protection::Protection(const Instruments& instruments, Spaces& spaces, const Obi
       obituaries_(obituaries),
       probes_(probes),
       quarantine_(instruments, spaces, probes),
-      poison_zone_(Obituaries::capacity * zone_bytes_per_obituary, platform::PageSize::ordinary) {}
+      poison_zone_(Obituaries::number_count * zone_bytes_per_obituary,
+                   platform::PageSize::ordinary) {}
 
 // All the poison first, as holding a block takes its empty pages away.
 void Protection::after_sweep() {
@@ -49,34 +50,45 @@ void Protection::poison(const Obituary& dead, Obituaries::Number number) {
 }
 
 std::optional<Obituaries::Number> Protection::poison_at(Address address) const {
-  const std::size_t page = (address - address_of(poison_zone_.start())) / zone_bytes_per_obituary;
-  if (page >= Obituaries::capacity) return std::nullopt;
-  return static_cast<Obituaries::Number>(page);
+  const std::size_t index = (address - address_of(poison_zone_.start())) / zone_bytes_per_obituary;
+  if (index >= Obituaries::number_count) return std::nullopt;
+  return static_cast<Obituaries::Number>(index);
+}
+
+// Poison that is used as a plain pointer keeps its tag, and the processor may then give no address.
+Address Protection::address_behind(const platform::Fault& fault) const {
+  if (fault.address() != 0) return fault.address();
+  const ReferenceEncoding& encoding = spaces_.geometry().encoding;
+  for (const Word word : fault.registers()) {
+    const Address address = encoding.address_in(word);
+    if (word - address >= word_bytes && poison_at(address)) return address;
+  }
+  return 0;
 }
 
 bool Protection::explain(const platform::Fault& fault) const {
-  const std::optional<Obituaries::Number> poisoned = poison_at(fault.address);
-  if (!poisoned && !spaces_.geometry().contains(fault.address)) return false;
+  const Address address = address_behind(fault);
+  const std::optional<Obituaries::Number> poisoned = poison_at(address);
+  if (!poisoned && !spaces_.geometry().contains(address)) return false;
 
   const std::optional<Obituary> obituary =
-      poisoned ? obituaries_.numbered(*poisoned) : obituaries_.at(fault.address);
+      poisoned ? obituaries_.numbered(*poisoned) : obituaries_.at(address);
   const std::optional<std::uint64_t> cycle =
-      obituary ? obituary->cycle : quarantine_.cycle_that_vacated(fault.address);
+      obituary ? obituary->cycle : quarantine_.cycle_that_vacated(address);
   const std::optional<Trigger> trigger = cycle ? obituaries_.trigger_of(*cycle) : std::nullopt;
 
-  std::fprintf(stderr, "midden: stale %s at %p", fault.access,
-               reinterpret_cast<void*>(fault.address));
+  std::fprintf(stderr, "midden: stale %s at %p", fault.access(), reinterpret_cast<void*>(address));
   if (poisoned) {
     std::fputs(", through a word that was read from a dead object\n", stderr);
   } else if (obituary) {
     std::fprintf(stderr, ", offset %td of an object that is gone\n",
-                 static_cast<std::ptrdiff_t>(fault.address - obituary->object.address()));
+                 static_cast<std::ptrdiff_t>(address - obituary->object.address()));
   } else {
     std::fprintf(stderr, ", where %s\n", cycle ? "the heap was vacated" : "the heap has no object");
   }
   if (obituary) print_fate("it was", *obituary, trigger);
-  std::fprintf(stderr, "  the %s came here:\n", fault.access);
-  fault.stack.print(symbols_, platform::Frames::all);
+  std::fprintf(stderr, "  the %s came here:\n", fault.access());
+  fault.stack().print(symbols_, platform::Frames::all);
   print_trigger(trigger, symbols_);
   return true;
 }

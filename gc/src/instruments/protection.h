@@ -2,7 +2,7 @@
 //
 // Vacated pages are quarantined. A dead object that shares a page with a live one cannot be, so its
 // words are overwritten with *poison*: an address in a zone that always faults, where each obituary
-// has a page. Following any reference out of the dead object then tells which object it was.
+// has a range. Following any reference out of the dead object then tells which object it was.
 
 #pragma once
 
@@ -28,6 +28,7 @@ class Protection {
   std::optional<Obituaries::Number> poison_at(Address address) const;
 
  private:
+  Address address_behind(const platform::Fault& fault) const;
   void poison(const Obituary& dead, Obituaries::Number number);
 
   platform::Symbols symbols_;

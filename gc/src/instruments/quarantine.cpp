@@ -1,6 +1,7 @@
 #include "instruments/quarantine.h"
 
 #include <algorithm>
+#include <atomic>
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
@@ -11,6 +12,8 @@ constexpr std::size_t roomy_fraction = 4;
 // Room for as many entries again that protect nothing.
 constexpr std::size_t max_entries = 2 * Quarantine::max_ranges;
 
+std::atomic<std::size_t> ranges_in_process = 0;
+
 }  // namespace
 
 Quarantine::Quarantine(const Instruments& instruments, Spaces& spaces, SharedProbes& probes)
@@ -19,7 +22,7 @@ Quarantine::Quarantine(const Instruments& instruments, Spaces& spaces, SharedPro
       spaces_(spaces),
       probes_(probes),
       released_(spaces.table.size()),
-      held_since_(spaces.table.size()),
+      held_(spaces.table.size()),
       entries_(std::min(max_entries, (kept_cycles_ + 1) * spaces.table.size())) {
   spaces_.pool.set_custodian(this);
 }
@@ -31,13 +34,16 @@ Quarantine::~Quarantine() {
 }
 
 void Quarantine::hold(BlockId id, std::uint64_t cycle) {
-  if (held_since_[index_of(id)] == cycle) return;
+  HeldBlock& held = held_[index_of(id)];
+  if (held.cycle == cycle) return;
   if (!may_hold()) return probes_.hit(Probe::quarantine_cut_short);
   make_room(spaces_.table.block_bytes() / platform::page_bytes() / 2, 0);
   probes_.hit(Probe::holes_held);
   spaces_.table[id].holes_held = true;
-  held_since_[index_of(id)] = cycle;
-  admit({Stay::held, {id, 1}, protect_empty_pages(id), cycle});
+  ranges_in_process -= held.ranges;
+  held = {cycle, protect_empty_pages(id)};
+  ranges_in_process += held.ranges;
+  admit({Stay::held, {id, 1}, cycle});
 }
 
 void Quarantine::end_cycle(std::uint64_t cycle) {
@@ -47,7 +53,9 @@ void Quarantine::end_cycle(std::uint64_t cycle) {
   }
   if (!may_hold()) {
     for (std::uint64_t serial = oldest_; serial != next_; ++serial) {
-      if (entry(serial).stay == Stay::held) let_go(entry(serial).run.first);
+      if (entry(serial).stay == Stay::held && let_go(entry(serial).run.first)) {
+        probes_.hit(Probe::quarantine_cut_short);
+      }
     }
   }
 
@@ -107,7 +115,9 @@ bool Quarantine::seal(BlockRun run, std::uint64_t cycle) {
     make_room(1, run.blocks);
     spaces_.pool.unback(run);
     if (platform::deny_access(range.begin, range.bytes())) {
-      admit({Stay::sealed, run, 1, cycle});
+      ++ranges_in_process;
+      sealed_blocks_ += run.blocks;
+      admit({Stay::sealed, run, cycle});
       return true;
     }
     platform::allow_access(range.begin, range.bytes());
@@ -118,8 +128,11 @@ bool Quarantine::seal(BlockRun run, std::uint64_t cycle) {
 }
 
 void Quarantine::make_room(std::size_t ranges, std::size_t blocks) {
-  while (ranges_ + ranges > max_ranges || sealed_blocks_ + blocks > max_sealed_blocks_ ||
-         next_ - oldest_ == entries_.size()) {
+  const auto is_short = [&] {
+    return ranges_in_process + ranges > max_ranges ||
+           sealed_blocks_ + blocks > max_sealed_blocks_ || next_ - oldest_ == entries_.size();
+  };
+  while (oldest_ != next_ && is_short()) {
     probes_.hit(Probe::quarantine_cut_short);
     discharge_oldest();
   }
@@ -128,32 +141,31 @@ void Quarantine::make_room(std::size_t ranges, std::size_t blocks) {
 void Quarantine::admit(const Entry& entry) {
   const std::lock_guard lock(mutex_);
   entries_[next_++ % entries_.size()] = entry;
-  ranges_ += entry.ranges;
-  if (entry.stay == Stay::sealed) sealed_blocks_ += entry.run.blocks;
 }
 
 void Quarantine::discharge_oldest() {
   const std::lock_guard lock(mutex_);
   const Entry& oldest = entry(oldest_++);
-  ranges_ -= oldest.ranges;
   if (oldest.stay == Stay::held) {
-    if (held_since_[index_of(oldest.run.first)] == oldest.cycle) let_go(oldest.run.first);
+    if (held_[index_of(oldest.run.first)].cycle == oldest.cycle) let_go(oldest.run.first);
     return;
   }
   const Range range = spaces_.table.range_of(oldest.run);
   platform::allow_access(range.begin, range.bytes());
   spaces_.pool.make_free(oldest.run);
+  --ranges_in_process;
   sealed_blocks_ -= oldest.run.blocks;
 }
 
-// The next major offers its holes.
-void Quarantine::let_go(BlockId id) {
-  if (held_since_[index_of(id)] == 0) return;
-  held_since_[index_of(id)] = 0;
+// Says whether it was held. The next major offers its holes.
+bool Quarantine::let_go(BlockId id) {
+  if (held_[index_of(id)].cycle == 0) return false;
+  ranges_in_process -= std::exchange(held_[index_of(id)], {}).ranges;
   spaces_.table[id].holes_held = false;
   const Range range = spaces_.table.range_of(id);
   platform::allow_access(range.begin, range.bytes());
   spaces_.poison_holes(id);
+  return true;
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

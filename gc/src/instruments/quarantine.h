@@ -22,7 +22,8 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 // otherwise.
 class Quarantine final : private Custodian {
  public:
-  // Each range adds at most two mappings, of the 65,530 that Linux allows a process by default.
+  // Each range adds at most two mappings, of the 65,530 that Linux allows a process by default. So
+  // all heaps share this many.
   static constexpr std::size_t max_ranges = 12'000;
 
   Quarantine(const Instruments& instruments, Spaces& spaces, SharedProbes& probes);
@@ -44,8 +45,12 @@ class Quarantine final : private Custodian {
   struct Entry {
     Stay stay;
     BlockRun run;
-    std::size_t ranges;
     std::uint64_t cycle;
+  };
+
+  struct HeldBlock {
+    std::uint64_t cycle;  // of the one entry that will end its stay; zero if it is not held
+    std::size_t ranges;
   };
 
   void take(BlockRun run) override;
@@ -57,7 +62,7 @@ class Quarantine final : private Custodian {
   void make_room(std::size_t ranges, std::size_t blocks);
   void admit(const Entry& entry);
   void discharge_oldest();
-  void let_go(BlockId id);
+  bool let_go(BlockId id);
   const Entry& entry(std::uint64_t serial) const { return entries_[serial % entries_.size()]; }
 
   std::size_t kept_cycles_;
@@ -69,14 +74,12 @@ class Quarantine final : private Custodian {
   Bitmap released_;
   std::size_t released_begin_ = SIZE_MAX;
   std::size_t released_end_ = 0;
-  // For each held block, the cycle of the one entry that will end its stay.
-  platform::SideTable<std::uint64_t> held_since_;
+  platform::SideTable<HeldBlock> held_;
 
   mutable std::recursive_mutex mutex_;  // against cycle_that_vacated, for the ring
   platform::SideTable<Entry> entries_;  // a ring, from oldest_ up to next_
   std::uint64_t oldest_ = 0;
   std::uint64_t next_ = 0;
-  std::size_t ranges_ = 0;
   std::size_t sealed_blocks_ = 0;
 };
 

@@ -125,6 +125,12 @@ Session::~Session() {
 
 namespace {
 
+// Flushes as exit() does. fflush(nullptr) would wait for any thread that is reading stdin.
+[[noreturn]] void change_exit_status(int status) {
+  fcloseall();
+  std::_Exit(status);
+}
+
 // A program that never makes a heap must not pass a test of its rooting.
 std::optional<Evidence> evidence_without_heap() try {
   const Settings settings({});
@@ -134,9 +140,8 @@ std::optional<Evidence> evidence_without_heap() try {
   require(evidence, instruments.require);
   return evidence;
 } catch (const std::invalid_argument& error) {
-  std::fflush(nullptr);
   std::fprintf(stderr, "midden: %s\n", error.what());
-  std::_Exit(bad_input_status);
+  change_exit_status(bad_input_status);
 }
 
 // Runs after the program's own exit handlers and static destructors, so leaving early skips none.
@@ -146,9 +151,9 @@ std::optional<Evidence> evidence_without_heap() try {
                                                : evidence_without_heap();
   if (!evidence) return;
   const Verdict verdict = judge(*evidence);
-  std::fflush(nullptr);
+  std::fflush(stdout);
   std::fputs(verdict.summary.c_str(), stderr);
-  if (!verdict.requirements_met) std::_Exit(vacuous_status);
+  if (!verdict.requirements_met) change_exit_status(vacuous_status);
 }
 
 }  // namespace

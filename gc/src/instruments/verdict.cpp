@@ -57,6 +57,8 @@ class Judge {
     if (count("moved") == 0) {
       summary += "midden: VACUOUS: no object moved, so this run says nothing about rooting: " +
                  why_nothing_moved() + "\n";
+    } else if (evidence_.had_zeal && count("forced") == 0) {
+      summary += "midden: VACUOUS: zeal forced no collection: " + why_zeal_held_off() + "\n";
     } else if (evidence_.had_zeal && count("forced_at_polls") == 0) {
       summary += "midden: note: no collection came at a poll: " + why_no_poll_collected() + "\n";
     }
@@ -96,12 +98,14 @@ class Judge {
   std::string why_no_poll_collected() const {
     if (count("polls") == 0)
       return "no poll reached, so code that allocates nothing was not tested";
-    return why_zeal_held_off();
+    return count("in_scope") != 0 ? "a no-collection scope held at every poll that was due"
+                                  : "zeal fell due at none; ask for more of it";
   }
 
   std::string why_zeal_held_off() const {
-    if (count("in_scope") != 0) return "a no-collection scope held at every poll that was due";
-    if (count("in_constructor") != 0) return "a constructor was running at every poll that was due";
+    const std::string where = " at every poll and allocation that was due";
+    if (count("in_scope") != 0) return "a no-collection scope held" + where;
+    if (count("in_constructor") != 0) return "a constructor was running" + where;
     if (count("polls") == 0)
       return "no poll reached, and too little allocated for zeal to fall due";
     return "zeal fell due at none; ask for more of it";

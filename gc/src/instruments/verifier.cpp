@@ -29,9 +29,15 @@ bool is_raw(const Type& type, std::size_t offset) {
          lists(type, type.raw.words, type.element_raw_words, offset);
 }
 
-// In a slot, a word without the tag is an immediate, whatever it looks like.
-bool may_hold_bare_pointer(const Type& type, std::size_t offset) {
-  return !type.is_irregular() && !lists(type, type.slots, type.element_slots, offset);
+// Then, without the tag, it is an immediate, whatever it looks like.
+bool is_described(const HeapGeometry& geometry, Ref holder, std::size_t offset) {
+  const Type& type = holder.type();
+  bool described =
+      type.strength != Strength::strong || lists(type, type.slots, type.element_slots, offset);
+  for_each_traced_slot(geometry, holder, [&](const Word& reported) {
+    if (reported == holder.words()[offset / word_bytes]) described = true;
+  });
+  return described;
 }
 
 }  // namespace
@@ -138,7 +144,7 @@ void Verifier::scan_raw_words(Ref holder) const {
     const Address start = target.start();
     if (start % word_bytes != 0 || !geometry_.contains(start)) continue;
     if (!vacated_starts_->contains(start) || starts_.contains(start)) continue;
-    if (is_raw(type, offset) || !(tagged || may_hold_bare_pointer(type, offset))) continue;
+    if (is_raw(type, offset) || (!tagged && is_described(geometry_, holder, offset))) continue;
     fail_on_stale({EdgeKind::slot, holder, offset}, "a reference that its type does not describe",
                   target.address(), obituaries_.at(start));
   }

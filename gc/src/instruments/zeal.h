@@ -1,8 +1,8 @@
 // Zeal's schedule: at which allocations and polls to collect, and how. mutator/safepoint.cpp acts
 // on it.
 //
-// Each choice follows from the seed and the point's number. So a run with one mutator repeats, and
-// a list of some of its points forces the same kinds of cycle as the whole run did there.
+// Each draw follows from the seed and the point's number. So a run with one mutator repeats, and a
+// list of some of its points gets the same draws as the whole run did there.
 
 #pragma once
 

@@ -2,6 +2,7 @@
 
 #include "collect/collector.h"
 #include "heap_state.h"
+#include "mutator/safepoint.h"
 
 namespace midden::inline MIDDEN_FLAVOUR {
 
@@ -18,7 +19,7 @@ Mutator::Mutator(Heap& heap, std::string_view name) : heap_(heap) {
 Mutator::~Mutator() {
   MIDDEN_CHECK(state_.top_rooted == nullptr, "a mutator outlives its Rooteds");
   MIDDEN_CHECK(state_.no_collection_depth == 0, "a mutator outlives its no-collection scopes");
-  if (state_.in_native) leave_native();
+  if (state_.in_native) state_.heap->rendezvous.leave_native(state_);
   state_.heap->allocator.publish(state_);
   state_.heap->rendezvous.detach(state_);
 }
@@ -38,6 +39,7 @@ void Mutator::add_external_bytes(std::size_t bytes) {
   MIDDEN_CHECK(state_.is_running(), "only a running mutator adds external bytes");
   internal::Allocator& allocator = state_.heap->allocator;
   allocator.charge_external(bytes);
+  internal::pass_other_safepoint(state_);
   if (state_.no_collection_depth != 0) return;
   while (const std::optional<internal::CycleRequest> due = allocator.due_cycle()) {
     if (internal::try_collect(state_, *due)) return;
@@ -48,6 +50,7 @@ void Mutator::add_external_bytes(std::size_t bytes) {
 
 void Mutator::enter_native() {
   MIDDEN_CHECK(state_.is_running(), "native regions neither nest nor open inside a pause");
+  internal::pass_other_safepoint(state_);
   state_.in_native = true;
   if (state_.no_collection_depth == 0) state_.heap->rendezvous.enter_native(state_);
 }
@@ -56,6 +59,7 @@ void Mutator::leave_native() {
   MIDDEN_CHECK(state_.in_native, "only a mutator in native code leaves it");
   if (state_.no_collection_depth == 0) state_.heap->rendezvous.leave_native(state_);
   state_.in_native = false;
+  internal::pass_other_safepoint(state_);
 }
 
 HeapStats Mutator::heap_stats() const {

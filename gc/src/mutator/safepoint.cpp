@@ -50,4 +50,6 @@ void pass_allocation_safepoint(MutatorState& mutator, std::size_t bytes) {
   meet_zeal(mutator, bytes);
 }
 
+void pass_other_safepoint(MutatorState& mutator) { meet_zeal(mutator, 0); }
+
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

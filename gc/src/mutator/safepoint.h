@@ -11,4 +11,7 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 // The counterpart of poll(), for an allocation of this size.
 void pass_allocation_safepoint(MutatorState& mutator, std::size_t bytes);
 
+// For the safepoints that neither allocate nor poll. Zeal counts them as polls.
+void pass_other_safepoint(MutatorState& mutator);
+
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

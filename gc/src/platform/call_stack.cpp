@@ -168,6 +168,12 @@ CallStack CallStack::interrupted(const void* trampoline) {
   return stack;
 }
 
+CallStack CallStack::of_call(const void* return_address) {
+  CallStack stack;
+  stack.instructions_[stack.depth_++] = call_before(return_address);
+  return stack;
+}
+
 void CallStack::print(Symbols symbols, Frames frames) const {
   FramePrinter printer(frames);
   for (Instructions rest(instructions_.data(), depth_); !rest.empty() && !printer.is_past_main();) {

@@ -24,6 +24,8 @@ class CallStack {
   static CallStack here();
   // In a signal handler that will return to `trampoline`: the stack that the signal interrupted.
   static CallStack interrupted(const void* trampoline);
+  // Of that one call alone.
+  static CallStack of_call(const void* return_address);
 
   // On stderr, a numbered line for each call.
   void print(Symbols symbols, Frames frames) const;

@@ -1,7 +1,7 @@
 // Each part makes one mistake. The tests require that a report names the lines marked here.
 
 #include <array>
-#include <cstring>
+#include <cstdio>
 #include <thread>
 
 #include "tests/instruments/client/client.h"
@@ -148,6 +148,52 @@ std::uint64_t deleted_barrier(Mutator& mutator, std::size_t count) {
   return (*table.get())[5]->value;
 }
 
+// The target is young only if no collection comes at the polls in between.
+std::uint64_t late_deleted_barrier(Mutator& mutator, std::size_t count) {
+  const Rooted<Pair*> holder(mutator, make_pair(mutator, 1));
+  mutator.collect(midden::Collection::major);
+  const Rooted<Pair*> target(mutator, make_pair(mutator, 7));
+  for (std::size_t i = 0; i != count; ++i) {
+    if (i == 5) *reinterpret_cast<Pair**>(&holder->next) = target.get();
+    mutator.poll();
+  }
+  std::fputs("an unfinished line", stderr);
+  return holder->next->value;
+}
+
+std::uint64_t unpinned_buffer(Mutator& mutator, std::size_t /*count*/) {
+  const Rooted<Pair*> root(mutator, make_pair(mutator, 7));
+  Pair* const buffer = root.get();
+  const midden::NativeRegion native(mutator);  // unpinned-buffer: trigger
+  return ++buffer->value;                      // unpinned-buffer: fault
+}
+
+struct Handler {
+  std::uint64_t (*call)();
+  const std::uint64_t* datum;
+
+  static constexpr midden::Layout layout() { return {"Handler", {}, midden::Mobility::non_moving}; }
+};
+
+const Handler* make_dead_handler(Mutator& mutator) {
+  static constexpr std::uint64_t datum = 7;
+  const Rooted<Handler*> neighbour(mutator, mutator.make<Handler>());
+  auto* const handler = mutator.make<Handler>();
+  *handler = {[] { return datum; }, &datum};
+  mutator.collect();  // dead-function-pointer: trigger // dead-boxed-pointer: trigger
+  return handler;
+}
+
+std::uint64_t dead_function_pointer(Mutator& mutator, std::size_t /*count*/) {
+  return make_dead_handler(mutator)->call();  // dead-function-pointer: fault
+}
+
+std::uint64_t dead_boxed_pointer(Mutator& /*mutator*/, std::size_t /*count*/) {
+  midden::Heap heap({.references = {0xfffcULL << 48U, 0xfffcULL << 48U, 0xffff'ffff'fff8}});
+  Mutator mutator(heap);
+  return *make_dead_handler(mutator)->datum;  // dead-boxed-pointer: fault
+}
+
 std::uint64_t hashed_address(Mutator& mutator, std::size_t count) {
   const Rooted<Pair*> pair(mutator, make_pair(mutator, 7));
   const auto hash = reinterpret_cast<std::uintptr_t>(pair.get());
@@ -174,6 +220,10 @@ constexpr auto all_mistakes = std::to_array<Part>({
     {"visited-copy", visited_copy},
     {"uninitialised-registers", uninitialised_registers},
     {"deleted-barrier", deleted_barrier},
+    {"late-deleted-barrier", late_deleted_barrier},
+    {"unpinned-buffer", unpinned_buffer},
+    {"dead-function-pointer", dead_function_pointer},
+    {"dead-boxed-pointer", dead_boxed_pointer},
     {"hashed-address", hashed_address},
     {"waits-for-its-old-address", waits_for_its_old_address},
 });
