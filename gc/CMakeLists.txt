@@ -5,6 +5,8 @@ set(sources
   src/collect/compactor.cpp
   src/collect/mark_stack.cpp
   src/collect/pause.cpp
+  src/collect/promoter.cpp
+  src/collect/survey.cpp
   src/collect/sweeper.cpp
   src/collect/tracer.cpp
   src/collect/weak_order.cpp

@@ -77,6 +77,11 @@ rc::Gen<HeapSettings> roomy_settings() {
     settings.mark_stack_entries = *one_of({64, 1, 2, 7});
     settings.scan_chunk_elements = *one_of({32, 1, 3});
     settings.encoding = *below<repro::Encoding>(repro::encoding_names.size());
+    settings.promotion = *below<repro::Promoting>(repro::promoting_names.size());
+    settings.in_place_percent = *one_of({85, 0, 30});
+    settings.sample_bytes = *one_of({4096, 1, 256});
+    settings.untraced_budget_bytes = *one_of({16, 0, 2}) * settings.block_bytes;
+    settings.dead_budget_bytes = *one_of({8192, 0, 1024});
     return settings;
   });
 }

@@ -126,6 +126,37 @@ TEST(Property, StrongReadsDoNotDependOnWhenOrHowCollectionsHappen) {
   });
 }
 
+// The graph is built, and read, while a list that lives fills one nursery after another.
+TEST(Property, PromotionInPlaceChangesNoReadAndLeavesNoGarbageAfterAMajor) {
+  check([](Trial& trial) {
+    HeapSettings settings = *roomy_settings();
+    settings.promotion = repro::Promoting::adaptive;
+    settings.initial_nursery_bytes = settings.max_nursery_bytes = settings.min_nursery_bytes;
+    settings.large_object_bytes = settings.block_bytes / 2;
+    const Graph graph(*any_graph(), settings);
+    const auto count = static_cast<std::uint32_t>(settings.min_nursery_bytes / 256);
+    const Steps cohort{
+        {.op = Op::list, .to = weak_table, .shape = repro::Shape::wide, .count = count}};
+    const Steps steps =
+        cohort + graph.build() + Steps{drop_index} + cohort + random_reads(graph) + cohort;
+    const auto left_by_a_major = [&](const Outcome& before) {
+      const Outcome after = trial.run(scenario_of(settings, steps + repeated(Op::major, 1)));
+      return after.exercise.objects_checked - before.exercise.objects_checked;
+    };
+
+    const Outcome in_place = trial.run(scenario_of(settings, steps));
+    const std::uint64_t left = left_by_a_major(in_place);
+    settings.promotion = repro::Promoting::copying;
+    const Outcome copied = trial.run(scenario_of(settings, steps));
+    RC_ASSERT(in_place.reads_digest == copied.reads_digest);
+    RC_ASSERT(left == left_by_a_major(copied));
+    for (const Probe probe : {Probe::promoted_traced, Probe::promoted_untraced,
+                              Probe::first_cycle_promoted_in_place, Probe::untraced_budget_spent}) {
+      trial.subject(probe, in_place);
+    }
+  });
+}
+
 TEST(Property, IdsAndPinsHold) {
   check([](Trial& trial) {
     const HeapSettings settings = *roomy_settings();

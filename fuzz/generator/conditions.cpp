@@ -19,6 +19,7 @@ std::uint64_t draw_large_object_bytes(std::uint64_t block_bytes, Random& random)
 }  // namespace
 
 repro::HeapSettings draw_settings(Target target, Random& random) {
+  using enum repro::Promoting;
   const std::uint64_t block = random.one_in(8) ? 4096U << random.between(1, 3) : 4096U;
   const std::uint64_t min_nursery = block * random.pick({1U, 1U, 2U, 2U, 4U});
   const std::uint32_t nursery_range = random.pick({1U, 2U, 2U, 4U});
@@ -38,6 +39,11 @@ repro::HeapSettings draw_settings(Target target, Random& random) {
       .mark_stack_entries = random.skewed(127),
       .scan_chunk_elements = random.skewed(63),
       .encoding = static_cast<repro::Encoding>(random.below(repro::encoding_names.size())),
+      .promotion = random.pick({copying, adaptive, adaptive, adaptive, adaptive, traced}),
+      .in_place_percent = random.pick({0U, 10U, 50U, 85U, 85U, 100U}),
+      .sample_bytes = random.one_in(2) ? random.skewed(255) : block * random.between(1, 16) / 4,
+      .untraced_budget_bytes = block * (random.skewed(63) - 1),
+      .dead_budget_bytes = random.skewed(32767) - 1,
       .protect_fromspace = random.one_in(12) ? 1U : 0U,
       .quarantine_cycles = random.skewed(15),
       .verify = random.one_in(12) ? 1U : 0U,

@@ -317,6 +317,23 @@ void leave_and_return(Writer& writer) {
   collect(writer);
 }
 
+// Fills nurseries with what lives, so that the pacer's minors promote in place. Other objects are
+// caught up in that, dead or alive, and some of it dies afterwards.
+void long_lived_cohort(Writer& writer) {
+  const Step cohort = draw_ballast(writer, Op::list, writer.settings().max_nursery_bytes);
+  up_to(3, writer, [&] {
+    const Root bystander = writer.make(Kind::writable, {cohort.to});
+    if (writer.random().one_in(2)) watch(writer, bystander);
+    if (writer.random().one_in(2))
+      hang_new_object(writer, writer.holding(Kind::writable, {cohort.to}));
+    if (writer.random().one_in(2)) drop(writer, bystander);
+    writer.add(cohort);
+    if (writer.random().one_in(4)) drop(writer, cohort.to);
+  });
+  hang_new_object(writer, writer.holding(Kind::writable));
+  collect(writer);
+}
+
 struct Motif {
   void (*add)(Writer&);
   std::array<std::uint32_t, all_targets.size()> weights;  // midgc, lifecycle
@@ -334,6 +351,7 @@ constexpr auto motifs = std::to_array<Motif>({
     {ephemeron_chain, {2, 2}},
     {many_entries, {1, 1}},
     {pinned_among_others, {4, 4}},
+    {long_lived_cohort, {6, 4}},
     {pressure, {2, 2}},
     {exhaust_heap, {1, 4}},
     {without_collections, {2, 2}},
@@ -352,7 +370,10 @@ void add_motif(Writer& writer) {
 
 Step draw_collection(Writer& writer) {
   Random& random = writer.random();
-  if (random.one_in(24)) return writer.draw(random.pick({Op::fill_nursery, Op::charge}));
+  // Only a collection that the pacer starts may choose to promote in place.
+  const bool adaptive = writer.settings().promotion == repro::Promoting::adaptive;
+  if (random.one_in(adaptive ? 6 : 24))
+    return writer.draw(random.pick({Op::fill_nursery, Op::charge}));
   return {.op = random.pick({Op::minor, Op::minor, Op::minor, Op::major, Op::major, Op::compact})};
 }
 

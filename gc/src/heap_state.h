@@ -17,6 +17,7 @@
 #include "mutator/rendezvous.h"
 #include "mutator/root_registry.h"
 #include "policy/pacer.h"
+#include "policy/promotion_ledger.h"
 #include "settings.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
@@ -39,6 +40,7 @@ struct HeapState {
   FinalizerTable finalizers{spaces.geometry(), probes};
   RootRegistry roots{spaces.geometry()};
   Pacer pacer{config, spaces.pool.capacity_bytes()};
+  PromotionLedger ledger{config};
   Allocator allocator{config, spaces, pacer, probes};
   Rendezvous rendezvous{config, probes};
 

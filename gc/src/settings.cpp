@@ -56,6 +56,10 @@ void validate(const Config& config) {
   require(
       config.slow_mutator_after.count() >= 0 && config.slow_mutator_after <= std::chrono::years(1),
       "slow_mutator_after must be from zero to a year");
+  require(config.in_place_percent <= 100, "in_place_percent must be at most 100");
+  require(within(config.sample_bytes, 1, max_bytes), "sample_bytes must be from 1 to 1 TiB");
+  require(config.untraced_budget_bytes <= max_bytes, "untraced_budget_bytes must be at most 1 TiB");
+  require(config.dead_budget_bytes <= max_bytes, "dead_budget_bytes must be at most 1 TiB");
   require(config.helpers.value_or(0) <= Config::max_helpers, "helpers must be at most 64");
   require(config.instruments.zeal <= max_zeal, "instruments.zeal must be at most 2^60");
   require(config.instruments.zeal_at.empty() || config.instruments.zeal_at.front() != 0,

@@ -6,6 +6,11 @@
 
 namespace midden::repro {
 
+inline PromotionMode mode_for(Promoting promoting) {
+  if (promoting == Promoting::copying) return PromotionMode::copying;
+  return promoting == Promoting::adaptive ? PromotionMode::adaptive : PromotionMode::traced;
+}
+
 inline Config config_for(const HeapSettings& settings) {
   const WordCodec codec = WordCodec::of(settings.encoding);
   return {.references = {codec.tag_mask, codec.tag, codec.address_mask},
@@ -29,7 +34,12 @@ inline Config config_for(const HeapSettings& settings) {
                           .quarantine_bytes = settings.heap_limit_bytes,
                           .verify = settings.verify != 0,
                           .supervised = true},
-          .read_environment = false};
+          .read_environment = false,
+          .promotion = mode_for(settings.promotion),
+          .in_place_percent = settings.in_place_percent,
+          .sample_bytes = settings.sample_bytes,
+          .untraced_budget_bytes = settings.untraced_budget_bytes,
+          .dead_budget_bytes = settings.dead_budget_bytes};
 }
 
 }  // namespace midden::repro

@@ -12,9 +12,11 @@ namespace midden::repro {
 namespace {
 
 static_assert(static_cast<int>(CycleKind::compacting) == static_cast<int>(Collection::compacting));
+static_assert(static_cast<int>(Treatment::untraced) == static_cast<int>(Promotion::untraced));
 
 CycleCause cause_of(Cause cause) {
-  if (cause == Cause::requested || cause == Cause::zeal) return CycleCause::requested;
+  if (cause == Cause::requested) return CycleCause::requested;
+  if (cause == Cause::zeal) return CycleCause::zeal;
   return cause == Cause::heap_limit ? CycleCause::heap_limit : CycleCause::pacing;
 }
 
@@ -33,7 +35,9 @@ CycleClaims claims_of(const CycleStats& cycle) {
           .external_bytes = cycle.heap.external_bytes,
           .used_block_bytes = cycle.heap.used_block_bytes,
           .backed_bytes = cycle.heap.backed_bytes,
-          .nursery_budget_bytes = cycle.heap.nursery_budget_bytes};
+          .nursery_budget_bytes = cycle.heap.nursery_budget_bytes,
+          .treatment = static_cast<Treatment>(cycle.promotion),
+          .slots_surveyed = cycle.work.surveyed_slots};
 }
 
 Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }

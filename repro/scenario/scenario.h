@@ -21,6 +21,11 @@ enum class Encoding : std::uint8_t { plain, low_bit, nan_box };
 inline constexpr auto encoding_names =
     std::to_array<std::string_view>({"plain", "low-bit", "nan-box"});
 
+// What becomes of young survivors; midden::PromotionMode explains each.
+enum class Promoting : std::uint8_t { copying, adaptive, traced };
+inline constexpr auto promoting_names =
+    std::to_array<std::string_view>({"copying", "adaptive", "traced"});
+
 // The configuration of each of the scenario's heaps, field for field that of midden::Config. The
 // defaults belong to the format: changing one would change what stored scenarios mean.
 struct HeapSettings {
@@ -39,6 +44,11 @@ struct HeapSettings {
   std::uint64_t mark_stack_entries = 64;
   std::uint64_t scan_chunk_elements = 32;
   Encoding encoding = Encoding::plain;
+  Promoting promotion = Promoting::copying;
+  std::uint64_t in_place_percent = 85;
+  std::uint64_t sample_bytes = 4096;
+  std::uint64_t untraced_budget_bytes = 65536;
+  std::uint64_t dead_budget_bytes = 8192;
   // Instruments.
   std::uint64_t protect_fromspace = 0;  // 0 or 1
   std::uint64_t quarantine_cycles = 8;

@@ -7,6 +7,7 @@ add_library(midden_shadow STATIC
   layouts.cpp
   pacing_check.cpp
   prediction.cpp
+  promotion_check.cpp
   recount.cpp
   shadow_events.cpp
   shadow_heap.cpp)

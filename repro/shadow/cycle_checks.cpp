@@ -29,7 +29,9 @@ std::string_view anchor_of(const Node& node, const FinishedCycle& cycle) {
   if (node.large) return "large";
   if (is_non_moving(node.form.kind)) return "non-moving";
   const bool compacts = !cycle.heading.is_minor() && cycle.settings.compaction != 0;
-  return node.young || compacts ? "" : "old";
+  if (compacts) return "";
+  if (!node.young) return "old";
+  return cycle.heap.claims.treatment == Treatment::copied ? "" : "promoted in place";
 }
 
 void check_placement_of(const Node& node, const FinishedCycle& cycle) {
@@ -58,7 +60,8 @@ void check_placement(const FinishedCycle& cycle) {
   const bool had_room = !cycle.heap.pages_were_refused &&
                         cycle.heap.claims.objects_compacted == 0 &&
                         cycle.count.blocks_before_or_after < capacity_blocks(cycle.settings);
-  if (had_room && cycle.count.young_objects_left != 0) {
+  if (had_room && cycle.heap.claims.treatment == Treatment::copied &&
+      cycle.count.young_objects_left != 0) {
     violated("not-evacuated", "",
              {fmt::format("{} young objects stayed put, with no pin and with room to copy them",
                           cycle.count.young_objects_left)});
@@ -107,7 +110,8 @@ void check_accounts(const FinishedCycle& cycle) {
   require_equal("survived_bytes", claims.survived_bytes, count.survived_bytes);
   require_equal("reclaimed_bytes", claims.reclaimed_bytes, count.reclaimed_bytes);
   require_equal("promoted_bytes", claims.promoted_bytes, count.promoted_bytes);
-  require_equal("objects_survived", claims.objects_survived, count.objects_survived);
+  require_equal("objects_survived", claims.objects_survived,
+                claims.treatment == Treatment::untraced ? 0 : count.objects_survived);
   require_equal("young_bytes", claims.young_bytes, count.young_bytes);
   require_equal("old_bytes", claims.old_bytes, count.old_bytes);
   // One object can be both copied and compacted.
@@ -146,10 +150,16 @@ void check_work(const FinishedCycle& cycle, std::uint64_t remembered_slots) {
   const std::uint64_t roots =
       cycle.heap.root_count + cycle.heap.queued.size() + (minor ? 0 : cycle.graph.nodes().size());
   const std::uint64_t remembered = minor ? remembered_slots : 0;
-  require_at_most("too-much-work", "slots visited", cycle.heap.claims.slots_visited,
-                  passes * (roots + cycle.count.survivor_slots) + remembered);
-  require_at_most("too-much-work", "entries visited", cycle.heap.claims.entries_visited,
-                  (minor ? 1 : passes) * cycle.count.table_entries + remembered);
+  const CycleClaims& claims = cycle.heap.claims;
+  const bool traced = claims.treatment != Treatment::untraced;
+  const std::uint64_t slots = roots + cycle.count.survivor_slots;
+  require_at_most("too-much-work", "slots visited", claims.slots_visited,
+                  traced ? passes * slots + remembered : 0);
+  require_at_most("too-much-work", "entries visited", claims.entries_visited,
+                  traced ? (minor ? 1 : passes) * cycle.count.table_entries + remembered : 0);
+  // A sample, and then a survey of the whole.
+  require_at_most("too-much-work", "slots surveyed", claims.slots_surveyed,
+                  minor ? passes * (slots + remembered) : 0);
 }
 
 }  // namespace midden::repro

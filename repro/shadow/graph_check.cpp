@@ -36,7 +36,8 @@ class GraphCheck {
     follow_queue();
     drain();
     for (Node* const node : graph_.nodes()) {
-      if (node->is_condemned_by(cycle_) || node->address_after != 0) continue;
+      const bool untraced = heap_.claims.treatment == Treatment::untraced;
+      if ((node->is_condemned_by(cycle_) && !untraced) || node->address_after != 0) continue;
       arrive({nullptr, old_origin}, *node, node->address);
       drain();
     }

@@ -91,13 +91,17 @@ void PacingCheck::after_cycle(const FinishedCycle& cycle) {
                                                 : cycle.heading.kind == CycleKind::compacting &&
                                                       claims.objects_compacted == 0;
 
-  least_growth_bytes_ += cycle.count.promoted_bytes + std::exchange(born_old_bytes_, 0);
+  const std::size_t early_bytes =
+      claims.treatment != Treatment::copied ? cycle.count.promoted_bytes : 0;
+  least_growth_bytes_ += cycle.count.promoted_bytes - early_bytes +
+                         std::exchange(early_bytes_, early_bytes) +
+                         std::exchange(born_old_bytes_, 0);
   most_growth_bytes_ += cycle.count.promoted_footprint_bytes;
   if (!cycle.heading.is_minor()) restart_old_growth(cycle.count.old_bytes + external_bytes_);
 }
 
 void PacingCheck::restart_old_growth(std::size_t live_bytes) {
-  least_growth_bytes_ = most_growth_bytes_ = 0;
+  least_growth_bytes_ = early_bytes_ = most_growth_bytes_ = 0;
   latest_major_bytes_ = std::max({settings_.block_bytes, settings_.min_old_growth_bytes,
                                   live_bytes * settings_.old_growth_percent / 100});
   earliest_major_bytes_ = std::min(latest_major_bytes_, free_blocks_ * settings_.block_bytes / 2);

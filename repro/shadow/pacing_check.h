@@ -39,6 +39,8 @@ class PacingCheck {
   // Since the last major. The collector may count growth in any way that lies between these.
   std::size_t least_growth_bytes_ = 0;  // up to the last cycle
   std::size_t born_old_bytes_ = 0;      // since then
+  std::size_t early_bytes_ =
+      0;  // promoted in place by the last cycle, which may count one cycle late
   std::size_t most_growth_bytes_ = 0;
   std::size_t earliest_major_bytes_ = 0;
   std::size_t latest_major_bytes_ = 0;

@@ -83,9 +83,7 @@ class Marking {
   std::unordered_multimap<const Node*, Node*> values_by_key_;
 };
 
-}  // namespace
-
-void predict(Graph& graph, const CycleHeading& cycle) {
+Marking mark_from_roots(Graph& graph, const CycleHeading& cycle) {
   Marking marking(graph);
   for (const RootValue& root : graph.roots) {
     marking.reach(root.value.node);
@@ -96,6 +94,19 @@ void predict(Graph& graph, const CycleHeading& cycle) {
     if (!node->is_condemned_by(cycle)) marking.reach(node);
   }
   marking.drain();
+  return marking;
+}
+
+}  // namespace
+
+void find_garbage(Graph& graph, const CycleHeading& cycle) { mark_from_roots(graph, cycle); }
+
+void spare_all(Graph& graph) {
+  for (Node* const node : graph.nodes()) node->fate = Fate::reachable;
+}
+
+void predict(Graph& graph, const CycleHeading& cycle) {
+  Marking marking = mark_from_roots(graph, cycle);
   marking.clear_weak_references();
 
   for (auto& [token, registration] : graph.finalizers) {

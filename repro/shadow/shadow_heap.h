@@ -15,13 +15,14 @@
 #include "repro/shadow/graph.h"
 #include "repro/shadow/hole_check.h"
 #include "repro/shadow/pacing_check.h"
+#include "repro/shadow/promotion_check.h"
 
 namespace midden::repro {
 
 class ShadowHeap {
  public:
   ShadowHeap(const HeapSettings& settings, std::size_t threads)
-      : settings_(settings), graph_(settings), pacing_(settings, threads) {
+      : settings_(settings), graph_(settings), pacing_(settings, threads), promotion_(settings) {
     // Protection keeps holes from reuse on purpose.
     if (threads == 1 && settings.protect_fromspace == 0) holes_.emplace(settings.block_bytes);
   }
@@ -65,6 +66,7 @@ class ShadowHeap {
   const HeapSettings& settings_;
   Graph graph_;
   PacingCheck pacing_;
+  PromotionCheck promotion_;
   std::optional<HoleCheck> holes_;
   CycleHeading cycle_{};
   std::uint64_t remembered_slots_ = 0;  // no fewer than the next minor has reason to visit

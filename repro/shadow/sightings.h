@@ -42,7 +42,9 @@ struct QueuedSighting {
 };
 
 enum class CycleKind : std::uint8_t { minor, major, compacting };
-enum class CycleCause : std::uint8_t { requested, pacing, heap_limit };
+enum class CycleCause : std::uint8_t { requested, pacing, heap_limit, zeal };
+// Of the young generation.
+enum class Treatment : std::uint8_t { copied, traced_in_place, untraced };
 
 constexpr std::string_view name_of(CycleKind kind) {
   if (kind == CycleKind::minor) return "minor";
@@ -74,6 +76,9 @@ struct CycleClaims {
   std::size_t used_block_bytes;
   std::size_t backed_bytes;
   std::size_t nursery_budget_bytes;
+  // The collector's choice. The shadow checks that it was allowed, and predicts from it.
+  Treatment treatment = Treatment::copied;
+  std::uint64_t slots_surveyed = 0;
 };
 
 // The heap after a cycle, before mutators resume.

@@ -34,9 +34,12 @@ std::size_t fill(Mutator& mutator, Rooted<Node*>& list) {
 }
 
 TEST(Limit, FailsOneAllocationAndLeavesTheHeapUsable) {
-  for (const bool compaction : {true, false}) {
+  for (const auto& [compaction, promotion] :
+       {std::pair(true, PromotionMode::copying), std::pair(false, PromotionMode::copying),
+        std::pair(true, PromotionMode::adaptive), std::pair(false, PromotionMode::adaptive)}) {
     Config config = limited_to_blocks(64);
     config.compaction = compaction;
+    config.promotion = promotion;
     Runtime runtime(config);
     for (std::uint64_t round = 1; round <= 2; ++round) {
       Rooted<Node*> list(runtime.mutator);
@@ -47,7 +50,8 @@ TEST(Limit, FailsOneAllocationAndLeavesTheHeapUsable) {
       EXPECT_GT(length * node_bytes, config.heap_limit_bytes * 9 / 10);
       EXPECT_LE(runtime.mutator.heap_stats().used_block_bytes, config.heap_limit_bytes);
     }
-    EXPECT_GT(runtime.count(Probe::copy_found_no_room), 0U);
+    const bool copies = promotion == PromotionMode::copying;
+    EXPECT_GT(runtime.count(copies ? Probe::copy_found_no_room : Probe::promoted_traced), 0U);
   }
 }
 

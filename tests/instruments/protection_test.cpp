@@ -20,8 +20,8 @@ Footprint read_footprint(std::istream& lines) {
 }
 
 TEST(Protection, APointerStillFaultsAThousandCollectionsLater) {
-  const ProcessResult run = play({"missing-root", "1024"}, protected_zeal());
-  EXPECT_THAT(run.errors, ContainsRegex("stale read.* #2 freed it.*after zeal point 1025"));
+  const ProcessResult run = play({"missing-root", "1000"}, protected_zeal());
+  EXPECT_THAT(run.errors, ContainsRegex("stale read.* #2 freed it.*after zeal point 1001"));
   EXPECT_THAT(play({"swept-page", "1000"}, {"MIDDEN_PROTECT_FROMSPACE=1"}).errors,
               ContainsRegex("stale read.*major #1 freed it"));
 }
@@ -67,10 +67,10 @@ TEST(Protection, ScatteredBlocksDoNotExhaustTheMappings) {
 
 TEST(Protection, TheQuarantineLiesOutsideTheHeapLimit) {
   const ProcessResult run =
-      play({"churn-loop", "2000"},
-           {"MIDDEN_ZEAL=1", "MIDDEN_PROTECT_FROMSPACE=1", "MIDDEN_HEAP_LIMIT_MB=1"});
+      play({"churn-loop", "2000"}, {"MIDDEN_ZEAL=1", "MIDDEN_PROTECT_FROMSPACE=1",
+                                    "MIDDEN_HEAP_LIMIT_MB=1", "MIDDEN_REQUIRE=limit_reached"});
   EXPECT_EQ(run.output, "2000\n");
-  EXPECT_EQ(counter(run, "collections"), counter(run, "forced"));
+  EXPECT_EQ(run.status.code, 3) << "the limit was reached";
   EXPECT_EQ(counter(run, "cut_short"), 0U);
 }
 

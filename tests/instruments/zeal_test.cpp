@@ -1,3 +1,4 @@
+#include <map>
 #include <set>
 
 #include "tests/instruments/support.h"
@@ -7,8 +8,10 @@ namespace {
 
 std::vector<std::uint64_t> forced_points(const Words& part, const Words& variables) {
   std::vector<std::uint64_t> points;
-  for (const nlohmann::json& cycle : trace_of(part, variables))
-    points.push_back(cycle["zeal_point"]);
+  for (const nlohmann::json& cycle : trace_of(part, variables)) {
+    if (points.empty() || points.back() != cycle["zeal_point"])
+      points.push_back(cycle["zeal_point"]);
+  }
   return points;
 }
 
@@ -56,20 +59,41 @@ TEST(Zeal, ASeedRepeatsAndKeepsTheMean) {
   EXPECT_NEAR(static_cast<double>(with_seed("3").size()), 1000, 100);
 }
 
+// The kind of the last cycle at each point.
+std::map<std::uint64_t, std::string> kinds_by_point(const Words& variables) {
+  std::map<std::uint64_t, std::string> kinds;
+  for (const nlohmann::json& cycle : trace_of({"churn-loop"}, variables)) {
+    kinds[cycle["zeal_point"]] = cycle["kind"];
+  }
+  return kinds;
+}
+
 TEST(Zeal, ListedPointsAreTheOnlyOnesAndKeepTheirKinds) {
-  const std::vector<nlohmann::json> all =
-      trace_of({"churn-loop"}, {"MIDDEN_ZEAL=1", "MIDDEN_SEED=5"});
+  const auto all = kinds_by_point({"MIDDEN_ZEAL=1", "MIDDEN_SEED=5"});
   std::set<std::string> kinds;
-  for (const nlohmann::json& cycle : all) kinds.insert(cycle["kind"]);
+  for (const auto& [point, kind] : all) kinds.insert(kind);
   EXPECT_THAT(kinds, ::testing::ElementsAre("compacting", "major", "minor"));
 
-  const auto listed = trace_of({"churn-loop"}, {"MIDDEN_ZEAL=1", "MIDDEN_SEED=5",
-                                                "MIDDEN_ZEAL_AT=90, 17,18,19,20,21,22,23,24,9999"});
-  ASSERT_EQ(listed.size(), 9U);
-  EXPECT_EQ(listed.back()["zeal_point"], 90);
-  for (const nlohmann::json& cycle : listed) {
-    EXPECT_EQ(cycle["kind"], all.at(cycle["zeal_point"].get<std::size_t>() - 1)["kind"]);
+  const auto listed = kinds_by_point(
+      {"MIDDEN_ZEAL=1", "MIDDEN_SEED=5", "MIDDEN_ZEAL_AT=90, 17,18,19,20,21,22,23,24,9999"});
+  EXPECT_EQ(listed.size(), 9U);
+  EXPECT_THAT(listed, ::testing::IsSubsetOf(all));
+}
+
+TEST(Zeal, ItPromotesInEachWayAndThenMovesWhatItPromoted) {
+  std::set<std::string> ways;
+  for (int seed = 0; seed != 30; ++seed) {
+    const auto cycles = trace_of({"retaining-loop", "500"},
+                                 {"MIDDEN_ZEAL=50", "MIDDEN_SEED=" + std::to_string(seed)});
+    for (std::size_t i = 0; i != cycles.size(); ++i) {
+      if (cycles[i]["promotion"] == "copying") continue;
+      ways.insert(cycles[i]["promotion"]);
+      if (i == 0) ways.insert("first cycle");
+      EXPECT_EQ(cycles.at(i + 1)["zeal_point"], cycles[i]["zeal_point"]);
+      EXPECT_EQ(cycles.at(i + 1)["compacted_bytes"], cycles[i]["old_bytes"]);
+    }
   }
+  EXPECT_THAT(ways, ::testing::ElementsAre("first cycle", "traced", "untraced"));
 }
 
 TEST(Zeal, ItsWorkGrowsOnlyAsTheProgramDoes) {
@@ -98,11 +122,11 @@ TEST(Trace, EachCycleIsOneLineWithNinePhasesAndItsBytes) {
 }
 
 TEST(Trace, HeapsShareTheFile) {
-  std::multiset<int> heaps;
+  std::set<int> heaps;
   for (const nlohmann::json& cycle : trace_of({"two-heaps"}, {"MIDDEN_ZEAL=100"})) {
     heaps.insert(cycle["heap"].get<int>());
   }
-  EXPECT_THAT(heaps, ::testing::ElementsAre(1, 1, 2, 2));
+  EXPECT_THAT(heaps, ::testing::ElementsAre(1, 2));
 }
 
 TEST(Trace, AFullDiskIsReportedAndStopsNothing) {

@@ -48,7 +48,8 @@ midden::Config cramped(midden::Observer* observer = nullptr) {
           .max_nursery_bytes = 4 * kib,
           .min_old_growth_bytes = 4 * kib,
           .sparse_block_percent = 100,
-          .observer = observer};
+          .observer = observer,
+          .promotion = midden::PromotionMode::copying};
 }
 
 // The rest of each line that has this marker.

@@ -19,6 +19,7 @@ double number(std::chrono::nanoseconds time) {
 
 bool any_cycle(Cycle /*cycle*/) { return true; }
 bool is_minor(Cycle cycle) { return cycle.kind == Collection::minor; }
+bool is_untraced(Cycle cycle) { return cycle.promotion == Promotion::untraced; }
 bool is_major(Cycle cycle) { return !is_minor(cycle); }
 
 std::vector<double> readings(Run run, auto reading, bool (*selected)(Cycle) = any_cycle) {
@@ -40,9 +41,9 @@ auto cycles_where(bool (*selected)(Cycle)) {
   return sum([](Cycle /*cycle*/) { return std::uint64_t{1}; }, selected);
 }
 
-auto peak(auto reading) {
+auto peak(auto reading, bool (*selected)(Cycle) = any_cycle) {
   return [=](Run run) {
-    const std::vector<double> values = readings(run, reading);
+    const std::vector<double> values = readings(run, reading, selected);
     return values.empty() ? 0.0 : std::ranges::max(values);
   };
 }
@@ -128,12 +129,19 @@ std::vector<Metric> metric_table() {
       {"bytes_promoted_in_place", "bytes", count, sum(&Stats::promoted_in_place_bytes),
        "that turned old uncopied, large and pinned objects included"},
       {"objects_survived", "count", cost, sum(&Stats::objects_survived), "over all cycles"},
+      {"objects_traced_by_untraced", "count", cost, sum(&Stats::objects_survived, is_untraced),
+       "those of them in untraced promotions"},
+      {"peak_sample_bytes", "bytes", cost, peak(&Stats::surveyed_bytes, is_untraced),
+       "the most that was marked to decide on an untraced promotion"},
+      {"peak_untraced_bytes", "bytes", cost, peak(&Stats::untraced_bytes),
+       "the most that was promoted untraced between two majors"},
       {"young_survival", "share", count,
        share(sum(&Stats::survived_bytes, is_minor), sum(&Stats::input_bytes, is_minor)),
        "bytes that survived minors, of those that entered them"},
       {"moved_share", "share", count, share(sum(moved_bytes), sum(&Stats::survived_bytes)),
        "bytes copied or compacted, of those that survived"},
-      {"work_slots", "count", cost, sum([](Cycle cycle) { return cycle.work.slots; }),
+      {"work_slots", "count", cost,
+       sum([](Cycle cycle) { return cycle.work.slots + cycle.work.surveyed_slots; }),
        "slots and roots read"},
       {"work_blocks", "count", cost, sum([](Cycle cycle) { return cycle.work.blocks; }),
        "blocks swept or searched"},

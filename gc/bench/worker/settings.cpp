@@ -41,6 +41,14 @@ void parse_into(bool& field, std::string_view text) {
   field = *value;
 }
 
+void parse_into(PromotionMode& field, std::string_view text) {
+  using enum PromotionMode;
+  const auto value = choose<PromotionMode>(
+      text, {{"adaptive", adaptive}, {"copying", copying}, {"traced", traced}});
+  if (!value) throw std::invalid_argument("expected adaptive, copying or traced");
+  field = *value;
+}
+
 template <auto Field>
 void set(Config& config, std::string_view value) {
   parse_into(config.*Field, value);
@@ -58,6 +66,11 @@ constexpr auto all_settings = std::to_array<Setting>({
     {"min_nursery", set<&Config::min_nursery_bytes>, "the least size, in bytes"},
     {"max_nursery", set<&Config::max_nursery_bytes>, "the greatest size, in bytes"},
     {"tenuring_age", set<&Config::tenuring_age>, "minors survived before an object is old"},
+    {"promotion", set<&Config::promotion>, "adaptive, copying or traced"},
+    {"in_place_percent", set<&Config::in_place_percent>, "the survival that promotes in place"},
+    {"sample", set<&Config::sample_bytes>, "bytes marked to estimate survival"},
+    {"untraced_budget", set<&Config::untraced_budget_bytes>, "bytes, between majors"},
+    {"dead_budget", set<&Config::dead_budget_bytes>, "bytes of known garbage, between majors"},
     {"heap_limit", set<&Config::heap_limit_bytes>, "bytes of blocks in use"},
     {"block", set<&Config::block_bytes>, "bytes in a block"},
     {"large_object", set<&Config::large_object_bytes>, "bytes above which an object is large"},

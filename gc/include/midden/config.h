@@ -7,6 +7,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 
 #include "midden/instruments.h"
@@ -19,6 +20,12 @@ class Observer;
 inline constexpr std::size_t kib = 1024;
 inline constexpr std::size_t mib = 1024 * kib;
 inline constexpr std::size_t gib = 1024 * mib;
+
+enum class PromotionMode : std::uint8_t {
+  adaptive,  // in place where nearly all survives. A collection that is asked for always copies
+  copying,
+  traced,  // always in place, with no budget. Without compaction, only zeal moves anything
+};
 
 struct Config {
   static constexpr std::size_t min_large_object_bytes = 64;
@@ -71,6 +78,17 @@ struct Config {
   // Lets MIDDEN_NURSERY_MB, MIDDEN_HEAP_LIMIT_MB, MIDDEN_HELPERS and the instruments' variables
   // override these fields.
   bool read_environment = true;
+
+  PromotionMode promotion = PromotionMode::adaptive;
+  // How much of the small young objects, up to 100, must live for their blocks to turn old
+  // uncopied.
+  std::size_t in_place_percent = 85;
+  // A minor marks this much to estimate that, and may then skip the rest of the trace. At least 1.
+  std::size_t sample_bytes = mib;
+  // Between majors: the most that may turn old untraced, and the most that may turn old though it
+  // is known to be dead.
+  std::size_t untraced_budget_bytes = 128 * mib;
+  std::size_t dead_budget_bytes = 16 * mib;
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR

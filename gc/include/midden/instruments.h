@@ -37,8 +37,9 @@ struct Instruments {
 
   // MIDDEN_PROTECT_FROMSPACE. Vacated memory faults when touched, with an explanation.
   bool protect_fromspace = false;
-  // It does so for this many collections, if it fits in this much address space beside the heap's.
-  std::size_t quarantine_cycles = 1024;
+  // It does so for this many cycles, of which a zeal point runs one or two, if it fits in this much
+  // address space beside the heap's.
+  std::size_t quarantine_cycles = 2048;
   std::size_t quarantine_bytes = std::size_t{4} << 30U;
 
   // MIDDEN_VERIFY. Checks the roots, the objects and the remembered set around each collection.

@@ -110,7 +110,16 @@
   PROBE(holes_held, "a block's holes were kept from reuse after a death in it")                    \
   PROBE(quarantine_expired, "vacated memory served its time in quarantine")                        \
   PROBE(quarantine_cut_short, "vacated memory was let out of quarantine for lack of room")         \
-  PROBE(heap_verified, "the heap was verified before and after a cycle")
+  PROBE(heap_verified, "the heap was verified before and after a cycle")                           \
+  PROBE(promoted_traced, "a minor marked its survivors and made their blocks old")                 \
+  PROBE(promoted_untraced, "a minor made the whole young generation old, untraced")                \
+  PROBE(first_cycle_promoted_in_place, "a heap's first cycle did either")                          \
+  PROBE(major_promoted_in_place, "a major marked young objects where they stood")                  \
+  PROBE(sample_was_sparse, "a sample of the young generation showed too little alive")             \
+  PROBE(survey_was_sparse, "marking all that lives showed too little, so a minor copied")          \
+  PROBE(untraced_budget_spent, "the budget ruled out an untraced promotion")                       \
+  PROBE(dead_budget_spent, "the budget for known garbage ruled out a traced promotion")            \
+  PROBE(zeal_rehearsed_promotion, "zeal promoted in place, and then moved what it had promoted")
 // clang-format on
 
 // The table is the same in every flavour, so it lives outside their namespaces.

@@ -28,11 +28,18 @@ enum class Cause : std::uint8_t {
   zeal
 };
 
+// What a cycle did with the young generation.
+enum class Promotion : std::uint8_t {
+  copying,   // moved its survivors
+  traced,    // marked them, and made their blocks old
+  untraced,  // made all its blocks old, garbage and all
+};
+
 enum class Phase : std::uint8_t {
   park,              // waiting for the other mutators to stop
   root_publication,  // taking over their allocation buffers and counters
   prepare,           // condemning blocks, clearing marks
-  trace,             // a major's marking
+  trace,             // marking in place: a major's, or a minor's survey
   copy_rewrite,      // a minor's copying trace; a major's compaction
   sweep,             // destructors too
   finalization,      // weak references, ephemerons, finalizers and IDs
@@ -43,6 +50,7 @@ inline constexpr std::size_t phase_count = 9;
 
 std::string_view name_of(Collection kind);
 std::string_view name_of(Cause cause);
+std::string_view name_of(Promotion promotion);
 std::string_view name_of(Phase phase);
 
 class PhaseTimes {
@@ -77,7 +85,8 @@ struct CycleWork {
   std::uint64_t slots = 0;  // slots and roots read
   std::uint64_t blocks =
       0;  // blocks swept or searched, and allocation's searches since the last cycle
-  std::uint64_t entries = 0;  // weak references, ephemerons, finalizers and IDs handled
+  std::uint64_t entries = 0;         // weak references, ephemerons, finalizers and IDs handled
+  std::uint64_t surveyed_slots = 0;  // more slots and roots, read only to choose a Promotion
 };
 
 struct CycleStats {
@@ -109,6 +118,11 @@ struct CycleStats {
   std::uint64_t helpers = 0;                // threads that worked beside the pause's leader
   std::size_t promoted_in_place_bytes = 0;  // those of promoted_bytes that were not copied
   std::uint64_t zeal_point = 0;             // with Cause::zeal
+
+  // After an untraced promotion all the input counts as survived, and objects_survived is zero.
+  Promotion promotion = Promotion::copying;
+  std::size_t surveyed_bytes = 0;  // of small objects that were marked only to choose it
+  std::size_t untraced_bytes = 0;  // of the blocks promoted untraced since the last major
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR

@@ -5,7 +5,8 @@
 //   mutator.collect();
 //   if (Pair* survivor = weak->get()) use(survivor);
 //
-// Every cycle goes in this order. A minor takes all old objects for reachable.
+// Every cycle goes in this order. A minor takes all old objects for reachable, and one that
+// promotes untraced takes the young ones for reachable too.
 //   1. Mark from the roots. An ephemeron's value is reachable if the ephemeron and its key are.
 //   2. Clear the weak references to unmarked objects.
 //   3. Queue the finalizers of unmarked objects, and mark what that revives. Then clear the weak

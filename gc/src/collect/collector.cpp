@@ -5,11 +5,13 @@
 //
 // 1. Park. The other mutators stop at a safepoint, or are already in native code (Rendezvous).
 // 2. Publish. Their allocation buffers are closed, so that every block can be accounted (Pause).
-// 3. Prepare. All young blocks are condemned. A major also clears the old generation's marks, and
+// 3. Prepare. A minor that expects most young objects to live first marks a sample, or all of them
+//    (Promoter). After a dense sample it relabels the young generation old, and skips to step 8.
+//    Otherwise all young blocks are condemned. A major also clears the old generation's marks, and
 //    the remembered set, since it will leave nothing young.
 // 4. Trace, from the pins, the other roots and, in a minor, the remembered set (Tracer). Young
 //    survivors are copied: to a young block until they are of age, and then to the old generation.
-//    One that cannot move is marked where it stands.
+//    One that cannot move is marked where it stands, as all are if the cycle promotes in place.
 // 5. Settle weak references, finalizers, ephemerons and IDs, in the promised order (WeakOrder).
 // 6. Sweep. Condemned blocks are freed whole, or turn old if something stayed. A major runs
 //    destructors, frees empty old blocks, and leaves holes in the rest (Sweeper).
@@ -24,6 +26,7 @@
 
 #include "collect/compactor.h"
 #include "collect/pause.h"
+#include "collect/promoter.h"
 #include "collect/roots.h"
 #include "collect/sweeper.h"
 #include "collect/tracer.h"
@@ -41,6 +44,7 @@ class Cycle {
         spaces_(heap_.spaces),
         examiner_(heap_.examiner),
         clock_(clock),
+        request_(request),
         extent_(request.kind == Collection::minor ? Extent::young : Extent::all) {
     log_.stats.number = ++heap_.cycles;
     log_.stats.kind = request.kind;
@@ -55,15 +59,18 @@ class Cycle {
 
     clock_.enter(Phase::prepare);
     if (examiner_) examiner_->before_cycle(stats, leader_);
-    prepare();
-    trace();
-    clock_.enter(Phase::sweep);
-    sweep();
-    if (is_major()) {
-      clock_.enter(Phase::copy_rewrite);
-      if (heap_.config.compaction) compact();
-      clock_.enter(Phase::sweep);
+    log_.stats.input_bytes = spaces_.young_bytes + (is_major() ? spaces_.old_bytes : 0);
+    Promoter promoter(heap_, clock_, log_);
+    log_.stats.promotion = promoter.choose(request_);
+    if (stats.promotion == Promotion::untraced) {
+      promoter.promote_untraced();
+    } else {
+      collect(promoter);
     }
+    promoter.after_cycle();
+    spaces_.young_bytes = is_major() ? 0 : stats.survived_bytes - stats.promoted_bytes;
+    spaces_.old_bytes =
+        is_major() ? stats.survived_bytes : spaces_.old_bytes + stats.promoted_bytes;
     if (examiner_) examiner_->after_cycle(stats);
     offer_holes();
     clock_.enter(Phase::backing_reclaim);
@@ -78,43 +85,47 @@ class Cycle {
  private:
   bool is_major() const { return extent_ == Extent::all; }
 
+  void collect(Promoter& promoter) {
+    const bool in_place = log_.stats.promotion == Promotion::traced;
+    prepare();
+    clock_.enter(is_major() || in_place ? Phase::trace : Phase::copy_rewrite);
+    if (in_place && !is_major()) {
+      settle(promoter.survey().adopt());
+    } else {
+      Tracer tracer(heap_.config, extent_, in_place ? YoungFate::marked : YoungFate::copied,
+                    spaces_, heap_.remembered, heap_.mark_stack, log_);
+      trace_from_roots(heap_, extent_, tracer, log_);
+      settle(tracer);
+    }
+    clock_.enter(Phase::sweep);
+    sweep();
+    if (!is_major()) return;
+    clock_.enter(Phase::copy_rewrite);
+    if (heap_.config.compaction) compact();
+    clock_.enter(Phase::sweep);
+  }
+
   void prepare() {
+    if (examiner_) examiner_->before_condemning(extent_);
     BlockTable& table = spaces_.table;
-    log_.stats.input_bytes = spaces_.young_bytes + (is_major() ? spaces_.old_bytes : 0);
     condemned_ = std::exchange(spaces_.young, {});
     condemned_.for_each(table,
                         [&](BlockId id) { table.set_generation(id, Generation::condemned); });
     if (!is_major()) return;
 
-    heap_.remembered.drain([](Word& /*slot*/) {}, [](Ref /*owner*/) {});
+    heap_.remembered.clear();
     spaces_.tenured.forget_holes();
     spaces_.non_moving.forget_holes();
     spaces_.pool.for_each_span([&](BlockId id) {
       spaces_.marks.clear(table.range_of(id));
-      table[id].pinned = false;
+      table[id].pinned = table[id].unmarked = false;
     });
   }
 
-  void trace() {
-    clock_.enter(is_major() ? Phase::trace : Phase::copy_rewrite);
-    Tracer tracer(heap_.config, extent_, spaces_, heap_.remembered, heap_.mark_stack, log_);
-    for_each_root(heap_, extent_, [&](Word& word, RootKind kind, const char* /*name*/) {
-      if (kind == RootKind::pinned) return tracer.trace_pin(word);
-      if (kind == RootKind::finalizer_queue) ++log_.probes[Probe::finalizer_waited_a_cycle];
-      tracer.trace_root(word);
-    });
-    if (!is_major())
-      tracer.trace_remembered(heap_.instruments.any() ? Credit::counted : Credit::ignored);
-    tracer.drain();
-
+  void settle(Tracer& tracer) {
     clock_.enter(Phase::finalization);
     WeakOrder(extent_, spaces_.geometry(), tracer, log_).run(heap_.finalizers, heap_.ids);
     tracer.finish();
-
-    const CycleStats& stats = log_.stats;
-    spaces_.young_bytes = is_major() ? 0 : stats.survived_bytes - stats.promoted_bytes;
-    spaces_.old_bytes =
-        is_major() ? stats.survived_bytes : spaces_.old_bytes + stats.promoted_bytes;
   }
 
   void sweep() {
@@ -163,6 +174,7 @@ class Cycle {
     heap_.pacer.after_cycle({.kind = log_.stats.kind,
                              .small_survivor_bytes = log_.small_survivor_bytes,
                              .old_growth_bytes = log_.old_growth_bytes,
+                             .early_growth_bytes = log_.early_growth_bytes,
                              .old_bytes = spaces_.old_bytes,
                              .room_bytes = room_blocks * spaces_.table.block_bytes()});
     const std::size_t after = heap_.pacer.nursery_budget_bytes();
@@ -200,6 +212,7 @@ class Cycle {
   Spaces& spaces_;
   std::optional<Examiner>& examiner_;
   PhaseClock& clock_;
+  const CycleRequest request_;
   const Extent extent_;
   CycleLog log_;
   BlockList condemned_;

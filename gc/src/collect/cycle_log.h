@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "heap/block_table.h"
 #include "midden/probes.h"
 #include "midden/stats.h"
 
@@ -15,6 +16,13 @@ struct CycleLog {
   // For the pacer.
   std::size_t small_survivor_bytes = 0;
   std::size_t old_growth_bytes = 0;
+  std::size_t early_growth_bytes = 0;
+
+  // For a span that turns old where it stands.
+  void count_growth(BlockKind kind, std::size_t span_bytes) {
+    const bool early = kind == BlockKind::small && stats.promotion != Promotion::copying;
+    (early ? early_growth_bytes : old_growth_bytes) += span_bytes;
+  }
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -9,7 +9,7 @@ BlockList Sweeper::sweep_condemned(BlockList condemned) {
     if (!sweep(*id)) continue;
     const bool large = table[*id].kind == BlockKind::large;
     ++log_.probes[large ? Probe::large_promoted : Probe::block_retained];
-    log_.old_growth_bytes += table.span_bytes(*id);
+    log_.count_growth(table[*id].kind, table.span_bytes(*id));
     table.set_generation(*id, Generation::old);
     promoted.push(table, *id);
   }

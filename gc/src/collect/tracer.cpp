@@ -5,10 +5,12 @@
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 // A major tenures every survivor, which leaves the young generation empty.
-Tracer::Tracer(const Config& config, Extent extent, Spaces& spaces, RememberedSet& remembered,
-               MarkStack& stack, CycleLog& log)
+Tracer::Tracer(const Config& config, Extent extent, YoungFate fate, Spaces& spaces,
+               RememberedSet& remembered, MarkStack& stack, CycleLog& log)
     : geometry_(spaces.geometry()),
       extent_(extent),
+      fate_(fate),
+      from_space_(fate == YoungFate::surveyed ? Generation::young : Generation::condemned),
       chunk_elements_(config.scan_chunk_elements),
       spaces_(spaces),
       remembered_(remembered),
@@ -54,6 +56,12 @@ void Tracer::retain(Ref object) {
   mark_in_place(object, bytes);
 }
 
+void Tracer::mark_young(Ref object) {
+  if (spaces_.marks.test(object.start())) return;
+  wake_waiters(object);
+  retain(object);
+}
+
 Ref Tracer::evacuate(Ref object) {
   if (const Header header = object.header(); header.is_forwarded()) {
     ++log_.probes[Probe::forwarding_followed];
@@ -90,8 +98,12 @@ Ref Tracer::evacuate(Ref object) {
 [[gnu::always_inline]] inline Ref Tracer::reach(Ref object) {
   const Generation generation = geometry_.generation_at(object.address());
   MIDDEN_ASSERT(generation != Generation::free, "no reference leads into a free block");
-  if (generation == Generation::condemned) return evacuate(object);
-  if (extent_ == Extent::all) mark_old(object);
+  if (generation != from_space_) {
+    if (extent_ == Extent::all) mark_old(object);
+    return object;
+  }
+  if (fate_ == YoungFate::copied) return evacuate(object);
+  mark_young(object);
   return object;
 }
 
@@ -164,18 +176,20 @@ template <class Visit>
 void Tracer::scan_irregular(Ref object, const Type& type) {
   switch (type.strength) {
     case Strength::weak: return weak_cells_.add(object.as<WeakCell>());
-    case Strength::ephemeron: return scan_ephemeron(object.as<EphemeronCell>());
+    case Strength::ephemeron:
+      weak_cells_.add(object.as<EphemeronCell>());
+      if (fate_ != YoungFate::surveyed) await_key(object.as<EphemeronCell>());
+      return;
     case Strength::strong: break;
   }
   ++log_.probes[Probe::trace_callback];
   for_each_traced_slot(geometry_, object, [&](Word& word) {
     trace_word(word);
-    remember_if_outaged(object, word);
+    if (fate_ == YoungFate::copied) remember_if_outaged(object, word);
   });
 }
 
-void Tracer::scan_ephemeron(EphemeronCell& cell) {
-  weak_cells_.add(cell);
+void Tracer::await_key(EphemeronCell& cell) {
   if (geometry_.refers_into_heap(cell.key) && !survivor_of(referent_of(geometry_, cell.key))) {
     ++log_.probes[Probe::ephemeron_waited];
     WeakCells::await(referent_of(geometry_, cell.key), cell);
@@ -186,7 +200,9 @@ void Tracer::scan_ephemeron(EphemeronCell& cell) {
 
 void Tracer::drain() {
   while (true) {
-    while (const std::optional<ScanTask> task = stack_.pop()) scan(*task);
+    while (const std::optional<ScanTask> task = stack_.pop()) {
+      if (!has_surveyed_enough()) scan(*task);
+    }
     EphemeronCell* const ready = weak_cells_.take_ready();
     if (ready == nullptr) return;
     trace_word(ready->value);
@@ -201,6 +217,7 @@ void Tracer::drain_if_crowded() {
 // Where a trace starts.
 
 void Tracer::trace_pin(Word word) {
+  if (fate_ == YoungFate::surveyed) return trace_root(word);
   ++log_.stats.work.slots;
   if (!geometry_.refers_into_heap(word)) return;
   const Ref object = referent_of(geometry_, word);
@@ -214,6 +231,7 @@ void Tracer::trace_pin(Word word) {
 }
 
 void Tracer::trace_root(Word& word) {
+  if (has_surveyed_enough()) return;
   trace_word(word);
   drain_if_crowded();
 }
@@ -241,10 +259,29 @@ void Tracer::trace_remembered(Credit credit) {
   };
   if (credit == Credit::counted) drain();
   const std::uint64_t kept_by_roots = log_.stats.objects_survived;
-  log_.stats.work.blocks += remembered_.drain(trace_slot, trace_owner);
+  log_.stats.work.blocks +=
+      fate_ == YoungFate::surveyed
+          ? remembered_.read([this](Word& slot) { trace_root(slot); }, trace_owner,
+                             [this] { return has_surveyed_enough(); })
+          : remembered_.drain(trace_slot, trace_owner);
   if (credit == Credit::ignored) return;
   drain();
   log_.probes[Probe::kept_by_remembered] += log_.stats.objects_survived - kept_by_roots;
+}
+
+// Where a trace ends.
+
+void Tracer::abandon_survey() {
+  stack_.take_usage();
+  while (weak_cells_.take_weak() != nullptr) continue;
+  while (weak_cells_.take_ephemeron() != nullptr) continue;
+}
+
+void Tracer::adopt_survey() {
+  fate_ = YoungFate::marked;
+  from_space_ = Generation::condemned;
+  weak_cells_.for_each_ephemeron([this](EphemeronCell& cell) { await_key(cell); });
+  drain();
 }
 
 void Tracer::finish() {

@@ -1,7 +1,8 @@
 // Finds what is live. Both kinds of cycle use it.
 //
 // An object in a condemned block is copied out. It is marked where it stands if it is large or
-// pinned, or if there is no room for the copy; its block then turns old. An old object is marked if
+// pinned, if there is no room for the copy, or if the cycle promotes in place; its block then turns
+// old. An old object is marked if
 // the extent is the whole heap, and is otherwise taken for live and left alone.
 //
 // Whenever a slot that is old after this cycle is left referring to an object that is young after
@@ -25,10 +26,16 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 // For what only the remembered set keeps alive. Counting it means reading some slots twice.
 enum class Credit : std::uint8_t { ignored, counted };
 
+enum class YoungFate : std::uint8_t {
+  copied,
+  marked,
+  surveyed,  // marked, before it is condemned; see collect/survey.h
+};
+
 class Tracer {
  public:
-  Tracer(const Config& config, Extent extent, Spaces& spaces, RememberedSet& remembered,
-         MarkStack& stack, CycleLog& log);
+  Tracer(const Config& config, Extent extent, YoungFate fate, Spaces& spaces,
+         RememberedSet& remembered, MarkStack& stack, CycleLog& log);
 
   // Pins come before all else, as anything else may copy the object.
   void trace_pin(Word word);
@@ -38,6 +45,16 @@ class Tracer {
   // Scans until everything reachable from what was traced so far is marked.
   void drain();
   void finish();
+
+  // For YoungFate::surveyed. Once it has surveyed enough, it traces nothing more.
+  void limit_survey(std::size_t limit_bytes) { survey_limit_bytes_ = limit_bytes; }
+  bool has_surveyed_enough() const {
+    return fate_ == YoungFate::surveyed && (log_.small_survivor_bytes >= survey_limit_bytes_ ||
+                                            log_.stats.work.slots >= survey_limit_bytes_);
+  }
+  void abandon_survey();
+  // Goes on as YoungFate::marked, with the ephemerons that the survey only listed, and drains.
+  void adopt_survey();
 
   // Where the object is now, if it has been reached or counts as live.
   std::optional<Ref> survivor_of(Ref object) const;
@@ -50,6 +67,7 @@ class Tracer {
   Ref reach(Ref object);
   Ref evacuate(Ref object);
   void mark_old(Ref object);
+  void mark_young(Ref object);
   void retain(Ref object);
   void mark_in_place(Ref object, std::size_t bytes);
   void count_and_push(Ref object, std::size_t bytes);
@@ -61,11 +79,14 @@ class Tracer {
   template <class Visit>
   void scan_mapped_slots(ScanTask task, const Type& type, Visit visit);
   void scan_irregular(Ref object, const Type& type);
-  void scan_ephemeron(EphemeronCell& cell);
+  void await_key(EphemeronCell& cell);
   void drain_if_crowded();
 
   const HeapGeometry geometry_;
   const Extent extent_;
+  YoungFate fate_;
+  Generation from_space_;
+  std::size_t survey_limit_bytes_ = SIZE_MAX;
   const std::size_t chunk_elements_;
   Spaces& spaces_;
   RememberedSet& remembered_;

@@ -22,6 +22,11 @@ class WeakCells {
   WeakCell* take_weak() { return take(weak_); }
   EphemeronCell* take_ephemeron() { return take(ephemerons_); }
 
+  template <class Visit>
+  void for_each_ephemeron(Visit visit) {
+    for (EphemeronCell* cell = ephemerons_; cell != nullptr; cell = cell->next_found) visit(*cell);
+  }
+
   static void await(Ref key, EphemeronCell& cell) {
     cell.next_waiting = key.header().bits();
     key.set_header(Header::awaited_by(cell));

@@ -16,6 +16,10 @@ class AgedList {
  public:
   void add(Node& node, bool object_is_young) { (object_is_young ? young_ : old_).push_back(node); }
 
+  bool has_young() const { return !young_.empty(); }
+  // For when every young object has turned old where it stands.
+  void promote_all() { old_.splice(young_); }
+
   // The old first. Null if there is none.
   Node* pop() { return old_.empty() ? young_.pop_front() : old_.pop_front(); }
 

@@ -19,12 +19,6 @@ std::size_t reserved_bytes(const Config& config) {
   return blocks * config.block_bytes;
 }
 
-// Protection would split every huge page soon after it was made.
-platform::PageSize page_size_for(const Config& config) {
-  return config.instruments.protect_fromspace ? platform::PageSize::ordinary
-                                              : platform::PageSize::huge;
-}
-
 }  // namespace
 
 BlockPool::BlockPool(const Config& config, SharedProbes& probes)
@@ -33,7 +27,9 @@ BlockPool::BlockPool(const Config& config, SharedProbes& probes)
       reserve_(config.compaction
                    ? std::max<std::size_t>(1, limit_ * config.compaction_reserve_percent / 100)
                    : 0),
-      memory_(reserved_bytes(config), page_size_for(config)),
+      memory_(reserved_bytes(config), config.instruments.protect_fromspace
+                                          ? platform::Use::protected_heap
+                                          : platform::Use::heap),
       table_(HeapGeometry{
           .base = address_of(memory_.start()),
           .reserved_bytes = reserved_bytes(config),

@@ -43,6 +43,7 @@ struct Block {
   std::uint8_t age;  // minors that its objects have survived, while it is young
   bool retained;     // this cycle: young, but some objects stay in it
   bool pinned;       // this major: holds a pinned object
+  bool unmarked;     // old, but promoted untraced: end to end, with no marks, until the next major
   bool has_destructors;
   bool holes_held;  // by the quarantine: they are offered to no allocator
   std::uint32_t span_blocks;

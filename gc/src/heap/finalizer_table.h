@@ -59,6 +59,12 @@ class FinalizerTable {
     return count;
   }
 
+  void promote_queued() { queued_.promote_all(); }
+  void promote_all() {
+    promote_queued();
+    registered_.promote_all();
+  }
+
   // At teardown.
   void drop_all();
 

@@ -34,6 +34,8 @@ class IdTable {
     return by_object_.follow(extent, locate_and_count, [this](Entry& entry) { drop(entry); });
   }
 
+  void promote_all() { by_object_.promote_all(); }
+
  private:
   struct Entry;
   struct ById {

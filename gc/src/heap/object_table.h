@@ -64,6 +64,8 @@ class ObjectTable {
     return count;
   }
 
+  void promote_all() { aged_.promote_all(); }
+
   // Erases every entry, and hands each to `lost`.
   template <class Lost>
   void clear(Lost lost) {

@@ -42,12 +42,25 @@ class RememberedSet {
       DirtyBlock& dirty = *next;
       next = dirty.next;
       dirty.listed.set_exclusive(false);
-      const Range range =
-          table_.range_of(block_at(static_cast<std::size_t>(&dirty - dirty_.data())));
-      drain_bits(slots_, range, [&](Address at) { visit_slot(*reinterpret_cast<Word*>(at)); });
-      drain_bits(owners_, range, [&](Address at) { visit_owner(Ref(at)); });
+      visit_block<Bit::taken>(dirty, visit_slot, visit_owner);
     }
     return blocks;
+  }
+
+  // Like drain, but it changes nothing, and leaves off at the first block before which `done()`.
+  template <class VisitSlot, class VisitOwner, class Done>
+  std::size_t read(VisitSlot visit_slot, VisitOwner visit_owner, Done done) {
+    std::size_t blocks = 0;
+    for (const DirtyBlock* dirty = dirty_top_.get_exclusive(); dirty != nullptr && !done();
+         dirty = dirty->next, ++blocks) {
+      visit_block<Bit::left>(*dirty, visit_slot, visit_owner);
+    }
+    return blocks;
+  }
+
+  // Inside a pause that leaves nothing young.
+  void clear() {
+    drain([](Word& /*slot*/) {}, [](Ref /*owner*/) {});
   }
 
  private:
@@ -62,14 +75,23 @@ class RememberedSet {
   bool add(Bits& bits, Address address, ProbeCounts& probes);
   void list_block(BlockId id, ProbeCounts& probes);
 
-  template <class Visit>
-  void drain_bits(Bits& bits, Range range, Visit visit) {
+  enum class Bit : std::uint8_t { taken, left };
+
+  template <Bit Fate, class VisitSlot, class VisitOwner>
+  void visit_block(const DirtyBlock& dirty, VisitSlot visit_slot, VisitOwner visit_owner) {
+    const Range range = table_.range_of(block_at(static_cast<std::size_t>(&dirty - dirty_.data())));
+    visit_bits<Fate>(slots_, range, [&](Address at) { visit_slot(*reinterpret_cast<Word*>(at)); });
+    visit_bits<Fate>(owners_, range, [&](Address at) { visit_owner(Ref(at)); });
+  }
+
+  template <Bit Fate, class Visit>
+  void visit_bits(Bits& bits, Range range, Visit visit) {
     std::size_t index = table_.geometry().word_index_of(range.begin) / bits_per_word;
     for (Address at = range.begin; at != range.end; at += bits_per_word * word_bytes, ++index) {
-      const Word taken = bits[index].get_exclusive();
-      if (taken == 0) continue;
-      bits[index].set_exclusive(0);
-      for_each_bit(taken, [&](std::size_t bit) { visit(at + bit * word_bytes); });
+      const Word set = bits[index].get_exclusive();
+      if (set == 0) continue;
+      if (Fate == Bit::taken) bits[index].set_exclusive(0);
+      for_each_bit(set, [&](std::size_t bit) { visit(at + bit * word_bytes); });
     }
   }
 

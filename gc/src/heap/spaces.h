@@ -3,7 +3,8 @@
 // A young block is filled from its start, and can be read object by object up to its occupied
 // bytes. An old block has holes, and is read by its marks, which cover every word of every small
 // object and the first word of a large one. Between cycles the marks say exactly where the old
-// objects are; free and young blocks have none.
+// objects are; free and young blocks have none. The exception is a block that was promoted
+// untraced, which is read as a young one is, and offers no hole, until the next major.
 
 #pragma once
 
@@ -46,8 +47,8 @@ struct Spaces {
   template <class Visit>
   void for_each_object_in(BlockId id, Visit visit) const {
     const Range range = table.range_of(id);
-    const bool end_to_end =
-        table[id].kind == BlockKind::large || table.generation_of(id) == Generation::young;
+    const bool end_to_end = table[id].kind == BlockKind::large || table[id].unmarked ||
+                            table.generation_of(id) == Generation::young;
     const Address end = end_to_end ? range.begin + table[id].occupied_bytes : range.end;
     const auto next_from = [&](Address at) { return end_to_end ? at : marks.find_set({at, end}); };
     for (Address at = next_from(range.begin); at < end;) {

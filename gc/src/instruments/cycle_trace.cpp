@@ -68,6 +68,7 @@ void add_bytes(JsonLine& line, const CycleStats& cycle) {
   line.number("copied_bytes", cycle.copied_bytes);
   line.number("promoted_bytes", cycle.promoted_bytes);
   line.number("promoted_in_place_bytes", cycle.promoted_in_place_bytes);
+  line.number("untraced_bytes", cycle.untraced_bytes);
   line.number("compacted_bytes", cycle.compacted_bytes);
   line.number("returned_bytes", cycle.returned_bytes);
   line.number("young_bytes", cycle.heap.young_bytes);
@@ -98,6 +99,7 @@ void CycleTrace::write(const CycleStats& cycle) noexcept {
   line.word("kind", name_of(cycle.kind));
   line.word("cause", name_of(cycle.cause));
   if (cycle.cause == Cause::zeal) line.number("zeal_point", cycle.zeal_point);
+  line.word("promotion", name_of(cycle.promotion));
   line.number("pause_ns", cycle.phases.total().count());
   line.open("phases_ns");
   for (std::size_t index = 0; index != phase_count; ++index) {

@@ -18,10 +18,12 @@ void Examiner::before_cycle(const CycleStats& cycle, const MutatorState& leader)
   obituaries_.begin_cycle({cycle.number, cycle.kind, cycle.cause, cycle.zeal_point, leader.name,
                            platform::CallStack::here()});
   if (verifier_) verifier_->before_cycle(cycle.number);
+}
 
-  // Now, since a major clears the marks by which old objects are found.
+// Now, since a major clears the marks by which old objects are found.
+void Examiner::before_condemning(Extent extent) {
   const auto enrol = [this](Ref object, std::size_t /*bytes*/) { vacated_.insert(object.start()); };
-  if (cycle.kind == Collection::minor) {
+  if (extent == Extent::young) {
     spaces_.young.for_each(spaces_.table,
                            [&](BlockId id) { spaces_.for_each_object_in(id, enrol); });
   } else {

@@ -5,6 +5,7 @@
 
 #include <optional>
 
+#include "heap/aged_list.h"
 #include "instruments/address_set.h"
 #include "instruments/obituaries.h"
 #include "instruments/protection.h"
@@ -18,6 +19,8 @@ class Examiner {
 
   // In the order of a cycle, on its leader's thread.
   void before_cycle(const CycleStats& cycle, const MutatorState& leader);
+  // An untraced promotion leaves out this and the next three.
+  void before_condemning(Extent extent);
   void after_trace();
   void after_sweep();
   // While the evacuated blocks are condemned.

@@ -21,8 +21,7 @@ Protection::Protection(const Instruments& instruments, Spaces& spaces, const Obi
       obituaries_(obituaries),
       probes_(probes),
       quarantine_(instruments, spaces, probes),
-      poison_zone_(Obituaries::number_count * zone_bytes_per_obituary,
-                   platform::PageSize::ordinary) {}
+      poison_zone_(Obituaries::number_count * zone_bytes_per_obituary, platform::Use::table) {}
 
 // All the poison first, as holding a block takes its empty pages away.
 void Protection::after_sweep() {

@@ -13,6 +13,11 @@ std::string_view name_of(Cause cause) {
   return names.at(static_cast<std::size_t>(cause));
 }
 
+std::string_view name_of(Promotion promotion) {
+  constexpr auto names = std::to_array<std::string_view>({"copying", "traced", "untraced"});
+  return names.at(static_cast<std::size_t>(promotion));
+}
+
 std::string_view name_of(Phase phase) {
   constexpr std::array<std::string_view, phase_count> names{
       "park",  "root_publication", "prepare",         "trace", "copy_rewrite",

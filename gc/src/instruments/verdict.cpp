@@ -127,7 +127,8 @@ class Judge {
 std::optional<std::string> requirement_error(std::string_view list) {
   for (const std::string_view item : items_of(list)) {
     if (count_of(lower_case(item), {})) continue;
-    std::string error = "'" + std::string(item) + "' is no probe, and none of the counters";
+    std::string error = "no probe is called '";
+    error.append(item).append("', and the counters are");
     for (const Counter& counter : counters) error.append(" ").append(counter.name);
     return error;
   }

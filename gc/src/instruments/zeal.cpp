@@ -1,6 +1,7 @@
 #include "instruments/zeal.h"
 
 #include <algorithm>
+#include <array>
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
@@ -48,6 +49,12 @@ Collection Zeal::kind_at(ZealPoint point) const {
   if (draw(point, Choice::extent) > UINT64_MAX / odds) return Collection::minor;
   return draw(point, Choice::kind) % ordinary_major_odds == 0 ? Collection::major
                                                               : Collection::compacting;
+}
+
+Rehearsal Zeal::rehearsal_at(ZealPoint point) const {
+  constexpr std::array choices{Rehearsal::measured, Rehearsal::traced, Rehearsal::untraced,
+                               Rehearsal::none,     Rehearsal::none,   Rehearsal::none};
+  return choices[draw(point, Choice::rehearsal) % choices.size()];
 }
 
 // What a point overshot counts towards the next gap, but never for a whole one.

@@ -13,6 +13,7 @@
 
 #include "midden/config.h"
 #include "midden/stats.h"
+#include "policy/pacer.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
@@ -29,6 +30,8 @@ class Zeal {
   // A collection that is not served stays due, unless the points were listed.
   std::optional<ZealPoint> arrive(std::size_t bytes);
   Collection kind_at(ZealPoint point) const;
+  // What a minor should do first, at a point whose kind is Collection::compacting.
+  Rehearsal rehearsal_at(ZealPoint point) const;
 
   // Inside the pause that served the point.
   void served(ZealPoint point);
@@ -39,7 +42,7 @@ class Zeal {
   std::uint64_t last_due_point() const { return last_due_point_.load(std::memory_order_relaxed); }
 
  private:
-  enum class Choice : std::uint8_t { gap, extent, kind };
+  enum class Choice : std::uint8_t { gap, extent, kind, rehearsal };
 
   std::uint64_t draw(ZealPoint point, Choice choice) const;
   std::uint64_t gap_after(ZealPoint point) const;

@@ -40,6 +40,17 @@ void RootRegistry::remove(RootCallback& callback) {
   callback.unlink();
 }
 
+bool RootRegistry::has_young_pin() {
+  const platform::Lock lock(mutex_);
+  return pinned_.has_young();
+}
+
+void RootRegistry::promote_all() {
+  const platform::Lock lock(mutex_);
+  strong_.promote_all();
+  pinned_.promote_all();
+}
+
 void RootRegistry::orphan_all(SharedProbes& probes) {
   for (const Hold hold : {Hold::strong, Hold::pinned}) {
     while (PersistentNode* const node = list_of(hold).pop()) {

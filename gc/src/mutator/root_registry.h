@@ -43,6 +43,9 @@ class RootRegistry {
     }
   }
 
+  bool has_young_pin();
+  void promote_all();
+
   // At teardown: every root forgets the heap.
   void orphan_all(SharedProbes& probes);
 

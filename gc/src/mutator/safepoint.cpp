@@ -13,6 +13,16 @@ void stop_if_requested(MutatorState& mutator, std::uint32_t status) {
   mutator.heap->rendezvous.park(mutator);
 }
 
+// Says whether a minor ran and promoted in place.
+bool rehearse_promotion(MutatorState& mutator, const CycleRequest& point, Rehearsal rehearsal) {
+  if (rehearsal == Rehearsal::none || mutator.heap->config.promotion == PromotionMode::copying) {
+    return false;
+  }
+  const std::optional<CycleStats> minor =
+      try_collect(mutator, {Collection::minor, point.cause, point.zeal_point, rehearsal});
+  return minor && minor->promotion != Promotion::copying;
+}
+
 // Gives the guard that kept it from collecting, if one did.
 std::optional<Probe> force_collection(MutatorState& mutator, Zeal& zeal, ZealPoint point) {
   if (mutator.constructor_depth != 0) return Probe::zeal_declined_in_constructor;
@@ -22,8 +32,14 @@ std::optional<Probe> force_collection(MutatorState& mutator, Zeal& zeal, ZealPoi
   // Zeal's cycles keep the nursery from ever filling, which is when a major is otherwise started.
   if (kind == Collection::minor && mutator.heap->allocator.major_is_due()) kind = Collection::major;
   const CycleRequest request{kind, Cause::zeal, static_cast<std::uint64_t>(point)};
-  if (try_collect(mutator, request, [&] { zeal.served(point); })) return std::nullopt;
-  return Probe::zeal_declined_in_other_pause;
+  const bool promoted = kind == Collection::compacting &&
+                        rehearse_promotion(mutator, request, zeal.rehearsal_at(point));
+  // What was promoted in place would hide an unrooted pointer, so then the compaction must follow.
+  while (!try_collect(mutator, request, [&] { zeal.served(point); })) {
+    if (!promoted) return Probe::zeal_declined_in_other_pause;
+  }
+  if (promoted) mutator.heap->probes.hit(Probe::zeal_rehearsed_promotion);
+  return std::nullopt;
 }
 
 // `bytes` is zero for a poll.

@@ -46,17 +46,16 @@ void allow_access(std::uintptr_t start, std::size_t bytes) {
   MIDDEN_CHECK(status == 0, "vm.max_map_count leaves room to lift a protection");
 }
 
-Reservation::Reservation(std::size_t bytes, PageSize page_size)
-    : bytes_(round_up(bytes, page_bytes())), page_size_(page_size) {
+Reservation::Reservation(std::size_t bytes, Use use)
+    : bytes_(round_up(bytes, page_bytes())), use_(use) {
   if (refused(Resource::tables)) throw std::bad_alloc();
   Hooks* const installed = hooks();
   if (installed != nullptr) start_ = installed->lend(bytes_);
   lent_ = start_ != nullptr;
   if (!lent_) {
-    const bool huge = page_size == PageSize::huge;
-    start_ = map_aligned(bytes_, huge ? huge_page_bytes : page_bytes());
+    start_ = map_aligned(bytes_, use != Use::table ? huge_page_bytes : page_bytes());
     // Only advice: a kernel without huge pages refuses it, and all still works.
-    madvise(start_, bytes_, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+    madvise(start_, bytes_, use == Use::heap ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
   }
   if (installed != nullptr) installed->note_held(static_cast<std::ptrdiff_t>(bytes_));
 }
@@ -92,7 +91,7 @@ void Reservation::decommit(std::size_t offset, std::size_t bytes) {
   if (lent_) return;
   const std::size_t begin = offset / huge_page_bytes * huge_page_bytes;
   const std::size_t end = std::min(round_up(offset + bytes, huge_page_bytes), bytes_);
-  if (page_size_ == PageSize::huge && (begin < cold_begin_ || end > cold_end_)) {
+  if (use_ == Use::heap && (begin < cold_begin_ || end > cold_end_)) {
     cold_begin_ = cold_begin_ == cold_end_ ? begin : std::min(cold_begin_, begin);
     cold_end_ = std::max(cold_end_, end);
     madvise(start_ + cold_begin_, cold_end_ - cold_begin_, MADV_NOHUGEPAGE);

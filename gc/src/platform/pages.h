@@ -18,13 +18,17 @@ std::size_t page_bytes();
 [[nodiscard]] bool deny_access(std::uintptr_t start, std::size_t bytes);
 void allow_access(std::uintptr_t start, std::size_t bytes);
 
-enum class PageSize : std::uint8_t { ordinary, huge };
+enum class Use : std::uint8_t {
+  table,
+  heap,            // on huge pages
+  protected_heap,  // on ordinary ones, as protection would split every huge page
+};
 
 // A range of address space, none of it usable until committed.
 class Reservation {
  public:
-  // Throws std::bad_alloc.
-  Reservation(std::size_t bytes, PageSize page_size);
+  // Aligned to a huge page if it is for a heap. Throws std::bad_alloc.
+  Reservation(std::size_t bytes, Use use);
   Reservation(const Reservation&) = delete;
   Reservation& operator=(const Reservation&) = delete;
   ~Reservation();
@@ -47,7 +51,7 @@ class Reservation {
   // One range, for the same reason. Its ends are on huge pages' boundaries.
   std::size_t cold_begin_ = 0;
   std::size_t cold_end_ = 0;
-  PageSize page_size_;
+  Use use_;
   bool lent_ = false;  // by the hooks
 };
 
@@ -56,7 +60,7 @@ template <class T>
 class SideTable {
  public:
   // Throws std::bad_alloc.
-  explicit SideTable(std::size_t size) : size_(size), pages_(size * sizeof(T), PageSize::ordinary) {
+  explicit SideTable(std::size_t size) : size_(size), pages_(size * sizeof(T), Use::table) {
     if (!pages_.commit(0, size * sizeof(T), Resource::tables)) throw std::bad_alloc();
   }
 

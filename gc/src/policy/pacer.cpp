@@ -1,5 +1,7 @@
 #include "policy/pacer.h"
 
+#include <utility>
+
 #include "midden/internal/check.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
@@ -60,11 +62,12 @@ void Pacer::after_cycle(const CycleYield& yield) {
   nursery_budget_bytes_ =
       policy::nursery_budget(rules_, yield.small_survivor_bytes, yield.room_bytes);
   if (yield.kind == Collection::minor) {
-    old_growth_bytes_ += yield.old_growth_bytes;
+    old_growth_bytes_ +=
+        yield.old_growth_bytes + std::exchange(early_growth_bytes_, yield.early_growth_bytes);
     external_floor_bytes_ = std::min(external_floor_bytes_, external_bytes());
     return;
   }
-  old_growth_bytes_ = 0;
+  old_growth_bytes_ = early_growth_bytes_ = 0;
   external_floor_bytes_ = external_bytes();
   old_growth_budget_bytes_ =
       policy::old_growth_budget(rules_, yield.old_bytes + external_floor_bytes_, yield.room_bytes);

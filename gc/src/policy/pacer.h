@@ -13,10 +13,14 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
+// Zeal has some minors promote in place: as the policy would choose to, or in one given way.
+enum class Rehearsal : std::uint8_t { none, measured, traced, untraced };
+
 struct CycleRequest {
   Collection kind;
   Cause cause;
   std::uint64_t zeal_point = 0;
+  Rehearsal rehearsal = Rehearsal::none;
 };
 
 // What the pacer needs to know of a finished cycle.
@@ -24,6 +28,7 @@ struct CycleYield {
   Collection kind;
   std::size_t small_survivor_bytes;  // young ones
   std::size_t old_growth_bytes;      // blocks that turned old count in full
+  std::size_t early_growth_bytes;    // more: small blocks that were promoted in place
   std::size_t old_bytes;
   std::size_t room_bytes;
 };
@@ -60,6 +65,9 @@ class Pacer {
   std::size_t external_added_bytes_ = 0;
   // Since the last major.
   std::size_t old_growth_bytes_ = 0;
+  // Counted a cycle late, when copying would have tenured it, so that promoting in place brings no
+  // major forward.
+  std::size_t early_growth_bytes_ = 0;
 
   std::atomic<std::size_t> external_bytes_ = 0;
   std::size_t external_floor_bytes_ = 0;  // the least that a cycle has left since the last major

@@ -1,0 +1,166 @@
+#include "collect/promoter.h"
+
+#include "heap_state.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+namespace {
+
+// A cycle that is asked for, or that must make room, is expected to free and move all that it can.
+bool is_paced(Cause cause) {
+  return cause == Cause::nursery_full || cause == Cause::old_growth ||
+         cause == Cause::external_bytes;
+}
+
+}  // namespace
+
+Promoter::Promoter(HeapState& heap, PhaseClock& clock, CycleLog& log)
+    : heap_(heap),
+      ledger_(heap.ledger),
+      clock_(clock),
+      log_(log),
+      is_first_(ledger_.survival() == Survival::unknown) {
+  const BlockTable& table = heap.spaces.table;
+  heap.spaces.young.for_each(table, [&](BlockId id) {
+    if (table[id].kind == BlockKind::small) small_bytes_ += table[id].occupied_bytes;
+    block_bytes_ += table.span_bytes(id);
+  });
+  is_telling_ = policy::is_telling(small_bytes_, heap.pacer.nursery_budget_bytes());
+}
+
+Promotion Promoter::choose(const CycleRequest& request) {
+  if (heap_.config.promotion == PromotionMode::copying) return Promotion::copying;
+  return request.kind == Collection::minor ? choose_for_minor(request) : choose_for_major(request);
+}
+
+Promotion Promoter::choose_for_minor(const CycleRequest& request) {
+  if (request.cause == Cause::zeal) {
+    if (request.rehearsal == Rehearsal::none || small_bytes_ == 0 || !could_be_moved_afterwards()) {
+      return Promotion::copying;
+    }
+    if (request.rehearsal == Rehearsal::measured) return choose_by_measuring();
+    if (request.rehearsal == Rehearsal::untraced) return untraced_if_affordable();
+    take_survey(Survey::unlimited);
+    return traced_if_affordable();
+  }
+  if (heap_.config.promotion == PromotionMode::traced) {
+    take_survey(Survey::unlimited);
+    return Promotion::traced;
+  }
+  return is_paced(request.cause) && is_telling_ ? choose_by_measuring() : Promotion::copying;
+}
+
+// If survival has fallen, compaction mends the sparse blocks.
+Promotion Promoter::choose_for_major(const CycleRequest& request) const {
+  if (request.cause == Cause::zeal) return Promotion::copying;
+  if (heap_.config.promotion == PromotionMode::traced) return Promotion::traced;
+  const bool expects_survivors = is_telling_ && ledger_.survival() == Survival::high;
+  return is_paced(request.cause) && expects_survivors && heap_.config.compaction
+             ? Promotion::traced
+             : Promotion::copying;
+}
+
+Promotion Promoter::choose_by_measuring() {
+  if (ledger_.survival() == Survival::low) return Promotion::copying;
+
+  const Survey& sample = take_survey(heap_.config.sample_bytes);
+  if (!sample.is_complete()) {
+    const bool dense = sample_is_dense(sample);
+    survey_.reset();
+    if (dense && untraced_if_affordable() == Promotion::untraced) return Promotion::untraced;
+    if (!dense) ++log_.probes[Probe::sample_was_sparse];
+    if (!dense && is_first_) return Promotion::copying;
+    take_survey(Survey::unlimited);
+  }
+  if (ledger_.is_dense(survey().live_bytes(), small_bytes_)) return traced_if_affordable();
+  survey_.reset();
+  ++log_.probes[Probe::survey_was_sparse];
+  return Promotion::copying;
+}
+
+const Survey& Promoter::take_survey(std::size_t limit_bytes) {
+  clock_.enter(Phase::trace);
+  survey_.emplace(heap_, log_, limit_bytes);
+  clock_.enter(Phase::prepare);
+  return survey();
+}
+
+// One that ran out of slots has seen too few objects to say.
+bool Promoter::sample_is_dense(const Survey& sample) const {
+  return sample.live_bytes() >= heap_.config.sample_bytes &&
+         ledger_.is_dense(sample.live_bytes(), sample.touched_bytes());
+}
+
+Promotion Promoter::untraced_if_affordable() {
+  if (!ledger_.affords_untraced(block_bytes_)) {
+    ++log_.probes[Probe::untraced_budget_spent];
+    return Promotion::copying;
+  }
+  ledger_.charge_untraced(block_bytes_);
+  return Promotion::untraced;
+}
+
+// Wholly dead blocks are charged too, as an ephemeron or a finalizer may yet revive an object in
+// any of them.
+Promotion Promoter::traced_if_affordable() {
+  const std::size_t dead_bytes = small_bytes_ - survey().live_bytes();
+  if (!ledger_.affords_dead(dead_bytes)) {
+    survey_.reset();
+    ++log_.probes[Probe::dead_budget_spent];
+    return Promotion::copying;
+  }
+  ledger_.charge_dead(dead_bytes);
+  return Promotion::traced;
+}
+
+// By the compaction that zeal runs next, which needs room and spares a pin's whole block.
+bool Promoter::could_be_moved_afterwards() const {
+  const BlockPool& pool = heap_.spaces.pool;
+  return heap_.config.compaction && !heap_.roots.has_young_pin() &&
+         pool.room_blocks(Reserve::use) * heap_.spaces.table.block_bytes() >= pool.used_bytes();
+}
+
+Survey& Promoter::survey() {
+  MIDDEN_CHECK(survey_.has_value(), "a minor promotes in place only what it has surveyed");
+  return *survey_;
+}
+
+void Promoter::promote_untraced() {
+  Spaces& spaces = heap_.spaces;
+  CycleStats& stats = log_.stats;
+  while (const std::optional<BlockId> id = spaces.young.pop(spaces.table)) {
+    Block& block = spaces.table[*id];
+    spaces.table.set_generation(*id, Generation::old);
+    if (block.kind == BlockKind::large) spaces.marks.set(spaces.table.start_of(*id));
+    block.unmarked = block.kind == BlockKind::small;
+    ++stats.work.blocks;
+    stats.survived_bytes += block.occupied_bytes;
+    log_.count_growth(block.kind, spaces.table.span_bytes(*id));
+  }
+  stats.promoted_bytes = stats.promoted_in_place_bytes = stats.survived_bytes;
+  log_.small_survivor_bytes = small_bytes_;
+
+  // Nothing is young any more.
+  heap_.remembered.clear();
+  heap_.roots.promote_all();
+  heap_.finalizers.promote_all();
+  heap_.ids.promote_all();
+}
+
+void Promoter::after_cycle() {
+  CycleStats& stats = log_.stats;
+  // After an untraced promotion, the sample stands for the whole.
+  if (is_telling_) ledger_.note_survival(log_.small_survivor_bytes, small_bytes_);
+  if (stats.kind != Collection::minor) ledger_.restore_budgets();
+  stats.untraced_bytes = ledger_.untraced_bytes();
+
+  if (stats.promotion == Promotion::copying) return;
+  if (stats.kind != Collection::minor) {
+    ++log_.probes[Probe::major_promoted_in_place];
+    return;
+  }
+  ++log_.probes[stats.promotion == Promotion::traced ? Probe::promoted_traced
+                                                     : Probe::promoted_untraced];
+  if (stats.number == 1) ++log_.probes[Probe::first_cycle_promoted_in_place];
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

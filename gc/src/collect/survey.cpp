@@ -1,0 +1,50 @@
+#include "collect/survey.h"
+
+#include "collect/roots.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+Survey::Survey(HeapState& heap, CycleLog& log, std::size_t limit_bytes)
+    : heap_(heap),
+      log_(log),
+      log_before_(log),
+      tracer_(heap.config, Extent::young, YoungFate::surveyed, heap.spaces, heap.remembered,
+              heap.mark_stack, log) {
+  tracer_.limit_survey(limit_bytes);
+  trace_from_roots(heap, Extent::young, tracer_, log);
+
+  live_bytes_ = log.small_survivor_bytes;
+  const BlockTable& table = heap.spaces.table;
+  heap.spaces.young.for_each(table, [&](BlockId id) {
+    const Block& block = table[id];
+    if (block.retained && block.kind == BlockKind::small) touched_bytes_ += block.occupied_bytes;
+  });
+}
+
+Survey::~Survey() {
+  if (adopted_) return;
+  tracer_.abandon_survey();
+  Spaces& spaces = heap_.spaces;
+  spaces.young.for_each(spaces.table, [&](BlockId id) {
+    if (std::exchange(spaces.table[id].retained, false))
+      spaces.marks.clear(spaces.table.range_of(id));
+  });
+
+  const CycleWork work = log_.stats.work;
+  log_ = log_before_;
+  log_.stats.surveyed_bytes += live_bytes_;
+  log_.stats.work.surveyed_slots += work.slots;
+  log_.stats.work.blocks = work.blocks;
+}
+
+Tracer& Survey::adopt() {
+  MIDDEN_ASSERT(is_complete(), "only a complete survey tells what is dead");
+  adopted_ = true;
+  heap_.remembered.clear();
+  heap_.roots.promote_all();
+  heap_.finalizers.promote_queued();
+  tracer_.adopt_survey();
+  return tracer_;
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,0 +1,45 @@
+// Marks the young generation before anything is condemned, to learn how much of it lives.
+//
+// It sets marks and nothing else: no object moves, and no slot bit, handle, finalizer, ID or
+// ephemeron's key is touched. So dropping a survey leaves nothing to roll back.
+
+#pragma once
+
+#include <cstddef>
+
+#include "collect/tracer.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+class Survey {
+ public:
+  static constexpr std::size_t unlimited = SIZE_MAX;
+
+  // Stops once it has marked `limit_bytes` of small objects, or has read as many slots.
+  Survey(HeapState& heap, CycleLog& log, std::size_t limit_bytes);
+  Survey(const Survey&) = delete;
+  Survey& operator=(const Survey&) = delete;
+  // Unless it was adopted, clears its marks, and leaves in the log only what it cost.
+  ~Survey();
+
+  // Whether it reached all that the roots and the remembered set hold strongly.
+  bool is_complete() const { return !tracer_.has_surveyed_enough(); }
+  // Of small objects: those that it marked, and all in the blocks where it marked any.
+  std::size_t live_bytes() const { return live_bytes_; }
+  std::size_t touched_bytes() const { return touched_bytes_; }
+
+  // Makes it the cycle's trace, which is then drained. Requires a complete survey, and that the
+  // young generation has since been condemned.
+  Tracer& adopt();
+
+ private:
+  HeapState& heap_;
+  CycleLog& log_;
+  const CycleLog log_before_;
+  Tracer tracer_;
+  std::size_t live_bytes_ = 0;
+  std::size_t touched_bytes_ = 0;
+  bool adopted_ = false;
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,0 +1,69 @@
+// Proof that each check on promotion can fail.
+
+#include "repro/shadow/promotion_check.h"
+
+#include <gtest/gtest.h>
+
+#include "repro/shadow/violation.h"
+
+namespace midden::repro {
+namespace {
+
+// Each cycle meets one full young block of 256 leaves.
+class Promotions {
+ public:
+  // "none", or the invariant that is broken and its circumstances.
+  std::string cycle(Treatment treatment, std::size_t live_leaves, CycleKind kind = CycleKind::minor,
+                    CycleCause cause = CycleCause::pacing) {
+    Graph graph(settings_);
+    for (std::size_t i = 0; i != 256; ++i) {
+      graph.add({Kind::leaf, 0}, {i + 1, 0x7000'0000'0008 + 16 * i}).fate =
+          i < live_leaves ? Fate::reachable : Fate::dead;
+    }
+    CycleClaims claims{};
+    claims.treatment = treatment;
+    claims.nursery_budget_bytes = settings_.initial_nursery_bytes;
+    try {
+      check_.check(graph, {1, kind, cause}, claims);
+    } catch (const Violation& violation) {
+      return violation.invariant + ":" + violation.circumstances;
+    }
+    return "none";
+  }
+
+ private:
+  HeapSettings settings_{.promotion = Promoting::adaptive,
+                         .sample_bytes = 1024,
+                         .untraced_budget_bytes = 8192,
+                         .dead_budget_bytes = 500};
+  PromotionCheck check_{settings_};
+};
+
+TEST(PromotionCheck, EachBudgetHoldsUntilAMajor) {
+  Promotions heap;
+  for (int round = 0; round != 2; ++round) {
+    EXPECT_EQ(heap.cycle(Treatment::untraced, 64), "none");
+    EXPECT_EQ(heap.cycle(Treatment::untraced, 64), "none");
+    EXPECT_EQ(heap.cycle(Treatment::untraced, 256), "over-budget:untraced");
+    EXPECT_EQ(heap.cycle(Treatment::traced_in_place, 236), "none");
+    EXPECT_EQ(heap.cycle(Treatment::traced_in_place, 236), "over-budget:known garbage");
+    EXPECT_EQ(heap.cycle(Treatment::copied, 0, CycleKind::major), "none");
+  }
+}
+
+TEST(PromotionCheck, AChoiceNeedsItsEvidence) {
+  EXPECT_EQ(Promotions().cycle(Treatment::untraced, 63), "wrong-promotion:unsampled");
+  EXPECT_EQ(Promotions().cycle(Treatment::traced_in_place, 200), "wrong-promotion:sparse");
+  EXPECT_EQ(Promotions().cycle(Treatment::untraced, 256, CycleKind::major), "wrong-promotion:");
+  EXPECT_EQ(Promotions().cycle(Treatment::untraced, 256, CycleKind::minor, CycleCause::requested),
+            "wrong-promotion:");
+}
+
+TEST(PromotionCheck, WhatKeepsSurvivingIsNotCopiedAgain) {
+  Promotions heap;
+  EXPECT_EQ(heap.cycle(Treatment::copied, 256), "none");
+  EXPECT_EQ(heap.cycle(Treatment::copied, 256), "needless-copy:");
+}
+
+}  // namespace
+}  // namespace midden::repro
