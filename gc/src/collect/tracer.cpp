@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "collect/slot_batch.h"
+
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 // A major tenures every survivor, which leaves the young generation empty.
@@ -11,6 +13,8 @@ Tracer::Tracer(const Config& config, Extent extent, YoungFate fate, Spaces& spac
       extent_(extent),
       fate_(fate),
       from_space_(fate == YoungFate::surveyed ? Generation::young : Generation::condemned),
+      large_object_bytes_(config.large_object_bytes),
+      blocks_(&spaces.table[BlockId{}]),
       chunk_elements_(config.scan_chunk_elements),
       spaces_(spaces),
       remembered_(remembered),
@@ -18,48 +22,43 @@ Tracer::Tracer(const Config& config, Extent extent, YoungFate fate, Spaces& spac
       log_(log),
       survivors_(spaces, extent == Extent::all ? 1 : config.tenuring_age) {}
 
-// Reaching objects. Left to itself the compiler makes five calls an object, so the steps of the
-// loop are forced inline.
+// Reaching objects.
 
-[[gnu::always_inline]] inline void Tracer::wake_waiters(Ref object) {
+MIDDEN_INLINE inline void Tracer::wake_waiters(Ref object) {
   if (!object.header().is_awaited()) [[likely]]
     return;
   ++log_.probes[Probe::ephemeron_woken];
   weak_cells_.wake(object);
 }
 
-[[gnu::always_inline]] inline void Tracer::count_and_push(Ref object, std::size_t bytes) {
+MIDDEN_INLINE inline void Tracer::count_and_push(Ref object, const Type& type, std::size_t bytes) {
+  const bool holds_references = type.holds_references();
   ++log_.stats.objects_survived;
   log_.stats.survived_bytes += bytes;
-  if (object.type().holds_references()) stack_.push({object, 0});
+  if (holds_references) stack_.push({object, 0});
 }
 
-[[gnu::always_inline]] inline void Tracer::mark_in_place(Ref object, std::size_t bytes) {
-  const bool large = spaces_.table.at(object.address()).kind == BlockKind::large;
-  spaces_.marks.set({object.start(), object.start() + (large ? word_bytes : bytes)});
-  count_and_push(object, bytes);
-}
-
-[[gnu::always_inline]] inline void Tracer::mark_old(Ref object) {
-  if (spaces_.marks.test(object.start())) return;
-  wake_waiters(object);
-  mark_in_place(object, object.bytes());
-}
-
-void Tracer::retain(Ref object) {
+// Gives the object's size.
+MIDDEN_INLINE inline std::size_t Tracer::mark_in_place(Ref object) {
+  const Type& type = object.type();
   const std::size_t bytes = object.bytes();
-  Block& block = spaces_.table.at(object.address());
-  block.retained = true;
-  if (block.kind == BlockKind::small) log_.small_survivor_bytes += bytes;
-  log_.stats.promoted_bytes += bytes;
-  log_.stats.promoted_in_place_bytes += bytes;
-  mark_in_place(object, bytes);
+  const bool large = bytes > large_object_bytes_;
+  spaces_.marks.set({object.start(), object.start() + (large ? word_bytes : bytes)});
+  count_and_push(object, type, bytes);
+  return bytes;
 }
 
-void Tracer::mark_young(Ref object) {
-  if (spaces_.marks.test(object.start())) return;
+MIDDEN_INLINE inline void Tracer::retain(Ref object) {
+  blocks_[(object.address() - geometry_.base) >> geometry_.block_shift].retained = true;
+  const std::size_t bytes = mark_in_place(object);
+  if (bytes <= large_object_bytes_) log_.small_survivor_bytes += bytes;
+  retained_bytes_ += bytes;
+}
+
+MIDDEN_INLINE inline bool Tracer::needs_marking(Ref object) {
+  if (spaces_.marks.test(object.start())) return false;
   wake_waiters(object);
-  retain(object);
+  return true;
 }
 
 Ref Tracer::evacuate(Ref object) {
@@ -91,19 +90,19 @@ Ref Tracer::evacuate(Ref object) {
   } else {
     ++log_.probes[Probe::object_aged];
   }
-  count_and_push(copy, bytes);
+  count_and_push(copy, copy.type(), bytes);
   return copy;
 }
 
-[[gnu::always_inline]] inline Ref Tracer::reach(Ref object) {
+MIDDEN_INLINE inline Ref Tracer::reach(Ref object) {
   const Generation generation = geometry_.generation_at(object.address());
   MIDDEN_ASSERT(generation != Generation::free, "no reference leads into a free block");
   if (generation != from_space_) {
-    if (extent_ == Extent::all) mark_old(object);
+    if (extent_ == Extent::all && needs_marking(object)) mark_in_place(object);
     return object;
   }
   if (fate_ == YoungFate::copied) return evacuate(object);
-  mark_young(object);
+  if (needs_marking(object)) retain(object);
   return object;
 }
 
@@ -118,7 +117,7 @@ std::optional<Ref> Tracer::survivor_of(Ref object) const {
 
 // Tracing slots.
 
-[[gnu::always_inline]] inline void Tracer::trace_word(Word& word) {
+MIDDEN_INLINE inline void Tracer::trace_word(Word& word) {
   ++log_.stats.work.slots;
   if (!geometry_.refers_into_heap(word)) return;
   const Ref before = referent_of(geometry_, word);
@@ -130,7 +129,7 @@ std::optional<Ref> Tracer::survivor_of(Ref object) const {
 }
 
 // Says whether the slot had to be remembered.
-[[gnu::always_inline]] inline bool Tracer::trace_old_slot(Word& slot) {
+MIDDEN_INLINE inline bool Tracer::trace_old_slot(Word& slot) {
   trace_word(slot);
   if (!geometry_.refers_to_young(slot)) return false;
   remembered_.add_slot(slot, log_.probes);
@@ -145,9 +144,30 @@ bool Tracer::remember_if_outaged(Ref owner, Word word) {
 
 // Scanning objects.
 
+// Most slots of a long array may need no work, so they are sifted on copies that stay in registers.
 template <class Visit>
-[[gnu::always_inline]] inline void Tracer::scan_mapped_slots(ScanTask task, const Type& type,
-                                                             Visit visit) {
+void Tracer::scan_elements(Ref object, const Type& type, std::size_t begin, std::size_t end,
+                           Visit visit) {
+  const HeapGeometry geometry = geometry_;
+  const Generation from_space = from_space_;
+  const bool marks_old = extent_ == Extent::all;
+  std::uint64_t passed_over = 0;
+  SlotBatch batch(visit);
+  for_each_element_slot(object, type, begin, end, [&](Word& slot) MIDDEN_INLINE {
+    const Ref referent = referent_of(geometry, slot);
+    if (geometry.refers_into_heap(slot) &&
+        (marks_old || geometry.generation_at(referent.address()) == from_space)) {
+      batch.add(slot, referent);
+    } else {
+      ++passed_over;
+    }
+  });
+  batch.flush();
+  log_.stats.work.slots += passed_over;
+}
+
+template <class Visit>
+MIDDEN_INLINE inline void Tracer::scan_mapped_slots(ScanTask task, const Type& type, Visit visit) {
   const auto [object, begin] = task;
   if (!type.element_slots.empty()) {
     const std::size_t length = object.length();
@@ -156,15 +176,15 @@ template <class Visit>
       ++log_.probes[Probe::array_split];
       stack_.push({object, end});
     }
-    for_each_element_slot(object, type, begin, end, visit);
+    scan_elements(object, type, begin, end, visit);
   }
   if (begin == 0) for_each_fixed_slot(object, type, visit);
 }
 
-[[gnu::always_inline]] inline void Tracer::scan(ScanTask task) {
+MIDDEN_INLINE inline void Tracer::scan(ScanTask task) {
   const Type& type = task.object.type();
   if (extent_ == Extent::all || geometry_.is_young(task.object.address())) {
-    scan_mapped_slots(task, type, [this](Word& slot) { trace_word(slot); });
+    scan_mapped_slots(task, type, [this](Word& slot) MIDDEN_INLINE { trace_word(slot); });
   } else {
     scan_mapped_slots(task, type, [this](Word& slot) {
       if (trace_old_slot(slot)) ++log_.probes[Probe::promoted_slot_remembered];
@@ -210,7 +230,7 @@ void Tracer::drain() {
 }
 
 // Roots can be many, and scanning them is cheaper than spilling them.
-void Tracer::drain_if_crowded() {
+MIDDEN_INLINE inline void Tracer::drain_if_crowded() {
   if (stack_.is_half_full()) drain();
 }
 
@@ -242,8 +262,16 @@ Ref Tracer::trace_root(Ref object) {
   return survivor;
 }
 
-void Tracer::trace_remembered(Credit credit) {
-  const auto trace_slot = [this](Word& slot) {
+void Tracer::trace_remembered_owner(Ref owner) {
+  ++log_.probes[Probe::remembered_owner_traced];
+  if (owner.type().is_irregular()) scan_irregular(owner, owner.type());
+  drain_if_crowded();
+}
+
+// Both say how many blocks they read.
+
+std::size_t Tracer::drain_remembered() {
+  SlotBatch slots([this](Word& slot) MIDDEN_INLINE {
     const Word before = slot;
     if (trace_old_slot(slot)) {
       ++log_.probes[Probe::remembered_slot_kept];
@@ -251,19 +279,34 @@ void Tracer::trace_remembered(Credit credit) {
       ++log_.probes[Probe::remembered_slot_stale];
     }
     drain_if_crowded();
-  };
-  const auto trace_owner = [this](Ref owner) {
-    ++log_.probes[Probe::remembered_owner_traced];
-    if (owner.type().is_irregular()) scan_irregular(owner, owner.type());
+  });
+  const std::size_t blocks = remembered_.drain(
+      [&](Word& slot) MIDDEN_INLINE { slots.add(slot, referent_of(geometry_, slot)); },
+      [this](Ref owner) { trace_remembered_owner(owner); });
+  slots.flush();
+  return blocks;
+}
+
+std::size_t Tracer::survey_remembered() {
+  SlotBatch slots([this](const Word& slot) MIDDEN_INLINE {
+    if (has_surveyed_enough()) return;
+    ++log_.stats.work.slots;
+    if (!geometry_.refers_to_young(slot) || !needs_marking(referent_of(geometry_, slot))) return;
+    retain(referent_of(geometry_, slot));
     drain_if_crowded();
-  };
+  });
+  const std::size_t blocks = remembered_.read(
+      [&](Word& slot) MIDDEN_INLINE { slots.add(slot, referent_of(geometry_, slot)); },
+      [this](Ref owner) { trace_remembered_owner(owner); },
+      [this] { return has_surveyed_enough(); });
+  slots.flush();
+  return blocks;
+}
+
+void Tracer::trace_remembered(Credit credit) {
   if (credit == Credit::counted) drain();
   const std::uint64_t kept_by_roots = log_.stats.objects_survived;
-  log_.stats.work.blocks +=
-      fate_ == YoungFate::surveyed
-          ? remembered_.read([this](Word& slot) { trace_root(slot); }, trace_owner,
-                             [this] { return has_surveyed_enough(); })
-          : remembered_.drain(trace_slot, trace_owner);
+  log_.stats.work.blocks += fate_ == YoungFate::surveyed ? survey_remembered() : drain_remembered();
   if (credit == Credit::ignored) return;
   drain();
   log_.probes[Probe::kept_by_remembered] += log_.stats.objects_survived - kept_by_roots;
@@ -291,6 +334,8 @@ void Tracer::finish() {
   log_.probes[Probe::mark_stack_overflow] += usage.spills;
   log_.stats.work.blocks += spaces_.tenured.take_search_count();
   log_.small_survivor_bytes += log_.stats.copied_bytes;
+  log_.stats.promoted_bytes += retained_bytes_;
+  log_.stats.promoted_in_place_bytes = retained_bytes_;
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -66,18 +66,22 @@ class Tracer {
  private:
   Ref reach(Ref object);
   Ref evacuate(Ref object);
-  void mark_old(Ref object);
-  void mark_young(Ref object);
+  bool needs_marking(Ref object);
   void retain(Ref object);
-  void mark_in_place(Ref object, std::size_t bytes);
-  void count_and_push(Ref object, std::size_t bytes);
+  std::size_t mark_in_place(Ref object);
+  void count_and_push(Ref object, const Type& type, std::size_t bytes);
   void wake_waiters(Ref object);
 
   void trace_word(Word& word);
   bool trace_old_slot(Word& slot);
+  void trace_remembered_owner(Ref owner);
+  std::size_t drain_remembered();
+  std::size_t survey_remembered();
   void scan(ScanTask task);
   template <class Visit>
   void scan_mapped_slots(ScanTask task, const Type& type, Visit visit);
+  template <class Visit>
+  void scan_elements(Ref object, const Type& type, std::size_t begin, std::size_t end, Visit visit);
   void scan_irregular(Ref object, const Type& type);
   void await_key(EphemeronCell& cell);
   void drain_if_crowded();
@@ -87,6 +91,8 @@ class Tracer {
   YoungFate fate_;
   Generation from_space_;
   std::size_t survey_limit_bytes_ = SIZE_MAX;
+  const std::size_t large_object_bytes_;
+  Block* const blocks_;
   const std::size_t chunk_elements_;
   Spaces& spaces_;
   RememberedSet& remembered_;
@@ -94,6 +100,7 @@ class Tracer {
   CycleLog& log_;
   SurvivorSpaces survivors_;
   WeakCells weak_cells_;
+  std::size_t retained_bytes_ = 0;
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -5,6 +5,7 @@
 #include <cstddef>
 
 #include "midden/word.h"
+#include "platform/inline.h"
 #include "platform/pages.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
@@ -13,7 +14,7 @@ inline constexpr std::size_t bits_per_word = 64;
 
 // Calls `visit` with the position of each set bit, lowest first.
 template <class Visit>
-void for_each_bit(Word bits, Visit visit) {
+MIDDEN_INLINE inline void for_each_bit(Word bits, Visit visit) {
   for (; bits != 0; bits &= bits - 1) visit(static_cast<std::size_t>(std::countr_zero(bits)));
 }
 
@@ -29,6 +30,11 @@ class Bitmap {
   void set(std::size_t bit) { words_[bit / bits_per_word] |= Word{1} << (bit % bits_per_word); }
 
   void set(std::size_t begin, std::size_t end) {
+    const std::size_t shift = begin % bits_per_word;
+    if (shift + (end - begin) < bits_per_word) [[likely]] {
+      words_[begin / bits_per_word] |= ((Word{1} << (end - begin)) - 1) << shift;
+      return;
+    }
     for_each_word(begin, end, [](Word& word, Word mask) { word |= mask; });
   }
 

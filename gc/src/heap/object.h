@@ -86,7 +86,7 @@ class Ref {
 
 inline const char* type_name_of(const Type& type) { return type.name != nullptr ? type.name : ""; }
 
-// Requires geometry.refers_into_heap(word).
+// An object only if geometry.refers_into_heap(word).
 inline Ref referent_of(const HeapGeometry& geometry, Word word) {
   return Ref(geometry.encoding.address_in(word));
 }
@@ -106,18 +106,19 @@ class SlotVisitor final : public Visitor {
 
 template <class Visit>
 void for_each_fixed_slot(Ref object, const Type& type, Visit visit) {
-  for_each_bit(type.slots.bits(), [&](std::size_t index) { visit(object.words()[index]); });
+  for_each_bit(type.slots.bits(),
+               [&](std::size_t index) MIDDEN_INLINE { visit(object.words()[index]); });
 }
 
 // Those of the elements from `begin` up to `end`.
 template <class Visit>
-void for_each_element_slot(Ref object, const Type& type, std::size_t begin, std::size_t end,
-                           Visit visit) {
+MIDDEN_INLINE inline void for_each_element_slot(Ref object, const Type& type, std::size_t begin,
+                                                std::size_t end, Visit visit) {
   const std::size_t stride = type.element_bytes / word_bytes;
   const Word slots = type.element_slots.bits();
   Word* element = object.words() + type.fixed_bytes / word_bytes + begin * stride;
   for (std::size_t i = begin; i != end; ++i, element += stride) {
-    for_each_bit(slots, [&](std::size_t index) { visit(element[index]); });
+    for_each_bit(slots, [&](std::size_t index) MIDDEN_INLINE { visit(element[index]); });
   }
 }
 

@@ -80,7 +80,8 @@ class RememberedSet {
   template <Bit Fate, class VisitSlot, class VisitOwner>
   void visit_block(const DirtyBlock& dirty, VisitSlot visit_slot, VisitOwner visit_owner) {
     const Range range = table_.range_of(block_at(static_cast<std::size_t>(&dirty - dirty_.data())));
-    visit_bits<Fate>(slots_, range, [&](Address at) { visit_slot(*reinterpret_cast<Word*>(at)); });
+    visit_bits<Fate>(slots_, range,
+                     [&](Address at) MIDDEN_INLINE { visit_slot(*reinterpret_cast<Word*>(at)); });
     visit_bits<Fate>(owners_, range, [&](Address at) { visit_owner(Ref(at)); });
   }
 
@@ -91,7 +92,7 @@ class RememberedSet {
       const Word set = bits[index].get_exclusive();
       if (set == 0) continue;
       if (Fate == Bit::taken) bits[index].set_exclusive(0);
-      for_each_bit(set, [&](std::size_t bit) { visit(at + bit * word_bytes); });
+      for_each_bit(set, [&](std::size_t bit) MIDDEN_INLINE { visit(at + bit * word_bytes); });
     }
   }
 
