@@ -35,3 +35,14 @@ set(MIDDEN_COVERAGE_OPTIONS -fsanitize-coverage=inline-8bit-counters,pc-table)
 # Users run what is in bin/. The tools launch what is in libexec/.
 set(MIDDEN_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
 set(MIDDEN_LIBEXEC_DIR ${PROJECT_BINARY_DIR}/libexec/midden)
+
+# Compiles a library of the checked flavour again, with llvm-cov's counters and no sanitiser.
+function(midden_add_covered_copy copy original)
+  get_target_property(directory ${original} SOURCE_DIR)
+  get_target_property(sources ${original} SOURCES)
+  list(TRANSFORM sources PREPEND ${directory}/)
+  add_library(${copy} OBJECT ${sources})
+  target_include_directories(${copy} PRIVATE $<TARGET_PROPERTY:${original},INCLUDE_DIRECTORIES>)
+  target_compile_definitions(${copy} PRIVATE $<TARGET_PROPERTY:${original},COMPILE_DEFINITIONS>)
+  target_compile_options(${copy} PRIVATE -O0 -g0 -fprofile-instr-generate -fcoverage-mapping)
+endfunction()

@@ -9,9 +9,11 @@
 
 #include <cstdio>
 #include <fstream>
+#include <optional>
 
 #include "repro/runner/run.h"
 #include "repro/scenario/text.h"
+#include "repro/tally/tally.h"
 
 namespace midden::props {
 namespace {
@@ -25,6 +27,12 @@ struct CaseUnderWay {
   const Trial* trial = nullptr;
   std::filesystem::path file;
 } under_way;
+
+// A campaign that runs the properties counts each case as a scenario.
+repro::TallyKeeper& campaign() {
+  static repro::TallyKeeper keeper;
+  return keeper;
+}
 
 void save(const std::filesystem::path& file, const repro::Scenario& scenario) {
   std::error_code ignored;  // the write below reports it
@@ -55,6 +63,7 @@ std::vector<std::string> rare_subjects(const PropertyReport& report) {
 repro::Outcome Trial::run(const repro::Scenario& scenario) {
   blame(scenario);
   repro::Outcome outcome = repro::run(scenario);
+  campaign().add({.exercise = outcome.exercise, .probes = outcome.probes});
   if (outcome.finding) {
     RC_FAIL(fmt::format("{}\n  {}", outcome.finding->signature,
                         fmt::join(outcome.finding->evidence, "\n  ")));
@@ -69,8 +78,10 @@ PropertyReport evaluate(const std::string& name, const Options& options, const P
   __sanitizer_set_death_callback(save_case_under_way);
 
   // Shrinking goes on from each case that fails, so the last to fail is the smallest.
-  repro::Scenario smallest;
+  std::optional<repro::Scenario> smallest;
   const auto one_case = [&] {
+    if (!smallest) campaign().exit_if_dismissed();
+    campaign().add({.scenarios = smallest ? 0U : 1U});
     Trial trial;
     under_way.trial = &trial;
     try {
@@ -95,7 +106,7 @@ PropertyReport evaluate(const std::string& name, const Options& options, const P
   if (result.is<rc::detail::FailureResult>()) {
     report.verdict = Verdict::fail;
     report.saved = under_way.file.string();
-    save(report.saved, smallest);
+    save(report.saved, smallest.value_or(repro::Scenario{}));
     explanation = fmt::format("{}\nseed {}; replay: midden-repro replay {}",
                               result.get<rc::detail::FailureResult>().description, options.seed,
                               report.saved);
@@ -122,7 +133,11 @@ void check(const Property& property) {
   const char* const name = ::testing::UnitTest::GetInstance()->current_test_info()->name();
   const PropertyReport& report =
       process_reports().emplace_back(evaluate(name, process_options(), property, explanation));
-  if (report.verdict != Verdict::pass) ADD_FAILURE() << explanation;
+  if (report.verdict == Verdict::pass) {
+    campaign().add({.properties_held = 1});
+  } else {
+    ADD_FAILURE() << explanation;
+  }
 }
 
 }  // namespace midden::props

@@ -1,11 +1,15 @@
-# The symboliser that came with the compiler can read its debug information.
+# The tools that came with the compiler can read what it writes.
 file(REAL_PATH ${CMAKE_CXX_COMPILER} compiler)
 cmake_path(GET compiler PARENT_PATH compiler_dir)
 find_program(MIDDEN_SYMBOLIZER llvm-symbolizer HINTS ${compiler_dir} REQUIRED)
+find_program(MIDDEN_LLVM_COV llvm-cov HINTS ${compiler_dir} REQUIRED)
+find_program(MIDDEN_LLVM_PROFDATA llvm-profdata HINTS ${compiler_dir} REQUIRED)
 
 add_subdirectory(scenario)
 add_subdirectory(shadow)
+add_subdirectory(graph)
 add_subdirectory(runner)
+add_subdirectory(tally)
 add_subdirectory(report)
 add_subdirectory(child)
 add_subdirectory(launch)

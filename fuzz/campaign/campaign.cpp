@@ -1,5 +1,13 @@
-// One thread does everything: it starts workers, collects the ones that have ended, and minimises
-// what they found on the core that the dead worker has left idle.
+// One run of a campaign:
+//
+//   1. Each lane must catch its canary.
+//   2. Failures that an earlier run left unexamined are examined.
+//   3. Workers fuzz in shifts. Each death is replayed and stored, and a new case is minimised.
+//   4. The corpus is replayed for line coverage.
+//
+// One thread does all of that, on the core that a dead or retired worker has left idle. Whenever it
+// waits for a process, it keeps house: it watches the workers, the disk and the signals, and keeps
+// the folder's record up to date.
 
 #include "fuzz/campaign/campaign.h"
 
@@ -7,16 +15,18 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
-#include <memory>
 #include <stdexcept>
 #include <thread>
 
-#include "fuzz/campaign/roster.h"
-#include "fuzz/campaign/summary_json.h"
-#include "fuzz/campaign/summary_text.h"
+#include "fuzz/campaign/canary.h"
+#include "fuzz/campaign/console.h"
+#include "fuzz/campaign/crew.h"
+#include "fuzz/campaign/line_coverage.h"
+#include "fuzz/campaign/run_record.h"
 #include "fuzz/campaign/triage.h"
-#include "fuzz/campaign/worker.h"
+#include "fuzz/folder/records.h"
+#include "fuzz/report/summary_text.h"
+#include "fuzz/report/words.h"
 #include "repro/report/progress.h"
 
 namespace midden::fuzz {
@@ -24,149 +34,227 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto poll_period = 20ms;
-constexpr auto checkpoint_period = 10s;
+constexpr Seconds poll_period = 10ms;
+constexpr Seconds refresh_period = 200ms;
+constexpr Seconds checkpoint_period = 2s;
 // Lines in a log come ever more rarely: a night's campaign prints a few dozen.
 constexpr Seconds first_log_line = 10s;
 constexpr Seconds longest_log_gap = 15min;
-
-volatile std::sig_atomic_t interrupt_requested = 0;
+constexpr Seconds first_line_coverage = 4min;
+constexpr Seconds line_coverage_period = 30min;
+// A collector with this many signatures has told all that it can, and each one takes disk.
+constexpr std::size_t max_signatures = 200;
 
 class Interrupted : public std::exception {};
 
-// The first signal ends the campaign in good order. A second one is not caught.
-void catch_interrupts() {
-  struct sigaction action{};
-  action.sa_handler = [](int /*signal*/) { interrupt_requested = 1; };
-  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
-  for (const int signal : {SIGINT, SIGTERM}) ::sigaction(signal, &action, nullptr);
-}
-
 class Campaign {
  public:
-  Campaign(const Plan& plan, const Folder& folder)
-      : plan_(plan), folder_(folder), roster_(plan), triage_(plan, folder), workers_(plan.jobs) {}
+  Campaign(const Plan& plan, const Build& build, Summary so_far)
+      : plan_(plan),
+        summary_(std::move(so_far)),
+        time_before_(summary_.elapsed()),
+        site_{summary_.folder,
+              build,
+              {.memory_limit_bytes = plan.resources.worker_memory_bytes,
+               .while_waiting = [this] { keep_house(); }}},
+        crew_(plan, summary_, site_),
+        triage_(site_, summary_.cases) {
+    summary_.runs.push_back(begin_run_record(plan, build, summary_));
+  }
 
-  Summary run() {
-    State state = State::finished;
+  void run() {
     try {
-      while (fill_vacancies()) {
-        std::this_thread::sleep_for(poll_period);
-        keep_house();
-        for (std::unique_ptr<Worker>& worker : workers_) collect_if_ended(worker);
-      }
+      keep_house();
+      send_canaries();
+      examine_leftovers();
+      fuzz();
+      update_line_coverage();
+      record().state = State::finished;
     } catch (const Interrupted&) {
-      state = State::interrupted;
+      record().state = State::interrupted;
     }
-    Summary result = summary(state);
-    checkpoint(result);
-    return result;
+  }
+
+  // Records where the run has got to, whether or not it has ended well.
+  Summary conclude() {
+    if (record().state == State::running) record().state = State::interrupted;
+    refresh();
+    take_sample();
+    checkpoint();
+    summary_.state = record().state;
+    summary_.unexamined = unexamined_inputs(summary_.folder).size();
+    return summary_;
   }
 
  private:
-  Seconds elapsed() const { return Clock::now() - started_; }
+  RunRecord& record() { return summary_.runs.back(); }
 
-  bool is_winding_down() const {
-    return (plan_.time && elapsed() >= *plan_.time) ||
-           (plan_.stop_at_first && !triage_.bugs().empty());
+  // The plan's time is for fuzzing, so the clock runs only then.
+  Seconds elapsed() { return fuzzing_since_ ? Clock::now() - *fuzzing_since_ : record().elapsed; }
+
+  bool has_found_enough() {
+    return record().sightings.size() >= (plan_.stop_at_first ? 1 : max_signatures);
   }
 
-  // False once no worker is left.
-  bool fill_vacancies() {
-    for (std::size_t number = 0; number < workers_.size() && !is_winding_down(); ++number) {
-      if (workers_[number]) continue;
-      if (const std::optional<Assignment> assignment = roster_.assign()) {
-        workers_[number] = std::make_unique<Worker>(*assignment, plan_, folder_, number);
+  bool is_winding_down() { return (plan_.time && elapsed() >= *plan_.time) || has_found_enough(); }
+
+  void send_canaries() {
+    if (is_winding_down()) return;
+    for (LaneSummary& lane : record().lanes) {
+      activity_ = fmt::format("{}: sending a canary", name_of(lane.lane));
+      const std::optional<std::string> reason = why_canary_was_missed(lane.lane, site_);
+      lane.canary = reason ? Canary::missed : Canary::caught;
+      if (reason) tell(fmt::format("{} missed its canary: {}", name_of(lane.lane), *reason));
+    }
+  }
+
+  void examine_leftovers() {
+    for (const std::filesystem::path& remains : entries_of(summary_.folder.unexamined())) {
+      if (const Death death = read_remains(remains); death.input) {
+        examine(death);
+      } else {
+        remove_all(remains);  // that worker was killed with its campaign
       }
     }
-    return std::ranges::any_of(workers_, [](const auto& worker) { return worker != nullptr; });
   }
 
-  void collect_if_ended(std::unique_ptr<Worker>& worker) {
-    if (!worker || !worker->has_ended()) return;
-    const Tally tally = worker->tally();
-    const std::optional<Death> death = worker->death();
-    roster_.retire(worker->assignment(), tally);
-    worker.reset();
+  void fuzz() {
+    fuzzing_since_ = Clock::now();
+    bool has_news = true;
+    while (true) {
+      if (has_news) minimize_cases();
+      if (!is_winding_down()) crew_.fill_vacancies();
+      if (crew_.is_empty()) break;
+      activity_.clear();
+      std::this_thread::sleep_for(poll_period);
+      keep_house();
 
-    if (!death || (plan_.stop_at_first && !triage_.bugs().empty())) return;
-    if (tally.scenarios == 0) {
-      throw std::runtime_error(fmt::format("{} died before it ran a scenario:\n{}",
-                                           death->program.string(), death->log));
+      const std::vector<Death> deaths = crew_.collect();
+      for (const Death& death : deaths) examine(death);
+      has_news = !deaths.empty();
+      if (elapsed() >= next_line_coverage_ && crew_.has_vacancy() && !is_winding_down()) {
+        update_line_coverage();
+      }
     }
-    examine(*death);
+    refresh();
+    fuzzing_since_.reset();
   }
 
   void examine(const Death& death) {
-    const std::size_t known = triage_.bugs().size();
-    triage_.examine(death, elapsed(), [&](const Bug& bug, const repro::MinimizeProgress& progress) {
-      keep_house(fmt::format("minimising {}: {} steps after {} runs", bug.finding.invariant,
-                             progress.steps, progress.runs));
+    if (has_found_enough()) {
+      remove_all(death.remains);
+      return;
+    }
+    activity_ = fmt::format("{}: replaying a failure", name_of(death.lane));
+    const Clock::time_point start = Clock::now();
+    const Case& found = triage_.examine(death, time_before_ + elapsed());
+    crew_.charge(death.lane, Clock::now() - start);
+    ++record().sightings[found.signature()];
+    if (found.count == 1) {
+      tell(fmt::format("found {}  ({})", found.signature(), found.folder.path.string()));
+    }
+  }
+
+  void minimize_cases() {
+    triage_.minimize_cases([this](const Case& found, const repro::MinimizeProgress& progress) {
+      activity_ = fmt::format("minimising {}: {} steps after {} runs", found.finding.invariant,
+                              progress.steps, progress.runs);
     });
-    if (triage_.bugs().size() == known) return;
+  }
+
+  void update_line_coverage() {
+    next_line_coverage_ = elapsed() + line_coverage_period;
+    if (!exists(site_.build.coverage_program()) || !exists(summary_.folder.corpora())) return;
+    activity_ = "measuring line coverage";
+    try {
+      summary_.line_coverage = measure_line_coverage(site_);
+    } catch (const CoverageError& error) {
+      tell(error.what());  // the verdict does not rest on it
+    }
+  }
+
+  void keep_house() {
+    if (is_interrupt_requested()) throw Interrupted();
+    crew_.watch();
+    if (is_winding_down()) crew_.ask_to_stop();
+
+    const Seconds now = Clock::now() - created_;
+    if (now < next_refresh_) return;
+    next_refresh_ = now + refresh_period;
+    require_free_disk();
+    refresh();
+    show_progress();
+    if (is_sample_due(record())) take_sample();
+    if (now < next_checkpoint_) return;
+    next_checkpoint_ = now + checkpoint_period;
+    checkpoint();
+  }
+
+  // libFuzzer ignores a failed write, so the campaign must stop while a worker can still save.
+  void require_free_disk() const {
+    const std::uintmax_t available = space(summary_.folder.path()).available;
+    if (available >= plan_.resources.min_free_disk_bytes) return;
+    throw std::runtime_error(
+        fmt::format("the disk is nearly full: {} has {} MiB free, and --min-free-disk is {} MiB",
+                    summary_.folder.path().string(), available >> 20U,
+                    plan_.resources.min_free_disk_bytes >> 20U));
+  }
+
+  void refresh() {
+    record().elapsed = elapsed();
+    for (LaneSummary& lane : record().lanes) lane.tally = crew_.tally_of(lane.lane);
+  }
+
+  void take_sample() {
+    for (LaneSummary& lane : record().lanes) lane.features = crew_.count_features(lane.lane);
+    add_sample(summary_);
+  }
+
+  void checkpoint() { store_run(summary_.folder, record(), summary_.cases); }
+
+  void show_progress() {
+    const std::string status = describe_progress(summary_, plan_.time);
+    progress_.show(activity_.empty() ? status : activity_);
+    if (elapsed() < next_log_line_ || ::isatty(STDERR_FILENO) != 0) return;
+    say(status);
+    next_log_line_ += std::min(next_log_line_, longest_log_gap);
+  }
+
+  void tell(std::string_view news) {
     progress_.clear();
-    const Bug& bug = triage_.bugs().back();
-    fmt::print(stderr, "found {}  ({})\n", bug.finding.signature, bug.folder.path.string());
-  }
-
-  // What must go on even while a finding is being minimised.
-  void keep_house(std::string_view activity = {}) {
-    if (interrupt_requested != 0) throw Interrupted();
-    for (const std::unique_ptr<Worker>& worker : workers_) {
-      if (worker && (is_winding_down() || worker->age() >= roster_.shift())) worker->ask_to_stop();
-    }
-
-    const Summary now = summary(State::running);
-    const std::string status = describe_progress(now, plan_);
-    progress_.show(activity.empty() ? status : activity);
-    if (now.elapsed >= next_log_line_ && ::isatty(STDERR_FILENO) == 0) {
-      fmt::print(stderr, "{}\n", status);
-      next_log_line_ += std::min(next_log_line_, longest_log_gap);
-    }
-    if (now.elapsed >= next_checkpoint_) checkpoint(now);
-  }
-
-  void checkpoint(const Summary& now) {
-    write_atomically(folder_.run_record(), print_run_record(now) + '\n');
-    next_checkpoint_ = now.elapsed + checkpoint_period;
-  }
-
-  Tally tally_of(Target target) const {
-    Tally tally = roster_.tally_of(target);
-    for (const std::unique_ptr<Worker>& worker : workers_) {
-      if (worker && worker->assignment().target == target) tally += worker->tally();
-    }
-    return tally;
-  }
-
-  Summary summary(State state) const {
-    Summary result{.folder = folder_.path(),
-                   .started = folder_.started(),
-                   .seed = plan_.seed,
-                   .jobs = plan_.jobs,
-                   .state = state,
-                   .elapsed = elapsed(),
-                   .bugs = triage_.bugs()};
-    for (const Target target : plan_.targets) result.targets.push_back({target, tally_of(target)});
-    return result;
+    say(printable(news));
   }
 
   const Plan& plan_;
-  const Folder& folder_;
-  Roster roster_;
+  Summary summary_;  // its last run is this one
+  Seconds time_before_;
+  Site site_;
+  Crew crew_;
   Triage triage_;
-  std::vector<std::unique_ptr<Worker>> workers_;  // one place per job; null while it is vacant
+
   repro::ProgressLine progress_;
-  Clock::time_point started_ = Clock::now();
-  Seconds next_log_line_ = first_log_line;
+  std::string activity_;  // shown in place of the status, unless it is empty
+
+  Clock::time_point created_ = Clock::now();
+  std::optional<Clock::time_point> fuzzing_since_;
+  Seconds next_refresh_{};  // these two are since created_, and the next two since fuzzing_since_
   Seconds next_checkpoint_{};
+  Seconds next_log_line_ = first_log_line;
+  Seconds next_line_coverage_ = first_line_coverage;
 };
 
 }  // namespace
 
-Summary run_campaign(const Plan& plan, const Folder& folder) {
-  catch_interrupts();
-  return Campaign(plan, folder).run();
+Summary run_campaign(const Plan& plan, const Build& build, const Claim& claim, Summary so_far) {
+  Campaign campaign(plan, build, std::move(so_far));
+  try {
+    campaign.run();
+  } catch (const std::runtime_error&) {
+    claim.spend_reserve();
+    campaign.conclude();
+    throw;
+  }
+  return campaign.conclude();
 }
 
 }  // namespace midden::fuzz

@@ -1,14 +1,17 @@
 #pragma once
 
-#include "fuzz/campaign/folder.h"
+#include "fuzz/campaign/build.h"
 #include "fuzz/campaign/plan.h"
-#include "fuzz/campaign/summary.h"
+#include "fuzz/folder/claim.h"
+#include "fuzz/folder/summary.h"
 
 namespace midden::fuzz {
 
-// Fuzzes until the plan is met, or until SIGINT or SIGTERM, with progress on stderr. No worker
-// outlives the call. Throws std::runtime_error if a worker cannot start or a file cannot be
-// written.
-Summary run_campaign(const Plan& plan, const Folder& folder);
+// Adds one run to the campaign that `so_far` sums up, and gives the new sum. It fuzzes until the
+// plan is met or an interrupt is requested (console.h), with progress on stderr.
+//
+// Throws std::runtime_error if a worker cannot start or the disk is full. However it ends, no
+// worker outlives the call, and the folder can be resumed.
+Summary run_campaign(const Plan& plan, const Build& build, const Claim& claim, Summary so_far);
 
 }  // namespace midden::fuzz

@@ -1,33 +1,48 @@
-// What a campaign is asked to do.
+// What one run of a campaign is to do: what was asked, less what its folder shows to be done.
 
 #pragma once
 
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
 #include <optional>
 #include <vector>
 
-#include "fuzz/generator/target.h"
+#include "fuzz/folder/agenda.h"
+#include "fuzz/folder/summary.h"
+#include "repro/launch/launcher.h"
 
 namespace midden::fuzz {
 
 using Clock = std::chrono::steady_clock;
-using Seconds = std::chrono::duration<double>;
 
-// A fuzzed scenario takes milliseconds, so one that takes this long has hung.
-inline constexpr std::chrono::seconds hang_limit{10};
+inline constexpr std::chrono::minutes default_time{1};
+// A shorter campaign would spend longer building the slow lanes than running them.
+inline constexpr std::chrono::minutes time_for_all_lanes{10};
 
-// The campaign ends at whichever bound it meets first.
-struct Plan {
-  std::vector<Target> targets{all_targets.begin(), all_targets.end()};
-  std::optional<std::chrono::seconds> time;
-  std::optional<std::uint64_t> scenarios;  // over all targets
-  bool stop_at_first = false;
+// How much of the machine a run may take.
+struct Resources {
   std::size_t jobs = 1;
-  std::uint32_t seed = 0;
-  std::filesystem::path libexec_dir;
+  std::size_t worker_memory_bytes = repro::default_memory_limit_bytes;
+  std::uintmax_t min_free_disk_bytes = 64U << 20U;
 };
+
+// The run ends at whichever bound it meets first.
+struct Plan {
+  std::vector<Lane> lanes{};
+  std::optional<Seconds> time{};
+  std::optional<std::uint64_t> scenarios{};  // over all lanes
+  bool stop_at_first = false;
+  Resources resources{};
+  std::uint32_t seed = 0;
+};
+
+// Fills in what the user left out of `asked`. An unfinished agenda goes on, unless `asked` has
+// other bounds. `idle_time` is the bound if there is no other.
+Agenda settle_agenda(Agenda asked, const std::optional<Agenda>& unfinished, const Summary& so_far,
+                     std::chrono::seconds idle_time = default_time);
+
+Plan plan_the_rest(const Agenda& agenda, const Summary& so_far, Resources resources,
+                   std::uint32_t seed);
 
 }  // namespace midden::fuzz

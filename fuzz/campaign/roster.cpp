@@ -1,6 +1,7 @@
 #include "fuzz/campaign/roster.h"
 
 #include <algorithm>
+#include <cmath>
 #include <tuple>
 
 namespace midden::fuzz {
@@ -10,52 +11,68 @@ namespace {
 constexpr std::uint64_t endless = UINT64_MAX / 2;
 
 // A new worker first runs the whole corpus, so shifts should be long.
-constexpr Clock::duration longest_shift = std::chrono::minutes(15);
-constexpr int fewest_shifts = 4;
+constexpr Seconds longest_shift = std::chrono::minutes(15);
+constexpr double fewest_rounds = 2;
 
-Clock::duration shift_for(const Plan& plan) {
-  if (plan.jobs % plan.targets.size() == 0 || !plan.time) return Clock::duration::max();
-  return std::min(Clock::duration(*plan.time) / fewest_shifts, longest_shift);
+// A whole number of rounds, in each of which every job visits every lane.
+Seconds shift_for(const Plan& plan) {
+  if (!plan.time || plan.resources.jobs % plan.lanes.size() == 0) return longest_shift;
+  const Seconds per_lane = *plan.time / plan.lanes.size();
+  return per_lane / std::max(fewest_rounds, std::ceil(per_lane / longest_shift));
+}
+
+std::uint64_t allowance_for(const Plan& plan) {
+  const std::size_t jobs = plan.resources.jobs;
+  return (std::min(plan.scenarios.value_or(endless), endless) + jobs - 1) / jobs;
 }
 
 }  // namespace
 
-Roster::Roster(const Plan& plan)
-    : scenarios_per_worker_((std::min(plan.scenarios.value_or(endless), endless) + plan.jobs - 1) /
-                            plan.jobs),
+Roster::Roster(const Plan& plan, const Summary& so_far)
+    : scenarios_per_worker_(allowance_for(plan)),
       shift_(shift_for(plan)),
-      seeds_(plan.seed) {
+      seeds_(plan.seed + (std::uint64_t{so_far.runs.size()} << 32U)) {
   std::uint64_t left = plan.scenarios.value_or(endless);
-  for (const Target target : plan.targets) {
-    const std::uint64_t share = left / (plan.targets.size() - lanes_.size());
-    lanes_.push_back({.target = target, .unassigned_scenarios = share});
+  for (const Lane lane : plan.lanes) {
+    const std::uint64_t share = left / (plan.lanes.size() - accounts_.size());
+    accounts_.push_back({.lane = lane, .unassigned_scenarios = share});
     left -= share;
+  }
+  carry_over(so_far);
+}
+
+// A lead counts for one shift at most, or a lane that is new to the folder would take all the time.
+void Roster::carry_over(const Summary& so_far) {
+  for (const LaneSummary& earlier : so_far.lanes()) {
+    charge(earlier.lane, Seconds(earlier.tally.cpu_seconds()));
+  }
+  const Seconds least = std::ranges::min(accounts_, {}, &Account::attention).attention;
+  for (Account& account : accounts_) {
+    account.attention = std::min(account.attention - least, shift_);
   }
 }
 
 std::optional<Assignment> Roster::assign() {
-  Lane& lane = *std::ranges::min_element(lanes_, {}, [](const Lane& candidate) {
-    return std::tuple(candidate.unassigned_scenarios == 0, candidate.workers,
-                      candidate.retired.cpu_ns);
+  Account& account = *std::ranges::min_element(accounts_, {}, [](const Account& candidate) {
+    return std::tuple(candidate.unassigned_scenarios == 0, candidate.workers, candidate.attention);
   });
-  const std::uint64_t scenarios = std::min(lane.unassigned_scenarios, scenarios_per_worker_);
+  const std::uint64_t scenarios = std::min(account.unassigned_scenarios, scenarios_per_worker_);
   if (scenarios == 0) return std::nullopt;
-  lane.unassigned_scenarios -= scenarios;
-  ++lane.workers;
+  account.unassigned_scenarios -= scenarios;
+  ++account.workers;
   // To libFuzzer, a seed of zero means "any".
-  return Assignment{lane.target, seeds_.between(1, INT32_MAX), scenarios};
+  return Assignment{account.lane, seeds_.between(1, INT32_MAX), scenarios};
 }
 
-void Roster::retire(const Assignment& assignment, const Tally& tally) {
-  Lane& lane = lanes_[index_of(assignment.target)];
-  lane.unassigned_scenarios += assignment.scenarios - tally.scenarios;
-  --lane.workers;
-  lane.retired += tally;
+void Roster::retire(const Assignment& assignment, std::uint64_t scenarios_run) {
+  Account& account = *std::ranges::find(accounts_, assignment.lane, &Account::lane);
+  account.unassigned_scenarios += assignment.scenarios - scenarios_run;
+  --account.workers;
 }
 
-std::size_t Roster::index_of(Target target) const {
-  return static_cast<std::size_t>(std::ranges::find(lanes_, target, &Lane::target) -
-                                  lanes_.begin());
+void Roster::charge(Lane lane, Seconds attention) {
+  const auto account = std::ranges::find(accounts_, lane, &Account::lane);
+  if (account != accounts_.end()) account->attention += attention;
 }
 
 }  // namespace midden::fuzz

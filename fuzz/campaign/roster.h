@@ -1,4 +1,4 @@
-// Decides which target each new worker fuzzes, and keeps each target's accounts.
+// Decides which lane each new worker joins, so that all lanes get the same time.
 
 #pragma once
 
@@ -8,40 +8,44 @@
 #include <vector>
 
 #include "fuzz/campaign/plan.h"
-#include "fuzz/campaign/worker.h"
 #include "fuzz/generator/random.h"
-#include "fuzz/worker/tally.h"
 
 namespace midden::fuzz {
 
+struct Assignment {
+  Lane lane = Lane::midgc;
+  std::uint32_t seed = 1;
+  std::uint64_t scenarios = 0;  // the most that the worker may run
+};
+
 class Roster {
  public:
-  explicit Roster(const Plan& plan);
+  // Lanes that `so_far` shows to be behind go first, and seeds differ from those of its runs.
+  Roster(const Plan& plan, const Summary& so_far);
 
-  // For the target that has had the least attention. Null if every scenario is spoken for.
+  // For the lane that has had the least attention. Null if every scenario is spoken for.
   std::optional<Assignment> assign();
-  // Records what a worker did, and takes back the rest of its allowance.
-  void retire(const Assignment& assignment, const Tally& tally);
+  // Takes back the rest of a worker's allowance.
+  void retire(const Assignment& assignment, std::uint64_t scenarios_run);
+  // For time in which the lane kept a job from the others.
+  void charge(Lane lane, Seconds attention);
 
-  // Of retired workers only.
-  const Tally& tally_of(Target target) const { return lanes_[index_of(target)].retired; }
-
-  // How long a worker keeps its place. Unbounded unless the targets must take turns on a job.
-  Clock::duration shift() const { return shift_; }
+  // How long a worker keeps its place. Its end also frees whatever the worker has hoarded.
+  Seconds shift() const { return shift_; }
 
  private:
-  struct Lane {
-    Target target = Target::midgc;
+  struct Account {
+    Lane lane = Lane::midgc;
     std::uint64_t unassigned_scenarios = 0;
     std::size_t workers = 0;
-    Tally retired{};
+    Seconds attention{};
   };
 
-  std::size_t index_of(Target target) const;
+  void carry_over(const Summary& so_far);
 
-  std::vector<Lane> lanes_;
+  std::vector<Account> accounts_;
   std::uint64_t scenarios_per_worker_;
-  Clock::duration shift_;
+  Seconds shift_;
   Random seeds_;
 };
 

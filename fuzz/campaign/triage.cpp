@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
-#include "fuzz/campaign/summary_json.h"
+#include "fuzz/campaign/property_batch.h"
+#include "fuzz/folder/records.h"
+#include "fuzz/report/words.h"
 #include "fuzz/worker/harness.h"
 #include "repro/launch/diagnosis.h"
 #include "repro/report/report.h"
@@ -16,103 +18,192 @@ namespace {
 using repro::Flavour;
 
 constexpr std::chrono::minutes minimize_limit{2};
+constexpr std::chrono::seconds loose_minimize_limit{30};
+// A race need not show at once.
+constexpr unsigned replays_on_real_threads = 20;
+constexpr std::size_t max_log_bytes = 256U << 10U;
 
-std::optional<repro::Scenario> scenario_of(const Death& death) {
+std::optional<repro::ScenarioFile> input_of(const Death& death) {
   if (!death.input) return std::nullopt;
-  repro::ParseResult result = repro::parse_scenario(*death.input);
-  auto* const parsed = std::get_if<repro::ParsedScenario>(&result);
-  if (parsed == nullptr || repro::exceeded_limit(parsed->scenario)) return std::nullopt;
-  return std::move(parsed->scenario);
+  try {
+    return repro::scenario_from_text(FindingFolder{}.original(), *death.input);
+  } catch (const repro::InputError&) {
+    return std::nullopt;
+  }
+}
+
+repro::Finding finding_signed(std::string signature, std::vector<std::string> evidence = {}) {
+  std::string invariant = signature.substr(0, signature.find(' '));
+  return {std::move(invariant), std::move(signature), {}, {}, std::move(evidence)};
 }
 
 // For a failure that cannot be replayed, the worker's own words are all there is.
-repro::Finding finding_in(std::string_view log, repro::ExitStatus status) {
+repro::Finding finding_in(std::string_view log, const Death& death) {
   if (const std::size_t prefix = log.find(signature_prefix); prefix != std::string_view::npos) {
     const std::string_view rest = log.substr(prefix + signature_prefix.size());
-    const std::string signature(rest.substr(0, rest.find('\n')));
-    repro::Finding finding;
-    finding.invariant = signature.substr(0, signature.find(' '));
-    finding.signature = signature;
-    return finding;
+    return finding_signed(std::string(rest.substr(0, rest.find('\n'))));
   }
-  const bool timed_out = log.find("libFuzzer: timeout") != std::string_view::npos;
-  return timed_out ? repro::diagnose_hang(log, hang_limit) : repro::diagnose_crash(log, status);
+  if (death.hung) return repro::diagnose_hang(log, hang_limit(death.lane));
+  if (death.batch) {
+    if (std::vector<std::string> complaint = complaint_in(log);
+        !complaint.empty() || !death.status) {
+      return finding_signed("property " + death.batch->property, std::move(complaint));
+    }
+  }
+  if (death.status) return repro::diagnose_crash(log, *death.status);
+  return finding_signed("unexplained", {"the campaign was killed before it read the worker's log"});
 }
 
-std::string describe_unconfirmed(const Bug& bug) {
-  return fmt::format("FAIL {}\n  {}\n  log: {}\n", bug.finding.signature,
-                     bug.original_steps ? "flaky: its input passes in a fresh process"
-                                        : "the worker died, and left no input to replay",
-                     bug.folder.log().string());
-}
-
-// Makes a failing run of `file` the one that the bug's report and log tell of.
-void store_run(Bug& bug, const repro::ScenarioFile& file, const repro::Run& run) {
-  bug.finding = run.outcome.finding.value_or(bug.finding);
-  bug.report = repro::describe_run(file, run.outcome, Flavour::checked);
-  write_atomically(bug.folder.log(), bug.report + run.log);
+bool awaits_minimizing(const Case& found) {
+  return found.confirmed && !found.batch && found.original_steps && found.shrinks_to.empty();
 }
 
 }  // namespace
 
-void Triage::examine(const Death& death, Seconds elapsed, const OnProgress& on_progress) {
-  const Failure failure = diagnose(death);
-  const auto known = std::ranges::find(bugs_, failure.finding.signature,
-                                       [](const Bug& bug) { return bug.finding.signature; });
-  const bool is_new = known == bugs_.end();
-  Bug& bug =
-      is_new ? bugs_.emplace_back(Bug{.target = death.target, .found_after = elapsed}) : *known;
-  ++bug.count;
+const Case& Triage::examine(const Death& death, Seconds elapsed) {
+  Failure failure = diagnose(death);
+  Case& fresh = failure.found;
+  auto known = std::ranges::find(cases_, fresh.signature(), &Case::signature);
+  const bool is_new = known == cases_.end();
+  fresh.folder =
+      is_new ? site_.folder.finding(fresh.finding.invariant, fresh.signature()) : known->folder;
+  fresh.found_after = is_new ? elapsed : known->found_after;
+  fresh.count = is_new ? 1 : known->count + 1;
 
   // An input that replays is worth more than an earlier one that did not.
-  const bool is_best_yet = is_new || (failure.replay && !bug.confirmed);
-  if (is_best_yet) store_failure(bug, death, failure);
-  store_record(bug);
-  if (is_best_yet && failure.replay) minimize(bug, *failure.replay, on_progress);
+  if (is_new || (fresh.confirmed && !known->confirmed)) {
+    created(fresh.folder.path);
+    if (fresh.original_steps) write_atomically(fresh.folder.original(), death.input.value_or(""));
+    store(failure);
+    if (is_new) known = cases_.emplace(known);
+    *known = fresh;
+  } else {
+    known->count = fresh.count;
+    store_case(site_.folder, *known);
+  }
+  remove_all(death.remains);
+  return *known;
 }
 
 Triage::Failure Triage::diagnose(const Death& death) {
-  if (const std::optional<repro::Scenario> scenario = scenario_of(death)) {
-    const repro::Run replay = launcher_.launch(*scenario, {.time_limit = hang_limit});
-    if (replay.outcome.finding) return {*replay.outcome.finding, replay.log, replay};
+  Case found{.lane = death.lane, .flavour = info_of(death.lane).flavour};
+  const std::optional<repro::ScenarioFile> file = input_of(death);
+  if (!file) return diagnose_unreplayable(death, found);
+  found.original_steps = repro::step_count(file->scenario);
+
+  const std::optional<repro::Run> replay = provoke(*file, found);
+  if (found.flavour != Flavour::checked) {
+    // What fails on fibers too repeats exactly there, is better explained, and gets the signature
+    // that the other lanes give it. But it may well be too big to finish in time.
+    Case on_fibers = found;
+    on_fibers.flavour = Flavour::checked;
+    if (const std::optional<repro::Run> run = provoke(*file, on_fibers)) {
+      Failure failure = failure_in(*run, *file, on_fibers);
+      const std::string& signature = failure.found.signature();
+      if (signature != repro::hang_signature && signature != repro::memory_signature)
+        return failure;
+    }
   }
-  const std::string log = repro::Symbolizer().symbolize(death.log, death.program);
-  return {finding_in(log, death.status), log};
+  return replay ? failure_in(*replay, *file, found) : diagnose_unreplayable(death, found);
 }
 
-void Triage::store_failure(Bug& bug, const Death& death, const Failure& failure) const {
-  bug.finding = failure.finding;
-  bug.folder = folder_.finding(bug.finding.invariant, bug.finding.signature);
-  bug.confirmed = failure.replay.has_value();
-  if (const std::optional<repro::Scenario> scenario = scenario_of(death); scenario && death.input) {
-    write_atomically(bug.folder.original(), *death.input);
-    bug.original_steps = repro::step_count(*scenario);
+Triage::Failure Triage::diagnose_unreplayable(const Death& death, Case found) {
+  std::string log = symbolizer_.symbolize(death.log, site_.build.worker(death.lane));
+  found.finding = finding_in(log, death);
+  found.batch = death.batch;
+  found.confirmed = death.batch && fails_again(*death.batch);
+  return {.found = std::move(found), .log = std::move(log)};
+}
+
+std::optional<repro::Run> Triage::provoke(const repro::ScenarioFile& file, const Case& found) {
+  const bool repeats = repro::runs_on_fibers(found.flavour) || file.scenario.threads.size() < 2;
+  for (unsigned left = repeats ? 1 : replays_on_real_threads; left > 0; --left) {
+    repro::Run run = launcher_.launch(file.text, {.flavour = found.flavour,
+                                                  .time_limit = hang_limit(found.lane),
+                                                  .drawn_cycle = repro::last_cycle});
+    if (run.outcome.finding) return run;
   }
-  if (failure.replay) {
-    store_run(bug, repro::load_scenario(bug.folder.original()), *failure.replay);
-  } else {
-    bug.report = describe_unconfirmed(bug);
-    write_atomically(bug.folder.log(), failure.log);
+  return std::nullopt;
+}
+
+bool Triage::fails_again(const PropertyBatch& batch) const {
+  return run_batch(batch, site_.build, site_.supervision) == repro::Verdict::fail;
+}
+
+void Triage::minimize_cases(const OnProgress& on_progress) {
+  for (Case& found : cases_) {
+    if (awaits_minimizing(found) && tried_to_minimize_.insert(found.signature()).second) {
+      minimize(found, on_progress);
+    }
   }
 }
 
-void Triage::minimize(Bug& bug, const repro::Run& replay, const OnProgress& on_progress) {
-  const repro::Minimized minimized =
-      repro::minimize(launcher_, repro::load_scenario(bug.folder.original()).scenario, replay,
-                      {.time_limit = hang_limit,
-                       .deadline = Clock::now() + minimize_limit,
-                       .on_progress = [&](const repro::MinimizeProgress& progress) {
-                         on_progress(bug, progress);
-                       }});
-  store_run(bug,
-            repro::save_scenario(bug.folder.minimized(), minimized.scenario, bug.finding.signature),
-            minimized.run);
-  bug.minimized_steps = repro::step_count(minimized.scenario);
-  store_record(bug);
+void Triage::minimize(Case& found, const OnProgress& on_progress) {
+  const repro::ScenarioFile input = repro::load_scenario(found.scenario().value_or(""));
+  const std::optional<repro::Run> replay = provoke(input, found);
+  if (!replay ||
+      replay->outcome.finding.value_or(repro::Finding{}).signature != found.signature()) {
+    // A race may show when it is next seen. Or another build found this, and it is no more.
+    if (!repro::runs_on_fibers(found.flavour)) tried_to_minimize_.erase(found.signature());
+    return;
+  }
+
+  repro::MinimizeOptions options{
+      .flavour = found.flavour,
+      .time_limit = hang_limit(found.lane),
+      .deadline = Clock::now() + minimize_limit,
+      .on_progress = [&](const repro::MinimizeProgress& now) { on_progress(found, now); }};
+  const repro::Minimized small = repro::minimize(launcher_, input.scenario, *replay, options);
+  const repro::ScenarioFile file = repro::scenario_from_text(
+      FindingFolder{}.minimized(),
+      fmt::format("# {}\n{}", found.signature(), repro::print_scenario(small.scenario)));
+
+  // The minimiser's runs draw nothing.
+  Failure failure = failure_in(small.run, file, found);
+  failure.heap_graph = provoke(file, found).value_or(*replay).heap_graph;
+  failure.found.minimized_steps = repro::step_count(small.scenario);
+  write_atomically(found.folder.minimized(), file.text);
+  store(failure);
+  found = failure.found;
+
+  // So little is left that it can hardly slip into another bug, only into this one's plainest form.
+  options.likeness = repro::Likeness::any_failure;
+  options.deadline = Clock::now() + loose_minimize_limit;
+  const repro::Minimized start = as_failing_cycle(small, options);
+  const repro::Minimized plainest = repro::minimize(launcher_, start.scenario, start.run, options);
+  found.shrinks_to = plainest.run.outcome.finding.value_or(found.finding).signature;
+  store_case(site_.folder, found);
 }
 
-void Triage::store_record(const Bug& bug) const {
-  write_atomically(bug.folder.record(), print_finding_record(bug, folder_) + '\n');
+// What a walk or a read trips over, a collection in its place often does too.
+repro::Minimized Triage::as_failing_cycle(const repro::Minimized& small,
+                                          const repro::MinimizeOptions& options) {
+  const repro::Finding finding = small.run.outcome.finding.value_or(repro::Finding{});
+  if (!finding.step || !finding.cycle.empty()) return small;
+  repro::Scenario scenario = small.scenario;
+  repro::Step& step = scenario.threads.at(finding.step->thread).at(finding.step->step);
+  step = {.op = repro::Op::minor, .preemptions = step.preemptions};
+  if (repro::exceeded_limit(scenario)) return small;
+  repro::Run run =
+      launcher_.launch(scenario, {.flavour = options.flavour, .time_limit = options.time_limit});
+  return run.outcome.finding ? repro::Minimized{std::move(scenario), std::move(run)} : small;
+}
+
+Triage::Failure Triage::failure_in(const repro::Run& run, const repro::ScenarioFile& file,
+                                   Case found) {
+  found.finding = run.outcome.finding.value_or(found.finding);
+  found.line = repro::line_of(file, found.finding);
+  found.confirmed = true;
+  std::string log = repro::describe_run(file, run.outcome, found.flavour) + run.log;
+  return {std::move(found), std::move(log), run.heap_graph};
+}
+
+// The record goes last: it is what makes a case of the files.
+void Triage::store(const Failure& failure) const {
+  const FindingFolder& folder = failure.found.folder;
+  write_atomically(folder.log(), abridged(failure.log, max_log_bytes));
+  if (!failure.heap_graph.empty()) write_atomically(folder.heap_graph(), failure.heap_graph);
+  store_case(site_.folder, failure.found);
 }
 
 }  // namespace midden::fuzz

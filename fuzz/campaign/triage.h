@@ -1,46 +1,60 @@
-// Turns dead workers into bugs: one for each signature, confirmed, minimised and stored.
+// Turns dead workers into cases: one for each signature, confirmed, stored and minimised.
+//
+// Every function may be left by an exception from the site's `while_waiting`. What was stored by
+// then is whole, and a later Triage finishes the rest.
 
 #pragma once
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
-#include "fuzz/campaign/folder.h"
-#include "fuzz/campaign/summary.h"
 #include "fuzz/campaign/worker.h"
 #include "repro/launch/launcher.h"
 #include "repro/minimize/minimize.h"
+#include "repro/scenario/scenario_file.h"
 
 namespace midden::fuzz {
 
 class Triage {
  public:
-  // Called after each of the minimiser's runs. If it throws, the bug stays stored as it was found.
-  using OnProgress = std::function<void(const Bug&, const repro::MinimizeProgress&)>;
+  using OnProgress = std::function<void(const Case&, const repro::MinimizeProgress&)>;
 
-  Triage(const Plan& plan, const Folder& folder) : folder_(folder), launcher_(plan.libexec_dir) {}
+  // `cases` are those that the site's folder holds.
+  Triage(const Site& site, std::vector<Case>& cases)
+      : site_(site), launcher_(site.build.libexec(), site.supervision), cases_(cases) {}
 
-  void examine(const Death& death, Seconds elapsed, const OnProgress& on_progress);
+  // Gives the case that the death belongs to, until the next call.
+  const Case& examine(const Death& death, Seconds elapsed);
 
-  const std::vector<Bug>& bugs() const { return bugs_; }
+  // Each case that has not been, whichever run found it.
+  void minimize_cases(const OnProgress& on_progress);
 
  private:
   struct Failure {
-    repro::Finding finding;
-    std::string log;
-    std::optional<repro::Run> replay{};  // if that failed too
+    Case found{};  // all but its folder and its history
+    std::string log{};
+    std::string heap_graph{};
   };
 
   Failure diagnose(const Death& death);
-  void store_failure(Bug& bug, const Death& death, const Failure& failure) const;
-  void minimize(Bug& bug, const repro::Run& replay, const OnProgress& on_progress);
-  void store_record(const Bug& bug) const;
+  Failure diagnose_unreplayable(const Death& death, Case found);
+  std::optional<repro::Run> provoke(const repro::ScenarioFile& file, const Case& found);
+  bool fails_again(const PropertyBatch& batch) const;
+  void minimize(Case& found, const OnProgress& on_progress);
+  repro::Minimized as_failing_cycle(const repro::Minimized& small,
+                                    const repro::MinimizeOptions& options);
 
-  const Folder& folder_;
+  static Failure failure_in(const repro::Run& run, const repro::ScenarioFile& file, Case found);
+  void store(const Failure& failure) const;
+
+  const Site& site_;
   repro::Launcher launcher_;
-  std::vector<Bug> bugs_;
+  std::vector<Case>& cases_;
+  std::set<std::string> tried_to_minimize_;
+  repro::Symbolizer symbolizer_;
 };
 
 }  // namespace midden::fuzz

@@ -2,65 +2,121 @@
 
 #include <fmt/core.h>
 
+#include <csignal>
+#include <utility>
+
 #include "fuzz/generator/budget.h"
-#include "repro/launch/launcher.h"
+#include "repro/report/report.h"
 
 namespace midden::fuzz {
 namespace {
 
 // The replay of a finding gives the full report, so a worker spends nothing on its own. The
 // quarantine still holds all that one scenario frees, and now fits the cache.
-constexpr std::string_view asan_options =
-    "malloc_context_size=2:quarantine_size_mb=8:symbolize=0:"
-    "stack_trace_format='    #%n (%m+%o)'";
+constexpr std::string_view lean_asan_options = "malloc_context_size=2:quarantine_size_mb=8";
+
+// libFuzzer notices a hang in a scenario by itself. This many hang limits allow for that.
+constexpr int watchdog_patience = 3;
+
+constexpr std::uint32_t max_shuffle_seed = 99'999;  // GoogleTest's
 
 }  // namespace
 
-Worker::Worker(const Assignment& assignment, const Plan& plan, const Folder& folder,
-               std::size_t number)
+Worker::Worker(const Assignment& assignment, const Site& site)
     : assignment_(assignment),
-      program_(plan.libexec_dir / fmt::format("fuzz-{}", name_of(assignment.target))),
-      tally_path_(folder.work() / fmt::format("{}.tally", number)),
-      artefact_path_(folder.work() / fmt::format("{}.scn", number)),
-      tally_(fresh_tally()),
-      process_(command(folder)) {}
-
-bool Worker::has_ended() {
-  if (!status_) status_ = process_.wait_for({});
-  return status_.has_value();
+      remains_(created(remains_of(assignment, site.folder))),
+      scratch_(site.folder.work() / remains_.filename()),
+      tally_(tally_path()) {
+  if (assignment.lane != Lane::properties) {
+    const std::filesystem::path kept = site.folder.corpus(assignment.lane);
+    // Any lane reads a corpus that it is given, as its canary is.
+    const bool is_kept = info_of(assignment.lane).keeps_corpus || exists(kept);
+    corpus_.emplace(is_kept ? kept : scratch_.path() / "corpus", scratch_.path() / "features");
+  }
+  tally_.set_scenario_limit(assignment.scenarios);
+  process_.emplace(command(site));
 }
 
-std::optional<Death> Worker::death() {
-  if (!status_ || status_->succeeded()) return std::nullopt;
-  Death death{.target = assignment_.target,
-              .program = program_,
-              .status = *status_,
-              .log = process_.take_errors(),
-              .input = read_if_present(artefact_path_)};
-  std::filesystem::remove(artefact_path_);
+Worker::~Worker() {
+  process_.reset();
+  std::error_code holds_an_input;
+  remove(remains_, holds_an_input);
+}
+
+void Worker::watch() {
+  if (status_ || !process_) return;
+  status_ = process_->wait_for({});
+  if (!status_) stop_if_hung();
+}
+
+void Worker::stop_if_hung() {
+  const std::uint64_t cpu_ns = tally().cpu_ns;
+  if (std::exchange(last_cpu_ns_, cpu_ns) != cpu_ns) last_progress_ = Clock::now();
+  if (Clock::now() - last_progress_ < watchdog_patience * hang_limit(assignment_.lane)) return;
+  if (process_) process_->send(std::exchange(hung_, true) ? SIGKILL : SIGABRT);
+  last_progress_ = Clock::now();
+}
+
+std::optional<Death> Worker::conclude() {
+  if (!status_ || !process_) return std::nullopt;
+  // One batch in which a property's subject was rare is no failure. It only adds no property held.
+  const bool was_vacuous = assignment_.lane == Lane::properties &&
+                           status_->code == repro::exit_status_of(repro::Verdict::vacuous);
+  if (corpus_) corpus_->prune(tally());
+  if (status_->succeeded() || was_vacuous) return std::nullopt;
+
+  // libFuzzer saves nothing after SIGKILL, or when a sanitiser crashes in the middle of its report.
+  if (const std::string input = tally_.read_input(); !input.empty() && is_empty(remains_)) {
+    write_atomically(input_path(), input);
+  }
+  Death death = read_remains(remains_);
+  death.status = status_;
+  death.log = process_->take_output() + process_->take_errors();
+  death.hung = hung_ || death.log.find("libFuzzer: timeout") != std::string::npos;
+  if (corpus_ && death.input) corpus_->evict(*death.input);
   return death;
 }
 
-SharedTally Worker::fresh_tally() const {
-  SharedTally tally(tally_path_);
-  tally.write({});
-  tally.set_scenario_limit(assignment_.scenarios);
-  return tally;
+repro::Command Worker::command(const Site& site) const {
+  repro::Command command{
+      .program = site.build.worker(assignment_.lane),
+      .arguments = corpus_ ? libfuzzer_arguments() : property_arguments(),
+      .environment = site.supervision.environment,
+      .memory_limit_bytes = site.supervision.memory_limit_bytes,
+  };
+  command.environment.insert(
+      command.environment.end(),
+      {fmt::format("{}={}", repro::tally_variable, tally_path().string()),
+       repro::sanitizer_options("ASAN_OPTIONS",
+                                fmt::format("{}:{}", lean_asan_options, repro::raw_frames)),
+       repro::sanitizer_options("TSAN_OPTIONS", repro::raw_frames)});
+  return command;
 }
 
-repro::Command Worker::command(const Folder& folder) const {
-  return {
-      .program = program_,
-      .arguments = {fmt::format("-seed={}", assignment_.seed),
-                    fmt::format("-max_len={}", max_input_bytes),
-                    fmt::format("-timeout={}", hang_limit.count()),
-                    "-exact_artifact_path=" + artefact_path_.string(), "-verbosity=0",
-                    "-print_funcs=0",
-                    // Absolute, or a folder whose name starts with a dash would pass for a flag.
-                    absolute(folder.corpus(assignment_.target)).string()},
-      .environment = {fmt::format("{}={}", tally_variable, tally_path_.string()),
-                      repro::sanitizer_options("ASAN_OPTIONS", asan_options)},
-  };
+std::vector<std::string> Worker::libfuzzer_arguments() const {
+  const auto timeout = hang_limit(assignment_.lane).count();
+  std::vector<std::string> arguments = corpus_ ? corpus_->arguments() : std::vector<std::string>{};
+  arguments.insert(
+      arguments.end(),
+      {fmt::format("-seed={}", assignment_.seed), fmt::format("-max_len={}", max_input_bytes),
+       fmt::format("-timeout={}", timeout),
+       // A slow input would be saved as if it had killed the worker.
+       fmt::format("-report_slow_units={}", watchdog_patience * timeout),
+       "-exact_artifact_path=" + input_path().string(),
+       "-rss_limit_mb=0",  // the command has its own
+       "-verbosity=0", "-print_funcs=0"});
+  return arguments;
+}
+
+// Shuffled, so that short shifts do not all go to the first few properties.
+std::vector<std::string> Worker::property_arguments() const {
+  std::vector<std::string> arguments =
+      PropertyBatch{"*", assignment_.seed, cases_per_batch}.arguments();
+  arguments.insert(
+      arguments.end(),
+      {"--out=" + remains_.string(), "--gtest_fail_fast", "--gtest_shuffle",
+       fmt::format("--gtest_random_seed={}", 1 + assignment_.seed % max_shuffle_seed)});
+  return arguments;
 }
 
 }  // namespace midden::fuzz

@@ -1,62 +1,76 @@
-// One libFuzzer process. It runs until it has used its allowance, is asked to stop, or dies.
+// One process of one lane: a libFuzzer target, or midden-props. It runs until it has used its
+// allowance, is asked to stop, or dies.
 
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
-#include <string>
 
-#include "fuzz/campaign/folder.h"
-#include "fuzz/campaign/plan.h"
-#include "fuzz/worker/tally.h"
-#include "repro/launch/process.h"
+#include "fuzz/campaign/build.h"
+#include "fuzz/campaign/corpus.h"
+#include "fuzz/campaign/death.h"
+#include "fuzz/folder/files.h"
+#include "repro/launch/launcher.h"
 
 namespace midden::fuzz {
 
-struct Assignment {
-  Target target = Target::midgc;
-  std::uint32_t seed = 1;
-  std::uint64_t scenarios = 0;  // the most that the worker may run
-};
+// A scenario that takes this long has hung. A fuzzed one takes milliseconds, unless it is
+// full-size.
+constexpr std::chrono::seconds hang_limit(Lane lane) {
+  return lane == Lane::release ? repro::default_time_limit : std::chrono::seconds(10);
+}
 
-// What a worker that died left behind.
-struct Death {
-  Target target = Target::midgc;
-  std::filesystem::path program;
-  repro::ExitStatus status;
-  std::string log;
-  std::optional<std::string> input;  // null if it was killed from outside
+// Where workers, and the replays of their inputs, run.
+struct Site {
+  Folder folder;
+  Build build;
+  repro::Supervision supervision;
 };
 
 class Worker {
  public:
-  // No two live workers may share a `number`.
-  Worker(const Assignment& assignment, const Plan& plan, const Folder& folder, std::size_t number);
+  Worker(const Assignment& assignment, const Site& site);
+  ~Worker();
 
-  bool has_ended();
-  // Once it has ended: null if it did so in good order.
-  std::optional<Death> death();
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+
+  // Call often: it drains the worker's output, and stops one that has hung or grown too big.
+  void watch();
+  bool has_ended() const { return status_.has_value(); }
+  // Once it has ended: tidies its corpus, and gives its death unless it ended in good order.
+  std::optional<Death> conclude();
 
   // It finishes the scenario that it is running, so that a hang is still caught.
   void ask_to_stop() { tally_.set_scenario_limit(0); }
 
   const Assignment& assignment() const { return assignment_; }
   Tally tally() const { return tally_.read(); }
-  Clock::duration age() const { return Clock::now() - started_; }
+  std::uint64_t count_features() const { return corpus_ ? corpus_->count_features() : 0; }
+  Seconds age() const { return Clock::now() - started_; }
 
  private:
-  repro::Command command(const Folder& folder) const;
-  SharedTally fresh_tally() const;
+  std::filesystem::path tally_path() const { return scratch_.path() / "tally"; }
+  std::filesystem::path input_path() const { return remains_ / "input.scn"; }
+  repro::Command command(const Site& site) const;
+  std::vector<std::string> libfuzzer_arguments() const;
+  std::vector<std::string> property_arguments() const;
+  void stop_if_hung();
 
   Assignment assignment_;
-  std::filesystem::path program_;
-  std::filesystem::path tally_path_;
-  std::filesystem::path artefact_path_;
-  SharedTally tally_;
-  repro::Process process_;
+  std::filesystem::path remains_;
+  TemporaryFolder scratch_;
+  std::optional<Corpus> corpus_;  // null for the properties
+  repro::SharedTally tally_;
+  std::optional<repro::Process> process_;
   std::optional<repro::ExitStatus> status_;
+
   Clock::time_point started_ = Clock::now();
+  Clock::time_point last_progress_ = started_;
+  std::uint64_t last_cpu_ns_ = 0;
+  bool hung_ = false;
 };
 
 }  // namespace midden::fuzz

@@ -113,8 +113,12 @@ void add_turns(Writer& writer, std::size_t thread_count) {
 }  // namespace
 
 repro::Scenario generate(Target target, Random& random) {
+  return generate(target, draw_settings(target, random), random);
+}
+
+repro::Scenario generate(Target target, const repro::HeapSettings& settings, Random& random) {
   repro::Scenario scenario;
-  scenario.heap = draw_settings(target, random);
+  scenario.heap = settings;
   scenario.threads.resize(draw_thread_count(target, random));
   if (scenario.threads.size() > 1) scenario.schedule = draw_schedule(random);
   while (scenario.faults.size() < max_fuzzed_faults && random.one_in(5)) {

@@ -1,4 +1,4 @@
-// The functions that libFuzzer calls. Built once per target, which MIDDEN_FUZZ_TARGET names.
+// The functions that libFuzzer calls. Built once per lane, which MIDDEN_FUZZ_LANE names.
 
 #include <algorithm>
 #include <array>
@@ -6,11 +6,12 @@
 #include <cstdint>
 
 #include "fuzz/worker/harness.h"
+#include "fuzz/worker/inputs.h"
 #include "repro/runner/run.h"
 
 namespace {
 
-constexpr auto target = midden::fuzz::Target::MIDDEN_FUZZ_TARGET;
+constexpr auto lane = midden::fuzz::Lane::MIDDEN_FUZZ_LANE;
 
 constexpr int may_join_corpus = 0;
 constexpr int keep_out_of_corpus = -1;
@@ -38,7 +39,7 @@ std::span<char> buffer_of(std::uint8_t* data, std::size_t size) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   static midden::fuzz::Harness harness(
-      [](const midden::repro::Scenario& scenario) { return midden::repro::run(scenario); });
+      lane, [](const midden::repro::Scenario& scenario) { return midden::repro::run(scenario); });
   const std::optional<midden::ProbeCounts> probes = harness.run(text_of(data, size));
   if (!probes) return keep_out_of_corpus;
   report_as_coverage(*probes);
@@ -47,7 +48,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
 
 extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size,
                                                std::size_t max_size, unsigned seed) {
-  return midden::fuzz::mutate_text(text_of(data, size), buffer_of(data, max_size), target, seed);
+  return midden::fuzz::mutate_text(text_of(data, size), buffer_of(data, max_size), lane, seed);
 }
 
 extern "C" std::size_t LLVMFuzzerCustomCrossOver(const std::uint8_t* data, std::size_t size,
@@ -55,5 +56,5 @@ extern "C" std::size_t LLVMFuzzerCustomCrossOver(const std::uint8_t* data, std::
                                                  std::uint8_t* out, std::size_t max_size,
                                                  unsigned seed) {
   return midden::fuzz::cross_over_text(text_of(data, size), text_of(donor, donor_size),
-                                       buffer_of(out, max_size), target, seed);
+                                       buffer_of(out, max_size), lane, seed);
 }

@@ -1,7 +1,7 @@
 # Compiled once and unsanitised: it must work while a sanitiser is starting up or dying, and must
 # add no synchronisation that could hide a race.
 add_library(midden_child OBJECT last_words.cpp monitor.cpp sanitizer_defaults.cpp serve.cpp)
-target_link_libraries(midden_child PUBLIC midden_report)
+target_link_libraries(midden_child PUBLIC midden_heap_graph midden_report)
 target_compile_definitions(midden_child PRIVATE MIDDEN_SYMBOLIZER="${MIDDEN_SYMBOLIZER}")
 
 # Makes DIRECTORY/runner-FLAVOUR from a library that implements repro/runner/run.h.

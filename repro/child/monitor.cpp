@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "repro/child/raw_output.h"
+#include "repro/graph/heap_graph.h"
 
 namespace midden::repro {
 namespace {
@@ -46,6 +47,21 @@ void Monitor::on_switch(std::uint32_t from_thread, std::uint32_t to_thread) {
     write_raw(STDOUT_FILENO,
               fmt::format("thread {}    switch to thread {}\n", from_thread, to_thread));
   }
+}
+
+// A crash leaves no chance to draw, so each cycle is drawn in case it is the last.
+void Monitor::on_prediction(const Graph& graph, std::uint64_t cycle_number) {
+  if (options_.drawn_cycle != 0 && options_.drawn_cycle != cycle_number) return;
+  const std::string caption = fmt::format("The heap as {} began", current_position().cycle.data());
+  write_raw(STDOUT_FILENO, draw_heap_graph(graph, caption, {}) + '\n');
+}
+
+void Monitor::on_violation(const Graph& graph, const Finding& finding) {
+  if (options_.drawn_cycle != 0) return;
+  const std::string caption = finding.cycle.empty()
+                                  ? "The heap at the failure, with the roots of the last pause"
+                                  : fmt::format("The heap as {} began", finding.cycle);
+  write_raw(STDOUT_FILENO, draw_heap_graph(graph, caption, finding.evidence) + '\n');
 }
 
 }  // namespace midden::repro

@@ -1,4 +1,5 @@
-// Follows a run: traces it, stops it for a debugger, and knows where it is if it dies.
+// Follows a run: traces it, draws its heap, stops it for a debugger, and knows where it is if it
+// dies.
 
 #pragma once
 
@@ -16,6 +17,7 @@ struct MonitorOptions {
   bool trace = false;
   std::uint64_t stop_at_line = 0;  // zero: at none
   std::uint64_t stop_at_cycle = 0;
+  std::optional<std::uint64_t> drawn_cycle;  // zero: each one, and the moment of a violation
 };
 
 // Where one of the scenario's threads is.
@@ -35,6 +37,8 @@ class Monitor final : public RunListener {
   void before_step(StepIndex index) override;
   void before_cycle(std::uint64_t number, std::string_view kind) override;
   void on_switch(std::uint32_t from_thread, std::uint32_t to_thread) override;
+  void on_prediction(const Graph& graph, std::uint64_t cycle_number) override;
+  void on_violation(const Graph& graph, const Finding& finding) override;
 
  private:
   const ScenarioFile& file_;

@@ -12,6 +12,7 @@
 #include "repro/child/raw_output.h"
 #include "repro/report/outcome_json.h"
 #include "repro/report/report.h"
+#include "repro/scenario/reschedule.h"
 
 namespace midden::repro {
 namespace {
@@ -20,6 +21,8 @@ struct Request {
   std::string path;
   bool json = false;
   MonitorOptions monitor;
+  std::uint64_t schedules = 0;  // zero: the scenario's own
+  std::uint64_t first_seed = 0;
 };
 
 Request parse_request(int argc, char** argv) {
@@ -28,6 +31,9 @@ Request parse_request(int argc, char** argv) {
                              {"trace", no_argument, nullptr, 't'},
                              {"stop-at-line", required_argument, nullptr, 'l'},
                              {"stop-at-cycle", required_argument, nullptr, 'c'},
+                             {"draw", required_argument, nullptr, 'd'},
+                             {"schedules", required_argument, nullptr, 'n'},
+                             {"first-seed", required_argument, nullptr, 's'},
                              {}});
   constexpr const char* misuse = "this program is started by midden-repro: run that instead";
   Request request;
@@ -37,6 +43,9 @@ Request parse_request(int argc, char** argv) {
       case 't': request.monitor.trace = true; break;
       case 'l': request.monitor.stop_at_line = std::strtoull(optarg, nullptr, 10); break;
       case 'c': request.monitor.stop_at_cycle = std::strtoull(optarg, nullptr, 10); break;
+      case 'd': request.monitor.drawn_cycle = std::strtoull(optarg, nullptr, 10); break;
+      case 'n': request.schedules = std::strtoull(optarg, nullptr, 10); break;
+      case 's': request.first_seed = std::strtoull(optarg, nullptr, 10); break;
       default: throw InputError(misuse);
     }
   }
@@ -45,8 +54,7 @@ Request parse_request(int argc, char** argv) {
   return request;
 }
 
-int serve_request(const Request& request, const LinkedRunner& runner) {
-  const ScenarioFile file = load_scenario(request.path);
+int run_and_tell(const ScenarioFile& file, const Request& request, const LinkedRunner& runner) {
   Monitor monitor(file, request.monitor);
   if (request.json) arrange_last_words(runner.probes_so_far);
   const Outcome outcome = runner.run(file.scenario, &monitor);
@@ -58,6 +66,17 @@ int serve_request(const Request& request, const LinkedRunner& runner) {
   // An abandoned run leaks. Any other returns from main, so that LeakSanitizer has its say.
   if (outcome.finding) std::_Exit(status);
   return status;
+}
+
+int serve_request(const Request& request, const LinkedRunner& runner) {
+  const ScenarioFile file = load_scenario(request.path);
+  if (request.schedules == 0) return run_and_tell(file, request, runner);
+  ScenarioFile variant = file;
+  for (std::uint64_t i = 0; i != request.schedules; ++i) {
+    variant.scenario = rescheduled(file.scenario, request.first_seed + i);
+    run_and_tell(variant, request, runner);
+  }
+  return 0;
 }
 
 }  // namespace

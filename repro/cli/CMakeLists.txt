@@ -1,5 +1,6 @@
 add_executable(midden-repro
-  debug.cpp json_output.cpp main.cpp minimize_command.cpp replay.cpp replay_command.cpp)
+  debug.cpp graph_command.cpp json_output.cpp main.cpp minimize_command.cpp replay.cpp
+  replay_command.cpp)
 target_link_libraries(midden-repro PRIVATE midden_minimize CLI11::CLI11)
 target_compile_definitions(midden-repro PRIVATE MIDDEN_VERSION="${PROJECT_VERSION}")
 set_target_properties(midden-repro PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${MIDDEN_BIN_DIR})

@@ -36,9 +36,16 @@ struct MinimizeCommandOptions : CommonOptions {
   std::string out;  // empty for the default
 };
 
+struct GraphOptions : CommonOptions {
+  std::string file;
+  std::string out;  // empty for stdout
+  std::uint64_t cycle = last_cycle;
+};
+
 Verdict replay_files(const ReplayOptions& options);
 // Becomes gdb, with a runner under it.
 [[noreturn]] void debug_file(const ReplayOptions& options);
 Verdict minimize_file(const MinimizeCommandOptions& options);
+Verdict graph_file(const GraphOptions& options);
 
 }  // namespace midden::repro

@@ -61,8 +61,17 @@ std::string minimize_json(const ScenarioFile& input, const ScenarioFile& output,
                      {"finding", finding_json(output, result.run.outcome, flavour)}});
 }
 
-std::string nothing_to_minimize_json(const ScenarioFile& input, std::string_view reason,
-                                     Flavour flavour) {
+std::string graph_json(const ScenarioFile& file, const std::string& out, const Run& run,
+                       Flavour flavour) {
+  return print_json({{"verdict", name_of(Verdict::pass)},
+                     {"flavour", name_of(flavour)},
+                     {"file", file.name},
+                     {"out", out.empty() ? Json() : Json(out)},
+                     {"dot", run.heap_graph},
+                     {"finding", finding_json(file, run.outcome, flavour)}});
+}
+
+std::string vacuous_json(const ScenarioFile& input, std::string_view reason, Flavour flavour) {
   return print_json({{"verdict", name_of(Verdict::vacuous)},
                      {"flavour", name_of(flavour)},
                      {"file", input.name},

@@ -16,7 +16,9 @@ std::string replay_json(Verdict verdict, std::span<const Replay> replays, Flavou
 
 std::string minimize_json(const ScenarioFile& input, const ScenarioFile& output,
                           const Minimized& result, Flavour flavour);
-std::string nothing_to_minimize_json(const ScenarioFile& input, std::string_view reason,
-                                     Flavour flavour);
+std::string graph_json(const ScenarioFile& file, const std::string& out, const Run& run,
+                       Flavour flavour);
+// For a file that gave nothing to minimise, or to draw.
+std::string vacuous_json(const ScenarioFile& input, std::string_view reason, Flavour flavour);
 
 }  // namespace midden::repro

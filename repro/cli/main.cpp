@@ -18,6 +18,7 @@ namespace {
 constexpr const char* overview = R"(Examples:
   midden-repro replay case.scn
   midden-repro minimize crash.scn
+  midden-repro graph crash.min.scn -o heap.svg
 
 Exit status: 0 pass, 1 fail, 2 bad usage or input, 3 vacuous.
 See docs/replay.md, and docs/scenarios.md for the format of a scenario.)";
@@ -37,6 +38,12 @@ constexpr const char* minimize_examples = R"(Examples:
   midden-repro minimize hang.scn --timeout 2s
 
 Exit status: 0 minimised, 2 bad usage or input, 3 the scenario does not fail.)";
+
+constexpr const char* graph_examples = R"(Examples:
+  midden-repro graph crash.scn -o heap.svg                 the heap in the cycle that fails
+  midden-repro graph case.scn --cycle 2 | dot -Tpng > heap.png
+
+Exit status: 0 drawn, 2 bad usage or input, 3 the run has no such cycle.)";
 
 // CLI11 would print the whole range of the type.
 CLI::Validator counting_number() {
@@ -107,7 +114,7 @@ CLI::App* add_replay(CLI::App& app, ReplayOptions& options) {
   return &command;
 }
 
-void add_minimize(CLI::App& app, MinimizeCommandOptions& options) {
+CLI::App* add_minimize(CLI::App& app, MinimizeCommandOptions& options) {
   CLI::App& command = *app.add_subcommand("minimize", "Shrink a scenario that fails");
   command.alias("minimise");
   command.footer(minimize_examples);
@@ -116,6 +123,22 @@ void add_minimize(CLI::App& app, MinimizeCommandOptions& options) {
       ->option_text(" ");
   command.add_option("-o,--out", options.out, "Where to write the result (default NAME.min.scn)")
       ->option_text("OUT");
+  add_common_options(command, options);
+  return &command;
+}
+
+void add_graph(CLI::App& app, GraphOptions& options) {
+  CLI::App& command = *app.add_subcommand("graph", "Draw a scenario's heap, with Graphviz");
+  command.footer(graph_examples);
+  command.add_option("FILE", options.file, "A scenario")->required()->option_text(" ");
+  command
+      .add_option("-o,--out", options.out,
+                  "A .svg, .png, .pdf or .dot file (default: DOT on stdout)")
+      ->option_text("OUT");
+  command
+      .add_option("--cycle", options.cycle, "As this cycle begins (default: the failing or last)")
+      ->check(counting_number())
+      ->option_text("N");
   add_common_options(command, options);
 }
 
@@ -133,7 +156,8 @@ Verdict replay_or_debug(const ReplayOptions& options) {
 }
 
 int run_tool(int argc, char** argv) {
-  CLI::App app("Replays and minimises the scenarios that test Midden's collector.", "midden-repro");
+  CLI::App app("Replays, minimises and draws the scenarios that test Midden's collector.",
+               "midden-repro");
   app.formatter(std::make_shared<PlainFormatter>());
   app.footer(overview);
   app.set_version_flag("--version", MIDDEN_VERSION);
@@ -141,15 +165,18 @@ int run_tool(int argc, char** argv) {
 
   ReplayOptions replay;
   MinimizeCommandOptions minimize;
+  GraphOptions graph;
   const CLI::App* const replay_subcommand = add_replay(app, replay);
-  add_minimize(app, minimize);
+  const CLI::App* const minimize_subcommand = add_minimize(app, minimize);
+  add_graph(app, graph);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : exit_bad_input;
   }
-  return exit_status_of(replay_subcommand->parsed() ? replay_or_debug(replay)
-                                                    : minimize_file(minimize));
+  if (replay_subcommand->parsed()) return exit_status_of(replay_or_debug(replay));
+  return exit_status_of(minimize_subcommand->parsed() ? minimize_file(minimize)
+                                                      : graph_file(graph));
 }
 
 }  // namespace

@@ -48,7 +48,7 @@ Verdict report_no_failure(const ScenarioFile& file, const CommonOptions& options
   const std::string reason =
       fmt::format("it does not fail in the {} flavour, so there is nothing to minimise",
                   name_of(options.flavour));
-  fmt::print("{}", options.json ? nothing_to_minimize_json(file, reason, options.flavour) + "\n"
+  fmt::print("{}", options.json ? vacuous_json(file, reason, options.flavour) + "\n"
                                 : describe_vacuity(file, {reason}));
   return Verdict::vacuous;
 }

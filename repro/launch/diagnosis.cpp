@@ -49,6 +49,14 @@ std::optional<Headline> parse_headline(std::string_view line) {
     const std::string_view rule = trim(rest->substr(0, rest->rfind(" (")));
     return Headline{"check-failed", std::string(*rest), std::string(rule)};
   }
+  if (const auto rest = after(line, "midden: verify failed: ")) {
+    return Headline{"verify-failed", std::string(*rest), std::string(before(*rest, " ("))};
+  }
+  for (const std::string_view access : {"stale read", "stale write"}) {
+    if (line.starts_with(fmt::format("midden: {}", access))) {
+      return Headline{as_kind(access), std::string(after(line, "midden: ").value_or(access))};
+    }
+  }
   if (const auto rest = after(line, ": runtime error: ")) {
     return Headline{"undefined-behaviour", std::string(*rest)};
   }
@@ -77,7 +85,10 @@ Headline headline_of(ExitStatus status) {
                       strsignal(status.signal))};
 }
 
-bool only_reports(const Frame& frame) { return frame.function == "check_failed"; }
+bool only_reports(const Frame& frame) {
+  return frame.function == "check_failed" ||
+         frame.location.starts_with("gc/src/platform/call_stack");
+}
 
 std::string top_functions(const StackTrace& trace, std::size_t count) {
   std::vector<std::string_view> names;
@@ -138,9 +149,19 @@ Finding diagnose_silent_death(LogLines lines, ExitStatus status) {
   return {headline.kind, signature_of(headline, traces), {}, {}, std::move(evidence)};
 }
 
+Finding stopped_from_outside(std::string_view signature, std::string reason, std::string_view log) {
+  std::vector<std::string> evidence{std::move(reason)};
+  const std::vector<StackTrace> traces = find_stack_traces(split_lines(log));
+  if (!traces.empty()) show_frames(evidence, traces.back());
+  return {std::string(signature), std::string(signature), {}, {}, std::move(evidence)};
+}
+
 }  // namespace
 
 Finding diagnose_crash(std::string_view log, ExitStatus status) {
+  if (status.out_of_memory) {
+    return stopped_from_outside(memory_signature, "it grew past the limit on memory", log);
+  }
   const std::vector<std::string_view> lines = split_lines(log);
   for (LogLines rest = lines; !rest.empty(); rest = rest.subspan(1)) {
     const std::optional<Headline> headline = parse_headline(rest.front());
@@ -155,10 +176,8 @@ Finding diagnose_crash(std::string_view log, ExitStatus status) {
 
 Finding diagnose_hang(std::string_view log, std::chrono::milliseconds time_limit) {
   const std::chrono::duration<double> seconds = time_limit;
-  std::vector<std::string> evidence{fmt::format("still running after {:g} s", seconds.count())};
-  const std::vector<StackTrace> traces = find_stack_traces(split_lines(log));
-  if (!traces.empty()) show_frames(evidence, traces.back());
-  return {std::string(hang_signature), std::string(hang_signature), {}, {}, std::move(evidence)};
+  return stopped_from_outside(hang_signature,
+                              fmt::format("still running after {:g} s", seconds.count()), log);
 }
 
 }  // namespace midden::repro

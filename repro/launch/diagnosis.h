@@ -15,8 +15,9 @@
 
 namespace midden::repro {
 
-// Where a hang was caught is chance, so this is its whole signature.
+// Where a process was stopped is chance, so each of these two is a whole signature.
 inline constexpr std::string_view hang_signature = "hang";
+inline constexpr std::string_view memory_signature = "out-of-memory";
 inline constexpr std::string_view leak_invariant = "leak";
 
 // `log` is the process's stderr, symbolised.

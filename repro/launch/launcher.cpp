@@ -13,19 +13,17 @@
 namespace midden::repro {
 namespace {
 
-// The form of frame that Symbolizer reads.
-constexpr std::string_view raw_frames = "symbolize=0:stack_trace_format='    #%n (%m+%o)'";
-
 std::vector<std::string> environment_for(LeakCheck leak_check) {
   const std::string_view leaks = leak_check == LeakCheck::off ? ":detect_leaks=0" : "";
   return {sanitizer_options("ASAN_OPTIONS", fmt::format("{}{}", raw_frames, leaks)),
           sanitizer_options("TSAN_OPTIONS", raw_frames)};
 }
 
-// A runner's stdout: lines of trace, and one line of JSON.
+// A runner's stdout: a line of JSON for each run, a line for each drawing, and the trace.
 class RunnerOutput {
  public:
-  explicit RunnerOutput(const OutputSink& trace) : trace_(trace) {}
+  RunnerOutput(const OutputSink& trace, std::vector<Outcome>& clean)
+      : trace_(trace), clean_(clean) {}
 
   void add(std::string_view text) {
     pending_ += text;
@@ -38,18 +36,24 @@ class RunnerOutput {
   }
 
   const std::optional<Outcome>& outcome() const { return outcome_; }
+  const std::string& heap_graph() const { return heap_graph_; }
 
  private:
   void take_line(std::string_view line) {
     if (line.starts_with('{')) {
       outcome_ = parse_outcome(line);
+      if (outcome_ && !outcome_->finding) clean_.push_back(*outcome_);
+    } else if (line.starts_with("digraph ")) {
+      heap_graph_ = line;
     } else if (trace_) {
       trace_(line);
     }
   }
 
   const OutputSink& trace_;
+  std::vector<Outcome>& clean_;
   std::string pending_;
+  std::string heap_graph_;
   std::optional<Outcome> outcome_;
 };
 
@@ -74,7 +78,8 @@ std::string sanitizer_options(const char* variable, std::string_view options) {
   return fmt::format("{}={}:{}", variable, inherited == nullptr ? "" : inherited, options);
 }
 
-Launcher::Launcher(std::filesystem::path libexec_dir) : libexec_dir_(std::move(libexec_dir)) {}
+Launcher::Launcher(std::filesystem::path libexec_dir, Supervision supervision)
+    : libexec_dir_(std::move(libexec_dir)), supervision_(std::move(supervision)) {}
 
 std::filesystem::path Launcher::runner_path(Flavour flavour) const {
   return libexec_dir_ / fmt::format("runner-{}", name_of(flavour));
@@ -85,18 +90,51 @@ Run Launcher::launch(const Scenario& scenario, const LaunchOptions& options) {
 }
 
 Run Launcher::launch(std::string_view text, const LaunchOptions& options) {
-  Command command{.program = runner_path(options.flavour),
-                  .arguments = {"--json", "/dev/stdin"},
-                  .environment = environment_for(options.leak_check),
-                  .input = std::string(text)};
-  if (options.trace) command.arguments.emplace_back("--trace");
+  std::vector<Outcome> clean;
+  return serve(text, options, {}, clean);
+}
 
-  RunnerOutput output(options.trace);
-  const ProcessResult result =
-      run_process(command, options.time_limit, [&](std::string_view part) { output.add(part); });
+Series Launcher::launch_series(const Scenario& scenario, std::uint64_t first_seed,
+                               std::uint64_t count, const LaunchOptions& options) {
+  const std::string text = print_scenario(scenario);
+  Series series;
+  while (series.clean.size() < count && !series.failure) {
+    const std::size_t done = series.clean.size();
+    Run last = serve(text, options,
+                     {fmt::format("--first-seed={}", first_seed + done),
+                      fmt::format("--schedules={}", count - done)},
+                     series.clean);
+    if (!last.outcome.finding) continue;
+    // Only a process's first run has had the whole of the time limit.
+    const bool cut_short =
+        last.outcome.finding->signature == hang_signature && series.clean.size() > done;
+    if (!cut_short) series.failure = std::move(last);
+  }
+  return series;
+}
+
+Run Launcher::serve(std::string_view text, const LaunchOptions& options,
+                    std::vector<std::string> arguments, std::vector<Outcome>& clean) {
+  if (options.trace) arguments.emplace_back("--trace");
+  if (options.drawn_cycle) arguments.push_back(fmt::format("--draw={}", *options.drawn_cycle));
+  arguments.insert(arguments.end(), {"--json", "/dev/stdin"});
+  Command command{.program = runner_path(options.flavour),
+                  .arguments = std::move(arguments),
+                  .environment = environment_for(options.leak_check),
+                  .input = std::string(text),
+                  .memory_limit_bytes = supervision_.memory_limit_bytes};
+  command.environment.insert(command.environment.end(), supervision_.environment.begin(),
+                             supervision_.environment.end());
+
+  RunnerOutput output(options.trace, clean);
+  const ProcessResult result = run_process(command, options.time_limit, [&](std::string_view part) {
+    output.add(part);
+    supervision_.while_waiting();
+  });
 
   Run run{.outcome = output.outcome().value_or(Outcome{}),
-          .log = symbolizer_.symbolize(result.errors, command.program)};
+          .log = symbolizer_.symbolize(result.errors, command.program),
+          .heap_graph = output.heap_graph()};
   if (result.status.succeeded() && output.outcome()) return run;
   if (result.status.code == exit_bad_input) {
     throw std::runtime_error(fmt::format("{} did not run: {}", command.program.string(), run.log));

@@ -10,8 +10,11 @@
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "repro/launch/process.h"
 #include "repro/launch/symbolizer.h"
@@ -27,7 +30,15 @@ std::filesystem::path default_libexec_dir();
 // For Command::environment: the user's own options in this variable, and then these, which win.
 std::string sanitizer_options(const char* variable, std::string_view options);
 
+// Options that make a sanitiser print its frames in the form that Symbolizer reads.
+inline constexpr std::string_view raw_frames = "symbolize=0:stack_trace_format='    #%n (%m+%o)'";
+
 inline constexpr std::chrono::seconds default_time_limit{60};
+// Well above what a scenario within the limits needs.
+inline constexpr std::size_t default_memory_limit_bytes = std::size_t{4} << 30U;
+
+// For LaunchOptions::drawn_cycle: the one in which the run fails, or else its last.
+inline constexpr std::uint64_t last_cycle = 0;
 
 enum class LeakCheck : std::uint8_t { on, off };
 
@@ -36,28 +47,53 @@ struct LaunchOptions {
   std::chrono::milliseconds time_limit = default_time_limit;
   LeakCheck leak_check = LeakCheck::on;
   OutputSink trace{};  // if set, gets a line for each step, cycle and thread switch
+  std::optional<std::uint64_t> drawn_cycle{};
 };
 
 struct Run {
   // If the runner died, this has the probes that had fired, and no digest.
   Outcome outcome;
-  std::string log;  // the runner's stderr, with its stacks symbolised
+  std::string log;           // the runner's stderr, with its stacks symbolised
+  std::string heap_graph{};  // for Graphviz; empty unless the cycle that was asked for came
+};
+
+// Runs of one scenario under the schedules that reschedule.h makes from consecutive seeds.
+struct Series {
+  std::vector<Outcome> clean;    // of the runs that found nothing
+  std::optional<Run> failure{};  // of the run after those
+};
+
+// What all of a launcher's runners run under.
+struct Supervision {
+  std::size_t memory_limit_bytes = default_memory_limit_bytes;
+  std::vector<std::string> environment{};  // NAME=value
+  // Called many times a second while a runner runs. If it throws, the runner is killed.
+  std::function<void()> while_waiting = [] {};
 };
 
 // Not thread-safe: give each thread its own.
 class Launcher {
  public:
-  explicit Launcher(std::filesystem::path libexec_dir = default_libexec_dir());
+  explicit Launcher(std::filesystem::path libexec_dir = default_libexec_dir(),
+                    Supervision supervision = {});
 
   // Requires a scenario within the limits. Throws std::runtime_error if the runner cannot start.
   Run launch(const Scenario& scenario, const LaunchOptions& options = {});
   // As above. The trace gives the lines of this text.
   Run launch(std::string_view text, const LaunchOptions& options = {});
+  // Up to `count` runs, many to a process, which is far quicker. The time limit is for each.
+  Series launch_series(const Scenario& scenario, std::uint64_t first_seed, std::uint64_t count,
+                       const LaunchOptions& options = {});
 
   std::filesystem::path runner_path(Flavour flavour) const;
 
  private:
+  // Adds the outcomes that had no finding to `clean`, and gives the last run.
+  Run serve(std::string_view text, const LaunchOptions& options, std::vector<std::string> arguments,
+            std::vector<Outcome>& clean);
+
   std::filesystem::path libexec_dir_;
+  Supervision supervision_;
   Symbolizer symbolizer_;
 };
 

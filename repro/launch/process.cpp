@@ -12,6 +12,7 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <fstream>
 #include <system_error>
 #include <utility>
 
@@ -126,7 +127,7 @@ milliseconds time_until(Clock::time_point deadline) {
 
 }  // namespace
 
-Process::Process(const Command& command) {
+Process::Process(const Command& command) : memory_limit_bytes_(command.memory_limit_bytes) {
   const Image image(command);
   const Descriptor input = file_holding(command.input);
   Pipe output = make_pipe();
@@ -159,8 +160,9 @@ std::optional<ExitStatus> Process::wait_for(milliseconds patience) {
     if (has_ended()) {
       reap();
       while (gather(0ms)) continue;
-    } else if (Clock::now() >= deadline) {
-      break;
+    } else {
+      enforce_memory_limit();
+      if (Clock::now() >= deadline) break;
     }
   }
   return status_;
@@ -193,12 +195,28 @@ bool Process::has_ended() const {
   return info.si_pid != 0;
 }
 
+// An rlimit would not do: sanitisers and heaps reserve terabytes that they never touch.
+void Process::enforce_memory_limit() {
+  if (memory_limit_bytes_ == 0) return;
+  std::size_t mapped_pages = 0;
+  std::size_t resident_pages = 0;
+  std::ifstream("/proc/" + std::to_string(id_) + "/statm") >> mapped_pages >> resident_pages;
+  const std::size_t bytes = resident_pages * static_cast<std::size_t>(getpagesize());
+  if (bytes <= memory_limit_bytes_) return;
+  if (!std::exchange(out_of_memory_, true)) {
+    send(SIGABRT);
+  } else if (bytes > memory_limit_bytes_ + memory_limit_bytes_ / 2) {
+    send(SIGKILL);
+  }
+}
+
 void Process::reap() {
   kill(-id_, SIGKILL);  // before the wait, while no other process can have this ID
   int status = 0;
   TEMP_FAILURE_RETRY(waitpid(id_, &status, 0));
   status_ = WIFSIGNALED(status) ? ExitStatus{.signal = WTERMSIG(status)}
                                 : ExitStatus{.code = WEXITSTATUS(status)};
+  status_->out_of_memory = out_of_memory_ && !status_->succeeded();
 }
 
 ProcessResult run_process(const Command& command, milliseconds time_limit, const OutputSink& sink) {
@@ -222,6 +240,15 @@ ProcessResult run_process(const Command& command, milliseconds time_limit, const
   result.output = process.take_output();
   result.errors = process.take_errors();
   return result;
+}
+
+std::string output_of(const Command& command, milliseconds time_limit) {
+  std::string output;
+  const ProcessResult result =
+      run_process(command, time_limit, [&](std::string_view part) { output += part; });
+  if (result.status.succeeded()) return output;
+  throw std::runtime_error(command.program.string() +
+                           (result.timed_out ? " took too long" : " failed: " + result.errors));
 }
 
 // Not hardware_concurrency(), which ignores taskset and a container's share of the machine.

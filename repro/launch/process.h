@@ -24,11 +24,14 @@ struct Command {
   std::vector<std::string> arguments{};
   std::vector<std::string> environment{};  // NAME=value, over the parent's
   std::string input{};                     // all of stdin
+  // Past this much resident memory the child gets SIGABRT, and then SIGKILL. Zero: no limit.
+  std::size_t memory_limit_bytes = 0;
 };
 
 struct ExitStatus {
-  int code = 0;    // meaningful if no signal ended the process
-  int signal = 0;  // the one that did
+  int code = 0;                // meaningful if no signal ended the process
+  int signal = 0;              // the one that did
+  bool out_of_memory = false;  // it was stopped at its command's limit
 
   bool succeeded() const { return code == 0 && signal == 0; }
 };
@@ -68,10 +71,13 @@ class Process {
   // Reads once from each pipe that is ready in time. False if neither was.
   bool gather(std::chrono::milliseconds patience);
   bool has_ended() const;
+  void enforce_memory_limit();
   // Kills what is left of the group, and collects the child's status.
   void reap();
 
   pid_t id_ = 0;
+  std::size_t memory_limit_bytes_;
+  bool out_of_memory_ = false;
   Stream output_;
   Stream errors_;
   std::optional<ExitStatus> status_;
@@ -90,6 +96,9 @@ using OutputSink = std::function<void(std::string_view)>;
 // and soon afterwards SIGKILL.
 ProcessResult run_process(const Command& command, std::chrono::milliseconds time_limit,
                           const OutputSink& sink = {});
+
+// The stdout of a command that must succeed. Throws std::runtime_error, with its stderr, if not.
+std::string output_of(const Command& command, std::chrono::milliseconds time_limit);
 
 // How many processes can run at once.
 std::size_t usable_cores();

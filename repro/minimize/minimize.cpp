@@ -56,7 +56,7 @@ class Trials {
     const bool repeats = runs_on_fibers(options_.flavour) || candidate.threads.size() < 2;
     for (unsigned i = 0; i < (repeats ? 1 : tries_on_real_threads) && !is_out_of_time(); ++i) {
       Run run = launch(candidate, patience_factor * patience_for(candidate));
-      if (signature_of(run) == signature()) {
+      if (is_alike(run)) {
         last_.scenario = candidate;
         last_.run = std::move(run);
         return true;
@@ -71,6 +71,13 @@ class Trials {
  private:
   static std::string_view signature_of(const Run& run) {
     return run.outcome.finding ? run.outcome.finding->signature : std::string_view();
+  }
+
+  bool is_alike(const Run& run) const {
+    if (signature_of(run) == signature()) return true;
+    // A candidate gets too little time to be called a hang on the strength of one run.
+    return options_.likeness == Likeness::any_failure && run.outcome.finding &&
+           signature_of(run) != hang_signature;
   }
 
   bool is_out_of_time() const { return std::chrono::steady_clock::now() >= options_.deadline; }

@@ -20,12 +20,16 @@ struct MinimizeProgress {
   std::size_t steps = 0;  // of the smallest failing scenario so far
 };
 
+// What a smaller scenario must share with the original.
+enum class Likeness : std::uint8_t { signature, any_failure };
+
 struct MinimizeOptions {
   Flavour flavour = Flavour::checked;
   std::chrono::milliseconds time_limit = default_time_limit;  // the most that one run may take
   // Once this has passed, the smallest scenario so far is the result.
   std::chrono::steady_clock::time_point deadline = std::chrono::steady_clock::time_point::max();
   std::function<void(const MinimizeProgress&)> on_progress{};  // after each run
+  Likeness likeness = Likeness::signature;
 };
 
 struct Minimized {

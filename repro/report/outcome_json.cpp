@@ -31,14 +31,8 @@ Outcome outcome_from(const Json& json) {
   for (const Json& name : json.value("unmet", Json::array())) {
     if (const auto probe = probe_named(name.get<std::string>())) outcome.unmet.push_back(*probe);
   }
-  const Json exercise = json.value("exercise", Json::object());
-  for (const auto& [key, member] : exercise_counters) {
-    outcome.exercise.*member = exercise.value(key, std::uint64_t{0});
-  }
-  const Json probes = json.value("probes", Json::object());
-  for (const ProbeInfo& info : probe_table) {
-    outcome.probes[info.probe] = probes.value(info.name, std::uint64_t{0});
-  }
+  outcome.exercise = exercise_from(json.value("exercise", Json::object()));
+  outcome.probes = probes_from(json.value("probes", Json::object()));
   outcome.digest = digest_from(json, "digest");
   outcome.reads_digest = digest_from(json, "reads_digest");
   return outcome;
@@ -79,6 +73,22 @@ Json json_of(const Outcome& outcome) {
           {"reads_digest", print_digest(outcome.reads_digest)},
           {"exercise", json_of(outcome.exercise)},
           {"probes", json_of(outcome.probes)}};
+}
+
+ProbeCounts probes_from(const Json& json) {
+  ProbeCounts probes;
+  for (const ProbeInfo& info : probe_table) {
+    probes[info.probe] = json.value(info.name, std::uint64_t{0});
+  }
+  return probes;
+}
+
+Exercise exercise_from(const Json& json) {
+  Exercise exercise;
+  for (const auto& [key, member] : exercise_counters) {
+    exercise.*member = json.value(key, std::uint64_t{0});
+  }
+  return exercise;
 }
 
 std::string print_json(const Json& json) {

@@ -18,6 +18,10 @@ Json json_of(const Exercise& exercise);
 Json json_of(const Finding& finding);
 Json json_of(const Outcome& outcome);
 
+// By name: absent keys are zero, and unknown ones are ignored.
+ProbeCounts probes_from(const Json& json);
+Exercise exercise_from(const Json& json);
+
 // One line. Bytes that are not UTF-8, as a log or a file's name may hold, are replaced.
 std::string print_json(const Json& json);
 

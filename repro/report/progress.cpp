@@ -1,6 +1,7 @@
 #include "repro/report/progress.h"
 
 #include <fmt/core.h>
+#include <poll.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -19,6 +20,12 @@ std::size_t usable_columns() {
   return known ? size.ws_col - 1U : 79U;
 }
 
+// A connection that has stalled must not stall the work.
+bool is_listening() {
+  pollfd terminal{STDERR_FILENO, POLLOUT, 0};
+  return poll(&terminal, 1, 0) > 0;
+}
+
 }  // namespace
 
 ProgressLine::ProgressLine() : on_terminal_(isatty(STDERR_FILENO) != 0) {}
@@ -26,7 +33,9 @@ ProgressLine::ProgressLine() : on_terminal_(isatty(STDERR_FILENO) != 0) {}
 void ProgressLine::show(std::string_view text) {
   const auto now = std::chrono::steady_clock::now();
   if (!on_terminal_ || (visible_ && now - drawn_at_ < redraw_interval)) return;
-  fmt::print(stderr, "{}{}", erase_line, text.substr(0, usable_columns()));
+  if (!is_listening()) return;
+  // Not fmt::print, which throws once the terminal has hung up.
+  std::fputs(fmt::format("{}{}", erase_line, text.substr(0, usable_columns())).c_str(), stderr);
   visible_ = true;
   drawn_at_ = now;
 }

@@ -4,7 +4,7 @@ foreach(flavour IN LISTS MIDDEN_FLAVOURS)
   target_link_libraries(midden_steps_${flavour} PUBLIC midden_gc_${flavour} midden_shadow)
 
   add_library(midden_runner_${flavour} STATIC
-    actor.cpp journal.cpp resident.cpp run.cpp stage.cpp world.cpp)
+    actor.cpp journal.cpp resident.cpp run.cpp sabotage.cpp stage.cpp world.cpp)
   target_link_libraries(midden_runner_${flavour} PUBLIC midden_steps_${flavour})
 endforeach()
 

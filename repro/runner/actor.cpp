@@ -15,7 +15,7 @@ void Actor::perform(const Steps& steps) {
     executor_.begin_step(steps[index]);
     stage_.listener().before_step(step_);
     stage_.count(&Exercise::steps);
-    perform(steps[index]);
+    if (!botch(steps[index])) perform(steps[index]);
   }
   performing_ = false;
   detach();

@@ -84,6 +84,10 @@ class Actor {
   void walk();
   void explain(Root root);
 
+  // sabotage.cpp. Each is true if it has performed the step, wrongly.
+  bool botch(const Step& step);
+  bool store_without_barrier(const Step& step);
+
   Stage& stage_;
   Executor& executor_;
   const WordCodec codec_;

@@ -2,6 +2,7 @@
 
 #include <sanitizer/asan_interface.h>
 #include <sanitizer/common_interface_defs.h>
+#include <unistd.h>
 
 #include <array>
 #include <boost/context/protected_fixedsize_stack.hpp>
@@ -16,11 +17,20 @@ namespace context = boost::context;
 
 constexpr std::size_t usable_stack_bytes = std::size_t{256} << 10U;
 
+// The builds that measure coverage, and some of OSS-Fuzz's, have fibers and no ASan.
+constexpr bool under_asan = __has_feature(address_sanitizer);
+
+// Boost's own traits are compiled against libstdc++, and OSS-Fuzz links libc++.
+struct StackTraits {
+  static std::size_t page_size() { return static_cast<std::size_t>(getpagesize()); }
+};
+using StackAllocator = context::basic_protected_fixedsize_stack<StackTraits>;
+
 // Stacks are kept for the life of the process: mapping one costs more than a short run does.
 char* stack_top(std::size_t index) {
   static std::array<void*, max_threads> tops{};
   void*& top = tops.at(index);
-  if (top == nullptr) top = context::protected_fixedsize_stack(usable_stack_bytes).allocate().sp;
+  if (top == nullptr) top = StackAllocator(usable_stack_bytes).allocate().sp;
   return static_cast<char*>(top);
 }
 
@@ -38,7 +48,9 @@ Fiber::Fiber(std::size_t index, std::function<void()> body)
 void Fiber::switch_to(Fiber& next) {
   Handover handover{this, &next};
   void* fake_stack = nullptr;
-  __sanitizer_start_switch_fiber(&fake_stack, next.stack_bottom_, next.stack_bytes_);
+  if constexpr (under_asan) {
+    __sanitizer_start_switch_fiber(&fake_stack, next.stack_bottom_, next.stack_bytes_);
+  }
   const context::detail::transfer_t back = context::detail::jump_fcontext(next.context_, &handover);
   arrive(back, fake_stack);
 }
@@ -48,7 +60,7 @@ void Fiber::enter(context::detail::transfer_t transfer) { arrive(transfer, nullp
 Fiber& Fiber::arrive(context::detail::transfer_t transfer, void* fake_stack) {
   const void* left_bottom = nullptr;
   std::size_t left_bytes = 0;
-  __sanitizer_finish_switch_fiber(fake_stack, &left_bottom, &left_bytes);
+  if constexpr (under_asan) __sanitizer_finish_switch_fiber(fake_stack, &left_bottom, &left_bytes);
   const auto [from, to] = *static_cast<Handover*>(transfer.data);
   from->context_ = transfer.fctx;
   from->stack_bottom_ = left_bottom;

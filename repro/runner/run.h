@@ -6,11 +6,14 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "repro/scenario/outcome.h"
 #include "repro/scenario/scenario.h"
 
 namespace midden::repro {
+
+class Graph;
 
 // Told of a run's progress, on the thread that makes it.
 class RunListener {
@@ -21,6 +24,9 @@ class RunListener {
   // The world is stopped, and nothing has moved. Each heap numbers its cycles from 1.
   virtual void before_cycle(std::uint64_t /*number*/, std::string_view /*kind*/) {}
   virtual void on_switch(std::uint32_t /*from_thread*/, std::uint32_t /*to_thread*/) {}
+  // What the shadow heap holds: once it has predicted a cycle, and when it has found a violation.
+  virtual void on_prediction(const Graph& /*graph*/, std::uint64_t /*cycle_number*/) {}
+  virtual void on_violation(const Graph& /*graph*/, const Finding& /*finding*/) {}
 };
 
 // A finding abandons the run where it stands, and leaks its heaps and threads: leave the process

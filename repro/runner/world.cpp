@@ -90,6 +90,7 @@ void World::judge(Check check) {
     finding.cycle = fmt::format("{} #{}", name_of(cycle_->kind), cycle_->number);
   }
   if (!violation->circumstances.empty()) finding.signature += " " + violation->circumstances;
+  stage_.listener().on_violation(shadow_.graph(), finding);
   stage_.fail(std::move(finding));
 }
 
@@ -144,6 +145,7 @@ void World::before_cycle(std::uint64_t number, Collection kind, Cause cause) {
   earlier_page_refusals_ = executor_.refusals(Resource::pages);
   stage_.listener().before_cycle(number, name_of(heading.kind));
   judge([&] { shadow_.before_cycle(heading); });
+  stage_.listener().on_prediction(shadow_.graph(), number);
 }
 
 void World::after_cycle(const CycleStats& cycle) {

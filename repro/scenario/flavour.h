@@ -10,10 +10,11 @@
 namespace midden::repro {
 
 enum class Flavour : std::uint8_t { checked, tsan, release };
+inline constexpr auto flavour_names =
+    std::to_array<std::string_view>({"checked", "tsan", "release"});
 
 constexpr std::string_view name_of(Flavour flavour) {
-  constexpr auto names = std::to_array<std::string_view>({"checked", "tsan", "release"});
-  return names[static_cast<std::size_t>(flavour)];
+  return flavour_names[static_cast<std::size_t>(flavour)];
 }
 
 // On fibers a run follows its schedule, suffers its faults and repeats exactly. On real threads it

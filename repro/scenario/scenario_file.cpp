@@ -46,14 +46,6 @@ std::string read_text(const std::filesystem::path& path) {
   return text;
 }
 
-void write_text(const std::filesystem::path& path, std::string_view text) {
-  const File file(std::fopen(path.c_str(), "wbe"));
-  if (!file || std::fwrite(text.data(), 1, text.size(), file.get()) != text.size() ||
-      std::fflush(file.get()) != 0) {
-    throw_io_error(path, "write");
-  }
-}
-
 std::string as_comment(std::string_view text) {
   std::string comment;
   for (const auto line : std::views::split(text, '\n')) {
@@ -63,6 +55,14 @@ std::string as_comment(std::string_view text) {
 }
 
 }  // namespace
+
+void write_text(const std::filesystem::path& path, std::string_view text) {
+  const File file(std::fopen(path.c_str(), "wbe"));
+  if (!file || std::fwrite(text.data(), 1, text.size(), file.get()) != text.size() ||
+      std::fflush(file.get()) != 0) {
+    throw_io_error(path, "write");
+  }
+}
 
 ScenarioFile scenario_from_text(std::string name, std::string text) {
   ParseResult result = parse_scenario(text);

@@ -23,7 +23,8 @@ struct ScenarioFile : ParsedScenario {
   std::string text;
 };
 
-// These three throw InputError.
+// These throw InputError.
+void write_text(const std::filesystem::path& path, std::string_view text);
 ScenarioFile load_scenario(const std::filesystem::path& path);
 ScenarioFile scenario_from_text(std::string name, std::string text);
 // Each line of `comment` heads the file, behind a `#`.

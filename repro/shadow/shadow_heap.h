@@ -36,6 +36,7 @@ class ShadowHeap {
   Recount after_cycle(const HeapSighting& heap);
   void after_teardown(std::vector<std::uint64_t> destroyed);
 
+  const Graph& graph() const { return graph_; }
   std::size_t object_count() const { return graph_.nodes().size(); }
   const Digest& digest() const { return digest_; }
   const Digest& reads_digest() const { return reads_digest_; }

@@ -1,106 +1,140 @@
 // Whole campaigns, on a stand-in for the collector that fails on demand (flawed_runner.cpp).
 
-#include "fuzz/campaign/campaign.h"
-
-#include <gtest/gtest.h>
-
-#include <cstdlib>
-
-#include "fuzz/campaign/summary_text.h"
 #include "repro/launch/launcher.h"
 #include "repro/scenario/scenario_file.h"
-#include "tests/fuzz/scratch_folder.h"
+#include "tests/fuzz/fuzz_tool.h"
 
 namespace midden::fuzz {
 namespace {
 
-using repro::Verdict;
+using nlohmann::json;
 
-class Campaign : public testing::Test {
+class Campaign : public FuzzTool {
  protected:
-  Summary run_with(const char* flaw) {
-    ::setenv("MIDDEN_TEST_FLAW", flaw, /*replace=*/1);
-    return run_campaign(plan, Folder(scratch.path(), plan.seed));
+  json run_with(const char* flaw_name, const Arguments& flags = {"--scenarios", "400"}) {
+    give_flaw(flaw_name);
+    return json_from(run(flags));
   }
 
-  std::string signature_on_replay(const std::filesystem::path& path) const {
-    const repro::Run run =
-        repro::Launcher(plan.libexec_dir).launch(repro::load_scenario(path).text);
-    return run.outcome.finding.value_or(repro::Finding{}).signature;
+  json first_finding_with(const char* flaw_name, Arguments flags = {}) {
+    flags.insert(flags.end(), {"--scenarios", "2000", "--stop-at-first"});
+    const json findings = run_with(flaw_name, flags)["findings"];
+    EXPECT_EQ(findings.size(), 1);
+    return findings.at(0);
   }
 
-  ScratchFolder scratch;
-  Plan plan{.targets = {Target::midgc},
-            .time = std::nullopt,
-            .scenarios = 2000,
-            .stop_at_first = true,
-            .seed = 1,
-            .libexec_dir = MIDDEN_FLAWED_DIR};
+  std::string signature_on_replay(const std::string& path) const {
+    repro::Launcher launcher(build / "libexec" / "midden", {.environment = {"FLAW=" + flaw}});
+    const repro::Run replay = launcher.launch(repro::load_scenario(path).text);
+    return replay.outcome.finding.value_or(repro::Finding{}).signature;
+  }
 };
 
 TEST_F(Campaign, CountsEveryScenarioOfEveryJobOnce) {
-  plan.jobs = 3;
-  const Summary summary = run_with("none");
-  EXPECT_EQ(summary.verdict(), Verdict::pass);
-  EXPECT_EQ(summary.total().scenarios, 2000);
-  EXPECT_EQ(summary.total().probes[Probe::minor], 2000);
+  const json summary = run_with("none", {"--scenarios", "2000", "--jobs", "3"});
+  EXPECT_EQ(summary["verdict"], "pass");
+  EXPECT_EQ(summary["scenarios"], 2000);
+  EXPECT_EQ(summary["probes"]["minor"], 2000);
+  EXPECT_EQ(summary["targets"][0]["canary"], "caught");
 }
 
-TEST_F(Campaign, IsVacuousIfNothingMoves) {
-  const Summary summary = run_with("nothing-moves");
-  EXPECT_EQ(summary.verdict(), Verdict::vacuous);
-  EXPECT_NE(describe_summary(summary).find("VACUOUS: midgc moved no object"), std::string::npos);
+TEST_F(Campaign, IsVacuousIfALaneMovesNothing) {
+  EXPECT_EQ(run_with("nothing-moves")["verdict"], "vacuous");
+  EXPECT_TRUE(says(tool({"report", out}).output, "VACUOUS: midgc moved no object"));
+}
+
+TEST_F(Campaign, IsVacuousIfALaneMissesItsCanary) {
+  const json summary = run_with("blind");
+  EXPECT_EQ(summary["verdict"], "vacuous");
+  EXPECT_EQ(summary["scenarios"], 400);
+  EXPECT_EQ(summary["targets"][0]["shortfall"], "missed its canary");
 }
 
 TEST_F(Campaign, StoresAFindingThatReplaysAsFoundAndMinimised) {
-  const Summary summary = run_with("finding");
-  EXPECT_EQ(summary.verdict(), Verdict::fail);
-  ASSERT_EQ(summary.bugs.size(), 1);
-  const Bug& bug = summary.bugs[0];
-  EXPECT_TRUE(bug.confirmed);
-  EXPECT_EQ(bug.minimized_steps, 2);
-  EXPECT_EQ(signature_on_replay(bug.folder.original()), "lost-object minor");
-  EXPECT_EQ(signature_on_replay(bug.folder.minimized()), "lost-object minor");
-  EXPECT_TRUE(read_if_present(bug.folder.log()).value_or("").starts_with("FAIL lost-object"));
+  const json finding = first_finding_with("finding");
+  EXPECT_EQ(finding["confirmed"], true);
+  EXPECT_EQ(finding["minimized_steps"], 2);
+  EXPECT_EQ(signature_on_replay(finding["original"]), "lost-object minor");
+  EXPECT_EQ(signature_on_replay(finding["minimized"]), "lost-object minor");
+  EXPECT_TRUE(says(read_if_present(finding["log"].get<std::string>()).value_or(""), "FAIL lost-"));
 
-  const std::string record = read_if_present(bug.folder.record()).value_or("");
-  EXPECT_NE(record.find(R"("minimized":"findings/lost-object-)"), std::string::npos) << record;
+  const std::string name = finding["name"];
+  EXPECT_EQ(json_in(out / "findings" / name / "finding.json")["replay"],
+            "midden-repro replay findings/" + name + "/minimized.scn");
 }
 
-TEST_F(Campaign, GoesOnAfterFindingsAndGroupsThemBySignature) {
-  plan.stop_at_first = false;
-  plan.scenarios = 400;
-  const Summary summary = run_with("two-findings");
-  ASSERT_EQ(summary.bugs.size(), 2);
-  EXPECT_NE(summary.bugs[0].folder.path, summary.bugs[1].folder.path);
-  EXPECT_GT(summary.bugs[0].count + summary.bugs[1].count, 2);
-  EXPECT_EQ(summary.total().scenarios, 400);
+TEST_F(Campaign, GoesOnAfterFindingsAndGivesEachBugOnce) {
+  const json summary = run_with("two-bugs");
+  const json& findings = summary["findings"];
+  ASSERT_EQ(findings.size(), 2);
+  EXPECT_NE(findings[0]["minimized"], findings[1]["minimized"]);
+  EXPECT_GT(findings[0]["count"].get<int>() + findings[1]["count"].get<int>(), 2);
+  EXPECT_EQ(summary["scenarios"], 400);
+}
+
+TEST_F(Campaign, TakesSignaturesThatShrinkToOneFailureForOneBug) {
+  const json findings = run_with("two-guises")["findings"];
+  ASSERT_EQ(findings.size(), 1);
+  ASSERT_EQ(findings[0]["variants"].size(), 1);
+  EXPECT_NE(signature_on_replay(findings[0]["minimized"]),
+            signature_on_replay(findings[0]["variants"][0]["minimized"]));
 }
 
 TEST_F(Campaign, MinimisesACrashAndKeepsTheCountsFromBeforeIt) {
-  const Summary summary = run_with("crash");
-  ASSERT_EQ(summary.bugs.size(), 1);
-  EXPECT_EQ(summary.bugs[0].minimized_steps, 2);
-  EXPECT_EQ(summary.total().exercise.minors + 1, summary.total().scenarios);
+  EXPECT_EQ(first_finding_with("crash")["minimized_steps"], 2);
+  const json summary = json_from({"report", out});
+  EXPECT_EQ(summary["collections"].get<int>() + 1, summary["scenarios"]);
 }
 
 TEST_F(Campaign, FailsOnAFindingThatDoesNotReplay) {
-  const Summary summary = run_with("flaky");
-  ASSERT_EQ(summary.bugs.size(), 1);
-  EXPECT_FALSE(summary.bugs[0].confirmed);
-  EXPECT_EQ(summary.bugs[0].finding.signature, "lost-object minor");
-  EXPECT_TRUE(exists(summary.bugs[0].folder.original()));
+  const json finding = first_finding_with("flaky");
+  EXPECT_EQ(finding["confirmed"], false);
+  EXPECT_EQ(finding["signature"], "lost-object minor");
+  EXPECT_TRUE(std::filesystem::exists(finding["original"].get<std::string>()));
+  EXPECT_TRUE(says(tool({"report", out}).output, "flaky"));
 }
 
-TEST_F(Campaign, FailsOnAWorkerThatDiesWithoutAWord) {
-  const Summary summary = run_with("killed");
-  ASSERT_EQ(summary.bugs.size(), 1);
-  EXPECT_NE(describe_summary(summary).find("left no input"), std::string::npos);
+TEST_F(Campaign, RecoversTheInputOfAWorkerThatDiesWithoutAWord) {
+  EXPECT_EQ(first_finding_with("killed")["minimized_steps"], 2);
 }
 
-TEST_F(Campaign, ThrowsIfATargetIsMissing) {
-  plan.targets = {Target::lifecycle};
-  EXPECT_THROW(run_with("none"), std::runtime_error);
+TEST_F(Campaign, StopsAWorkerThatEatsMemoryAndKeepsItsInput) {
+  const json finding = first_finding_with("greedy", {"--worker-memory", "200"});
+  EXPECT_EQ(finding["signature"], "out-of-memory");
+  EXPECT_NE(finding["original"], nullptr);
+}
+
+TEST_F(Campaign, StopsAWorkerThatHangsAndKeepsItsInput) {
+  const json finding = first_finding_with("hang");
+  EXPECT_EQ(finding["signature"], "hang");
+  EXPECT_NE(finding["original"], nullptr);
+}
+
+TEST_F(Campaign, GetsPastAFailingInputInItsCorpus) {
+  run_with("none", {"--scenarios", "10"});
+  const std::filesystem::path fatal = out / "corpus" / "midgc" / "fatal.scn";
+  write_atomically(fatal, "midden-scenario 1\ncompact\nweak r0 r1\n");
+  const json findings = run_with("finding", {"--scenarios", "5"})["findings"];
+  ASSERT_EQ(findings.size(), 1);
+  EXPECT_EQ(findings[0]["original_steps"], 2);
+  EXPECT_FALSE(exists(fatal));
+}
+
+TEST_F(Campaign, KeepsTheUsersInstrumentsFromItsWorkers) {
+  give_flaw("inherited");
+  repro::Command with_zeal = command(run({"--scenarios", "400"}));
+  with_zeal.environment.emplace_back("MIDDEN_ZEAL=1");
+  const repro::ProcessResult result = repro::run_process(with_zeal, patience);
+  EXPECT_TRUE(result.status.succeeded()) << result.output;
+  EXPECT_TRUE(says(result.errors, "ignoring MIDDEN_ZEAL"));
+}
+
+TEST_F(Campaign, NamesALaneThatIsNotBuiltAndCreatesNothing) {
+  give_flaw("none");
+  const repro::ProcessResult result = tool(run({"--target", "tsan"}));
+  EXPECT_EQ(result.status.code, 2);
+  EXPECT_TRUE(says(result.errors, "fuzz-tsan, which is missing; run ci/build"));
+  EXPECT_FALSE(exists(out));
 }
 
 }  // namespace

@@ -1,54 +1,21 @@
-// midden-fuzz as a user runs it, on the real collector.
+// midden-fuzz run, on the real collector.
 
-#include <gtest/gtest.h>
-
-#include <csignal>
-#include <nlohmann/json.hpp>
-
-#include "fuzz/campaign/folder.h"
+#include "fuzz/campaign/build.h"
 #include "midden/probes.h"
-#include "repro/launch/process.h"
-#include "tests/fuzz/scratch_folder.h"
+#include "tests/fuzz/fuzz_tool.h"
 
 namespace midden::fuzz {
 namespace {
 
 namespace fs = std::filesystem;
-using namespace std::chrono_literals;
 using nlohmann::json;
-using Arguments = std::vector<std::string>;
 
-constexpr auto patience = 9min;
-
-bool mentions(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
-bool any_process_mentions(const fs::path& folder) {
-  return std::ranges::any_of(fs::directory_iterator("/proc"), [&](const fs::path& process) {
-    return mentions(read_if_present(process / "cmdline").value_or(""), folder.string());
-  });
-}
-
-class FuzzCommand : public testing::Test {
- protected:
-  repro::Command command(Arguments flags) const {
-    flags.insert(flags.begin(), {"run", "--stop-at-first", "--out", out.string()});
-    return {.program = MIDDEN_FUZZ_TOOL, .arguments = flags};
-  }
-
-  repro::ProcessResult run(const Arguments& flags) const {
-    return repro::run_process(command(flags), patience);
-  }
-
-  ScratchFolder scratch;
-  fs::path out = scratch.path() / "out";
-};
+using FuzzCommand = FuzzTool;
 
 TEST_F(FuzzCommand, HelpGivesExamples) {
-  const repro::ProcessResult result = run({"--help"});
+  const repro::ProcessResult result = tool(run({"--help"}));
   EXPECT_TRUE(result.status.succeeded());
-  EXPECT_TRUE(mentions(result.output, "midden-fuzz run --time 8h")) << result.output;
+  EXPECT_TRUE(says(result.output, "midden-fuzz run --time 8h"));
 }
 
 TEST_F(FuzzCommand, NamesABadFlagAndCreatesNothing) {
@@ -59,29 +26,26 @@ TEST_F(FuzzCommand, NamesABadFlagAndCreatesNothing) {
                                                        {"--scenarios", "-1"},
                                                        {"--seed", "x"},
                                                        {"--target", "all"},
+                                                       {"--worker-memory", "0"},
                                                        {"--fast"}}) {
-    const repro::ProcessResult result = run(flags);
+    const repro::ProcessResult result = tool(run(flags));
     EXPECT_EQ(result.status.code, 2) << flags[0];
-    EXPECT_TRUE(mentions(result.errors, flags[0])) << result.errors;
+    EXPECT_TRUE(says(result.errors, flags[0]));
     EXPECT_FALSE(exists(out));
   }
 }
 
 TEST_F(FuzzCommand, LeavesAFolderThatIsInUseAlone) {
-  create_directories(out / "work");
-  write_atomically(out / "work" / "thesis.txt", "years of it");
-  const repro::ProcessResult result = run({"--scenarios", "2"});
+  write_atomically(created(out / "work") / "thesis.txt", "years of it");
+  const repro::ProcessResult result = tool(run({"--scenarios", "2"}));
   EXPECT_EQ(result.status.code, 2);
-  EXPECT_TRUE(mentions(result.errors, "is not empty")) << result.errors;
+  EXPECT_TRUE(says(result.errors, "is not empty"));
   EXPECT_EQ(read_if_present(out / "work" / "thesis.txt"), "years of it");
-  EXPECT_FALSE(exists(out / "campaign.json"));
+  EXPECT_EQ(entries_of(out).size(), 1);
 }
 
-TEST_F(FuzzCommand, OneJobExercisesBothTargetsAndFindsNothing) {
-  const repro::ProcessResult result =
-      run({"--scenarios", "4000", "--jobs", "1", "--seed", "1", "--json"});
-  ASSERT_TRUE(result.status.succeeded()) << result.output << result.errors;
-  const json summary = json::parse(result.output);
+TEST_F(FuzzCommand, OneJobExercisesBothQuickLanesAndFindsNothing) {
+  const json summary = json_from(run({"--scenarios", "4000", "--seed", "1", "--stop-at-first"}));
   EXPECT_EQ(summary["verdict"], "pass");
   EXPECT_EQ(summary["findings"], json::array());
   EXPECT_EQ(summary["scenarios"], 4000);
@@ -92,49 +56,74 @@ TEST_F(FuzzCommand, OneJobExercisesBothTargetsAndFindsNothing) {
   ASSERT_EQ(summary["probes"].size(), probe_table.size());
   const auto silent = std::ranges::count(summary["probes"], json(0));
   EXPECT_LE(silent, 4) << summary["probes"];
+
+  const json& coverage = summary["line_coverage"];
+  EXPECT_GT(coverage["covered"], coverage["lines"].get<int>() / 2);
+  EXPECT_LT(coverage["covered"], coverage["lines"]);
+  EXPECT_GT(coverage["files"]["gc/src/collect/tracer.cpp"]["lines"], 0);
 }
 
-TEST_F(FuzzCommand, LeavesAVersionedFolderWithItsCorpusAndRecord) {
-  const repro::ProcessResult result = run({"--scenarios", "100", "--target", "lifecycle"});
+struct LaneTrial {
+  const char* lane;
+  const char* scenarios;  // enough to exercise its subject
+};
+
+std::ostream& operator<<(std::ostream& stream, const LaneTrial& trial) {
+  return stream << trial.lane;
+}
+
+class SlowLane : public FuzzTool, public testing::WithParamInterface<LaneTrial> {};
+
+TEST_P(SlowLane, CatchesItsCanaryAndExercisesItsSubject) {
+  const json summary = json_from(
+      run({"--target", GetParam().lane, "--scenarios", GetParam().scenarios, "--seed", "1"}));
+  EXPECT_EQ(summary["verdict"], "pass") << summary["findings"];
+  EXPECT_EQ(summary["targets"][0]["canary"], "caught");
+  EXPECT_EQ(summary["targets"][0]["shortfall"], nullptr);
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, SlowLane,
+                         testing::Values(LaneTrial{"protection", "100"}, LaneTrial{"tsan", "150"},
+                                         LaneTrial{"release", "4"},
+                                         LaneTrial{"properties", "501"}));
+
+TEST_F(FuzzCommand, LeavesAVersionedFolderWithItsCorpusRecordAndPage) {
+  const repro::ProcessResult result = tool(run({"--scenarios", "100", "--target", "lifecycle"}));
   ASSERT_TRUE(result.status.succeeded()) << result.output << result.errors;
-  EXPECT_TRUE(mentions(result.output, "PASS: no findings"));
-
-  const auto json_in = [](const fs::path& path) {
-    return json::parse(read_if_present(path).value_or(""));
-  };
+  EXPECT_TRUE(says(result.output, "PASS: no findings"));
   EXPECT_EQ(json_in(out / "campaign.json")["format_version"], 1);
-  EXPECT_EQ(json_in(*fs::directory_iterator(out / "runs"))["state"], "finished");
+  EXPECT_EQ(json_in(entries_of(out / "runs").at(0))["state"], "finished");
   EXPECT_FALSE(fs::is_empty(out / "corpus" / "lifecycle"));
-  EXPECT_FALSE(exists(out / "corpus" / "midgc"));
-  EXPECT_FALSE(exists(out / "work"));
+  EXPECT_TRUE(exists(out / "report.html"));
+  for (const char* const name : {"corpus/midgc", "work", "build", "agenda.json"}) {
+    EXPECT_FALSE(exists(out / name)) << name;
+  }
 }
 
-TEST_F(FuzzCommand, IsVacuousIfATargetGetsNoScenario) {
-  const repro::ProcessResult result = run({"--scenarios", "1"});
+TEST_F(FuzzCommand, IsVacuousIfALaneGetsNoScenario) {
+  const repro::ProcessResult result = tool(run({"--scenarios", "1"}));
   EXPECT_EQ(result.status.code, 3);
-  EXPECT_TRUE(mentions(result.output, "VACUOUS: midgc ran no scenario")) << result.output;
+  EXPECT_TRUE(says(result.output, "VACUOUS: midgc ran no scenario"));
 }
 
 TEST_F(FuzzCommand, StopsWhenTheTimeIsUp) {
-  const repro::ProcessResult result = run({"--time", "1s", "--jobs", "1", "--json"});
-  ASSERT_FALSE(result.timed_out);
-  EXPECT_EQ(json::parse(result.output)["state"], "finished");
+  EXPECT_EQ(json_from(run({"--time", "1s"}))["state"], "finished");
 }
 
-TEST_F(FuzzCommand, CtrlCGivesASummaryAndLeavesNoWorker) {
-  repro::Process tool(command({"--time", "8h", "--jobs", "2", "--json"}));
-  const fs::path corpus = out / "corpus" / "midgc";
-  while (!exists(corpus) || fs::is_empty(corpus)) {
-    ASSERT_FALSE(tool.wait_for(10ms)) << tool.take_errors();
-  }
-  ASSERT_TRUE(any_process_mentions(corpus));
+TEST_F(FuzzCommand, RecordsTheSourceThatWasBuiltAndRefusesALaneFromAnother) {
+  const fs::path libexec = created(scratch.path() / "libexec" / "midden");
+  write_atomically(libexec / "fuzz-tsan", "");
+  write_atomically(libexec / "source.patch", "commit abc\n+a change\n");
+  write_atomically(libexec / "all-lanes-source.patch", "commit abc\n");
+  const Build stale(scratch.path());
+  EXPECT_THROW(stale.require(std::array{Lane::tsan}), std::runtime_error);
 
-  tool.send(SIGINT);
-  ASSERT_TRUE(tool.wait_for(patience));
-  const json summary = json::parse(tool.take_output());
-  EXPECT_EQ(summary["state"], "interrupted");
-  EXPECT_GT(summary["scenarios"], 0);
-  EXPECT_FALSE(any_process_mentions(out));
+  const Source source = stale.record_source(Folder(out));
+  EXPECT_EQ(source.commit, "abc");
+  EXPECT_EQ(read_if_present(out / source.uncommitted), "+a change\n");
+
+  write_atomically(libexec / "all-lanes-source.patch", "commit abc\n+a change\n");
+  EXPECT_NO_THROW(stale.require(std::array{Lane::tsan}));
 }
 
 }  // namespace

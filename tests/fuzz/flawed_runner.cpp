@@ -1,13 +1,17 @@
-// Stands in for the runner, with the flaw that MIDDEN_TEST_FLAW names. A flaw shows in any scenario
-// that has both a `weak` step and a `compact` step.
+// Stands in for the runner, with the flaw that the variable FLAW names. Most flaws show in any
+// scenario that has both a `weak` step and a `compact` step.
+
+#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
 #include <cstdlib>
 #include <string_view>
+#include <vector>
 
-#include "fuzz/worker/tally.h"
 #include "repro/runner/run.h"
+#include "repro/runner/sabotage.h"
+#include "repro/tally/tally.h"
 
 namespace midden::repro {
 namespace {
@@ -18,32 +22,60 @@ bool has(const Scenario& scenario, Op op) {
   });
 }
 
-Finding finding_in(std::string_view cycle_kind) {
+Finding finding_in(std::string_view circumstances) {
   Finding finding;
   finding.invariant = "lost-object";
-  finding.signature = "lost-object " + std::string(cycle_kind);
+  finding.signature = "lost-object " + std::string(circumstances);
   return finding;
+}
+
+[[noreturn]] void eat_memory() {
+  for (std::vector<std::vector<char>> hoard;; ::usleep(1000)) hoard.emplace_back(1U << 20U, 'x');
+}
+
+// Only the minimiser turns the leak check off.
+bool is_minimisers_run() {
+  const char* const options = std::getenv("ASAN_OPTIONS");
+  return options != nullptr && std::string_view(options).ends_with("detect_leaks=0");
+}
+
+std::optional<Finding> show(std::string_view flaw, const Scenario& scenario) {
+  const bool in_worker = std::getenv(tally_variable) != nullptr;
+  if (flaw == "two-bugs" && has(scenario, Op::tree) && has(scenario, Op::major)) {
+    return finding_in("major");
+  }
+  if (!has(scenario, Op::weak) || !has(scenario, Op::compact)) return std::nullopt;
+
+  if (flaw == "crash") std::abort();
+  if (flaw == "killed") std::raise(SIGKILL);
+  if (flaw == "greedy" && in_worker) eat_memory();
+  while (flaw == "hang" && in_worker) ::pause();
+  while (flaw == "stalls-minimiser" && is_minimisers_run()) ::pause();
+  if (flaw == "two-guises") {
+    return finding_in(scenario.heap.encoding == Encoding::plain ? "minor" : "minor tagged");
+  }
+  const bool shows = flaw == "finding" || flaw == "stalls-minimiser" || flaw == "two-bugs" ||
+                     (flaw == "flaky" && in_worker) ||
+                     (flaw == "rare-schedule" && scenario.schedule.seed % 50 == 7) ||
+                     (flaw == "inherited" && std::getenv("MIDDEN_ZEAL") != nullptr);
+  return shows ? std::optional(finding_in("minor")) : std::nullopt;
 }
 
 }  // namespace
 
 Outcome run(const Scenario& scenario, RunListener* /*listener*/) {
-  const char* const setting = std::getenv("MIDDEN_TEST_FLAW");
+  const char* const setting = std::getenv("FLAW");
   const std::string_view flaw = setting == nullptr ? "" : setting;
-  const bool in_worker = std::getenv(fuzz::tally_variable) != nullptr;
 
   Outcome outcome;
   outcome.exercise = {.minors = 1, .objects_moved = 1, .switches_in_pauses = 1};
-  outcome.probes[Probe::minor] = 1;
+  outcome.probes[Probe::minor] = flaw == "no-probe" ? 0 : 1;
   if (flaw == "nothing-moves") outcome.exercise.objects_moved = 0;
-  if (!has(scenario, Op::weak) || !has(scenario, Op::compact)) return outcome;
-
-  if (flaw == "finding" || (flaw == "flaky" && in_worker)) outcome.finding = finding_in("minor");
-  if (flaw == "two-findings") {
-    outcome.finding = finding_in(scenario.heap.encoding == Encoding::plain ? "minor" : "major");
+  if (std::getenv(sabotage_variable) == nullptr) {
+    outcome.finding = show(flaw, scenario);
+  } else if (flaw != "blind") {
+    outcome.finding = finding_in("by sabotage");
   }
-  if (flaw == "crash") std::abort();
-  if (flaw == "killed") std::raise(SIGKILL);
   return outcome;
 }
 

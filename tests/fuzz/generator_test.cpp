@@ -5,10 +5,12 @@
 #include <set>
 
 #include "fuzz/generator/budget.h"
+#include "fuzz/generator/full_size.h"
 #include "fuzz/generator/generate.h"
 #include "fuzz/generator/mutations.h"
 #include "fuzz/generator/sketch.h"
 #include "fuzz/worker/harness.h"
+#include "fuzz/worker/inputs.h"
 #include "repro/scenario/limits.h"
 #include "repro/scenario/operands.h"
 #include "repro/scenario/settings.h"
@@ -150,9 +152,9 @@ TEST(Harness, ReplacesAnUnusableInputWithAScenario) {
   std::string out(max_input_bytes, ' ');
   for (std::uint32_t seed = 0; seed < 20; ++seed) {
     for (const std::string_view input : unusable_inputs) {
-      expect_fit_to_run(parsed(out.substr(0, mutate_text(input, out, Target::midgc, seed))));
+      expect_fit_to_run(parsed(out.substr(0, mutate_text(input, out, Lane::midgc, seed))));
       expect_fit_to_run(
-          parsed(out.substr(0, cross_over_text(input, input, out, Target::midgc, seed))));
+          parsed(out.substr(0, cross_over_text(input, input, out, Lane::midgc, seed))));
     }
   }
 }
@@ -160,15 +162,33 @@ TEST(Harness, ReplacesAnUnusableInputWithAScenario) {
 TEST(Harness, GivesTheSameTextForTheSameSeedOrNoneIfItDoesNotFit) {
   const auto text_for = [](std::uint32_t seed, std::size_t room) {
     std::string out(room, ' ');
-    return out.substr(0, mutate_text("", out, Target::midgc, seed));
+    return out.substr(0, mutate_text("", out, Lane::midgc, seed));
   };
   EXPECT_EQ(text_for(1, max_input_bytes), text_for(1, max_input_bytes));
   EXPECT_NE(text_for(1, max_input_bytes), text_for(2, max_input_bytes));
   EXPECT_EQ(text_for(1, 20), "");
 }
 
+TEST(Harness, GivesTheProtectionAndReleaseLanesOnlyTheirOwnKindOfScenario) {
+  std::string out(max_input_bytes, ' ');
+  const auto child_of = [&](const std::string& parent, Lane lane, std::uint32_t seed) {
+    return out.substr(0, mutate_text(parent, out, lane, seed));
+  };
+  std::string protected_text;
+  for (std::uint32_t seed = 0; seed < 200; ++seed) {
+    protected_text = child_of(protected_text, Lane::protection, seed);
+    EXPECT_EQ(parsed(protected_text).heap.protect_fromspace, 1);
+
+    Scenario full_size = parsed(child_of(protected_text, Lane::release, seed));
+    EXPECT_FALSE(repro::exceeded_limit(full_size));
+    full_size.heap.encoding = {};
+    EXPECT_TRUE(full_size.heap == full_size_settings());
+  }
+  EXPECT_FALSE(accept("midden-scenario 1\nminor\n", Lane::protection));
+}
+
 TEST(Harness, RunsOnlyUsableInputs) {
-  Harness harness([](const Scenario& /*scenario*/) { return repro::Outcome{}; });
+  Harness harness(Lane::midgc, [](const Scenario& /*scenario*/) { return repro::Outcome{}; });
   for (const std::string_view input : unusable_inputs) EXPECT_FALSE(harness.run(input)) << input;
   EXPECT_TRUE(harness.run("midden-scenario 1\nminor\n"));
 }

@@ -15,7 +15,8 @@ foreach(flavour IN LISTS MIDDEN_FLAVOURS)
 endforeach()
 
 add_executable(repro_tests
-  death_test.cpp diagnosis_test.cpp docs_test.cpp limits_test.cpp minimize_command_test.cpp
+  death_test.cpp diagnosis_test.cpp docs_test.cpp graph_command_test.cpp limits_test.cpp
+  minimize_command_test.cpp
   outcome_json_test.cpp process_test.cpp replay_command_test.cpp shrink_test.cpp text_test.cpp
   support.cpp)
 target_link_libraries(repro_tests PRIVATE midden_minimize GTest::gtest_main)

@@ -32,6 +32,16 @@ TEST(Diagnosis, ShortensFunctionNames) {
   for (const auto& [demangled, name] : cases) EXPECT_EQ(short_function_name(demangled), name);
 }
 
+TEST(Diagnosis, PrefersAnInstrumentsAccountToTheSanitisers) {
+  const std::string rest =
+      "\n    #0 midden::checked::scan(int) /src/gc/src/a.cpp:4:1\n"
+      "==41==ERROR: AddressSanitizer: SEGV on unknown address 0x7f10\n";
+  EXPECT_EQ(signature_of("midden: stale write at 0x7f10, where the heap was vacated" + rest),
+            "stale-write in scan");
+  EXPECT_EQ(signature_of("midden: verify failed: a stale root (before collection #3)" + rest),
+            "verify-failed 'a stale root' in scan");
+}
+
 TEST(Diagnosis, SignsACrashWithTheTopFunctionsInTheCollector) {
   const Finding finding = diagnose_crash(R"(INFO: Seed: 1
 ==41==ERROR: AddressSanitizer: use-after-poison on address 0x7f10 at pc 0x55 bp 0x7f sp 0x7e

@@ -1,0 +1,80 @@
+#include "fuzz/campaign/build.h"
+
+#include <fmt/core.h>
+
+#include <set>
+#include <stdexcept>
+#include <system_error>
+
+#include "fuzz/folder/files.h"
+#include "repro/launch/launcher.h"
+
+namespace midden::fuzz {
+
+namespace fs = std::filesystem;
+
+Build Build::current() { return Build(repro::default_libexec_dir().parent_path().parent_path()); }
+
+fs::path Build::worker(Lane lane) const {
+  if (lane == Lane::properties) return root_ / "bin" / "midden-props";
+  return libexec() / fmt::format("fuzz-{}", name_of(lane));
+}
+
+bool Build::has_all_lanes() const {
+  const std::optional<std::string> source = read_if_present(all_lanes_record());
+  return source && source == read_if_present(source_record());
+}
+
+void Build::require(std::span<const Lane> lanes) const {
+  for (const Lane lane : lanes) {
+    const bool is_built = exists(worker(lane));
+    if (is_built && (is_quick(lane) || has_all_lanes())) continue;
+    throw std::runtime_error(fmt::format("the {} lane needs {}, which {}; run ci/build",
+                                         name_of(lane), worker(lane).string(),
+                                         is_built ? "is from an earlier build" : "is missing"));
+  }
+}
+
+Build Build::copy_to(const fs::path& root, std::span<const Lane> lanes) const {
+  const repro::Launcher launcher(libexec());
+  std::set<fs::path> files{tool(), source_record(), launcher.runner_path(repro::Flavour::checked)};
+  for (const Lane lane : lanes) {
+    files.insert({worker(lane), launcher.runner_path(info_of(lane).flavour)});
+  }
+  if (has_all_lanes()) {
+    files.insert({all_lanes_record(), coverage_program(), root_ / "bin" / "midden-repro"});
+  }
+
+  // Only a whole copy ever has the final name.
+  const fs::path draft_root = root.string() + ".tmp";
+  remove_all(root);
+  remove_all(draft_root);
+  const TemporaryFolder draft(draft_root);
+  for (const fs::path& file : files) {
+    const fs::path copy = draft.path() / file.lexically_relative(root_);
+    created(copy.parent_path());
+    if (std::error_code error; exists(file) && !copy_file(file, copy, error)) {
+      throw std::system_error(
+          error, fmt::format("cannot copy {} into {}", file.string(), root.parent_path().string()));
+    }
+  }
+  rename(draft.path(), root);
+  return Build(absolute(root));
+}
+
+Source Build::record_source(const Folder& folder) const {
+  constexpr std::string_view heading = "commit ";
+  const std::string record = read_if_present(source_record()).value_or("");
+  const std::size_t heading_end = record.find('\n');
+  if (!record.starts_with(heading) || heading_end == std::string::npos) return {};
+
+  Source source{.commit = record.substr(heading.size(), heading_end - heading.size())};
+  if (const std::string patch = record.substr(heading_end + 1); !patch.empty()) {
+    created(folder.sources());
+    write_atomically(folder.uncommitted_change(patch), patch);
+    source.uncommitted = name_from(folder.path(), folder.uncommitted_change(patch));
+  }
+  return source;
+}
+
+}  // namespace midden::fuzz

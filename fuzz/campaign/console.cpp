@@ -1,0 +1,37 @@
+#include "fuzz/campaign/console.h"
+
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <string>
+#include <system_error>
+
+namespace midden::fuzz {
+namespace {
+
+volatile std::sig_atomic_t interrupt_requested = 0;
+
+}  // namespace
+
+void catch_signals() {
+  struct sigaction action{};
+  action.sa_handler = [](int /*signal*/) { interrupt_requested = 1; };
+  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  for (const int signal : {SIGINT, SIGTERM}) ::sigaction(signal, &action, nullptr);
+  // Past a limit on file size, a write then fails as it does on a full disk.
+  for (const int signal : {SIGHUP, SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
+}
+
+bool is_interrupt_requested() { return interrupt_requested != 0; }
+
+void say(std::string_view line) { std::fputs((std::string(line) + '\n').c_str(), stderr); }
+
+void print_result(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) {
+    return;
+  }
+  if (errno == EIO || errno == EPIPE) return;
+  throw std::system_error(errno, std::generic_category(), "cannot write to stdout");
+}
+
+}  // namespace midden::fuzz

@@ -1,0 +1,76 @@
+#include "fuzz/campaign/crew.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace midden::fuzz {
+
+Crew::Crew(const Plan& plan, const Summary& so_far, const Site& site)
+    : site_(site), jobs_(plan.resources.jobs), roster_(plan, so_far) {
+  for (const Lane lane : plan.lanes) retired_[lane].lane = lane;
+}
+
+void Crew::fill_vacancies() {
+  while (has_vacancy()) {
+    const std::optional<Assignment> assignment = roster_.assign();
+    if (!assignment) return;
+    workers_.push_back(std::make_unique<Worker>(*assignment, site_));
+  }
+}
+
+void Crew::watch() {
+  for (const std::unique_ptr<Worker>& worker : workers_) {
+    worker->watch();
+    if (worker->age() >= roster_.shift()) worker->ask_to_stop();
+  }
+}
+
+void Crew::ask_to_stop() {
+  for (const std::unique_ptr<Worker>& worker : workers_) worker->ask_to_stop();
+}
+
+std::vector<Death> Crew::collect() {
+  std::vector<Death> deaths;
+  while (true) {
+    const auto ended = std::ranges::find_if(workers_, &Worker::has_ended);
+    if (ended == workers_.end()) return deaths;
+    const std::unique_ptr<Worker> worker = std::move(*ended);
+    workers_.erase(ended);
+
+    const Lane lane = worker->assignment().lane;
+    const Tally tally = worker->tally();
+    retired_[lane].tally += tally;
+    retired_[lane].features = std::max(retired_[lane].features, worker->count_features());
+    roster_.retire(worker->assignment(), tally.scenarios);
+    roster_.charge(lane, worker->age());
+
+    std::optional<Death> death = worker->conclude();
+    if (!death) continue;
+    if (tally.scenarios == 0) {
+      remove_all(death->remains);
+      throw std::runtime_error(fmt::format("{} died before it ran a scenario:\n{}",
+                                           site_.build.worker(lane).string(), death->log));
+    }
+    deaths.push_back(std::move(*death));
+  }
+}
+
+Tally Crew::tally_of(Lane lane) const {
+  Tally tally = retired_.at(lane).tally;
+  for (const std::unique_ptr<Worker>& worker : workers_) {
+    if (worker->assignment().lane == lane) tally += worker->tally();
+  }
+  return tally;
+}
+
+std::uint64_t Crew::count_features(Lane lane) const {
+  const auto oldest = std::ranges::find(workers_, lane, [](const std::unique_ptr<Worker>& worker) {
+    return worker->assignment().lane;
+  });
+  return std::max(retired_.at(lane).features,
+                  oldest == workers_.end() ? 0 : (*oldest)->count_features());
+}
+
+}  // namespace midden::fuzz

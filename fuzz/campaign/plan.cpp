@@ -1,0 +1,58 @@
+#include "fuzz/campaign/plan.h"
+
+#include <algorithm>
+
+namespace midden::fuzz {
+namespace {
+
+bool is_continued_by(const Agenda& unfinished, const Agenda& asked) {
+  return (!asked.time || asked.time == unfinished.time) &&
+         (!asked.scenarios || asked.scenarios == unfinished.scenarios);
+}
+
+// Those that the folder has had so far. For a new folder, those that the time is enough for.
+std::vector<Lane> default_lanes(const Agenda& asked, const Summary& so_far) {
+  std::vector<Lane> lanes;
+  for (const LaneSummary& earlier : so_far.lanes()) lanes.push_back(earlier.lane);
+  if (!lanes.empty()) return lanes;
+  for (const LaneInfo& info : lane_table) {
+    if (is_quick(info.lane) || asked.time >= time_for_all_lanes) lanes.push_back(info.lane);
+  }
+  return lanes;
+}
+
+}  // namespace
+
+Agenda settle_agenda(Agenda asked, const std::optional<Agenda>& unfinished, const Summary& so_far,
+                     std::chrono::seconds idle_time) {
+  if (asked.lanes.empty() && unfinished) asked.lanes = unfinished->lanes;
+  if (asked.lanes.empty()) asked.lanes = default_lanes(asked, so_far);
+  if (unfinished && is_continued_by(*unfinished, asked)) {
+    Agenda agenda = *unfinished;
+    agenda.lanes = std::move(asked.lanes);
+    agenda.stop_at_first = agenda.stop_at_first || asked.stop_at_first;
+    return agenda;
+  }
+  if (!asked.time && !asked.scenarios) asked.time = idle_time;
+  asked.time_before = so_far.elapsed();
+  asked.scenarios_before = so_far.total().scenarios;
+  return asked;
+}
+
+Plan plan_the_rest(const Agenda& agenda, const Summary& so_far, Resources resources,
+                   std::uint32_t seed) {
+  Plan plan{.lanes = agenda.lanes,
+            .stop_at_first = agenda.stop_at_first,
+            .resources = resources,
+            .seed = seed};
+  if (agenda.time) {
+    plan.time = std::max(Seconds{}, *agenda.time - (so_far.elapsed() - agenda.time_before));
+  }
+  if (agenda.scenarios) {
+    const std::uint64_t done = so_far.total().scenarios - agenda.scenarios_before;
+    plan.scenarios = *agenda.scenarios - std::min(done, *agenda.scenarios);
+  }
+  return plan;
+}
+
+}  // namespace midden::fuzz

@@ -1,0 +1,42 @@
+#include "fuzz/campaign/property_batch.h"
+
+#include <algorithm>
+
+#include "fuzz/folder/files.h"
+#include "repro/launch/stack_trace.h"
+#include "repro/report/report.h"
+
+namespace midden::fuzz {
+namespace {
+
+constexpr std::chrono::minutes batch_time_limit{10};
+
+}  // namespace
+
+repro::Verdict run_batch(const PropertyBatch& batch, const Build& build,
+                         const repro::Supervision& supervision) {
+  const TemporaryFolder counterexamples;
+  repro::Command command{.program = build.worker(Lane::properties),
+                         .arguments = batch.arguments(),
+                         .environment = supervision.environment,
+                         .memory_limit_bytes = supervision.memory_limit_bytes};
+  command.arguments.push_back("--out=" + counterexamples.path().string());
+  const repro::ProcessResult result = repro::run_process(
+      command, batch_time_limit, [&](std::string_view /*output*/) { supervision.while_waiting(); });
+  if (result.status.succeeded()) return repro::Verdict::pass;
+  const bool vacuous = result.status.code == repro::exit_status_of(repro::Verdict::vacuous);
+  return vacuous ? repro::Verdict::vacuous : repro::Verdict::fail;
+}
+
+// GoogleTest prints it between a line of its own and the property's advice on how to replay.
+std::vector<std::string> complaint_in(std::string_view log) {
+  const std::vector<std::string_view> lines = repro::split_lines(log);
+  const auto heading = std::ranges::find(lines, "Failed");
+  std::vector<std::string> complaint;
+  for (auto line = heading; line != lines.end() && !line->starts_with("seed "); ++line) {
+    if (line != heading && !line->empty()) complaint.emplace_back(*line);
+  }
+  return complaint;
+}
+
+}  // namespace midden::fuzz

@@ -1,0 +1,22 @@
+// Repeats a property whose failure its scenario alone does not show, such as two runs that
+// disagree.
+
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "fuzz/campaign/build.h"
+#include "fuzz/folder/bug.h"
+#include "repro/launch/launcher.h"
+
+namespace midden::fuzz {
+
+repro::Verdict run_batch(const PropertyBatch& batch, const Build& build,
+                         const repro::Supervision& supervision);
+
+// What midden-props said of the assertion that failed. Empty if none did.
+std::vector<std::string> complaint_in(std::string_view log);
+
+}  // namespace midden::fuzz

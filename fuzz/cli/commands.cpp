@@ -1,0 +1,178 @@
+#include "fuzz/cli/commands.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <random>
+#include <stdexcept>
+
+#include "fuzz/campaign/campaign.h"
+#include "fuzz/campaign/console.h"
+#include "fuzz/campaign/line_coverage.h"
+#include "fuzz/campaign/run_record.h"
+#include "fuzz/folder/merge.h"
+#include "fuzz/folder/records.h"
+#include "fuzz/folder/summary_json.h"
+#include "fuzz/recheck/recheck_output.h"
+#include "fuzz/report/page.h"
+#include "fuzz/report/summary_text.h"
+#include "fuzz/report/words.h"
+#include "repro/report/progress.h"
+#include "repro/report/report.h"
+
+namespace midden::fuzz {
+namespace {
+
+namespace fs = std::filesystem;
+
+Folder folder_or_default(const std::optional<fs::path>& path, std::uint32_t seed) {
+  return Folder(path.value_or(fs::path("campaigns") / name_for_now(seed)));
+}
+
+repro::Verdict present(const Summary& summary, const fs::path& page, Format format) {
+  if (format == Format::text) {
+    print_result(describe_summary(summary, page));
+  } else {
+    Json json = json_of(summary, {});
+    json["folder"] = summary.folder.path();
+    json["page"] = page;
+    print_result(repro::print_json(json) + '\n');
+  }
+  return summary.verdict();
+}
+
+Agenda agenda_for(const RunRequest& request, const Folder& folder) {
+  const Summary so_far = exists(folder.manifest()) ? load_summary(folder) : Summary{};
+  return settle_agenda(request.agenda, load_agenda(folder), so_far,
+                       request.must_exist ? std::chrono::seconds{} : default_time);
+}
+
+// An unfinished campaign goes on with the programs that it began with, whatever has been built
+// since. Those include the tool, which must agree with its workers.
+std::optional<Build> own_build_of(const Folder& folder) {
+  const Build own(absolute(folder.build()));
+  if (!exists(own.tool())) return std::nullopt;
+  const bool is_in_use = exists(folder.agenda()) || equivalent(own.tool(), Build::current().tool());
+  return is_in_use ? std::optional(own) : std::nullopt;
+}
+
+void announce(const Plan& plan, const Summary& so_far) {
+  std::vector<std::string_view> names;
+  names.reserve(plan.lanes.size());
+  for (const Lane lane : plan.lanes) names.push_back(name_of(lane));
+  say(fmt::format("fuzzing {}{} with {} and --seed {}, into {}", fmt::join(names, ", "),
+                  so_far.runs.empty() ? "" : " after " + in_words(so_far.elapsed()) + " so far,",
+                  repro::counted(plan.resources.jobs, "job"), plan.seed,
+                  so_far.folder.path().string()));
+}
+
+Summary run_in(const Folder& folder, const RunRequest& request) {
+  const Claim claim(folder);
+  const Agenda agenda = agenda_for(request, folder);
+  std::optional<Build> build = own_build_of(folder);
+  try {
+    if (!build) {
+      remove_all(folder.build());  // a finished campaign's, which the new agenda must not adopt
+      store_agenda(folder, agenda);
+      build = Build::current().copy_to(folder.build(), agenda.lanes);
+    }
+    store_agenda(folder, agenda);
+    const Summary so_far = load_summary(folder);
+    const Plan plan = plan_the_rest(agenda, so_far, request.resources, request.seed);
+    announce(plan, so_far);
+    const Summary summary = run_campaign(plan, *build, claim, so_far);
+
+    write_atomically(folder.page(), print_page(summary, *build));
+    if (summary.state == State::finished) {
+      remove(folder.agenda());
+      // Findings may need the very programs that showed them.
+      if (summary.cases.empty()) remove_all(folder.build());
+    }
+    return summary;
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(
+        fmt::format("{}\nNothing is lost. Once that is put right: midden-fuzz resume {}",
+                    error.what(), repro::shell_word(folder.path().string())));
+  }
+}
+
+bool goes_by(const Bug& bug, const std::string& name) {
+  const auto is_named = [&](const Case& found) { return found.folder.path.filename() == name; };
+  return is_named(bug.clearest) || std::ranges::any_of(bug.variants, is_named);
+}
+
+std::vector<Bug> bugs_to_recheck(const RecheckRequest& request) {
+  const Folder folder(request.folder);
+  std::vector<Bug> bugs = group_into_bugs(load_summary(folder).cases);
+  for (const std::string& name : request.findings) {
+    if (std::ranges::any_of(bugs, [&](const Bug& bug) { return goes_by(bug, name); })) continue;
+    throw std::runtime_error(
+        fmt::format("--finding: {} holds none called '{}'", folder.findings().string(), name));
+  }
+  if (request.findings.empty()) return bugs;
+  std::erase_if(bugs, [&](const Bug& bug) {
+    return std::ranges::none_of(request.findings,
+                                [&](const std::string& name) { return goes_by(bug, name); });
+  });
+  return bugs;
+}
+
+}  // namespace
+
+repro::Verdict run_command(const RunRequest& request, Format format) {
+  const Folder folder = folder_or_default(request.folder, request.seed);
+  if (request.must_exist) check_manifest(folder);
+  const Build build = own_build_of(folder).value_or(Build::current());
+  build.require(agenda_for(request, folder).lanes);
+  if (!equivalent(build.tool(), Build::current().tool())) {
+    repro::replace_process({.program = build.tool(), .arguments = request.command_line});
+  }
+  catch_signals();
+  return present(run_in(folder, request), folder.page(), format);
+}
+
+void list_lanes(const RunRequest& request) {
+  for (const Lane lane :
+       agenda_for(request, folder_or_default(request.folder, request.seed)).lanes) {
+    print_result(fmt::format("{}\n", name_of(lane)));
+  }
+}
+
+repro::Verdict report_command(const ReportRequest& request, Format format) {
+  const Build build = Build::current();
+  Summary summary = load_summary(Folder(request.folder));
+  if (request.measure_coverage) {
+    if (!build.has_all_lanes())
+      throw std::runtime_error("--coverage needs all that ci/build builds");
+    summary.line_coverage = measure_line_coverage({summary.folder, build, {}});
+  }
+  const fs::path page = request.page.value_or(summary.folder.page());
+  write_atomically(page, print_page(summary, build));
+  return present(summary, page, format);
+}
+
+repro::Verdict recheck_command(const RecheckRequest& request, Format format) {
+  repro::ProgressLine progress;
+  RecheckOptions options = request.options;
+  options.on_start = [&](const Case& found) {
+    progress.show("rechecking " + printable(found.signature()));
+  };
+  std::vector<BugRecheck> results;
+  for (const Bug& bug : bugs_to_recheck(request)) {
+    results.push_back(recheck(bug, Build::current(), options));
+    progress.clear();
+    if (format == Format::text) print_result(describe_recheck(results.back()));
+  }
+  print_result(format == Format::json ? print_recheck_json(results, options.seed)
+                                      : describe_recheck_verdict(results, options.seed));
+  return verdict_of(results);
+}
+
+repro::Verdict merge_command(const MergeRequest& request, Format format) {
+  const Folder folder = folder_or_default(request.folder, std::random_device()());
+  merge_folders(std::vector<Folder>(request.parts.begin(), request.parts.end()), folder);
+  return report_command({.folder = folder.path(), .page = std::nullopt}, format);
+}
+
+}  // namespace midden::fuzz

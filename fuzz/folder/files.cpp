@@ -1,0 +1,90 @@
+#include "fuzz/folder/files.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <fstream>
+#include <iterator>
+#include <random>
+#include <system_error>
+
+#include "repro/launch/descriptor.h"
+
+namespace midden::fuzz {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view draft_extension = ".tmp";
+
+// Sets errno if it fails.
+bool write_durably(const fs::path& path, std::string_view contents) {
+  const repro::Descriptor file(
+      ::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (!file.is_open()) return false;
+  while (!contents.empty()) {
+    const ssize_t written = ::write(file.number(), contents.data(), contents.size());
+    if (written < 0) return false;
+    contents.remove_prefix(static_cast<std::size_t>(written));
+  }
+  return ::fdatasync(file.number()) == 0;
+}
+
+}  // namespace
+
+void write_atomically(const fs::path& path, std::string_view contents) {
+  // A campaign and a report may write the same page at once.
+  const fs::path draft = fmt::format("{}.{}{}", path.string(), ::getpid(), draft_extension);
+  if (write_durably(draft, contents) && ::rename(draft.c_str(), path.c_str()) == 0) return;
+  const int error = errno;
+  ::unlink(draft.c_str());
+  throw std::system_error(error, std::generic_category(), "cannot write " + path.string());
+}
+
+std::optional<std::string> read_if_present(const fs::path& path) {
+  std::error_code absent;
+  if (!fs::is_regular_file(fs::symlink_status(path, absent))) return std::nullopt;
+  std::ifstream file(path, std::ios::binary);
+  if (file) return std::string(std::istreambuf_iterator<char>(file), {});
+  if (errno == ENOENT) return std::nullopt;
+  throw std::system_error(errno, std::generic_category(), "cannot read " + path.string());
+}
+
+std::vector<fs::path> entries_of(const fs::path& folder) {
+  std::vector<fs::path> entries;
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+    if (entry.is_symlink() || entry.path().extension() == draft_extension) continue;
+    entries.push_back(entry.path());
+  }
+  if (error && error != std::errc::no_such_file_or_directory) {
+    throw std::system_error(error, "cannot list " + folder.string());
+  }
+  std::ranges::sort(entries);
+  return entries;
+}
+
+fs::path created(fs::path folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) throw std::system_error(error, "cannot create " + folder.string());
+  return folder;
+}
+
+TemporaryFolder::TemporaryFolder()
+    : TemporaryFolder(fs::temp_directory_path() /
+                      fmt::format("midden-{}-{:08x}", ::getpid(), std::random_device()())) {}
+
+TemporaryFolder::TemporaryFolder(fs::path path) : path_(std::move(path)) {
+  if (!fs::create_directory(path_)) throw std::runtime_error(path_.string() + " exists already");
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace midden::fuzz

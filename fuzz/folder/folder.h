@@ -1,0 +1,65 @@
+// The layout of a campaign's folder, which every later release must be able to open.
+// docs/campaigns.md describes each file.
+//
+// Names follow from contents, and no file holds the folder's own path. So a folder can be moved,
+// and several can be joined.
+
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string_view>
+#include <utility>
+
+#include "fuzz/worker/lane.h"
+
+namespace midden::fuzz {
+
+inline constexpr std::uint32_t folder_format_version = 1;
+
+// Where the files of one signature go.
+struct FindingFolder {
+  std::filesystem::path path;
+
+  std::filesystem::path record() const { return path / "finding.json"; }
+  std::filesystem::path original() const { return path / "original.scn"; }
+  std::filesystem::path minimized() const { return path / "minimized.scn"; }
+  std::filesystem::path rechecked() const { return path / "rechecked.scn"; }
+  std::filesystem::path log() const { return path / "log.txt"; }
+  std::filesystem::path heap_graph() const { return path / "heap.dot"; }
+};
+
+// Only names things: it touches no file.
+class Folder {
+ public:
+  Folder() = default;
+  explicit Folder(std::filesystem::path path) : path_(std::move(path)) {}
+
+  const std::filesystem::path& path() const { return path_; }
+
+  std::filesystem::path manifest() const { return path_ / "campaign.json"; }
+  std::filesystem::path runs() const { return path_ / "runs"; }
+  std::filesystem::path run_record(std::string_view name) const;
+  std::filesystem::path sources() const { return path_ / "sources"; }
+  std::filesystem::path uncommitted_change(std::string_view patch) const;
+  std::filesystem::path corpora() const { return path_ / "corpus"; }
+  std::filesystem::path corpus(Lane lane) const { return corpora() / name_of(lane); }
+  std::filesystem::path findings() const { return path_ / "findings"; }
+  FindingFolder finding(std::string_view invariant, std::string_view signature) const;
+  std::filesystem::path line_coverage() const { return path_ / "coverage.json"; }
+  std::filesystem::path page() const { return path_ / "report.html"; }
+
+  // What a campaign needs to go on from where it stopped.
+  std::filesystem::path agenda() const { return path_ / "agenda.json"; }
+  std::filesystem::path build() const { return path_ / "build"; }
+  std::filesystem::path unexamined() const { return path_ / "unexamined"; }
+
+  // Outside the format.
+  std::filesystem::path lock() const { return path_ / "lock"; }
+  std::filesystem::path work() const { return path_ / "work"; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace midden::fuzz

@@ -1,0 +1,35 @@
+// Stores and loads the JSON files of a campaign's folder.
+//
+// Loading goes by name. A key that an earlier release did not write gets its default, and a key,
+// probe or lane that only a later one knows is passed over. A file that cannot be understood is a
+// std::runtime_error that names it.
+
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "fuzz/folder/agenda.h"
+#include "fuzz/folder/summary.h"
+
+namespace midden::fuzz {
+
+void store_manifest(const Folder& folder);
+void store_agenda(const Folder& folder, const Agenda& agenda);
+// `cases` must hold each one that the run has sighted.
+void store_run(const Folder& folder, const RunRecord& run, const std::vector<Case>& cases);
+void store_case(const Folder& folder, const Case& found);
+void store_line_coverage(const Folder& folder, const LineCoverage& coverage);
+
+// Throws unless the folder is a campaign's, in a format that this release knows.
+void check_manifest(const Folder& folder);
+// Null once the campaign has finished.
+std::optional<Agenda> load_agenda(const Folder& folder);
+// Needs no claim, and may be called while the campaign runs.
+Summary load_summary(const Folder& folder);
+
+// Each is in a folder of its worker's.
+std::vector<std::filesystem::path> unexamined_inputs(const Folder& folder);
+
+}  // namespace midden::fuzz

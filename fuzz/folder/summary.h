@@ -1,0 +1,107 @@
+// What a campaign has exercised and found so far, and the verdict that follows.
+
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "fuzz/folder/bug.h"
+#include "fuzz/folder/folder.h"
+#include "repro/tally/tally.h"
+
+namespace midden::fuzz {
+
+using repro::Tally;
+
+// From least to most telling: over several runs, the greatest counts.
+enum class Canary : std::uint8_t { not_run, caught, missed };
+inline constexpr auto canary_names =
+    std::to_array<std::string_view>({"not-run", "caught", "missed"});
+
+enum class State : std::uint8_t { running, finished, interrupted };
+inline constexpr auto state_names =
+    std::to_array<std::string_view>({"running", "finished", "interrupted"});
+
+struct LaneSummary {
+  Lane lane = Lane::midgc;
+  Tally tally{};
+  Canary canary = Canary::not_run;
+  std::uint64_t features = 0;  // libFuzzer's measure of coverage: edges and probes, by how often
+
+  // What leaves the lane vacuous, if anything does.
+  std::optional<std::string_view> shortfall() const;
+};
+
+// What the programs were built from.
+struct Source {
+  std::string commit{};       // empty if unknown
+  std::string uncommitted{};  // a patch, relative to the folder; empty if there was no change
+
+  bool operator==(const Source&) const = default;
+};
+
+// Totals, at one moment.
+struct Sample {
+  Seconds at{};
+  std::uint64_t collections = 0;
+  std::uint64_t probes_fired = 0;
+  std::uint64_t features = 0;
+};
+
+// One invocation of `midden-fuzz run`. A campaign that was resumed or merged has several.
+struct RunRecord {
+  std::string name{};
+  std::string started{};  // in UTC, as 2030-01-31T22:15:00Z
+  std::uint32_t seed = 0;
+  std::size_t jobs = 0;
+  Source source{};
+  State state = State::running;
+  Seconds elapsed{};
+  std::vector<LaneSummary> lanes{};
+  std::vector<Sample> history{};
+  std::map<std::string, std::uint64_t> sightings{};  // of each signature
+};
+
+struct FileCoverage {
+  std::size_t lines = 0;  // that hold code
+  std::set<std::uint32_t> missed{};
+
+  std::size_t covered() const { return lines - missed.size(); }
+};
+
+// The lines of gc/ that the corpus reaches.
+struct LineCoverage {
+  Source source{};
+  std::map<std::string, FileCoverage> files{};
+
+  std::size_t lines() const;
+  std::size_t covered() const;
+};
+
+struct Summary {
+  Folder folder{};
+  State state = State::running;
+  std::vector<RunRecord> runs{};  // oldest first
+  std::vector<Case> cases{};
+  std::size_t unexamined = 0;  // inputs on which a worker died, and that await a replay
+  std::optional<LineCoverage> line_coverage{};
+
+  // These are over all runs, as if each had followed the last.
+  Seconds elapsed() const;
+  std::vector<LaneSummary> lanes() const;
+  Tally total() const;
+  std::vector<Sample> history() const;
+
+  repro::Verdict verdict() const;
+};
+
+std::vector<ProbeInfo> silent_probes(const Tally& tally);
+
+}  // namespace midden::fuzz

@@ -1,0 +1,121 @@
+#include "fuzz/generator/full_size.h"
+
+#include <algorithm>
+
+#include "fuzz/generator/generate.h"
+#include "midden/config.h"
+#include "repro/scenario/limits.h"
+
+namespace midden::fuzz {
+namespace {
+
+using repro::Op;
+using repro::Root;
+using repro::Scenario;
+using repro::Shape;
+using repro::Steps;
+
+// The fuzz budget cannot pay for the default limit, so the ordinary steps are written under this.
+constexpr std::uint64_t drafting_limit_bytes = 16 * mib;
+
+// The shadow heap reads all that is live after every cycle, so most scenarios keep little.
+constexpr repro::Seconds usual_load{2};
+constexpr std::uint32_t full_allowance_odds = 6;
+
+// The runner pays for each object far more than the collector does, so volume comes from big ones.
+Steps bulk_of(Op op, Root to, std::uint64_t bytes, std::uint32_t length) {
+  const Shape shape = op == Op::garbage ? Shape::bytes : Shape::array;
+  const auto count = static_cast<std::uint32_t>(bytes / repro::heap_bytes_of(shape, length));
+  return {{.op = op, .to = to, .shape = shape, .length = length, .count = count}};
+}
+
+Steps nursery_of_garbage(const repro::HeapSettings& heap, Random& random) {
+  return bulk_of(Op::garbage, {}, heap.initial_nursery_bytes + random.skewed(8 * mib),
+                 random.between(500, 8000));
+}
+
+// An array long enough to be split, and to overflow the mark stack, then left sparse.
+Steps wide_array(const repro::HeapSettings& heap, Root root, Random& random) {
+  const std::uint32_t length =
+      random.near(random.one_in(4) ? heap.mark_stack_entries + 2
+                                   : heap.scan_chunk_elements * random.skewed(31));
+  return {{.op = Op::alloc, .to = root, .shape = Shape::array, .length = length},
+          {.op = Op::fill, .to = root, .shape = Shape::pair, .count = length},
+          {.op = random.pick({Op::minor, Op::major})},
+          {.op = Op::thin, .to = root, .count = random.skewed(63)}};
+}
+
+Steps draw_load(const repro::HeapSettings& heap, Random& random) {
+  const Root root{random.pick({repro::RootKind::rooted, repro::RootKind::global}),
+                  static_cast<std::uint8_t>(random.below(repro::roots_per_kind))};
+  switch (random.below(8)) {
+    case 0:  // enough survivors to make a major due
+      return bulk_of(Op::list, root, heap.min_old_growth_bytes + heap.initial_nursery_bytes,
+                     random.between(1000, 20'000));
+    case 1:
+    case 2: return bulk_of(Op::list, root, random.between(1, 20) * mib, random.between(60, 2100));
+    case 3: return {{.op = Op::tree, .to = root, .count = 1000 * random.skewed(40)}};
+    case 4:
+    case 5: return wide_array(heap, root, random);
+    default: return nursery_of_garbage(heap, random);
+  }
+}
+
+void insert_if_affordable(Scenario& scenario, const Steps& load, repro::Cost allowance,
+                          Random& random) {
+  Scenario heavier = scenario;
+  Steps& steps = heavier.threads[random.below(heavier.threads.size())];
+  steps.insert(steps.begin() + random.below(steps.size() + 1), load.begin(), load.end());
+  if (!repro::exceeded_limit(heavier, allowance)) scenario = std::move(heavier);
+}
+
+}  // namespace
+
+repro::HeapSettings full_size_settings() {
+  constexpr Config config;
+  static_assert(config.promotion == PromotionMode::adaptive);
+  return {.block_bytes = config.block_bytes,
+          .large_object_bytes = config.large_object_bytes,
+          .heap_limit_bytes = config.heap_limit_bytes,
+          .initial_nursery_bytes = config.initial_nursery_bytes,
+          .min_nursery_bytes = config.min_nursery_bytes,
+          .max_nursery_bytes = config.max_nursery_bytes,
+          .tenuring_age = config.tenuring_age,
+          .min_old_growth_bytes = config.min_old_growth_bytes,
+          .old_growth_percent = config.old_growth_percent,
+          .compaction = config.compaction ? 1U : 0U,
+          .sparse_block_percent = config.sparse_block_percent,
+          .compaction_reserve_percent = config.compaction_reserve_percent,
+          .mark_stack_entries = config.mark_stack_entries,
+          .scan_chunk_elements = config.scan_chunk_elements,
+          .promotion = repro::Promoting::adaptive,
+          .in_place_percent = config.in_place_percent,
+          .sample_bytes = config.sample_bytes,
+          .untraced_budget_bytes = config.untraced_budget_bytes,
+          .dead_budget_bytes = config.dead_budget_bytes};
+}
+
+Scenario generate_full_size(Target target, Random& random) {
+  repro::HeapSettings heap = full_size_settings();
+  heap.encoding = static_cast<repro::Encoding>(random.below(repro::encoding_names.size()));
+  repro::HeapSettings draft = heap;
+  draft.heap_limit_bytes = drafting_limit_bytes;
+
+  Scenario scenario;
+  do {
+    scenario = generate(target, draft, random);
+    scenario.heap = heap;
+  } while (repro::exceeded_limit(scenario));
+
+  insert_if_affordable(scenario, nursery_of_garbage(heap, random), repro::max_cost, random);
+  repro::Cost allowance = repro::max_cost;
+  if (!random.one_in(full_allowance_odds)) {
+    allowance.work = std::min(allowance.work, repro::estimate_cost(scenario).work + usual_load);
+  }
+  for (std::uint32_t left = random.between(1, 3); left > 0; --left) {
+    insert_if_affordable(scenario, draw_load(heap, random), allowance, random);
+  }
+  return scenario;
+}
+
+}  // namespace midden::fuzz

@@ -1,0 +1,56 @@
+#include "fuzz/report/chart.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "fuzz/report/words.h"
+
+namespace midden::fuzz {
+namespace {
+
+// The plot's edges, within a view of 340 by 170.
+constexpr double plot_left = 56;
+constexpr double plot_right = 328;
+constexpr double plot_top = 10;
+constexpr double plot_bottom = 146;
+
+// The least round number that is no less than the value, and whose half is whole.
+double axis_top_for(double value) {
+  const double decade = std::pow(10, std::floor(std::log10(std::max(value, 10.0))));
+  for (const double leading : {1.0, 2.0, 3.0, 4.0, 6.0, 8.0}) {
+    if (value <= leading * decade) return leading * decade;
+  }
+  return 10 * decade;
+}
+
+}  // namespace
+
+Html draw_chart(std::string_view title, std::span<const ChartPoint> points) {
+  const Seconds end = std::max(points.back().at, Seconds(1));
+  const double top = axis_top_for(std::ranges::max(points, {}, &ChartPoint::value).value);
+  const auto x_of = [&](Seconds at) { return std::lerp(plot_left, plot_right, at / end); };
+  const auto y_of = [&](double value) { return std::lerp(plot_bottom, plot_top, value / top); };
+
+  Html drawing;
+  for (const double value : {0.0, top / 2, top}) {
+    drawing +=
+        markup(R"(<line x1="{0}" x2="{1}" y1="{2}" y2="{2}"/>)"
+               R"(<text x="{0}" y="{2}" dx="-6" dy="4" text-anchor="end">{3}</text>)",
+               plot_left, plot_right, y_of(value), with_commas(static_cast<std::uint64_t>(value)));
+  }
+  drawing += markup(R"(<text x="{0}" y="{2}" dy="18">0s</text>)"
+                    R"(<text x="{1}" y="{2}" dy="18" text-anchor="end">{3}</text>)",
+                    plot_left, plot_right, plot_bottom, in_words(end));
+
+  Html line;
+  for (const ChartPoint& point : points) {
+    line += markup("{:.1f},{:.1f} ", x_of(point.at), y_of(point.value));
+  }
+  return markup(
+      R"(<figure class="chart"><figcaption>{0}</figcaption>)"
+      R"(<svg viewBox="0 0 340 170" role="img" aria-label="{0}">{1})"
+      R"(<polyline points="{2}"/><circle cx="{3:.1f}" cy="{4:.1f}" r="2.5"/></svg></figure>)",
+      title, drawing, line, x_of(points.back().at), y_of(points.back().value));
+}
+
+}  // namespace midden::fuzz

@@ -1,0 +1,188 @@
+#include "fuzz/report/page.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "fuzz/report/chart.h"
+#include "fuzz/report/page_bug.h"
+#include "fuzz/report/page_style.h"
+#include "fuzz/report/words.h"
+#include "repro/report/report.h"
+
+namespace midden::fuzz {
+namespace {
+
+Html table_of(const Html& headings, const Html& rows) {
+  return markup(R"(<div class="scroll"><table><tr>{}</tr>{}</table></div>)", headings, rows);
+}
+
+Html banner(const Summary& summary) {
+  const Tally total = summary.total();
+  Html lines = markup("<p>Midden's collector ran {} scenarios and {} checked collections {}.</p>",
+                      with_commas(total.scenarios), with_commas(total.exercise.collections()),
+                      describe_span(summary));
+  for (const Source& source : sources_of(summary)) {
+    lines += markup(R"(<p class="quiet">Built from {}.</p>)", describe_source(source));
+  }
+  return markup(R"(<header class="{}"><h1>{}</h1>{}</header>)", repro::name_of(summary.verdict()),
+                describe_verdict(summary), lines);
+}
+
+Html findings_section(const Summary& summary, const Build& build) {
+  const std::vector<Bug> bugs = group_into_bugs(summary.cases);
+  if (bugs.empty()) return {};
+  Html index;
+  Html sections;
+  std::size_t number = 0;
+  for (const Bug& bug : bugs) {
+    index += markup(R"(<li><a href="#finding-{}"><code>{}</code></a></li>)", ++number,
+                    bug.clearest.signature());
+    sections += bug_section(bug, number, summary.folder, build);
+  }
+  return markup(
+      "<h2>Findings</h2><ol>{}</ol><p>Each is a scenario: a small program, run on the collector "
+      "and "
+      "on an independent model of the heap. To repeat one, check out the source named above and "
+      "run "
+      "<code>ci/build</code>, which puts the tools in <code>build/bin/</code>. Without the "
+      "campaign's "
+      "folder, save the listing to a file and replay that. <code>docs/scenarios.md</code> explains "
+      "the steps, and <code>docs/oracle.md</code> the checks.</p>{}",
+      index, sections);
+}
+
+Html lanes_section(const Summary& summary) {
+  Html headings = markup("<th>lane</th><th>canary</th><th>exercised its subject</th>");
+  for (const TallyColumn& column : tally_columns) {
+    headings += markup(R"(<th class="number">{}</th>)", column.heading);
+  }
+  Html rows;
+  for (const LaneSummary& lane : summary.lanes()) {
+    const std::optional<std::string_view> shortfall = lane.shortfall();
+    Html cells = markup(R"(<td><b>{}</b><br><span class="quiet">{}</span></td><td>{}</td>)",
+                        name_of(lane.lane), info_of(lane.lane).subject,
+                        canary_names[static_cast<std::size_t>(lane.canary)]);
+    cells += shortfall ? markup(R"(<td class="vacuous">no: it {}</td>)", *shortfall)
+                       : markup(R"(<td class="pass">yes</td>)");
+    for (const TallyColumn& column : tally_columns) {
+      cells += markup(R"(<td class="number">{}</td>)", column.cell(lane.tally));
+    }
+    rows += markup("<tr>{}</tr>", cells);
+  }
+  const std::string absent = absent_lanes(summary);
+  return markup("<h2>Lanes</h2>{}{}", table_of(headings, rows),
+                absent.empty() ? Html() : markup("<p>Not run: {}.</p>", absent));
+}
+
+Html history_section(const Summary& summary) {
+  std::vector<ChartPoint> features;
+  std::vector<ChartPoint> probes;
+  std::vector<ChartPoint> throughput;
+  Sample previous;
+  for (const Sample& sample : summary.history()) {
+    if (sample.at <= previous.at) continue;
+    const auto collections = static_cast<double>(sample.collections - previous.collections);
+    features.push_back({sample.at, static_cast<double>(sample.features)});
+    probes.push_back({sample.at, static_cast<double>(sample.probes_fired)});
+    throughput.push_back({sample.at, collections / (sample.at - previous.at).count()});
+    previous = sample;
+  }
+  if (features.empty()) return markup("<h2>Over time</h2><p>No run has recorded a history.</p>");
+  return markup(
+      R"(<h2>Over time</h2><div class="charts">{}{}{}</div>)",
+      draw_chart("Coverage: libFuzzer's features, over all lanes", features),
+      draw_chart(fmt::format("Coverage: probes fired, of {}", probe_table.size()), probes),
+      draw_chart("Throughput: collections a second", throughput));
+}
+
+Html probes_section(const Summary& summary) {
+  Html rows;
+  for (const ProbeInfo& probe : silent_probes(summary.total())) {
+    rows += markup("<tr><td><code>{}</code></td><td>{}</td></tr>", probe.name, probe.meaning);
+  }
+  return markup("<h2>Probes never reached</h2>{}",
+                rows.str().empty()
+                    ? markup("<p>None: all {} fired.</p>", probe_table.size())
+                    : table_of(markup("<th>probe</th><th>it never happened that</th>"), rows));
+}
+
+// "7, 40-42"
+std::string as_ranges(const std::set<std::uint32_t>& lines) {
+  std::vector<std::string> ranges;
+  for (const std::uint32_t first : lines) {
+    if (lines.contains(first - 1)) continue;
+    std::uint32_t last = first;
+    while (lines.contains(last + 1)) ++last;
+    ranges.push_back(last == first ? std::to_string(first) : fmt::format("{}-{}", first, last));
+  }
+  return fmt::to_string(fmt::join(ranges, ", "));
+}
+
+Html line_coverage_section(const std::optional<LineCoverage>& coverage) {
+  const Html heading = markup("<h2>Line coverage of gc/</h2>");
+  if (!coverage) {
+    return markup(
+        "{}<p>Not measured. After <code>ci/build</code>, <code>midden-fuzz report DIR "
+        "--coverage</code> measures it.</p>",
+        heading);
+  }
+  Html rows;
+  std::size_t complete_files = 0;
+  for (const auto& [name, file] : coverage->files) {
+    if (file.missed.empty()) {
+      ++complete_files;
+      continue;
+    }
+    rows += markup(R"(<tr><td><code>{}</code></td><td class="number">{}</td>)"
+                   R"(<td class="number">{}</td><td>{}</td></tr>)",
+                   name, file.lines, percent(file.covered(), file.lines), as_ranges(file.missed));
+  }
+  return markup(
+      "{}<p>By llvm-cov, the corpus reaches <b>{}</b> of {} lines, and every line of {} of "
+      "the {} files. The lines are those of {}.</p>{}",
+      heading, percent(coverage->covered(), coverage->lines()), with_commas(coverage->lines()),
+      complete_files, coverage->files.size(), describe_source(coverage->source),
+      table_of(markup(R"(<th>file</th><th class="number">lines</th>)"
+                      R"(<th class="number">reached</th><th>lines missed</th>)"),
+               rows));
+}
+
+Html runs_section(const Summary& summary) {
+  Html rows;
+  for (const RunRecord& run : summary.runs) {
+    rows += markup("<tr><td>{}</td><td>{}</td><td>{}</td><td>{}</td><td>{}</td></tr>", run.started,
+                   in_words(run.elapsed), state_names[static_cast<std::size_t>(run.state)],
+                   run.jobs, run.seed);
+  }
+  return markup(
+      "<h2>Runs</h2>{}",
+      table_of(markup("<th>started</th><th>time</th><th>state</th><th>jobs</th><th>seed</th>"),
+               rows));
+}
+
+}  // namespace
+
+std::string print_page(const Summary& summary, const Build& build) {
+  Html body;
+  for (const Html& section :
+       {banner(summary), findings_section(summary, build), lanes_section(summary),
+        history_section(summary), probes_section(summary),
+        line_coverage_section(summary.line_coverage), runs_section(summary)}) {
+    body += markup("{}\n", section);
+  }
+  return markup(R"(<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy"
+      content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+<title>Midden campaign: {}</title><style>{}</style></head>
+<body>
+{}</body></html>
+)",
+                describe_verdict(summary), markup(page_style), body)
+      .str();
+}
+
+}  // namespace midden::fuzz

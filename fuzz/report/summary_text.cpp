@@ -1,0 +1,131 @@
+#include "fuzz/report/summary_text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "fuzz/report/words.h"
+#include "repro/report/report.h"
+
+namespace midden::fuzz {
+namespace {
+
+constexpr std::size_t line_width = 80;
+
+using TextRow = std::vector<std::string>;
+
+// The first column goes to the left, and the others to the right.
+std::string in_columns(const std::vector<TextRow>& rows) {
+  std::vector<std::size_t> widths(rows.front().size());
+  for (const TextRow& row : rows) {
+    for (std::size_t i = 0; i != row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::string text;
+  for (const TextRow& row : rows) {
+    text += fmt::format("{:<{}}", row[0], widths[0]);
+    for (std::size_t i = 1; i != row.size(); ++i)
+      text += fmt::format("  {:>{}}", row[i], widths[i]);
+    text += '\n';
+  }
+  return text;
+}
+
+TextRow row_of(std::string_view label, const Tally& tally) {
+  TextRow row{std::string(label)};
+  for (const TallyColumn& column : tally_columns) row.push_back(column.cell(tally));
+  return row;
+}
+
+std::string describe_lanes(const Summary& summary) {
+  std::vector<TextRow> rows{{"lane"}};
+  for (const TallyColumn& column : tally_columns) rows[0].emplace_back(column.heading);
+  rows[0].emplace_back("canary");
+  for (const LaneSummary& lane : summary.lanes()) {
+    rows.push_back(row_of(name_of(lane.lane), lane.tally));
+    rows.back().emplace_back(canary_names[static_cast<std::size_t>(lane.canary)]);
+  }
+  if (summary.lanes().size() > 1) rows.push_back(row_of("total", summary.total()));
+  const std::string absent = absent_lanes(summary);
+  return in_columns(rows) + (absent.empty() ? "" : fmt::format("Lanes not run: {}.\n", absent));
+}
+
+std::string describe_probes(const Tally& total) {
+  const std::vector<ProbeInfo> silent = silent_probes(total);
+  if (silent.empty()) return fmt::format("All {} probes fired.\n", probe_table.size());
+  std::string text = fmt::format("{} of {} probes never fired:", silent.size(), probe_table.size());
+  std::size_t column = line_width;
+  for (const ProbeInfo& probe : silent) {
+    if (column + 1 + probe.name.size() > line_width) {
+      text += "\n ";
+      column = 1;
+    }
+    text += fmt::format(" {}", probe.name);
+    column += 1 + probe.name.size();
+  }
+  return text + '\n';
+}
+
+std::string describe_bug(const Bug& bug) {
+  const Case& found = bug.clearest;
+  const std::string place = describe_place(found);
+  std::string text =
+      fmt::format("FAIL {}{}\n", found.signature(), place.empty() ? "" : "  (" + place + ")");
+  for (const std::string& line : found.finding.evidence) text += fmt::format("  {}\n", line);
+  if (!found.confirmed) {
+    text += fmt::format("  {}\n  log: {}\n", describe_doubt(found), found.folder.log().string());
+  }
+  if (const auto command = found.replay_command({}))
+    text += fmt::format("  replay: {}\n", *command);
+  text += fmt::format("  {}\n", describe_discovery(found));
+  for (const Case& variant : bug.variants) {
+    text += fmt::format("  also as {}  ({})\n", variant.signature(),
+                        variant.folder.path.filename().string());
+  }
+  return text + '\n';
+}
+
+std::string describe_circumstances(const Summary& summary, const std::filesystem::path& page) {
+  std::string text;
+  if (const std::optional<LineCoverage>& coverage = summary.line_coverage) {
+    text += fmt::format("The corpus reaches {} of the {} lines of gc/.\n",
+                        percent(coverage->covered(), coverage->lines()),
+                        with_commas(coverage->lines()));
+  }
+  for (const Source& source : sources_of(summary)) {
+    text += fmt::format("Built from {}.\n", describe_source(source));
+  }
+  text += fmt::format("Page: {}\n", page.string());
+  if (summary.state == State::interrupted) {
+    text += fmt::format("To go on: midden-fuzz resume {}\n",
+                        repro::shell_word(summary.folder.path().string()));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string describe_progress(const Summary& summary, std::optional<Seconds> planned) {
+  const Tally total = summary.total();
+  const Seconds before = summary.elapsed() - summary.runs.back().elapsed;
+  const Seconds rounding{0.5};
+  return fmt::format("{}{}  {} collections ({}/s/core)  {}/{} probes  {}",
+                     in_words(summary.elapsed()),
+                     planned ? " of " + in_words(before + *planned + rounding) : "",
+                     with_commas(total.exercise.collections()),
+                     with_commas(static_cast<std::uint64_t>(total.collections_per_core_second())),
+                     probe_table.size() - silent_probes(total).size(), probe_table.size(),
+                     repro::counted(group_into_bugs(summary.cases).size(), "finding"));
+}
+
+std::string describe_summary(const Summary& summary, const std::filesystem::path& page) {
+  std::string text;
+  for (const Bug& bug : group_into_bugs(summary.cases)) text += describe_bug(bug);
+  text += fmt::format("{}\n{}{}{} {}  ({})\n", describe_lanes(summary),
+                      describe_probes(summary.total()), describe_circumstances(summary, page),
+                      describe_verdict(summary), describe_span(summary),
+                      summary.folder.path().string());
+  return printable(text);
+}
+
+}  // namespace midden::fuzz

@@ -1,0 +1,134 @@
+#include "fuzz/report/words.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "fuzz/campaign/duration.h"
+#include "repro/report/report.h"
+
+namespace midden::fuzz {
+
+std::string with_commas(std::uint64_t number) {
+  std::string text = std::to_string(number);
+  for (std::size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, ",");
+  return text;
+}
+
+std::string in_words(Seconds time) {
+  return print_duration(std::chrono::floor<std::chrono::seconds>(time));
+}
+
+// Rounded down, so that only the whole is 100%.
+std::string percent(std::size_t part, std::size_t whole) {
+  const std::size_t per_mille = whole == 0 ? 0 : 1000 * part / whole;
+  return fmt::format("{}.{}%", per_mille / 10, per_mille % 10);
+}
+
+std::string printable(std::string_view text) {
+  std::string safe(text);
+  for (std::size_t at = safe.find("\r\n"); at != std::string::npos; at = safe.find("\r\n", at)) {
+    safe.erase(at, 1);
+  }
+  std::ranges::replace_if(
+      safe, [](unsigned char c) { return (c < ' ' && c != '\n' && c != '\t') || c == 0x7f; }, '?');
+  return safe;
+}
+
+std::string abridged(std::string_view text, std::size_t max_bytes) {
+  if (text.size() <= max_bytes) return std::string(text);
+  const std::size_t half = max_bytes / 2;
+  return fmt::format("{}\n[{} bytes left out]\n{}", text.substr(0, half),
+                     with_commas(text.size() - 2 * half), text.substr(text.size() - half));
+}
+
+std::string describe_verdict(const Summary& summary) {
+  if (!summary.cases.empty()) {
+    return "FAIL: " + repro::counted(group_into_bugs(summary.cases).size(), "finding");
+  }
+  if (summary.unexamined != 0) {
+    return fmt::format("FAIL: {} not yet examined", repro::counted(summary.unexamined, "failure"));
+  }
+  std::vector<std::string> shortfalls;
+  for (const LaneSummary& lane : summary.lanes()) {
+    if (const auto shortfall = lane.shortfall()) {
+      shortfalls.push_back(fmt::format("{} {}", name_of(lane.lane), *shortfall));
+    }
+  }
+  if (summary.lanes().empty()) shortfalls.emplace_back("no lane has run");
+  if (shortfalls.empty()) return "PASS: no findings";
+  return fmt::format("VACUOUS: {}", fmt::join(shortfalls, "; "));
+}
+
+std::string describe_span(const Summary& summary) {
+  constexpr auto endings =
+      std::to_array<std::string_view>({", and still running", "", ", when interrupted"});
+  return fmt::format("in {}{}", in_words(summary.elapsed()),
+                     endings[static_cast<std::size_t>(summary.state)]);
+}
+
+std::string describe_source(const Source& source) {
+  if (source.commit.empty()) return "an unknown commit";
+  if (source.uncommitted.empty()) return "commit " + source.commit;
+  return fmt::format("commit {}, with the uncommitted change in {}", source.commit,
+                     source.uncommitted);
+}
+
+std::vector<Source> sources_of(const Summary& summary) {
+  std::vector<Source> sources;
+  for (const RunRecord& run : summary.runs) {
+    if (std::ranges::count(sources, run.source) == 0) sources.push_back(run.source);
+  }
+  return sources;
+}
+
+std::string absent_lanes(const Summary& summary) {
+  const std::vector<LaneSummary> present = summary.lanes();
+  std::vector<std::string_view> names;
+  for (const LaneInfo& info : lane_table) {
+    if (std::ranges::count(present, info.lane, &LaneSummary::lane) == 0) names.push_back(info.name);
+  }
+  return fmt::to_string(fmt::join(names, ", "));
+}
+
+std::string describe_place(const Case& found) {
+  std::vector<std::string> parts;
+  if (const auto file = found.scenario(); file && found.line) {
+    parts.push_back(fmt::format("{}:{}", file->filename().string(), *found.line));
+  }
+  if (!found.finding.cycle.empty()) parts.push_back(found.finding.cycle);
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+std::string describe_discovery(const Case& found) {
+  std::string text = fmt::format("found by {} after {}, and seen {}", name_of(found.lane),
+                                 in_words(found.found_after), repro::counted(found.count, "time"));
+  if (found.original_steps && found.minimized_steps) {
+    text += fmt::format("; minimised from {} to {}", *found.original_steps,
+                        repro::counted(*found.minimized_steps, "step"));
+  } else if (found.confirmed && !found.batch) {
+    text += "; not yet minimised";
+  }
+  return text;
+}
+
+std::string_view describe_doubt(const Case& found) {
+  if (found.confirmed) return "";
+  return found.original_steps ? "flaky: its input passes in a fresh process"
+                              : "the worker died, and left no input to replay";
+}
+
+constexpr std::array<TallyColumn, 6> tally_columns{{
+    {"CPU time", [](const Tally& t) { return in_words(Seconds(t.cpu_seconds())); }},
+    {"scenarios", [](const Tally& t) { return with_commas(t.scenarios); }},
+    {"minors", [](const Tally& t) { return with_commas(t.exercise.minors); }},
+    {"majors", [](const Tally& t) { return with_commas(t.exercise.majors); }},
+    {"cycles/s",
+     [](const Tally& t) {
+       return with_commas(static_cast<std::uint64_t>(std::round(t.collections_per_core_second())));
+     }},
+    {"objects moved", [](const Tally& t) { return with_commas(t.exercise.objects_moved); }},
+}};
+
+}  // namespace midden::fuzz

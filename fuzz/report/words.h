@@ -1,0 +1,50 @@
+// The phrases and figures that the terminal's summary and the page share.
+
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "fuzz/folder/summary.h"
+
+namespace midden::fuzz {
+
+std::string with_commas(std::uint64_t number);
+// "1h30m", to the second.
+std::string in_words(Seconds time);
+// "97.5%"
+std::string percent(std::size_t part, std::size_t whole);
+
+// With a `?` for each control character but a line's end and a tab, so that a log cannot command a
+// terminal.
+std::string printable(std::string_view text);
+// The start and the end of a text that is too long.
+std::string abridged(std::string_view text, std::size_t max_bytes);
+
+// "PASS: no findings"
+std::string describe_verdict(const Summary& summary);
+// "in 8h", "in 3m, when interrupted"
+std::string describe_span(const Summary& summary);
+// "commit 1a2b3c, with the uncommitted change in sources/0a1b2c3d.patch"
+std::string describe_source(const Source& source);
+std::vector<Source> sources_of(const Summary& summary);
+// The names of the lanes that have had no part in the campaign, with commas between them.
+std::string absent_lanes(const Summary& summary);
+
+// "minimized.scn:7, minor #2", or less, or nothing.
+std::string describe_place(const Case& found);
+// "found by midgc after 3s, and seen 8 times; minimised from 63 to 2 steps"
+std::string describe_discovery(const Case& found);
+// Why the case cannot be relied on to replay. Empty if it can.
+std::string_view describe_doubt(const Case& found);
+
+struct TallyColumn {
+  std::string_view heading;
+  std::string (*cell)(const Tally&);
+};
+extern const std::array<TallyColumn, 6> tally_columns;
+
+}  // namespace midden::fuzz

@@ -1,0 +1,79 @@
+#include "fuzz/worker/inputs.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "fuzz/generator/budget.h"
+#include "fuzz/generator/full_size.h"
+#include "fuzz/generator/generate.h"
+#include "fuzz/generator/mutations.h"
+#include "repro/scenario/limits.h"
+#include "repro/scenario/text.h"
+
+namespace midden::fuzz {
+namespace {
+
+using repro::Scenario;
+
+Target target_for(Lane lane, Random& random) {
+  if (lane == Lane::midgc) return Target::midgc;
+  return lane == Lane::lifecycle ? Target::lifecycle : random.pick(all_targets);
+}
+
+// Editing a full-size scenario would cut it down to the fuzz budget, so each is new.
+std::optional<Scenario> as_parent(std::string_view input, Lane lane) {
+  return lane == Lane::release ? std::nullopt : accept(input, lane);
+}
+
+Scenario generate_for(Lane lane, Random& random) {
+  const Target target = target_for(lane, random);
+  return lane == Lane::release ? generate_full_size(target, random) : generate(target, random);
+}
+
+std::size_t print_into(std::span<char> out, Scenario scenario, Lane lane) {
+  if (lane == Lane::protection) scenario.heap.protect_fromspace = 1;
+  const std::string text = repro::print_scenario(scenario);
+  if (text.size() > out.size()) return 0;
+  std::ranges::copy(text, out.begin());
+  return text.size();
+}
+
+}  // namespace
+
+std::optional<Scenario> accept(std::string_view input, Lane lane) {
+  repro::ParseResult result = repro::parse_scenario(input);
+  auto* const parsed = std::get_if<repro::ParsedScenario>(&result);
+  if (parsed == nullptr || parsed->scenario.threads.empty()) return std::nullopt;
+  Scenario& scenario = parsed->scenario;
+  if (lane == Lane::protection && scenario.heap.protect_fromspace == 0) return std::nullopt;
+  const bool affordable =
+      lane == Lane::release ? !repro::exceeded_limit(scenario) : is_within_budget(scenario);
+  return affordable ? std::optional(std::move(scenario)) : std::nullopt;
+}
+
+std::size_t mutate_text(std::string_view input, std::span<char> out, Lane lane,
+                        std::uint32_t seed) {
+  Random random(seed);
+  std::optional<Scenario> parent = as_parent(input, lane);
+  return print_into(out,
+                    parent ? mutate(std::move(*parent), target_for(lane, random), random)
+                           : generate_for(lane, random),
+                    lane);
+}
+
+std::size_t cross_over_text(std::string_view input, std::string_view donor, std::span<char> out,
+                            Lane lane, std::uint32_t seed) {
+  // libFuzzer asks for a crossover half of the time, which is more than crossovers repay.
+  Random random(seed);
+  if (!random.one_in(3)) return mutate_text(input, out, lane, random.below(UINT32_MAX));
+
+  std::optional<Scenario> first = as_parent(input, lane);
+  const std::optional<Scenario> second = as_parent(donor, lane);
+  return print_into(
+      out,
+      first && second ? cross_over(std::move(*first), *second, random) : generate_for(lane, random),
+      lane);
+}
+
+}  // namespace midden::fuzz

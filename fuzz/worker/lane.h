@@ -1,0 +1,53 @@
+// The lanes of a campaign: the ways in which it tries to break the collector.
+
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "repro/scenario/flavour.h"
+
+namespace midden::fuzz {
+
+enum class Lane : std::uint8_t { midgc, lifecycle, protection, tsan, release, properties };
+
+struct LaneInfo {
+  Lane lane;
+  std::string_view name;
+  std::string_view subject;
+  repro::Flavour flavour;
+  bool keeps_corpus;
+};
+
+inline constexpr auto lane_table = std::to_array<LaneInfo>({
+    {Lane::midgc, "midgc", "Threads act inside each other's collections.", repro::Flavour::checked,
+     true},
+    {Lane::lifecycle, "lifecycle", "Heaps, threads, handles and finalizers come and go.",
+     repro::Flavour::checked, true},
+    {Lane::protection, "protection", "Vacated pages fault when touched.", repro::Flavour::checked,
+     true},
+    {Lane::tsan, "tsan", "Real threads, under ThreadSanitizer.", repro::Flavour::tsan, true},
+    {Lane::release, "release", "The build that ships, at its default sizes.",
+     repro::Flavour::release, false},
+    {Lane::properties, "properties", "The property tests, on fresh seeds.", repro::Flavour::checked,
+     false},
+});
+
+// All that a short campaign builds and runs.
+inline constexpr auto quick_lanes = std::to_array({Lane::midgc, Lane::lifecycle});
+
+constexpr bool is_quick(Lane lane) { return std::ranges::count(quick_lanes, lane) != 0; }
+
+constexpr const LaneInfo& info_of(Lane lane) { return lane_table[static_cast<std::size_t>(lane)]; }
+constexpr std::string_view name_of(Lane lane) { return info_of(lane).name; }
+
+constexpr std::optional<Lane> lane_named(std::string_view name) {
+  const auto* const found = std::ranges::find(lane_table, name, &LaneInfo::name);
+  return found == lane_table.end() ? std::nullopt : std::optional(found->lane);
+}
+
+}  // namespace midden::fuzz

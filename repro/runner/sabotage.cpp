@@ -1,0 +1,71 @@
+#include "repro/runner/sabotage.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <mutex>
+
+#include "repro/runner/actor.h"
+
+namespace midden::repro {
+namespace {
+
+Sabotage sabotage_in_environment() {
+  const char* const name = std::getenv(sabotage_variable);
+  if (name == nullptr) return Sabotage::none;
+  const auto* const found = std::ranges::find(sabotage_names, name);
+  if (found == sabotage_names.end()) {
+    std::fprintf(stderr, "%s: no sabotage is called '%s'\n", sabotage_variable, name);
+    std::_Exit(2);
+  }
+  return static_cast<Sabotage>(found - sabotage_names.begin());
+}
+
+// Read before any thread starts, so that reading it orders none.
+const Sabotage chosen_sabotage = sabotage_in_environment();
+
+volatile std::uint32_t last_thread_to_yield = 0;
+
+Word read_word(const void* address) { return *static_cast<const volatile Word*>(address); }
+
+[[gnu::noinline, clang::no_sanitize("address")]] Word read_word_unseen(const void* address) {
+  return *static_cast<const volatile Word*>(address);
+}
+
+}  // namespace
+
+bool Actor::botch(const Step& step) {
+  switch (chosen_sabotage) {
+    case Sabotage::none: break;
+    case Sabotage::skipped_barrier: return step.op == Op::store && store_without_barrier(step);
+    case Sabotage::stale_read:
+    case Sabotage::unseen_stale_read:
+      if (step.op != Op::minor || !ensure_running()) break;
+      if (const void* const unrooted = pointer_in(get(Root{}))) {
+        collect(Collection::minor);
+        (chosen_sabotage == Sabotage::stale_read ? read_word : read_word_unseen)(unrooted);
+        return true;
+      }
+      break;
+    case Sabotage::race:
+      if (step.op == Op::yield) last_thread_to_yield = step_.thread;
+      break;
+  }
+  return false;
+}
+
+bool Actor::store_without_barrier(const Step& step) {
+  if (!ensure_running()) return false;
+  const Word holder = get(step.to);
+  const std::size_t slots = slot_count_of(holder);
+  Slot* const member = slots == 0 ? nullptr : Object(pointer_in(holder)).member(step.slot % slots);
+  if (member == nullptr) return false;
+
+  const Word value = get(step.from);
+  const std::lock_guard lock(executor_);
+  record(event::Stored{holder, step.slot % slots, value});
+  *reinterpret_cast<Word*>(member) = value;
+  return true;
+}
+
+}  // namespace midden::repro

@@ -1,0 +1,2 @@
+add_library(midden_tally STATIC tally.cpp)
+target_link_libraries(midden_tally PUBLIC midden_scenario)

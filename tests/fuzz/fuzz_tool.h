@@ -1,0 +1,52 @@
+// Runs midden-fuzz as a user does.
+
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <chrono>
+#include <filesystem>
+#include <functional>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+#include "fuzz/folder/files.h"
+#include "repro/launch/process.h"
+#include "tests/fuzz/scratch_folder.h"
+
+namespace midden::fuzz {
+
+using Arguments = std::vector<std::string>;
+
+inline constexpr std::chrono::minutes patience{9};
+
+testing::AssertionResult says(std::string_view text, std::string_view part);
+nlohmann::json json_in(const std::filesystem::path& file);
+bool any_process_mentions(const std::filesystem::path& folder);
+
+class FuzzTool : public testing::Test {
+ protected:
+  repro::Command command(const Arguments& arguments) const;
+  repro::ProcessResult tool(const Arguments& arguments) const;
+  // What it prints with --json. The exit status must match the verdict.
+  nlohmann::json json_from(Arguments arguments) const;
+
+  // `run` into `out`. With a flaw, that is on one lane and with one seed.
+  Arguments run(const Arguments& flags) const;
+
+  // From now on the collector is the stand-in of flawed_runner.cpp, with this flaw.
+  void give_flaw(const std::string& name);
+  // Makes `out` a copy of a folder that the first release wrote, with one finding.
+  void adopt_first_release_folder() const;
+
+  // Fails if the process ends first.
+  static void wait_until(repro::Process& process, const std::function<bool()>& condition);
+
+  ScratchFolder scratch;
+  std::filesystem::path out = scratch.path() / "out";
+  std::filesystem::path build = MIDDEN_BUILD_DIR;
+  std::string flaw;
+};
+
+}  // namespace midden::fuzz

@@ -1,0 +1,92 @@
+#include "repro/scenario/scenario_file.h"
+#include "tests/fuzz/fuzz_tool.h"
+
+namespace midden::fuzz {
+namespace {
+
+using nlohmann::json;
+
+class Recheck : public FuzzTool {
+ protected:
+  Recheck() { adopt_first_release_folder(); }
+
+  json recheck_with(const char* flaw_name) {
+    give_flaw(flaw_name);
+    return json_from({"recheck", out, "--seed", "1"});
+  }
+
+  void edit_record(const json& changes) const {
+    json record = json_in(finding / "finding.json");
+    record.update(changes);
+    write_atomically(finding / "finding.json", record.dump());
+  }
+
+  std::filesystem::path finding = out / "findings" / "lost-object-5901f4dc";
+};
+
+TEST_F(Recheck, SaysFixedAfterAThousandFreshSchedules) {
+  const json result = recheck_with("none");
+  EXPECT_EQ(result["verdict"], "pass");
+  EXPECT_EQ(result["findings"][0]["status"], "fixed");
+  EXPECT_EQ(result["findings"][0]["schedules"], 1000);
+  EXPECT_EQ(result["scenarios"], 1001);
+}
+
+TEST_F(Recheck, SaysFailingWhileTheBugIsThere) {
+  for (const char* const flaw_name : {"finding", "crash"}) {
+    const json result = recheck_with(flaw_name);
+    EXPECT_EQ(result["verdict"], "fail");
+    EXPECT_EQ(result["findings"][0]["status"], "failing");
+  }
+}
+
+TEST_F(Recheck, SeesThroughAFixThatOnlyShiftsTheScheduleAndSavesTheNewOne) {
+  const json result = recheck_with("rare-schedule");
+  EXPECT_EQ(result["findings"][0]["status"], "failing");
+  EXPECT_TRUE(says(result["findings"][0]["replay"].get<std::string>(), "rechecked.scn"));
+  EXPECT_EQ(repro::load_scenario(finding / "rechecked.scn").scenario.schedule.seed % 50, 7);
+}
+
+TEST_F(Recheck, IsVacuousIfTheCaseNoLongerReachesItsSubject) {
+  const json result = recheck_with("no-probe");
+  EXPECT_EQ(result["verdict"], "vacuous");
+  EXPECT_TRUE(says(result["findings"][0]["explanation"].get<std::string>(), "require minor"));
+}
+
+TEST_F(Recheck, DoesNotCallAFlakyFindingFixed) {
+  edit_record({{"confirmed", false}});
+  EXPECT_EQ(recheck_with("none")["findings"][0]["status"], "vacuous");
+}
+
+TEST_F(Recheck, IsVacuousWithNoFinding) {
+  remove_all(finding);
+  EXPECT_EQ(recheck_with("none")["verdict"], "vacuous");
+}
+
+TEST_F(Recheck, TakesAFindingByNameAndRefusesAnUnknownOne) {
+  give_flaw("finding");
+  EXPECT_EQ(tool({"recheck", "--finding", finding.filename(), out}).status.code, 1);
+  const repro::ProcessResult result = tool({"recheck", out, "--finding", "other"});
+  EXPECT_EQ(result.status.code, 2);
+  EXPECT_TRUE(says(result.errors, "holds none called 'other'"));
+}
+
+TEST_F(Recheck, FreshSchedulesReachAnInterleavingThatTheStoredOneMisses) {
+  write_atomically(finding / "minimized.scn",
+                   "midden-scenario 1\nrequire mutator_parked\n"
+                   "thread\nalloc r0 pair\npoll\nthread\nminor\n");
+  const json result = json_from({"recheck", out, "--schedules", "100", "--seed", "1"});
+  EXPECT_EQ(result["findings"][0]["status"], "fixed");
+  EXPECT_LT(result["probes"]["mutator_parked"], 100);
+}
+
+TEST_F(Recheck, RunsAPropertyAgain) {
+  edit_record({{"property", {{"name", "IdsAndPinsHold"}, {"seed", 1}, {"cases", 200}}}});
+  const Arguments recheck{"recheck", out, "--schedules", "200", "--seed", "1"};
+  EXPECT_EQ(json_from(recheck)["findings"][0]["status"], "fixed");
+  edit_record({{"property", {{"name", "SinceRenamed"}, {"seed", 1}, {"cases", 200}}}});
+  EXPECT_EQ(json_from(recheck)["findings"][0]["status"], "vacuous");
+}
+
+}  // namespace
+}  // namespace midden::fuzz

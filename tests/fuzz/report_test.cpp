@@ -1,0 +1,67 @@
+#include <fmt/core.h>
+
+#include "tests/fuzz/fuzz_tool.h"
+
+namespace midden::fuzz {
+namespace {
+
+using nlohmann::json;
+
+class Report : public FuzzTool {
+ protected:
+  Report() { adopt_first_release_folder(); }
+
+  std::string page() const { return read_if_present(out / "report.html").value_or(""); }
+
+  std::filesystem::path finding = out / "findings" / "lost-object-5901f4dc";
+};
+
+TEST_F(Report, ThePageHoldsAllThatItTakesToActOnAFinding) {
+  EXPECT_EQ(tool({"report", out}).status.code, 1);
+  for (const char* const part :
+       {"FAIL: 1 finding", "weak r0 r1", "midden-repro replay findings/lost-object-5901f4dc/",
+        "<img alt=", "Probes never reached", "weak_cleared"}) {
+    EXPECT_TRUE(says(page(), part));
+  }
+  for (const char* const part : {"<script", "<link", "src=\"http", "href=\"http"}) {
+    EXPECT_FALSE(says(page(), part));
+  }
+}
+
+TEST_F(Report, TextFromTheFolderStaysText) {
+  const auto hostile = [](const char* place) {
+    return fmt::format("</pre><script>{}('\"&{{}}')</script>\x1b[2J", place);
+  };
+  json record = json_in(finding / "finding.json");
+  record.update({{"signature", hostile("signature")},
+                 {"evidence", {hostile("evidence")}},
+                 {"cycle", hostile("cycle")}});
+  write_atomically(finding / "finding.json", record.dump());
+  write_atomically(finding / "log.txt", hostile("log") + "\xff");
+  write_atomically(finding / "minimized.scn", "midden-scenario 1\nminor # " + hostile("scenario"));
+  write_atomically(finding / "heap.dot", "digraph { <script> ");
+  rename(finding, out / "findings" / "$(reboot) <b>");
+
+  const repro::ProcessResult result = tool({"report", out});
+  EXPECT_EQ(result.status.code, 1) << result.errors;
+  EXPECT_FALSE(says(result.output, "\x1b"));
+  EXPECT_FALSE(says(page(), "<script"));
+  for (const char* const place : {"signature", "evidence", "cycle", "log", "scenario"}) {
+    EXPECT_TRUE(says(page(), fmt::format("&lt;script&gt;{}(&#39;&quot;&amp;{{}}", place)));
+  }
+  EXPECT_TRUE(says(page(), "--finding &#39;$(reboot) &lt;b&gt;&#39;"));
+  EXPECT_TRUE(says(page(), "No picture of the heap: dot failed"));
+}
+
+TEST_F(Report, AddsLineCoverageAndHistoryOnceTheyAreMeasured) {
+  EXPECT_GT(json_from({"report", out, "--coverage"})["line_coverage"]["covered"], 0);
+  EXPECT_TRUE(says(page(), "By llvm-cov, the corpus reaches"));
+  EXPECT_FALSE(says(page(), "<polyline"));
+
+  const json history = json_from({"resume", out, "--scenarios", "20"})["history"];
+  EXPECT_GT(history.back()["features"], 0);
+  EXPECT_TRUE(says(page(), "<polyline"));
+}
+
+}  // namespace
+}  // namespace midden::fuzz
