@@ -1,0 +1,64 @@
+# Each lane of ci/nightly gets a machine, and their folders are then merged into one report.
+name: Nightly
+
+on:
+  schedule:
+    - cron: '17 1 * * *'
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  plan:
+    runs-on: ubuntu-latest
+    outputs:
+      lanes: ${{ steps.budgets.outputs.lanes }}
+    steps:
+      - uses: actions/checkout@v4
+      - id: budgets
+        run: echo "lanes=$(ci/nightly --list | jq -Rcn '[inputs | split(" ")[0]]')" >> "$GITHUB_OUTPUT"
+
+  lane:
+    needs: plan
+    runs-on: ubuntu-latest
+    container: debian:12
+    timeout-minutes: 330
+    strategy:
+      fail-fast: false
+      matrix:
+        lane: ${{ fromJSON(needs.plan.outputs.lanes) }}
+    steps:
+      # Without git, the checkout is an archive, and a campaign cannot name its commit.
+      - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git
+      - uses: actions/checkout@v4
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - run: ci/nightly --out campaigns/nightly "$LANE"
+        env:
+          LANE: ${{ matrix.lane }}
+      - if: always()
+        uses: actions/upload-artifact@v4
+        with:
+          name: lane-${{ matrix.lane }}
+          path: campaigns/nightly/all
+          retention-days: 3
+
+  report:
+    needs: lane
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-latest
+    container: debian:12
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: lane-*
+          path: campaigns/lanes
+      - run: ci/setup campaign && ci/build midden-fuzz
+      - run: build/bin/midden-fuzz merge campaigns/lanes/* --out campaigns/nightly
+      - if: always()
+        uses: actions/upload-artifact@v4
+        with:
+          name: nightly
+          path: campaigns/nightly
