@@ -10,7 +10,7 @@
 namespace midden::repro {
 namespace {
 
-Sabotage sabotage_in_environment() {
+Sabotage sabotage_in_environment() noexcept {
   const char* const name = std::getenv(sabotage_variable);
   if (name == nullptr) return Sabotage::none;
   const auto* const found = std::ranges::find(sabotage_names, name);
