@@ -37,7 +37,8 @@ CycleClaims claims_of(const CycleStats& cycle) {
           .backed_bytes = cycle.heap.backed_bytes,
           .nursery_budget_bytes = cycle.heap.nursery_budget_bytes,
           .treatment = static_cast<Treatment>(cycle.promotion),
-          .slots_surveyed = cycle.work.surveyed_slots};
+          .slots_surveyed = cycle.work.surveyed_slots,
+          .untraced_bytes = cycle.untraced_bytes};
 }
 
 Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }

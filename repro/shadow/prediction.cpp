@@ -10,6 +10,8 @@ namespace {
 
 bool is_dead(const Value& value) { return value.node != nullptr && value.node->fate == Fate::dead; }
 
+}  // namespace
+
 class Marking {
  public:
   explicit Marking(Graph& graph) : graph_(graph) {
@@ -83,40 +85,35 @@ class Marking {
   std::unordered_multimap<const Node*, Node*> values_by_key_;
 };
 
-Marking mark_from_roots(Graph& graph, const CycleHeading& cycle) {
-  Marking marking(graph);
+Prediction::Prediction(Graph& graph, const CycleHeading& cycle)
+    : graph_(graph), marking_(std::make_unique<Marking>(graph)) {
   for (const RootValue& root : graph.roots) {
-    marking.reach(root.value.node);
+    marking_->reach(root.value.node);
     if (root.sighting.is_pin() && root.value.node != nullptr) root.value.node->pinned = true;
   }
-  marking.reach_queued();
+  marking_->reach_queued();
   for (Node* const node : graph.nodes()) {
-    if (!node->is_condemned_by(cycle)) marking.reach(node);
+    if (!node->is_condemned_by(cycle)) marking_->reach(node);
   }
-  marking.drain();
-  return marking;
+  marking_->drain();
 }
 
-}  // namespace
+Prediction::~Prediction() = default;
 
-void find_garbage(Graph& graph, const CycleHeading& cycle) { mark_from_roots(graph, cycle); }
-
-void spare_all(Graph& graph) {
-  for (Node* const node : graph.nodes()) node->fate = Fate::reachable;
-}
-
-void predict(Graph& graph, const CycleHeading& cycle) {
-  Marking marking = mark_from_roots(graph, cycle);
-  marking.clear_weak_references();
-
-  for (auto& [token, registration] : graph.finalizers) {
+void Prediction::follow_weak_order() {
+  marking_->clear_weak_references();
+  for (auto& [token, registration] : graph_.finalizers) {
     if (registration.object->fate == Fate::dead) registration.queued = true;
   }
-  marking.begin_revival();
-  marking.reach_queued();
-  marking.drain();
-  marking.clear_weak_references();
-  marking.clear_ephemerons();
+  marking_->begin_revival();
+  marking_->reach_queued();
+  marking_->drain();
+  marking_->clear_weak_references();
+  marking_->clear_ephemerons();
+}
+
+void Prediction::spare_all() {
+  for (Node* const node : graph_.nodes()) node->fate = Fate::reachable;
 }
 
 bool is_retained(Graph& graph, const Node& node, std::uint32_t thread) {

@@ -2,20 +2,32 @@
 
 #pragma once
 
-#include <span>
+#include <memory>
 
 #include "repro/shadow/graph.h"
 
 namespace midden::repro {
 
-// Follows the weak order: gives every node its fate, clears the weak edges that must be cleared,
-// and queues the finalizers that must be queued. A minor takes every old object for a root.
-void predict(Graph& graph, const CycleHeading& cycle);
+class Marking;
 
-// Gives every node the fate that the first step of that order would, and changes nothing else.
-void find_garbage(Graph& graph, const CycleHeading& cycle);
-// What an untraced promotion does with those fates.
-void spare_all(Graph& graph);
+// Starts as the weak order does: it gives every node the fate that the roots alone would, and
+// changes nothing else. A minor takes every old object for a root. Exactly one of the two functions
+// finishes it.
+class Prediction {
+ public:
+  Prediction(Graph& graph, const CycleHeading& cycle);
+  ~Prediction();
+
+  // Clears the weak edges that must be cleared, queues the finalizers that must be queued, and
+  // revives what they reach.
+  void follow_weak_order();
+  // As an untraced promotion does.
+  void spare_all();
+
+ private:
+  Graph& graph_;
+  std::unique_ptr<Marking> marking_;
+};
 
 // Whether a root reaches the node, other than the one that `thread` asks through. Overwrites the
 // nodes' fates.

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
+#include <vector>
 
 #include "repro/shadow/violation.h"
 
@@ -10,9 +12,15 @@ namespace midden::repro {
 
 // The young generation, as the cycle found it.
 struct PromotionCheck::Nursery {
+  struct Use {
+    std::size_t live_bytes = 0;
+    std::size_t dead_bytes = 0;
+  };
+
   std::size_t block_bytes = 0;
   std::size_t garbage_bytes = 0;
   // Of small objects.
+  std::vector<Use> blocks;
   std::size_t small_bytes = 0;
   std::size_t live_bytes = 0;
   std::size_t dead_beside_live_bytes = 0;
@@ -36,16 +44,18 @@ void PromotionCheck::check(const Graph& graph, const CycleHeading& cycle,
     check_untraced(cycle, nursery);
   }
   if (nursery.small_bytes != 0) {
-    survival_was_high_ = 4 * nursery.small_bytes >= nursery_bytes_ && is_dense(nursery);
+    all_lived_last_time_ = 4 * nursery.small_bytes >= nursery_bytes_ && nursery.plainly_all_live;
   }
   nursery_bytes_ = claims.nursery_budget_bytes;
+  hole_bytes_ = claims.used_block_bytes - claims.old_bytes - claims.young_bytes;
+  if (claims.untraced_bytes == untraced_bytes_) return;
+  violated("wrong-account", "untraced_bytes",
+           {fmt::format("the collector counts {} untraced bytes of {}", claims.untraced_bytes,
+                        untraced_bytes_)});
 }
 
 PromotionCheck::Nursery PromotionCheck::measure(const Graph& graph) const {
-  struct Use {
-    std::size_t live_bytes = 0;
-    std::size_t dead_bytes = 0;
-  };
+  using Use = Nursery::Use;
   const std::size_t block_bytes = settings_.block_bytes;
   Nursery nursery;
   std::map<Address, Use> blocks;
@@ -63,6 +73,7 @@ PromotionCheck::Nursery PromotionCheck::measure(const Graph& graph) const {
     (dead ? use.dead_bytes : use.live_bytes) += node->bytes;
   }
   for (const auto& [block, use] : blocks) {
+    nursery.blocks.push_back(use);
     nursery.block_bytes += block_bytes;
     nursery.small_bytes += use.live_bytes + use.dead_bytes;
     nursery.live_bytes += use.live_bytes;
@@ -75,11 +86,31 @@ bool PromotionCheck::is_dense(const Nursery& nursery) const {
   return 100 * nursery.live_bytes >= settings_.in_place_percent * nursery.small_bytes;
 }
 
+// The densest blocks, with only as much of the last as is needed, give the best that any sample
+// could.
+bool PromotionCheck::has_dense_sample(const Nursery& nursery) const {
+  std::vector<Nursery::Use> blocks = nursery.blocks;
+  std::erase_if(blocks, [](const Nursery::Use& use) { return use.live_bytes == 0; });
+  std::ranges::sort(blocks, [](const Nursery::Use& a, const Nursery::Use& b) {
+    return a.dead_bytes * b.live_bytes < b.dead_bytes * a.live_bytes;
+  });
+  std::size_t wanted = settings_.sample_bytes;
+  std::size_t dead_bytes = 0;
+  for (const Nursery::Use& use : blocks) {
+    const std::size_t taken = std::min(wanted, use.live_bytes);
+    dead_bytes += use.dead_bytes * taken / use.live_bytes;
+    wanted -= taken;
+  }
+  return wanted == 0 && 100 * settings_.sample_bytes >=
+                            settings_.in_place_percent * (settings_.sample_bytes + dead_bytes);
+}
+
 void PromotionCheck::check_allowed(const CycleHeading& cycle, Treatment treatment) const {
   const bool rehearsal = cycle.cause == CycleCause::zeal && cycle.is_minor();
   const bool adaptive = settings_.promotion == Promoting::adaptive;
   const bool forced = settings_.promotion == Promoting::traced && cycle.cause != CycleCause::zeal;
-  const bool may_choose = (adaptive && cycle.cause == CycleCause::pacing) ||
+  const bool may_choose = (adaptive && cycle.cause == CycleCause::pacing &&
+                           (cycle.is_minor() || settings_.compaction != 0)) ||
                           (settings_.promotion != Promoting::copying && rehearsal);
   const Treatment fixed = forced ? Treatment::traced_in_place : Treatment::copied;
   if (may_choose ? cycle.is_minor() || treatment != Treatment::untraced : treatment == fixed)
@@ -88,12 +119,14 @@ void PromotionCheck::check_allowed(const CycleHeading& cycle, Treatment treatmen
 }
 
 void PromotionCheck::check_copied(const CycleHeading& cycle, const Nursery& nursery) const {
-  if (cycle.cause != CycleCause::pacing || !survival_was_high_ || !nursery.plainly_all_live ||
+  if (cycle.cause != CycleCause::pacing || !all_lived_last_time_ ||
+      hole_bytes_ >= nursery.small_bytes || !nursery.plainly_all_live ||
       4 * nursery.small_bytes < nursery_bytes_) {
     return;
   }
-  violated("needless-copy", "",
-           {fmt::format("survival was high, and all {} bytes lived again", nursery.small_bytes)});
+  violated(
+      "needless-copy", "",
+      {fmt::format("everything lived last time, and all {} bytes did again", nursery.small_bytes)});
 }
 
 void PromotionCheck::check_traced(const CycleHeading& cycle, const Nursery& nursery) {
@@ -110,9 +143,9 @@ void PromotionCheck::check_traced(const CycleHeading& cycle, const Nursery& nurs
 }
 
 void PromotionCheck::check_untraced(const CycleHeading& cycle, const Nursery& nursery) {
-  if (cycle.cause != CycleCause::zeal && nursery.live_bytes < settings_.sample_bytes) {
+  if (cycle.cause != CycleCause::zeal && !has_dense_sample(nursery)) {
     violated("wrong-promotion", "unsampled",
-             {fmt::format("only {} bytes lived, too few for a sample", nursery.live_bytes)});
+             {fmt::format("of the {} bytes that lived, no sample was dense", nursery.live_bytes)});
   }
   untraced_bytes_ += nursery.block_bytes;
   untraced_garbage_bytes_ += nursery.garbage_bytes;

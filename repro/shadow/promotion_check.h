@@ -22,14 +22,16 @@ class PromotionCheck {
 
   Nursery measure(const Graph& graph) const;
   bool is_dense(const Nursery& nursery) const;
+  bool has_dense_sample(const Nursery& nursery) const;
   void check_allowed(const CycleHeading& cycle, Treatment treatment) const;
   void check_copied(const CycleHeading& cycle, const Nursery& nursery) const;
   void check_traced(const CycleHeading& cycle, const Nursery& nursery);
   void check_untraced(const CycleHeading& cycle, const Nursery& nursery);
 
   const HeapSettings& settings_;
-  std::size_t nursery_bytes_;       // no less than the budget
-  bool survival_was_high_ = false;  // false if in doubt
+  std::size_t nursery_bytes_;         // no less than the budget
+  bool all_lived_last_time_ = false;  // false if in doubt
+  std::size_t hole_bytes_ = 0;        // no less than the old generation has
 
   // Since the last major.
   std::size_t untraced_bytes_ = 0;

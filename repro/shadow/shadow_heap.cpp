@@ -4,7 +4,6 @@
 
 #include "repro/shadow/cycle_checks.h"
 #include "repro/shadow/graph_check.h"
-#include "repro/shadow/prediction.h"
 
 namespace midden::repro {
 
@@ -16,17 +15,14 @@ void ShadowHeap::on_world_stopped(std::span<const RootSighting> roots) {
 void ShadowHeap::before_cycle(const CycleHeading& cycle) {
   cycle_ = cycle;
   pacing_.before_cycle(cycle);
+  prediction_ = std::make_unique<Prediction>(graph_, cycle);
 }
 
 Recount ShadowHeap::after_cycle(const HeapSighting& heap) {
   const bool untraced = heap.claims.treatment == Treatment::untraced;
-  if (untraced) {
-    find_garbage(graph_, cycle_);
-  } else {
-    predict(graph_, cycle_);
-  }
+  if (!untraced) prediction_->follow_weak_order();
   promotion_.check(graph_, cycle_, heap.claims);
-  if (untraced) spare_all(graph_);
+  if (untraced) prediction_->spare_all();
   check_graph(graph_, cycle_, heap);
   const Recount count = recount(graph_, cycle_, settings_.block_bytes);
   const FinishedCycle cycle{settings_, graph_, cycle_, heap, count};

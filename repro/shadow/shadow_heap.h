@@ -15,6 +15,7 @@
 #include "repro/shadow/graph.h"
 #include "repro/shadow/hole_check.h"
 #include "repro/shadow/pacing_check.h"
+#include "repro/shadow/prediction.h"
 #include "repro/shadow/promotion_check.h"
 
 namespace midden::repro {
@@ -70,7 +71,8 @@ class ShadowHeap {
   PromotionCheck promotion_;
   std::optional<HoleCheck> holes_;
   CycleHeading cycle_{};
-  std::uint64_t remembered_slots_ = 0;  // no fewer than the next minor has reason to visit
+  std::unique_ptr<Prediction> prediction_;  // of the cycle under way
+  std::uint64_t remembered_slots_ = 0;      // no fewer than the next minor has reason to visit
   bool pages_were_refused_ = false;
   Digest digest_;
   Digest reads_digest_;

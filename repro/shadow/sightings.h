@@ -79,6 +79,7 @@ struct CycleClaims {
   // The collector's choice. The shadow checks that it was allowed, and predicts from it.
   Treatment treatment = Treatment::copied;
   std::uint64_t slots_surveyed = 0;
+  std::size_t untraced_bytes = 0;
 };
 
 // The heap after a cycle, before mutators resume.

@@ -111,6 +111,31 @@ TEST(Promotion, WhenSurvivalFallsTheNextMinorCopiesAndLaterOnesDoNotLook) {
   EXPECT_EQ(intact_length(list.get()), list->value);
 }
 
+TEST(Promotion, SurvivorsFillTheOldHolesBeforeTheHeapGrows) {
+  Config config = sampling_config();
+  config.compaction = false;
+  Runtime runtime(config);
+  const Rooted<Nodes*> kept(runtime.mutator, make_sparse_blocks(runtime, 1000));
+  runtime.major();
+  Rooted<Node*> list(runtime.mutator);
+  EXPECT_EQ(fill_nursery(runtime, list).promotion, Promotion::copying);
+  EXPECT_EQ(fill_nursery(runtime, list).promotion, Promotion::copying);
+  EXPECT_GT(runtime.count(Probe::holes_had_room), 0U);
+}
+
+TEST(Promotion, WithBothBudgetsSpentAMinorDoesNotMarkAllThatItWillCopy) {
+  Config config = sampling_config();
+  config.untraced_budget_bytes = config.dead_budget_bytes = 0;
+  Runtime runtime(config);
+  Rooted<Node*> list(runtime.mutator);
+  for (const bool has_history : {false, true}) {
+    static_cast<void>(runtime.node(0));
+    const CycleStats cycle = fill_nursery(runtime, list);
+    EXPECT_EQ(cycle.promotion, Promotion::copying);
+    EXPECT_EQ(cycle.surveyed_bytes < 2 * config.sample_bytes, has_history);
+  }
+}
+
 TEST(Promotion, ACollectionThatIsAskedForCopies) {
   Runtime runtime(sampling_config());
   Rooted<Node*> list(runtime.mutator);

@@ -22,6 +22,9 @@ class Promotions {
     }
     CycleClaims claims{};
     claims.treatment = treatment;
+    if (treatment == Treatment::untraced) untraced_bytes += 4096;
+    if (kind != CycleKind::minor) untraced_bytes = 0;
+    claims.untraced_bytes = untraced_bytes;
     claims.nursery_budget_bytes = settings_.initial_nursery_bytes;
     try {
       check_.check(graph, {1, kind, cause}, claims);
@@ -30,6 +33,8 @@ class Promotions {
     }
     return "none";
   }
+
+  std::size_t untraced_bytes = 0;
 
  private:
   HeapSettings settings_{.promotion = Promoting::adaptive,
@@ -42,8 +47,8 @@ class Promotions {
 TEST(PromotionCheck, EachBudgetHoldsUntilAMajor) {
   Promotions heap;
   for (int round = 0; round != 2; ++round) {
-    EXPECT_EQ(heap.cycle(Treatment::untraced, 64), "none");
-    EXPECT_EQ(heap.cycle(Treatment::untraced, 64), "none");
+    EXPECT_EQ(heap.cycle(Treatment::untraced, 230), "none");
+    EXPECT_EQ(heap.cycle(Treatment::untraced, 230), "none");
     EXPECT_EQ(heap.cycle(Treatment::untraced, 256), "over-budget:untraced");
     EXPECT_EQ(heap.cycle(Treatment::traced_in_place, 236), "none");
     EXPECT_EQ(heap.cycle(Treatment::traced_in_place, 236), "over-budget:known garbage");
@@ -53,10 +58,17 @@ TEST(PromotionCheck, EachBudgetHoldsUntilAMajor) {
 
 TEST(PromotionCheck, AChoiceNeedsItsEvidence) {
   EXPECT_EQ(Promotions().cycle(Treatment::untraced, 63), "wrong-promotion:unsampled");
+  EXPECT_EQ(Promotions().cycle(Treatment::untraced, 200), "wrong-promotion:unsampled");
   EXPECT_EQ(Promotions().cycle(Treatment::traced_in_place, 200), "wrong-promotion:sparse");
   EXPECT_EQ(Promotions().cycle(Treatment::untraced, 256, CycleKind::major), "wrong-promotion:");
   EXPECT_EQ(Promotions().cycle(Treatment::untraced, 256, CycleKind::minor, CycleCause::requested),
             "wrong-promotion:");
+}
+
+TEST(PromotionCheck, TheCollectorsOwnAccountMustAgree) {
+  Promotions heap;
+  heap.untraced_bytes = 1;
+  EXPECT_EQ(heap.cycle(Treatment::untraced, 256), "wrong-account:untraced_bytes");
 }
 
 TEST(PromotionCheck, WhatKeepsSurvivingIsNotCopiedAgain) {

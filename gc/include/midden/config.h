@@ -46,7 +46,8 @@ struct Config {
   std::size_t initial_nursery_bytes = 16 * mib;
   std::size_t min_nursery_bytes = 4 * mib;
   std::size_t max_nursery_bytes = 64 * mib;
-  // A small object is old once it has survived this many minors. From 1 to 8.
+  // A small object is old once it has survived this many minors, or sooner if it is promoted in
+  // place. From 1 to 8.
   std::size_t tenuring_age = 2;
 
   // A major is due when the old generation has grown by the greater of these two. The percentage,

@@ -78,8 +78,9 @@ void copy_members(Mutator& mutator, Member<T>* to, const Member<T>* from, std::s
                        reinterpret_cast<const Word*>(from), count);
 }
 
-// Has the next minor call `owner`'s trace callback. Call it before the next safepoint after writing
-// references that only the callback reports, such as those on a coroutine's stack.
+// Has the next minor call `owner`'s trace callback, if it frees or moves anything. Call it before
+// the next safepoint after writing references that only the callback reports, such as those on a
+// coroutine's stack.
 inline void owner_barrier(Mutator& mutator, const void* owner) {
   internal::MutatorState& state = state_of(mutator);
   if (!state.geometry.is_young(internal::address_of(owner))) internal::remember_owner(state, owner);

@@ -115,6 +115,7 @@
   PROBE(promoted_untraced, "a minor made the whole young generation old, untraced")                \
   PROBE(first_cycle_promoted_in_place, "a heap's first cycle did either")                          \
   PROBE(major_promoted_in_place, "a major marked young objects where they stood")                  \
+  PROBE(holes_had_room, "a minor copied, as the old generation's holes could take all it held")    \
   PROBE(sample_was_sparse, "a sample of the young generation showed too little alive")             \
   PROBE(survey_was_sparse, "marking all that lives showed too little, so a minor copied")          \
   PROBE(untraced_budget_spent, "the budget ruled out an untraced promotion")                       \

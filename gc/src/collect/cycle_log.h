@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 
+#include "collect/mark_stack.h"
 #include "heap/block_table.h"
 #include "midden/probes.h"
 #include "midden/stats.h"
@@ -17,6 +19,11 @@ struct CycleLog {
   std::size_t small_survivor_bytes = 0;
   std::size_t old_growth_bytes = 0;
   std::size_t early_growth_bytes = 0;
+
+  void count_scratch(MarkStack::Usage usage) {
+    stats.scratch_bytes = std::max(stats.scratch_bytes, usage.scratch_bytes);
+    probes[Probe::mark_stack_overflow] += usage.spills;
+  }
 
   // For a span that turns old where it stands.
   void count_growth(BlockKind kind, std::size_t span_bytes) {

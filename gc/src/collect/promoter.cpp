@@ -38,7 +38,12 @@ Promotion Promoter::choose_for_minor(const CycleRequest& request) {
       return Promotion::copying;
     }
     if (request.rehearsal == Rehearsal::measured) return choose_by_measuring();
-    if (request.rehearsal == Rehearsal::untraced) return untraced_if_affordable();
+    if (request.rehearsal == Rehearsal::untraced) {
+      // Whatever it shows: every cycle calls the root callbacks.
+      take_survey(heap_.config.sample_bytes);
+      survey_.reset();
+      return untraced_if_affordable();
+    }
     take_survey(Survey::unlimited);
     return traced_if_affordable();
   }
@@ -49,7 +54,7 @@ Promotion Promoter::choose_for_minor(const CycleRequest& request) {
   return is_paced(request.cause) && is_telling_ ? choose_by_measuring() : Promotion::copying;
 }
 
-// If survival has fallen, compaction mends the sparse blocks.
+// If survival has fallen, that leaves holes and sparse blocks, as any major does.
 Promotion Promoter::choose_for_major(const CycleRequest& request) const {
   if (request.cause == Cause::zeal) return Promotion::copying;
   if (heap_.config.promotion == PromotionMode::traced) return Promotion::traced;
@@ -61,19 +66,32 @@ Promotion Promoter::choose_for_major(const CycleRequest& request) const {
 
 Promotion Promoter::choose_by_measuring() {
   if (ledger_.survival() == Survival::low) return Promotion::copying;
+  if (policy::holes_have_room(heap_.spaces.tenured.offered_bytes(), small_bytes_)) {
+    return copy_because(Probe::holes_had_room);
+  }
 
   const Survey& sample = take_survey(heap_.config.sample_bytes);
   if (!sample.is_complete()) {
     const bool dense = sample_is_dense(sample);
     survey_.reset();
-    if (dense && untraced_if_affordable() == Promotion::untraced) return Promotion::untraced;
+    if (dense && policy::sample_can_vouch(small_bytes_, block_bytes_) &&
+        untraced_if_affordable() == Promotion::untraced) {
+      return Promotion::untraced;
+    }
     if (!dense) ++log_.probes[Probe::sample_was_sparse];
     if (!dense && is_first_) return Promotion::copying;
+    // Or every minor until the next major might mark everything, and then copy it.
+    if (!ledger_.affords_dead_as_last_time()) return copy_because(Probe::dead_budget_spent);
     take_survey(Survey::unlimited);
   }
-  if (ledger_.is_dense(survey().live_bytes(), small_bytes_)) return traced_if_affordable();
+  if (!ledger_.is_dense(survey().live_bytes(), small_bytes_))
+    return copy_because(Probe::survey_was_sparse);
+  return traced_if_affordable();
+}
+
+Promotion Promoter::copy_because(Probe reason) {
   survey_.reset();
-  ++log_.probes[Probe::survey_was_sparse];
+  ++log_.probes[reason];
   return Promotion::copying;
 }
 
@@ -91,10 +109,7 @@ bool Promoter::sample_is_dense(const Survey& sample) const {
 }
 
 Promotion Promoter::untraced_if_affordable() {
-  if (!ledger_.affords_untraced(block_bytes_)) {
-    ++log_.probes[Probe::untraced_budget_spent];
-    return Promotion::copying;
-  }
+  if (!ledger_.affords_untraced(block_bytes_)) return copy_because(Probe::untraced_budget_spent);
   ledger_.charge_untraced(block_bytes_);
   return Promotion::untraced;
 }
@@ -103,11 +118,7 @@ Promotion Promoter::untraced_if_affordable() {
 // any of them.
 Promotion Promoter::traced_if_affordable() {
   const std::size_t dead_bytes = small_bytes_ - survey().live_bytes();
-  if (!ledger_.affords_dead(dead_bytes)) {
-    survey_.reset();
-    ++log_.probes[Probe::dead_budget_spent];
-    return Promotion::copying;
-  }
+  if (!ledger_.affords_dead(dead_bytes)) return copy_because(Probe::dead_budget_spent);
   ledger_.charge_dead(dead_bytes);
   return Promotion::traced;
 }

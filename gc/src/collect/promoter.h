@@ -1,7 +1,7 @@
 // Chooses what a cycle does with the young generation, and keeps the ledger of it.
 //
 // A minor that the pacer starts, on a nursery with enough small objects to tell:
-//   - copies, if survival was low last time;
+//   - copies, if survival was low last time, or the old generation's holes could take it all;
 //   - otherwise marks a sample. If that is dense, all is promoted untraced, within its budget;
 //   - otherwise marks everything. If that is dense, it is promoted where it stands, within the
 //     budget for known garbage. The first cycle does not go this far after a sparse sample;
@@ -37,6 +37,7 @@ class Promoter {
   Promotion choose_for_minor(const CycleRequest& request);
   Promotion choose_for_major(const CycleRequest& request) const;
   Promotion choose_by_measuring();
+  Promotion copy_because(Probe reason);
   const Survey& take_survey(std::size_t limit_bytes);
   bool sample_is_dense(const Survey& sample) const;
   Promotion untraced_if_affordable();

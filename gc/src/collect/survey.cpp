@@ -35,6 +35,7 @@ Survey::~Survey() {
   log_.stats.surveyed_bytes += live_bytes_;
   log_.stats.work.surveyed_slots += work.slots;
   log_.stats.work.blocks = work.blocks;
+  log_.count_scratch(heap_.mark_stack.take_usage());
 }
 
 Tracer& Survey::adopt() {

@@ -1,7 +1,8 @@
 // Marks the young generation before anything is condemned, to learn how much of it lives.
 //
-// It sets marks and nothing else: no object moves, and no slot bit, handle, finalizer, ID or
-// ephemeron's key is touched. So dropping a survey leaves nothing to roll back.
+// No object moves, and no slot bit, handle, finalizer, ID or ephemeron's key is touched. All that
+// it writes is the tracer's own scratch: marks, Block::retained, the links that list weak cells,
+// and the log. So dropping a survey cannot lose anything.
 
 #pragma once
 
@@ -15,7 +16,8 @@ class Survey {
  public:
   static constexpr std::size_t unlimited = SIZE_MAX;
 
-  // Stops once it has marked `limit_bytes` of small objects, or has read as many slots.
+  // Stops once it has marked `limit_bytes` of small objects, or has read one slot for each of those
+  // bytes. Requires a log in which nothing has been traced.
   Survey(HeapState& heap, CycleLog& log, std::size_t limit_bytes);
   Survey(const Survey&) = delete;
   Survey& operator=(const Survey&) = delete;

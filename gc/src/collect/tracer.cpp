@@ -204,6 +204,7 @@ void Tracer::scan_irregular(Ref object, const Type& type) {
   }
   ++log_.probes[Probe::trace_callback];
   for_each_traced_slot(geometry_, object, [&](Word& word) {
+    if (has_surveyed_enough()) return;
     trace_word(word);
     if (fate_ == YoungFate::copied) remember_if_outaged(object, word);
   });
@@ -315,7 +316,6 @@ void Tracer::trace_remembered(Credit credit) {
 // Where a trace ends.
 
 void Tracer::abandon_survey() {
-  stack_.take_usage();
   while (weak_cells_.take_weak() != nullptr) continue;
   while (weak_cells_.take_ephemeron() != nullptr) continue;
 }
@@ -329,9 +329,7 @@ void Tracer::adopt_survey() {
 
 void Tracer::finish() {
   survivors_.close_all();
-  const MarkStack::Usage usage = stack_.take_usage();
-  log_.stats.scratch_bytes = usage.scratch_bytes;
-  log_.probes[Probe::mark_stack_overflow] += usage.spills;
+  log_.count_scratch(stack_.take_usage());
   log_.stats.work.blocks += spaces_.tenured.take_search_count();
   log_.small_survivor_bytes += log_.stats.copied_bytes;
   log_.stats.promoted_bytes += retained_bytes_;

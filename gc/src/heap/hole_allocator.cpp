@@ -17,7 +17,16 @@ constexpr std::size_t min_free_fraction = 16;
 void HoleAllocator::offer(BlockId id) {
   const BlockTable& table = pool_.table();
   const std::size_t free_bytes = table.block_bytes() - table[id].occupied_bytes;
-  if (free_bytes >= table.block_bytes() / min_free_fraction) offered_.push(table, id);
+  if (free_bytes < table.block_bytes() / min_free_fraction) return;
+  offered_.push(table, id);
+  offered_bytes_ += free_bytes;
+}
+
+std::optional<BlockId> HoleAllocator::take_offered() {
+  const BlockTable& table = pool_.table();
+  const std::optional<BlockId> id = offered_.pop(table);
+  if (id) offered_bytes_ -= table.block_bytes() - table[*id].occupied_bytes;
+  return id;
 }
 
 void HoleAllocator::forget_holes() {
@@ -25,6 +34,7 @@ void HoleAllocator::forget_holes() {
   unsearched_ = medium_unsearched_ = {};
   medium_block_.reset();
   offered_ = picked_over_ = {};
+  offered_bytes_ = 0;
 }
 
 BumpRegion* HoleAllocator::find_room(std::size_t bytes) {
@@ -42,7 +52,7 @@ BumpRegion* HoleAllocator::find_room(std::size_t bytes) {
 bool HoleAllocator::advance_to_hole(std::size_t bytes) {
   while (!take_gap(unsearched_, bytes, hole_)) {
     std::optional<BlockId> next = picked_over_.pop(pool_.table());
-    if (!next) next = offered_.pop(pool_.table());
+    if (!next) next = take_offered();
     if (!next) return false;
     unsearched_ = begin_search(*next);
   }
@@ -53,7 +63,7 @@ bool HoleAllocator::advance_to_medium_hole(std::size_t bytes) {
   medium_hole_ = {};
   for (std::size_t tried = 0; !take_gap(medium_unsearched_, bytes, medium_hole_); ++tried) {
     if (medium_block_) picked_over_.push(pool_.table(), *medium_block_);
-    medium_block_ = tried < medium_search_blocks ? offered_.pop(pool_.table()) : std::nullopt;
+    medium_block_ = tried < medium_search_blocks ? take_offered() : std::nullopt;
     if (!medium_block_) {
       if (!open_fresh_block(medium_hole_)) return false;
       if (tried != 0 || hole_.fits(word_bytes)) probes_.hit(Probe::hole_bypassed);

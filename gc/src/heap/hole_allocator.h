@@ -35,6 +35,9 @@ class HoleAllocator {
   // Holes are found by the marks, so they must be forgotten before those are cleared.
   void forget_holes();
 
+  // In the offered blocks that no search has come to yet.
+  std::size_t offered_bytes() const { return offered_bytes_; }
+
   // How many blocks were searched since the last call.
   std::size_t take_search_count() { return std::exchange(blocks_searched_, 0); }
 
@@ -43,6 +46,7 @@ class HoleAllocator {
   bool advance_to_hole(std::size_t bytes);
   bool advance_to_medium_hole(std::size_t bytes);
   bool take_gap(Range& unsearched, std::size_t bytes, BumpRegion& hole);
+  std::optional<BlockId> take_offered();
   Range begin_search(BlockId id);
   bool open_fresh_block(BumpRegion& region);
 
@@ -60,6 +64,7 @@ class HoleAllocator {
   std::optional<BlockId> medium_block_;  // none while the hole is a fresh block
 
   BlockList offered_;
+  std::size_t offered_bytes_ = 0;
   BlockList picked_over_;  // by medium objects
   std::size_t blocks_searched_ = 0;
 };

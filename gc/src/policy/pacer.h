@@ -65,8 +65,8 @@ class Pacer {
   std::size_t external_added_bytes_ = 0;
   // Since the last major.
   std::size_t old_growth_bytes_ = 0;
-  // Counted a cycle late, when copying would have tenured it, so that promoting in place brings no
-  // major forward.
+  // Counted a cycle late, when copying would have tenured it, at the default age, so that a program
+  // whose data all lives gains no major by it.
   std::size_t early_growth_bytes_ = 0;
 
   std::atomic<std::size_t> external_bytes_ = 0;

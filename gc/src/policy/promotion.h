@@ -30,6 +30,19 @@ auto is_telling(const N& small_young, const N& nursery) {
   return small_young * 4 >= nursery;
 }
 
+// Only copying refills the old generation's holes. While they could take a whole nursery, promoting
+// in place would grow the heap for nothing.
+template <class N>
+auto holes_have_room(const N& holes, const N& small_young) {
+  return holes >= small_young;
+}
+
+// A sample counts small objects only, so it cannot vouch for a nursery that is mostly large ones.
+template <class N>
+auto sample_can_vouch(const N& small_young, const N& young) {
+  return small_young * 2 >= young;
+}
+
 template <class N>
 auto is_dense(const PromotionRules<N>& rules, const N& live, const N& allocated) {
   return live * 100 >= allocated * rules.in_place_percent;

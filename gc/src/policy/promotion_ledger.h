@@ -25,12 +25,14 @@ class PromotionLedger {
   }
   void note_survival(std::size_t live_bytes, std::size_t allocated_bytes) {
     survival_ = is_dense(live_bytes, allocated_bytes) ? Survival::high : Survival::low;
+    last_dead_bytes_ = allocated_bytes - live_bytes;
   }
 
   bool affords_untraced(std::size_t bytes) const {
     return policy::affords_untraced(rules_, debt_, bytes);
   }
   bool affords_dead(std::size_t bytes) const { return policy::affords_dead(rules_, debt_, bytes); }
+  bool affords_dead_as_last_time() const { return affords_dead(last_dead_bytes_); }
   void charge_untraced(std::size_t bytes) { debt_ = policy::after_untraced(debt_, bytes); }
   void charge_dead(std::size_t bytes) { debt_ = policy::after_traced(debt_, bytes); }
   void restore_budgets() { debt_ = {}; }
@@ -41,6 +43,7 @@ class PromotionLedger {
   policy::PromotionRules<std::size_t> rules_;
   policy::PromotionDebt<std::size_t> debt_{};
   Survival survival_ = Survival::unknown;
+  std::size_t last_dead_bytes_ = 0;
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal
