@@ -73,11 +73,11 @@ Promotion Promoter::choose_by_measuring() {
   const Survey& sample = take_survey(heap_.config.sample_bytes);
   if (!sample.is_complete()) {
     const bool dense = sample_is_dense(sample);
+    const bool vouches =
+        policy::sample_can_vouch(small_bytes_, block_bytes_ - sample.large_bytes());
     survey_.reset();
-    if (dense && policy::sample_can_vouch(small_bytes_, block_bytes_) &&
-        untraced_if_affordable() == Promotion::untraced) {
+    if (dense && vouches && untraced_if_affordable() == Promotion::untraced)
       return Promotion::untraced;
-    }
     if (!dense) ++log_.probes[Probe::sample_was_sparse];
     if (!dense && is_first_) return Promotion::copying;
     // Or every minor until the next major might mark everything, and then copy it.

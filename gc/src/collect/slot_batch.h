@@ -21,7 +21,8 @@ class SlotBatch {
     if (size_ == slots_.size()) flush();
   }
 
-  MIDDEN_INLINE void flush() {
+  // Out of line, which leaves the registers to the loop that adds.
+  [[gnu::noinline]] void flush() {
     const std::size_t size = std::exchange(size_, 0);
     for (std::size_t i = 0; i != size; ++i) visit_(*slots_[i]);
   }

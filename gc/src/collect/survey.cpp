@@ -17,7 +17,9 @@ Survey::Survey(HeapState& heap, CycleLog& log, std::size_t limit_bytes)
   const BlockTable& table = heap.spaces.table;
   heap.spaces.young.for_each(table, [&](BlockId id) {
     const Block& block = table[id];
-    if (block.retained && block.kind == BlockKind::small) touched_bytes_ += block.occupied_bytes;
+    if (!block.retained) return;
+    if (block.kind == BlockKind::small) touched_bytes_ += block.occupied_bytes;
+    if (block.kind == BlockKind::large) large_bytes_ += table.span_bytes(id);
   });
 }
 

@@ -29,6 +29,8 @@ class Survey {
   // Of small objects: those that it marked, and all in the blocks where it marked any.
   std::size_t live_bytes() const { return live_bytes_; }
   std::size_t touched_bytes() const { return touched_bytes_; }
+  // Of the spans of the large objects that it marked.
+  std::size_t large_bytes() const { return large_bytes_; }
 
   // Makes it the cycle's trace, which is then drained. Requires a complete survey, and that the
   // young generation has since been condemned.
@@ -41,6 +43,7 @@ class Survey {
   Tracer tracer_;
   std::size_t live_bytes_ = 0;
   std::size_t touched_bytes_ = 0;
+  std::size_t large_bytes_ = 0;
   bool adopted_ = false;
 };
 

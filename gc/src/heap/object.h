@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstring>
+#include <span>
 
 #include "heap/bitmap.h"
 #include "midden/internal/mutator_state.h"
@@ -110,13 +111,17 @@ void for_each_fixed_slot(Ref object, const Type& type, Visit visit) {
                [&](std::size_t index) MIDDEN_INLINE { visit(object.words()[index]); });
 }
 
-// Those of the elements from `begin` up to `end`.
+// Those of the elements from `begin` up to `end`. Requires that an element has some.
 template <class Visit>
 MIDDEN_INLINE inline void for_each_element_slot(Ref object, const Type& type, std::size_t begin,
                                                 std::size_t end, Visit visit) {
   const std::size_t stride = type.element_bytes / word_bytes;
   const Word slots = type.element_slots.bits();
   Word* element = object.words() + type.fixed_bytes / word_bytes + begin * stride;
+  if (stride == 1) {
+    for (Word& slot : std::span(element, end - begin)) visit(slot);
+    return;
+  }
   for (std::size_t i = begin; i != end; ++i, element += stride) {
     for_each_bit(slots, [&](std::size_t index) MIDDEN_INLINE { visit(element[index]); });
   }

@@ -37,10 +37,11 @@ auto holes_have_room(const N& holes, const N& small_young) {
   return holes >= small_young;
 }
 
-// A sample counts small objects only, so it cannot vouch for a nursery that is mostly large ones.
+// A sample counts small objects only, so it cannot vouch for a nursery that is mostly large ones
+// that it did not reach.
 template <class N>
-auto sample_can_vouch(const N& small_young, const N& young) {
-  return small_young * 2 >= young;
+auto sample_can_vouch(const N& small_young, const N& young_in_doubt) {
+  return small_young * 2 >= young_in_doubt;
 }
 
 template <class N>
