@@ -54,6 +54,14 @@ TEST_F(Compare, SweepsASettingAgainstItsFirstValue) {
   EXPECT_EQ(checks[2]["ratio"]["value"], 2);
 }
 
+TEST_F(Compare, IsVacuousIfAMetricThatWasAskedForIsUnmeasured) {
+  commit_worker({.probes = ""});
+  write_worker({});
+  const Answer answer = compare({"HEAD", "--json", "--metrics", "probe.in_place"});
+  EXPECT_EQ(answer.status, vacuous);
+  EXPECT_EQ(answer.check("", "probe.in_place")["detail"], "unmeasured on every row");
+}
+
 TEST_F(Compare, HidesInstrumentsFromTheWorker) {
   commit_worker({.majors = "${MIDDEN_ZEAL:-2}${OTHER:-}"});
   const Answer answer = compare({"HEAD", "--json"}, {"MIDDEN_ZEAL=9", "OTHER=5"});

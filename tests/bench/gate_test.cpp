@@ -154,6 +154,39 @@ TEST_F(Gate, RefusesAnObjectiveThatIsNotAsFirstCommitted) {
   expect_refusal(gate(), "it was edited by commit");
 }
 
+TEST_F(Gate, RefusesAnObjectiveThatWasRenamedToHideAnEdit) {
+  write_json(root / "first.json", objective);
+  commit_all();
+  std::filesystem::remove(root / "first.json");
+  objective["checks"][0]["at_most"] = 2;
+  commit_objective();
+  expect_refusal(gate(), "first.json was deleted or renamed since the parent");
+
+  write_json(root / "first.json", objective);
+  EXPECT_EQ(gate().status, passed);
+}
+
+TEST_F(Gate, RefusesAShallowClone) {
+  commit_objective();
+  const std::filesystem::path clone = scratch.path() / "clone";
+  git({"clone", "--quiet", "--depth=1", "file://" + root.string(), clone});
+  expect_refusal(bench({"gate", "goal.json"}, clone), "git fetch --unshallow");
+}
+
+TEST_F(Gate, HoldsAVariantToTheParentsChecksum) {
+  objective["non_regression"] = objective["probes"] = Json::array();
+  ask_for(R"({"rows": ["keep"], "metrics": ["pause_ms"], "measure": "ratio", "at_most": 1,
+              "against": {"settings": {"speed": 26}}})");
+  commit_objective({.checksum = "bad"});
+  EXPECT_EQ(gate().check("keep", "checksum")["verdict"], "fail");
+}
+
+TEST_F(Gate, RefusesToCallALossOfThroughputNoRegression) {
+  objective["non_regression"][0]["metrics"] = {"throughput"};
+  commit_objective();
+  expect_refusal(gate(), "less throughput is no better");
+}
+
 TEST_F(Gate, RefusesARowThatEitherSideLacks) {
   objective["checks"][0]["rows"] = {"fresh"};
   commit_objective();

@@ -52,6 +52,8 @@ TEST(ObjectiveFile, IsExplainedAlikeHoweverItWasSaved) {
   Json objective = sample_objective();
   objective["checks"][0]["rows"] = {"retain", "deeplist"};
   objective["checks"][0]["metrics"] = {"first_pause_ms"};
+  objective["checks"].push_back(objective["checks"][0]);
+  objective["checks"][1]["settings"] = {{"nursry", "4m"}};
   objective["non_regression"] = Json::array();
   objective["probes"][0]["rows"] = {"retain"};
   write_json(scratch.path() / "clean.json", objective);
@@ -60,8 +62,8 @@ TEST(ObjectiveFile, IsExplainedAlikeHoweverItWasSaved) {
   std::ofstream(scratch.path() / "windows.json") << windows;
 
   const Answer clean = bench({"explain", "clean.json"}, scratch.path());
-  EXPECT_TRUE(
-      says(clean.output, "deeplist  first_pause_ms  ratio at_most 0.25  against the parent"));
+  EXPECT_TRUE(says(clean.output, "first_pause_ms  ratio at_most 0.25  against the parent"));
+  EXPECT_TRUE(says(clean.output, "this build has no 'nursry'"));
   EXPECT_TRUE(says(clean.output, "this build has no 'probe.in_place'"));
   EXPECT_EQ(clean.status, vacuous);
   EXPECT_EQ(bench({"explain", "windows.json"}, scratch.path()).output, clean.output);

@@ -49,6 +49,16 @@ TEST_F(Ratchet, LetsACounterFallButNotRiseByOne) {
 TEST_F(Ratchet, FailsOnAChangedChecksum) {
   edit_pin("checksum", "0");
   EXPECT_EQ(ratchet().check("retain1", "checksum")["verdict"], "fail");
+  EXPECT_EQ(ratchet({"--pin", "--reason", "No excuse"}).status, failed);
+  EXPECT_EQ(pinned("retain1/checksum"), "0");
+}
+
+TEST_F(Ratchet, SaysWhatAPinGivesUp) {
+  edit_pin("costs/minors", 0);
+  edit_pin("probes/-", "weak_cleared");
+  const Answer answer = bench({"ratchet", "--file", file, "--pin", "--reason", "Intended"});
+  EXPECT_TRUE(says(answer.output, "retain1: minors: 1, pinned at 0"));
+  EXPECT_TRUE(says(answer.output, "probe.weak_cleared: it no longer fires"));
 }
 
 // Never collecting would otherwise look like the best result of all.

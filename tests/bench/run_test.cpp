@@ -77,9 +77,11 @@ TEST(RunCommand, IsVacuousWhenBackingDoesNotFall) {
 }
 
 TEST(RunCommand, FailsWhenARowRunsOutOfMemory) {
-  const Answer answer = bench({"run", "retain1", "--set", "heap_limit=4m"});
+  const Answer answer =
+      bench({"run", "retain1", "churn_alloc", "--set", "heap_limit=4m", "--json"});
   EXPECT_EQ(answer.status, failed);
-  EXPECT_TRUE(says(answer.output, "out of memory"));
+  EXPECT_TRUE(says(answer.check("retain1", "run")["detail"], "out of memory"));
+  EXPECT_EQ(answer.json()["rows"][0]["name"], "churn_alloc");
 }
 
 TEST(RunCommand, NamesWhatItDoesNotKnow) {

@@ -50,14 +50,19 @@ std::string change_in(const Estimate& ratio, bool exact) {
 // Collects the comparisons of every row. The first arm is the baseline of all the others.
 class PriceList {
  public:
-  PriceList(const Catalogue& catalogue, Names rows, std::vector<Arm> arms, Names metrics)
+  PriceList(const Catalogue& catalogue, Names rows, std::vector<Arm> arms,
+            const CompareRequest& request)
       : catalogue_(catalogue),
         rows_(std::move(rows)),
         arms_(std::move(arms)),
-        metrics_(std::move(metrics)) {}
+        metrics_(metrics_to_compare(request)),
+        unpriced_(request.metrics) {}
 
   Report measure(std::size_t pairs) && {
     for (const std::string& row : rows_) measure_row(row, pairs);
+    for (const std::string& metric : unpriced_) {
+      report_.checks.push_back({Verdict::vacuous, "", metric, "unmeasured on every row"});
+    }
     report_.json["pairs"] = pairs;
     report_.json["confidence_of_each"] = confidence();
     report_.text = fmt::format(
@@ -106,6 +111,7 @@ class PriceList {
       table_.push_back({arm.row, arm.label(), metric, "-", "-", "-", "unmeasured"});
       return;
     }
+    std::erase(unpriced_, metric);
     const std::string unit = catalogue_.unit_of(metric);
     const std::string ratio = print_estimate(comparison->ratio, "ratio");
     const std::string change = change_in(comparison->ratio, catalogue_.is_exact(arm.row, metric));
@@ -123,6 +129,7 @@ class PriceList {
   Names rows_;
   std::vector<Arm> arms_;
   Names metrics_;
+  Names unpriced_;  // of those that were asked for by name
   Report report_;
   Table table_{{"row", "candidate", "metric", "before", "after", "ratio", "change"}};
 };
@@ -141,8 +148,7 @@ Report compare(const CompareRequest& request) {
   const Builder builder(repository, request.cache);
   const Worker tree = builder.build_working_tree();
   const Names rows = tree.catalogue().select_rows(request.rows);
-  const Names metrics = metrics_to_compare(request);
-  tree.catalogue().require_metrics(metrics);
+  tree.catalogue().require_metrics(metrics_to_compare(request));
 
   std::optional<Worker> revision;
   std::vector<Arm> arms;
@@ -152,7 +158,7 @@ Report compare(const CompareRequest& request) {
     arms.push_back({&*revision, ""});
   }
   for (const Names& settings : variants) arms.push_back({&tree, "", settings});
-  return PriceList(tree.catalogue(), rows, arms, metrics).measure(request.pairs);
+  return PriceList(tree.catalogue(), rows, arms, request).measure(request.pairs);
 }
 
 }  // namespace midden::bench

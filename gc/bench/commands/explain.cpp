@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "gc/bench/commands/commands.h"
 #include "gc/bench/driver/judgement.h"
 #include "gc/bench/driver/text.h"
@@ -26,6 +28,10 @@ Check check_names(const Requirement& requirement, const Catalogue& catalogue) {
   for (const Variant& side :
        {requirement.subject, requirement.against.value_or(requirement.subject)}) {
     if (catalogue.find_row(side.row) == nullptr) return lacking(side.row);
+    for (const std::string& assignment : side.settings) {
+      const std::string name = assignment.substr(0, assignment.find('='));
+      if (std::ranges::count(catalogue.settings, name) == 0) return lacking(name);
+    }
   }
   if (catalogue.find_metric(requirement.metric) == nullptr) return lacking(requirement.metric);
   return {Verdict::pass, requirement.subject.row, requirement.metric, print_demand(requirement)};

@@ -37,6 +37,18 @@ void refuse_if_edited(const Repository& repository, const fs::path& file, const 
   }
 }
 
+// Renaming an objective would otherwise give it a fresh history.
+void refuse_if_one_was_withdrawn(const Repository& repository, const fs::path& file,
+                                 const std::string& parent) {
+  for (const std::string& gone : repository.files_deleted_from(file.parent_path(), parent)) {
+    if (fs::exists(repository.root() / gone)) continue;
+    throw std::runtime_error(
+        fmt::format("refused {}: {} was deleted or renamed since the parent; an objective stays, "
+                    "so restore it",
+                    file.string(), gone));
+  }
+}
+
 Names rows_to_run(const GateRequest& request, const Objective& objective, const Worker& tree) {
   Names rows = objective.rows();
   if (request.rows.empty()) return rows;
@@ -88,10 +100,11 @@ class Hearing {
   bool sound() const { return sound_; }
 
  private:
-  // Even a bound on a value runs the parent, for its checksum.
+  // The parent runs whatever the requirement, for its checksum.
   Pairing add_arms(Experiment& experiment, const Requirement& requirement) const {
     const auto& [row, settings] = requirement.subject;
     const std::optional<Variant>& against = requirement.against;
+    if (parent_.catalogue().find_row(row) != nullptr) experiment.add({&parent_, row});
     Series& baseline =
         experiment.add(against ? Arm{&tree_, against->row, against->settings} : Arm{&parent_, row});
     Series& candidate = experiment.add({&tree_, row, settings});
@@ -130,10 +143,14 @@ Report gate(const GateRequest& request) {
   const fs::path path = fs::canonical(request.objective);
   const Repository repository(path.parent_path());
   const fs::path file = fs::relative(path, repository.root());
+  if (repository.is_shallow()) {
+    throw std::runtime_error("refused: a shallow clone hides edits; run `git fetch --unshallow`");
+  }
   refuse_if_edited(repository, file, json);
   if (!repository.head_descends_from(repository.resolve(objective.parent))) {
     throw std::runtime_error("refused: HEAD does not descend from the parent, " + objective.parent);
   }
+  refuse_if_one_was_withdrawn(repository, file, objective.parent);
 
   const fs::path evidence_folder = file.parent_path() / "evidence";
   const std::optional<std::string> commit = clean_commit(repository, evidence_folder);
@@ -147,6 +164,7 @@ Report gate(const GateRequest& request) {
   for (const std::string& row : rows) hearing.hear_row(row, pairs);
 
   Report report = hearing.report();
+  report.json["objective_commit"] = repository.commits_that_touch(file).front();
   add_heading(report, objective);
   const auto withhold_evidence = [&](std::string_view cause) {
     report.text += fmt::format("no evidence was written: {}\n", cause);

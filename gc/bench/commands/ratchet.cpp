@@ -92,6 +92,22 @@ Report check_pins(const RatchetRequest& request, const Worker& worker) {
   return report;
 }
 
+// What a new pin gives up is said aloud. A checksum is a row's result, so no reason excuses it.
+void review_change(Report& report, const std::string& row, const Footprint& pinned,
+                   const Footprint& now) {
+  Report against_pins;
+  check_row(against_pins, row, pinned, now);
+  for (Check& check : against_pins.checks) {
+    if (check.verdict == Verdict::pass) continue;
+    if (check.metric == "checksum") {
+      check.detail += "; if the row itself changed, delete its pin first";
+      report.checks.push_back(check);
+    } else {
+      report.text += fmt::format("{}: {}: {}\n", row, check.metric, check.detail);
+    }
+  }
+}
+
 Report renew_pins(const RatchetRequest& request, const Worker& worker, const std::string& reason) {
   if (reason.find_first_not_of(" \t") == std::string::npos) {
     throw std::runtime_error("--reason: say why the counters changed");
@@ -104,6 +120,7 @@ Report renew_pins(const RatchetRequest& request, const Worker& worker, const std
     if (!now) continue;
     report.checks.push_back({Verdict::pass, row, "counters", "two runs agreed"});
     if (pins.contains(row) && pins.at(row).footprint == *now) continue;
+    if (pins.contains(row)) review_change(report, row, pins.at(row).footprint, *now);
     pins[row] = {*now, reason};
     ++changed;
   }
@@ -112,7 +129,7 @@ Report renew_pins(const RatchetRequest& request, const Worker& worker, const std
     return report;
   }
   write_pins(request.file, pins);
-  report.text =
+  report.text +=
       fmt::format("{} changed in {}\n", repro::counted(changed, "row"), request.file.string());
   return report;
 }

@@ -49,13 +49,19 @@ Report run_rows(const RunRequest& request) {
   worker.catalogue().require_metrics(metrics);
 
   Report report;
+  report.json["rows"] = Json::array();
   Table table{{"row", "checksum"}};
   table.front().insert(table.front().end(), metrics.begin(), metrics.end());
   for (const std::string& row : worker.catalogue().select_rows(request.rows)) {
     Experiment experiment;
     Series& series = experiment.add({&worker, row, request.settings});
     series.counts_instructions = std::ranges::count(metrics, instructions_metric) != 0;
-    experiment.run(request.repeats, request.repeats > 1 ? WarmUp::once : WarmUp::none);
+    try {
+      experiment.run(request.repeats, request.repeats > 1 ? WarmUp::once : WarmUp::none);
+    } catch (const RowFailure& failure) {
+      report.checks.push_back({Verdict::fail, row, "run", failure.what()});
+      continue;
+    }
 
     const std::vector<Check> flaws = experiment.flaws();
     report.add(flaws);

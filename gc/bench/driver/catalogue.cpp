@@ -29,6 +29,9 @@ Catalogue::Catalogue(const Json& description) : compiler(description.at("compile
     metrics.push_back({metric.at("name"), metric.at("unit"), metric.at("deterministic"),
                        metric.at("cost"), metric.at("phase")});
   }
+  for (const Json& setting : description.value("settings", Json::array())) {
+    settings.push_back(setting.at("name"));
+  }
   for (const Json& probe : description.at("probes")) {
     metrics.push_back(
         {.name = probe_prefix + probe.at("name").get<std::string>(), .deterministic = true});

@@ -49,6 +49,7 @@ struct Catalogue {
   std::string compiler;
   std::vector<RowInfo> rows;
   std::vector<MetricInfo> metrics;
+  Names settings;
 };
 
 }  // namespace midden::bench

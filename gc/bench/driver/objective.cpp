@@ -73,6 +73,13 @@ class RequirementReader {
 
   void read_non_regression(const Field& entry) {
     entry.allow_only({"why", "rows", "metrics", "noise"});
+    for (const std::string& metric : entry["metrics"].names()) {
+      const bool more_is_better = metric == "throughput" || metric == "bytes_promoted_in_place" ||
+                                  metric.starts_with(probe_prefix);
+      if (!more_is_better) continue;
+      entry["metrics"].reject(
+          fmt::format("less {} is no better; bound it under \"checks\", with at_least", metric));
+    }
     expand(entry, entry["metrics"].names(),
            {.section = Section::non_regression,
             .measure = Measure::ratio,

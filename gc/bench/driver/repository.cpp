@@ -19,6 +19,10 @@ bool Repository::head_descends_from(const std::string& commit) const {
   return git({"rev-list", "--max-count=1", commit, "^HEAD", "--"}).empty();
 }
 
+bool Repository::is_shallow() const {
+  return git({"rev-parse", "--is-shallow-repository"}) == "true";
+}
+
 bool Repository::is_clean(const std::filesystem::path& ignored) const {
   return git({"status", "--porcelain", "--untracked-files=all", "--",
               ":(exclude,literal)" + ignored.string()})
@@ -29,6 +33,16 @@ Names Repository::commits_that_touch(const std::filesystem::path& file) const {
   std::istringstream lines(git(
       {"rev-list", "--full-history", "--no-merges", "HEAD", "--", ":(literal)" + file.string()}));
   return {std::istream_iterator<std::string>(lines), {}};
+}
+
+Names Repository::files_deleted_from(const std::filesystem::path& folder,
+                                     const std::string& since) const {
+  std::istringstream names(
+      git({"log", "-z", "--format=", "--name-only", "--no-renames", "--diff-filter=D",
+           since + "..HEAD", "--", ":(glob)" + (folder / "*.json").string()}));
+  Names files;
+  for (std::string name; std::getline(names, name, '\0');) files.push_back(name);
+  return files;
 }
 
 std::string Repository::contents_at(const std::string& commit,

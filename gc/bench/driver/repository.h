@@ -19,11 +19,13 @@ class Repository {
   // The full hash of the commit that a revision names.
   std::string resolve(const std::string& revision) const;
   bool head_descends_from(const std::string& commit) const;
+  bool is_shallow() const;
   // Whether all but `ignored` is as HEAD has it, with no untracked file.
   bool is_clean(const std::filesystem::path& ignored) const;
 
   // Files are named from the root.
   Names commits_that_touch(const std::filesystem::path& file) const;  // newest first
+  Names files_deleted_from(const std::filesystem::path& folder, const std::string& since) const;
   std::string contents_at(const std::string& commit, const std::filesystem::path& file) const;
 
   // Makes `folder` a copy of the commit's files. It appears whole, or not at all.
