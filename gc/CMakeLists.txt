@@ -3,18 +3,23 @@ find_package(Threads REQUIRED)
 set(sources
   src/collect/collector.cpp
   src/collect/compactor.cpp
-  src/collect/mark_stack.cpp
+  src/collect/crew.cpp
   src/collect/pause.cpp
   src/collect/promoter.cpp
+  src/collect/rewriter.cpp
+  src/collect/spill_set.cpp
   src/collect/survey.cpp
   src/collect/sweeper.cpp
+  src/collect/trace.cpp
   src/collect/tracer.cpp
   src/collect/weak_order.cpp
+  src/collect/work_exchange.cpp
   src/heap.cpp
   src/heap/block_pool.cpp
   src/heap/finalizer_table.cpp
   src/heap/hole_allocator.cpp
   src/heap/id_table.cpp
+  src/heap/old_sweep.cpp
   src/heap/remembered_set.cpp
   src/heap/spaces.cpp
   src/instruments/cycle_trace.cpp
@@ -35,6 +40,7 @@ set(sources
   src/mutator/allocation.cpp
   src/mutator/allocator.cpp
   src/mutator/barrier.cpp
+  src/mutator/chores.cpp
   src/mutator/handles.cpp
   src/mutator/mutator.cpp
   src/mutator/object_services.cpp
@@ -46,6 +52,7 @@ set(sources
   src/platform/pages.cpp
   src/platform/signals.cpp
   src/platform/sync.cpp
+  src/platform/thread.cpp
   src/policy/pacer.cpp
   src/settings.cpp)
 

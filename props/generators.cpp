@@ -82,6 +82,10 @@ rc::Gen<HeapSettings> roomy_settings() {
     settings.sample_bytes = *one_of({4096, 1, 256});
     settings.untraced_budget_bytes = *one_of({16, 0, 2}) * settings.block_bytes;
     settings.dead_budget_bytes = *one_of({8192, 0, 1024});
+    settings.helpers = *one_of({0, 0, 1, 3});
+    settings.helper_wake_slots = *one_of({16, 0, 200});
+    settings.lazy_sweep = *one_of({0, 1});
+    settings.range_blocks = *one_of({2, 1, 64});
     return settings;
   });
 }

@@ -16,6 +16,11 @@ std::uint64_t draw_large_object_bytes(std::uint64_t block_bytes, Random& random)
       {64, 256, 600, 1024, block_bytes / 2, block_bytes / 2, block_bytes, block_bytes});
 }
 
+std::uint64_t draw_helpers(Target target, Random& random) {
+  if (!random.one_in(target == Target::midgc ? 2 : 4)) return 0;
+  return random.one_in(4) ? random.between(1, repro::max_helpers) : random.between(1, 2);
+}
+
 }  // namespace
 
 repro::HeapSettings draw_settings(Target target, Random& random) {
@@ -44,6 +49,10 @@ repro::HeapSettings draw_settings(Target target, Random& random) {
       .sample_bytes = random.one_in(2) ? random.skewed(255) : block * random.between(1, 16) / 4,
       .untraced_budget_bytes = block * (random.skewed(63) - 1),
       .dead_budget_bytes = random.skewed(32767) - 1,
+      .helpers = draw_helpers(target, random),
+      .helper_wake_slots = random.one_in(8) ? random.skewed(1023) : random.skewed(15) - 1,
+      .lazy_sweep = random.one_in(4) ? 0U : 1U,
+      .range_blocks = random.pick({1U, 1U, 2U, 3U, 64U}),
       .protect_fromspace = random.one_in(12) ? 1U : 0U,
       .quarantine_cycles = random.skewed(15),
       .verify = random.one_in(12) ? 1U : 0U,

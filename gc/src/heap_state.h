@@ -2,9 +2,12 @@
 
 #pragma once
 
-#include "collect/mark_stack.h"
+#include "collect/crew.h"
+#include "collect/trace_scratch.h"
 #include "heap/finalizer_table.h"
 #include "heap/id_table.h"
+#include "heap/old_sweep.h"
+#include "heap/range_claims.h"
 #include "heap/remembered_set.h"
 #include "heap/spaces.h"
 #include "instruments/cycle_trace.h"
@@ -35,16 +38,20 @@ struct HeapState {
   SharedProbes probes{};
   Spaces spaces{config, probes};
   RememberedSet remembered{spaces.table};
-  MarkStack mark_stack{spaces.table, config.mark_stack_entries};
+  OldSweep old_sweep{config, spaces, probes};
+  Crew crew{config, spaces.crew_lock, probes};
+  TraceScratch scratch{config, spaces.table, spaces.crew_lock, crew.seats()};
+  RangeClaims rewritten_ranges{spaces.table, config.range_blocks};
   IdTable ids{spaces.geometry(), probes};
   FinalizerTable finalizers{spaces.geometry(), probes};
   RootRegistry roots{spaces.geometry()};
   Pacer pacer{config, spaces.pool.capacity_bytes()};
   PromotionLedger ledger{config};
-  Allocator allocator{config, spaces, pacer, probes};
+  Allocator allocator{config, spaces, old_sweep, pacer, probes};
   Rendezvous rendezvous{config, probes};
 
-  std::uint64_t cycles = 0;  // inside a pause
+  std::uint64_t cycles = 0;              // inside a pause
+  std::size_t awaiting_sweep_bytes = 0;  // by the last cycle's account
   testing::Inspector* inspector = nullptr;
 
   const Instruments& instruments = config.instruments;

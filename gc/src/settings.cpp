@@ -61,6 +61,8 @@ void validate(const Config& config) {
   require(config.untraced_budget_bytes <= max_bytes, "untraced_budget_bytes must be at most 1 TiB");
   require(config.dead_budget_bytes <= max_bytes, "dead_budget_bytes must be at most 1 TiB");
   require(config.helpers.value_or(0) <= Config::max_helpers, "helpers must be at most 64");
+  require(config.helper_wake_slots <= max_bytes, "helper_wake_slots must be at most 2^40");
+  require(within(config.range_blocks, 1, mib), "range_blocks must be from 1 to 2^20");
   require(config.instruments.zeal <= max_zeal, "instruments.zeal must be at most 2^60");
   require(config.instruments.zeal_at.empty() || config.instruments.zeal_at.front() != 0,
           "instruments.zeal_at counts points from 1");

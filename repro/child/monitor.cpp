@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 
 #include "repro/child/raw_output.h"
 #include "repro/graph/heap_graph.h"
@@ -16,9 +17,20 @@ std::array<Position, max_threads + 1> positions;
 // Fibers share one copy of this, and on_switch keeps it right for them.
 thread_local std::size_t current_thread = max_threads;
 
+// A helper is where the thread is that it helps.
+std::atomic<std::size_t> latest_leader = max_threads;
+
+std::string thread_name(std::uint32_t thread) {
+  return thread < max_threads ? fmt::format("thread {}", thread)
+                              : fmt::format("helper {}", thread - max_threads);
+}
+
 }  // namespace
 
-const Position& current_position() { return positions[current_thread]; }
+const Position& current_position() {
+  return positions[current_thread != max_threads ? current_thread
+                                                 : latest_leader.load(std::memory_order_relaxed)];
+}
 
 void Monitor::before_step(StepIndex index) {
   current_thread = index.thread;
@@ -33,6 +45,7 @@ void Monitor::before_step(StepIndex index) {
 }
 
 void Monitor::before_cycle(std::uint64_t number, std::string_view kind) {
+  latest_leader.store(current_thread, std::memory_order_relaxed);
   auto& cycle = positions[current_thread].cycle;
   *fmt::format_to_n(cycle.data(), cycle.size() - 1, "{} #{}", kind, number).out = '\0';
   if (options_.trace) {
@@ -44,8 +57,8 @@ void Monitor::before_cycle(std::uint64_t number, std::string_view kind) {
 void Monitor::on_switch(std::uint32_t from_thread, std::uint32_t to_thread) {
   current_thread = std::min<std::size_t>(to_thread, max_threads);
   if (options_.trace) {
-    write_raw(STDOUT_FILENO,
-              fmt::format("thread {}    switch to thread {}\n", from_thread, to_thread));
+    write_raw(STDOUT_FILENO, fmt::format("{}    switch to {}\n", thread_name(from_thread),
+                                         thread_name(to_thread)));
   }
 }
 

@@ -27,7 +27,8 @@ std::vector<Fault> possible_faults(const Exercise& exercise) {
   std::vector<Fault> faults;
   for (const auto& [resource, requests] : {std::pair{Resource::pages, exercise.page_requests},
                                            {Resource::scratch, exercise.scratch_requests},
-                                           {Resource::tables, exercise.table_requests}}) {
+                                           {Resource::tables, exercise.table_requests},
+                                           {Resource::threads, exercise.thread_requests}}) {
     for (std::uint32_t nth = 1; nth <= requests; ++nth) {
       faults.push_back({resource, nth, Recurrence::once});
       faults.push_back({resource, nth, Recurrence::onward});
@@ -37,7 +38,9 @@ std::vector<Fault> possible_faults(const Exercise& exercise) {
 }
 
 bool suffered_a_fault(const Outcome& outcome) {
-  return outcome.probes[Probe::page_mapping_failed] + outcome.probes[Probe::scratch_failed] > 0;
+  return outcome.probes[Probe::page_mapping_failed] + outcome.probes[Probe::scratch_failed] +
+             outcome.probes[Probe::helper_refused] >
+         0;
 }
 
 // "case.pages-3-once.scn"

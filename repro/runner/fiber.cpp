@@ -4,11 +4,9 @@
 #include <sanitizer/common_interface_defs.h>
 #include <unistd.h>
 
-#include <array>
 #include <boost/context/protected_fixedsize_stack.hpp>
 #include <utility>
-
-#include "repro/scenario/step.h"
+#include <vector>
 
 namespace midden::repro {
 namespace {
@@ -28,8 +26,9 @@ using StackAllocator = context::basic_protected_fixedsize_stack<StackTraits>;
 
 // Stacks are kept for the life of the process: mapping one costs more than a short run does.
 char* stack_top(std::size_t index) {
-  static std::array<void*, max_threads> tops{};
-  void*& top = tops.at(index);
+  static std::vector<void*> tops;
+  if (index >= tops.size()) tops.resize(index + 1);
+  void*& top = tops[index];
   if (top == nullptr) top = StackAllocator(usable_stack_bytes).allocate().sp;
   return static_cast<char*>(top);
 }

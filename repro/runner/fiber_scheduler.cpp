@@ -1,4 +1,5 @@
-// Runs a scenario's threads as fibers, and stands behind the collector's platform seam.
+// Runs a scenario's threads and the collector's helpers as fibers, and stands behind the
+// collector's platform seam.
 //
 // The highest-priority thread that can run, runs; at a change point it drops below all the others,
 // as in PCT. Time is virtual, so a run depends on nothing but its scenario.
@@ -6,9 +7,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 #include <exception>
 #include <random>
-#include <vector>
 
 #include "midden/testing.h"
 #include "repro/runner/executor.h"
@@ -36,16 +37,9 @@ class FiberScheduler final : public Executor, private platform::Hooks {
 
   std::optional<Finding> run(std::function<void(std::uint32_t)> body) override {
     for (std::uint32_t index = 0; index != threads_.size(); ++index) {
-      Thread& thread = threads_[index];
-      thread.index = index;
-      thread.fiber = Fiber(index, [this, &body, index] {
-        body(index);
-        current_->done = true;
-        reschedule();
-      });
-      thread.priority = --lowest_priority_;
+      launch(threads_[index], index, [&body, index] { body(index); });
       if (scenario_.schedule.seed != 0)
-        std::swap(thread.priority, threads_[random_() % (index + 1)].priority);
+        std::swap(threads_[index].priority, threads_[random_() % (index + 1)].priority);
     }
     current_ = pick();
     if (current_ == nullptr) return std::nullopt;
@@ -95,16 +89,17 @@ class FiberScheduler final : public Executor, private platform::Hooks {
     exercise.page_requests += demand_for(Resource::pages).requests;
     exercise.scratch_requests += demand_for(Resource::scratch).requests;
     exercise.table_requests += demand_for(Resource::tables).requests;
+    exercise.thread_requests += demand_for(Resource::threads).requests;
   }
 
  private:
   struct Thread {
     std::uint32_t index = 0;
-    Fiber fiber;
+    Fiber fiber{};
     std::int64_t priority = 0;
     bool done = false;
     const void* channel = nullptr;  // what it is blocked on
-    std::optional<nanoseconds> deadline;
+    std::optional<nanoseconds> deadline{};
     std::uint64_t preemptions = 0;
     std::uint64_t points_in_step = 0;
   };
@@ -116,6 +111,32 @@ class FiberScheduler final : public Executor, private platform::Hooks {
 
   const Demand& demand_for(Resource resource) const {
     return demands_.at(static_cast<std::size_t>(resource));
+  }
+
+  void launch(Thread& thread, std::uint32_t index, std::function<void()> body) {
+    thread = {.index = index, .priority = --lowest_priority_};
+    thread.fiber = Fiber(index, [this, body = std::move(body)] {
+      body();
+      current_->done = true;
+      reschedule();
+    });
+  }
+
+  // Unless the seed shuffles it in, a helper outranks all that came before, so that it gets to
+  // work.
+  bool start_fiber(void (*body)(void*), void* argument) override {
+    const auto helpers = threads_.begin() + std::ssize(scenario_.threads);
+    const auto vacant = std::find_if(helpers, threads_.end(), std::mem_fn(&Thread::done));
+    const auto index =
+        static_cast<std::uint32_t>(max_threads + static_cast<std::size_t>(vacant - helpers));
+    Thread& thread = vacant != threads_.end() ? *vacant : threads_.emplace_back();
+    launch(thread, index, [body, argument] { body(argument); });
+    if (scenario_.schedule.seed == 0) {
+      thread.priority = ++highest_priority_;
+    } else {
+      std::swap(thread.priority, threads_[random_() % threads_.size()].priority);
+    }
+    return true;
   }
 
   void switch_point() override {
@@ -151,8 +172,8 @@ class FiberScheduler final : public Executor, private platform::Hooks {
   nanoseconds now() override { return now_; }
 
   bool refuses(platform::Resource requested) override {
-    static_assert(static_cast<int>(Resource::tables) ==
-                  static_cast<int>(platform::Resource::tables));
+    static_assert(static_cast<int>(Resource::threads) ==
+                  static_cast<int>(platform::Resource::threads));
     const auto resource = static_cast<Resource>(requested);
     Demand& demand = demands_.at(static_cast<std::size_t>(resource));
     ++demand.requests;
@@ -216,12 +237,13 @@ class FiberScheduler final : public Executor, private platform::Hooks {
   const Scenario& scenario_;
   RunListener& listener_;
   std::minstd_rand random_;
-  std::vector<Thread> threads_;
+  std::deque<Thread> threads_;  // the scenario's, and then helpers
   Thread* current_ = nullptr;
   Fiber home_;
   std::optional<Finding> finding_;
 
   std::int64_t lowest_priority_ = 0;
+  std::int64_t highest_priority_ = 0;
   nanoseconds now_{};
   std::uint64_t livelock_points_;
   std::uint64_t idle_points_ = 0;

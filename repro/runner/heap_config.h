@@ -28,6 +28,7 @@ inline Config config_for(const HeapSettings& settings) {
           .compaction_reserve_percent = settings.compaction_reserve_percent,
           .mark_stack_entries = settings.mark_stack_entries,
           .scan_chunk_elements = settings.scan_chunk_elements,
+          .helpers = settings.helpers,
           .instruments = {.zeal = settings.zeal,
                           .protect_fromspace = settings.protect_fromspace != 0,
                           .quarantine_cycles = settings.quarantine_cycles,
@@ -39,7 +40,10 @@ inline Config config_for(const HeapSettings& settings) {
           .in_place_percent = settings.in_place_percent,
           .sample_bytes = settings.sample_bytes,
           .untraced_budget_bytes = settings.untraced_budget_bytes,
-          .dead_budget_bytes = settings.dead_budget_bytes};
+          .dead_budget_bytes = settings.dead_budget_bytes,
+          .helper_wake_slots = settings.helper_wake_slots,
+          .lazy_sweep = settings.lazy_sweep != 0,
+          .range_blocks = settings.range_blocks};
 }
 
 }  // namespace midden::repro

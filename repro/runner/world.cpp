@@ -38,7 +38,11 @@ CycleClaims claims_of(const CycleStats& cycle) {
           .nursery_budget_bytes = cycle.heap.nursery_budget_bytes,
           .treatment = static_cast<Treatment>(cycle.promotion),
           .slots_surveyed = cycle.work.surveyed_slots,
-          .untraced_bytes = cycle.untraced_bytes};
+          .untraced_bytes = cycle.untraced_bytes,
+          .helpers = cycle.helpers,
+          .awaiting_sweep_bytes = cycle.awaiting_sweep_bytes,
+          .lazily_reclaimed_bytes = cycle.lazily_reclaimed_bytes,
+          .lazily_returned_bytes = cycle.lazily_returned_bytes};
 }
 
 Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }

@@ -40,6 +40,7 @@ struct Exercise {
   std::uint64_t page_requests = 0;
   std::uint64_t scratch_requests = 0;
   std::uint64_t table_requests = 0;
+  std::uint64_t thread_requests = 0;
 
   std::uint64_t collections() const { return minors + majors; }
 };
@@ -61,6 +62,7 @@ inline constexpr auto exercise_counters = std::to_array<ExerciseCounter>({
     {"page_requests", &Exercise::page_requests},
     {"scratch_requests", &Exercise::scratch_requests},
     {"table_requests", &Exercise::table_requests},
+    {"thread_requests", &Exercise::thread_requests},
 });
 static_assert(exercise_counters.size() * sizeof(std::uint64_t) == sizeof(Exercise),
               "every counter of Exercise needs a row");

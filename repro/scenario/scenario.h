@@ -49,6 +49,10 @@ struct HeapSettings {
   std::uint64_t sample_bytes = 4096;
   std::uint64_t untraced_budget_bytes = 65536;
   std::uint64_t dead_budget_bytes = 8192;
+  std::uint64_t helpers = 0;
+  std::uint64_t helper_wake_slots = 16;
+  std::uint64_t lazy_sweep = 0;  // 0 or 1
+  std::uint64_t range_blocks = 2;
   // Instruments.
   std::uint64_t protect_fromspace = 0;  // 0 or 1
   std::uint64_t quarantine_cycles = 8;
@@ -70,9 +74,9 @@ struct Schedule {
 };
 
 // A new heap's tables count apart, so that adding one shifts no stored scenario's other faults.
-enum class Resource : std::uint8_t { pages, scratch, tables };
+enum class Resource : std::uint8_t { pages, scratch, tables, threads };
 inline constexpr auto resource_names =
-    std::to_array<std::string_view>({"pages", "scratch", "tables"});
+    std::to_array<std::string_view>({"pages", "scratch", "tables", "threads"});
 
 enum class Recurrence : std::uint8_t { once, onward };
 inline constexpr auto recurrence_names = std::to_array<std::string_view>({"once", "onward"});

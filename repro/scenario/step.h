@@ -16,6 +16,7 @@
 namespace midden::repro {
 
 inline constexpr std::size_t max_threads = 8;
+inline constexpr std::size_t max_helpers = 8;  // of each heap
 inline constexpr std::size_t max_heaps = 3;
 inline constexpr std::size_t max_signals = 8;
 inline constexpr std::size_t roots_per_kind = 8;

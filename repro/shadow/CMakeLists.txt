@@ -8,6 +8,7 @@ add_library(midden_shadow STATIC
   pacing_check.cpp
   prediction.cpp
   promotion_check.cpp
+  reclaim_check.cpp
   recount.cpp
   shadow_events.cpp
   shadow_heap.cpp)

@@ -4,24 +4,10 @@
 
 #include <algorithm>
 
-#include "repro/shadow/violation.h"
+#include "repro/shadow/bounds.h"
 
 namespace midden::repro {
 namespace {
-
-void require_equal(std::string_view term, std::uint64_t claimed, std::uint64_t counted) {
-  if (claimed == counted) return;
-  violated("wrong-account", std::string(term),
-           {fmt::format("the collector says {} is {}, and the shadow heap counts {}", term, claimed,
-                        counted)});
-}
-
-void require_at_most(std::string_view invariant, std::string_view term, std::uint64_t actual,
-                     std::uint64_t bound) {
-  if (actual <= bound) return;
-  violated(invariant, std::string(term),
-           {fmt::format("{} is {}, and should be at most {}", term, actual, bound)});
-}
 
 // Why the object must stay where it is, or nothing.
 std::string_view anchor_of(const Node& node, const FinishedCycle& cycle) {
@@ -124,17 +110,11 @@ void check_accounts(const FinishedCycle& cycle) {
 void check_memory(const FinishedCycle& cycle) {
   const CycleClaims& claims = cycle.heap.claims;
   const HeapSettings& settings = cycle.settings;
-  const std::size_t used = claims.used_block_bytes;
-  require_equal("used_block_bytes", used, cycle.count.blocks * settings.block_bytes);
   require_at_most("over-limit", "blocks in use", cycle.count.blocks, capacity_blocks(settings));
   require_at_most("over-budget", "nursery_budget_bytes", claims.nursery_budget_bytes,
                   settings.max_nursery_bytes);
-  require_at_most("wrong-account", "used_block_bytes", used, claims.backed_bytes);
 
   const bool compacting = cycle.heading.kind == CycleKind::compacting;
-  const std::size_t spare = compacting ? 0 : 2 * claims.nursery_budget_bytes + used / 2;
-  require_at_most("memory-not-returned", "backed_bytes", claims.backed_bytes, used + spare);
-
   // Any two such blocks would fit in one.
   if (compacting && settings.compaction != 0 && claims.objects_compacted == 0 &&
       !cycle.heap.pages_were_refused) {
@@ -157,6 +137,12 @@ void check_work(const FinishedCycle& cycle, std::uint64_t remembered_slots) {
                   traced ? passes * slots + remembered : 0);
   require_at_most("too-much-work", "entries visited", claims.entries_visited,
                   traced ? (minor ? 1 : passes) * cycle.count.table_entries + remembered : 0);
+  // A sweep is worth a wake at one block for every eight slots.
+  const std::uint64_t work =
+      std::max({claims.slots_visited, claims.slots_surveyed, claims.objects_survived,
+                minor ? 0 : 8 * (cycle.count.blocks_before_or_after + claims.objects_copied)});
+  require_at_most("needless-wake", "helpers", claims.helpers,
+                  work < cycle.settings.helper_wake_slots ? 0 : cycle.settings.helpers);
   // A sample, and then a survey of the whole.
   require_at_most("too-much-work", "slots surveyed", claims.slots_surveyed,
                   minor ? passes * (slots + remembered) : 0);

@@ -30,6 +30,7 @@ Recount ShadowHeap::after_cycle(const HeapSighting& heap) {
   check_ids(cycle);
   check_destructors(graph_, heap.destroyed);
   check_accounts(cycle);
+  reclaim_.after_cycle(cycle);
   check_memory(cycle);
   check_work(cycle, remembered_slots_);
   pacing_.after_cycle(cycle);

@@ -17,6 +17,7 @@
 #include "repro/shadow/pacing_check.h"
 #include "repro/shadow/prediction.h"
 #include "repro/shadow/promotion_check.h"
+#include "repro/shadow/reclaim_check.h"
 
 namespace midden::repro {
 
@@ -69,6 +70,7 @@ class ShadowHeap {
   Graph graph_;
   PacingCheck pacing_;
   PromotionCheck promotion_;
+  ReclaimCheck reclaim_;
   std::optional<HoleCheck> holes_;
   CycleHeading cycle_{};
   std::unique_ptr<Prediction> prediction_;  // of the cycle under way

@@ -80,6 +80,11 @@ struct CycleClaims {
   Treatment treatment = Treatment::copied;
   std::uint64_t slots_surveyed = 0;
   std::size_t untraced_bytes = 0;
+  std::uint64_t helpers = 0;
+  std::size_t awaiting_sweep_bytes = 0;
+  // Of what the cycle before left for later.
+  std::size_t lazily_reclaimed_bytes = 0;
+  std::size_t lazily_returned_bytes = 0;
 };
 
 // The heap after a cycle, before mutators resume.

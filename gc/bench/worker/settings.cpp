@@ -35,6 +35,10 @@ void parse_into(std::size_t& field, std::string_view text) {
   }
 }
 
+void parse_into(std::optional<std::size_t>& field, std::string_view text) {
+  parse_into(field.emplace(), text);
+}
+
 void parse_into(bool& field, std::string_view text) {
   const auto value = choose<bool>(text, {{"true", true}, {"false", false}});
   if (!value) throw std::invalid_argument("expected true or false");
@@ -81,6 +85,10 @@ constexpr auto all_settings = std::to_array<Setting>({
     {"compaction_reserve_percent", set<&Config::compaction_reserve_percent>, "of the heap limit"},
     {"mark_stack_entries", set<&Config::mark_stack_entries>, "the tracer's stack"},
     {"scan_chunk_elements", set<&Config::scan_chunk_elements>, "the pieces of a long array"},
+    {"helpers", set<&Config::helpers>, "the most threads beside a pause's leader"},
+    {"helper_wake_slots", set<&Config::helper_wake_slots>, "the least work that wakes them"},
+    {"lazy_sweep", set<&Config::lazy_sweep>, "true or false"},
+    {"range_blocks", set<&Config::range_blocks>, "blocks that a thread sweeps at a time"},
 });
 
 }  // namespace

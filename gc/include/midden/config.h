@@ -62,7 +62,7 @@ struct Config {
   // The share of the limit, up to 50 and never under a block, that only compaction may use.
   std::size_t compaction_reserve_percent = 2;
 
-  // The tracer's stack. Overflow is slower, and loses nothing.
+  // Each tracing thread's stack. Overflow is slower, and loses nothing.
   std::size_t mark_stack_entries = 64 * kib;
   // A longer array is scanned in pieces of this many elements.
   std::size_t scan_chunk_elements = 512;
@@ -72,7 +72,8 @@ struct Config {
   // Must outlive the heap. Null: slow mutators are named on stderr.
   Observer* observer = nullptr;
 
-  // The most threads that may work beside a pause's leader. The collector starts none at present.
+  // The most threads that may work beside a pause's leader. They start when a cycle first has work
+  // for them. By default, one fewer than the cores, up to 7.
   std::optional<std::size_t> helpers{};
 
   Instruments instruments{};
@@ -90,6 +91,14 @@ struct Config {
   // is known to be dead.
   std::size_t untraced_budget_bytes = 128 * mib;
   std::size_t dead_budget_bytes = 16 * mib;
+
+  // Helpers are woken only for more work than tracing this many slots. Up to 2^40.
+  std::size_t helper_wake_slots = 16 * kib;
+  // A cycle that allocation starts may leave its sweep, and the return of memory to the OS, to the
+  // allocations that follow it. One that is asked for never does.
+  bool lazy_sweep = true;
+  // Threads sweep and rewrite the heap in ranges of this many blocks. From 1 to 2^20.
+  std::size_t range_blocks = 64;
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR

@@ -120,7 +120,27 @@
   PROBE(survey_was_sparse, "marking all that lives showed too little, so a minor copied")          \
   PROBE(untraced_budget_spent, "the budget ruled out an untraced promotion")                       \
   PROBE(dead_budget_spent, "the budget for known garbage ruled out a traced promotion")            \
-  PROBE(zeal_rehearsed_promotion, "zeal promoted in place, and then moved what it had promoted")
+  PROBE(zeal_rehearsed_promotion, "zeal promoted in place, and then moved what it had promoted")   \
+  PROBE(helper_joined, "a helper took part in a job")                                              \
+  PROBE(helper_came_late, "a helper woke after the job was done")                                  \
+  PROBE(helper_refused, "the OS refused to start a helper")                                        \
+  PROBE(helper_scanned_dirty_block, "a helper took a block of the remembered set")                 \
+  PROBE(helper_swept, "a helper swept a range of blocks")                                          \
+  PROBE(helper_rewrote, "a helper rewrote a range of blocks after a compaction")                   \
+  PROBE(leader_lost_forwarding_race, "the leader found an object claimed for copying")             \
+  PROBE(helper_lost_forwarding_race, "a helper found an object claimed for copying")               \
+  PROBE(claimed_after_no_room, "a thread claimed an object that another had found no room for")    \
+  PROBE(marking_race_lost, "two threads raced to mark an object")                                  \
+  PROBE(work_stolen, "a thread took objects from another's shelf")                                 \
+  PROBE(array_stolen, "a thread took part of an array from another's shelf")                       \
+  PROBE(steal_race_lost, "two threads raced for the same shelf")                                   \
+  PROBE(stolen_at_termination, "a thread that had offered to end the trace found more work")       \
+  PROBE(tracer_slept, "a thread with nothing to trace stopped spinning")                           \
+  PROBE(callback_deferred, "a trace callback waited until the leader was alone")                   \
+  PROBE(swept_lazily, "an allocation swept a range of blocks after the pause")                     \
+  PROBE(allocation_awaited_sweep, "an allocation needed blocks that another was sweeping")         \
+  PROBE(pause_began_mid_sweep, "a cycle had to finish the last one's sweep")                       \
+  PROBE(memory_returned_lazily, "an allocation gave free blocks back to the OS")
 // clang-format on
 
 // The table is the same in every flavour, so it lives outside their namespaces.

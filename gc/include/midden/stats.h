@@ -75,7 +75,7 @@ struct HeapStats {
   std::size_t young_bytes = 0;
   std::size_t old_bytes = 0;
   std::size_t external_bytes = 0;
-  std::size_t used_block_bytes = 0;  // what the heap limit bounds
+  std::size_t used_block_bytes = 0;  // what the heap limit bounds; unswept blocks count
   std::size_t backed_bytes = 0;      // used blocks, and free ones that the OS has not got back
   std::size_t nursery_budget_bytes = 0;
 };
@@ -111,10 +111,10 @@ struct CycleStats {
   std::size_t returned_bytes = 0;      // to the OS
 
   CycleWork work;
-  std::size_t scratch_bytes = 0;  // of the mark stack and its overflow bitmap, at their fullest
+  std::size_t scratch_bytes = 0;  // of all mark stacks, shelves and spills, at their fullest
   HeapStats heap;                 // after the cycle
 
-  std::chrono::nanoseconds cpu_time{};      // that the collector used, on all of its threads
+  std::chrono::nanoseconds cpu_time{};      // of the leader, the helpers and the last lazy sweep
   std::uint64_t helpers = 0;                // threads that worked beside the pause's leader
   std::size_t promoted_in_place_bytes = 0;  // those of promoted_bytes that were not copied
   std::uint64_t zeal_point = 0;             // with Cause::zeal
@@ -123,6 +123,11 @@ struct CycleStats {
   Promotion promotion = Promotion::copying;
   std::size_t surveyed_bytes = 0;  // of small objects that were marked only to choose it
   std::size_t untraced_bytes = 0;  // of the blocks promoted untraced since the last major
+
+  // What the cycle before this one left for later, and is now done. The first is that cycle's
+  // awaiting_sweep_bytes, as the sweep counted them. The second is part of returned_bytes.
+  std::size_t lazily_reclaimed_bytes = 0;
+  std::size_t lazily_returned_bytes = 0;
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR

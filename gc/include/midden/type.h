@@ -52,6 +52,7 @@ class SlotMap {
   // Bit i stands for the word at byte 8i.
   constexpr Word bits() const { return bits_; }
   constexpr bool empty() const { return bits_ == 0; }
+  constexpr std::size_t count() const { return static_cast<std::size_t>(std::popcount(bits_)); }
   constexpr std::size_t extent_bytes() const {
     return reach_bytes - static_cast<std::size_t>(std::countl_zero(bits_)) * word_bytes;
   }
@@ -81,7 +82,8 @@ struct Type {
   std::uint32_t element_bytes = 0;  // zero: no trailing array
   SlotMap slots{};
   SlotMap element_slots{};
-  // Both callbacks run inside a pause. They must not allocate, nor follow a reference.
+  // Both callbacks run inside a pause, on the mutator that leads it, while no helper is at work.
+  // They must not allocate, nor follow a reference.
   void (*trace)(void* object, Visitor& visitor) = nullptr;
   void (*destroy)(void* object) = nullptr;
   Mobility mobility = Mobility::movable;

@@ -1,35 +1,42 @@
 // One cycle, from the first mutator stopped to the last one resumed.
 //
-// The mutator that asked for the cycle runs it. A minor concerns the young generation, and a major
-// the whole heap; otherwise they are the same steps.
+// The mutator that asked for the cycle leads it, and wakes helpers for any step that turns out to
+// be big (Crew). A minor concerns the young generation, and a major the whole heap; otherwise they
+// are the same steps.
 //
 // 1. Park. The other mutators stop at a safepoint, or are already in native code (Rendezvous).
 // 2. Publish. Their allocation buffers are closed, so that every block can be accounted (Pause).
+//    Whatever they have not done of the last cycle's chores is done now.
 // 3. Prepare. A minor that expects most young objects to live first marks a sample, or all of them
 //    (Promoter). After a dense sample it relabels the young generation old, and skips to step 8.
 //    Otherwise all young blocks are condemned. A major also clears the old generation's marks, and
 //    the remembered set, since it will leave nothing young.
-// 4. Trace, from the pins, the other roots and, in a minor, the remembered set (Tracer). Young
+// 4. Trace, from the pins, the other roots and, in a minor, the remembered set (Trace). Young
 //    survivors are copied: to a young block until they are of age, and then to the old generation.
 //    One that cannot move is marked where it stands, as all are if the cycle promotes in place.
-// 5. Settle weak references, finalizers, ephemerons and IDs, in the promised order (WeakOrder).
+// 5. Settle ephemerons, weak references, finalizers and IDs, in the promised order (WeakOrder).
 // 6. Sweep. Condemned blocks are freed whole, or turn old if something stayed. A major runs
-//    destructors, frees empty old blocks, and leaves holes in the rest (Sweeper).
-// 7. Compact. A major may evacuate sparse blocks, and rewrite all references to them (Compactor).
-// 8. Pace and reclaim. The next budgets are set, and spare free blocks go back to the OS (Pacer).
+//    destructors and frees large objects (Sweeper). It sweeps the other old blocks now if it needs
+//    the result, and otherwise leaves them to the mutators (OldSweep).
+// 7. Compact. A major may evacuate sparse blocks (Compactor), and redirect all references to their
+//    objects (Rewriter).
+// 8. Pace and reclaim. The next budgets are set (Pacer). Spare free blocks go back to the OS, now
+// or
+//    as the mutators allocate (Chores).
 // 9. Resume.
 //
-// A cycle always finishes. The only memory that it asks for is blocks to copy into, and steps 4
-// and 7 can each do without. If protection or verification is on, an Examiner follows the steps.
+// A cycle always finishes. All that it asks for is threads, and blocks to copy into, and it can
+// do without both. If protection or verification is on, an Examiner follows the steps.
 
 #include "collect/collector.h"
 
 #include "collect/compactor.h"
 #include "collect/pause.h"
 #include "collect/promoter.h"
+#include "collect/rewriter.h"
 #include "collect/roots.h"
 #include "collect/sweeper.h"
-#include "collect/tracer.h"
+#include "collect/trace.h"
 #include "collect/weak_order.h"
 #include "midden/observer.h"
 
@@ -57,6 +64,7 @@ class Cycle {
     if (heap_.inspector != nullptr)
       heap_.inspector->before_cycle(stats.number, stats.kind, stats.cause);
 
+    finish_last_cycle();
     clock_.enter(Phase::prepare);
     if (examiner_) examiner_->before_cycle(stats, leader_);
     log_.stats.input_bytes = spaces_.young_bytes + (is_major() ? spaces_.old_bytes : 0);
@@ -85,6 +93,27 @@ class Cycle {
  private:
   bool is_major() const { return extent_ == Extent::all; }
 
+  // The instruments must see all that a cycle frees inside its pause.
+  bool may_leave_chores() const {
+    return heap_.config.lazy_sweep && is_paced(request_.cause) && !examiner_;
+  }
+
+  void finish_last_cycle() {
+    Chores& chores = heap_.allocator.chores();
+    if (chores.are_left()) {
+      clock_.enter(Phase::sweep);
+      heap_.allocator.finish_sweep();
+      clock_.enter(Phase::backing_reclaim);
+      chores.return_memory();
+    }
+    const Chores::Done done = chores.take_done();
+    MIDDEN_ASSERT(done.reclaimed_bytes == heap_.awaiting_sweep_bytes,
+                  "a lazy sweep finds what its cycle left for it");
+    log_.stats.lazily_reclaimed_bytes = done.reclaimed_bytes;
+    log_.stats.returned_bytes = log_.stats.lazily_returned_bytes = done.returned_bytes;
+    log_.stats.cpu_time = done.cpu_time;
+  }
+
   void collect(Promoter& promoter) {
     const bool in_place = log_.stats.promotion == Promotion::traced;
     prepare();
@@ -92,14 +121,13 @@ class Cycle {
     if (in_place && !is_major()) {
       settle(promoter.survey().adopt());
     } else {
-      Tracer tracer(heap_.config, extent_, in_place ? YoungFate::marked : YoungFate::copied,
-                    spaces_, heap_.remembered, heap_.mark_stack, log_);
-      trace_from_roots(heap_, extent_, tracer, log_);
-      settle(tracer);
+      Trace trace(heap_, extent_, in_place ? YoungFate::marked : YoungFate::copied, log_);
+      trace_from_roots(heap_, extent_, trace, log_);
+      settle(trace);
     }
     clock_.enter(Phase::sweep);
     sweep();
-    if (!is_major()) return;
+    if (!is_major() || !heap_.old_sweep.is_finished()) return;
     clock_.enter(Phase::copy_rewrite);
     if (heap_.config.compaction) compact();
     clock_.enter(Phase::sweep);
@@ -122,18 +150,30 @@ class Cycle {
     });
   }
 
-  void settle(Tracer& tracer) {
+  void settle(Trace& trace) {
     clock_.enter(Phase::finalization);
-    WeakOrder(extent_, spaces_.geometry(), tracer, log_).run(heap_.finalizers, heap_.ids);
-    tracer.finish();
+    WeakOrder(extent_, spaces_.geometry(), trace, log_).run(heap_.finalizers, heap_.ids);
+    trace.finish();
   }
 
   void sweep() {
     if (examiner_) examiner_->after_trace();
-    Sweeper sweeper(spaces_, log_);
-    if (is_major()) sweeper.sweep_old();
+    Sweeper sweeper(spaces_, heap_.old_sweep, log_);
+    if (is_major()) sweeper.begin_old();
     promoted_ = sweeper.sweep_condemned(condemned_);
+    if (is_major())
+      needs_sweep_now() ? sweeper.finish_old(heap_.crew) : sweeper.leave_old_for_later();
     if (examiner_) examiner_->after_sweep();
+  }
+
+  // Compaction and a pacer that is short of room both go by what the sweep finds.
+  bool needs_sweep_now() {
+    return !may_leave_chores() || heap_.pacer.is_cramped(log_.stats.survived_bytes, room_bytes()) ||
+           (heap_.config.compaction && Compactor(heap_.config, spaces_, log_).may_gain_clearly());
+  }
+
+  std::size_t room_bytes() const {
+    return spaces_.pool.room_blocks(Reserve::spare) * spaces_.table.block_bytes();
   }
 
   Compactor::Ambition ambition() const {
@@ -147,47 +187,51 @@ class Cycle {
     if (!compactor.evacuate(ambition())) return;
     if (examiner_) examiner_->after_evacuation();
 
+    Rewriter rewriter(spaces_, log_);
     for_each_root(heap_, Extent::all, [&](Word& word, RootKind /*kind*/, const char* /*name*/) {
-      compactor.relocate(word);
+      rewriter.relocate(word);
     });
-    const auto relocated = [&](Ref object) { return compactor.relocated(object); };
+    const auto relocated = [&](Ref object) { return rewriter.relocated(object); };
     log_.stats.work.entries += heap_.finalizers.follow(Extent::all, relocated, relocated);
     log_.stats.work.entries += heap_.ids.follow(Extent::all, relocated, log_.probes);
+    rewriter.rewrite_heap(heap_.crew, heap_.rewritten_ranges, heap_.scratch);
     compactor.finish();
   }
 
-  // After compaction, which may take their blocks away.
+  // After compaction, which may take their blocks away. A lazy sweep offers its own.
   void offer_holes() {
-    if (!is_major()) {
-      while (const std::optional<BlockId> id = promoted_.pop(spaces_.table))
-        spaces_.offer_holes(*id);
+    // The trace's last destinations are offered like any other blocks, if they are still there.
+    if (is_major()) spaces_.tenured.forget_holes();
+    if (is_major() && heap_.old_sweep.is_finished()) {
+      spaces_.pool.for_each_span([this](BlockId id) { spaces_.offer_holes(id); });
       return;
     }
-    // The trace's last destination is offered like any other block, if it is still there.
-    spaces_.tenured.forget_holes();
-    spaces_.pool.for_each_span([this](BlockId id) { spaces_.offer_holes(id); });
+    while (const std::optional<BlockId> id = promoted_.pop(spaces_.table)) spaces_.offer_holes(*id);
   }
 
   void pace() {
     const std::size_t before = heap_.pacer.nursery_budget_bytes();
-    const std::size_t room_blocks = spaces_.pool.room_blocks(Reserve::spare);
     heap_.pacer.after_cycle({.kind = log_.stats.kind,
                              .small_survivor_bytes = log_.small_survivor_bytes,
                              .old_growth_bytes = log_.old_growth_bytes,
                              .early_growth_bytes = log_.early_growth_bytes,
                              .old_bytes = spaces_.old_bytes,
-                             .room_bytes = room_blocks * spaces_.table.block_bytes()});
+                             .room_bytes = room_bytes()});
     const std::size_t after = heap_.pacer.nursery_budget_bytes();
     if (after != before)
       ++log_.probes[after > before ? Probe::nursery_grew : Probe::nursery_shrank];
   }
 
   void reclaim_backing() {
+    const std::size_t nursery_bytes = heap_.pacer.nursery_budget_bytes();
+    if (may_leave_chores()) return heap_.allocator.chores().leave(nursery_bytes);
     const std::size_t spare_bytes =
-        policy::spare_backing(heap_.pacer.nursery_budget_bytes(), spaces_.pool.used_bytes());
-    log_.stats.returned_bytes =
-        spaces_.pool.trim(log_.stats.kind == Collection::compacting ? 0 : spare_bytes);
-    if (log_.stats.returned_bytes != 0) ++log_.probes[Probe::memory_returned];
+        log_.stats.kind == Collection::compacting
+            ? 0
+            : policy::spare_backing(nursery_bytes, spaces_.pool.used_bytes());
+    const std::size_t returned_bytes = spaces_.pool.trim(spare_bytes);
+    log_.stats.returned_bytes += returned_bytes;
+    if (returned_bytes != 0) ++log_.probes[Probe::memory_returned];
   }
 
   void publish() {
@@ -195,6 +239,10 @@ class Cycle {
     MIDDEN_ASSERT(stats.input_bytes ==
                       stats.survived_bytes + stats.reclaimed_bytes + stats.awaiting_sweep_bytes,
                   "a cycle conserves bytes");
+    heap_.awaiting_sweep_bytes = stats.awaiting_sweep_bytes;
+    const Crew::Usage crew = heap_.crew.take_usage();
+    stats.helpers = crew.helpers;
+    stats.cpu_time += crew.cpu_time;
     ++log_.probes[is_major() ? Probe::major : Probe::minor];
     if (stats.cause == Cause::nursery_full) ++log_.probes[Probe::nursery_full];
     if (stats.cause == Cause::old_growth) ++log_.probes[Probe::major_by_growth];
@@ -234,7 +282,7 @@ std::optional<CycleStats> try_collect(MutatorState& leader, CycleRequest request
     if (before_resume) before_resume();
   }
   stats.phases = clock.finish();
-  stats.cpu_time = platform::cpu_time() - cpu_before;
+  stats.cpu_time += platform::cpu_time() - cpu_before;
   if (heap.trace) heap.trace->write(stats);
   if (heap.config.observer != nullptr) heap.config.observer->on_cycle(stats);
   return stats;

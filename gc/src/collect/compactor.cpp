@@ -43,14 +43,38 @@ bool Compactor::evacuate(Ambition ambition) {
   return true;
 }
 
+// Exact for a small heap. The sample moves with each cycle, so that no pattern hides for long.
+bool Compactor::may_gain_clearly() const {
+  constexpr std::size_t sampled_blocks = 256;
+  // To err on the side of compacting.
+  constexpr std::size_t margin = 2;
+  const std::size_t frontier = spaces_.pool.frontier();
+  const std::size_t stride = frontier / sampled_blocks + 1;
+  std::size_t used_bytes = 0;
+  std::size_t gained_bytes = 0;
+  for (std::size_t index = log_.stats.number % stride; index < frontier; index += stride) {
+    const BlockId id = block_at(index);
+    if (table_.generation_of(id) == Generation::free) continue;
+    const bool small = table_[id].kind == BlockKind::small;
+    const std::size_t live_bytes =
+        small ? spaces_.marks.set_bytes(table_.range_of(id)) : table_.block_bytes();
+    if (live_bytes == 0) continue;
+    used_bytes += table_.block_bytes();
+    if (small && is_at_most(config_.sparse_block_percent, live_bytes)) {
+      gained_bytes += table_.block_bytes() - live_bytes;
+    }
+  }
+  return gained_bytes * stride >= table_.block_bytes() &&
+         policy::compaction_pays(gained_bytes * margin, used_bytes);
+}
+
 // Says how many blocks a perfect packing of them would gain.
 std::size_t Compactor::rank_sparse_blocks(std::size_t max_percent, Ranking& ranking) {
   const std::size_t block_bytes = table_.block_bytes();
   std::size_t free_bytes = 0;
   spaces_.pool.for_each_span([&](BlockId id) {
     const Block& block = table_[id];
-    if (block.kind != BlockKind::small || block.occupied_bytes * 100 > block_bytes * max_percent)
-      return;
+    if (block.kind != BlockKind::small || !is_at_most(max_percent, block.occupied_bytes)) return;
     if (block.pinned) {
       ++log_.probes[Probe::compaction_spared_pin];
       return;
@@ -131,34 +155,7 @@ void Compactor::copy(Ranking& ranking, std::size_t source_count, BlockList desti
   }
 }
 
-Ref Compactor::relocated(Ref object) const {
-  if (table_.geometry().generation_at(object.address()) != Generation::condemned) return object;
-  MIDDEN_ASSERT(object.header().is_forwarded(), "every object of an evacuated block was copied");
-  return Ref(object.header().copy());
-}
-
-void Compactor::relocate(Word& word) {
-  const HeapGeometry& geometry = table_.geometry();
-  ++log_.stats.work.slots;
-  if (!geometry.refers_into_heap(word)) return;
-  const Ref before = referent_of(geometry, word);
-  const Ref after = relocated(before);
-  if (after != before) word = geometry.encoding.with_address(word, after.address());
-}
-
-void Compactor::relocate_slots_of(Ref object) {
-  const auto visit = [this](Word& slot) { relocate(slot); };
-  for_each_mapped_slot(object, visit);
-  for_each_traced_slot(table_.geometry(), object, visit);
-  for_each_weak_slot(object, visit);
-}
-
 void Compactor::finish() {
-  spaces_.pool.for_each_span([this](BlockId id) {
-    if (table_.generation_of(id) == Generation::condemned) return;
-    ++log_.stats.work.blocks;
-    spaces_.for_each_object_in(id, [this](Ref object, std::size_t) { relocate_slots_of(object); });
-  });
   while (const std::optional<BlockId> id = evacuated_.pop(table_)) {
     spaces_.marks.clear(table_.range_of(*id));
     spaces_.pool.release(*id);

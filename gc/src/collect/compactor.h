@@ -24,14 +24,13 @@ class Compactor {
   Compactor(const Config& config, Spaces& spaces, CycleLog& log)
       : config_(config), spaces_(spaces), table_(spaces.table), log_(log) {}
 
-  // Copies the objects of the blocks that it chooses. If it says that it did, the caller must pass
-  // every root through relocate(), and then call finish().
+  // A guess, from a sample of the marks, that needs no sweep.
+  bool may_gain_clearly() const;
+
+  // Copies the objects of the blocks that it chooses. If it says that it did, the caller must put
+  // every reference through a Rewriter, and then call finish().
   bool evacuate(Ambition ambition);
-
-  Ref relocated(Ref object) const;
-  void relocate(Word& word);
-
-  // Rewrites the references between objects, and frees the evacuated blocks.
+  // Frees the evacuated blocks.
   void finish();
 
  private:
@@ -49,7 +48,9 @@ class Compactor {
   Plan plan(const Ranking& ranking, Ambition ambition);
   std::optional<BlockList> reserve(std::size_t count);
   void copy(Ranking& ranking, std::size_t source_count, BlockList destinations);
-  void relocate_slots_of(Ref object);
+  bool is_at_most(std::size_t percent, std::size_t live_bytes) const {
+    return live_bytes * 100 <= table_.block_bytes() * percent;
+  }
 
   const Config& config_;
   Spaces& spaces_;

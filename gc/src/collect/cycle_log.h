@@ -1,16 +1,14 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 
-#include "collect/mark_stack.h"
 #include "heap/block_table.h"
 #include "midden/probes.h"
 #include "midden/stats.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// What the phases of one cycle write down as they go. Only the pause's leader touches it.
+// What the phases of one cycle write down as they go. Each thread has its own.
 struct CycleLog {
   CycleStats stats;
   ProbeCounts probes;
@@ -20,15 +18,25 @@ struct CycleLog {
   std::size_t old_growth_bytes = 0;
   std::size_t early_growth_bytes = 0;
 
-  void count_scratch(MarkStack::Usage usage) {
-    stats.scratch_bytes = std::max(stats.scratch_bytes, usage.scratch_bytes);
-    probes[Probe::mark_stack_overflow] += usage.spills;
-  }
-
   // For a span that turns old where it stands.
   void count_growth(BlockKind kind, std::size_t span_bytes) {
     const bool early = kind == BlockKind::small && stats.promotion != Promotion::copying;
     (early ? early_growth_bytes : old_growth_bytes) += span_bytes;
+  }
+
+  // All that a helper counts is a sum, so the order of helpers makes no difference.
+  void add(const CycleLog& helpers) {
+    stats.objects_survived += helpers.stats.objects_survived;
+    stats.survived_bytes += helpers.stats.survived_bytes;
+    stats.objects_copied += helpers.stats.objects_copied;
+    stats.copied_bytes += helpers.stats.copied_bytes;
+    stats.promoted_bytes += helpers.stats.promoted_bytes;
+    stats.promoted_in_place_bytes += helpers.stats.promoted_in_place_bytes;
+    stats.work.slots += helpers.stats.work.slots;
+    stats.work.blocks += helpers.stats.work.blocks;
+    probes += helpers.probes;
+    small_survivor_bytes += helpers.small_survivor_bytes;
+    old_growth_bytes += helpers.old_growth_bytes;
   }
 };
 

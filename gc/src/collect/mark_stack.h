@@ -1,71 +1,90 @@
-// The objects that are marked but not yet scanned.
+// The objects that one thread has reached and not yet scanned.
 //
-// The stack is fixed. What does not fit is spilled as one bit in a bitmap, and its block joins a
-// list, so overflow allocates nothing and never makes an object be scanned twice.
+// The stack is fixed. What does not fit is spilled, so overflow allocates nothing and never makes
+// an object be scanned twice.
 
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
-#include <optional>
+#include <cstdint>
+#include <span>
+#include <utility>
 
-#include "heap/heap_bitmap.h"
-#include "heap/object.h"
+#include "collect/spill_set.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
+// A whole object, or some of the pieces into which its array is cut.
 struct ScanTask {
   Ref object;
-  std::size_t first_element;  // non-zero: the rest of an array
+  std::uint32_t first_piece = 0;
+  std::uint32_t end_piece = 0;
+
+  bool is_whole() const { return first_piece == 0; }
+  std::uint32_t pieces() const { return end_piece - first_piece; }
 };
 
 class MarkStack {
  public:
-  MarkStack(const BlockTable& table, std::size_t capacity);
+  MarkStack() = default;
+  MarkStack(std::span<ScanTask> room, SpillSet& overflow) : tasks_(room), overflow_(&overflow) {}
 
-  // The rest of an array cannot be spilled, so it is pushed straight after a pop.
+  // Pieces cannot be spilled, so they are pushed straight after a pop, or on an empty stack.
   void push(ScanTask task) {
-    if (size_ == high_water_ && !raise_high_water()) [[unlikely]]
-      return spill(task);
+    if (size_ == high_water_) [[unlikely]] {
+      if (high_water_ == tasks_.size()) return spill(task);
+      ++high_water_;
+    }
     tasks_[size_++] = task;
   }
 
-  std::optional<ScanTask> pop() {
-    if (size_ != 0) [[likely]]
-      return tasks_[--size_];
-    return unspill();
+  bool is_empty() const { return size_ == 0; }
+  bool is_half_full() const { return 2 * size_ > tasks_.size(); }
+  ScanTask pop() { return tasks_[--size_]; }
+
+  // Takes back one object that any stack spilled. False if there is none. Requires an empty stack.
+  bool unspill() {
+    const std::optional<Ref> object = overflow_->take();
+    if (object) push({*object});
+    return object.has_value();
   }
 
-  bool is_half_full() const { return 2 * size_ > tasks_.size(); }
+  bool can_spare(std::size_t least_tasks) const {
+    return size_ >= least_tasks || (size_ != 0 && tasks_[0].pieces() > 1);
+  }
 
-  struct Usage {
-    std::size_t scratch_bytes;
-    std::size_t spills;
-  };
-  // Since the last call. Requires an empty stack.
-  Usage take_usage();
+  // Moves about half of the work out, from the bottom, where the biggest tasks tend to be. Says how
+  // many tasks that is. Requires can_spare(2).
+  std::size_t spare(std::span<ScanTask> room) {
+    if (ScanTask& bottom = tasks_[0]; bottom.pieces() > 1) {
+      const std::uint32_t middle = bottom.first_piece + bottom.pieces() / 2;
+      room[0] = {bottom.object, middle, std::exchange(bottom.end_piece, middle)};
+      return 1;
+    }
+    const std::size_t count = std::min(size_ / 2, room.size());
+    size_ -= count;
+    std::ranges::copy(tasks_.first(count), room.begin());
+    std::ranges::copy(tasks_.subspan(size_, count), tasks_.begin());
+    return count;
+  }
+
+  // At its fullest, since the last call.
+  std::size_t take_scratch_bytes() {
+    MIDDEN_ASSERT(is_empty(), "a trace ends with nothing left to scan");
+    return std::exchange(high_water_, 0) * sizeof(ScanTask);
+  }
 
  private:
-  struct SpilledBlock {
-    bool listed;
-    Address lowest;  // no spilled object of the block lies below it
-    std::optional<BlockId> next;
-  };
+  [[gnu::noinline]] void spill(ScanTask task) {
+    MIDDEN_ASSERT(task.is_whole(), "only whole objects are spilled");
+    overflow_->add(task.object);
+  }
 
-  bool raise_high_water();
-  void spill(ScanTask task);
-  std::optional<ScanTask> unspill();
-
-  const BlockTable& table_;
-  platform::SideTable<ScanTask> tasks_;
+  std::span<ScanTask> tasks_;
   std::size_t size_ = 0;
   std::size_t high_water_ = 0;
-
-  HeapBitmap spilled_;
-  platform::SideTable<SpilledBlock> spilled_blocks_;
-  std::optional<BlockId> top_block_;
-  std::size_t listed_blocks_ = 0;
-  std::size_t most_listed_blocks_ = 0;
-  std::size_t spills_ = 0;
+  SpillSet* overflow_ = nullptr;
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -3,15 +3,6 @@
 #include "heap_state.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
-namespace {
-
-// A cycle that is asked for, or that must make room, is expected to free and move all that it can.
-bool is_paced(Cause cause) {
-  return cause == Cause::nursery_full || cause == Cause::old_growth ||
-         cause == Cause::external_bytes;
-}
-
-}  // namespace
 
 Promoter::Promoter(HeapState& heap, PhaseClock& clock, CycleLog& log)
     : heap_(heap),
@@ -66,7 +57,7 @@ Promotion Promoter::choose_for_major(const CycleRequest& request) const {
 
 Promotion Promoter::choose_by_measuring() {
   if (ledger_.survival() == Survival::low) return Promotion::copying;
-  if (policy::holes_have_room(heap_.spaces.tenured.offered_bytes(), small_bytes_)) {
+  if (policy::holes_have_room(heap_.spaces.tenured_supply.offered_bytes(), small_bytes_)) {
     return copy_because(Probe::holes_had_room);
   }
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "collect/tracer.h"
+#include "collect/trace.h"
 #include "heap_state.h"
 #include "midden/inspect.h"
 
@@ -39,16 +39,16 @@ void for_each_root(HeapState& heap, Extent extent, Visit visit) {
 }
 
 // Reaches all that the roots hold and, in a minor, all that the remembered set does.
-inline void trace_from_roots(HeapState& heap, Extent extent, Tracer& tracer, CycleLog& log) {
+inline void trace_from_roots(HeapState& heap, Extent extent, Trace& trace, CycleLog& log) {
   for_each_root(heap, extent, [&](Word& word, RootKind kind, const char* /*name*/) {
-    if (kind == RootKind::pinned) return tracer.trace_pin(word);
+    if (kind == RootKind::pinned) return trace.trace_pin(word);
     if (kind == RootKind::finalizer_queue) ++log.probes[Probe::finalizer_waited_a_cycle];
-    tracer.trace_root(word);
+    trace.trace_root(word);
   });
   if (extent == Extent::young) {
-    tracer.trace_remembered(heap.instruments.any() ? Credit::counted : Credit::ignored);
+    trace.trace_remembered(heap.instruments.any() ? Credit::counted : Credit::ignored);
   }
-  tracer.drain();
+  trace.drain();
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

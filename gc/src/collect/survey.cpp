@@ -8,10 +8,8 @@ Survey::Survey(HeapState& heap, CycleLog& log, std::size_t limit_bytes)
     : heap_(heap),
       log_(log),
       log_before_(log),
-      tracer_(heap.config, Extent::young, YoungFate::surveyed, heap.spaces, heap.remembered,
-              heap.mark_stack, log) {
-  tracer_.limit_survey(limit_bytes);
-  trace_from_roots(heap, Extent::young, tracer_, log);
+      trace_(heap, Extent::young, YoungFate::surveyed, log, limit_bytes) {
+  trace_from_roots(heap, Extent::young, trace_, log);
 
   live_bytes_ = log.small_survivor_bytes;
   const BlockTable& table = heap.spaces.table;
@@ -25,7 +23,7 @@ Survey::Survey(HeapState& heap, CycleLog& log, std::size_t limit_bytes)
 
 Survey::~Survey() {
   if (adopted_) return;
-  tracer_.abandon_survey();
+  trace_.abandon_survey();
   Spaces& spaces = heap_.spaces;
   spaces.young.for_each(spaces.table, [&](BlockId id) {
     if (std::exchange(spaces.table[id].retained, false))
@@ -37,17 +35,17 @@ Survey::~Survey() {
   log_.stats.surveyed_bytes += live_bytes_;
   log_.stats.work.surveyed_slots += work.slots;
   log_.stats.work.blocks = work.blocks;
-  log_.count_scratch(heap_.mark_stack.take_usage());
+  heap_.scratch.report_usage(log_);
 }
 
-Tracer& Survey::adopt() {
+Trace& Survey::adopt() {
   MIDDEN_ASSERT(is_complete(), "only a complete survey tells what is dead");
   adopted_ = true;
   heap_.remembered.clear();
   heap_.roots.promote_all();
   heap_.finalizers.promote_queued();
-  tracer_.adopt_survey();
-  return tracer_;
+  trace_.adopt_survey();
+  return trace_;
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

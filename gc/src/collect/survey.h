@@ -8,7 +8,7 @@
 
 #include <cstddef>
 
-#include "collect/tracer.h"
+#include "collect/trace.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
@@ -25,22 +25,22 @@ class Survey {
   ~Survey();
 
   // Whether it reached all that the roots and the remembered set hold strongly.
-  bool is_complete() const { return !tracer_.has_surveyed_enough(); }
+  bool is_complete() const { return !trace_.has_surveyed_enough(); }
   // Of small objects: those that it marked, and all in the blocks where it marked any.
   std::size_t live_bytes() const { return live_bytes_; }
   std::size_t touched_bytes() const { return touched_bytes_; }
   // Of the spans of the large objects that it marked.
   std::size_t large_bytes() const { return large_bytes_; }
 
-  // Makes it the cycle's trace, which is then drained. Requires a complete survey, and that the
+  // Makes it the cycle's trace. Requires a complete survey, and that the
   // young generation has since been condemned.
-  Tracer& adopt();
+  Trace& adopt();
 
  private:
   HeapState& heap_;
   CycleLog& log_;
   const CycleLog log_before_;
-  Tracer tracer_;
+  Trace trace_;
   std::size_t live_bytes_ = 0;
   std::size_t touched_bytes_ = 0;
   std::size_t large_bytes_ = 0;

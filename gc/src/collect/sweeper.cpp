@@ -1,6 +1,27 @@
 #include "collect/sweeper.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
+namespace {
+
+// Counting a block's marks takes about as long as tracing this many slots.
+constexpr std::size_t slots_per_block = 8;
+
+}  // namespace
+
+void Sweeper::begin_old() {
+  old_sweep_.begin();
+  spaces_.pool.for_each_span([this](BlockId id) {
+    if (spaces_.table.generation_of(id) != Generation::old) return;
+    log_.probes[Probe::destructor_ran] += spaces_.destroy_unmarked(id);
+    if (spaces_.table[id].kind == BlockKind::large) {
+      if (!sweep(id)) ++log_.probes[Probe::old_block_freed];
+      return;
+    }
+    ++log_.stats.work.blocks;
+    enrolled_bytes_ += spaces_.table[id].occupied_bytes;
+    old_sweep_.enrol(id);
+  });
+}
 
 BlockList Sweeper::sweep_condemned(BlockList condemned) {
   BlockTable& table = spaces_.table;
@@ -13,37 +34,36 @@ BlockList Sweeper::sweep_condemned(BlockList condemned) {
     table.set_generation(*id, Generation::old);
     promoted.push(table, *id);
   }
+  // What was copied out is gone from its block, and is not dead.
+  MIDDEN_ASSERT(log_.stats.copied_bytes <= log_.stats.reclaimed_bytes,
+                "no more leaves from-space than was put in it");
+  log_.stats.reclaimed_bytes -= log_.stats.copied_bytes;
   return promoted;
 }
 
-void Sweeper::sweep_old() {
-  spaces_.pool.for_each_span([this](BlockId id) {
-    if (spaces_.table.generation_of(id) != Generation::old) return;
-    log_.probes[Probe::destructor_ran] += spaces_.destroy_unmarked(id);
-    if (!sweep(id)) ++log_.probes[Probe::old_block_freed];
-  });
+void Sweeper::finish_old(Crew& crew) {
+  crew.share_if_worthwhile(
+      old_sweep_.enrolled_blocks() * slots_per_block, log_,
+      [&](Seat seat, CycleLog& /*log*/) { old_sweep_.count_part(index_of(seat), crew.seats()); });
+  log_.stats.reclaimed_bytes += old_sweep_.settle(OldSweep::Holes::withheld);
+}
+
+// A forecast, from the blocks' records and the trace. The next cycle holds the sweep to it.
+void Sweeper::leave_old_for_later() {
+  log_.stats.awaiting_sweep_bytes =
+      enrolled_bytes_ - (log_.stats.survived_bytes - swept_live_bytes_);
 }
 
 // Says whether the span is still in use.
 bool Sweeper::sweep(BlockId id) {
-  Block& block = spaces_.table[id];
+  const Block& block = spaces_.table[id];
   const bool may_have_marks = block.retained || spaces_.table.generation_of(id) == Generation::old;
   const std::size_t live_bytes = may_have_marks ? marked_bytes(id) : 0;
-  MIDDEN_ASSERT(block.evacuated_bytes + live_bytes <= block.occupied_bytes,
-                "no more survives a block than was put in it");
+  if (live_bytes == 0 && block.kind == BlockKind::large) ++log_.probes[Probe::large_freed];
   ++log_.stats.work.blocks;
-  log_.stats.reclaimed_bytes += block.occupied_bytes - block.evacuated_bytes - live_bytes;
-
-  if (live_bytes == 0) {
-    if (block.kind == BlockKind::large) ++log_.probes[Probe::large_freed];
-    spaces_.pool.release(id);
-    return false;
-  }
-  if (live_bytes != block.occupied_bytes) spaces_.poison_holes(id);
-  block.occupied_bytes = live_bytes;
-  block.evacuated_bytes = 0;
-  block.retained = false;
-  return true;
+  swept_live_bytes_ += live_bytes;
+  log_.stats.reclaimed_bytes += spaces_.keep_only(id, live_bytes);
+  return live_bytes != 0;
 }
 
 std::size_t Sweeper::marked_bytes(BlockId id) const {

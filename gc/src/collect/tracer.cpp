@@ -2,338 +2,410 @@
 
 #include <algorithm>
 
-#include "collect/slot_batch.h"
-
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// A major tenures every survivor, which leaves the young generation empty.
-Tracer::Tracer(const Config& config, Extent extent, YoungFate fate, Spaces& spaces,
-               RememberedSet& remembered, MarkStack& stack, CycleLog& log)
-    : geometry_(spaces.geometry()),
-      extent_(extent),
-      fate_(fate),
-      from_space_(fate == YoungFate::surveyed ? Generation::young : Generation::condemned),
-      large_object_bytes_(config.large_object_bytes),
-      blocks_(&spaces.table[BlockId{}]),
-      chunk_elements_(config.scan_chunk_elements),
-      spaces_(spaces),
-      remembered_(remembered),
-      stack_(stack),
+template <Company With>
+Tracer<With>::Tracer(const TraceRules& rules, TraceGround& ground, WorkTaker& taker, Seat seat,
+                     SurvivorSpaces& survivors, CycleLog& log)
+    : rules_(rules),
+      blocks_(&ground.spaces.table[BlockId{}]),
+      marks_(ground.spaces.marks),
+      ground_(ground),
+      taker_(taker),
+      seat_(seat),
+      stack_(ground.scratch.desk(seat).stack),
+      weak_cells_(ground.scratch.desk(seat).weak_cells),
+      survivors_(survivors),
       log_(log),
-      survivors_(spaces, extent == Extent::all ? 1 : config.tenuring_age) {}
+      remembering_(ground.remembered, log.probes),
+      next_offer_slots_(shared ? 0 : rules.offer_slots) {}
 
 // Reaching objects.
 
-MIDDEN_INLINE inline void Tracer::wake_waiters(Ref object) {
-  if (!object.header().is_awaited()) [[likely]]
+// A thread that is about to learn that it lost a race may hold the claim on a marked object.
+template <Company With>
+MIDDEN_INLINE inline const Type& Tracer<With>::type_of(Ref object) const {
+  return shared ? object.contested_header().unclaimed().type() : object.type();
+}
+
+template <Company With>
+MIDDEN_INLINE inline void Tracer<With>::wake_waiters(Ref object) {
+  if (shared || !object.header().is_awaited()) [[likely]]
     return;
   ++log_.probes[Probe::ephemeron_woken];
   weak_cells_.wake(object);
 }
 
-MIDDEN_INLINE inline void Tracer::count_and_push(Ref object, const Type& type, std::size_t bytes) {
+template <Company With>
+MIDDEN_INLINE inline void Tracer<With>::count_and_push(Count& count, Ref object, const Type& type,
+                                                       std::size_t bytes) {
   const bool holds_references = type.holds_references();
-  ++log_.stats.objects_survived;
-  log_.stats.survived_bytes += bytes;
-  if (holds_references) stack_.push({object, 0});
+  ++count.objects;
+  count.bytes += bytes;
+  if (holds_references) stack_.push({object});
 }
 
-// Gives the object's size.
-MIDDEN_INLINE inline std::size_t Tracer::mark_in_place(Ref object) {
-  const Type& type = object.type();
-  const std::size_t bytes = object.bytes();
-  const bool large = bytes > large_object_bytes_;
-  spaces_.marks.set({object.start(), object.start() + (large ? word_bytes : bytes)});
-  count_and_push(object, type, bytes);
+// Gives the object's size, or zero if it was marked already.
+template <Company With>
+MIDDEN_INLINE inline std::size_t Tracer<With>::mark(Ref object, Count& count) {
+  if (marks_.test(object.start())) return 0;
+  wake_waiters(object);
+  const Type& type = type_of(object);
+  const std::size_t bytes = object.bytes_as(type);
+  const Range marked{object.start(),
+                     object.start() + (bytes > rules_.large_object_bytes ? word_bytes : bytes)};
+  if (!shared) {
+    marks_.set(marked);
+  } else if (!marks_.race_to_set(marked)) {
+    ++log_.probes[Probe::marking_race_lost];
+    return 0;
+  }
+  count_and_push(count, object, type, bytes);
   return bytes;
 }
 
-MIDDEN_INLINE inline void Tracer::retain(Ref object) {
-  blocks_[(object.address() - geometry_.base) >> geometry_.block_shift].retained = true;
-  const std::size_t bytes = mark_in_place(object);
-  if (bytes <= large_object_bytes_) log_.small_survivor_bytes += bytes;
-  retained_bytes_ += bytes;
+template <Company With>
+MIDDEN_INLINE inline void Tracer<With>::retain(Ref object) {
+  const std::size_t bytes = mark(object, tally_.retained);
+  if (bytes == 0) return;
+  blocks_[rules_.geometry.block_index_of(object.address())].retain();
+  if (bytes <= rules_.large_object_bytes) tally_.retained_small_bytes += bytes;
 }
 
-MIDDEN_INLINE inline bool Tracer::needs_marking(Ref object) {
-  if (spaces_.marks.test(object.start())) return false;
-  wake_waiters(object);
-  return true;
-}
-
-Ref Tracer::evacuate(Ref object) {
-  if (const Header header = object.header(); header.is_forwarded()) {
-    ++log_.probes[Probe::forwarding_followed];
-    return Ref(header.copy());
+// Gives the header: a forwarding one, or the type of an object that this thread alone may now copy.
+// Nothing if the object stays where it is.
+template <Company With>
+MIDDEN_INLINE inline std::optional<Header> Tracer<With>::claim(Ref object, const Block& block) {
+  const auto stays = [&] { return block.is_retained() && marks_.test(object.start()); };
+  if (!shared) {
+    if (object.header().is_forwarded()) return object.header();
+    if (stays()) return std::nullopt;
+    wake_waiters(object);
+    return object.header();
   }
-  Block& block = spaces_.table.at(object.address());
-  if (block.retained && spaces_.marks.test(object.start())) return object;
-  wake_waiters(object);
 
-  const std::size_t bytes = object.bytes();
-  const std::size_t age = block.age + 1U;
-  const Address destination = block.kind == BlockKind::small ? survivors_.allocate(age, bytes) : 0;
-  if (destination == 0) [[unlikely]] {
-    if (block.kind == BlockKind::small) ++log_.probes[Probe::copy_found_no_room];
+  for (platform::Spinner spinner;; spinner.wait()) {
+    const Header header = object.contested_header();
+    if (header.is_forwarded()) return header;
+    // Tested first, as native code may be reading a pinned object's header.
+    if (stays()) return std::nullopt;
+    if (!header.is_claimed() && object.race_to_claim(header)) {
+      if (!stays()) return header;
+      ++log_.probes[Probe::claimed_after_no_room];
+      object.publish_header(header);
+      return std::nullopt;
+    }
+    ++log_.probes[seat_ == Seat::leader ? Probe::leader_lost_forwarding_race
+                                        : Probe::helper_lost_forwarding_race];
+  }
+}
+
+template <Company With>
+MIDDEN_INLINE inline Ref Tracer<With>::evacuate(Ref object) {
+  const Block& block = blocks_[rules_.geometry.block_index_of(object.address())];
+  if (block.kind == BlockKind::large) [[unlikely]] {
     retain(object);
     return object;
   }
-
-  const Ref copy = object.move_to(destination, bytes);
-  block.evacuated_bytes += static_cast<std::uint32_t>(bytes);
-  ++log_.stats.objects_copied;
-  log_.stats.copied_bytes += bytes;
-  if (survivors_.tenures(age)) {
-    ++log_.probes[Probe::object_tenured];
-    log_.stats.promoted_bytes += bytes;
-    log_.old_growth_bytes += bytes;
-  } else {
-    ++log_.probes[Probe::object_aged];
+  const std::optional<Header> header = claim(object, block);
+  if (!header) return object;
+  if (header->is_forwarded()) {
+    ++log_.probes[Probe::forwarding_followed];
+    return Ref(header->copy());
   }
-  count_and_push(copy, copy.type(), bytes);
+
+  const Type& type = header->type();
+  const std::size_t bytes = object.bytes_as(type);
+  const std::size_t age = block.age + 1U;
+  const Address destination = survivors_.allocate(age, bytes);
+  if (destination == 0) [[unlikely]] {
+    ++log_.probes[Probe::copy_found_no_room];
+    retain(object);
+    if (shared) object.publish_header(*header);
+    return object;
+  }
+
+  const Ref copy = object.copy_to(destination, *header, bytes);
+  if (shared) {
+    object.publish_header(Header::forwarded_to(copy.address()));
+  } else {
+    object.set_header(Header::forwarded_to(copy.address()));
+  }
+  count_and_push(survivors_.tenures(age) ? tally_.tenured : tally_.aged, copy, type, bytes);
   return copy;
 }
 
-MIDDEN_INLINE inline Ref Tracer::reach(Ref object) {
-  const Generation generation = geometry_.generation_at(object.address());
+template <Company With>
+MIDDEN_INLINE inline Ref Tracer<With>::reach(Ref object, Generation generation) {
   MIDDEN_ASSERT(generation != Generation::free, "no reference leads into a free block");
-  if (generation != from_space_) {
-    if (extent_ == Extent::all && needs_marking(object)) mark_in_place(object);
-    return object;
+  if (generation == Generation::condemned && rules_.fate == YoungFate::copied) {
+    return evacuate(object);
   }
-  if (fate_ == YoungFate::copied) return evacuate(object);
-  if (needs_marking(object)) retain(object);
+  if (generation == Generation::old) {
+    if (rules_.extent == Extent::all) mark(object, tally_.marked_old);
+  } else if (rules_.fate != YoungFate::copied) {
+    retain(object);
+  }
   return object;
-}
-
-std::optional<Ref> Tracer::survivor_of(Ref object) const {
-  if (geometry_.generation_at(object.address()) == Generation::condemned) {
-    if (const Header header = object.header(); header.is_forwarded()) return Ref(header.copy());
-  } else if (extent_ == Extent::young) {
-    return object;
-  }
-  return spaces_.marks.test(object.start()) ? std::optional(object) : std::nullopt;
 }
 
 // Tracing slots.
 
-MIDDEN_INLINE inline void Tracer::trace_word(Word& word) {
-  ++log_.stats.work.slots;
-  if (!geometry_.refers_into_heap(word)) return;
-  const Ref before = referent_of(geometry_, word);
-  const Ref after = reach(before);
-  // No write without a move: native code may be reading a pinned object.
-  if (after == before) return;
+// Requires a reference into the heap.
+template <Company With>
+MIDDEN_INLINE inline Word Tracer<With>::relocated(Word word) {
+  const Ref before = referent_of(rules_.geometry, word);
+  const Ref after = reach(before, rules_.geometry.generation_at(before.address()));
+  if (after == before) return word;
   if (word != before.address()) ++log_.probes[Probe::tag_preserved];
-  word = geometry_.encoding.with_address(word, after.address());
+  return rules_.geometry.encoding.with_address(word, after.address());
 }
 
-// Says whether the slot had to be remembered.
-MIDDEN_INLINE inline bool Tracer::trace_old_slot(Word& slot) {
-  trace_word(slot);
-  if (!geometry_.refers_to_young(slot)) return false;
-  remembered_.add_slot(slot, log_.probes);
-  return true;
+template <Company With>
+MIDDEN_INLINE inline void Tracer<With>::trace_queued() {
+  const auto [slot, source] = queue_.pop();
+  const Word before = *slot;
+  const Word after = relocated(before);
+  // No write without a move: native code may be reading a pinned object.
+  if (after != before) *slot = after;
+
+  const HeapGeometry& geometry = rules_.geometry;
+  if (rules_.fate != YoungFate::copied || !geometry.is_young(geometry.encoding.address_in(after)) ||
+      geometry.is_young(address_of(slot))) {
+    return;
+  }
+  remembering_.add_slot(*slot);
+  ++log_.probes[source == SlotQueue::Source::scan ? Probe::promoted_slot_remembered
+                                                  : Probe::remembered_slot_kept];
 }
 
-bool Tracer::remember_if_outaged(Ref owner, Word word) {
-  if (geometry_.is_young(owner.address()) || !geometry_.refers_to_young(word)) return false;
-  remembered_.add_owner(owner, log_.probes);
-  return true;
+// For a slot on the heap.
+template <Company With>
+MIDDEN_INLINE inline void Tracer<With>::enqueue(Word& slot, SlotQueue::Source source) {
+  const HeapGeometry& geometry = rules_.geometry;
+  const Ref referent = referent_of(geometry, slot);
+  if (!geometry.refers_into_heap(slot) ||
+      (rules_.extent == Extent::young &&
+       geometry.generation_at(referent.address()) == Generation::old)) {
+    if (source != SlotQueue::Source::scan) ++log_.probes[Probe::remembered_slot_stale];
+    return;
+  }
+  __builtin_prefetch(reinterpret_cast<const void*>(referent.start()));
+  if (queue_.is_full()) trace_queued();
+  queue_.push({&slot, source});
 }
 
 // Scanning objects.
 
-// Most slots of a long array may need no work, so they are sifted on copies that stay in registers.
-template <class Visit>
-void Tracer::scan_elements(Ref object, const Type& type, std::size_t begin, std::size_t end,
-                           Visit visit) {
-  const HeapGeometry geometry = geometry_;
-  const Generation from_space = from_space_;
-  const bool marks_old = extent_ == Extent::all;
-  std::uint64_t passed_over = 0;
-  SlotBatch batch(visit);
-  for_each_element_slot(object, type, begin, end, [&](Word& slot) MIDDEN_INLINE {
-    const Ref referent = referent_of(geometry, slot);
-    if (geometry.refers_into_heap(slot) &&
-        (marks_old || geometry.generation_at(referent.address()) == from_space)) {
-      batch.add(slot, referent);
-    } else {
-      ++passed_over;
-    }
+template <Company With>
+void Tracer<With>::scan_elements(ScanTask task, const Type& type) {
+  const std::size_t length = task.object.length_as(type);
+  // Wider pieces keep their count within a task's 32 bits.
+  const std::size_t piece = std::max(rules_.piece_elements, (length >> 31U) + 1);
+  if (task.is_whole() && length > piece) {
+    task.end_piece = static_cast<std::uint32_t>((length + piece - 1) / piece);
+  }
+  if (task.pieces() > 1) {
+    ++log_.probes[Probe::array_split];
+    stack_.push({task.object, task.first_piece + 1, task.end_piece});
+  }
+
+  const std::size_t begin = task.first_piece * piece;
+  const std::size_t end = std::min(length, begin + piece);
+  tally_.slots += (end - begin) * type.element_slots.count();
+  for_each_element_slot(task.object, type, begin, end, [this](Word& slot) MIDDEN_INLINE {
+    enqueue(slot, SlotQueue::Source::scan);
   });
-  batch.flush();
-  log_.stats.work.slots += passed_over;
 }
 
-template <class Visit>
-MIDDEN_INLINE inline void Tracer::scan_mapped_slots(ScanTask task, const Type& type, Visit visit) {
-  const auto [object, begin] = task;
-  if (!type.element_slots.empty()) {
-    const std::size_t length = object.length();
-    const std::size_t end = std::min(length, begin + chunk_elements_);
-    if (end != length) {
-      ++log_.probes[Probe::array_split];
-      stack_.push({object, end});
-    }
-    scan_elements(object, type, begin, end, visit);
-  }
-  if (begin == 0) for_each_fixed_slot(object, type, visit);
+template <Company With>
+MIDDEN_INLINE inline void Tracer<With>::scan(ScanTask task) {
+  const Type& type = type_of(task.object);
+  if (!type.element_slots.empty()) scan_elements(task, type);
+  if (!task.is_whole()) return;
+  for_each_fixed_slot(task.object, type, [this](Word& slot) MIDDEN_INLINE {
+    ++tally_.slots;
+    enqueue(slot, SlotQueue::Source::scan);
+  });
+  if (type.is_irregular()) scan_irregular(task.object, type);
 }
 
-MIDDEN_INLINE inline void Tracer::scan(ScanTask task) {
-  const Type& type = task.object.type();
-  if (extent_ == Extent::all || geometry_.is_young(task.object.address())) {
-    scan_mapped_slots(task, type, [this](Word& slot) MIDDEN_INLINE { trace_word(slot); });
-  } else {
-    scan_mapped_slots(task, type, [this](Word& slot) {
-      if (trace_old_slot(slot)) ++log_.probes[Probe::promoted_slot_remembered];
-    });
-  }
-  if (task.first_element == 0 && type.is_irregular()) scan_irregular(task.object, type);
-}
-
-void Tracer::scan_irregular(Ref object, const Type& type) {
+template <Company With>
+void Tracer<With>::scan_irregular(Ref object, const Type& type) {
   switch (type.strength) {
     case Strength::weak: return weak_cells_.add(object.as<WeakCell>());
     case Strength::ephemeron:
       weak_cells_.add(object.as<EphemeronCell>());
-      if (fate_ != YoungFate::surveyed) await_key(object.as<EphemeronCell>());
+      if (rules_.awaits_keys) await_key(object.as<EphemeronCell>());
       return;
     case Strength::strong: break;
   }
+  if (!shared) return run_callback(object);
+  ++log_.probes[Probe::callback_deferred];
+  ground_.scratch.deferred_callbacks().add(object);
+}
+
+template <Company With>
+void Tracer<With>::run_callback(Ref object) {
   ++log_.probes[Probe::trace_callback];
-  for_each_traced_slot(geometry_, object, [&](Word& word) {
+  for_each_traced_slot(rules_.geometry, object, [&](Word& word) {
     if (has_surveyed_enough()) return;
     trace_word(word);
-    if (fate_ == YoungFate::copied) remember_if_outaged(object, word);
+    if (rules_.fate == YoungFate::copied) remember_if_outaged(object, word);
   });
 }
 
-void Tracer::await_key(EphemeronCell& cell) {
-  if (geometry_.refers_into_heap(cell.key) && !survivor_of(referent_of(geometry_, cell.key))) {
+template <Company With>
+void Tracer<With>::await_key(EphemeronCell& cell) {
+  const Ref key = referent_of(rules_.geometry, cell.key);
+  if (rules_.geometry.refers_into_heap(cell.key) && !survivor_of(key)) {
     ++log_.probes[Probe::ephemeron_waited];
-    WeakCells::await(referent_of(geometry_, cell.key), cell);
+    WeakCells::await(key, cell);
   } else {
     weak_cells_.make_ready(cell);
   }
 }
 
-void Tracer::drain() {
-  while (true) {
-    while (const std::optional<ScanTask> task = stack_.pop()) {
-      if (!has_surveyed_enough()) scan(*task);
-    }
-    EphemeronCell* const ready = weak_cells_.take_ready();
-    if (ready == nullptr) return;
-    trace_word(ready->value);
+// The loop.
+
+template <Company With>
+MIDDEN_INLINE inline void Tracer<With>::offer_if_due() {
+  if (tally_.slots < next_offer_slots_) [[likely]]
+    return;
+  next_offer_slots_ = tally_.slots + rules_.offer_slots;
+  taker_.offer(seat_, stack_);
+}
+
+template <Company With>
+void Tracer<With>::scan_stack() {
+  while (!stack_.is_empty()) {
+    const ScanTask task = stack_.pop();
+    if (!has_surveyed_enough()) scan(task);
+    offer_if_due();
   }
 }
 
-// Roots can be many, and scanning them is cheaper than spilling them.
-MIDDEN_INLINE inline void Tracer::drain_if_crowded() {
-  if (stack_.is_half_full()) drain();
+template <Company With>
+bool Tracer<With>::scan_a_dirty_block() {
+  if (has_surveyed_enough()) return false;
+  const std::optional<BlockId> id = ground_.dirty_blocks.take();
+  if (!id) return false;
+  ++log_.stats.work.blocks;
+  if (seat_ != Seat::leader) ++log_.probes[Probe::helper_scanned_dirty_block];
+
+  const auto visit_slot = [this](Word& slot) MIDDEN_INLINE {
+    if (has_surveyed_enough()) return;
+    ++tally_.slots;
+    enqueue(slot, SlotQueue::Source::remembered_set);
+    if (!stack_.is_empty()) scan_stack();
+  };
+  const auto visit_owner = [this](Ref owner) {
+    ++log_.probes[Probe::remembered_owner_traced];
+    if (const Type& type = type_of(owner); type.is_irregular()) scan_irregular(owner, type);
+    scan_stack();
+  };
+  if (rules_.fate == YoungFate::surveyed) {
+    ground_.remembered.read_block(*id, visit_slot, visit_owner);
+  } else {
+    ground_.remembered.drain_block(*id, visit_slot, visit_owner);
+  }
+  offer_if_due();
+  return true;
 }
 
-// Where a trace starts.
+template <Company With>
+void Tracer<With>::drain() {
+  while (true) {
+    scan_stack();
+    if (!queue_.is_empty()) {
+      trace_queued();
+    } else if (EphemeronCell* const ready = weak_cells_.take_ready()) {
+      trace_word(ready->value);
+    } else if (!stack_.unspill() && !scan_a_dirty_block()) {
+      return update_log();
+    }
+  }
+}
 
-void Tracer::trace_pin(Word word) {
-  if (fate_ == YoungFate::surveyed) return trace_root(word);
-  ++log_.stats.work.slots;
-  if (!geometry_.refers_into_heap(word)) return;
-  const Ref object = referent_of(geometry_, word);
-  if (extent_ == Extent::all) spaces_.table.at(object.address()).pinned = true;
-  if (geometry_.generation_at(object.address()) != Generation::condemned) {
-    reach(object);
-  } else if (!spaces_.marks.test(object.start())) {
+template <Company With>
+void Tracer<With>::update_log() {
+  remembering_.flush();
+  const Tally tally = std::exchange(tally_, {});
+  next_offer_slots_ -= std::min(next_offer_slots_, tally.slots);
+  CycleStats& stats = log_.stats;
+  stats.work.slots += tally.slots;
+  for (const Count& count : {tally.aged, tally.tenured, tally.retained, tally.marked_old}) {
+    stats.objects_survived += count.objects;
+    stats.survived_bytes += count.bytes;
+  }
+  const std::size_t copied_bytes = tally.aged.bytes + tally.tenured.bytes;
+  stats.objects_copied += tally.aged.objects + tally.tenured.objects;
+  stats.copied_bytes += copied_bytes;
+  stats.promoted_bytes += tally.tenured.bytes + tally.retained.bytes;
+  stats.promoted_in_place_bytes += tally.retained.bytes;
+  log_.small_survivor_bytes += copied_bytes + tally.retained_small_bytes;
+  log_.old_growth_bytes += tally.tenured.bytes;
+  log_.probes[Probe::object_aged] += tally.aged.objects;
+  log_.probes[Probe::object_tenured] += tally.tenured.objects;
+}
+
+// For the leader, alone.
+
+template <Company With>
+MIDDEN_INLINE inline bool Tracer<With>::has_surveyed_enough() const {
+  const std::size_t limit = rules_.survey_limit_bytes;
+  return !shared && limit != SIZE_MAX &&
+         (log_.small_survivor_bytes + tally_.retained_small_bytes >= limit ||
+          slots_read() >= limit);
+}
+
+template <Company With>
+void Tracer<With>::trace_word(Word& word) {
+  ++tally_.slots;
+  if (!rules_.geometry.refers_into_heap(word)) return;
+  if (const Word after = relocated(word); after != word) word = after;
+}
+
+template <Company With>
+Ref Tracer<With>::trace_object(Ref object) {
+  return reach(object, rules_.geometry.generation_at(object.address()));
+}
+
+template <Company With>
+void Tracer<With>::trace_pin(Word word) {
+  ++tally_.slots;
+  if (!rules_.geometry.refers_into_heap(word)) return;
+  const Ref object = referent_of(rules_.geometry, word);
+  if (rules_.extent == Extent::all) ground_.spaces.table.at(object.address()).pinned = true;
+  if (rules_.geometry.generation_at(object.address()) != Generation::condemned) {
+    trace_object(object);
+  } else if (!marks_.test(object.start())) {
     ++log_.probes[Probe::young_pin_kept];
     retain(object);
   }
 }
 
-void Tracer::trace_root(Word& word) {
-  if (has_surveyed_enough()) return;
-  trace_word(word);
-  drain_if_crowded();
+template <Company With>
+std::optional<Ref> Tracer<With>::survivor_of(Ref object) const {
+  if (rules_.geometry.generation_at(object.address()) == Generation::condemned) {
+    if (const Header header = object.header(); header.is_forwarded()) return Ref(header.copy());
+  } else if (rules_.extent == Extent::young) {
+    return object;
+  }
+  return marks_.test(object.start()) ? std::optional(object) : std::nullopt;
 }
 
-Ref Tracer::trace_root(Ref object) {
-  const Ref survivor = reach(object);
-  drain_if_crowded();
-  return survivor;
+template <Company With>
+bool Tracer<With>::remember_if_outaged(Ref owner, Word word) {
+  const HeapGeometry& geometry = rules_.geometry;
+  if (geometry.is_young(owner.address()) || !geometry.refers_to_young(word)) return false;
+  ground_.remembered.add_owner(owner, log_.probes);
+  return true;
 }
 
-void Tracer::trace_remembered_owner(Ref owner) {
-  ++log_.probes[Probe::remembered_owner_traced];
-  if (owner.type().is_irregular()) scan_irregular(owner, owner.type());
-  drain_if_crowded();
-}
-
-// Both say how many blocks they read.
-
-std::size_t Tracer::drain_remembered() {
-  SlotBatch slots([this](Word& slot) MIDDEN_INLINE {
-    const Word before = slot;
-    if (trace_old_slot(slot)) {
-      ++log_.probes[Probe::remembered_slot_kept];
-    } else if (slot == before) {
-      ++log_.probes[Probe::remembered_slot_stale];
-    }
-    drain_if_crowded();
-  });
-  const std::size_t blocks = remembered_.drain(
-      [&](Word& slot) MIDDEN_INLINE { slots.add(slot, referent_of(geometry_, slot)); },
-      [this](Ref owner) { trace_remembered_owner(owner); });
-  slots.flush();
-  return blocks;
-}
-
-std::size_t Tracer::survey_remembered() {
-  SlotBatch slots([this](const Word& slot) MIDDEN_INLINE {
-    if (has_surveyed_enough()) return;
-    ++log_.stats.work.slots;
-    if (!geometry_.refers_to_young(slot) || !needs_marking(referent_of(geometry_, slot))) return;
-    retain(referent_of(geometry_, slot));
-    drain_if_crowded();
-  });
-  const std::size_t blocks = remembered_.read(
-      [&](Word& slot) MIDDEN_INLINE { slots.add(slot, referent_of(geometry_, slot)); },
-      [this](Ref owner) { trace_remembered_owner(owner); },
-      [this] { return has_surveyed_enough(); });
-  slots.flush();
-  return blocks;
-}
-
-void Tracer::trace_remembered(Credit credit) {
-  if (credit == Credit::counted) drain();
-  const std::uint64_t kept_by_roots = log_.stats.objects_survived;
-  log_.stats.work.blocks += fate_ == YoungFate::surveyed ? survey_remembered() : drain_remembered();
-  if (credit == Credit::ignored) return;
-  drain();
-  log_.probes[Probe::kept_by_remembered] += log_.stats.objects_survived - kept_by_roots;
-}
-
-// Where a trace ends.
-
-void Tracer::abandon_survey() {
-  while (weak_cells_.take_weak() != nullptr) continue;
-  while (weak_cells_.take_ephemeron() != nullptr) continue;
-}
-
-void Tracer::adopt_survey() {
-  fate_ = YoungFate::marked;
-  from_space_ = Generation::condemned;
-  weak_cells_.for_each_ephemeron([this](EphemeronCell& cell) { await_key(cell); });
-  drain();
-}
-
-void Tracer::finish() {
-  survivors_.close_all();
-  log_.count_scratch(stack_.take_usage());
-  log_.stats.work.blocks += spaces_.tenured.take_search_count();
-  log_.small_survivor_bytes += log_.stats.copied_bytes;
-  log_.stats.promoted_bytes += retained_bytes_;
-  log_.stats.promoted_in_place_bytes = retained_bytes_;
-}
+template class Tracer<Company::alone>;
+template Tracer<Company::shared>::Tracer(const TraceRules&, TraceGround&, WorkTaker&, Seat,
+                                         SurvivorSpaces&, CycleLog&);
+template void Tracer<Company::shared>::drain();
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -15,16 +15,23 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 class WeakCells {
  public:
-  void add(WeakCell& cell) { cell.next_found = std::exchange(weak_, &cell); }
-  void add(EphemeronCell& cell) { cell.next_found = std::exchange(ephemerons_, &cell); }
+  void add(WeakCell& cell) { weak_.add(cell); }
+  void add(EphemeronCell& cell) { ephemerons_.add(cell); }
 
   // Each gives null when none is left, and leaves the cell's link null.
-  WeakCell* take_weak() { return take(weak_); }
-  EphemeronCell* take_ephemeron() { return take(ephemerons_); }
+  WeakCell* take_weak() { return weak_.take(); }
+  EphemeronCell* take_ephemeron() { return ephemerons_.take(); }
+
+  // Requires that none of the other's ephemerons is waiting or ready.
+  void take_over(WeakCells& other) {
+    weak_.take_over(other.weak_);
+    ephemerons_.take_over(other.ephemerons_);
+  }
 
   template <class Visit>
   void for_each_ephemeron(Visit visit) {
-    for (EphemeronCell* cell = ephemerons_; cell != nullptr; cell = cell->next_found) visit(*cell);
+    for (EphemeronCell* cell = ephemerons_.first; cell != nullptr; cell = cell->next_found)
+      visit(*cell);
   }
 
   static void await(Ref key, EphemeronCell& cell) {
@@ -54,11 +61,25 @@ class WeakCells {
 
  private:
   template <class Cell>
-  static Cell* take(Cell*& list) {
-    Cell* const cell = list;
-    if (cell != nullptr) list = std::exchange(cell->next_found, nullptr);
-    return cell;
-  }
+  struct Found {
+    Cell* first = nullptr;
+    Cell* last = nullptr;  // while there is a first
+
+    void add(Cell& cell) {
+      if (first == nullptr) last = &cell;
+      cell.next_found = std::exchange(first, &cell);
+    }
+    Cell* take() {
+      Cell* const cell = first;
+      if (cell != nullptr) first = std::exchange(cell->next_found, nullptr);
+      return cell;
+    }
+    void take_over(Found& other) {
+      if (other.first == nullptr) return;
+      if (first == nullptr) last = other.last;
+      other.last->next_found = std::exchange(first, std::exchange(other.first, nullptr));
+    }
+  };
 
   template <class Visit>
   static void stop_waiting(Ref key, Visit visit) {
@@ -69,8 +90,8 @@ class WeakCells {
     }
   }
 
-  WeakCell* weak_ = nullptr;
-  EphemeronCell* ephemerons_ = nullptr;
+  Found<WeakCell> weak_;
+  Found<EphemeronCell> ephemerons_;
   EphemeronCell* ready_ = nullptr;
 };
 

@@ -3,16 +3,17 @@
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 void WeakOrder::run(FinalizerTable& finalizers, IdTable& ids) {
-  const auto locate = [this](Ref object) { return tracer_.survivor_of(object); };
+  const auto locate = [this](Ref object) { return trace_.survivor_of(object); };
   const auto revive = [this](Ref object) {
     ++log_.probes[Probe::finalizer_queued];
-    return tracer_.trace_root(object);
+    return trace_.trace_root(object);
   };
 
+  trace_.drain_ephemerons();
   settle_weak_references();
 
   log_.stats.work.entries += finalizers.follow(extent_, locate, revive);
-  tracer_.drain();
+  trace_.drain();
   log_.probes[Probe::weak_found_by_revival] += settle_weak_references();
   settle_ephemerons();
 
@@ -22,7 +23,7 @@ void WeakOrder::run(FinalizerTable& finalizers, IdTable& ids) {
 // Settles those found since the last call, and says how many.
 std::size_t WeakOrder::settle_weak_references() {
   std::size_t count = 0;
-  while (WeakCell* const cell = tracer_.weak_cells().take_weak()) {
+  while (WeakCell* const cell = trace_.weak_cells().take_weak()) {
     ++count;
     const Word before = cell->target;
     if (!follow(cell->target)) {
@@ -38,7 +39,7 @@ std::size_t WeakOrder::settle_weak_references() {
 }
 
 void WeakOrder::settle_ephemerons() {
-  while (EphemeronCell* const cell = tracer_.weak_cells().take_ephemeron()) {
+  while (EphemeronCell* const cell = trace_.weak_cells().take_ephemeron()) {
     ++log_.stats.work.entries;
     if (!follow(cell->key)) {
       ++log_.probes[Probe::ephemeron_cleared];
@@ -54,13 +55,13 @@ void WeakOrder::settle_ephemerons() {
 // Points the word at its referent's new place. False if the referent is dead.
 bool WeakOrder::follow(Word& word) {
   if (!geometry_.refers_into_heap(word)) return true;
-  const std::optional<Ref> survivor = tracer_.survivor_of(referent_of(geometry_, word));
+  const std::optional<Ref> survivor = trace_.survivor_of(referent_of(geometry_, word));
   if (survivor) word = geometry_.encoding.with_address(word, survivor->address());
   return survivor.has_value();
 }
 
 void WeakOrder::remember_if_outaged(const void* cell, Word word) {
-  if (tracer_.remember_if_outaged(Ref(cell), word)) ++log_.probes[Probe::weak_outaged_target];
+  if (trace_.remember_if_outaged(Ref(cell), word)) ++log_.probes[Probe::weak_outaged_target];
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,8 +1,8 @@
-// Steps 2 to 4 of the weak order that midden/weak.h promises. Step 1 is the trace.
+// The weak order that midden/weak.h promises, from where the strong part of the trace ends.
 
 #pragma once
 
-#include "collect/tracer.h"
+#include "collect/trace.h"
 #include "heap/finalizer_table.h"
 #include "heap/id_table.h"
 
@@ -10,10 +10,10 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 class WeakOrder {
  public:
-  WeakOrder(Extent extent, const HeapGeometry& geometry, Tracer& tracer, CycleLog& log)
-      : extent_(extent), geometry_(geometry), tracer_(tracer), log_(log) {}
+  WeakOrder(Extent extent, const HeapGeometry& geometry, Trace& trace, CycleLog& log)
+      : extent_(extent), geometry_(geometry), trace_(trace), log_(log) {}
 
-  // Requires a drained tracer, and leaves it drained.
+  // Requires a drained trace, and leaves it drained.
   void run(FinalizerTable& finalizers, IdTable& ids);
 
  private:
@@ -24,7 +24,7 @@ class WeakOrder {
 
   Extent extent_;
   const HeapGeometry& geometry_;
-  Tracer& tracer_;
+  Trace& trace_;
   CycleLog& log_;
 };
 

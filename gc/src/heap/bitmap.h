@@ -18,24 +18,41 @@ MIDDEN_INLINE inline void for_each_bit(Word bits, Visit visit) {
   for (; bits != 0; bits &= bits - 1) visit(static_cast<std::size_t>(std::countr_zero(bits)));
 }
 
-// Bits in a side table, born clear. Ranges are half-open. One thread at a time.
+// Bits in a side table, born clear. Ranges are half-open. Each word is one thread's at a time,
+// except that any may test it beside a thread that sets a range, and that many may race_to_set.
 class Bitmap {
  public:
   explicit Bitmap(std::size_t bits) : words_(bits / bits_per_word + 1) {}
 
   bool test(std::size_t bit) const {
-    return ((words_[bit / bits_per_word] >> (bit % bits_per_word)) & 1U) != 0;
+    const Word word = __atomic_load_n(&words_[bit / bits_per_word], __ATOMIC_RELAXED);
+    return ((word >> (bit % bits_per_word)) & 1U) != 0;
   }
 
   void set(std::size_t bit) { words_[bit / bits_per_word] |= Word{1} << (bit % bits_per_word); }
 
-  void set(std::size_t begin, std::size_t end) {
-    const std::size_t shift = begin % bits_per_word;
-    if (shift + (end - begin) < bits_per_word) [[likely]] {
-      words_[begin / bits_per_word] |= ((Word{1} << (end - begin)) - 1) << shift;
-      return;
-    }
-    for_each_word(begin, end, [](Word& word, Word mask) { word |= mask; });
+  MIDDEN_INLINE void set(std::size_t begin, std::size_t end) {
+    const auto add = [](Word& word, Word mask) {
+      __atomic_store_n(&word, word | mask, __ATOMIC_RELAXED);
+    };
+    if (fits_a_word(begin, end)) [[likely]]
+      return add(words_[begin / bits_per_word], mask_of(begin, end));
+    for_each_word(begin, end, add);
+  }
+
+  // Sets the range, and says whether this thread was the one that set its first bit.
+  MIDDEN_INLINE bool race_to_set(std::size_t begin, std::size_t end) {
+    platform::switch_point();
+    const auto add = [](Word& word, Word mask) {
+      return __atomic_fetch_or(&word, mask, __ATOMIC_RELAXED);
+    };
+    const Word first_bit = Word{1} << (begin % bits_per_word);
+    Word& first_word = words_[begin / bits_per_word];
+    if (fits_a_word(begin, end)) [[likely]]
+      return (add(first_word, mask_of(begin, end)) & first_bit) == 0;
+    if ((add(first_word, ~(first_bit - 1)) & first_bit) != 0) return false;
+    for_each_word(begin - begin % bits_per_word + bits_per_word, end, add);
+    return true;
   }
 
   // Writes only where a bit is set, so that untouched pages stay untouched.
@@ -60,6 +77,14 @@ class Bitmap {
   }
 
  private:
+  // With its last bit to spare, so that the mask's shift is never by 64.
+  static bool fits_a_word(std::size_t begin, std::size_t end) {
+    return begin % bits_per_word + (end - begin) < bits_per_word;
+  }
+  static Word mask_of(std::size_t begin, std::size_t end) {
+    return ((Word{1} << (end - begin)) - 1) << (begin % bits_per_word);
+  }
+
   template <class Apply>
   void for_each_word(std::size_t begin, std::size_t end, Apply apply) const {
     if (begin == end) return;

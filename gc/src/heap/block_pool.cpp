@@ -96,9 +96,10 @@ void BlockPool::unback(BlockRun run) {
   memory_.decommit(begin * table_.block_bytes(), run.blocks * table_.block_bytes());
 }
 
-std::size_t BlockPool::trim(std::size_t keep_bytes) {
+std::size_t BlockPool::trim(std::size_t keep_bytes, std::size_t max_blocks) {
   const std::size_t block_bytes = table_.block_bytes();
-  const std::size_t target = used_count_ + keep_bytes / block_bytes;
+  const std::size_t target = std::max(used_count_ + keep_bytes / block_bytes,
+                                      backed_count_ - std::min(backed_count_, max_blocks));
   const std::size_t before = backed_count_;
   while (backed_count_ > target) {
     while (!is_returnable(trim_ceiling_ - 1)) --trim_ceiling_;

@@ -44,8 +44,8 @@ class Custodian {
   ~Custodian() = default;
 };
 
-// Requires the allocator's lock, or a pause. The lowest free blocks go out first and the highest go
-// back first, which keeps the heap dense and its huge pages whole.
+// Requires the allocator's lock, or a pause and the CrewLock. The lowest free blocks go out first
+// and the highest go back first, which keeps the heap dense and its huge pages whole.
 class BlockPool {
  public:
   BlockPool(const Config& config, SharedProbes& probes);
@@ -61,13 +61,17 @@ class BlockPool {
   void make_free(BlockRun run);
   void unback(BlockRun run);
 
-  // Returns free blocks to the OS until at most `keep_bytes` of them are backed. Says how much.
-  std::size_t trim(std::size_t keep_bytes);
+  // Returns free blocks to the OS until at most `keep_bytes` of them are backed, or it has
+  // returned `max_blocks`. Says how many bytes it returned.
+  std::size_t trim(std::size_t keep_bytes, std::size_t max_blocks = SIZE_MAX);
 
   std::size_t room_blocks(Reserve reserve) const;
   std::size_t capacity_bytes() const { return (limit_ - reserve_) * table_.block_bytes(); }
   std::size_t used_bytes() const { return used_count_ * table_.block_bytes(); }
   std::size_t backed_bytes() const { return backed_count_ * table_.block_bytes(); }
+
+  // No block from this index on was ever used.
+  std::size_t frontier() const { return frontier_; }
 
   // How many runs of free blocks were passed over as too short, since the last call.
   std::size_t take_search_count() { return std::exchange(runs_passed_, 0); }
@@ -108,7 +112,7 @@ class BlockPool {
   std::size_t runs_passed_ = 0;
   std::size_t lowest_unbacked_ = 0;
   std::size_t trim_ceiling_ = 0;  // no block from it on is both free and backed
-  std::size_t frontier_ = 0;      // no block from it on was ever used
+  std::size_t frontier_ = 0;
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -47,9 +47,14 @@ struct Block {
   bool has_destructors;
   bool holes_held;  // by the quarantine: they are offered to no allocator
   std::uint32_t span_blocks;
-  std::uint32_t evacuated_bytes;  // this cycle: copied out of it
-  std::optional<BlockId> next;    // in the one BlockList that holds it
-  std::size_t occupied_bytes;     // in objects, live or not
+  std::optional<BlockId> next;  // in the one BlockList that holds it
+  std::size_t occupied_bytes;   // in objects, live or not
+
+  // For `retained`, while helpers may be at work.
+  bool is_retained() const { return __atomic_load_n(&retained, __ATOMIC_RELAXED); }
+  void retain() {
+    if (!is_retained()) __atomic_store_n(&retained, true, __ATOMIC_RELAXED);
+  }
 };
 
 class BlockTable {
@@ -69,9 +74,7 @@ class BlockTable {
   }
 
   Block& operator[](BlockId id) const { return blocks_[index_of(id)]; }
-  BlockId id_at(Address address) const {
-    return block_at((address - geometry_.base) >> geometry_.block_shift);
-  }
+  BlockId id_at(Address address) const { return block_at(geometry_.block_index_of(address)); }
   Block& at(Address address) const { return (*this)[id_at(address)]; }
 
   Address start_of(BlockId id) const {
@@ -108,6 +111,12 @@ class BlockList {
     const std::optional<BlockId> id = top_;
     if (id) top_ = table[*id].next;
     return id;
+  }
+
+  bool contains(const BlockTable& table, BlockId wanted) const {
+    bool found = false;
+    for_each(table, [&](BlockId id) { found = found || id == wanted; });
+    return found;
   }
 
   template <class Visit>

@@ -15,9 +15,13 @@ class HeapBitmap {
 
   bool test(Address address) const { return bits_.test(bit_of(address)); }
   void set(Address address) { bits_.set(bit_of(address)); }
-  void set(Range range) {
+  MIDDEN_INLINE void set(Range range) {
     const std::size_t begin = bit_of(range.begin);
     bits_.set(begin, begin + range.bytes() / word_bytes);
+  }
+  MIDDEN_INLINE bool race_to_set(Range range) {
+    const std::size_t begin = bit_of(range.begin);
+    return bits_.race_to_set(begin, begin + range.bytes() / word_bytes);
   }
   void clear(Address address) { clear({address, address + word_bytes}); }
   void clear(Range range) { bits_.clear(bit_of(range.begin), bit_of(range.end)); }

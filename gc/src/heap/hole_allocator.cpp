@@ -9,32 +9,24 @@ constexpr std::size_t medium_object_bytes = 256;
 // How many blocks such an object tries before it takes a fresh one.
 constexpr std::size_t medium_search_blocks = 4;
 
-// A block with less than this fraction free is left alone.
-constexpr std::size_t min_free_fraction = 16;
-
 }  // namespace
-
-void HoleAllocator::offer(BlockId id) {
-  const BlockTable& table = pool_.table();
-  const std::size_t free_bytes = table.block_bytes() - table[id].occupied_bytes;
-  if (free_bytes < table.block_bytes() / min_free_fraction) return;
-  offered_.push(table, id);
-  offered_bytes_ += free_bytes;
-}
-
-std::optional<BlockId> HoleAllocator::take_offered() {
-  const BlockTable& table = pool_.table();
-  const std::optional<BlockId> id = offered_.pop(table);
-  if (id) offered_bytes_ -= table.block_bytes() - table[*id].occupied_bytes;
-  return id;
-}
 
 void HoleAllocator::forget_holes() {
   hole_ = medium_hole_ = {};
   unsearched_ = medium_unsearched_ = {};
   medium_block_.reset();
-  offered_ = picked_over_ = {};
-  offered_bytes_ = 0;
+  picked_over_ = {};
+  supply_.forget_offered();
+}
+
+void HoleAllocator::hand_back() {
+  const auto block_of = [this](const BumpRegion& region) {
+    return region.limit != 0 ? std::optional(table_.id_at(region.limit - 1)) : std::nullopt;
+  };
+  for (const std::optional<BlockId> id : {block_of(hole_), block_of(medium_hole_), medium_block_}) {
+    if (id && !picked_over_.contains(table_, *id)) picked_over_.push(table_, *id);
+  }
+  while (const std::optional<BlockId> id = picked_over_.pop(table_)) supply_.offer(*id);
 }
 
 BumpRegion* HoleAllocator::find_room(std::size_t bytes) {
@@ -51,8 +43,8 @@ BumpRegion* HoleAllocator::find_room(std::size_t bytes) {
 
 bool HoleAllocator::advance_to_hole(std::size_t bytes) {
   while (!take_gap(unsearched_, bytes, hole_)) {
-    std::optional<BlockId> next = picked_over_.pop(pool_.table());
-    if (!next) next = take_offered();
+    std::optional<BlockId> next = picked_over_.pop(table_);
+    if (!next) next = supply_.take_offered();
     if (!next) return false;
     unsearched_ = begin_search(*next);
   }
@@ -62,11 +54,11 @@ bool HoleAllocator::advance_to_hole(std::size_t bytes) {
 bool HoleAllocator::advance_to_medium_hole(std::size_t bytes) {
   medium_hole_ = {};
   for (std::size_t tried = 0; !take_gap(medium_unsearched_, bytes, medium_hole_); ++tried) {
-    if (medium_block_) picked_over_.push(pool_.table(), *medium_block_);
-    medium_block_ = tried < medium_search_blocks ? take_offered() : std::nullopt;
+    if (medium_block_) picked_over_.push(table_, *medium_block_);
+    medium_block_ = tried < medium_search_blocks ? supply_.take_offered() : std::nullopt;
     if (!medium_block_) {
       if (!open_fresh_block(medium_hole_)) return false;
-      if (tried != 0 || hole_.fits(word_bytes)) probes_.hit(Probe::hole_bypassed);
+      if (tried != 0 || hole_.fits(word_bytes)) ++effort_.holes_bypassed;
       return true;
     }
     medium_unsearched_ = begin_search(*medium_block_);
@@ -80,7 +72,7 @@ bool HoleAllocator::take_gap(Range& unsearched, std::size_t bytes, BumpRegion& h
     const Range gap = marks_.first_gap(unsearched);
     unsearched.begin = gap.end;
     if (gap.bytes() < bytes) continue;
-    probes_.hit(Probe::hole_reused);
+    ++effort_.holes_reused;
     hole = {gap.begin, gap.end};
     return true;
   }
@@ -88,14 +80,14 @@ bool HoleAllocator::take_gap(Range& unsearched, std::size_t bytes, BumpRegion& h
 }
 
 Range HoleAllocator::begin_search(BlockId id) {
-  ++blocks_searched_;
-  return pool_.table().range_of(id);
+  ++effort_.blocks_searched;
+  return table_.range_of(id);
 }
 
 bool HoleAllocator::open_fresh_block(BumpRegion& region) {
-  const std::optional<Span> span = pool_.acquire({kind_, Generation::old});
-  if (!span) return false;
-  const Range range = pool_.table().range_of(span->first);
+  const std::optional<BlockId> id = supply_.take_fresh();
+  if (!id) return false;
+  const Range range = table_.range_of(*id);
   region = {range.begin, range.end};
   return true;
 }

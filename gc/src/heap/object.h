@@ -34,17 +34,42 @@ class Header {
   bool is_awaited() const { return (bits_ & awaited_tag) != 0; }
   EphemeronCell& waiter() const { return *reinterpret_cast<EphemeronCell*>(bits_ - awaited_tag); }
 
+  // A thread is copying the object, or is finding out that it must stay.
+  bool is_claimed() const { return (bits_ & claimed_tag) != 0; }
+  Header claimed() const { return Header(bits_ | claimed_tag); }
+  Header unclaimed() const { return Header(bits_ & ~claimed_tag); }
+
   const Type& type() const {
-    MIDDEN_ASSERT(bits_ != 0 && !is_forwarded() && !is_awaited(), "a header names a type");
+    MIDDEN_ASSERT(bits_ != 0 && !is_forwarded() && !is_awaited() && !is_claimed(),
+                  "a header names a type");
     return *reinterpret_cast<const Type*>(bits_);
   }
 
  private:
   static constexpr Word forwarded_tag = 1;
   static constexpr Word awaited_tag = 2;
+  static constexpr Word claimed_tag = 4;
 
   Word bits_;
 };
+
+// At least one. Most objects are so small that calling memcpy costs more than the copy does, so
+// those take two copies of a fixed size, which may overlap.
+MIDDEN_INLINE inline void copy_words(Word* to, const Word* from, std::size_t count) {
+  const auto copy_both_ends = [&](std::size_t words) MIDDEN_INLINE {
+    std::memcpy(to, from, words * word_bytes);
+    std::memcpy(to + count - words, from + count - words, words * word_bytes);
+  };
+  if (count == 1) {
+    *to = *from;
+  } else if (count <= 4) {
+    copy_both_ends(2);
+  } else if (count <= 8) {
+    copy_both_ends(4);
+  } else {
+    std::memcpy(to, from, count * word_bytes);
+  }
+}
 
 // The address of an object on the heap: that of the byte after its header. Every object has such a
 // byte, so a Ref always lies in its object's own block.
@@ -67,14 +92,41 @@ class Ref {
   Header header() const { return Header(words()[-1]); }
   void set_header(Header header) const { words()[-1] = header.bits(); }
 
+  // For a header that other threads may be racing for.
+  Header contested_header() const {
+    platform::switch_point();
+    return Header(__atomic_load_n(words() - 1, __ATOMIC_ACQUIRE));
+  }
+  bool race_to_claim(Header seen) const {
+    platform::switch_point();
+    Word expected = seen.bits();
+    return __atomic_compare_exchange_n(words() - 1, &expected, seen.claimed().bits(), false,
+                                       __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
+  }
+  // Ends a claim.
+  void publish_header(Header header) const {
+    platform::switch_point();
+    __atomic_store_n(words() - 1, header.bits(), __ATOMIC_RELEASE);
+  }
+
   const Type& type() const { return header().type(); }
-  std::size_t length() const { return type().has_elements() ? words()[0] : 0; }
-  std::size_t bytes() const { return object_bytes(type(), length()); }
+  std::size_t length() const { return length_as(type()); }
+  std::size_t bytes() const { return bytes_as(type()); }
+  // These leave the header unread.
+  std::size_t length_as(const Type& own) const { return own.has_elements() ? words()[0] : 0; }
+  std::size_t bytes_as(const Type& own) const { return object_bytes(own, length_as(own)); }
+
+  // Leaves the original's header unread too.
+  MIDDEN_INLINE Ref copy_to(Address destination, Header header, std::size_t size_bytes) const {
+    const Ref copy = starting_at(destination);
+    copy.set_header(header);
+    copy_words(copy.words(), words(), size_bytes / word_bytes - 1);
+    return copy;
+  }
 
   // Leaves a forwarding header behind.
   Ref move_to(Address destination, std::size_t size_bytes) const {
-    std::memcpy(reinterpret_cast<void*>(destination), reinterpret_cast<void*>(start()), size_bytes);
-    const Ref copy = starting_at(destination);
+    const Ref copy = copy_to(destination, header(), size_bytes);
     set_header(Header::forwarded_to(copy.address()));
     return copy;
   }
@@ -106,7 +158,7 @@ class SlotVisitor final : public Visitor {
 };
 
 template <class Visit>
-void for_each_fixed_slot(Ref object, const Type& type, Visit visit) {
+MIDDEN_INLINE inline void for_each_fixed_slot(Ref object, const Type& type, Visit visit) {
   for_each_bit(type.slots.bits(),
                [&](std::size_t index) MIDDEN_INLINE { visit(object.words()[index]); });
 }
@@ -129,7 +181,7 @@ MIDDEN_INLINE inline void for_each_element_slot(Ref object, const Type& type, st
 
 // Those that the type's maps list.
 template <class Visit>
-void for_each_mapped_slot(Ref object, Visit visit) {
+MIDDEN_INLINE inline void for_each_mapped_slot(Ref object, Visit visit) {
   const Type& type = object.type();
   for_each_fixed_slot(object, type, visit);
   if (!type.element_slots.empty()) for_each_element_slot(object, type, 0, object.length(), visit);

@@ -1,9 +1,12 @@
 #include "heap/remembered_set.h"
 
+#include <utility>
+
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// Every access is relaxed: only a pause reads the set, and the rendezvous orders that after all
-// the writes. Mutators only push onto the dirty list, so it has no ABA problem.
+// A mutator's every access is relaxed: only a pause reads the set, and the rendezvous orders that
+// after all the writes. The dirty list is only pushed onto, and a backlog only popped, so neither
+// has an ABA problem.
 
 RememberedSet::RememberedSet(const BlockTable& table)
     : table_(table),
@@ -22,20 +25,61 @@ bool RememberedSet::add(Bits& bits, Address address, ProbeCounts& probes) {
   platform::Atomic<Word>& word = bits[index / bits_per_word];
   if ((word.load(std::memory_order_relaxed) & bit) != 0) return false;
   word.fetch_or(bit, std::memory_order_relaxed);
-  list_block(table_.id_at(address), probes);
+
+  DirtyBlock& dirty = dirty_[index_of(table_.id_at(address))];
+  if (dirty.listed.load(std::memory_order_relaxed)) return true;
+  if (dirty.listed.exchange(true, std::memory_order_relaxed)) {
+    ++probes[Probe::dirty_block_race];
+  } else {
+    push_dirty(dirty, probes);
+  }
   return true;
 }
 
-void RememberedSet::list_block(BlockId id, ProbeCounts& probes) {
-  DirtyBlock& dirty = dirty_[index_of(id)];
-  if (dirty.listed.load(std::memory_order_relaxed)) return;
-  if (dirty.listed.exchange(true, std::memory_order_relaxed)) {
-    ++probes[Probe::dirty_block_race];
-    return;
-  }
-  dirty.next = dirty_top_.load(std::memory_order_relaxed);
-  while (!dirty_top_.compare_exchange(dirty.next, &dirty, std::memory_order_relaxed)) {
+void RememberedSet::push_dirty(DirtyBlock& dirty, ProbeCounts& probes) {
+  for (DirtyBlock* top = dirty_top_.load(std::memory_order_relaxed);;) {
+    dirty.next.set_exclusive(top);
+    if (dirty_top_.compare_exchange(top, &dirty, std::memory_order_relaxed)) return;
     ++probes[Probe::dirty_list_race];
+  }
+}
+
+// This thread and one that drains the block both exchange `listed`. If this one comes first, the
+// other sees the bits; if not, this one lists the block again.
+void RememberedSet::Writer::flush() {
+  if (bits_ == 0) return;
+  const std::size_t index = set_.table_.geometry().word_index_of(run_) / bits_per_word;
+  set_.slots_[index].fetch_or(std::exchange(bits_, 0), std::memory_order_release);
+  DirtyBlock& dirty = set_.dirty_[index_of(set_.table_.id_at(run_))];
+  if (!dirty.listed.exchange(true, std::memory_order_acq_rel)) set_.push_dirty(dirty, probes_);
+}
+
+std::optional<BlockId> RememberedSet::Backlog::take() {
+  DirtyBlock* dirty = next_.get_exclusive();
+  // A block that another thread took first may have a new link by now, but then the exchange fails.
+  while (dirty != nullptr) {
+    if (next_.compare_exchange(dirty, dirty->next.get_exclusive(), std::memory_order_relaxed)) {
+      return block_at(static_cast<std::size_t>(dirty - table_));
+    }
+  }
+  return std::nullopt;
+}
+
+void RememberedSet::list_in(Backlog& backlog) {
+  backlog.table_ = dirty_.data();
+  backlog.next_.set_exclusive(dirty_top_.get_exclusive());
+}
+
+void RememberedSet::move_to(Backlog& backlog) {
+  list_in(backlog);
+  dirty_top_.store(nullptr, std::memory_order_relaxed);
+}
+
+void RememberedSet::clear() {
+  Backlog backlog;
+  move_to(backlog);
+  while (const std::optional<BlockId> id = backlog.take()) {
+    drain_block(*id, [](Word& /*slot*/) {}, [](Ref /*owner*/) {});
   }
 }
 

@@ -9,6 +9,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "heap/block_table.h"
 #include "heap/object.h"
@@ -17,7 +18,43 @@
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 class RememberedSet {
+  struct DirtyBlock;
+
  public:
+  // Dirty blocks that a trace has yet to scan. Any of its threads may take one.
+  class Backlog {
+   public:
+    bool is_empty() const { return next_.get_exclusive() == nullptr; }
+    std::optional<BlockId> take();
+
+   private:
+    friend class RememberedSet;
+
+    platform::Atomic<DirtyBlock*> next_;
+    const DirtyBlock* table_ = nullptr;
+  };
+
+  // Adds slots for a tracing thread, with one atomic for each run of them that shares a word of
+  // bits. Other threads may be draining the same blocks.
+  class Writer {
+   public:
+    Writer(RememberedSet& set, ProbeCounts& probes) : set_(set), probes_(probes) {}
+
+    void add_slot(const Word& slot) {
+      const Address run = address_of(&slot) / bytes_per_word_of_bits * bytes_per_word_of_bits;
+      if (run != run_) flush();
+      run_ = run;
+      bits_ |= Word{1} << ((address_of(&slot) - run) / word_bytes);
+    }
+    void flush();
+
+   private:
+    RememberedSet& set_;
+    ProbeCounts& probes_;
+    Address run_ = 0;
+    Word bits_ = 0;
+  };
+
   explicit RememberedSet(const BlockTable& table);
 
   const platform::Atomic<Word>* slot_bits() const { return slots_.data(); }
@@ -32,54 +69,44 @@ class RememberedSet {
   bool has_slot(const Word& slot) const { return has(slots_, address_of(&slot)); }
   bool has_owner(Ref owner) const { return has(owners_, owner.address()); }
 
-  // Inside a pause. Empties the set, passing each entry to a function that may add entries.
-  // Says how many blocks were dirty.
-  template <class VisitSlot, class VisitOwner>
-  std::size_t drain(VisitSlot visit_slot, VisitOwner visit_owner) {
-    std::size_t blocks = 0;
-    DirtyBlock* next = dirty_top_.exchange(nullptr, std::memory_order_relaxed);
-    for (; next != nullptr; ++blocks) {
-      DirtyBlock& dirty = *next;
-      next = dirty.next;
-      dirty.listed.set_exclusive(false);
-      visit_block<Bit::taken>(dirty, visit_slot, visit_owner);
-    }
-    return blocks;
-  }
+  // Inside a pause. The first leaves no block listed, and each must then be drained. The second
+  // changes nothing, and requires that nothing is added while the backlog is in use.
+  void move_to(Backlog& backlog);
+  void list_in(Backlog& backlog);
 
-  // Like drain, but it changes nothing, and leaves off at the first block before which `done()`.
-  template <class VisitSlot, class VisitOwner, class Done>
-  std::size_t read(VisitSlot visit_slot, VisitOwner visit_owner, Done done) {
-    std::size_t blocks = 0;
-    for (const DirtyBlock* dirty = dirty_top_.get_exclusive(); dirty != nullptr && !done();
-         dirty = dirty->next, ++blocks) {
-      visit_block<Bit::left>(*dirty, visit_slot, visit_owner);
-    }
-    return blocks;
+  // For a block from a backlog. Clears its entries, passing each to a function that may add more.
+  template <class VisitSlot, class VisitOwner>
+  void drain_block(BlockId id, VisitSlot visit_slot, VisitOwner visit_owner) {
+    dirty_[index_of(id)].listed.exchange(false, std::memory_order_acq_rel);
+    visit_block<Bit::taken>(id, visit_slot, visit_owner);
+  }
+  template <class VisitSlot, class VisitOwner>
+  void read_block(BlockId id, VisitSlot visit_slot, VisitOwner visit_owner) {
+    visit_block<Bit::left>(id, visit_slot, visit_owner);
   }
 
   // Inside a pause that leaves nothing young.
-  void clear() {
-    drain([](Word& /*slot*/) {}, [](Ref /*owner*/) {});
-  }
+  void clear();
 
  private:
   using Bits = platform::SideTable<platform::Atomic<Word>>;
 
+  static constexpr std::size_t bytes_per_word_of_bits = bits_per_word * word_bytes;
+
   struct DirtyBlock {
     platform::Atomic<bool> listed;
-    DirtyBlock* next;  // written by the thread that set `listed`; read inside a pause
+    platform::Atomic<DirtyBlock*> next;  // written by the thread that set `listed`
   };
 
   bool has(const Bits& bits, Address address) const;
   bool add(Bits& bits, Address address, ProbeCounts& probes);
-  void list_block(BlockId id, ProbeCounts& probes);
+  void push_dirty(DirtyBlock& dirty, ProbeCounts& probes);
 
   enum class Bit : std::uint8_t { taken, left };
 
   template <Bit Fate, class VisitSlot, class VisitOwner>
-  void visit_block(const DirtyBlock& dirty, VisitSlot visit_slot, VisitOwner visit_owner) {
-    const Range range = table_.range_of(block_at(static_cast<std::size_t>(&dirty - dirty_.data())));
+  void visit_block(BlockId id, VisitSlot visit_slot, VisitOwner visit_owner) {
+    const Range range = table_.range_of(id);
     visit_bits<Fate>(slots_, range,
                      [&](Address at) MIDDEN_INLINE { visit_slot(*reinterpret_cast<Word*>(at)); });
     visit_bits<Fate>(owners_, range, [&](Address at) { visit_owner(Ref(at)); });
@@ -88,10 +115,10 @@ class RememberedSet {
   template <Bit Fate, class Visit>
   void visit_bits(Bits& bits, Range range, Visit visit) {
     std::size_t index = table_.geometry().word_index_of(range.begin) / bits_per_word;
-    for (Address at = range.begin; at != range.end; at += bits_per_word * word_bytes, ++index) {
-      const Word set = bits[index].get_exclusive();
+    for (Address at = range.begin; at != range.end; at += bytes_per_word_of_bits, ++index) {
+      Word set = bits[index].get_exclusive();
       if (set == 0) continue;
-      if (Fate == Bit::taken) bits[index].set_exclusive(0);
+      if (Fate == Bit::taken) set = bits[index].exchange(0, std::memory_order_acquire);
       for_each_bit(set, [&](std::size_t bit) MIDDEN_INLINE { visit(at + bit * word_bytes); });
     }
   }

@@ -24,8 +24,10 @@ struct Spaces {
         table(pool.table()),
         marks(table.geometry()),
         destructible(table.geometry()),
-        tenured(BlockKind::small, pool, marks, probes),
-        non_moving(BlockKind::non_moving, pool, marks, probes) {}
+        tenured_supply(BlockKind::small, pool, crew_lock),
+        non_moving_supply(BlockKind::non_moving, pool, crew_lock),
+        tenured(tenured_supply, marks),
+        non_moving(non_moving_supply, marks) {}
 
   const HeapGeometry& geometry() const { return table.geometry(); }
 
@@ -34,6 +36,8 @@ struct Spaces {
   // Records how far it was filled, and says how many bytes that is.
   std::size_t close_young_block(Address start, const BumpRegion& region);
 
+  // Ends a span's sweep, and frees it if nothing lives. Says how many bytes of objects it lost.
+  std::size_t keep_only(BlockId id, std::size_t live_bytes);
   // Lets the block's allocator fill its holes. Requires a swept old span.
   void offer_holes(BlockId id);
 
@@ -69,7 +73,10 @@ struct Spaces {
   BlockTable& table;
   HeapBitmap marks;
   HeapBitmap destructible;  // the starts of objects whose destructors have yet to run
-  HoleAllocator tenured;
+  CrewLock crew_lock;
+  HoleSupply tenured_supply;
+  HoleSupply non_moving_supply;
+  HoleAllocator tenured;  // the leader's
   HoleAllocator non_moving;
   BlockList young;  // every young span
 

@@ -45,6 +45,7 @@ bool is_described(const HeapGeometry& geometry, Ref holder, std::size_t offset) 
 Verifier::Verifier(HeapState& heap, const Obituaries& obituaries, const Protection* protection)
     : heap_(heap),
       geometry_(heap.spaces.geometry()),
+      stack_(heap.scratch.desk(Seat::leader).stack),
       obituaries_(obituaries),
       protection_(protection),
       starts_(heap.spaces.table),
@@ -66,11 +67,13 @@ void Verifier::after_cycle(std::uint64_t cycle, const AddressSet& vacated_starts
 void Verifier::walk() {
   heap_.spaces.for_each_object([this](Ref object, std::size_t) { starts_.insert(object.start()); });
   check_roots();
-  while (const std::optional<ScanTask> task = heap_.mark_stack.pop()) {
-    check_references_of(task->object);
-    if (vacated_starts_ != nullptr) scan_raw_words(task->object);
+  while (!stack_.is_empty() || stack_.unspill()) {
+    const Ref object = stack_.pop().object;
+    check_references_of(object);
+    if (vacated_starts_ != nullptr) scan_raw_words(object);
   }
-  heap_.mark_stack.take_usage();
+  CycleLog no_part_of_the_cycle;
+  heap_.scratch.report_usage(no_part_of_the_cycle);
   starts_.clear();
   reached_.clear();
 }
@@ -118,7 +121,7 @@ void Verifier::check_reference(const Place& place, Word word) {
   if (!geometry_.contains(object.start()) || !starts_.contains(object.start())) {
     fail_on_bad_address(place, object.address());
   }
-  if (reached_.insert(object.start())) heap_.mark_stack.push({object, 0});
+  if (reached_.insert(object.start())) stack_.push({object});
 }
 
 void Verifier::check_barrier(const Place& place, Word word, bool remembered) const {

@@ -10,6 +10,7 @@
 
 #include <cstdint>
 
+#include "collect/mark_stack.h"
 #include "instruments/address_set.h"
 #include "instruments/obituaries.h"
 #include "midden/inspect.h"
@@ -54,6 +55,7 @@ class Verifier {
 
   HeapState& heap_;
   const HeapGeometry& geometry_;
+  MarkStack& stack_;
   const Obituaries& obituaries_;
   const Protection* protection_;
   AddressSet starts_;  // of all objects

@@ -16,6 +16,37 @@ bool Allocator::major_is_due() {
 
 std::optional<Claim> Allocator::claim(MutatorState& mutator, const AllocationRequest& request) {
   const platform::Lock lock(mutex_);
+  if (!chores_.are_left()) return claim_swept(mutator, request);
+
+  chores_.timed(mutator, [&] {
+    if (!mutator.leads_pause) chores_.pay_for(request.bytes);
+    // Or it would take a fresh block while the holes that it should fill lie unswept.
+    while (fills_holes(request) && chores_.is_sweep_left() &&
+           spaces_.non_moving_supply.offered_bytes() == 0) {
+      chores_.advance_sweep();
+    }
+  });
+  while (true) {
+    const std::optional<Claim> claim = claim_swept(mutator, request);
+    if (claim || !chores_.is_sweep_left()) return claim;
+    chores_.timed(mutator, [&] { chores_.advance_sweep(); });
+  }
+}
+
+void Allocator::finish_sweep() {
+  if (!chores_.is_sweep_left()) return;
+  probes_.hit(Probe::pause_began_mid_sweep);
+  const platform::Lock lock(mutex_);
+  while (chores_.is_sweep_left()) chores_.advance_sweep();
+}
+
+bool Allocator::fills_holes(const AllocationRequest& request) const {
+  return request.bytes <= config_.large_object_bytes &&
+         request.type.mobility == Mobility::non_moving;
+}
+
+std::optional<Claim> Allocator::claim_swept(MutatorState& mutator,
+                                            const AllocationRequest& request) {
   std::optional<Claim> claim;
   if (request.bytes > config_.large_object_bytes) {
     claim = claim_large(request);
@@ -68,6 +99,9 @@ std::optional<Claim> Allocator::claim_small(MutatorState& mutator, std::size_t b
 
 std::optional<Claim> Allocator::claim_non_moving(std::size_t bytes) {
   const Address start = spaces_.non_moving.allocate(bytes);
+  const HoleAllocator::Effort effort = spaces_.non_moving.take_effort();
+  if (effort.holes_reused != 0) probes_.hit(Probe::hole_reused, effort.holes_reused);
+  if (effort.holes_bypassed != 0) probes_.hit(Probe::hole_bypassed, effort.holes_bypassed);
   if (start == 0) return std::nullopt;
   probes_.hit(Probe::non_moving_allocated);
   pacer_.charge_old(bytes);

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "heap/spaces.h"
+#include "mutator/chores.h"
 #include "platform/sync.h"
 #include "policy/pacer.h"
 
@@ -27,8 +28,13 @@ struct Claim {
 // Its lock guards the spaces and the pacer between pauses. No safepoint comes while it is held.
 class Allocator {
  public:
-  Allocator(const Config& config, Spaces& spaces, Pacer& pacer, SharedProbes& probes)
-      : config_(config), spaces_(spaces), pacer_(pacer), probes_(probes) {}
+  Allocator(const Config& config, Spaces& spaces, OldSweep& sweep, Pacer& pacer,
+            SharedProbes& probes)
+      : config_(config),
+        spaces_(spaces),
+        pacer_(pacer),
+        probes_(probes),
+        chores_(config, spaces, sweep, mutex_, probes) {}
 
   std::optional<CycleRequest> due_cycle();
   bool major_is_due();
@@ -40,7 +46,13 @@ class Allocator {
 
   HeapStats stats();
 
+  // Inside a pause.
+  Chores& chores() { return chores_; }
+  void finish_sweep();
+
  private:
+  bool fills_holes(const AllocationRequest& request) const;
+  std::optional<Claim> claim_swept(MutatorState& mutator, const AllocationRequest& request);
   std::optional<Claim> claim_small(MutatorState& mutator, std::size_t bytes);
   std::optional<Claim> claim_non_moving(std::size_t bytes);
   std::optional<Claim> claim_large(const AllocationRequest& request);
@@ -51,6 +63,7 @@ class Allocator {
   Pacer& pacer_;
   SharedProbes& probes_;
   platform::Mutex mutex_;
+  Chores chores_;
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

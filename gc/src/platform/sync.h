@@ -32,6 +32,18 @@ class Mutex {
 
 using Lock = std::lock_guard<Mutex>;
 
+// Releases a held mutex for as long as it lives.
+class Unlock {
+ public:
+  explicit Unlock(Mutex& mutex) : mutex_(mutex) { mutex_.unlock(); }
+  Unlock(const Unlock&) = delete;
+  Unlock& operator=(const Unlock&) = delete;
+  ~Unlock() { mutex_.lock(); }
+
+ private:
+  Mutex& mutex_;
+};
+
 class ConditionVariable {
  public:
   // Requires `mutex`. Waits until `done()`, and says whether that came before the deadline.

@@ -57,6 +57,13 @@ void Pacer::refund_external(std::size_t bytes) {
   MIDDEN_CHECK(bytes <= before, "no more external bytes are removed than were added");
 }
 
+bool Pacer::is_cramped(std::size_t old_bytes, std::size_t room_bytes) const {
+  const std::size_t live_bytes = old_bytes + external_bytes();
+  return policy::fit_to_room(rules_, rules_.max_nursery, room_bytes) != rules_.max_nursery ||
+         policy::old_growth_budget(rules_, live_bytes, room_bytes) !=
+             policy::old_growth_budget(rules_, live_bytes, SIZE_MAX);
+}
+
 void Pacer::after_cycle(const CycleYield& yield) {
   allocated_bytes_ = external_added_bytes_ = 0;
   nursery_budget_bytes_ =

@@ -23,6 +23,13 @@ struct CycleRequest {
   Rehearsal rehearsal = Rehearsal::none;
 };
 
+// Such a cycle may do less than all that it could. One that is asked for, or that must make room,
+// is expected to free and move all that it can.
+inline bool is_paced(Cause cause) {
+  return cause == Cause::nursery_full || cause == Cause::old_growth ||
+         cause == Cause::external_bytes;
+}
+
 // What the pacer needs to know of a finished cycle.
 struct CycleYield {
   Collection kind;
@@ -48,6 +55,8 @@ class Pacer {
   // Any thread, with no lock: destructors call it inside a pause.
   void refund_external(std::size_t bytes);
 
+  // Whether the room is too little for the budgets that a major would otherwise lead to.
+  bool is_cramped(std::size_t old_bytes, std::size_t room_bytes) const;
   void after_cycle(const CycleYield& yield);
 
   std::size_t nursery_budget_bytes() const { return nursery_budget_bytes_; }

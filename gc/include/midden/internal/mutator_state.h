@@ -39,9 +39,10 @@ struct HeapGeometry {
 
   bool contains(Address address) const { return address - base < reserved_bytes; }
   std::size_t word_index_of(Address address) const { return (address - base) / word_bytes; }
+  std::size_t block_index_of(Address address) const { return (address - base) >> block_shift; }
   Generation generation_at(Address address) const {
     MIDDEN_ASSERT(contains(address), "a Member or an owner lies in its mutator's heap");
-    return generations[(address - base) >> block_shift];
+    return generations[block_index_of(address)];
   }
   bool is_young(Address address) const { return generation_at(address) == Generation::young; }
 

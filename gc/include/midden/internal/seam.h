@@ -23,15 +23,20 @@ enum class Resource {
   pages,    // behind a heap's blocks
   scratch,  // for IDs and finalizers
   tables,   // the address space and side tables of a new heap
+  threads,  // for helpers
 };
 
-// With hooks installed, all mutators are fibers of one OS thread.
+// With hooks installed, all mutators and helpers are fibers of one OS thread.
 class Hooks {
  public:
   virtual ~Hooks() = default;
 
   // Another thread may run now.
   virtual void switch_point() = 0;
+  // Every other thread that can run comes before this one. For spins.
+  virtual void yield() {}
+  // False if it cannot.
+  virtual bool start_fiber(void (* /*body*/)(void*), void* /*argument*/) { return false; }
   // Sleeps until wake_all(channel), or until now() reaches the deadline.
   virtual void block(const void* channel, std::optional<std::chrono::nanoseconds> deadline) = 0;
   virtual void wake_all(const void* channel) = 0;
@@ -67,6 +72,7 @@ template <class T>
 class Atomic {
  public:
   T load(std::memory_order order) const { return switched().load(order); }
+  void store(T value, std::memory_order order) { switched().store(value, order); }
   T exchange(T value, std::memory_order order) { return switched().exchange(value, order); }
   T fetch_or(T bits, std::memory_order order) { return switched().fetch_or(bits, order); }
   T fetch_and(T bits, std::memory_order order) { return switched().fetch_and(bits, order); }

@@ -1,0 +1,109 @@
+#include "collect/crew.h"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+namespace {
+
+// Beyond this, tracing is bound by memory and not by cores.
+constexpr std::size_t max_default_helpers = 7;
+
+std::size_t helpers_for(const Config& config) {
+  if (config.helpers) return *config.helpers;
+  return std::min(platform::available_cores() - 1, max_default_helpers);
+}
+
+}  // namespace
+
+Crew::Crew(const Config& config, CrewLock& lock, SharedProbes& probes)
+    : max_helpers_(helpers_for(config)),
+      wake_slots_(config.helper_wake_slots),
+      crew_lock_(lock),
+      probes_(probes) {}
+
+Crew::~Crew() {
+  if (quarters_.started == 0) return;
+  forget_threads_of_parent();
+  {
+    const platform::Lock lock(quarters_.mutex);
+    quarters_.dismissed = true;
+    quarters_.job_posted.notify_all();
+  }
+  for (std::size_t i = 0; i != quarters_.started; ++i) quarters_.threads[i].join();
+}
+
+// In the child of a fork, the lock may be held and the conditions awaited by threads that do not
+// exist. They cannot even be destroyed, so they are overwritten.
+void Crew::forget_threads_of_parent() {
+  if (quarters_.process != platform::process_id()) std::construct_at(&quarters_);
+}
+
+bool Crew::muster() {
+  forget_threads_of_parent();
+  const auto serve = [](void* crew) { static_cast<Crew*>(crew)->serve(); };
+  for (; quarters_.started != max_helpers_; ++quarters_.started) {
+    if (quarters_.threads[quarters_.started].start(serve, this)) continue;
+    probes_.hit(Probe::helper_refused);
+    break;
+  }
+  return quarters_.started != 0;
+}
+
+void Crew::run_erased(CycleLog& log, ErasedJob job) {
+  Quarters& quarters = quarters_;
+  crew_lock_.set_needed(true);
+  {
+    const platform::Lock lock(quarters.mutex);
+    quarters.job = job;
+    ++quarters.jobs_posted;
+  }
+  quarters.job_posted.notify_all();
+
+  job.call(job.job, Seat::leader, log);
+
+  const platform::Lock lock(quarters.mutex);
+  quarters.job = {};
+  quarters.all_left.wait(quarters.mutex, [&] { return quarters.at_work == 0; });
+  crew_lock_.set_needed(false);
+  usage_.helpers = std::max(usage_.helpers, std::exchange(quarters.joined, 0));
+  log.add(std::exchange(quarters.helpers_log, {}));
+}
+
+// A helper's whole life.
+void Crew::serve() {
+  Quarters& quarters = quarters_;
+  std::uint64_t jobs_seen = 0;
+  platform::Nanoseconds cpu_reported = platform::cpu_time();
+
+  const platform::Lock lock(quarters.mutex);
+  while (true) {
+    quarters.job_posted.wait(
+        quarters.mutex, [&] { return quarters.dismissed || quarters.jobs_posted != jobs_seen; });
+    if (quarters.dismissed) return;
+    jobs_seen = quarters.jobs_posted;
+    const ErasedJob job = quarters.job;
+    if (job.call == nullptr) {
+      probes_.hit(Probe::helper_came_late);
+      continue;
+    }
+
+    probes_.hit(Probe::helper_joined);
+    const auto seat = static_cast<Seat>(++quarters.joined);
+    ++quarters.at_work;
+    CycleLog log;
+    {
+      const platform::Unlock unlocked(quarters.mutex);
+      job.call(job.job, seat, log);
+    }
+    quarters.helpers_log.add(log);
+    const platform::Nanoseconds cpu_used = platform::cpu_time();
+    usage_.cpu_time += cpu_used - std::exchange(cpu_reported, cpu_used);
+    if (--quarters.at_work == 0) quarters.all_left.notify_all();
+  }
+}
+
+Crew::Usage Crew::take_usage() { return std::exchange(usage_, {}); }
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,0 +1,103 @@
+// The helpers: threads that work beside a pause's leader, and sleep the rest of the time.
+//
+// They start when a job first wants them. The leader begins a job without waiting for any, and a
+// job must be one that it can finish alone. So a helper that is late, or never starts, costs time
+// and nothing else.
+
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "collect/cycle_log.h"
+#include "heap/crew_lock.h"
+#include "instruments/shared_probes.h"
+#include "midden/config.h"
+#include "platform/thread.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+// Each thread of a job has its own. Helpers take theirs in the order that they come.
+enum class Seat : std::uint8_t { leader };
+
+constexpr std::size_t index_of(Seat seat) { return static_cast<std::size_t>(seat); }
+
+// Only a pause's leader calls it.
+class Crew {
+ public:
+  Crew(const Config& config, CrewLock& lock, SharedProbes& probes);
+  Crew(const Crew&) = delete;
+  Crew& operator=(const Crew&) = delete;
+  ~Crew();
+
+  // The most that a job can have, the leader's included.
+  std::size_t seats() const { return max_helpers_ + 1; }
+
+  // Whether a job of this much work, in slots, is worth waking helpers for.
+  bool is_worth_waking(std::size_t slots) const {
+    return max_helpers_ != 0 && slots >= wake_slots_;
+  }
+  // Starts those that have not started. False if there is none.
+  bool muster();
+
+  // Calls `job(seat, log)` on this thread, and on each helper that wakes before that returns. Then
+  // waits for those, and adds their logs to `log`. Requires that muster() gave true.
+  template <class Job>
+  void run(CycleLog& log, Job job) {
+    run_erased(log, {&job, [](void* erased, Seat seat, CycleLog& own) {
+                       (*static_cast<Job*>(erased))(seat, own);
+                     }});
+  }
+
+  // The same if the job is big enough and there are helpers; otherwise the leader does it alone.
+  template <class Job>
+  void share_if_worthwhile(std::size_t slots, CycleLog& log, Job job) {
+    if (is_worth_waking(slots) && muster()) return run(log, job);
+    job(Seat::leader, log);
+  }
+
+  struct Usage {
+    std::size_t helpers = 0;  // the most in one job
+    platform::Nanoseconds cpu_time{};
+  };
+  // Since the last call.
+  Usage take_usage();
+
+ private:
+  // Not a std::function, as nothing allocates inside a pause.
+  struct ErasedJob {
+    void* job = nullptr;
+    void (*call)(void* job, Seat seat, CycleLog& log) = nullptr;
+  };
+
+  // All that belongs to one process's threads. The lock guards the fields after it.
+  struct Quarters {
+    platform::ProcessId process = platform::process_id();
+    std::array<platform::Thread, Config::max_helpers> threads{};
+    std::size_t started = 0;
+
+    platform::Mutex mutex;
+    platform::ConditionVariable job_posted;
+    platform::ConditionVariable all_left;
+    ErasedJob job;  // null once the leader has finished it
+    std::uint64_t jobs_posted = 0;
+    std::size_t joined = 0;  // the current job
+    std::size_t at_work = 0;
+    bool dismissed = false;
+    CycleLog helpers_log;
+  };
+
+  void run_erased(CycleLog& log, ErasedJob job);
+  void serve();
+  void forget_threads_of_parent();
+
+  const std::size_t max_helpers_;
+  const std::size_t wake_slots_;
+  CrewLock& crew_lock_;
+  SharedProbes& probes_;
+  Quarters quarters_;
+  Usage usage_;  // helpers add to it only as they leave a job, under the lock
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

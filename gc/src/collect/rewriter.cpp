@@ -1,0 +1,58 @@
+#include "collect/rewriter.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+Ref Rewriter::relocated(Ref object) const {
+  if (geometry_.generation_at(object.address()) != Generation::condemned) return object;
+  MIDDEN_ASSERT(object.header().is_forwarded(), "every object of an evacuated block was copied");
+  return Ref(object.header().copy());
+}
+
+void Rewriter::relocate(Word& word) {
+  ++log_.stats.work.slots;
+  if (!geometry_.refers_into_heap(word)) return;
+  const Ref before = referent_of(geometry_, word);
+  const Ref after = relocated(before);
+  if (after != before) word = geometry_.encoding.with_address(word, after.address());
+}
+
+void Rewriter::run_callback(Ref object) {
+  for_each_traced_slot(geometry_, object, [this](Word& slot) { relocate(slot); });
+}
+
+// With no set to defer them to, it runs the callbacks itself.
+void Rewriter::rewrite_block(BlockId id, SpillSet* deferred_callbacks) {
+  const BlockTable& table = spaces_.table;
+  if (table[id].kind == BlockKind::none || table.generation_of(id) == Generation::condemned) return;
+  ++log_.stats.work.blocks;
+  const auto visit = [this](Word& slot) MIDDEN_INLINE { relocate(slot); };
+  spaces_.for_each_object_in(id, [&](Ref object, std::size_t /*bytes*/) MIDDEN_INLINE {
+    const Type& type = object.type();
+    for_each_mapped_slot(object, visit);
+    if (!type.is_irregular()) return;
+    for_each_weak_slot(object, visit);
+    if (type.trace == nullptr) return;
+    if (deferred_callbacks == nullptr) return run_callback(object);
+    deferred_callbacks->add(object);
+  });
+}
+
+void Rewriter::rewrite_heap(Crew& crew, RangeClaims& ranges, TraceScratch& scratch) {
+  if (!crew.is_worth_waking(log_.stats.objects_survived) || !crew.muster()) {
+    spaces_.pool.for_each_span([this](BlockId id) { rewrite_block(id, nullptr); });
+    return;
+  }
+  SpillSet& deferred = scratch.deferred_callbacks();
+  ranges.reset(spaces_.pool.frontier());
+  crew.run(log_, [&](Seat seat, CycleLog& log) {
+    Rewriter own(spaces_, log);
+    ranges.work_through(index_of(seat), crew.seats(), [&](std::size_t range) {
+      if (seat != Seat::leader) ++log.probes[Probe::helper_rewrote];
+      ranges.for_each_block(range, [&](BlockId id) { own.rewrite_block(id, &deferred); });
+    });
+  });
+  while (const std::optional<Ref> object = deferred.take()) run_callback(*object);
+  scratch.report_usage(log_);
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,0 +1,34 @@
+// Points every reference to an object that a compaction moved at its copy.
+
+#pragma once
+
+#include "collect/crew.h"
+#include "collect/trace_scratch.h"
+#include "heap/range_claims.h"
+#include "heap/spaces.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+// Requires that the evacuated blocks are condemned, and no others.
+class Rewriter {
+ public:
+  Rewriter(Spaces& spaces, CycleLog& log)
+      : geometry_(spaces.geometry()), spaces_(spaces), log_(log) {}
+
+  Ref relocated(Ref object) const;
+  void relocate(Word& word);
+
+  // The references between objects. Helpers take ranges of blocks, and leave callbacks to the
+  // leader.
+  void rewrite_heap(Crew& crew, RangeClaims& ranges, TraceScratch& scratch);
+
+ private:
+  void rewrite_block(BlockId id, SpillSet* deferred_callbacks);
+  void run_callback(Ref object);
+
+  const HeapGeometry geometry_;
+  Spaces& spaces_;
+  CycleLog& log_;
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

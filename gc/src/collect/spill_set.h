@@ -1,0 +1,48 @@
+// A set of objects that can always take another: each is one bit in a bitmap, and its block joins a
+// list. Any thread of a job may use it.
+
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "heap/crew_lock.h"
+#include "heap/heap_bitmap.h"
+#include "heap/object.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+class SpillSet {
+ public:
+  SpillSet(const BlockTable& table, CrewLock& lock)
+      : table_(table), lock_(lock), bits_(table.geometry()), blocks_(table.size()) {}
+
+  void add(Ref object);
+  // One at a time, so that even a stack of one entry makes progress.
+  std::optional<Ref> take();
+
+  struct Usage {
+    std::size_t scratch_bytes = 0;  // of the bitmap, at its fullest
+    std::size_t additions = 0;
+  };
+  // Since the last call. Requires an empty set, and no helper at work.
+  Usage take_usage();
+
+ private:
+  struct ListedBlock {
+    bool listed;
+    Address lowest;  // no object of the block that is in the set lies below it
+    std::optional<BlockId> next;
+  };
+
+  const BlockTable& table_;
+  CrewLock& lock_;
+  HeapBitmap bits_;
+  platform::SideTable<ListedBlock> blocks_;
+  std::optional<BlockId> top_block_;
+  std::size_t listed_blocks_ = 0;
+  std::size_t most_listed_blocks_ = 0;
+  std::size_t additions_ = 0;
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

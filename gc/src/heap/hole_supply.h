@@ -1,0 +1,66 @@
+// The old blocks of one kind that allocators have yet to fill: swept ones with holes, and fresh
+// ones. A block that is taken belongs to its taker, marks and record included.
+
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "heap/block_pool.h"
+#include "heap/crew_lock.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+class HoleSupply {
+ public:
+  HoleSupply(BlockKind kind, BlockPool& pool, CrewLock& lock)
+      : kind_(kind), pool_(pool), table_(pool.table()), lock_(lock) {}
+
+  BlockTable& table() const { return table_; }
+
+  // Takes a swept block, if its holes are worth searching for.
+  void offer(BlockId id) {
+    const std::size_t free_bytes = free_bytes_of(id);
+    if (free_bytes < table_.block_bytes() / min_free_fraction) return;
+    const CrewLock::Guard guard(lock_);
+    offered_.push(table_, id);
+    offered_bytes_ += free_bytes;
+  }
+
+  std::optional<BlockId> take_offered() {
+    const CrewLock::Guard guard(lock_);
+    const std::optional<BlockId> id = offered_.pop(table_);
+    if (id) offered_bytes_ -= free_bytes_of(*id);
+    return id;
+  }
+
+  std::optional<BlockId> take_fresh() {
+    const CrewLock::Guard guard(lock_);
+    const std::optional<Span> span = pool_.acquire({kind_, Generation::old});
+    return span ? std::optional(span->first) : std::nullopt;
+  }
+
+  // These two require that no helper is at work.
+  std::size_t offered_bytes() const { return offered_bytes_; }
+  void forget_offered() {
+    offered_ = {};
+    offered_bytes_ = 0;
+  }
+
+ private:
+  // A block with less than this fraction free is left alone.
+  static constexpr std::size_t min_free_fraction = 16;
+
+  std::size_t free_bytes_of(BlockId id) const {
+    return table_.block_bytes() - table_[id].occupied_bytes;
+  }
+
+  BlockKind kind_;
+  BlockPool& pool_;
+  BlockTable& table_;
+  CrewLock& lock_;
+  BlockList offered_;
+  std::size_t offered_bytes_ = 0;
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,0 +1,76 @@
+#include "mutator/chores.h"
+
+#include <algorithm>
+
+#include "policy/pacing.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+namespace {
+
+// Each of the two chores is done by the time that this fraction of the nursery is allocated.
+constexpr std::size_t nursery_fraction = 4;
+
+}  // namespace
+
+void Chores::leave(std::size_t nursery_budget_bytes) {
+  const BlockPool& pool = spaces_.pool;
+  nursery_budget_bytes_ = nursery_budget_bytes;
+  kept_bytes_ = pool.used_bytes();
+  blocks_per_block_ =
+      pool.frontier() * nursery_fraction / spaces_.table.blocks_for(nursery_budget_bytes) + 1;
+  has_memory_to_return_ = is_sweep_left() || pool.backed_bytes() > backing_target_bytes();
+}
+
+void Chores::pay_for(std::size_t allocated_bytes) {
+  const std::size_t owed_blocks =
+      std::max(range_blocks_, spaces_.table.blocks_for(allocated_bytes) * blocks_per_block_);
+  if (!is_sweep_left()) {
+    const std::size_t before = done_.returned_bytes;
+    return_memory(owed_blocks);
+    if (done_.returned_bytes != before) probes_.hit(Probe::memory_returned_lazily);
+    return;
+  }
+  for (std::size_t paid = 0; paid < owed_blocks && sweep_a_range(); paid += range_blocks_) {
+    probes_.hit(Probe::swept_lazily);
+  }
+}
+
+// False if other threads have claimed all that is left.
+bool Chores::sweep_a_range() {
+  const std::optional<std::size_t> range = sweep_.claim_range();
+  if (!range) return false;
+  {
+    const platform::Unlock unlocked(mutex_);
+    sweep_.count(*range);
+  }
+  const std::size_t used_before = spaces_.pool.used_bytes();
+  done_.reclaimed_bytes += sweep_.settle(OldSweep::Holes::offered);
+  kept_bytes_ -= used_before - spaces_.pool.used_bytes();
+  ++ranges_counted_;
+  range_counted_.notify_all();
+  return true;
+}
+
+void Chores::advance_sweep() {
+  if (sweep_a_range()) return;
+  probes_.hit(Probe::allocation_awaited_sweep);
+  const std::uint64_t seen = ranges_counted_;
+  range_counted_.wait(mutex_, [&] { return ranges_counted_ != seen; });
+}
+
+void Chores::return_memory(std::size_t max_blocks) {
+  MIDDEN_ASSERT(!is_sweep_left(), "what is spare is known only after the sweep");
+  if (!has_memory_to_return_) return;
+  BlockPool& pool = spaces_.pool;
+  const std::size_t target_bytes = std::max(backing_target_bytes(), pool.used_bytes());
+  const std::size_t returned_bytes = pool.trim(target_bytes - pool.used_bytes(), max_blocks);
+  if (returned_bytes != 0) probes_.hit(Probe::memory_returned);
+  done_.returned_bytes += returned_bytes;
+  has_memory_to_return_ = pool.backed_bytes() > target_bytes;
+}
+
+std::size_t Chores::backing_target_bytes() const {
+  return kept_bytes_ + policy::spare_backing(nursery_budget_bytes_, kept_bytes_);
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

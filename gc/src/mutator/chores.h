@@ -1,0 +1,75 @@
+// What a paced cycle leaves for the mutators to do after its pause: first the old generation's
+// sweep, and then the return of spare memory to the OS.
+//
+// Allocation pays for them as it goes, at a rate that finishes both within half of the nursery. The
+// next cycle finishes whatever is left, so chores never pile up.
+
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "heap/old_sweep.h"
+#include "platform/sync.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+// Requires the allocator's lock, which it releases while it counts marks or waits. So nothing that
+// the lock guards may be half done at a call. Inside a pause, only advance_sweep needs the lock.
+class Chores {
+ public:
+  Chores(const Config& config, Spaces& spaces, OldSweep& sweep, platform::Mutex& allocator_mutex,
+         SharedProbes& probes)
+      : range_blocks_(config.range_blocks),
+        spaces_(spaces),
+        sweep_(sweep),
+        mutex_(allocator_mutex),
+        probes_(probes) {}
+
+  // At the end of a pause.
+  void leave(std::size_t nursery_budget_bytes);
+
+  bool are_left() const { return !sweep_.is_finished() || has_memory_to_return_; }
+  bool is_sweep_left() const { return !sweep_.is_finished(); }
+
+  void pay_for(std::size_t allocated_bytes);
+  // Sweeps one more range, or waits for a thread that is doing so. Requires is_sweep_left().
+  void advance_sweep();
+  void return_memory(std::size_t max_blocks = SIZE_MAX);
+
+  struct Done {
+    std::size_t reclaimed_bytes = 0;
+    std::size_t returned_bytes = 0;
+    platform::Nanoseconds cpu_time{};
+  };
+  // Since the last call. Inside a pause.
+  Done take_done() { return std::exchange(done_, {}); }
+  // Adds what `work` takes to Done::cpu_time, unless a pause is counting it already.
+  template <class Work>
+  void timed(const MutatorState& mutator, Work work) {
+    if (mutator.leads_pause) return work();
+    const platform::Nanoseconds before = platform::cpu_time();
+    work();
+    done_.cpu_time += platform::cpu_time() - before;
+  }
+
+ private:
+  bool sweep_a_range();
+  std::size_t backing_target_bytes() const;
+
+  const std::size_t range_blocks_;
+  Spaces& spaces_;
+  OldSweep& sweep_;
+  platform::Mutex& mutex_;
+  SharedProbes& probes_;
+  platform::ConditionVariable range_counted_;
+  std::uint64_t ranges_counted_ = 0;
+
+  std::size_t nursery_budget_bytes_ = 0;
+  std::size_t blocks_per_block_ = 0;  // of chores, for each that is allocated
+  std::size_t kept_bytes_ = 0;        // of the blocks that the cycle left in use, less those freed
+  bool has_memory_to_return_ = false;
+  Done done_;
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,0 +1,106 @@
+#include "platform/thread.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <csignal>
+
+namespace midden::inline MIDDEN_FLAVOUR::platform {
+namespace {
+
+constexpr std::size_t max_spins = 1024;
+// A fiber's spin lets every other fiber run, so two are as good as a thousand.
+constexpr std::size_t max_fiber_spins = 2;
+
+void relax_core() {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  asm volatile("yield");
+#endif
+}
+
+// A new thread inherits its creator's mask, so it has no moment without one.
+class SignalsBlocked {
+ public:
+  SignalsBlocked() {
+    sigset_t blocked;
+    sigfillset(&blocked);
+    for (const int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT}) {
+      sigdelset(&blocked, fault);
+    }
+    pthread_sigmask(SIG_BLOCK, &blocked, &before_);
+  }
+  SignalsBlocked(const SignalsBlocked&) = delete;
+  SignalsBlocked& operator=(const SignalsBlocked&) = delete;
+  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
+
+}  // namespace
+
+std::size_t available_cores() {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) != 0) return 1;
+  return static_cast<std::size_t>(CPU_COUNT(&cores));
+}
+
+ProcessId process_id() { return ProcessId{getpid()}; }
+
+bool Thread::start(void (*body)(void*), void* argument) {
+  if (refused(Resource::threads)) return false;
+  body_ = body;
+  argument_ = argument;
+  if (Hooks* const installed = hooks()) {
+    is_fiber_ = true;
+    return installed->start_fiber([](void* self) { static_cast<Thread*>(self)->run(); }, this);
+  }
+  const SignalsBlocked blocked;
+  const auto enter = [](void* self) -> void* {
+    pthread_setname_np(pthread_self(), "midden-helper");
+    static_cast<Thread*>(self)->run();
+    return nullptr;
+  };
+  return pthread_create(&thread_, nullptr, enter, this) == 0;
+}
+
+void Thread::run() {
+  body_(argument_);
+  if (Hooks* const installed = hooks(); installed != nullptr && is_fiber_) {
+    fiber_ended_ = true;
+    installed->wake_all(this);
+  }
+}
+
+void Thread::join() {
+  if (Hooks* const installed = hooks(); installed != nullptr && is_fiber_) {
+    while (!fiber_ended_) installed->block(this, std::nullopt);
+  } else {
+    pthread_join(thread_, nullptr);
+  }
+}
+
+bool Spinner::spin() {
+  Hooks* const installed = hooks();
+  if (spins_ == (installed != nullptr ? max_fiber_spins : max_spins)) return false;
+  ++spins_;
+  if (installed != nullptr) {
+    installed->yield();
+  } else {
+    relax_core();
+  }
+  return true;
+}
+
+void Spinner::wait() {
+  if (spin()) return;
+  if (Hooks* const installed = hooks()) {
+    installed->yield();
+  } else {
+    sched_yield();
+  }
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::platform

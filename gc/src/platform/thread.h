@@ -1,0 +1,51 @@
+// The collector's own threads. With hooks installed they are fibers.
+
+#pragma once
+
+#include <pthread.h>
+
+#include <cstddef>
+#include <cstdint>
+
+#include "midden/internal/seam.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::platform {
+
+// Those that this thread may run on.
+std::size_t available_cores();
+
+// It changes in the child of a fork, which has none of its parent's other threads.
+enum class ProcessId : std::int64_t {};
+ProcessId process_id();
+
+// Takes no signal but its own faults, so the embedder's handlers and sigwait see them all.
+class Thread {
+ public:
+  // False if the OS refuses. The object must not move while the thread runs.
+  [[nodiscard]] bool start(void (*body)(void* argument), void* argument);
+  // Requires that it started.
+  void join();
+
+ private:
+  void run();
+
+  void (*body_)(void*) = nullptr;
+  void* argument_ = nullptr;
+  pthread_t thread_{};
+  bool is_fiber_ = false;
+  bool fiber_ended_ = false;
+};
+
+// Paces a loop that waits for another thread.
+class Spinner {
+ public:
+  // Waits a moment, unless it has already spun for about as long as a sleep and a wake would take.
+  bool spin();
+  // Always waits a moment, and in the end gives its core away to do so.
+  void wait();
+
+ private:
+  std::size_t spins_ = 0;
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::platform

@@ -1,0 +1,56 @@
+#include "repro/shadow/reclaim_check.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "repro/shadow/bounds.h"
+
+namespace midden::repro {
+namespace {
+
+bool may_leave_work(const FinishedCycle& cycle) {
+  const HeapSettings& settings = cycle.settings;
+  return settings.lazy_sweep != 0 && cycle.heading.cause == CycleCause::pacing &&
+         settings.protect_fromspace == 0 && settings.verify == 0;
+}
+
+}  // namespace
+
+void ReclaimCheck::after_cycle(const FinishedCycle& cycle) {
+  collect_debt(cycle);
+  const CycleClaims& claims = cycle.heap.claims;
+  const std::size_t block_bytes = cycle.settings.block_bytes;
+  const std::size_t needed = cycle.count.blocks * block_bytes;
+  require_at_most("sweep-skipped", "awaiting_sweep_bytes", claims.awaiting_sweep_bytes,
+                  may_leave_work(cycle) && !cycle.heading.is_minor() ? claims.reclaimed_bytes : 0);
+  if (claims.awaiting_sweep_bytes == 0) {
+    require_equal("used_block_bytes", claims.used_block_bytes, needed);
+  } else {
+    require_at_most("wrong-account", "blocks with live objects", needed, claims.used_block_bytes);
+    require_at_most("wrong-account", "used_block_bytes", claims.used_block_bytes,
+                    cycle.count.blocks_before_or_after * block_bytes);
+  }
+  require_at_most("wrong-account", "used_block_bytes", claims.used_block_bytes,
+                  claims.backed_bytes);
+
+  const bool compacting = cycle.heading.kind == CycleKind::compacting;
+  const std::size_t allowed =
+      needed + (compacting ? 0 : 2 * claims.nursery_budget_bytes + needed / 2);
+  if (may_leave_work(cycle)) {
+    debt_ = {claims.awaiting_sweep_bytes, claims.backed_bytes, allowed};
+  } else {
+    require_at_most("memory-not-returned", "backed_bytes", claims.backed_bytes, allowed);
+  }
+}
+
+void ReclaimCheck::collect_debt(const FinishedCycle& cycle) {
+  const CycleClaims& claims = cycle.heap.claims;
+  const Debt debt = std::exchange(debt_, std::nullopt).value_or(Debt{});
+  require_equal("lazily_reclaimed_bytes", claims.lazily_reclaimed_bytes, debt.dead_bytes);
+  // What was allocated in the meantime stays backed.
+  const std::size_t in_use = cycle.count.blocks_before_or_after * cycle.settings.block_bytes;
+  require_at_most("memory-not-returned", "backed_bytes before the lazy return", debt.backed_bytes,
+                  std::max(debt.allowed_backed_bytes, in_use) + claims.lazily_returned_bytes);
+}
+
+}  // namespace midden::repro
