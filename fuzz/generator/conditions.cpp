@@ -60,9 +60,10 @@ repro::HeapSettings draw_settings(Target target, Random& random) {
   });
 }
 
-repro::Schedule draw_schedule(Random& random) {
-  // Half of the time the threads take their turns in the order in which they were written.
-  if (random.one_in(2)) return {};
+repro::Schedule draw_schedule(const repro::HeapSettings& settings, Random& random) {
+  // Often the threads take their turns in the order in which they were written. Helpers have no
+  // steps to be preempted in, so only change points make them race.
+  if (random.one_in(settings.helpers == 0 ? 2 : 6)) return {};
   return {.seed = random.between(1, 1'000'000),
           .change_period = random.pick({0U, 2U, 4U, 8U, 16U, 32U, 64U})};
 }

@@ -10,7 +10,7 @@ namespace midden::fuzz {
 
 // Always valid, and mostly tiny, so that a few objects cross every boundary.
 repro::HeapSettings draw_settings(Target target, Random& random);
-repro::Schedule draw_schedule(Random& random);
+repro::Schedule draw_schedule(const repro::HeapSettings& settings, Random& random);
 repro::Fault draw_fault(Random& random);
 
 }  // namespace midden::fuzz

@@ -120,7 +120,7 @@ repro::Scenario generate(Target target, const repro::HeapSettings& settings, Ran
   repro::Scenario scenario;
   scenario.heap = settings;
   scenario.threads.resize(draw_thread_count(target, random));
-  if (scenario.threads.size() > 1) scenario.schedule = draw_schedule(random);
+  if (scenario.is_concurrent()) scenario.schedule = draw_schedule(settings, random);
   while (scenario.faults.size() < max_fuzzed_faults && random.one_in(5)) {
     scenario.faults.push_back(draw_fault(random));
   }

@@ -150,6 +150,40 @@ void fan_out(Writer& writer) {
   collect(writer);
 }
 
+// Many slots that lead to the same few objects, for helpers to race for.
+void fan_in(Writer& writer) {
+  const Root crowd = writer.make(Kind::array);
+  writer.add(writer.draw_shaped(Op::fill, crowd, Kind::object));
+  const Root source = writer.random().one_in(2) ? crowd : writer.make(Kind::array, {crowd});
+  up_to(4, writer, [&] {
+    const bool outwards = writer.random().one_in(2);
+    writer.add({.op = Op::copy,
+                .to = outwards ? source : crowd,
+                .from = outwards ? crowd : source,
+                .slot = writer.slot_of(outwards ? source : crowd),
+                .count = writer.random().skewed(63)});
+  });
+  collect(writer);
+}
+
+// A major that the pacer starts leaves its sweep, which the next allocations or pauses then meet.
+void paced_major(Writer& writer) {
+  const Root ballast = writer.spare();
+  const std::uint64_t growth_bytes = writer.settings().min_old_growth_bytes;
+  writer.add({.op = Op::list,
+              .to = ballast,
+              .count = writer.random().skewed(255),
+              .shape = Shape::anchored,
+              .length = writer.random().skewed(31)});
+  if (!writer.random().one_in(4)) drop(writer, ballast);
+  writer.add({.op = Op::charge,
+              .count = static_cast<std::uint32_t>(std::min<std::uint64_t>(
+                  growth_bytes + writer.settings().max_nursery_bytes, 1U << 20U))});
+  up_to(3, writer, [&] {
+    writer.add_preempted(writer.draw_shaped(Op::alloc, writer.spare({ballast}), Kind::object));
+  });
+}
+
 void share(Writer& writer) {
   const Root global = writer.spare_of(RootKind::global);
   if (writer.held_by(global).kind < Kind::writable) {
@@ -344,6 +378,8 @@ constexpr auto motifs = std::to_array<Motif>({
     {staggered_ages, {6, 3}},
     {knot, {6, 3}},
     {fan_out, {4, 2}},
+    {fan_in, {5, 2}},
+    {paced_major, {3, 2}},
     {share, {10, 4}},
     {fragment, {5, 5}},
     {weak_tangle, {8, 8}},

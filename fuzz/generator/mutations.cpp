@@ -127,8 +127,8 @@ void change_preemption(const Subject& subject) {
 }
 
 void change_schedule(const Subject& subject) {
-  if (subject.scenario.threads.size() > 1)
-    subject.scenario.schedule = draw_schedule(subject.random);
+  if (subject.scenario.is_concurrent())
+    subject.scenario.schedule = draw_schedule(subject.scenario.heap, subject.random);
 }
 
 void change_setting(const Subject& subject) {

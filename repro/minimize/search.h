@@ -40,7 +40,7 @@ class Search {
   std::uint64_t successes() const { return successes_; }
 
   // Whether another schedule could give the best scenario another outcome.
-  bool schedule_matters() const { return runs_on_fibers(flavour_) && best_.threads.size() > 1; }
+  bool schedule_matters() const { return runs_on_fibers(flavour_) && best_.is_concurrent(); }
 
   // Seeded by the input, so that one input has one result.
   std::uint64_t random() { return generator_(); }

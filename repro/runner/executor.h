@@ -35,6 +35,9 @@ class Executor {
   // safepoint may come while it is held.
   virtual void lock() = 0;
   virtual void unlock() = 0;
+  // The same for the slots of one object or two, so that threads on other objects run free.
+  virtual void lock_slots(const void* /*object*/, const void* /*other*/) {}
+  virtual void unlock_slots(const void* /*object*/, const void* /*other*/) {}
 
   // Only fibers care about the rest.
 
@@ -50,6 +53,23 @@ class Executor {
   // Mappings and scratch that the collector has not given back.
   virtual std::ptrdiff_t held_bytes() const { return 0; }
   virtual void add_counts_to(Exercise& /*exercise*/) const {}
+};
+
+class SlotLock {
+ public:
+  SlotLock(Executor& executor, const void* object) : SlotLock(executor, object, object) {}
+  SlotLock(Executor& executor, const void* object, const void* other)
+      : executor_(executor), object_(object), other_(other) {
+    executor_.lock_slots(object_, other_);
+  }
+  SlotLock(const SlotLock&) = delete;
+  SlotLock& operator=(const SlotLock&) = delete;
+  ~SlotLock() { executor_.unlock_slots(object_, other_); }
+
+ private:
+  Executor& executor_;
+  const void* object_;
+  const void* other_;
 };
 
 // The one that suits this flavour.

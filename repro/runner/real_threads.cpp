@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <future>
 #include <mutex>
@@ -10,6 +12,22 @@ namespace midden::repro {
 namespace {
 
 thread_local std::uint32_t this_thread_index = 0;
+
+// Fences order the processor, and TSan does not model them.
+class UnseenLock {
+ public:
+  void lock() {
+    while (locked_.exchange(true, std::memory_order_relaxed)) std::this_thread::yield();
+    std::atomic_thread_fence(std::memory_order_acquire);
+  }
+  void unlock() {
+    std::atomic_thread_fence(std::memory_order_release);
+    locked_.store(false, std::memory_order_relaxed);
+  }
+
+ private:
+  std::atomic<bool> locked_ = false;
+};
 
 class RealThreads final : public Executor {
  public:
@@ -41,17 +59,29 @@ class RealThreads final : public Executor {
   void wait() override { yield(); }
   void wake_waiters() override {}
 
-  // Fences order the processor, and TSan does not model them.
-  void lock() override {
-    while (locked_.exchange(true, std::memory_order_relaxed)) yield();
-    std::atomic_thread_fence(std::memory_order_acquire);
+  void lock() override { lock_.lock(); }
+  void unlock() override { lock_.unlock(); }
+
+  void lock_slots(const void* object, const void* other) override {
+    const auto [first, last] = stripes_of(object, other);
+    slot_locks_.at(first).lock();
+    if (last != first) slot_locks_.at(last).lock();
   }
-  void unlock() override {
-    std::atomic_thread_fence(std::memory_order_release);
-    locked_.store(false, std::memory_order_relaxed);
+  void unlock_slots(const void* object, const void* other) override {
+    const auto [first, last] = stripes_of(object, other);
+    slot_locks_.at(first).unlock();
+    if (last != first) slot_locks_.at(last).unlock();
   }
 
  private:
+  static constexpr std::size_t stripes = 251;
+
+  // In the order in which they are locked.
+  static std::pair<std::size_t, std::size_t> stripes_of(const void* object, const void* other) {
+    return std::minmax({reinterpret_cast<std::uintptr_t>(object) % stripes,
+                        reinterpret_cast<std::uintptr_t>(other) % stripes});
+  }
+
   void run_thread(std::uint32_t index) {
     this_thread_index = index;
     // Starting a thread takes longer than most scenarios do, so they would never overlap.
@@ -67,7 +97,8 @@ class RealThreads final : public Executor {
   std::function<void(std::uint32_t)> body_;
   std::atomic<std::size_t> started_ = 0;
   std::atomic<std::size_t> finished_ = 0;
-  std::atomic<bool> locked_ = false;
+  UnseenLock lock_;
+  std::array<UnseenLock, stripes> slot_locks_;
   std::once_flag concluded_;
   std::promise<std::optional<Finding>> result_;
 };

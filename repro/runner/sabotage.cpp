@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
-#include <mutex>
 
 #include "repro/runner/actor.h"
 
@@ -62,7 +61,7 @@ bool Actor::store_without_barrier(const Step& step) {
   if (member == nullptr) return false;
 
   const Word value = get(step.from);
-  const std::lock_guard lock(executor_);
+  const SlotLock lock(executor_, pointer_in(holder));
   record(event::Stored{holder, step.slot % slots, value});
   *reinterpret_cast<Word*>(member) = value;
   return true;

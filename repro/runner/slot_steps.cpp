@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <mutex>
 
 #include "repro/runner/actor.h"
 
@@ -87,7 +86,7 @@ void Actor::store(Word holder, std::size_t slot, Word value) {
   if (object.form().kind == Kind::weak) return;
   slot = object.form().kind == Kind::ephemeron ? value_slot : slot % slots;
 
-  const std::lock_guard lock(executor_);
+  const SlotLock lock(executor_, pointer_in(holder));
   record(event::Stored{holder, slot, value});
   object.store(mutator(), slot, value);
 }
@@ -97,7 +96,7 @@ Word Actor::load(Word holder, std::size_t slot) {
   if (slots == 0) return 0;
   slot %= slots;
 
-  const std::lock_guard lock(executor_);
+  const SlotLock lock(executor_, pointer_in(holder));
   const Word value = Object(pointer_in(holder)).load(slot);
   record(event::Loaded{holder, slot, value});
   return value;
@@ -113,7 +112,7 @@ void Actor::compare_and_swap(const Step& step) {
   const Word expected = get(step.with);
   const Word desired = get(step.from);
 
-  const std::lock_guard lock(executor_);
+  const SlotLock lock(executor_, pointer_in(holder));
   const Ticket ticket = world_->journal().take_ticket();
   Word seen = expected;
   const bool succeeded = member->compare_exchange(mutator(), seen, desired);
@@ -132,7 +131,7 @@ void Actor::copy(const Step& step) {
   const std::size_t count =
       std::min({std::size_t{step.count}, to.size() - to_slot, from.size() - from_slot});
 
-  const std::lock_guard lock(executor_);
+  const SlotLock lock(executor_, pointer_in(holder), pointer_in(source));
   record(event::Copied{holder, to_slot, source, from_slot, count});
   copy_members(mutator(), &to[to_slot], &from[from_slot], count);
 }

@@ -99,6 +99,9 @@ struct Scenario {
   std::vector<Probe> required;  // the run is vacuous unless each of these fires
   std::vector<Steps> threads;
 
+  // Whether anything can race, and so whether the schedule matters.
+  bool is_concurrent() const { return threads.size() > 1 || heap.helpers != 0; }
+
   bool operator==(const Scenario&) const = default;
 };
 

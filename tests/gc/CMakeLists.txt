@@ -8,12 +8,13 @@ function(midden_add_gc_tests flavour)
 endfunction()
 
 set(every_topic
+  helpers_test.cpp lazy_sweep_test.cpp
   identity_test.cpp inspection_test.cpp instruments_test.cpp memory_test.cpp misuse_test.cpp
   objects_test.cpp promotion_test.cpp reachability_test.cpp threads_test.cpp weak_order_test.cpp
   new_watch.cpp)
 midden_add_gc_tests(release ${every_topic} rejected.cpp)
 midden_add_gc_tests(checked ${every_topic})
-midden_add_gc_tests(tsan threads_test.cpp)
+midden_add_gc_tests(tsan helpers_test.cpp threads_test.cpp)
 
 add_executable(gc-scale-tests scale_test.cpp new_watch.cpp support.cpp)
 target_link_libraries(gc-scale-tests PRIVATE midden::gc GTest::gtest_main)

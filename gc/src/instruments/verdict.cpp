@@ -80,7 +80,8 @@ class Judge {
         text.append("\n  ").append(counter.heading);
         text.append(heading_columns - counter.heading.size(), ' ');
       }
-      text.append(" ").append(counter.name).append("=" + std::to_string(count(counter.name)));
+      text.append(" ").append(counter.name).append("=");
+      text.append(std::to_string(count(counter.name)));
     }
     return text + "\n";
   }
