@@ -34,13 +34,20 @@ jobs:
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: ci/nightly --out campaigns/nightly "$LANE"
+        # Short of the job's limit, which leaves time for the upload.
+        timeout-minutes: 315
         env:
           LANE: ${{ matrix.lane }}
       - if: always()
         uses: actions/upload-artifact@v4
         with:
           name: lane-${{ matrix.lane }}
-          path: campaigns/nightly/all
+          # The lane's own folder, which holds its findings even if it did not finish.
+          path: |
+            campaigns/nightly
+            !campaigns/nightly/all
+            !campaigns/nightly/*/build
+            !campaigns/nightly/*/work
           retention-days: 3
 
   report:
@@ -54,11 +61,12 @@ jobs:
       - uses: actions/download-artifact@v4
         with:
           pattern: lane-*
-          path: campaigns/lanes
-      - run: ci/setup campaign && ci/build midden-fuzz
-      - run: build/bin/midden-fuzz merge campaigns/lanes/* --out campaigns/nightly
+          path: campaigns/nightly
+          merge-multiple: true
+      # Fails if a lane is absent or unfinished.
+      - run: ci/nightly --merge --out campaigns/nightly
       - if: always()
         uses: actions/upload-artifact@v4
         with:
           name: nightly
-          path: campaigns/nightly
+          path: campaigns/nightly/all
