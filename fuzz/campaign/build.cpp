@@ -8,6 +8,7 @@
 
 #include "fuzz/folder/files.h"
 #include "repro/launch/launcher.h"
+#include "repro/report/report.h"
 
 namespace midden::fuzz {
 
@@ -29,10 +30,17 @@ void Build::require(std::span<const Lane> lanes) const {
   for (const Lane lane : lanes) {
     const bool is_built = exists(worker(lane));
     if (is_built && (is_quick(lane) || has_all_lanes())) continue;
-    throw std::runtime_error(fmt::format("the {} lane needs {}, which {}; run ci/build",
-                                         name_of(lane), worker(lane).string(),
-                                         is_built ? "is from an earlier build" : "is missing"));
+    throw std::runtime_error(
+        fmt::format("the {} lane needs {}, which {}; {}", name_of(lane), worker(lane).string(),
+                    is_built ? "is from an earlier build" : "is missing", remedy()));
   }
+}
+
+// No rebuild reaches a campaign's copy.
+std::string Build::remedy() const {
+  const Folder around(root_.parent_path());
+  if (around.build() != root_ || !exists(around.manifest())) return "run ci/build";
+  return fmt::format("delete {} to use the current build", repro::shell_word(root_.string()));
 }
 
 Build Build::copy_to(const fs::path& root, std::span<const Lane> lanes) const {

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <span>
+#include <string>
 #include <utility>
 
 #include "fuzz/folder/summary.h"
@@ -26,6 +27,9 @@ class Build {
   bool has_all_lanes() const;
   // Throws std::runtime_error, with the remedy, unless it has these lanes.
   void require(std::span<const Lane> lanes) const;
+
+  // What to tell a user whose trouble is with these programs.
+  std::string remedy() const;
 
   // Replaces `root` by a copy of what these lanes need, which no rebuild can touch.
   Build copy_to(const std::filesystem::path& root, std::span<const Lane> lanes) const;

@@ -82,7 +82,7 @@ class Campaign {
     take_sample();
     checkpoint();
     summary_.state = record().state;
-    summary_.unexamined = unexamined_inputs(summary_.folder).size();
+    summary_.unexamined = unexamined_deaths(summary_.folder).size();
     return summary_;
   }
 
@@ -110,7 +110,7 @@ class Campaign {
 
   void examine_leftovers() {
     for (const std::filesystem::path& remains : entries_of(summary_.folder.unexamined())) {
-      if (const Death death = read_remains(remains); death.input) {
+      if (const Death death = read_remains(remains); !entries_of(remains).empty()) {
         examine(death);
       } else {
         remove_all(remains);  // that worker was killed with its campaign
@@ -141,10 +141,7 @@ class Campaign {
   }
 
   void examine(const Death& death) {
-    if (has_found_enough()) {
-      remove_all(death.remains);
-      return;
-    }
+    if (has_found_enough()) return;  // it may be another bug, so it waits for a later run
     activity_ = fmt::format("{}: replaying a failure", name_of(death.lane));
     const Clock::time_point start = Clock::now();
     const Case& found = triage_.examine(death, time_before_ + elapsed());

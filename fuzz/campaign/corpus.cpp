@@ -47,10 +47,17 @@ void Corpus::prune(const Tally& tally) const {
   }
 }
 
-void Corpus::evict(std::string_view input) const {
+void Corpus::evict(std::string_view input, const fs::path& refuge) const {
   for (const fs::path& file : initial_) {
     std::error_code pruned;
-    if (file_size(file, pruned) == input.size() && read_if_present(file) == input) remove(file);
+    if (file_size(file, pruned) != input.size() || read_if_present(file) != input) continue;
+    if (is_named_by_libfuzzer(file)) {
+      remove(file);
+      continue;
+    }
+    fs::path kept = created(refuge) / file.filename();
+    while (exists(kept)) kept += '+';
+    rename(file, kept);
   }
 }
 

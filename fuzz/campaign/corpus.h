@@ -30,7 +30,8 @@ class Corpus {
   // Once the worker has ended, having run this much. Does nothing unless it got through the corpus.
   void prune(const Tally& tally) const;
   // Removes the input that a worker died on, which would kill every later worker as it starts.
-  void evict(std::string_view input) const;
+  // A file that a user named is moved into `refuge`.
+  void evict(std::string_view input, const std::filesystem::path& refuge) const;
 
  private:
   std::filesystem::path inputs_;

@@ -3,14 +3,60 @@
 #include <fmt/core.h>
 
 #include <cstdlib>
+#include <nlohmann/json.hpp>
 #include <stdexcept>
 
 #include "fuzz/folder/files.h"
+#include "fuzz/folder/summary_json.h"
+#include "fuzz/report/words.h"
 
 namespace midden::fuzz {
+namespace {
+
+std::filesystem::path log_in(const std::filesystem::path& remains) { return remains / "log.txt"; }
+std::filesystem::path exit_in(const std::filesystem::path& remains) {
+  return remains / "exit.json";
+}
+
+void read_exit(Death& death) {
+  const std::optional<std::string> text = read_if_present(exit_in(death.remains));
+  if (!text) return;
+  try {
+    const Json json = Json::parse(*text);
+    death.status = repro::ExitStatus{.code = json.value("code", 0),
+                                     .signal = json.value("signal", 0),
+                                     .out_of_memory = json.value("out_of_memory", false)};
+    death.hung = json.value("hung", false);
+    death.memory_limit_bytes = json.at("memory_limit_bytes").get<std::size_t>();
+  } catch (const Json::exception& error) {
+    throw std::runtime_error(
+        fmt::format("{} is damaged: {}", exit_in(death.remains).string(), error.what()));
+  }
+}
+
+}  // namespace
 
 std::filesystem::path remains_of(const Assignment& assignment, const Folder& folder) {
   return folder.unexamined() / fmt::format("{}.{}", name_of(assignment.lane), assignment.seed);
+}
+
+std::optional<std::filesystem::path> input_in(const std::filesystem::path& remains) {
+  for (const std::filesystem::path& file : entries_of(remains)) {
+    if (file.extension() == ".scn" && file != FindingFolder{remains}.rechecked()) return file;
+  }
+  return std::nullopt;
+}
+
+void store_remains(const Death& death) {
+  write_atomically(log_in(death.remains), abridged(death.log, max_log_bytes));
+  if (!death.status) return;
+  const Json json{
+      {"code", death.status->code},
+      {"signal", death.status->signal},
+      {"out_of_memory", death.status->out_of_memory},
+      {"hung", death.hung},
+      {"memory_limit_bytes", death.memory_limit_bytes.value_or(repro::default_memory_limit_bytes)}};
+  write_atomically(exit_in(death.remains), json.dump() + '\n');
 }
 
 Death read_remains(const std::filesystem::path& remains) {
@@ -20,15 +66,16 @@ Death read_remains(const std::filesystem::path& remains) {
         fmt::format("{}: expected a folder named LANE.SEED", remains.string()));
   }
   Death death{.lane = *lane, .remains = remains};
-  const std::vector<std::filesystem::path> inputs = entries_of(remains);
-  if (inputs.empty()) return death;
+  death.log = read_if_present(log_in(remains)).value_or("");
+  read_exit(death);
+  const std::optional<std::filesystem::path> input = input_in(remains);
+  if (!input) return death;
 
-  death.input = read_if_present(inputs.front());
+  death.input = read_if_present(*input);
   if (lane == Lane::properties) {
     // midden-props names a counterexample after its property.
     const std::string seed = remains.extension().string().substr(1);
-    death.batch = {inputs.front().stem(), std::strtoull(seed.c_str(), nullptr, 10),
-                   cases_per_batch};
+    death.batch = {input->stem(), std::strtoull(seed.c_str(), nullptr, 10), cases_per_batch};
   }
   return death;
 }

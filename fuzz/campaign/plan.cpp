@@ -39,6 +39,19 @@ Agenda settle_agenda(Agenda asked, const std::optional<Agenda>& unfinished, cons
   return asked;
 }
 
+Limits settle_limits(const Limits& asked, const Limits& stored) {
+  const auto either = [&](auto limit) { return asked.*limit ? asked.*limit : stored.*limit; };
+  return {either(&Limits::jobs), either(&Limits::worker_memory_bytes),
+          either(&Limits::min_free_disk_bytes)};
+}
+
+Resources resources_within(const Limits& limits) {
+  const Resources usual;
+  return {limits.jobs.value_or(repro::usable_cores()),
+          limits.worker_memory_bytes.value_or(usual.worker_memory_bytes),
+          limits.min_free_disk_bytes.value_or(usual.min_free_disk_bytes)};
+}
+
 Plan plan_the_rest(const Agenda& agenda, const Summary& so_far, Resources resources,
                    std::uint32_t seed) {
   Plan plan{.lanes = agenda.lanes,

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "fuzz/folder/agenda.h"
+#include "fuzz/folder/limits.h"
 #include "fuzz/folder/summary.h"
 #include "repro/launch/launcher.h"
 
@@ -41,6 +42,10 @@ struct Plan {
 // other bounds. `idle_time` is the bound if there is no other.
 Agenda settle_agenda(Agenda asked, const std::optional<Agenda>& unfinished, const Summary& so_far,
                      std::chrono::seconds idle_time = default_time);
+
+// Fills in what the user left out of `asked` this time.
+Limits settle_limits(const Limits& asked, const Limits& stored);
+Resources resources_within(const Limits& limits);
 
 Plan plan_the_rest(const Agenda& agenda, const Summary& so_far, Resources resources,
                    std::uint32_t seed);

@@ -21,7 +21,6 @@ constexpr std::chrono::minutes minimize_limit{2};
 constexpr std::chrono::seconds loose_minimize_limit{30};
 // A race need not show at once.
 constexpr unsigned replays_on_real_threads = 20;
-constexpr std::size_t max_log_bytes = 256U << 10U;
 
 std::optional<repro::ScenarioFile> input_of(const Death& death) {
   if (!death.input) return std::nullopt;
@@ -54,6 +53,10 @@ repro::Finding finding_in(std::string_view log, const Death& death) {
   return finding_signed("unexplained", {"the campaign was killed before it read the worker's log"});
 }
 
+bool is_more_telling(const Case& fresh, const Case& unconfirmed) {
+  return fresh.confirmed || (fresh.original_steps && !unconfirmed.original_steps);
+}
+
 bool awaits_minimizing(const Case& found) {
   return found.confirmed && !found.batch && found.original_steps && found.shrinks_to.empty();
 }
@@ -70,8 +73,9 @@ const Case& Triage::examine(const Death& death, Seconds elapsed) {
   fresh.found_after = is_new ? elapsed : known->found_after;
   fresh.count = is_new ? 1 : known->count + 1;
 
-  // An input that replays is worth more than an earlier one that did not.
-  if (is_new || (fresh.confirmed && !known->confirmed)) {
+  // An input that replays is worth more than an earlier one that did not, and any is more than
+  // none.
+  if (is_new || (!known->confirmed && is_more_telling(fresh, *known))) {
     created(fresh.folder.path);
     if (fresh.original_steps) write_atomically(fresh.folder.original(), death.input.value_or(""));
     store(failure);
@@ -86,7 +90,10 @@ const Case& Triage::examine(const Death& death, Seconds elapsed) {
 }
 
 Triage::Failure Triage::diagnose(const Death& death) {
-  Case found{.lane = death.lane, .flavour = info_of(death.lane).flavour};
+  Case found{.lane = death.lane,
+             .flavour = info_of(death.lane).flavour,
+             .memory_limit_bytes =
+                 death.memory_limit_bytes.value_or(site_.supervision.memory_limit_bytes)};
   const std::optional<repro::ScenarioFile> file = input_of(death);
   if (!file) return diagnose_unreplayable(death, found);
   found.original_steps = repro::step_count(file->scenario);

@@ -25,6 +25,8 @@ constexpr std::uint32_t max_shuffle_seed = 99'999;  // GoogleTest's
 Worker::Worker(const Assignment& assignment, const Site& site)
     : assignment_(assignment),
       remains_(created(remains_of(assignment, site.folder))),
+      refuge_(site.folder.evicted(assignment.lane)),
+      memory_limit_bytes_(site.supervision.memory_limit_bytes),
       scratch_(site.folder.work() / remains_.filename()),
       tally_(tally_path()) {
   if (assignment.lane != Lane::properties) {
@@ -46,7 +48,15 @@ Worker::~Worker() {
 void Worker::watch() {
   if (status_ || !process_) return;
   status_ = process_->wait_for({});
-  if (!status_) stop_if_hung();
+  if (!status_) {
+    stop_if_hung();
+    return;
+  }
+  // One batch in which a property's subject was rare is no failure. It only adds no property held.
+  const bool was_vacuous = assignment_.lane == Lane::properties &&
+                           status_->code == repro::exit_status_of(repro::Verdict::vacuous);
+  if (status_->succeeded() || was_vacuous) return;
+  record_death(*status_, process_->take_output() + process_->take_errors());
 }
 
 void Worker::stop_if_hung() {
@@ -57,24 +67,27 @@ void Worker::stop_if_hung() {
   last_progress_ = Clock::now();
 }
 
-std::optional<Death> Worker::conclude() {
-  if (!status_ || !process_) return std::nullopt;
-  // One batch in which a property's subject was rare is no failure. It only adds no property held.
-  const bool was_vacuous = assignment_.lane == Lane::properties &&
-                           status_->code == repro::exit_status_of(repro::Verdict::vacuous);
-  if (corpus_) corpus_->prune(tally());
-  if (status_->succeeded() || was_vacuous) return std::nullopt;
-
+// At once, since the campaign may be busy for minutes, and be killed before it concludes this.
+void Worker::record_death(repro::ExitStatus status, std::string log) {
   // libFuzzer saves nothing after SIGKILL, or when a sanitiser crashes in the middle of its report.
-  if (const std::string input = tally_.read_input(); !input.empty() && is_empty(remains_)) {
+  if (const std::string input = tally_.read_input(); !input.empty() && !input_in(remains_)) {
     write_atomically(input_path(), input);
   }
   Death death = read_remains(remains_);
-  death.status = status_;
-  death.log = process_->take_output() + process_->take_errors();
+  death.status = status;
+  death.log = std::move(log);
   death.hung = hung_ || death.log.find("libFuzzer: timeout") != std::string::npos;
-  if (corpus_ && death.input) corpus_->evict(*death.input);
-  return death;
+  death.memory_limit_bytes = memory_limit_bytes_;
+  // A worker that cannot start says nothing of the collector.
+  if (tally().scenarios != 0) store_remains(death);
+  death_ = std::move(death);
+}
+
+std::optional<Death> Worker::conclude() {
+  if (!status_) return std::nullopt;
+  if (corpus_) corpus_->prune(tally());
+  if (corpus_ && death_ && death_->input) corpus_->evict(*death_->input, refuge_);
+  return death_;
 }
 
 repro::Command Worker::command(const Site& site) const {

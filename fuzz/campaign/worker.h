@@ -37,7 +37,8 @@ class Worker {
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
 
-  // Call often: it drains the worker's output, and stops one that has hung or grown too big.
+  // Call often: it drains the worker's output, stops one that has hung or grown too big, and stores
+  // what a dead one has left.
   void watch();
   bool has_ended() const { return status_.has_value(); }
   // Once it has ended: tidies its corpus, and gives its death unless it ended in good order.
@@ -58,14 +59,18 @@ class Worker {
   std::vector<std::string> libfuzzer_arguments() const;
   std::vector<std::string> property_arguments() const;
   void stop_if_hung();
+  void record_death(repro::ExitStatus status, std::string log);
 
   Assignment assignment_;
   std::filesystem::path remains_;
+  std::filesystem::path refuge_;  // for a user's seed that kills it
+  std::size_t memory_limit_bytes_;
   TemporaryFolder scratch_;
   std::optional<Corpus> corpus_;  // null for the properties
   repro::SharedTally tally_;
   std::optional<repro::Process> process_;
   std::optional<repro::ExitStatus> status_;
+  std::optional<Death> death_;
 
   Clock::time_point started_ = Clock::now();
   Clock::time_point last_progress_ = started_;

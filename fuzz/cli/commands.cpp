@@ -30,13 +30,25 @@ Folder folder_or_default(const std::optional<fs::path>& path, std::uint32_t seed
   return Folder(path.value_or(fs::path("campaigns") / name_for_now(seed)));
 }
 
+// Gives its path, or an empty one if it cannot be written. The verdict does not rest on it.
+fs::path try_to_write_page(const Summary& summary, const Build& build) {
+  try {
+    write_atomically(summary.folder.page(), print_page(summary, build));
+    return summary.folder.page();
+  } catch (const std::runtime_error& error) {
+    say(fmt::format("warning: {}; `midden-fuzz report --html FILE` writes the page elsewhere",
+                    error.what()));
+    return {};
+  }
+}
+
 repro::Verdict present(const Summary& summary, const fs::path& page, Format format) {
   if (format == Format::text) {
     print_result(describe_summary(summary, page));
   } else {
     Json json = json_of(summary, {});
     json["folder"] = summary.folder.path();
-    json["page"] = page;
+    json["page"] = page.empty() ? Json() : Json(page);
     print_result(repro::print_json(json) + '\n');
   }
   return summary.verdict();
@@ -44,7 +56,14 @@ repro::Verdict present(const Summary& summary, const fs::path& page, Format form
 
 Agenda agenda_for(const RunRequest& request, const Folder& folder) {
   const Summary so_far = exists(folder.manifest()) ? load_summary(folder) : Summary{};
-  return settle_agenda(request.agenda, load_agenda(folder), so_far,
+  const std::optional<Agenda> unfinished = load_agenda(folder);
+  const bool is_bounded = request.agenda.time || request.agenda.scenarios;
+  if (request.must_exist && !unfinished && !is_bounded && so_far.unexamined == 0) {
+    throw std::runtime_error(
+        fmt::format("nothing is left to resume in {}; to fuzz for longer, give --time",
+                    folder.path().string()));
+  }
+  return settle_agenda(request.agenda, unfinished, so_far,
                        request.must_exist ? std::chrono::seconds{} : default_time);
 }
 
@@ -67,11 +86,27 @@ void announce(const Plan& plan, const Summary& so_far) {
                   so_far.folder.path().string()));
 }
 
-Summary run_in(const Folder& folder, const RunRequest& request) {
+void mark_finished(Summary& summary, const Agenda& agenda) {
+  const Folder& folder = summary.folder;
+  // Only fuzzing makes up for a part that was cut short.
+  if (agenda.time != std::chrono::seconds{}) summary.unfinished_parts.clear();
+  store_unfinished_parts(folder, summary.unfinished_parts);
+  if (!summary.unfinished_parts.empty()) summary.state = State::interrupted;
+  remove(folder.agenda());
+}
+
+struct RunResult {
+  Summary summary;
+  fs::path page;
+};
+
+RunResult run_in(const Folder& folder, const RunRequest& request) {
   const Claim claim(folder);
   const Agenda agenda = agenda_for(request, folder);
   std::optional<Build> build = own_build_of(folder);
+  const Limits limits = settle_limits(request.limits, load_limits(folder));
   try {
+    store_limits(folder, limits);
     if (!build) {
       remove_all(folder.build());  // a finished campaign's, which the new agenda must not adopt
       store_agenda(folder, agenda);
@@ -79,21 +114,23 @@ Summary run_in(const Folder& folder, const RunRequest& request) {
     }
     store_agenda(folder, agenda);
     const Summary so_far = load_summary(folder);
-    const Plan plan = plan_the_rest(agenda, so_far, request.resources, request.seed);
+    const Plan plan = plan_the_rest(agenda, so_far, resources_within(limits), request.seed);
     announce(plan, so_far);
-    const Summary summary = run_campaign(plan, *build, claim, so_far);
+    Summary summary = run_campaign(plan, *build, claim, so_far);
 
-    write_atomically(folder.page(), print_page(summary, *build));
-    if (summary.state == State::finished) {
-      remove(folder.agenda());
-      // Findings may need the very programs that showed them.
-      if (summary.cases.empty()) remove_all(folder.build());
-    }
-    return summary;
+    const bool is_finished = summary.state == State::finished;
+    if (is_finished) mark_finished(summary, agenda);
+    const fs::path page = try_to_write_page(summary, *build);
+    // Findings may need the very programs that showed them.
+    if (is_finished && summary.cases.empty()) remove_all(folder.build());
+    return {summary, page};
   } catch (const std::runtime_error& error) {
+    const std::string remedy =
+        build ? fmt::format("\nIf the campaign's own programs are at fault, {}.", build->remedy())
+              : "";
     throw std::runtime_error(
-        fmt::format("{}\nNothing is lost. Once that is put right: midden-fuzz resume {}",
-                    error.what(), repro::shell_word(folder.path().string())));
+        fmt::format("{}{}\nNothing is lost. Once that is put right: midden-fuzz resume {}",
+                    error.what(), remedy, repro::shell_word(folder.path().string())));
   }
 }
 
@@ -126,10 +163,15 @@ repro::Verdict run_command(const RunRequest& request, Format format) {
   const Build build = own_build_of(folder).value_or(Build::current());
   build.require(agenda_for(request, folder).lanes);
   if (!equivalent(build.tool(), Build::current().tool())) {
-    repro::replace_process({.program = build.tool(), .arguments = request.command_line});
+    try {
+      repro::replace_process({.program = build.tool(), .arguments = request.command_line});
+    } catch (const std::runtime_error& error) {
+      throw std::runtime_error(fmt::format("{}; {}", error.what(), build.remedy()));
+    }
   }
   catch_signals();
-  return present(run_in(folder, request), folder.page(), format);
+  const RunResult result = run_in(folder, request);
+  return present(result.summary, result.page, format);
 }
 
 void list_lanes(const RunRequest& request) {
@@ -147,9 +189,9 @@ repro::Verdict report_command(const ReportRequest& request, Format format) {
       throw std::runtime_error("--coverage needs all that ci/build builds");
     summary.line_coverage = measure_line_coverage({summary.folder, build, {}});
   }
-  const fs::path page = request.page.value_or(summary.folder.page());
-  write_atomically(page, print_page(summary, build));
-  return present(summary, page, format);
+  if (!request.page) return present(summary, try_to_write_page(summary, build), format);
+  write_atomically(*request.page, print_page(summary, build));
+  return present(summary, *request.page, format);
 }
 
 repro::Verdict recheck_command(const RecheckRequest& request, Format format) {
@@ -159,10 +201,16 @@ repro::Verdict recheck_command(const RecheckRequest& request, Format format) {
     progress.show("rechecking " + printable(found.signature()));
   };
   std::vector<BugRecheck> results;
-  for (const Bug& bug : bugs_to_recheck(request)) {
-    results.push_back(recheck(bug, Build::current(), options));
+  const auto add = [&](BugRecheck result) {
     progress.clear();
-    if (format == Format::text) print_result(describe_recheck(results.back()));
+    if (format == Format::text) print_result(describe_recheck(result));
+    results.push_back(std::move(result));
+  };
+  for (const Bug& bug : bugs_to_recheck(request)) add(recheck(bug, Build::current(), options));
+  if (request.findings.empty()) {
+    for (const fs::path& remains : unexamined_deaths(Folder(request.folder))) {
+      add(recheck_unexamined(remains, Build::current(), options));
+    }
   }
   print_result(format == Format::json ? print_recheck_json(results, options.seed)
                                       : describe_recheck_verdict(results, options.seed));

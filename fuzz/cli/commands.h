@@ -18,7 +18,7 @@ enum class Format : std::uint8_t { text, json };
 
 struct RunRequest {
   Agenda agenda;  // as much of one as the flags give
-  Resources resources;
+  Limits limits;
   std::uint32_t seed = 0;
   std::optional<std::filesystem::path> folder;
   bool must_exist = false;                // as `resume` has it

@@ -12,7 +12,6 @@
 #include "fuzz/campaign/console.h"
 #include "fuzz/campaign/duration.h"
 #include "fuzz/cli/commands.h"
-#include "repro/launch/process.h"
 #include "repro/report/report.h"
 
 namespace midden::fuzz {
@@ -33,13 +32,15 @@ constexpr const char* examples = R"(Examples:
 Exit status: 0 pass, 1 fail, 2 bad usage or input, 3 vacuous (a lane exercised nothing).
 See docs/campaigns.md.)";
 
-// A variable left over from debugging would change what every worker tests.
+// A variable left over from debugging would change what every worker tests, or turn a detector off.
 void drop_instrument_variables() {
   std::vector<std::string> names;
   for (char* const* entry = environ; *entry != nullptr; ++entry) {
     const std::string_view assignment = *entry;
-    if (assignment.starts_with("MIDDEN_") && !assignment.starts_with("MIDDEN_BUILD_DIR=")) {
-      names.emplace_back(assignment.substr(0, assignment.find('=')));
+    const std::string_view name = assignment.substr(0, assignment.find('='));
+    if ((name.starts_with("MIDDEN_") && name != "MIDDEN_BUILD_DIR") ||
+        name.ends_with("SAN_OPTIONS")) {
+      names.emplace_back(name);
     }
   }
   for (const std::string& name : names) ::unsetenv(name.c_str());
@@ -91,11 +92,12 @@ void add_lanes(CLI::App& command, Agenda& agenda) {
 }
 
 template <class Bytes>
-void add_mib_option(CLI::App& command, const char* name, Bytes& bytes, std::string_view meaning) {
+void add_mib_option(CLI::App& command, const char* name, std::optional<Bytes>& bytes, Bytes usual,
+                    std::string_view meaning) {
   command
       .add_option_function<Bytes>(
           name, [&bytes](Bytes mib) { bytes = mib << 20U; },
-          fmt::format("{} (default: {})", meaning, bytes >> 20U))
+          fmt::format("{} (default: {})", meaning, usual >> 20U))
       ->check(CLI::Range(std::int64_t{1}, max_mib))
       ->option_text("MIB");
 }
@@ -103,13 +105,13 @@ void add_mib_option(CLI::App& command, const char* name, Bytes& bytes, std::stri
 void add_run_options(CLI::App& command, RunRequest& request) {
   add_bounds(command, request.agenda);
   add_lanes(command, request.agenda);
-  command.add_option("--jobs", request.resources.jobs, "Workers at once (default: one per core)")
+  command.add_option("--jobs", request.limits.jobs, "Workers at once (default: one per core)")
       ->check(CLI::Range(std::size_t{1}, max_jobs))
       ->option_text("N");
-  add_mib_option(command, "--worker-memory", request.resources.worker_memory_bytes,
-                 "A worker that grows past this is a finding");
-  add_mib_option(command, "--min-free-disk", request.resources.min_free_disk_bytes,
-                 "Stop when less than this is free");
+  add_mib_option(command, "--worker-memory", request.limits.worker_memory_bytes,
+                 Resources{}.worker_memory_bytes, "A worker that grows past this is a finding");
+  add_mib_option(command, "--min-free-disk", request.limits.min_free_disk_bytes,
+                 Resources{}.min_free_disk_bytes, "Stop when less than this is free");
   command.add_option("--seed", request.seed, "Where the random choices start (default: anywhere)")
       ->option_text("S");
 }
@@ -124,7 +126,6 @@ class Tool {
   Tool() {
     app_.footer(examples);
     app_.require_subcommand(1);
-    run_.resources.jobs = repro::usable_cores();
     run_.seed = std::random_device()();
     recheck_.options.seed = std::random_device()();
     add_run();

@@ -76,7 +76,11 @@ std::optional<std::string> Case::replay_command(const std::filesystem::path& dir
   if (batch) return batch->command();
   const std::optional<std::filesystem::path> file = scenario();
   if (!file) return std::nullopt;
-  std::string command = repro::replay_command(name_from(directory, *file), flavour);
+  return command_to_replay(name_from(directory, *file));
+}
+
+std::string Case::command_to_replay(const std::string& file) const {
+  std::string command = repro::replay_command(file, flavour);
   if (repro::runs_on_fibers(flavour)) return command;
   return fmt::format("{} --repeat {}", command, repeats_on_real_threads);
 }

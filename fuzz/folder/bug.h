@@ -39,6 +39,7 @@ struct Case {
   repro::Flavour flavour = repro::Flavour::checked;  // in which it replays
   // For a property's own assertion, which its scenario alone does not break.
   std::optional<PropertyBatch> batch{};
+  std::optional<std::size_t> memory_limit_bytes{};  // that it was found under; null if unrecorded
   Seconds found_after{};
   std::uint64_t count = 0;
   bool confirmed = false;                        // it failed again in a fresh process
@@ -52,6 +53,8 @@ struct Case {
   std::optional<std::filesystem::path> scenario() const;
   // For a shell in `directory`, or in the current one if that is empty. Null if it has no input.
   std::optional<std::string> replay_command(const std::filesystem::path& directory) const;
+  // Likewise, for any of its files.
+  std::string command_to_replay(const std::string& file) const;
 };
 
 // Whether `a` is the better one to show: confirmed, minimised, and shorter.

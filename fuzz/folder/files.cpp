@@ -9,6 +9,7 @@
 #include <fstream>
 #include <iterator>
 #include <random>
+#include <stdexcept>
 #include <system_error>
 
 #include "repro/launch/descriptor.h"
@@ -36,6 +37,11 @@ bool write_durably(const fs::path& path, std::string_view contents) {
 }  // namespace
 
 void write_atomically(const fs::path& path, std::string_view contents) {
+  std::error_code absent;
+  if (const fs::file_status old = fs::symlink_status(path, absent);
+      exists(old) && !is_regular_file(old)) {
+    throw std::runtime_error(fmt::format("cannot write {}: it is not a plain file", path.string()));
+  }
   // A campaign and a report may write the same page at once.
   const fs::path draft = fmt::format("{}.{}{}", path.string(), ::getpid(), draft_extension);
   if (write_durably(draft, contents) && ::rename(draft.c_str(), path.c_str()) == 0) return;

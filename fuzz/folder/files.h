@@ -12,6 +12,7 @@
 namespace midden::fuzz {
 
 // A reader, even after a kill or a power cut, sees the old contents or the new and never a mixture.
+// Replaces nothing but a plain file.
 void write_atomically(const std::filesystem::path& path, std::string_view contents);
 
 // Null unless the path names a plain file.

@@ -44,13 +44,16 @@ class Folder {
   std::filesystem::path uncommitted_change(std::string_view patch) const;
   std::filesystem::path corpora() const { return path_ / "corpus"; }
   std::filesystem::path corpus(Lane lane) const { return corpora() / name_of(lane); }
+  std::filesystem::path evicted(Lane lane) const { return path_ / "evicted" / name_of(lane); }
   std::filesystem::path findings() const { return path_ / "findings"; }
   FindingFolder finding(std::string_view invariant, std::string_view signature) const;
   std::filesystem::path line_coverage() const { return path_ / "coverage.json"; }
+  std::filesystem::path unfinished_parts() const { return path_ / "unfinished-parts.json"; }
   std::filesystem::path page() const { return path_ / "report.html"; }
 
   // What a campaign needs to go on from where it stopped.
   std::filesystem::path agenda() const { return path_ / "agenda.json"; }
+  std::filesystem::path limits() const { return path_ / "limits.json"; }
   std::filesystem::path build() const { return path_ / "build"; }
   std::filesystem::path unexamined() const { return path_ / "unexamined"; }
 

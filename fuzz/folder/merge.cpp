@@ -1,6 +1,9 @@
 #include "fuzz/folder/merge.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <map>
 #include <stdexcept>
 
 #include "fuzz/folder/claim.h"
@@ -24,15 +27,65 @@ void add_files(const fs::path& from, const fs::path& to) {
   }
 }
 
+// Added to a name that something else has taken.
+constexpr char namesake_mark = '+';
+
+std::map<fs::path, std::string> contents_of(const fs::path& folder) {
+  std::map<fs::path, std::string> contents;
+  for (const fs::path& file : entries_of(folder)) {
+    contents[file.filename()] = read_if_present(file).value_or("");
+  }
+  return contents;
+}
+
+// Workers on two machines may have had the same seed.
+void add_unexamined(const Folder& part, const Folder& whole) {
+  for (const fs::path& remains : unexamined_deaths(part)) {
+    fs::path copy = whole.unexamined() / remains.filename();
+    while (exists(copy) && contents_of(copy) != contents_of(remains)) copy += namesake_mark;
+    add_files(remains, copy);
+  }
+}
+
+// A name alone will not do: in older folders, it is only a second and a seed.
+std::string identity_of(const RunRecord& run) {
+  std::string identity = run.name.substr(0, run.name.find(namesake_mark));
+  for (const LaneSummary& lane : run.lanes) identity += fmt::format(" {}", name_of(lane.lane));
+  return fmt::format("{} {} {}{}", identity, run.jobs, run.source.commit, run.source.uncommitted);
+}
+
 void add_runs(const Summary& part, const Summary& whole) {
   for (const RunRecord& run : part.runs) {
-    const auto known = std::ranges::find(whole.runs, run.name, &RunRecord::name);
-    if (known != whole.runs.end() && known->elapsed > run.elapsed) continue;
+    const auto known = std::ranges::find(whole.runs, identity_of(run), identity_of);
+    const bool is_new = known == whole.runs.end();
+    if (!is_new && known->elapsed > run.elapsed) continue;
+    std::string name = is_new ? run.name : known->name;
+    while (is_new && exists(whole.folder.run_record(name))) name += namesake_mark;
     // Byte for byte, which keeps whatever a later release has recorded.
     created(whole.folder.runs());
-    write_atomically(whole.folder.run_record(run.name),
+    write_atomically(whole.folder.run_record(name),
                      read_if_present(part.folder.run_record(run.name)).value_or(""));
   }
+}
+
+// Among other parts' runs, one that was cut short cannot be told from one that was then resumed.
+void note_if_unfinished(const Summary& part, const Summary& whole) {
+  const std::string name = canonical(part.folder.path()).filename();
+  std::vector<UnfinishedPart> notes = whole.unfinished_parts;
+  std::erase_if(notes, [&](const UnfinishedPart& earlier) {
+    if (earlier.last_run.empty()) return earlier.name == name;
+    return std::ranges::count(part.runs, earlier.last_run, identity_of) != 0;
+  });
+  for (const UnfinishedPart& inner : part.unfinished_parts) {
+    if (std::ranges::count(notes, inner) == 0) notes.push_back(inner);
+  }
+  const bool is_cut_short = part.unfinished_parts.empty() && !part.runs.empty() &&
+                            part.runs.back().state != State::finished;
+  if (is_cut_short || exists(part.folder.agenda())) {
+    notes.push_back({name, part.runs.empty() ? "" : identity_of(part.runs.back())});
+  }
+  std::ranges::sort(notes, {}, &UnfinishedPart::name);
+  store_unfinished_parts(whole.folder, notes);
 }
 
 void add_cases(const Summary& part, const Summary& whole) {
@@ -78,10 +131,13 @@ void merge_folders(std::span<const Folder> parts, const Folder& into) {
     throw std::runtime_error(into.path().string() +
                              " is unfinished; resume it first, or merge it into a new folder");
   }
+  const Summary before = load_summary(into);
+  note_if_unfinished(before, before);
   for (const Summary& part : summaries) {
     if (equivalent(part.folder.path(), into.path())) continue;
     const Summary whole = load_summary(into);
-    add_files(part.folder.unexamined(), into.unexamined());
+    note_if_unfinished(part, whole);
+    add_unexamined(part.folder, into);
     add_cases(part, whole);
     add_files(part.folder.sources(), into.sources());
     add_files(part.folder.corpora(), into.corpora());

@@ -73,6 +73,16 @@ LaneSummary lane_from(const Json& json, Lane lane) {
           .features = count_at(json, "features")};
 }
 
+// Each finding of a run's record, and each variant.
+std::vector<Json> sightings_in(const Json& run) {
+  std::vector<Json> sightings;
+  for (const Json& bug : run.at("findings")) {
+    sightings.push_back(bug);
+    for (const Json& variant : bug.value("variants", Json::array())) sightings.push_back(variant);
+  }
+  return sightings;
+}
+
 RunRecord run_from(const Json& json) {
   RunRecord run{.started = text_at(json, "started"),
                 .seed = json.value("seed", 0U),
@@ -89,11 +99,8 @@ RunRecord run_from(const Json& json) {
     run.history.push_back({seconds_at(sample, "seconds"), count_at(sample, "collections"),
                            count_at(sample, "probes_fired"), count_at(sample, "features")});
   }
-  for (const Json& bug : json.at("findings")) {
-    Json cases = bug.value("variants", Json::array());
-    cases.push_back(bug);
-    for (const Json& each : cases)
-      run.sightings[text_at(each, "signature")] = count_at(each, "count");
+  for (const Json& each : sightings_in(json)) {
+    run.sightings[text_at(each, "signature")] = count_at(each, "count");
   }
   return run;
 }
@@ -108,6 +115,7 @@ Case case_from(const Json& json) {
              .line = optional_at<std::uint32_t>(json, "line"),
              .lane = lane_named(text_at(json, "target")).value_or(Lane::midgc),
              .flavour = choice_at<repro::Flavour>(json, "flavour", repro::flavour_names),
+             .memory_limit_bytes = optional_at<std::size_t>(json, "memory_limit_bytes"),
              .found_after = seconds_at(json, "found_after_seconds"),
              .count = count_at(json, "count"),
              .confirmed = json.value("confirmed", false),
@@ -142,6 +150,18 @@ Agenda agenda_from(const Json& json) {
   return agenda;
 }
 
+Limits limits_from(const Json& json) {
+  return {optional_at<std::size_t>(json, "jobs"),
+          optional_at<std::size_t>(json, "worker_memory_bytes"),
+          optional_at<std::uintmax_t>(json, "min_free_disk_bytes")};
+}
+
+std::vector<UnfinishedPart> unfinished_parts_from(const Json& json) {
+  std::vector<UnfinishedPart> parts;
+  for (const Json& part : json) parts.push_back({text_at(part, "name"), text_at(part, "last_run")});
+  return parts;
+}
+
 std::vector<RunRecord> load_runs(const Folder& folder) {
   std::vector<RunRecord> runs;
   for (const fs::path& path : entries_of(folder.runs())) {
@@ -154,6 +174,32 @@ std::vector<RunRecord> load_runs(const Folder& folder) {
   return runs;
 }
 
+// A failure that a run saw still counts when its files are gone.
+void add_lost_cases(const Folder& folder, const RunRecord& run, std::vector<Case>& cases) {
+  const auto is_known = [&](const std::string& signature) {
+    return std::ranges::count(cases, signature, &Case::signature) != 0;
+  };
+  if (std::ranges::all_of(run.sightings, [&](const auto& seen) { return is_known(seen.first); })) {
+    return;
+  }
+  const auto cases_from = [](const Json& json) {
+    std::vector<Case> seen;
+    for (const Json& each : sightings_in(json)) seen.push_back(case_from(each));
+    return seen;
+  };
+  for (Case lost :
+       load_json(folder.run_record(run.name), cases_from).value_or(std::vector<Case>{})) {
+    if (is_known(lost.signature())) continue;
+    lost.folder = folder.finding(lost.finding.invariant, lost.signature());
+    lost.finding.evidence.emplace_back("a run recorded this, but its files in findings/ are lost");
+    lost.confirmed = lost.confirmed && lost.batch;  // a property needs no file to replay
+    lost.line.reset();
+    lost.original_steps.reset();
+    lost.minimized_steps.reset();
+    cases.push_back(std::move(lost));
+  }
+}
+
 std::vector<Case> load_cases(const Folder& folder, const std::vector<RunRecord>& runs) {
   std::vector<Case> cases;
   for (const fs::path& path : entries_of(folder.findings())) {
@@ -161,22 +207,27 @@ std::vector<Case> load_cases(const Folder& folder, const std::vector<RunRecord>&
     std::optional<Case> found = load_json(FindingFolder{path}.record(), case_from);
     if (!found) continue;
     found->folder = {path};
+    cases.push_back(std::move(*found));
+  }
+  for (const RunRecord& run : runs) add_lost_cases(folder, run, cases);
+  for (Case& found : cases) {
     // The runs know of sightings on other machines, and the record of those since a checkpoint.
     std::uint64_t in_runs = 0;
     for (const RunRecord& run : runs) {
-      if (run.sightings.contains(found->signature()))
-        in_runs += run.sightings.at(found->signature());
+      if (run.sightings.contains(found.signature())) in_runs += run.sightings.at(found.signature());
     }
-    found->count = std::max(found->count, in_runs);
-    cases.push_back(std::move(*found));
+    found.count = std::max(found.count, in_runs);
   }
   return cases;
 }
 
-State state_of(const Folder& folder, const std::vector<RunRecord>& runs) {
+State state_of(const Summary& summary) {
+  const Folder& folder = summary.folder;
+  const std::vector<RunRecord>& runs = summary.runs;
   if (is_claimed(folder)) return State::running;
   // A merged folder has no agenda, and nor has one from the first release.
-  const bool cut_short = !runs.empty() && runs.back().state != State::finished;
+  const bool cut_short =
+      !summary.unfinished_parts.empty() || (!runs.empty() && runs.back().state != State::finished);
   return exists(folder.agenda()) || cut_short ? State::interrupted : State::finished;
 }
 
@@ -198,6 +249,26 @@ void store_agenda(const Folder& folder, const Agenda& agenda) {
   store_json(folder.agenda(), json);
 }
 
+void store_limits(const Folder& folder, const Limits& limits) {
+  Json json = Json::object();
+  if (limits.jobs) json["jobs"] = *limits.jobs;
+  if (limits.worker_memory_bytes) json["worker_memory_bytes"] = *limits.worker_memory_bytes;
+  if (limits.min_free_disk_bytes) json["min_free_disk_bytes"] = *limits.min_free_disk_bytes;
+  store_json(folder.limits(), json);
+}
+
+void store_unfinished_parts(const Folder& folder, const std::vector<UnfinishedPart>& parts) {
+  if (parts.empty()) {
+    remove(folder.unfinished_parts());
+    return;
+  }
+  Json json = Json::array();
+  for (const UnfinishedPart& part : parts) {
+    json.push_back({{"name", part.name}, {"last_run", part.last_run}});
+  }
+  store_json(folder.unfinished_parts(), json);
+}
+
 void store_run(const Folder& folder, const RunRecord& run, const std::vector<Case>& cases) {
   Summary alone{.folder = folder, .state = run.state, .runs = {run}};
   for (const Case& found : cases) {
@@ -205,7 +276,8 @@ void store_run(const Folder& folder, const RunRecord& run, const std::vector<Cas
     alone.cases.emplace_back(found).count = run.sightings.at(found.signature());
   }
   Json json = json_of(alone, folder.path());
-  for (const char* const of_the_folder : {"unexamined", "runs", "line_coverage"}) {
+  for (const char* const of_the_folder :
+       {"unexamined", "unfinished_parts", "runs", "line_coverage"}) {
     json.erase(of_the_folder);
   }
   created(folder.runs());
@@ -213,6 +285,7 @@ void store_run(const Folder& folder, const RunRecord& run, const std::vector<Cas
 }
 
 void store_case(const Folder& folder, const Case& found) {
+  created(found.folder.path);
   store_json(found.folder.record(), json_of(found, folder.path()));
 }
 
@@ -240,14 +313,20 @@ std::optional<Agenda> load_agenda(const Folder& folder) {
   return load_json(folder.agenda(), agenda_from);
 }
 
+Limits load_limits(const Folder& folder) {
+  return load_json(folder.limits(), limits_from).value_or(Limits{});
+}
+
 Summary load_summary(const Folder& folder) {
   check_manifest(folder);
   // An input leaves the unexamined only once its case is stored, so in this order none is missed.
-  Summary summary{.folder = folder, .unexamined = unexamined_inputs(folder).size()};
+  Summary summary{.folder = folder, .unexamined = unexamined_deaths(folder).size()};
   summary.runs = load_runs(folder);
   summary.cases = load_cases(folder, summary.runs);
   summary.line_coverage = load_json(folder.line_coverage(), line_coverage_from);
-  summary.state = state_of(folder, summary.runs);
+  summary.unfinished_parts = load_json(folder.unfinished_parts(), unfinished_parts_from)
+                                 .value_or(std::vector<UnfinishedPart>{});
+  summary.state = state_of(summary);
   for (RunRecord& run : summary.runs) {
     const bool is_live = summary.state == State::running && &run == &summary.runs.back();
     if (run.state == State::running && !is_live) run.state = State::interrupted;
@@ -255,12 +334,10 @@ Summary load_summary(const Folder& folder) {
   return summary;
 }
 
-std::vector<fs::path> unexamined_inputs(const Folder& folder) {
-  std::vector<fs::path> inputs;
-  for (const fs::path& worker : entries_of(folder.unexamined())) {
-    std::ranges::copy(entries_of(worker), std::back_inserter(inputs));
-  }
-  return inputs;
+std::vector<fs::path> unexamined_deaths(const Folder& folder) {
+  std::vector<fs::path> deaths = entries_of(folder.unexamined());
+  std::erase_if(deaths, [](const fs::path& remains) { return entries_of(remains).empty(); });
+  return deaths;
 }
 
 }  // namespace midden::fuzz

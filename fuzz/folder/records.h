@@ -11,12 +11,15 @@
 #include <vector>
 
 #include "fuzz/folder/agenda.h"
+#include "fuzz/folder/limits.h"
 #include "fuzz/folder/summary.h"
 
 namespace midden::fuzz {
 
 void store_manifest(const Folder& folder);
 void store_agenda(const Folder& folder, const Agenda& agenda);
+void store_limits(const Folder& folder, const Limits& limits);
+void store_unfinished_parts(const Folder& folder, const std::vector<UnfinishedPart>& parts);
 // `cases` must hold each one that the run has sighted.
 void store_run(const Folder& folder, const RunRecord& run, const std::vector<Case>& cases);
 void store_case(const Folder& folder, const Case& found);
@@ -26,10 +29,11 @@ void store_line_coverage(const Folder& folder, const LineCoverage& coverage);
 void check_manifest(const Folder& folder);
 // Null once the campaign has finished.
 std::optional<Agenda> load_agenda(const Folder& folder);
+Limits load_limits(const Folder& folder);
 // Needs no claim, and may be called while the campaign runs.
 Summary load_summary(const Folder& folder);
 
-// Each is in a folder of its worker's.
-std::vector<std::filesystem::path> unexamined_inputs(const Folder& folder);
+// The folders in unexamined/ that hold anything. A live worker's is empty.
+std::vector<std::filesystem::path> unexamined_deaths(const Folder& folder);
 
 }  // namespace midden::fuzz

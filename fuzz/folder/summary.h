@@ -85,13 +85,22 @@ struct LineCoverage {
   std::size_t covered() const;
 };
 
+// A campaign that was merged in before it had finished.
+struct UnfinishedPart {
+  std::string name{};      // of its folder
+  std::string last_run{};  // by which a later merge knows it again; empty if it had none
+
+  bool operator==(const UnfinishedPart&) const = default;
+};
+
 struct Summary {
   Folder folder{};
   State state = State::running;
   std::vector<RunRecord> runs{};  // oldest first
   std::vector<Case> cases{};
-  std::size_t unexamined = 0;  // inputs on which a worker died, and that await a replay
+  std::size_t unexamined = 0;  // deaths of workers that await a replay
   std::optional<LineCoverage> line_coverage{};
+  std::vector<UnfinishedPart> unfinished_parts{};
 
   // These are over all runs, as if each had followed the last.
   Seconds elapsed() const;

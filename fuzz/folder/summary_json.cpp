@@ -96,6 +96,7 @@ Json json_of(const Case& found, const fs::path& base) {
           {"target", name_of(found.lane)},
           {"flavour", repro::name_of(found.flavour)},
           {"property", batch},
+          {"memory_limit_bytes", or_null(found.memory_limit_bytes)},
           {"found_after_seconds", to_milliseconds(found.found_after.count())},
           {"count", found.count},
           {"confirmed", found.confirmed},
@@ -128,6 +129,8 @@ Json json_of(const Summary& summary, const fs::path& base) {
   json["findings"] =
       array_of(group_into_bugs(summary.cases), [&](const Bug& bug) { return bug_json(bug, base); });
   json["unexamined"] = summary.unexamined;
+  json["unfinished_parts"] =
+      array_of(summary.unfinished_parts, [](const UnfinishedPart& part) { return part.name; });
   json.update(json_of(summary.total()));
   json["targets"] = array_of(summary.lanes(), lane_json);
   json["runs"] = array_of(summary.runs, run_json);

@@ -6,6 +6,7 @@
 
 #include "fuzz/campaign/property_batch.h"
 #include "fuzz/campaign/worker.h"
+#include "repro/launch/diagnosis.h"
 #include "repro/report/report.h"
 #include "repro/scenario/reschedule.h"
 
@@ -26,11 +27,21 @@ std::string signature_in(const repro::Run& run) {
   return run.outcome.finding.value_or(repro::Finding{}).signature;
 }
 
+constexpr const char* never_replayed = "it passes, but it never did fail on replay";
+
+// A tight limit is kept only for what it may have caused.
+repro::Supervision supervision_for(const Case& found) {
+  const std::size_t limit = found.memory_limit_bytes.value_or(repro::default_memory_limit_bytes);
+  const bool may_be_cause = found.signature() == repro::memory_signature || !found.confirmed;
+  return {.memory_limit_bytes =
+              may_be_cause ? limit : std::max(limit, repro::default_memory_limit_bytes)};
+}
+
 // A property has no schedule, so it gets fresh cases.
 CaseRecheck recheck_property(const Case& found, const PropertyBatch& stored, const Build& build,
                              const RecheckOptions& options) {
   for (const PropertyBatch& batch : {stored, {stored.property, options.seed, options.schedules}}) {
-    const repro::Verdict verdict = run_batch(batch, build, {});
+    const repro::Verdict verdict = run_batch(batch, build, supervision_for(found));
     if (verdict == repro::Verdict::pass) continue;
     if (verdict == repro::Verdict::vacuous) {
       return {.found = found, .explanation = "the property is gone, or its subject is now rare"};
@@ -40,6 +51,7 @@ CaseRecheck recheck_property(const Case& found, const PropertyBatch& stored, con
             .explanation = fmt::format("the property fails with seed {}", batch.seed),
             .replay = batch.command()};
   }
+  if (!found.confirmed) return {.found = found, .explanation = never_replayed};
   return {.found = found,
           .status = Status::fixed,
           .schedules = options.schedules,
@@ -58,7 +70,7 @@ void judge_clean_runs(CaseRecheck& result, const repro::Scenario& scenario) {
   if (!reasons.empty()) {
     result.explanation = reasons.front();
   } else if (!result.found.confirmed) {
-    result.explanation = "it passes, but it never did fail on replay";
+    result.explanation = never_replayed;
   } else {
     result.status = Status::fixed;
     result.explanation = fmt::format("it passes as stored, and under {}",
@@ -66,21 +78,29 @@ void judge_clean_runs(CaseRecheck& result, const repro::Scenario& scenario) {
   }
 }
 
-CaseRecheck recheck_scenario(const Case& found, const repro::Scenario& scenario, const Build& build,
-                             const RecheckOptions& options) {
-  repro::Launcher launcher(build.libexec());
+// `files` are the case's inputs, the smallest first. That one gets the fresh schedules.
+CaseRecheck recheck_scenarios(const Case& found, const std::vector<std::filesystem::path>& files,
+                              const Build& build, const RecheckOptions& options) {
+  if (files.empty()) return {.found = found, .explanation = "it has no input to replay"};
+  repro::Launcher launcher(build.libexec(), supervision_for(found));
   const repro::LaunchOptions launch{.flavour = found.flavour, .time_limit = hang_limit(found.lane)};
   CaseRecheck result{.found = found};
 
-  const repro::Run as_stored = launcher.launch(scenario, launch);
-  count_run(result.tally, as_stored.outcome);
-  if (as_stored.outcome.finding) {
+  // Minimising may have slipped from one bug to another with the same signature.
+  for (const std::filesystem::path& file : files) {
+    const repro::Run run = launcher.launch(repro::load_scenario(file).scenario, launch);
+    const bool is_smallest = file == files.front();
+    if (is_smallest) count_run(result.tally, run.outcome);  // only it can meet its `require` lines
+    if (!run.outcome.finding) continue;
     result.status = Status::failing;
-    result.explanation = "as stored, it fails with " + signature_in(as_stored);
-    result.replay = found.replay_command({}).value_or("");
+    result.explanation =
+        fmt::format("{} fails with {}", is_smallest ? "as stored, it" : "its original input",
+                    signature_in(run));
+    result.replay = found.command_to_replay(file.string());
     return result;
   }
 
+  const repro::Scenario scenario = repro::load_scenario(files.front()).scenario;
   const repro::Series series =
       launcher.launch_series(scenario, options.seed, options.schedules, launch);
   for (const repro::Outcome& outcome : series.clean) count_run(result.tally, outcome);
@@ -91,22 +111,42 @@ CaseRecheck recheck_scenario(const Case& found, const repro::Scenario& scenario,
   }
 
   const std::string signature = signature_in(*series.failure);
-  repro::save_scenario(found.folder.rechecked(),
-                       repro::rescheduled(scenario, options.seed + result.schedules), signature);
   result.status = Status::failing;
   result.explanation = fmt::format("it passes as stored, but fresh schedule {} fails with {}",
                                    result.schedules + 1, signature);
-  result.replay = repro::replay_command(found.folder.rechecked().string(), found.flavour);
+  try {
+    repro::save_scenario(found.folder.rechecked(),
+                         repro::rescheduled(scenario, options.seed + result.schedules), signature);
+    result.replay = repro::replay_command(found.folder.rechecked().string(), found.flavour);
+  } catch (const std::runtime_error& error) {
+    result.explanation += fmt::format(" ({})", error.what());  // the status does not rest on it
+  }
   return result;
 }
 
-CaseRecheck recheck_case(const Case& found, const Build& build, const RecheckOptions& options) {
+std::vector<std::filesystem::path> inputs_of(const Case& found) {
+  std::vector<std::filesystem::path> files;
+  if (found.minimized_steps) files.push_back(found.folder.minimized());
+  if (found.original_steps) files.push_back(found.folder.original());
+  return files;
+}
+
+// A worker may have died while it was saving the file.
+bool is_scenario(const std::filesystem::path& file) {
+  try {
+    repro::load_scenario(file);
+    return true;
+  } catch (const repro::InputError&) {
+    return false;
+  }
+}
+
+CaseRecheck recheck_case(const Case& found, const std::vector<std::filesystem::path>& files,
+                         const Build& build, const RecheckOptions& options) {
   options.on_start(found);
   build.require(std::array{lane_to_replay(found)});
   if (found.batch) return recheck_property(found, *found.batch, build, options);
-  const std::optional<std::filesystem::path> file = found.scenario();
-  if (!file) return {.found = found, .explanation = "it has no input to replay"};
-  return recheck_scenario(found, repro::load_scenario(*file).scenario, build, options);
+  return recheck_scenarios(found, files, build, options);
 }
 
 }  // namespace
@@ -122,11 +162,26 @@ Status BugRecheck::status() const {
 }
 
 BugRecheck recheck(const Bug& bug, const Build& build, const RecheckOptions& options) {
-  BugRecheck result{{recheck_case(bug.clearest, build, options)}};
+  BugRecheck result{{recheck_case(bug.clearest, inputs_of(bug.clearest), build, options)}};
   for (const Case& variant : bug.variants) {
-    result.cases.push_back(recheck_case(variant, build, options));
+    result.cases.push_back(recheck_case(variant, inputs_of(variant), build, options));
   }
   return result;
+}
+
+BugRecheck recheck_unexamined(const std::filesystem::path& remains, const Build& build,
+                              const RecheckOptions& options) {
+  const Death death = read_remains(remains);
+  Case found{.folder = {remains},
+             .lane = death.lane,
+             .flavour = info_of(death.lane).flavour,
+             .batch = death.batch,
+             .memory_limit_bytes = death.memory_limit_bytes,
+             .count = 1};
+  found.finding.invariant = found.finding.signature = "unexamined";
+  std::vector<std::filesystem::path> files;
+  if (const auto input = input_in(remains); input && is_scenario(*input)) files.push_back(*input);
+  return {{recheck_case(found, files, build, options)}};
 }
 
 repro::Verdict verdict_of(const std::vector<BugRecheck>& bugs) {

@@ -50,6 +50,10 @@ struct BugRecheck {
 // Throws std::runtime_error if the build lacks a program, or a stored scenario cannot be read.
 BugRecheck recheck(const Bug& bug, const Build& build, const RecheckOptions& options);
 
+// Of a death in unexamined/. It was never confirmed, so it is failing or vacuous.
+BugRecheck recheck_unexamined(const std::filesystem::path& remains, const Build& build,
+                              const RecheckOptions& options);
+
 // With no bug to recheck, it is vacuous.
 repro::Verdict verdict_of(const std::vector<BugRecheck>& bugs);
 

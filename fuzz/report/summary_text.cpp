@@ -95,10 +95,12 @@ std::string describe_circumstances(const Summary& summary, const std::filesystem
   for (const Source& source : sources_of(summary)) {
     text += fmt::format("Built from {}.\n", describe_source(source));
   }
-  text += fmt::format("Page: {}\n", page.string());
-  if (summary.state == State::interrupted) {
-    text += fmt::format("To go on: midden-fuzz resume {}\n",
-                        repro::shell_word(summary.folder.path().string()));
+  if (!page.empty()) text += fmt::format("Page: {}\n", page.string());
+  const bool has_work_left = exists(summary.folder.agenda()) || summary.unexamined != 0;
+  if (summary.state == State::interrupted || (summary.state == State::finished && has_work_left)) {
+    text += fmt::format("To go on: midden-fuzz resume {}{}\n",
+                        repro::shell_word(summary.folder.path().string()),
+                        has_work_left ? "" : " --time 1h");
   }
   return text;
 }

@@ -64,8 +64,12 @@ std::string describe_verdict(const Summary& summary) {
 std::string describe_span(const Summary& summary) {
   constexpr auto endings =
       std::to_array<std::string_view>({", and still running", "", ", when interrupted"});
-  return fmt::format("in {}{}", in_words(summary.elapsed()),
-                     endings[static_cast<std::size_t>(summary.state)]);
+  std::string span = fmt::format("in {}{}", in_words(summary.elapsed()),
+                                 endings[static_cast<std::size_t>(summary.state)]);
+  for (const UnfinishedPart& part : summary.unfinished_parts) {
+    span += fmt::format("; the part {} did not finish", part.name);
+  }
+  return span;
 }
 
 std::string describe_source(const Source& source) {
@@ -116,7 +120,7 @@ std::string describe_discovery(const Case& found) {
 std::string_view describe_doubt(const Case& found) {
   if (found.confirmed) return "";
   return found.original_steps ? "flaky: its input passes in a fresh process"
-                              : "the worker died, and left no input to replay";
+                              : "there is no input to replay";
 }
 
 constexpr std::array<TallyColumn, 6> tally_columns{{

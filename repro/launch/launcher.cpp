@@ -105,9 +105,13 @@ Series Launcher::launch_series(const Scenario& scenario, std::uint64_t first_see
                       fmt::format("--schedules={}", count - done)},
                      series.clean);
     if (!last.outcome.finding) continue;
-    // Only a process's first run has had the whole of the time limit.
+    // Only a process's first run has had the whole of the time limit. A tight limit on memory is
+    // likewise used up by what ASan keeps of earlier runs.
+    const std::string& signature = last.outcome.finding->signature;
+    const bool is_tight = supervision_.memory_limit_bytes < default_memory_limit_bytes;
     const bool cut_short =
-        last.outcome.finding->signature == hang_signature && series.clean.size() > done;
+        series.clean.size() > done &&
+        (signature == hang_signature || (signature == memory_signature && is_tight));
     if (!cut_short) series.failure = std::move(last);
   }
   return series;

@@ -15,12 +15,12 @@ add_dependencies(flawed-build flawed-fuzz-midgc flawed-runner-checked)
 
 add_executable(fuzz_tests
   campaign_test.cpp command_line_test.cpp corpus_test.cpp duration_test.cpp folder_test.cpp
-  fuzz_tool.cpp generator_test.cpp plan_test.cpp recheck_test.cpp report_test.cpp roster_test.cpp
-  survival_test.cpp)
+  fuzz_tool.cpp generator_test.cpp nightly_test.cpp plan_test.cpp recheck_test.cpp report_test.cpp
+  roster_test.cpp survival_test.cpp)
 target_link_libraries(fuzz_tests PRIVATE midden_campaign midden_worker GTest::gtest_main)
 target_compile_definitions(fuzz_tests PRIVATE
   MIDDEN_BUILD_DIR="${PROJECT_BINARY_DIR}" MIDDEN_FLAWED_DIR="${flawed_dir}"
-  MIDDEN_FUZZ_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+  MIDDEN_CI_DIR="${PROJECT_SOURCE_DIR}/ci" MIDDEN_FUZZ_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 target_compile_options(fuzz_tests PRIVATE -O0 -g1)
 add_dependencies(fuzz_tests all-lanes flawed-build)
 gtest_discover_tests(fuzz_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)

@@ -102,6 +102,7 @@ TEST_F(Campaign, StopsAWorkerThatEatsMemoryAndKeepsItsInput) {
   const json finding = first_finding_with("greedy", {"--worker-memory", "200"});
   EXPECT_EQ(finding["signature"], "out-of-memory");
   EXPECT_NE(finding["original"], nullptr);
+  EXPECT_EQ(json_from({"report", out})["findings"][0]["memory_limit_bytes"], 200U << 20U);
 }
 
 TEST_F(Campaign, StopsAWorkerThatHangsAndKeepsItsInput) {
@@ -118,6 +119,8 @@ TEST_F(Campaign, GetsPastAFailingInputInItsCorpus) {
   ASSERT_EQ(findings.size(), 1);
   EXPECT_EQ(findings[0]["original_steps"], 2);
   EXPECT_FALSE(exists(fatal));
+  EXPECT_EQ(read_if_present(out / "evicted" / "midgc" / "fatal.scn"),
+            "midden-scenario 1\ncompact\nweak r0 r1\n");
 }
 
 TEST_F(Campaign, KeepsTheUsersInstrumentsFromItsWorkers) {
@@ -135,6 +138,34 @@ TEST_F(Campaign, NamesALaneThatIsNotBuiltAndCreatesNothing) {
   EXPECT_EQ(result.status.code, 2);
   EXPECT_TRUE(says(result.errors, "fuzz-tsan, which is missing; run ci/build"));
   EXPECT_FALSE(exists(out));
+}
+
+TEST_F(Campaign, KeepsTheUsersSanitiserOptionsFromItsWorkers) {
+  give_flaw("inherited");
+  repro::Command blinded = command(run({"--scenarios", "400"}));
+  blinded.environment.emplace_back("LSAN_OPTIONS=detect_leaks=0");
+  const repro::ProcessResult result = repro::run_process(blinded, patience);
+  EXPECT_TRUE(result.status.succeeded()) << result.output;
+  EXPECT_TRUE(says(result.errors, "LSAN_OPTIONS"));
+}
+
+TEST_F(Campaign, StoppingAtTheFirstFindingKeepsTheOtherFailures) {
+  run_with("none", {"--scenarios", "10"});
+  for (const char* const worker : {"midgc.7", "midgc.8"}) {
+    write_atomically(created(out / "unexamined" / worker) / "input.scn",
+                     "midden-scenario 1\ncompact\nweak r0 r1\n");
+  }
+  EXPECT_EQ(run_with("finding", {"--scenarios", "10", "--stop-at-first"})["unexamined"], 1);
+  EXPECT_EQ(json_from({"resume", out})["findings"][0]["count"], 2);
+}
+
+TEST_F(Campaign, ResumesWithinTheLimitsThatItWasGiven) {
+  run_with("none", {"--scenarios", "10", "--jobs", "3", "--worker-memory", "777"});
+  give_flaw("finding");
+  const json resumed = json_from({"resume", out, "--scenarios", "2000", "--stop-at-first"});
+  EXPECT_EQ(resumed["jobs"], 3);
+  EXPECT_EQ(resumed["findings"][0]["memory_limit_bytes"], 777U << 20U);
+  EXPECT_EQ(json_from({"resume", out, "--scenarios", "1", "--jobs", "1"})["jobs"], 1);
 }
 
 }  // namespace

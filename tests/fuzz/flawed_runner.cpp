@@ -11,6 +11,7 @@
 
 #include "repro/runner/run.h"
 #include "repro/runner/sabotage.h"
+#include "repro/scenario/limits.h"
 #include "repro/tally/tally.h"
 
 namespace midden::repro {
@@ -33,6 +34,13 @@ Finding finding_in(std::string_view circumstances) {
   for (std::vector<std::vector<char>> hoard;; ::usleep(1000)) hoard.emplace_back(1U << 20U, 'x');
 }
 
+// For long enough to be seen.
+void borrow_memory() {
+  std::vector<std::vector<char>> hoard;
+  while (hoard.size() < 300) hoard.emplace_back(1U << 20U, 'x');
+  ::usleep(300'000);
+}
+
 // Only the minimiser turns the leak check off.
 bool is_minimisers_run() {
   const char* const options = std::getenv("ASAN_OPTIONS");
@@ -49,6 +57,7 @@ std::optional<Finding> show(std::string_view flaw, const Scenario& scenario) {
   if (flaw == "crash") std::abort();
   if (flaw == "killed") std::raise(SIGKILL);
   if (flaw == "greedy" && in_worker) eat_memory();
+  if (flaw == "heavy") borrow_memory();
   while (flaw == "hang" && in_worker) ::pause();
   while (flaw == "stalls-minimiser" && is_minimisers_run()) ::pause();
   if (flaw == "two-guises") {
@@ -57,6 +66,8 @@ std::optional<Finding> show(std::string_view flaw, const Scenario& scenario) {
   const bool shows = flaw == "finding" || flaw == "stalls-minimiser" || flaw == "two-bugs" ||
                      (flaw == "flaky" && in_worker) ||
                      (flaw == "rare-schedule" && scenario.schedule.seed % 50 == 7) ||
+                     (flaw == "half-fixed" && step_count(scenario) > 2) ||
+                     (flaw == "inherited" && std::getenv("LSAN_OPTIONS") != nullptr) ||
                      (flaw == "inherited" && std::getenv("MIDDEN_ZEAL") != nullptr);
   return shows ? std::optional(finding_in("minor")) : std::nullopt;
 }

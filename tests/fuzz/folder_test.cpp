@@ -14,6 +14,12 @@ class OldFolder : public FuzzTool {
   OldFolder() { adopt_first_release_folder(); }
 
   fs::path run_record() const { return entries_of(out / "runs").at(0); }
+
+  void edit_run(const json& changes) const {
+    json record = json_in(run_record());
+    record.update(changes);
+    write_atomically(run_record(), record.dump());
+  }
 };
 
 TEST_F(OldFolder, ReportsAllThatItsOwnRecordSays) {
@@ -96,6 +102,69 @@ TEST_F(OldFolder, MergesWithANewOneAndOnlyOnce) {
     }
   }
   EXPECT_EQ(json_from({"merge", out, old, merged, "--out", merged}), whole);
+}
+
+TEST_F(OldFolder, AResumeWithNothingLeftAsksForATimeAndTouchesNothing) {
+  give_flaw("none");
+  edit_run({{"state", "interrupted"}});
+  created(out / "build");
+  const std::vector<fs::path> before = entries_of(out);
+  const repro::ProcessResult result = tool({"resume", out});
+  EXPECT_EQ(result.status.code, 2);
+  EXPECT_TRUE(says(result.errors, "nothing is left"));
+  EXPECT_TRUE(says(result.errors, "--time"));
+  EXPECT_EQ(entries_of(out), before);
+  EXPECT_EQ(entries_of(out / "runs").size(), 1);
+
+  EXPECT_TRUE(says(tool({"report", out}).output, "resume '" + out.string() + "' --time 1h"));
+  EXPECT_EQ(json_from({"resume", out, "--time", "1s"})["state"], "finished");
+}
+
+TEST_F(OldFolder, StillFailsWhenItsFindingsAreLost) {
+  remove_all(out / "findings");
+  const json summary = json_from({"report", out});
+  EXPECT_EQ(summary["verdict"], "fail");
+  EXPECT_EQ(summary["findings"][0]["signature"], "lost-object minor");
+  EXPECT_EQ(summary["findings"][0]["replay"], nullptr);
+  EXPECT_EQ(json_from({"merge", out, "--out", scratch.path() / "merged"})["verdict"], "fail");
+
+  give_flaw("finding");
+  const json resumed = json_from({"resume", out, "--scenarios", "100", "--seed", "1"});
+  EXPECT_EQ(resumed["findings"][0]["minimized_steps"], 2);
+}
+
+TEST_F(OldFolder, AMergeNamesAnUnfinishedPartUntilThatIsFinished) {
+  give_flaw("none");
+  edit_run({{"state", "running"}});
+  fs::rename(run_record(), out / "runs" / "20000101-000000-1.json");
+  const fs::path killed = std::exchange(out, scratch.path() / "later");
+  json_from(run({"--scenarios", "10"}));
+
+  const fs::path merged = scratch.path() / "merged";
+  EXPECT_EQ(json_from({"merge", killed, out, "--out", merged})["state"], "interrupted");
+  EXPECT_TRUE(says(tool({"report", merged}).output, "the part out did not finish"));
+  EXPECT_EQ(json_from({"merge", merged, "--out", scratch.path() / "again"})["unfinished_parts"],
+            json::array({"out"}));
+
+  json_from({"resume", killed, "--scenarios", "10"});
+  EXPECT_EQ(json_from({"merge", killed, "--out", merged})["state"], "finished");
+}
+
+TEST_F(OldFolder, AMergeKeepsRunsAndFailuresThatShareAName) {
+  const fs::path first = std::exchange(out, scratch.path() / "second");
+  adopt_first_release_folder();
+  json targets = json_in(run_record())["targets"];
+  targets[0]["name"] = "lifecycle";
+  edit_run({{"targets", targets}});
+  for (const fs::path& part : {first, out}) {
+    write_atomically(created(part / "unexamined" / "midgc.7") / "log.txt", part.string());
+  }
+
+  const fs::path merged = scratch.path() / "merged";
+  const json whole = json_from({"merge", first, out, "--out", merged});
+  EXPECT_EQ(whole["scenarios"], 120);
+  EXPECT_EQ(whole["unexamined"], 2);
+  EXPECT_EQ(json_from({"merge", out, first, "--out", merged}), whole);
 }
 
 Case case_that_shrinks(const char* signature, const char* shrinks_to, std::size_t steps) {

@@ -33,6 +33,11 @@ TEST(Agenda, GoesOnForWhatIsLeftUnlessAnotherTimeIsAsked) {
   EXPECT_EQ(time_left({}, Agenda{.lanes = {Lane::tsan}, .time = 2h}), 0s);
 }
 
+TEST(RunName, DiffersBetweenMachinesThatStartAlike) {
+  const Build unbuilt("nowhere");
+  EXPECT_NE(begin_run_record({}, unbuilt, {}).name, begin_run_record({}, unbuilt, {}).name);
+}
+
 TEST(History, StaysSmallAndSpansTheRun) {
   Summary summary = after(0s);
   RunRecord& run = summary.runs.back();

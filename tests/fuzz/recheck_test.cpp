@@ -60,6 +60,8 @@ TEST_F(Recheck, DoesNotCallAFlakyFindingFixed) {
 
 TEST_F(Recheck, IsVacuousWithNoFinding) {
   remove_all(finding);
+  EXPECT_EQ(recheck_with("none")["findings"][0]["status"], "vacuous");
+  remove_all(out / "runs");
   EXPECT_EQ(recheck_with("none")["verdict"], "vacuous");
 }
 
@@ -86,6 +88,43 @@ TEST_F(Recheck, RunsAPropertyAgain) {
   EXPECT_EQ(json_from(recheck)["findings"][0]["status"], "fixed");
   edit_record({{"property", {{"name", "SinceRenamed"}, {"seed", 1}, {"cases", 200}}}});
   EXPECT_EQ(json_from(recheck)["findings"][0]["status"], "vacuous");
+}
+
+TEST_F(Recheck, DoesNotCallAFlakyPropertyFixed) {
+  edit_record({{"confirmed", false},
+               {"property", {{"name", "IdsAndPinsHold"}, {"seed", 1}, {"cases", 200}}}});
+  const json result = json_from({"recheck", out, "--schedules", "200", "--seed", "1"});
+  EXPECT_EQ(result["findings"][0]["status"], "vacuous");
+  EXPECT_TRUE(says(result["findings"][0]["explanation"].get<std::string>(), "never did fail"));
+}
+
+TEST_F(Recheck, KeepsTheMemoryLimitThatAFindingBroke) {
+  give_flaw("heavy");
+  const Arguments recheck{"recheck", out, "--schedules", "1"};
+  edit_record({{"signature", "out-of-memory"}});
+  remove_all(out / "runs");
+  EXPECT_EQ(json_from(recheck)["verdict"], "pass");
+  edit_record({{"memory_limit_bytes", 200U << 20U}});
+  EXPECT_EQ(json_from(recheck)["verdict"], "fail");
+}
+
+TEST_F(Recheck, RunsTheOriginalInputToo) {
+  const json result = recheck_with("half-fixed");
+  EXPECT_EQ(result["verdict"], "fail");
+  EXPECT_TRUE(says(result["findings"][0]["replay"].get<std::string>(), "original.scn"));
+}
+
+TEST_F(Recheck, RunsUnexaminedInputsAndNeverCallsThemFixed) {
+  copy_file(finding / "original.scn", created(out / "unexamined" / "midgc.7") / "input.scn");
+  EXPECT_EQ(recheck_with("none")["verdict"], "vacuous");
+  const json unexamined = recheck_with("finding")["findings"].at(1);
+  EXPECT_EQ(unexamined["status"], "failing");
+  EXPECT_TRUE(says(unexamined["replay"].get<std::string>(), "midgc.7/input.scn"));
+}
+
+TEST_F(Recheck, GivesItsVerdictEvenIfItCannotSaveTheSchedule) {
+  created(finding / "rechecked.scn");
+  EXPECT_EQ(recheck_with("rare-schedule")["verdict"], "fail");
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <sys/stat.h>
+
 #include "tests/fuzz/fuzz_tool.h"
 
 namespace midden::fuzz {
@@ -61,6 +63,21 @@ TEST_F(Report, AddsLineCoverageAndHistoryOnceTheyAreMeasured) {
   const json history = json_from({"resume", out, "--scenarios", "20"})["history"];
   EXPECT_GT(history.back()["features"], 0);
   EXPECT_TRUE(says(page(), "<polyline"));
+}
+
+TEST_F(Report, GivesItsVerdictWithoutAPageAndReplacesOnlyAPlainFile) {
+  const std::filesystem::path fifo = out / "report.html";
+  ASSERT_EQ(::mkfifo(fifo.c_str(), 0600), 0);
+  const repro::ProcessResult result = tool({"report", out});
+  EXPECT_EQ(result.status.code, 1);
+  EXPECT_TRUE(says(result.output, "FAIL: 1 finding"));
+  EXPECT_TRUE(says(result.errors, "warning: cannot write " + fifo.string()));
+  EXPECT_EQ(json_from({"report", out})["page"], nullptr);
+  EXPECT_EQ(tool({"report", out, "--html", fifo}).status.code, 2);
+
+  give_flaw("none");
+  EXPECT_EQ(json_from({"resume", out, "--scenarios", "10"})["state"], "finished");
+  EXPECT_TRUE(is_fifo(fifo));
 }
 
 }  // namespace

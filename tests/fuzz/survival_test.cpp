@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "fuzz/campaign/worker.h"
 #include "fuzz/folder/records.h"
 #include "tests/fuzz/fuzz_tool.h"
 
@@ -140,7 +141,8 @@ TEST_F(Survival, ItStopsBeforeTheDiskIsFullAndCanBeResumed) {
   EXPECT_EQ(result.status.code, 2);
   EXPECT_TRUE(says(result.errors, "the disk is nearly full"));
   EXPECT_TRUE(says(result.errors, "midden-fuzz resume '" + out.string() + "'"));
-  EXPECT_EQ(json_from({"resume", out})["scenarios"], 50);
+  EXPECT_TRUE(says(tool({"resume", out}).errors, "the disk is nearly full"));
+  EXPECT_EQ(json_from({"resume", out, "--min-free-disk", "1"})["scenarios"], 50);
 }
 
 TEST_F(Survival, AWriteToAFullDiskEndsItAndLosesNothing) {
@@ -157,6 +159,46 @@ TEST_F(Survival, AWriteToAFullDiskEndsItAndLosesNothing) {
   const std::uint64_t at_the_end = recorded_scenarios();
   EXPECT_GT(at_the_end, before);
   EXPECT_EQ(json_from({"resume", out, "--scenarios", "50"})["scenarios"], at_the_end + 50);
+}
+
+TEST_F(Survival, ADeathIsOnDiskBeforeTheCampaignGetsRoundToIt) {
+  const Site site{Folder(out), Build(build), {.environment = {"FLAW=killed"}}};
+  created(site.folder.work());
+  const Assignment assignment{.lane = Lane::midgc, .seed = 1, .scenarios = 2000};
+  {
+    Worker worker(assignment, site);
+    for (worker.watch(); !worker.has_ended(); worker.watch()) ::usleep(1000);
+  }
+  const Death death = read_remains(remains_of(assignment, site.folder));
+  EXPECT_TRUE(says(death.input.value_or(""), "compact"));
+  EXPECT_TRUE(says(death.log, "INFO:"));
+  EXPECT_EQ(death.status.value_or(repro::ExitStatus{}).signal, SIGKILL);
+}
+
+TEST_F(Survival, ADeathThatLeftNoInputIsExplainedFromItsLogOnResume) {
+  json_from(run({"--scenarios", "10"}));
+  store_remains({.remains = created(out / "unexamined" / "midgc.7"),
+                 .status = repro::ExitStatus{.signal = SIGKILL, .out_of_memory = true},
+                 .log = "last words\n"});
+  EXPECT_EQ(json_from({"report", out})["unexamined"], 1);
+  const json finding = json_from({"resume", out})["findings"].at(0);
+  EXPECT_EQ(finding["signature"], "out-of-memory");
+  EXPECT_EQ(read_if_present(finding["log"].get<std::string>()), "last words\n");
+}
+
+TEST_F(Survival, TroubleWithItsOwnProgramsNamesARemedyThatWorks) {
+  ASSERT_EQ(tool(run({"--scenarios", "50", "--min-free-disk", "1000000000000"})).status.code, 2);
+  const Arguments resume{"resume", out, "--min-free-disk", "1"};
+  const std::string remedy = "delete '" + (out / "build").string() + "' to use the current build";
+  const Build own(out / "build");
+  fs::permissions(own.worker(Lane::midgc), fs::perms::owner_read);
+  EXPECT_TRUE(says(tool(resume).errors, remedy));
+  fs::permissions(own.tool(), fs::perms::owner_read);
+  EXPECT_TRUE(says(tool(resume).errors, remedy));
+  remove(own.worker(Lane::midgc));
+  EXPECT_TRUE(says(tool(resume).errors, "which is missing; " + remedy));
+  remove_all(out / "build");
+  EXPECT_EQ(json_from(resume)["scenarios"], 50);
 }
 
 }  // namespace

@@ -1,0 +1,80 @@
+// ci/nightly, on the stand-in for the collector, with scripts that install and build nothing.
+
+#include <csignal>
+
+#include "fuzz/folder/records.h"
+#include "tests/fuzz/fuzz_tool.h"
+
+namespace midden::fuzz {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Nightly : public FuzzTool {
+ protected:
+  Nightly() {
+    give_flaw("none");
+    for (const char* const script : {"nightly", "common.sh"}) {
+      fs::copy_file(fs::path(MIDDEN_CI_DIR) / script, ci / script);
+    }
+    for (const char* const script : {"setup", "build"}) {
+      write_atomically(ci / script, "#!/bin/sh\n");
+      fs::permissions(ci / script, fs::perms::owner_all);
+    }
+  }
+
+  repro::Command nightly(Arguments arguments) const {
+    arguments.insert(arguments.end(), {"--out", out, "--jobs", "1", "midgc"});
+    return {.program = ci / "nightly",
+            .arguments = arguments,
+            .environment = {"FLAW=" + flaw, "MIDDEN_BUILD_DIR=" + build.string()}};
+  }
+
+  repro::ProcessResult run_nightly(const Arguments& arguments) const {
+    return repro::run_process(nightly(arguments), patience);
+  }
+
+  Summary lane() const {
+    const Folder folder(out / "midgc");
+    return exists(folder.manifest()) ? load_summary(folder) : Summary{};
+  }
+
+  fs::path ci = created(scratch.path() / "ci");
+};
+
+TEST_F(Nightly, RefusesAFolderThatIsFinished) {
+  ASSERT_TRUE(run_nightly({"--time", "1s"}).status.succeeded());
+  const repro::ProcessResult again = run_nightly({"--time", "1s"});
+  EXPECT_EQ(again.status.code, 2);
+  EXPECT_TRUE(says(again.errors, "is finished"));
+}
+
+TEST_F(Nightly, AMergeReportsTheLanesThatItHasAndFailsIfOneIsAbsent) {
+  ASSERT_TRUE(
+      tool({"run", "--target=midgc", "--scenarios=10", "--out", out / "midgc"}).status.succeeded());
+  const repro::ProcessResult result = run_nightly({"--merge", "tsan"});
+  EXPECT_EQ(result.status.code, 2);
+  EXPECT_TRUE(says(result.errors, "absent or unfinished: tsan"));
+  EXPECT_TRUE(exists(out / "all" / "report.html"));
+  EXPECT_TRUE(run_nightly({"--merge"}).status.succeeded());
+}
+
+TEST_F(Nightly, SurvivesAHangupAndTakesItsCampaignWithItWhenKilled) {
+  repro::Process script(nightly({"--time", "8h"}));
+  wait_until(script, [&] { return lane().total().scenarios > 0; });
+  ::kill(-script.id(), SIGHUP);
+  const std::uint64_t at_hangup = lane().total().scenarios;
+  wait_until(script, [&] { return lane().total().scenarios > at_hangup; });
+
+  // Waiting for the script would kill its whole group.
+  script.send(SIGKILL);
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+  while (lane().state == State::running && std::chrono::steady_clock::now() < deadline) {
+    ::usleep(10'000);
+  }
+  EXPECT_EQ(lane().state, State::interrupted);
+  EXPECT_TRUE(says(run_nightly({"--merge"}).errors, "absent or unfinished: midgc"));
+}
+
+}  // namespace
+}  // namespace midden::fuzz
