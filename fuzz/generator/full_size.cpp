@@ -92,7 +92,11 @@ repro::HeapSettings full_size_settings() {
           .in_place_percent = config.in_place_percent,
           .sample_bytes = config.sample_bytes,
           .untraced_budget_bytes = config.untraced_budget_bytes,
-          .dead_budget_bytes = config.dead_budget_bytes};
+          .dead_budget_bytes = config.dead_budget_bytes,
+          .helpers = 1,
+          .helper_wake_slots = config.helper_wake_slots,
+          .lazy_sweep = config.lazy_sweep ? 1U : 0U,
+          .range_blocks = config.range_blocks};
 }
 
 Scenario generate_full_size(Target target, Random& random) {

@@ -169,16 +169,16 @@ void fan_in(Writer& writer) {
 // A major that the pacer starts leaves its sweep, which the next allocations or pauses then meet.
 void paced_major(Writer& writer) {
   const Root ballast = writer.spare();
-  const std::uint64_t growth_bytes = writer.settings().min_old_growth_bytes;
+  Random& random = writer.random();
   writer.add({.op = Op::list,
               .to = ballast,
-              .count = writer.random().skewed(255),
               .shape = Shape::anchored,
-              .length = writer.random().skewed(31)});
-  if (!writer.random().one_in(4)) drop(writer, ballast);
-  writer.add({.op = Op::charge,
-              .count = static_cast<std::uint32_t>(std::min<std::uint64_t>(
-                  growth_bytes + writer.settings().max_nursery_bytes, 1U << 20U))});
+              .length = random.skewed(31),
+              .count = random.skewed(255)});
+  if (!random.one_in(4)) drop(writer, ballast);
+  const repro::HeapSettings& heap = writer.settings();
+  const std::uint64_t due_bytes = heap.min_old_growth_bytes + heap.max_nursery_bytes;
+  writer.add({.op = Op::charge, .count = static_cast<std::uint32_t>(due_bytes)});
   up_to(3, writer, [&] {
     writer.add_preempted(writer.draw_shaped(Op::alloc, writer.spare({ballast}), Kind::object));
   });

@@ -13,13 +13,20 @@ foreach(case IN LISTS cases)
   add_test(NAME case.tsan.${name} COMMAND midden-repro replay --real-threads ${case})
   add_test(NAME case.release.${name} COMMAND midden-repro replay --release ${case})
 
-  # Real threads follow no schedule and meet no fault, so there a case that has either may miss its
-  # probes. It must still collect, and find nothing.
-  file(STRINGS ${case} unrepeatable REGEX "^(thread|fail )")
+  # Real threads follow no schedule and meet no fault, so there a case that depends on either may
+  # miss its probes. It must still collect, and find nothing.
+  file(STRINGS ${case} unrepeatable REGEX "^(thread|fail |heap .*helpers=)")
   if(unrepeatable)
     set_tests_properties(case.tsan.${name} case.release.${name} PROPERTIES
       PASS_REGULAR_EXPRESSION "^(PASS|VACUOUS) " FAIL_REGULAR_EXPRESSION "nothing was collected")
   endif()
+endforeach()
+
+# These are long enough to reach their probes however real threads interleave.
+file(GLOB free_running CONFIGURE_DEPENDS ${cases_dir}/free-running/*.scn)
+foreach(case IN LISTS free_running)
+  cmake_path(GET case STEM name)
+  add_test(NAME case.free-running.${name} COMMAND midden-repro replay --real-threads ${case})
 endforeach()
 
 # Between them these use every feature. Each internal allocation of each fails in turn.

@@ -74,7 +74,7 @@ TEST(Helpers, AMajorLeavesTheSameObjectsWithAnyNumberOfThem) {
     EXPECT_LE(cycle.helpers, helpers);
 
     std::vector<std::uint64_t> outcome;
-    for_each_object(runtime.mutator, [&](const ObjectInfo& info) {
+    walk_heap(runtime.mutator, [&](const ObjectInfo& info) {
       if (info.type != &type_of<Node>) return;
       const auto* const node = static_cast<const Node*>(info.object);
       outcome.push_back(node->value << 32U | (node->next.get() != nullptr ? node->next->value : 0));
