@@ -65,7 +65,9 @@ repro::Schedule draw_schedule(const repro::HeapSettings& settings, Random& rando
   // steps to be preempted in, so only change points make them race.
   if (random.one_in(settings.helpers == 0 ? 2 : 6)) return {};
   return {.seed = random.between(1, 1'000'000),
-          .change_period = random.pick({0U, 2U, 4U, 8U, 16U, 32U, 64U})};
+          .change_period = settings.helpers != 0 && random.one_in(2)
+                               ? random.between(2, 12)
+                               : random.pick({0U, 2U, 4U, 8U, 16U, 32U, 64U})};
 }
 
 repro::Fault draw_fault(Random& random) {

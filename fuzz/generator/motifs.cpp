@@ -150,22 +150,6 @@ void fan_out(Writer& writer) {
   collect(writer);
 }
 
-// Many slots that lead to the same few objects, for helpers to race for.
-void fan_in(Writer& writer) {
-  const Root crowd = writer.make(Kind::array);
-  writer.add(writer.draw_shaped(Op::fill, crowd, Kind::object));
-  const Root source = writer.random().one_in(2) ? crowd : writer.make(Kind::array, {crowd});
-  up_to(4, writer, [&] {
-    const bool outwards = writer.random().one_in(2);
-    writer.add({.op = Op::copy,
-                .to = outwards ? source : crowd,
-                .from = outwards ? crowd : source,
-                .slot = writer.slot_of(outwards ? source : crowd),
-                .count = writer.random().skewed(63)});
-  });
-  collect(writer);
-}
-
 // A major that the pacer starts leaves its sweep, which the next allocations or pauses then meet.
 void paced_major(Writer& writer) {
   const Root ballast = writer.spare();
@@ -304,6 +288,28 @@ void pinned_among_others(Writer& writer) {
 }
 
 // Lets allocation alone start the collections, with nearly all or nearly nothing surviving.
+// Many slots that lead to the same few objects, for helpers to race for.
+void fan_in(Writer& writer) {
+  Random& random = writer.random();
+  const Root crowd = writer.spare();
+  const std::uint32_t distinct = random.skewed(15);
+  const std::uint32_t length = distinct << random.between(1, 4);
+  writer.add({.op = Op::alloc, .to = crowd, .shape = Shape::array, .length = length});
+  Step fill = writer.draw_shaped(Op::fill, crowd, Kind::object);
+  fill.count = distinct;
+  writer.add(fill);
+  for (std::uint32_t filled = distinct; filled < length; filled *= 2) {
+    writer.add({.op = Op::copy, .to = crowd, .from = crowd, .slot = filled, .count = filled});
+  }
+  if (random.one_in(3)) {
+    // So that some copies find no room.
+    writer.add(Op::forbid);
+    writer.add(draw_ballast(writer, Op::garbage, 2 * writer.settings().heap_limit_bytes));
+    writer.add(Op::allow);
+  }
+  collect(writer);
+}
+
 void pressure(Writer& writer) {
   const Op op = writer.random().pick({Op::list, Op::garbage});
   const std::uint64_t bytes = writer.settings().initial_nursery_bytes;
@@ -378,7 +384,7 @@ constexpr auto motifs = std::to_array<Motif>({
     {staggered_ages, {6, 3}},
     {knot, {6, 3}},
     {fan_out, {4, 2}},
-    {fan_in, {5, 2}},
+    {fan_in, {2, 1}},
     {paced_major, {3, 2}},
     {share, {10, 4}},
     {fragment, {5, 5}},
@@ -397,6 +403,7 @@ constexpr auto motifs = std::to_array<Motif>({
 }  // namespace
 
 void add_motif(Writer& writer) {
+  if (writer.settings().helpers != 0 && writer.random().one_in(4)) return fan_in(writer);
   std::array<std::uint32_t, motifs.size()> weights{};
   std::ranges::transform(motifs, weights.begin(), [&](const Motif& motif) {
     return motif.weights[static_cast<std::size_t>(writer.style().target)];

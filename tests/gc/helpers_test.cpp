@@ -72,6 +72,9 @@ TEST(Helpers, AMajorLeavesTheSameObjectsWithAnyNumberOfThem) {
     const CycleStats cycle =
         helpers == 0 ? runtime.major() : collect_until_helped(runtime, Collection::major);
     EXPECT_LE(cycle.helpers, helpers);
+    const std::size_t stack_bytes = runtime.heap.config().mark_stack_entries * 16;
+    EXPECT_LE(cycle.scratch_bytes,
+              (cycle.helpers + 1) * (stack_bytes + 4 * kib) + cycle.heap.used_block_bytes / 32);
 
     std::vector<std::uint64_t> outcome;
     walk_heap(runtime.mutator, [&](const ObjectInfo& info) {
@@ -103,6 +106,21 @@ TEST(Helpers, StartOnlyForABigCollectionAndEndWithTheHeap) {
   }
   // A joined thread may linger in /proc for a moment.
   while (!helpers_status("State:").empty()) std::this_thread::yield();
+}
+
+TEST(Helpers, ShareAnArrayThatIsNotTheFirstRoot) {
+  Config config = with_helpers(1);
+  config.helper_wake_slots = 5000;
+  Runtime runtime(config);
+  const Persistent<Nodes*> first(runtime.mutator, make_web(runtime.mutator, 10));
+  const Rooted<Nodes*> web(runtime.mutator, make_web(runtime.mutator, 20'000));
+  const Persistent<Nodes*> last(runtime.mutator, make_web(runtime.mutator, 10));
+  const std::uint64_t before = runtime.count(Probe::array_stolen);
+  for (std::size_t attempt = 0; attempt != max_attempts; ++attempt) {
+    runtime.major();
+    if (runtime.count(Probe::array_stolen) != before) return;
+  }
+  FAIL() << "no part of the array was ever stolen";
 }
 
 TEST(Helpers, AreNotWokenForAList) {

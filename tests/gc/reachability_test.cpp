@@ -186,6 +186,23 @@ struct Coroutine {
   static constexpr Layout layout() { return {"Coroutine", {}, Mobility::non_moving}; }
 };
 
+// Its one slot is in its map, and its callback reports it too.
+struct Redundant {
+  Node* node;
+
+  void trace(Visitor& visitor) { visitor.visit(node); }
+  static constexpr Layout layout() { return {"Redundant", {offsetof(Redundant, node)}}; }
+};
+
+TEST_F(Barrier, ASlotThatIsReportedTwiceLeadsToOneCopy) {
+  const Rooted<Redundant*> holder(mutator, mutator.make<Redundant>());
+  Node* const target = node(8);
+  holder->node = target;
+  EXPECT_EQ(minor().objects_copied, 2U);
+  EXPECT_EQ(major().objects_survived, 2U);
+  EXPECT_EQ(holder->node->value, 8U);
+}
+
 TEST_F(Barrier, RemembersTheOwnerOfSlotsOffTheHeap) {
   const Rooted<Coroutine*> capturing(mutator, mutator.make<Coroutine>());
   const Rooted<Coroutine*> suspended(mutator, mutator.make<Coroutine>());

@@ -42,7 +42,7 @@ struct Cycles {
 };
 
 Cycles measure(Shape shape, std::size_t size) {
-  Runtime runtime({.tenuring_age = 1});
+  Runtime runtime({.tenuring_age = 1, .helpers = 0});
   Rooted<void*> root(runtime.mutator);
   {
     const NoCollectionScope all_young(runtime.mutator);

@@ -62,7 +62,9 @@ void check_row(Report& report, const std::string& row, const Footprint& pinned,
 }
 
 // Null if the runs were flawed, or did not agree; the report then says how.
-std::optional<Footprint> take_footprint(Report& report, const Arm& arm, std::size_t runs) {
+std::optional<Footprint> take_footprint(Report& report, Arm arm, std::size_t runs) {
+  // Which thread fills which block is a race.
+  arm.settings.insert(arm.settings.begin(), "helpers=0");
   Experiment experiment;
   const Series& series = experiment.add(arm);
   experiment.run(runs, WarmUp::none);

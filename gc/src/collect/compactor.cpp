@@ -99,12 +99,17 @@ Compactor::Plan Compactor::plan(const Ranking& ranking, Ambition ambition) {
     }
     free_bytes -= bytes;
   };
+  // Only a run that crosses the end of a destination has to be read.
+  const auto pack_run = [&](Range run) {
+    if (run.bytes() > free_bytes) return Spaces::for_each_object_of(run, pack);
+    free_bytes -= run.bytes();
+  };
   for (const BlockList& rank : ranking) {
     rank.for_each(table_, [&](BlockId id) {
       if (packed.destinations > room) return;
       ++log_.stats.work.blocks;
       ++packed.sources;
-      spaces_.for_each_object_in(id, pack);
+      spaces_.marks.for_each_run(table_.range_of(id), pack_run);
       const bool better = ambition == Ambition::move_everything || packed.gain() > best.gain();
       if (packed.destinations <= room && better) best = packed;
     });
@@ -147,6 +152,11 @@ void Compactor::copy(Ranking& ranking, std::size_t source_count, BlockList desti
     while (log_.stats.blocks_evacuated != source_count) {
       const std::optional<BlockId> id = rank.pop(table_);
       if (!id) break;
+      // A sparse block's objects each miss the cache, so they are all asked for first.
+      spaces_.marks.for_each_run(table_.range_of(*id), [](Range run) {
+        __builtin_prefetch(reinterpret_cast<const void*>(run.begin));
+        __builtin_prefetch(reinterpret_cast<const void*>(run.end - 1));
+      });
       spaces_.for_each_object_in(*id, move);
       table_.set_generation(*id, Generation::condemned);
       evacuated_.push(table_, *id);

@@ -25,6 +25,9 @@ struct ScanTask {
   std::uint32_t pieces() const { return end_piece - first_piece; }
 };
 
+// A list's stack holds a task or two, and sharing those would only bounce them between cores.
+inline constexpr std::size_t least_tasks_to_offer = 8;
+
 class MarkStack {
  public:
   MarkStack() = default;
@@ -39,6 +42,7 @@ class MarkStack {
     tasks_[size_++] = task;
   }
 
+  std::size_t size() const { return size_; }
   bool is_empty() const { return size_ == 0; }
   bool is_half_full() const { return 2 * size_ > tasks_.size(); }
   ScanTask pop() { return tasks_[--size_]; }
@@ -51,15 +55,15 @@ class MarkStack {
   }
 
   bool can_spare(std::size_t least_tasks) const {
-    return size_ >= least_tasks || (size_ != 0 && tasks_[0].pieces() > 1);
+    return size_ >= least_tasks || array_to_split() != nullptr;
   }
 
   // Moves about half of the work out, from the bottom, where the biggest tasks tend to be. Says how
   // many tasks that is. Requires can_spare(2).
   std::size_t spare(std::span<ScanTask> room) {
-    if (ScanTask& bottom = tasks_[0]; bottom.pieces() > 1) {
-      const std::uint32_t middle = bottom.first_piece + bottom.pieces() / 2;
-      room[0] = {bottom.object, middle, std::exchange(bottom.end_piece, middle)};
+    if (ScanTask* const array = array_to_split()) {
+      const std::uint32_t middle = array->first_piece + array->pieces() / 2;
+      room[0] = {array->object, middle, std::exchange(array->end_piece, middle)};
       return 1;
     }
     const std::size_t count = std::min(size_ / 2, room.size());
@@ -76,6 +80,14 @@ class MarkStack {
   }
 
  private:
+  // Near the bottom. One that lies higher has enough below it to spare.
+  ScanTask* array_to_split() const {
+    const std::span bottom = tasks_.first(std::min(size_, least_tasks_to_offer));
+    const auto array =
+        std::ranges::find_if(bottom, [](ScanTask task) { return task.pieces() > 1; });
+    return array != bottom.end() ? &*array : nullptr;
+  }
+
   [[gnu::noinline]] void spill(ScanTask task) {
     MIDDEN_ASSERT(task.is_whole(), "only whole objects are spilled");
     overflow_->add(task.object);

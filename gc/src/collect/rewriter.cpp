@@ -1,6 +1,13 @@
 #include "collect/rewriter.h"
 
+#include "collect/prefetch_queue.h"
+
 namespace midden::inline MIDDEN_FLAVOUR::internal {
+namespace {
+
+constexpr std::uint32_t slots_in_flight = 16;
+
+}  // namespace
 
 Ref Rewriter::relocated(Ref object) const {
   if (geometry_.generation_at(object.address()) != Generation::condemned) return object;
@@ -25,7 +32,19 @@ void Rewriter::rewrite_block(BlockId id, SpillSet* deferred_callbacks) {
   const BlockTable& table = spaces_.table;
   if (table[id].kind == BlockKind::none || table.generation_of(id) == Generation::condemned) return;
   ++log_.stats.work.blocks;
-  const auto visit = [this](Word& slot) MIDDEN_INLINE { relocate(slot); };
+  // Few slots lead to a moved object, so they are sifted on copies that stay in registers.
+  const HeapGeometry geometry = geometry_;
+  std::uint64_t passed_over = 0;
+  PrefetchQueue<Word*> stale;
+  const auto visit = [&](Word& slot) MIDDEN_INLINE {
+    if (geometry.refers_into_heap(slot) &&
+        geometry.generation_at(referent_of(geometry, slot).address()) == Generation::condemned) {
+      if (stale.size() == slots_in_flight) relocate(*stale.pop());
+      stale.push(&slot, referent_of(geometry, slot));
+    } else {
+      ++passed_over;
+    }
+  };
   spaces_.for_each_object_in(id, [&](Ref object, std::size_t /*bytes*/) MIDDEN_INLINE {
     const Type& type = object.type();
     for_each_mapped_slot(object, visit);
@@ -35,6 +54,8 @@ void Rewriter::rewrite_block(BlockId id, SpillSet* deferred_callbacks) {
     if (deferred_callbacks == nullptr) return run_callback(object);
     deferred_callbacks->add(object);
   });
+  while (stale.size() != 0) relocate(*stale.pop());
+  log_.stats.work.slots += passed_over;
 }
 
 void Rewriter::rewrite_heap(Crew& crew, RangeClaims& ranges, TraceScratch& scratch) {

@@ -18,15 +18,17 @@ class SurvivorSpaces {
 
   bool tenures(std::size_t age) const { return age >= tenuring_age_; }
 
-  // For an object that is surviving its cycle number `age`. Zero if there is no room.
-  MIDDEN_INLINE Address allocate(std::size_t age, std::size_t bytes) {
-    if (tenures(age)) return tenured_.allocate(bytes);
-    BumpRegion& region = regions_[age];
-    if (!region.fits(bytes) && !refill(age)) return 0;
-    return region.take(bytes);
+  // Each gives zero if there is no room.
+  MIDDEN_INLINE Address tenure(std::size_t bytes) {
+    return hole_.fits(bytes) ? take(hole_, bytes) : allocate_old(bytes);
+  }
+  // For an object that is surviving its cycle number `age`.
+  MIDDEN_INLINE Address keep_young(std::size_t age, std::size_t bytes) {
+    return regions_[age].fits(bytes) ? take(regions_[age], bytes) : allocate_young(age, bytes);
   }
 
   void close_all(CycleLog& log) {
+    return_hole();
     for (const BumpRegion& region : regions_) close(region);
     const HoleAllocator::Effort effort = tenured_.take_effort();
     log.stats.work.blocks += effort.blocks_searched;
@@ -35,11 +37,29 @@ class SurvivorSpaces {
   }
 
  private:
-  [[gnu::noinline]] bool refill(std::size_t age) {
+  MIDDEN_INLINE static Address take(BumpRegion& region, std::size_t bytes) {
+    // A claim is an atomic, which would otherwise wait for the last copy's cache misses.
+    constexpr std::size_t prefetch_bytes = 512;
+    __builtin_prefetch(reinterpret_cast<const void*>(region.cursor + prefetch_bytes), 1);
+    return region.take(bytes);
+  }
+
+  [[gnu::noinline]] Address allocate_old(std::size_t bytes) {
+    return_hole();
+    const Address start = tenured_.allocate(bytes);
+    hole_ = tenured_.lend_hole();
+    return start;
+  }
+
+  void return_hole() {
+    if (hole_.limit != 0) tenured_.take_back(std::exchange(hole_, {}));
+  }
+
+  [[gnu::noinline]] Address allocate_young(std::size_t age, std::size_t bytes) {
     const BumpRegion fresh = spaces_.open_young_block(age);
-    if (fresh.limit == 0) return false;
+    if (fresh.limit == 0) return 0;
     close(std::exchange(regions_[age], fresh));
-    return true;
+    return regions_[age].take(bytes);
   }
 
   void close(const BumpRegion& region) {
@@ -50,6 +70,7 @@ class SurvivorSpaces {
   Spaces& spaces_;
   HoleAllocator& tenured_;
   std::size_t tenuring_age_;
+  BumpRegion hole_;  // on loan from tenured_
   std::array<BumpRegion, Config::max_tenuring_age> regions_{};
 };
 

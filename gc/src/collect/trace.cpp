@@ -9,8 +9,6 @@ namespace {
 
 // Shelving takes a few atomics, so it comes this many times in the work that a wake is worth.
 constexpr std::size_t offers_per_wake = 64;
-// A list's stack holds a task or two, and sharing those would only bounce them between cores.
-constexpr std::size_t least_tasks_to_offer = 8;
 
 TraceRules rules_for(const HeapState& heap, Extent extent, YoungFate fate,
                      std::size_t survey_limit_bytes) {
@@ -23,6 +21,8 @@ TraceRules rules_for(const HeapState& heap, Extent extent, YoungFate fate,
           .piece_elements = config.scan_chunk_elements,
           .offer_slots = offer_slots,
           .offer_tasks = std::min(offer_slots + 1, least_tasks_to_offer),
+          .shortcut_below = static_cast<std::uint32_t>(std::min<std::size_t>(
+              config.mark_stack_entries, SlotQueue::capacity - shortcut_slots)),
           .survey_limit_bytes = survey_limit_bytes,
           .awaits_keys = heap.crew.seats() == 1 && fate != YoungFate::surveyed};
 }

@@ -3,6 +3,19 @@
 #include <algorithm>
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
+namespace {
+
+// A scan stops to trace a batch of the queue's slots once it holds this many.
+constexpr std::uint32_t queued_before_tracing = 32;
+constexpr std::uint32_t slots_per_batch = 16;
+
+// One branch, as the loop asks this of every object.
+bool is_small_and_plain(const Type& type) {
+  return (type.slots.bits() >> shortcut_slots | type.element_slots.bits() |
+          reinterpret_cast<Word>(type.trace) | static_cast<Word>(type.strength)) == 0;
+}
+
+}  // namespace
 
 template <Company With>
 Tracer<With>::Tracer(const TraceRules& rules, TraceGround& ground, WorkTaker& taker, Seat seat,
@@ -24,12 +37,12 @@ Tracer<With>::Tracer(const TraceRules& rules, TraceGround& ground, WorkTaker& ta
 
 // A thread that is about to learn that it lost a race may hold the claim on a marked object.
 template <Company With>
-MIDDEN_INLINE inline const Type& Tracer<With>::type_of(Ref object) const {
+inline const Type& Tracer<With>::type_of(Ref object) const {
   return shared ? object.contested_header().unclaimed().type() : object.type();
 }
 
 template <Company With>
-MIDDEN_INLINE inline void Tracer<With>::wake_waiters(Ref object) {
+inline void Tracer<With>::wake_waiters(Ref object) {
   if (shared || !object.header().is_awaited()) [[likely]]
     return;
   ++log_.probes[Probe::ephemeron_woken];
@@ -37,45 +50,41 @@ MIDDEN_INLINE inline void Tracer<With>::wake_waiters(Ref object) {
 }
 
 template <Company With>
-MIDDEN_INLINE inline void Tracer<With>::count_and_push(Count& count, Ref object, const Type& type,
-                                                       std::size_t bytes) {
-  const bool holds_references = type.holds_references();
-  ++count.objects;
-  count.bytes += bytes;
-  if (holds_references) stack_.push({object});
-}
-
-// Gives the object's size, or zero if it was marked already.
-template <Company With>
-MIDDEN_INLINE inline std::size_t Tracer<With>::mark(Ref object, Count& count) {
-  if (marks_.test(object.start())) return 0;
+inline auto Tracer<With>::mark(Ref object, Count& count) -> Found {
+  if (marks_.test(object.start())) return {object};
   wake_waiters(object);
   const Type& type = type_of(object);
   const std::size_t bytes = object.bytes_as(type);
-  const Range marked{object.start(),
-                     object.start() + (bytes > rules_.large_object_bytes ? word_bytes : bytes)};
+  const bool large = bytes > rules_.large_object_bytes;
+  const Range marked{object.start(), object.start() + (large ? word_bytes : bytes)};
   if (!shared) {
     marks_.set(marked);
   } else if (!marks_.race_to_set(marked)) {
     ++log_.probes[Probe::marking_race_lost];
-    return 0;
+    return {object};
   }
-  count_and_push(count, object, type, bytes);
-  return bytes;
+  count.add(bytes);
+  return {object, &type};
 }
 
 template <Company With>
-MIDDEN_INLINE inline void Tracer<With>::retain(Ref object) {
-  const std::size_t bytes = mark(object, tally_.retained);
-  if (bytes == 0) return;
-  blocks_[rules_.geometry.block_index_of(object.address())].retain();
-  if (bytes <= rules_.large_object_bytes) tally_.retained_small_bytes += bytes;
+inline auto Tracer<With>::retain(Ref object, Block& block) -> Found {
+  const Found found =
+      mark(object, block.kind == BlockKind::large ? tally_.retained_large : tally_.retained_small);
+  block.retain();
+  return found;
+}
+
+// The same, out of the way of the loop that copies.
+template <Company With>
+auto Tracer<With>::retain_uncopied(Ref object, Block& block) -> Found {
+  return retain(object, block);
 }
 
 // Gives the header: a forwarding one, or the type of an object that this thread alone may now copy.
 // Nothing if the object stays where it is.
 template <Company With>
-MIDDEN_INLINE inline std::optional<Header> Tracer<With>::claim(Ref object, const Block& block) {
+inline std::optional<Header> Tracer<With>::claim(Ref object, const Block& block) {
   const auto stays = [&] { return block.is_retained() && marks_.test(object.start()); };
   if (!shared) {
     if (object.header().is_forwarded()) return object.header();
@@ -101,28 +110,27 @@ MIDDEN_INLINE inline std::optional<Header> Tracer<With>::claim(Ref object, const
 }
 
 template <Company With>
-MIDDEN_INLINE inline Ref Tracer<With>::evacuate(Ref object) {
-  const Block& block = blocks_[rules_.geometry.block_index_of(object.address())];
-  if (block.kind == BlockKind::large) [[unlikely]] {
-    retain(object);
-    return object;
-  }
+inline auto Tracer<With>::evacuate(Ref object, Block& block) -> Found {
+  if (block.kind == BlockKind::large) [[unlikely]]
+    return retain_uncopied(object, block);
   const std::optional<Header> header = claim(object, block);
-  if (!header) return object;
+  if (!header) return {object};
   if (header->is_forwarded()) {
     ++log_.probes[Probe::forwarding_followed];
-    return Ref(header->copy());
+    return {Ref(header->copy()), nullptr, rules_.geometry.is_young(header->copy())};
   }
 
   const Type& type = header->type();
   const std::size_t bytes = object.bytes_as(type);
   const std::size_t age = block.age + 1U;
-  const Address destination = survivors_.allocate(age, bytes);
+  const bool tenures = survivors_.tenures(age);
+  const Address destination =
+      tenures ? survivors_.tenure(bytes) : survivors_.keep_young(age, bytes);
   if (destination == 0) [[unlikely]] {
     ++log_.probes[Probe::copy_found_no_room];
-    retain(object);
+    const Found found = retain_uncopied(object, block);
     if (shared) object.publish_header(*header);
-    return object;
+    return found;
   }
 
   const Ref copy = object.copy_to(destination, *header, bytes);
@@ -131,74 +139,104 @@ MIDDEN_INLINE inline Ref Tracer<With>::evacuate(Ref object) {
   } else {
     object.set_header(Header::forwarded_to(copy.address()));
   }
-  count_and_push(survivors_.tenures(age) ? tally_.tenured : tally_.aged, copy, type, bytes);
-  return copy;
+  (tenures ? tally_.tenured : tally_.aged).add(bytes);
+  return {copy, &type, !tenures};
 }
 
 template <Company With>
-MIDDEN_INLINE inline Ref Tracer<With>::reach(Ref object, Generation generation) {
+template <typename Tracer<With>::Moves Moving>
+inline auto Tracer<With>::reach(Ref object, std::size_t block_index) -> Found {
+  const Generation generation = rules_.geometry.generations[block_index];
   MIDDEN_ASSERT(generation != Generation::free, "no reference leads into a free block");
-  if (generation == Generation::condemned && rules_.fate == YoungFate::copied) {
-    return evacuate(object);
+  if (Moving == Moves::young && generation == Generation::condemned) {
+    return evacuate(object, blocks_[block_index]);
   }
   if (generation == Generation::old) {
-    if (rules_.extent == Extent::all) mark(object, tally_.marked_old);
-  } else if (rules_.fate != YoungFate::copied) {
-    retain(object);
+    return rules_.extent == Extent::all ? mark(object, tally_.marked_old) : Found{object};
   }
-  return object;
+  return Moving == Moves::young ? Found{object, nullptr, true}
+                                : retain(object, blocks_[block_index]);
+}
+
+template <Company With>
+Ref Tracer<With>::push(Found found) {
+  if (found.type != nullptr && found.type->holds_references()) stack_.push({found.object});
+  return found.object;
 }
 
 // Tracing slots.
 
-// Requires a reference into the heap.
+// Only after a move: native code may be reading a pinned object.
 template <Company With>
-MIDDEN_INLINE inline Word Tracer<With>::relocated(Word word) {
-  const Ref before = referent_of(rules_.geometry, word);
-  const Ref after = reach(before, rules_.geometry.generation_at(before.address()));
-  if (after == before) return word;
-  if (word != before.address()) ++log_.probes[Probe::tag_preserved];
-  return rules_.geometry.encoding.with_address(word, after.address());
+inline void Tracer<With>::redirect(Word& slot, Ref copy) {
+  const Word tag = slot & ~rules_.geometry.encoding.address_mask;
+  if (tag != 0) ++log_.probes[Probe::tag_preserved];
+  slot = tag | copy.address();
 }
 
+// For a slot on the heap. Requires room in the queue.
 template <Company With>
-MIDDEN_INLINE inline void Tracer<With>::trace_queued() {
-  const auto [slot, source] = queue_.pop();
-  const Word before = *slot;
-  const Word after = relocated(before);
-  // No write without a move: native code may be reading a pinned object.
-  if (after != before) *slot = after;
-
-  const HeapGeometry& geometry = rules_.geometry;
-  if (rules_.fate != YoungFate::copied || !geometry.is_young(geometry.encoding.address_in(after)) ||
-      geometry.is_young(address_of(slot))) {
-    return;
-  }
-  remembering_.add_slot(*slot);
-  ++log_.probes[source == SlotQueue::Source::scan ? Probe::promoted_slot_remembered
-                                                  : Probe::remembered_slot_kept];
-}
-
-// For a slot on the heap.
-template <Company With>
-MIDDEN_INLINE inline void Tracer<With>::enqueue(Word& slot, SlotQueue::Source source) {
-  const HeapGeometry& geometry = rules_.geometry;
+inline void Tracer<With>::enqueue(const HeapGeometry& geometry, Word& slot, Source source) {
   const Ref referent = referent_of(geometry, slot);
+  const std::size_t block_index = geometry.block_index_of(referent.address());
   if (!geometry.refers_into_heap(slot) ||
-      (rules_.extent == Extent::young &&
-       geometry.generation_at(referent.address()) == Generation::old)) {
-    if (source != SlotQueue::Source::scan) ++log_.probes[Probe::remembered_slot_stale];
+      (geometry.generations[block_index] == Generation::old && rules_.extent == Extent::young)) {
+    if (source == Source::remembered_set) ++log_.probes[Probe::remembered_slot_stale];
     return;
   }
-  __builtin_prefetch(reinterpret_cast<const void*>(referent.start()));
-  if (queue_.is_full()) trace_queued();
-  queue_.push({&slot, source});
+  queue_.push({&slot, referent, static_cast<std::uint32_t>(block_index), source}, referent);
+}
+
+// The same, and leaves room for another.
+template <Company With>
+inline void Tracer<With>::feed(const HeapGeometry& geometry, Word& slot, Source source) {
+  enqueue(geometry, slot, source);
+  if (queue_.size() >= queued_before_tracing) trace_some_queued();
+}
+
+template <Company With>
+template <typename Tracer<With>::Moves Moving>
+inline void Tracer<With>::trace_queued() {
+  using enum Source;
+  const auto [slot, referent, block_index, source] = queue_.pop();
+  const Found found = reach<Moving>(referent, block_index);
+  if (found.object != referent) redirect(*slot, found.object);
+  if (found.young && source != young_holder) {
+    remembering_.add_slot(*slot);
+    ++log_.probes[source == old_holder ? Probe::promoted_slot_remembered
+                                       : Probe::remembered_slot_kept];
+  }
+  if (found.type == nullptr) return;
+
+  const Type& type = *found.type;
+  if (!is_small_and_plain(type) ||
+      (!type.slots.empty() && queue_.size() >= rules_.shortcut_below)) {
+    return stack_.push({found.object});
+  }
+  for_each_fixed_slot(found.object, type, [&](Word& own) MIDDEN_INLINE {
+    ++tally_.slots;
+    enqueue(rules_.geometry, own, found.young ? young_holder : old_holder);
+  });
+}
+
+template <Company With>
+template <typename Tracer<With>::Moves Moving>
+void Tracer<With>::trace_batch() {
+  for (std::uint32_t left = slots_per_batch; left != 0 && queue_.size() != 0; --left) {
+    if (Moving == Moves::nothing && has_surveyed_enough()) return queue_.clear();
+    trace_queued<Moving>();
+  }
+}
+
+template <Company With>
+void Tracer<With>::trace_some_queued() {
+  rules_.fate == YoungFate::copied ? trace_batch<Moves::young>() : trace_batch<Moves::nothing>();
 }
 
 // Scanning objects.
 
 template <Company With>
-void Tracer<With>::scan_elements(ScanTask task, const Type& type) {
+void Tracer<With>::scan_elements(ScanTask task, const Type& type, Source source) {
   const std::size_t length = task.object.length_as(type);
   // Wider pieces keep their count within a task's 32 bits.
   const std::size_t piece = std::max(rules_.piece_elements, (length >> 31U) + 1);
@@ -213,19 +251,23 @@ void Tracer<With>::scan_elements(ScanTask task, const Type& type) {
   const std::size_t begin = task.first_piece * piece;
   const std::size_t end = std::min(length, begin + piece);
   tally_.slots += (end - begin) * type.element_slots.count();
-  for_each_element_slot(task.object, type, begin, end, [this](Word& slot) MIDDEN_INLINE {
-    enqueue(slot, SlotQueue::Source::scan);
-  });
+  // Most slots of a long array may need no work, so they are sifted on a copy that stays in
+  // registers.
+  const HeapGeometry geometry = rules_.geometry;
+  for_each_element_slot(task.object, type, begin, end,
+                        [&](Word& slot) MIDDEN_INLINE { feed(geometry, slot, source); });
 }
 
 template <Company With>
-MIDDEN_INLINE inline void Tracer<With>::scan(ScanTask task) {
+inline void Tracer<With>::scan(ScanTask task) {
   const Type& type = type_of(task.object);
-  if (!type.element_slots.empty()) scan_elements(task, type);
+  const Source source =
+      rules_.geometry.is_young(task.object.address()) ? Source::young_holder : Source::old_holder;
+  if (!type.element_slots.empty()) scan_elements(task, type, source);
   if (!task.is_whole()) return;
-  for_each_fixed_slot(task.object, type, [this](Word& slot) MIDDEN_INLINE {
+  for_each_fixed_slot(task.object, type, [&](Word& slot) MIDDEN_INLINE {
     ++tally_.slots;
-    enqueue(slot, SlotQueue::Source::scan);
+    feed(rules_.geometry, slot, source);
   });
   if (type.is_irregular()) scan_irregular(task.object, type);
 }
@@ -269,7 +311,7 @@ void Tracer<With>::await_key(EphemeronCell& cell) {
 // The loop.
 
 template <Company With>
-MIDDEN_INLINE inline void Tracer<With>::offer_if_due() {
+inline void Tracer<With>::offer_if_due() {
   if (tally_.slots < next_offer_slots_) [[likely]]
     return;
   next_offer_slots_ = tally_.slots + rules_.offer_slots;
@@ -277,8 +319,8 @@ MIDDEN_INLINE inline void Tracer<With>::offer_if_due() {
 }
 
 template <Company With>
-void Tracer<With>::scan_stack() {
-  while (!stack_.is_empty()) {
+void Tracer<With>::scan_stack(std::size_t down_to) {
+  while (stack_.size() > down_to) {
     const ScanTask task = stack_.pop();
     if (!has_surveyed_enough()) scan(task);
     offer_if_due();
@@ -293,16 +335,17 @@ bool Tracer<With>::scan_a_dirty_block() {
   ++log_.stats.work.blocks;
   if (seat_ != Seat::leader) ++log_.probes[Probe::helper_scanned_dirty_block];
 
-  const auto visit_slot = [this](Word& slot) MIDDEN_INLINE {
-    if (has_surveyed_enough()) return;
+  // What a slot leads to is scanned at once, while it is in the cache.
+  const std::size_t depth = stack_.size();
+  const auto visit_slot = [&](Word& slot) MIDDEN_INLINE {
     ++tally_.slots;
-    enqueue(slot, SlotQueue::Source::remembered_set);
-    if (!stack_.is_empty()) scan_stack();
+    feed(rules_.geometry, slot, Source::remembered_set);
+    if (stack_.size() > depth) scan_stack(depth);
   };
-  const auto visit_owner = [this](Ref owner) {
+  const auto visit_owner = [&](Ref owner) {
     ++log_.probes[Probe::remembered_owner_traced];
     if (const Type& type = type_of(owner); type.is_irregular()) scan_irregular(owner, type);
-    scan_stack();
+    scan_stack(depth);
   };
   if (rules_.fate == YoungFate::surveyed) {
     ground_.remembered.read_block(*id, visit_slot, visit_owner);
@@ -315,13 +358,16 @@ bool Tracer<With>::scan_a_dirty_block() {
 
 template <Company With>
 void Tracer<With>::drain() {
+  // First, as they lead straight to young objects. A sample that began with a root might spend all
+  // its slots on a new array of old ones.
+  while (scan_a_dirty_block()) continue;
   while (true) {
     scan_stack();
-    if (!queue_.is_empty()) {
-      trace_queued();
+    if (queue_.size() != 0) {
+      trace_some_queued();
     } else if (EphemeronCell* const ready = weak_cells_.take_ready()) {
       trace_word(ready->value);
-    } else if (!stack_.unspill() && !scan_a_dirty_block()) {
+    } else if (!stack_.unspill()) {
       return update_log();
     }
   }
@@ -334,16 +380,18 @@ void Tracer<With>::update_log() {
   next_offer_slots_ -= std::min(next_offer_slots_, tally.slots);
   CycleStats& stats = log_.stats;
   stats.work.slots += tally.slots;
-  for (const Count& count : {tally.aged, tally.tenured, tally.retained, tally.marked_old}) {
+  for (const Count& count :
+       {tally.aged, tally.tenured, tally.retained_small, tally.retained_large, tally.marked_old}) {
     stats.objects_survived += count.objects;
     stats.survived_bytes += count.bytes;
   }
   const std::size_t copied_bytes = tally.aged.bytes + tally.tenured.bytes;
+  const std::size_t retained_bytes = tally.retained_small.bytes + tally.retained_large.bytes;
   stats.objects_copied += tally.aged.objects + tally.tenured.objects;
   stats.copied_bytes += copied_bytes;
-  stats.promoted_bytes += tally.tenured.bytes + tally.retained.bytes;
-  stats.promoted_in_place_bytes += tally.retained.bytes;
-  log_.small_survivor_bytes += copied_bytes + tally.retained_small_bytes;
+  stats.promoted_bytes += tally.tenured.bytes + retained_bytes;
+  stats.promoted_in_place_bytes += retained_bytes;
+  log_.small_survivor_bytes += copied_bytes + tally.retained_small.bytes;
   log_.old_growth_bytes += tally.tenured.bytes;
   log_.probes[Probe::object_aged] += tally.aged.objects;
   log_.probes[Probe::object_tenured] += tally.tenured.objects;
@@ -352,23 +400,18 @@ void Tracer<With>::update_log() {
 // For the leader, alone.
 
 template <Company With>
-MIDDEN_INLINE inline bool Tracer<With>::has_surveyed_enough() const {
-  const std::size_t limit = rules_.survey_limit_bytes;
-  return !shared && limit != SIZE_MAX &&
-         (log_.small_survivor_bytes + tally_.retained_small_bytes >= limit ||
-          slots_read() >= limit);
-}
-
-template <Company With>
 void Tracer<With>::trace_word(Word& word) {
   ++tally_.slots;
   if (!rules_.geometry.refers_into_heap(word)) return;
-  if (const Word after = relocated(word); after != word) word = after;
+  const Ref referent = referent_of(rules_.geometry, word);
+  if (const Ref survivor = trace_object(referent); survivor != referent) redirect(word, survivor);
 }
 
 template <Company With>
 Ref Tracer<With>::trace_object(Ref object) {
-  return reach(object, rules_.geometry.generation_at(object.address()));
+  const std::size_t block_index = rules_.geometry.block_index_of(object.address());
+  return push(rules_.fate == YoungFate::copied ? reach<Moves::young>(object, block_index)
+                                               : reach<Moves::nothing>(object, block_index));
 }
 
 template <Company With>
@@ -381,7 +424,7 @@ void Tracer<With>::trace_pin(Word word) {
     trace_object(object);
   } else if (!marks_.test(object.start())) {
     ++log_.probes[Probe::young_pin_kept];
-    retain(object);
+    push(retain_uncopied(object, ground_.spaces.table.at(object.address())));
   }
 }
 

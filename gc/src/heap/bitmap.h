@@ -19,7 +19,7 @@ MIDDEN_INLINE inline void for_each_bit(Word bits, Visit visit) {
 }
 
 // Bits in a side table, born clear. Ranges are half-open. Each word is one thread's at a time,
-// except that any may test it beside a thread that sets a range, and that many may race_to_set.
+// except that any may test it beside a thread that changes a range, and that many may race_to_set.
 class Bitmap {
  public:
   explicit Bitmap(std::size_t bits) : words_(bits / bits_per_word + 1) {}
@@ -58,7 +58,7 @@ class Bitmap {
   // Writes only where a bit is set, so that untouched pages stay untouched.
   void clear(std::size_t begin, std::size_t end) {
     for_each_word(begin, end, [](Word& word, Word mask) {
-      if ((word & mask) != 0) word &= ~mask;
+      if ((word & mask) != 0) __atomic_store_n(&word, word & ~mask, __ATOMIC_RELAXED);
     });
   }
 

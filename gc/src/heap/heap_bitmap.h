@@ -51,6 +51,16 @@ class HeapBitmap {
     }
   }
 
+  // The runs of set bits.
+  template <class Visit>
+  MIDDEN_INLINE void for_each_run(Range range, Visit visit) const {
+    for (Address begin = find_set(range); begin != range.end;) {
+      const Address end = find_clear({begin, range.end});
+      visit(Range{begin, end});
+      begin = find_set({end, range.end});
+    }
+  }
+
   // `visit` may clear the bit that it is given.
   template <class Visit>
   void for_each_set(Range range, Visit visit) const {

@@ -19,6 +19,21 @@ void HoleAllocator::forget_holes() {
   supply_.forget_offered();
 }
 
+BumpRegion HoleAllocator::lend_hole() {
+  if (hole_.fits(word_bytes)) {
+    marks_.set({hole_.cursor, hole_.limit});
+    table_.at(hole_.cursor).occupied_bytes += hole_.limit - hole_.cursor;
+  }
+  return hole_;
+}
+
+void HoleAllocator::take_back(const BumpRegion& unfilled) {
+  hole_ = unfilled;
+  if (!hole_.fits(word_bytes)) return;
+  marks_.clear({hole_.cursor, hole_.limit});
+  table_.at(hole_.cursor).occupied_bytes -= hole_.limit - hole_.cursor;
+}
+
 void HoleAllocator::hand_back() {
   const auto block_of = [this](const BumpRegion& region) {
     return region.limit != 0 ? std::optional(table_.id_at(region.limit - 1)) : std::nullopt;

@@ -22,7 +22,7 @@ class HoleAllocator {
       : supply_(supply), table_(supply.table()), marks_(marks) {}
 
   // The memory comes marked, and counted in its block. Zero if there is no room.
-  MIDDEN_INLINE Address allocate(std::size_t bytes) {
+  Address allocate(std::size_t bytes) {
     BumpRegion* const region = hole_.fits(bytes) ? &hole_ : find_room(bytes);
     if (region == nullptr) return 0;
     const Address start = region->take(bytes);
@@ -30,6 +30,11 @@ class HoleAllocator {
     table_.at(start).occupied_bytes += bytes;
     return start;
   }
+
+  // All that is left of the current hole, marked and counted as one object would be. What the
+  // borrower does not fill must come back before any other call.
+  BumpRegion lend_hole();
+  void take_back(const BumpRegion& unfilled);
 
   // Holes are found by the marks, so they must be forgotten before those are cleared. The supply's
   // are forgotten too.

@@ -50,16 +50,26 @@ struct Spaces {
   // `visit` is given each object and its size, and may overwrite the object's header.
   template <class Visit>
   void for_each_object_in(BlockId id, Visit visit) const {
-    const Range range = table.range_of(id);
-    const bool end_to_end = table[id].kind == BlockKind::large || table[id].unmarked ||
-                            table.generation_of(id) == Generation::young;
-    const Address end = end_to_end ? range.begin + table[id].occupied_bytes : range.end;
-    const auto next_from = [&](Address at) { return end_to_end ? at : marks.find_set({at, end}); };
-    for (Address at = next_from(range.begin); at < end;) {
+    const auto visit_run = [&](Range run) MIDDEN_INLINE { for_each_object_of(run, visit); };
+    if (table[id].kind == BlockKind::large || table[id].unmarked ||
+        table.generation_of(id) == Generation::young) {
+      visit_run({table.start_of(id), table.start_of(id) + table[id].occupied_bytes});
+    } else {
+      marks.for_each_run(table.range_of(id), visit_run);
+    }
+  }
+
+  // The same, for objects that lie end to end.
+  template <class Visit>
+  MIDDEN_INLINE static void for_each_object_of(Range run, Visit visit) {
+    // Each object's address waits for the size of the last, so the processor does not run ahead.
+    constexpr std::size_t prefetch_bytes = 1024;
+    for (Address at = run.begin; at < run.end;) {
+      __builtin_prefetch(reinterpret_cast<const void*>(at + prefetch_bytes));
       const Ref object = Ref::starting_at(at);
       const std::size_t bytes = object.bytes();
       visit(object, bytes);
-      at = next_from(at + bytes);
+      at += bytes;
     }
   }
 

@@ -74,6 +74,8 @@ void add_bytes(JsonLine& line, const CycleStats& cycle) {
   line.number("young_bytes", cycle.heap.young_bytes);
   line.number("old_bytes", cycle.heap.old_bytes);
   line.number("backed_bytes", cycle.heap.backed_bytes);
+  line.number("helpers", cycle.helpers);
+  line.number("lazily_reclaimed_bytes", cycle.lazily_reclaimed_bytes);
   line.number("nursery_budget_bytes", cycle.heap.nursery_budget_bytes);
   const std::size_t input_bytes = std::max<std::size_t>(cycle.input_bytes, 1);
   line.number("survival",
