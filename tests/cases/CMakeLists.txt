@@ -26,7 +26,7 @@ endforeach()
 file(GLOB free_running CONFIGURE_DEPENDS ${cases_dir}/free-running/*.scn)
 foreach(case IN LISTS free_running)
   cmake_path(GET case STEM name)
-  add_test(NAME case.free-running.${name} COMMAND midden-repro replay --real-threads ${case})
+  add_test(NAME case.free-running.${name} COMMAND midden-repro replay --real-threads --repeat 3 ${case})
 endforeach()
 
 # Between them these use every feature. Each internal allocation of each fails in turn.
@@ -35,6 +35,7 @@ foreach(name
     every-store-primitive-has-its-barrier
     external-bytes-start-collections
     heaps-share-nothing
+    helpers-steal-the-halves-of-an-array
     ids-dropped-during-a-lookup-leave-the-table-whole
     large-objects-split-from-a-freed-span-are-known
     last-object-overflows-again

@@ -1,4 +1,5 @@
-// ci/nightly, on the stand-in for the collector, with scripts that install and build nothing.
+// ci/nightly and ci/acceptance, on the stand-in for the collector, with scripts that install and
+// build nothing.
 
 #include <csignal>
 
@@ -47,6 +48,19 @@ TEST_F(Nightly, RefusesAFolderThatIsFinished) {
   const repro::ProcessResult again = run_nightly({"--time", "1s"});
   EXPECT_EQ(again.status.code, 2);
   EXPECT_TRUE(says(again.errors, "is finished"));
+}
+
+TEST_F(Nightly, AShortLaneOrAMissingOneIsNotAccepted) {
+  ASSERT_TRUE(run_nightly({"--time", "1s"}).status.succeeded());
+  fs::copy_file(fs::path(MIDDEN_CI_DIR) / "acceptance", ci / "acceptance");
+  repro::Command command = nightly({});
+  command.program = ci / "acceptance";
+  command.arguments = {"lanes", "--lanes", out, "--out", scratch.path() / "table"};
+  const repro::ProcessResult result = repro::run_process(command, patience);
+  EXPECT_EQ(result.status.code, 1);
+  EXPECT_TRUE(says(result.output, "VACUOUS  midgc lane              0m of 2h30m"));
+  EXPECT_TRUE(says(result.output, "FAIL     tsan lane               no result"));
+  EXPECT_TRUE(says(result.output, "VACUOUS  objective               not run"));
 }
 
 TEST_F(Nightly, AMergeReportsTheLanesThatItHasAndFailsIfOneIsAbsent) {

@@ -212,6 +212,14 @@ TEST(ShadowHeap, SeesASlowOrFatHeap) {
   EXPECT_EQ(broken_by(never_collect), "collection-overdue");
 }
 
+TEST(ShadowHeap, SeesWorkThatWasWronglySharedOrPutOff) {
+  EXPECT_EQ(broken_by_lie([](ActedMinor& m) { m.heap.claims.helpers = 1; }), "needless-wake");
+  EXPECT_EQ(broken_by_lie([](ActedMinor& m) { m.heap.claims.awaiting_sweep_bytes = 16; }),
+            "sweep-skipped");
+  EXPECT_EQ(broken_by_lie([](ActedMinor& m) { m.heap.claims.lazily_reclaimed_bytes = 16; }),
+            "wrong-account");
+}
+
 TEST(ShadowHeap, SeesWhatTheProgramWasWronglyTold) {
   using namespace event;
   EXPECT_EQ(broken_by_event([](ActedMinor& m) { return Loaded{m.new_pair, 0, m.new_child}; }),
