@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <cstring>
-#include <span>
 
 #include "heap/bitmap.h"
 #include "midden/internal/mutator_state.h"
@@ -171,7 +170,7 @@ MIDDEN_INLINE inline void for_each_element_slot(Ref object, const Type& type, st
   const Word slots = type.element_slots.bits();
   Word* element = object.words() + type.fixed_bytes / word_bytes + begin * stride;
   if (stride == 1) {
-    for (Word& slot : std::span(element, end - begin)) visit(slot);
+    for (std::size_t i = 0; i != end - begin; ++i) visit(element[i]);
     return;
   }
   for (std::size_t i = begin; i != end; ++i, element += stride) {

@@ -72,7 +72,8 @@ std::optional<Trigger> Obituaries::trigger_of(std::uint64_t cycle) const {
 // A major may copy an object and then compact the copy. The program never saw the place between.
 Obituary Obituaries::with_last_move(std::size_t index) const {
   Obituary obituary = obituaries_[index];
-  while (++index != obituaries_.size() && obituaries_[index].cycle == obituary.cycle) {
+  for (++index; index != obituaries_.size() && obituaries_[index].cycle == obituary.cycle;
+       ++index) {
     if (obituaries_[index].object != obituary.moved_to) continue;
     obituary.moved_to = obituaries_[index].moved_to;
     break;

@@ -82,13 +82,13 @@ class Sessions {
 
   bool explain(const platform::Fault& fault) {
     const std::lock_guard lock(mutex_);
+    bool explained = false;
     for (const Session& session : live_) {
       const std::optional<Examiner>& examiner = session.heap_.examiner;
-      if (examiner && examiner->protection() != nullptr && examiner->protection()->explain(fault)) {
-        return true;
-      }
+      if (explained || !examiner || examiner->protection() == nullptr) continue;
+      explained = examiner->protection()->explain(fault);
     }
-    return false;
+    return explained;
   }
 
   void say_how_to_repeat(int signal) {
@@ -96,7 +96,8 @@ class Sessions {
     if (announced_.empty()) return;
     std::uint64_t point = 0;
     for (const Session& session : live_) {
-      if (session.heap_.zeal) point = std::max(point, session.heap_.zeal->last_due_point());
+      const std::optional<Zeal>& zeal = session.heap_.zeal;
+      if (zeal) point = std::max(point, zeal->last_due_point());
     }
     std::fprintf(stderr, "midden: signal %d", signal);
     if (point != 0) std::fprintf(stderr, ", after zeal point %" PRIu64, point);

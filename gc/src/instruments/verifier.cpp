@@ -81,7 +81,7 @@ void Verifier::walk() {
 void Verifier::check_roots() {
   std::size_t visits = 0;
   const char* last_name = nullptr;
-  for_each_root(heap_, Extent::all, [&](const Word& word, RootKind kind, const char* name) {
+  for_each_root(heap_, Extent::all, [&](Word& word, RootKind kind, const char* name) {
     visits = std::exchange(last_name, name) == name ? visits + 1 : 0;
     check_reference(
         {.edge = EdgeKind::root, .position = visits, .root_kind = kind, .root_name = name}, word);

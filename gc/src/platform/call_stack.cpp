@@ -130,8 +130,8 @@ class FramePrinter {
     skipping_ = skipping_ && is_collectors;
     if (skipping_ || past_main_) return;
     location = location.substr(0, location.find(" (discriminator"));
-    std::fprintf(stderr, "    #%zu %s %.*s\n", number_++, function.data(),
-                 static_cast<int>(location.size()), location.data());
+    std::fprintf(stderr, "    #%zu %.*s %.*s\n", number_++, static_cast<int>(function.size()),
+                 function.data(), static_cast<int>(location.size()), location.data());
     past_main_ = function == "main";
   }
 
