@@ -1,0 +1,258 @@
+// What becomes of an object when a thread of a trace reaches it.
+//
+// An object in a condemned block is copied out. It is marked where it stands if it is large or
+// pinned, if there is no room for the copy, or if the cycle promotes in place; its block then turns
+// old. An old object is marked if the extent is the whole heap, and is otherwise taken for live and
+// left alone.
+//
+// In company, threads race for each object: for its first mark bit, or, to copy it, for its header.
+// Only the winner counts and scans the object, so only the winner writes its slots.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+#include "collect/crew.h"
+#include "collect/cycle_log.h"
+#include "collect/survivor_spaces.h"
+#include "collect/trace_rules.h"
+#include "collect/weak_cells.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+// Whether the fate is YoungFate::copied, as a constant for the code that runs for each object.
+enum class Moves : std::uint8_t { nothing, young };
+
+// An object, where it is now. It has a type if this thread reached it first, and so must scan it.
+struct Found {
+  Ref object;
+  const Type* type = nullptr;
+  bool young = false;  // after this cycle
+};
+
+template <Company With>
+class Reacher {
+ public:
+  Reacher(const TraceRules& rules, Spaces& spaces, Seat seat, SurvivorSpaces& survivors,
+          WeakCells& weak_cells, CycleLog& log)
+      : rules_(rules),
+        blocks_(&spaces.table[BlockId{}]),
+        marks_(spaces.marks),
+        seat_(seat),
+        survivors_(survivors),
+        weak_cells_(weak_cells),
+        log_(log) {}
+
+  TraceRules& rules() { return rules_; }
+  const TraceRules& rules() const { return rules_; }
+
+  template <Moves Moving>
+  MIDDEN_INLINE Found reach(Ref object, std::size_t block_index);
+  // Marks a condemned object where it stands.
+  Found retain_uncopied(Ref object, Block& block);
+
+  // For an object that has been reached.
+  MIDDEN_INLINE const Type& type_of(Ref object) const;
+  // Where the object is now, if it has been reached or counts as live.
+  std::optional<Ref> survivor_of(Ref object) const;
+
+  std::size_t small_survivor_bytes() const {
+    return log_.small_survivor_bytes + counts_.retained_small.bytes;
+  }
+  void update_log();
+
+ private:
+  static constexpr bool shared = With == Company::shared;
+
+  struct Count {
+    std::size_t objects = 0;
+    std::size_t bytes = 0;
+
+    void add(std::size_t object_bytes) {
+      ++objects;
+      bytes += object_bytes;
+    }
+  };
+  // Since the log was last brought up to date.
+  struct Counts {
+    Count aged;
+    Count tenured;
+    Count retained_small;  // young, and marked where they stand
+    Count retained_large;
+    Count marked_old;
+  };
+
+  MIDDEN_INLINE void wake_waiters(Ref object);
+  MIDDEN_INLINE Found mark(Ref object, Count& count);
+  MIDDEN_INLINE Found retain(Ref object, Block& block);
+  MIDDEN_INLINE std::optional<Header> claim(Ref object, const Block& block);
+  MIDDEN_INLINE Found evacuate(Ref object, Block& block);
+
+  TraceRules rules_;  // a copy, as every object reads them
+  Block* const blocks_;
+  HeapBitmap& marks_;
+  const Seat seat_;
+  SurvivorSpaces& survivors_;
+  WeakCells& weak_cells_;
+  CycleLog& log_;
+  Counts counts_;
+};
+
+// A thread that is about to learn that it lost a race may hold the claim on a marked object.
+template <Company With>
+inline const Type& Reacher<With>::type_of(Ref object) const {
+  return shared ? object.contested_header().unclaimed().type() : object.type();
+}
+
+template <Company With>
+inline void Reacher<With>::wake_waiters(Ref object) {
+  if (shared || !object.header().is_awaited()) [[likely]]
+    return;
+  ++log_.probes[Probe::ephemeron_woken];
+  weak_cells_.wake(object);
+}
+
+template <Company With>
+inline Found Reacher<With>::mark(Ref object, Count& count) {
+  if (marks_.test(object.start())) return {object};
+  wake_waiters(object);
+  const Type& type = type_of(object);
+  const std::size_t bytes = object.bytes_as(type);
+  const bool large = bytes > rules_.large_object_bytes;
+  const Range marked{object.start(), object.start() + (large ? word_bytes : bytes)};
+  if (!shared) {
+    marks_.set(marked);
+  } else if (!marks_.race_to_set(marked)) {
+    ++log_.probes[Probe::marking_race_lost];
+    return {object};
+  }
+  count.add(bytes);
+  return {object, &type};
+}
+
+template <Company With>
+inline Found Reacher<With>::retain(Ref object, Block& block) {
+  const Found found = mark(
+      object, block.kind == BlockKind::large ? counts_.retained_large : counts_.retained_small);
+  block.retain();
+  return found;
+}
+
+// The same, out of the way of the loop that copies.
+template <Company With>
+Found Reacher<With>::retain_uncopied(Ref object, Block& block) {
+  return retain(object, block);
+}
+
+// Gives the header: a forwarding one, or the type of an object that this thread alone may now copy.
+// Nothing if the object stays where it is.
+template <Company With>
+inline std::optional<Header> Reacher<With>::claim(Ref object, const Block& block) {
+  const auto stays = [&] { return block.is_retained() && marks_.test(object.start()); };
+  if (!shared) {
+    if (object.header().is_forwarded()) return object.header();
+    if (stays()) return std::nullopt;
+    wake_waiters(object);
+    return object.header();
+  }
+
+  for (platform::Spinner spinner;; spinner.wait()) {
+    const Header header = object.contested_header();
+    if (header.is_forwarded()) return header;
+    // Tested first, as native code may be reading a pinned object's header.
+    if (stays()) return std::nullopt;
+    if (!header.is_claimed() && object.race_to_claim(header)) {
+      if (!stays()) return header;
+      ++log_.probes[Probe::claimed_after_no_room];
+      object.publish_header(header);
+      return std::nullopt;
+    }
+    ++log_.probes[seat_ == Seat::leader ? Probe::leader_lost_forwarding_race
+                                        : Probe::helper_lost_forwarding_race];
+  }
+}
+
+template <Company With>
+inline Found Reacher<With>::evacuate(Ref object, Block& block) {
+  if (block.kind == BlockKind::large) [[unlikely]]
+    return retain_uncopied(object, block);
+  const std::optional<Header> header = claim(object, block);
+  if (!header) return {object};
+  if (header->is_forwarded()) {
+    ++log_.probes[Probe::forwarding_followed];
+    return {Ref(header->copy()), nullptr, rules_.geometry.is_young(header->copy())};
+  }
+
+  const Type& type = header->type();
+  const std::size_t bytes = object.bytes_as(type);
+  const std::size_t age = block.age + 1U;
+  const bool tenures = survivors_.tenures(age);
+  const Address destination =
+      tenures ? survivors_.tenure(bytes) : survivors_.keep_young(age, bytes);
+  if (destination == 0) [[unlikely]] {
+    ++log_.probes[Probe::copy_found_no_room];
+    const Found found = retain_uncopied(object, block);
+    if (shared) object.publish_header(*header);
+    return found;
+  }
+
+  const Ref copy = object.copy_to(destination, *header, bytes);
+  if (shared) {
+    object.publish_header(Header::forwarded_to(copy.address()));
+  } else {
+    object.set_header(Header::forwarded_to(copy.address()));
+  }
+  (tenures ? counts_.tenured : counts_.aged).add(bytes);
+  return {copy, &type, !tenures};
+}
+
+template <Company With>
+template <Moves Moving>
+inline Found Reacher<With>::reach(Ref object, std::size_t block_index) {
+  const Generation generation = rules_.geometry.generations[block_index];
+  MIDDEN_ASSERT(generation != Generation::free, "no reference leads into a free block");
+  if (Moving == Moves::young && generation == Generation::condemned) {
+    return evacuate(object, blocks_[block_index]);
+  }
+  if (generation == Generation::old) {
+    return rules_.extent == Extent::all ? mark(object, counts_.marked_old) : Found{object};
+  }
+  return Moving == Moves::young ? Found{object, nullptr, true}
+                                : retain(object, blocks_[block_index]);
+}
+
+template <Company With>
+std::optional<Ref> Reacher<With>::survivor_of(Ref object) const {
+  if (rules_.geometry.generation_at(object.address()) == Generation::condemned) {
+    if (const Header header = object.header(); header.is_forwarded()) return Ref(header.copy());
+  } else if (rules_.extent == Extent::young) {
+    return object;
+  }
+  return marks_.test(object.start()) ? std::optional(object) : std::nullopt;
+}
+
+template <Company With>
+void Reacher<With>::update_log() {
+  const auto [aged, tenured, retained_small, retained_large, marked_old] =
+      std::exchange(counts_, {});
+  CycleStats& stats = log_.stats;
+  for (const Count& count : {aged, tenured, retained_small, retained_large, marked_old}) {
+    stats.objects_survived += count.objects;
+    stats.survived_bytes += count.bytes;
+  }
+  const std::size_t copied_bytes = aged.bytes + tenured.bytes;
+  const std::size_t retained_bytes = retained_small.bytes + retained_large.bytes;
+  stats.objects_copied += aged.objects + tenured.objects;
+  stats.copied_bytes += copied_bytes;
+  stats.promoted_bytes += tenured.bytes + retained_bytes;
+  stats.promoted_in_place_bytes += retained_bytes;
+  log_.small_survivor_bytes += copied_bytes + retained_small.bytes;
+  log_.old_growth_bytes += tenured.bytes;
+  log_.probes[Probe::object_aged] += aged.objects;
+  log_.probes[Probe::object_tenured] += tenured.objects;
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal
