@@ -1,7 +1,5 @@
 #include "policy/pacer.h"
 
-#include <utility>
-
 #include "midden/internal/check.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
@@ -15,41 +13,26 @@ constexpr std::size_t max_external_bytes = std::size_t{1} << 48U;
 Pacer::Pacer(const Config& config, std::size_t capacity_bytes)
     : rules_{config.block_bytes, config.min_nursery_bytes, config.max_nursery_bytes,
              config.min_old_growth_bytes, config.old_growth_percent},
-      nursery_budget_bytes_(
-          policy::fit_to_room(rules_, config.initial_nursery_bytes, capacity_bytes)),
-      old_growth_budget_bytes_(policy::old_growth_budget(rules_, std::size_t{0}, capacity_bytes)) {}
+      pace_(policy::first_pace(rules_, config.initial_nursery_bytes, capacity_bytes)) {}
 
 std::optional<CycleRequest> Pacer::due_cycle() const {
-  if (allocated_bytes_ + external_added_bytes_ < nursery_budget_bytes_) return std::nullopt;
+  if (!policy::cycle_is_due(pace_)) return std::nullopt;
 
   if (major_is_due()) {
-    const bool mostly_external = external_growth_bytes() > old_growth_bytes_;
+    const bool mostly_external =
+        policy::external_growth(pace_, external_bytes()) > pace_.old_growth;
     return CycleRequest{Collection::major,
                         mostly_external ? Cause::external_bytes : Cause::old_growth};
   }
-  const bool mostly_external = external_added_bytes_ > allocated_bytes_;
+  const bool mostly_external = pace_.external_added > pace_.allocated;
   return CycleRequest{Collection::minor,
                       mostly_external ? Cause::external_bytes : Cause::nursery_full};
-}
-
-bool Pacer::major_is_due() const {
-  return old_growth_bytes_ + external_growth_bytes() >= old_growth_budget_bytes_;
-}
-
-std::size_t Pacer::external_growth_bytes() const {
-  const std::size_t external = external_bytes();
-  return external - std::min(external, external_floor_bytes_);
-}
-
-void Pacer::charge_old(std::size_t bytes) {
-  allocated_bytes_ += bytes;
-  old_growth_bytes_ += bytes;
 }
 
 void Pacer::charge_external(std::size_t bytes) {
   MIDDEN_CHECK(bytes <= max_external_bytes - external_bytes(), "external bytes stay under 2^48");
   external_bytes_.fetch_add(bytes, std::memory_order_relaxed);
-  external_added_bytes_ += bytes;
+  pace_ = policy::after_external_allocation(pace_, bytes);
 }
 
 void Pacer::refund_external(std::size_t bytes) {
@@ -58,19 +41,14 @@ void Pacer::refund_external(std::size_t bytes) {
 }
 
 void Pacer::after_cycle(const CycleYield& yield) {
-  allocated_bytes_ = external_added_bytes_ = 0;
-  nursery_budget_bytes_ =
-      policy::nursery_budget(rules_, yield.small_survivor_bytes, yield.room_bytes);
-  if (yield.kind == Collection::minor) {
-    old_growth_bytes_ +=
-        yield.old_growth_bytes + std::exchange(early_growth_bytes_, yield.early_growth_bytes);
-    external_floor_bytes_ = std::min(external_floor_bytes_, external_bytes());
-    return;
-  }
-  old_growth_bytes_ = early_growth_bytes_ = 0;
-  external_floor_bytes_ = external_bytes();
-  old_growth_budget_bytes_ =
-      policy::old_growth_budget(rules_, yield.old_bytes + external_floor_bytes_, yield.room_bytes);
+  const policy::Aftermath<std::size_t> left{.small_survivors = yield.small_survivor_bytes,
+                                            .old_growth = yield.old_growth_bytes,
+                                            .early_growth = yield.early_growth_bytes,
+                                            .old = yield.old_bytes,
+                                            .external = external_bytes(),
+                                            .room = yield.room_bytes};
+  pace_ = yield.kind == Collection::minor ? policy::after_minor(rules_, pace_, left)
+                                          : policy::after_major(rules_, left);
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

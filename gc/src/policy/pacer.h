@@ -23,12 +23,12 @@ struct CycleRequest {
   Rehearsal rehearsal = Rehearsal::none;
 };
 
-// What the pacer needs to know of a finished cycle.
+// What the pacer needs to know of a finished cycle. policy::Aftermath explains the sizes.
 struct CycleYield {
   Collection kind;
-  std::size_t small_survivor_bytes;  // young ones
-  std::size_t old_growth_bytes;      // blocks that turned old count in full
-  std::size_t early_growth_bytes;    // more: small blocks that were promoted in place
+  std::size_t small_survivor_bytes;
+  std::size_t old_growth_bytes;
+  std::size_t early_growth_bytes;
   std::size_t old_bytes;
   std::size_t room_bytes;
 };
@@ -40,37 +40,23 @@ class Pacer {
 
   std::optional<CycleRequest> due_cycle() const;
   // Whether the next cycle that comes due will be one.
-  bool major_is_due() const;
+  bool major_is_due() const { return policy::major_is_due(pace_, external_bytes()); }
 
-  void charge_young(std::size_t bytes) { allocated_bytes_ += bytes; }
-  void charge_old(std::size_t bytes);
+  void charge_young(std::size_t bytes) { pace_ = policy::after_young_allocation(pace_, bytes); }
+  void charge_old(std::size_t bytes) { pace_ = policy::after_old_allocation(pace_, bytes); }
   void charge_external(std::size_t bytes);
   // Any thread, with no lock: destructors call it inside a pause.
   void refund_external(std::size_t bytes);
 
   void after_cycle(const CycleYield& yield);
 
-  std::size_t nursery_budget_bytes() const { return nursery_budget_bytes_; }
+  std::size_t nursery_budget_bytes() const { return pace_.nursery_budget; }
   std::size_t external_bytes() const { return external_bytes_.load(std::memory_order_relaxed); }
 
  private:
-  std::size_t external_growth_bytes() const;
-
   policy::PacingRules<std::size_t> rules_;
-  std::size_t nursery_budget_bytes_;
-  std::size_t old_growth_budget_bytes_;
-
-  // Since the last cycle.
-  std::size_t allocated_bytes_ = 0;
-  std::size_t external_added_bytes_ = 0;
-  // Since the last major.
-  std::size_t old_growth_bytes_ = 0;
-  // Counted a cycle late, when copying would have tenured it, at the default age, so that a program
-  // whose data all lives gains no major by it.
-  std::size_t early_growth_bytes_ = 0;
-
+  policy::Pace<std::size_t> pace_;
   std::atomic<std::size_t> external_bytes_ = 0;
-  std::size_t external_floor_bytes_ = 0;  // the least that a cycle has left since the last major
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,7 +1,7 @@
 // When to collect, and how much to keep.
 //
 // These are pure functions over a number type N, which needs only arithmetic, comparisons, min and
-// max. All sizes are in bytes.
+// max. All sizes are in bytes. midden-prove runs them on symbolic numbers, so none may branch.
 
 #pragma once
 
@@ -21,6 +21,34 @@ struct PacingRules {
   N max_nursery;
   N min_old_growth;
   N old_growth_percent;
+};
+
+// The budgets, and what has been spent of them.
+template <class N>
+struct Pace {
+  N nursery_budget;
+  N old_growth_budget;
+
+  // Since the last cycle.
+  N allocated{};
+  N external_added{};
+  // Since the last major.
+  N old_growth{};
+  // Counted a cycle late, when copying would have tenured it, at the default age, so that a program
+  // whose data all lives gains no major by it.
+  N early_growth{};
+  N external_floor{};  // the least that a cycle has left
+};
+
+// What a finished cycle leaves.
+template <class N>
+struct Aftermath {
+  N small_survivors;  // young ones
+  N old_growth;       // blocks that turned old count in full
+  N early_growth;     // more: small blocks that were promoted in place
+  N old;
+  N external;
+  N room;
 };
 
 // A budget takes at most half of the room under the heap limit, so that the cycle it leads to has
@@ -44,6 +72,60 @@ template <class N>
 N old_growth_budget(const PacingRules<N>& rules, const N& live, const N& room) {
   const N wanted = max(rules.min_old_growth, live * rules.old_growth_percent / 100);
   return fit_to_room(rules, wanted, room);
+}
+
+template <class N>
+Pace<N> first_pace(const PacingRules<N>& rules, const N& initial_nursery, const N& room) {
+  return {fit_to_room(rules, initial_nursery, room), old_growth_budget(rules, N{}, room)};
+}
+
+template <class N>
+auto cycle_is_due(const Pace<N>& pace) {
+  return pace.allocated + pace.external_added >= pace.nursery_budget;
+}
+
+template <class N>
+N external_growth(const Pace<N>& pace, const N& external) {
+  return external - min(external, pace.external_floor);
+}
+
+template <class N>
+auto major_is_due(const Pace<N>& pace, const N& external) {
+  return pace.old_growth + external_growth(pace, external) >= pace.old_growth_budget;
+}
+
+template <class N>
+Pace<N> after_young_allocation(Pace<N> pace, const N& bytes) {
+  pace.allocated = pace.allocated + bytes;
+  return pace;
+}
+
+template <class N>
+Pace<N> after_old_allocation(Pace<N> pace, const N& bytes) {
+  pace.old_growth = pace.old_growth + bytes;
+  return after_young_allocation(pace, bytes);
+}
+
+template <class N>
+Pace<N> after_external_allocation(Pace<N> pace, const N& bytes) {
+  pace.external_added = pace.external_added + bytes;
+  return pace;
+}
+
+template <class N>
+Pace<N> after_minor(const PacingRules<N>& rules, const Pace<N>& pace, const Aftermath<N>& left) {
+  return {.nursery_budget = nursery_budget(rules, left.small_survivors, left.room),
+          .old_growth_budget = pace.old_growth_budget,
+          .old_growth = pace.old_growth + pace.early_growth + left.old_growth,
+          .early_growth = left.early_growth,
+          .external_floor = min(pace.external_floor, left.external)};
+}
+
+template <class N>
+Pace<N> after_major(const PacingRules<N>& rules, const Aftermath<N>& left) {
+  return {.nursery_budget = nursery_budget(rules, left.small_survivors, left.room),
+          .old_growth_budget = old_growth_budget(rules, left.old + left.external, left.room),
+          .external_floor = left.external};
 }
 
 // Free memory that is worth keeping backed, as the next cycles would only fault it in again.
