@@ -17,6 +17,7 @@ set(sources
   src/heap/id_table.cpp
   src/heap/remembered_set.cpp
   src/heap/spaces.cpp
+  src/instruments/census.cpp
   src/instruments/cycle_trace.cpp
   src/instruments/environment.cpp
   src/instruments/examiner.cpp

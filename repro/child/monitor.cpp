@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "repro/child/raw_output.h"
 #include "repro/graph/heap_graph.h"
@@ -62,6 +63,18 @@ void Monitor::on_violation(const Graph& graph, const Finding& finding) {
                                   ? "The heap at the failure, with the roots of the last pause"
                                   : fmt::format("The heap as {} began", finding.cycle);
   write_raw(STDOUT_FILENO, draw_heap_graph(graph, caption, finding.evidence) + '\n');
+}
+
+relocation::Listener* Monitor::listener_for_new_heap() {
+  if (!options_.relocations) return nullptr;
+  return &printers_.emplace_back(static_cast<HeapNumber>(printers_.size()));
+}
+
+// Events can be judged only with the census that follows them, so a crash loses nothing of use.
+void Monitor::RelocationPrinter::on_event(const relocation::Event& event) {
+  unsent_ += print_relocation_line({heap_, event});
+  if (event.kind == relocation::EventKind::census_ended)
+    write_raw(STDOUT_FILENO, std::exchange(unsent_, {}));
 }
 
 }  // namespace midden::repro

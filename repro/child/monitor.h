@@ -5,9 +5,12 @@
 
 #include <array>
 #include <cstdint>
+#include <list>
 #include <optional>
+#include <string>
 #include <string_view>
 
+#include "repro/report/relocation_line.h"
 #include "repro/runner/run.h"
 #include "repro/scenario/scenario_file.h"
 
@@ -15,6 +18,7 @@ namespace midden::repro {
 
 struct MonitorOptions {
   bool trace = false;
+  bool relocations = false;
   std::uint64_t stop_at_line = 0;  // zero: at none
   std::uint64_t stop_at_cycle = 0;
   std::optional<std::uint64_t> drawn_cycle;  // zero: each one, and the moment of a violation
@@ -39,10 +43,22 @@ class Monitor final : public RunListener {
   void on_switch(std::uint32_t from_thread, std::uint32_t to_thread) override;
   void on_prediction(const Graph& graph, std::uint64_t cycle_number) override;
   void on_violation(const Graph& graph, const Finding& finding) override;
+  relocation::Listener* listener_for_new_heap() override;
 
  private:
+  class RelocationPrinter final : public relocation::Listener {
+   public:
+    explicit RelocationPrinter(HeapNumber heap) : heap_(heap) {}
+    void on_event(const relocation::Event& event) override;
+
+   private:
+    HeapNumber heap_;
+    std::string unsent_;
+  };
+
   const ScenarioFile& file_;
   MonitorOptions options_;
+  std::list<RelocationPrinter> printers_;
 };
 
 }  // namespace midden::repro

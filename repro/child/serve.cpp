@@ -29,6 +29,7 @@ Request parse_request(int argc, char** argv) {
   constexpr auto options =
       std::to_array<option>({{"json", no_argument, nullptr, 'j'},
                              {"trace", no_argument, nullptr, 't'},
+                             {"relocations", no_argument, nullptr, 'r'},
                              {"stop-at-line", required_argument, nullptr, 'l'},
                              {"stop-at-cycle", required_argument, nullptr, 'c'},
                              {"draw", required_argument, nullptr, 'd'},
@@ -41,6 +42,7 @@ Request parse_request(int argc, char** argv) {
     switch (key) {
       case 'j': request.json = true; break;
       case 't': request.monitor.trace = true; break;
+      case 'r': request.monitor.relocations = true; break;
       case 'l': request.monitor.stop_at_line = std::strtoull(optarg, nullptr, 10); break;
       case 'c': request.monitor.stop_at_cycle = std::strtoull(optarg, nullptr, 10); break;
       case 'd': request.monitor.drawn_cycle = std::strtoull(optarg, nullptr, 10); break;

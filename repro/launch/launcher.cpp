@@ -19,11 +19,12 @@ std::vector<std::string> environment_for(LeakCheck leak_check) {
           sanitizer_options("TSAN_OPTIONS", raw_frames)};
 }
 
-// A runner's stdout: a line of JSON for each run, a line for each drawing, and the trace.
+// A runner's stdout: a line of JSON for each run, a line for each drawing and for each
+// relocation event, and the trace.
 class RunnerOutput {
  public:
-  RunnerOutput(const OutputSink& trace, std::vector<Outcome>& clean)
-      : trace_(trace), clean_(clean) {}
+  RunnerOutput(const LaunchOptions& options, std::vector<Outcome>& clean)
+      : options_(options), clean_(clean) {}
 
   void add(std::string_view text) {
     pending_ += text;
@@ -45,12 +46,14 @@ class RunnerOutput {
       if (outcome_ && !outcome_->finding) clean_.push_back(*outcome_);
     } else if (line.starts_with("digraph ")) {
       heap_graph_ = line;
-    } else if (trace_) {
-      trace_(line);
+    } else if (const std::optional<HeapEvent> event = parse_relocation_line(line)) {
+      options_.relocations(*event);
+    } else if (options_.trace) {
+      options_.trace(line);
     }
   }
 
-  const OutputSink& trace_;
+  const LaunchOptions& options_;
   std::vector<Outcome>& clean_;
   std::string pending_;
   std::string heap_graph_;
@@ -116,6 +119,7 @@ Series Launcher::launch_series(const Scenario& scenario, std::uint64_t first_see
 Run Launcher::serve(std::string_view text, const LaunchOptions& options,
                     std::vector<std::string> arguments, std::vector<Outcome>& clean) {
   if (options.trace) arguments.emplace_back("--trace");
+  if (options.relocations) arguments.emplace_back("--relocations");
   if (options.drawn_cycle) arguments.push_back(fmt::format("--draw={}", *options.drawn_cycle));
   arguments.insert(arguments.end(), {"--json", "/dev/stdin"});
   Command command{.program = runner_path(options.flavour),
@@ -126,7 +130,7 @@ Run Launcher::serve(std::string_view text, const LaunchOptions& options,
   command.environment.insert(command.environment.end(), supervision_.environment.begin(),
                              supervision_.environment.end());
 
-  RunnerOutput output(options.trace, clean);
+  RunnerOutput output(options, clean);
   const ProcessResult result = run_process(command, options.time_limit, [&](std::string_view part) {
     output.add(part);
     supervision_.while_waiting();

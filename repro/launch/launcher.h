@@ -18,6 +18,7 @@
 
 #include "repro/launch/process.h"
 #include "repro/launch/symbolizer.h"
+#include "repro/report/relocation_line.h"
 #include "repro/scenario/flavour.h"
 #include "repro/scenario/outcome.h"
 #include "repro/scenario/scenario.h"
@@ -48,6 +49,7 @@ struct LaunchOptions {
   LeakCheck leak_check = LeakCheck::on;
   OutputSink trace{};  // if set, gets a line for each step, cycle and thread switch
   std::optional<std::uint64_t> drawn_cycle{};
+  std::function<void(const HeapEvent&)> relocations{};  // needs the checked flavour
 };
 
 struct Run {

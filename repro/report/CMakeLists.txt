@@ -1,2 +1,2 @@
-add_library(midden_report STATIC outcome_json.cpp progress.cpp report.cpp)
+add_library(midden_report STATIC outcome_json.cpp progress.cpp relocation_line.cpp report.cpp)
 target_link_libraries(midden_report PUBLIC midden_scenario nlohmann_json::nlohmann_json)

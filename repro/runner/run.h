@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "midden/relocation_events.h"
 #include "repro/scenario/outcome.h"
 #include "repro/scenario/scenario.h"
 
@@ -27,6 +28,8 @@ class RunListener {
   // What the shadow heap holds: once it has predicted a cycle, and when it has found a violation.
   virtual void on_prediction(const Graph& /*graph*/, std::uint64_t /*cycle_number*/) {}
   virtual void on_violation(const Graph& /*graph*/, const Finding& /*finding*/) {}
+  // Asked once for each heap. Null: nobody listens.
+  virtual relocation::Listener* listener_for_new_heap() { return nullptr; }
 };
 
 // A finding abandons the run where it stands, and leaks its heaps and threads: leave the process

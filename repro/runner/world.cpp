@@ -53,6 +53,8 @@ World::World(Stage& stage)
       residents_(stage.scenario().threads.size()),
       heap_(std::make_unique<Heap>(configure())) {
   testing::set_inspector(*heap_, *this);
+  if (relocation::Listener* const listener = stage.listener().listener_for_new_heap())
+    testing::set_relocation_listener(*heap_, *listener);
   const auto leader = [this]() -> Mutator& {
     return residents_[executor_.current_thread()].mutator();
   };

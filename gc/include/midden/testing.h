@@ -9,6 +9,7 @@
 #include "midden/heap.h"
 #include "midden/inspect.h"
 #include "midden/internal/seam.h"
+#include "midden/relocation_events.h"
 #include "midden/stats.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::testing {
@@ -29,6 +30,9 @@ class Inspector {
 
 // Requires that no mutator has attached.
 void set_inspector(Heap& heap, Inspector& inspector);
+
+// Only the checked flavour has anything to tell it. Requires that no mutator has attached.
+void set_relocation_listener(Heap& heap, relocation::Listener& listener);
 
 enum class Space : std::uint8_t { outside, free, young, old };
 

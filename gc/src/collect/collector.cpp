@@ -31,6 +31,7 @@
 #include "collect/sweeper.h"
 #include "collect/tracer.h"
 #include "collect/weak_order.h"
+#include "instruments/census.h"
 #include "midden/observer.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
@@ -59,6 +60,7 @@ class Cycle {
 
     clock_.enter(Phase::prepare);
     if (examiner_) examiner_->before_cycle(stats, leader_);
+    report_census(heap_, is_major() ? Milestone::major_began : Milestone::minor_began);
     log_.stats.input_bytes = spaces_.young_bytes + (is_major() ? spaces_.old_bytes : 0);
     Promoter promoter(heap_, clock_, log_);
     log_.stats.promotion = promoter.choose(request_);
@@ -71,6 +73,7 @@ class Cycle {
     spaces_.young_bytes = is_major() ? 0 : stats.survived_bytes - stats.promoted_bytes;
     spaces_.old_bytes =
         is_major() ? stats.survived_bytes : spaces_.old_bytes + stats.promoted_bytes;
+    report_census(heap_, Milestone::cycle_ended);
     if (examiner_) examiner_->after_cycle(stats);
     offer_holes();
     clock_.enter(Phase::backing_reclaim);
@@ -143,6 +146,7 @@ class Cycle {
   }
 
   void compact() {
+    report_census(heap_, Milestone::compaction_began);
     Compactor compactor(heap_.config, spaces_, log_);
     if (!compactor.evacuate(ambition())) return;
     if (examiner_) examiner_->after_evacuation();

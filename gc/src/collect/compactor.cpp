@@ -36,6 +36,7 @@ bool Compactor::evacuate(Ambition ambition) {
   const std::optional<BlockList> destinations = reserve(chosen.destinations);
   if (!destinations) {
     ++log_.probes[Probe::compaction_aborted];
+    spaces_.report.compaction_aborted();
     return false;
   }
   ++log_.probes[Probe::compaction];
@@ -100,6 +101,7 @@ std::optional<BlockList> Compactor::reserve(std::size_t count) {
       return std::nullopt;
     }
     reserved.push(table_, span->first);
+    spaces_.report.block_reserved(table_.start_of(span->first));
   }
   return reserved;
 }
@@ -116,6 +118,7 @@ void Compactor::copy(Ranking& ranking, std::size_t source_count, BlockList desti
     spaces_.marks.set({start, start + bytes});
     table_.at(start).occupied_bytes += bytes;
     object.move_to(start, bytes);
+    spaces_.report.evacuated(object, Ref::starting_at(start));
     ++log_.stats.objects_compacted;
     log_.stats.compacted_bytes += bytes;
   };
@@ -163,6 +166,7 @@ void Compactor::finish() {
     spaces_.marks.clear(table_.range_of(*id));
     spaces_.pool.release(*id);
   }
+  spaces_.report.compaction_committed();
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

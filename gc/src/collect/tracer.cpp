@@ -75,11 +75,15 @@ Ref Tracer::evacuate(Ref object) {
   const Address destination = block.kind == BlockKind::small ? survivors_.allocate(age, bytes) : 0;
   if (destination == 0) [[unlikely]] {
     if (block.kind == BlockKind::small) ++log_.probes[Probe::copy_found_no_room];
+    spaces_.report.found_no_room(relocation::Helper::leader, object);
     retain(object);
+    spaces_.report.kept(relocation::Helper::leader, object);
     return object;
   }
 
   const Ref copy = object.move_to(destination, bytes);
+  spaces_.report.copied(relocation::Helper::leader, object, copy);
+  spaces_.report.forwarded(relocation::Helper::leader, object, copy);
   block.evacuated_bytes += static_cast<std::uint32_t>(bytes);
   ++log_.stats.objects_copied;
   log_.stats.copied_bytes += bytes;

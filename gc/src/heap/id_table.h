@@ -34,6 +34,12 @@ class IdTable {
     return by_object_.follow(extent, locate_and_count, [this](Entry& entry) { drop(entry); });
   }
 
+  // Inside a pause.
+  template <class Visit>
+  void for_each_id(Visit visit) {
+    by_object_.for_each([&](const Entry& entry) { visit(entry.id); });
+  }
+
   void promote_all() { by_object_.promote_all(); }
 
  private:

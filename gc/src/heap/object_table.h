@@ -64,6 +64,11 @@ class ObjectTable {
     return count;
   }
 
+  template <class Visit>
+  void for_each(Visit visit) {
+    aged_.for_each(visit);
+  }
+
   void promote_all() { aged_.promote_all(); }
 
   // Erases every entry, and hands each to `lost`.

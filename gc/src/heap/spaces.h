@@ -14,6 +14,7 @@
 #include "heap/heap_bitmap.h"
 #include "heap/hole_allocator.h"
 #include "heap/object.h"
+#include "instruments/relocation_reporter.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
@@ -76,6 +77,8 @@ struct Spaces {
   // What the last cycle traced, and what was allocated since. The sweep never writes these.
   std::size_t young_bytes = 0;
   std::size_t old_bytes = 0;
+
+  RelocationReporter report;
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -6,6 +6,10 @@ namespace midden::inline MIDDEN_FLAVOUR::testing {
 
 void set_inspector(Heap& heap, Inspector& inspector) { state_of(heap).inspector = &inspector; }
 
+void set_relocation_listener(Heap& heap, relocation::Listener& listener) {
+  state_of(heap).spaces.report.set_listener(listener);
+}
+
 Space space_of(const Heap& heap, const void* address) {
   const internal::HeapGeometry& geometry = state_of(heap).spaces.geometry();
   if (!geometry.contains(internal::address_of(address))) return Space::outside;

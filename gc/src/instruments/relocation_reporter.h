@@ -1,0 +1,44 @@
+// Sends the events of midden/relocation_events.h. Outside the checked flavour each call is nothing.
+
+#pragma once
+
+#include "heap/object.h"
+#include "midden/relocation_events.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+class RelocationReporter {
+  using Kind = relocation::EventKind;
+  using Helper = relocation::Helper;
+
+ public:
+  void set_listener(relocation::Listener& listener) { listener_ = &listener; }
+  bool is_heard() const { return flavour == Flavour::checked && listener_ != nullptr; }
+
+  void copied(Helper by, Ref object, Ref copy) const { send(Kind::copied, by, object, copy); }
+  void found_no_room(Helper by, Ref object) const { send(Kind::found_no_room, by, object); }
+  // The order of these three is the order of the race, so no switch point may come between the
+  // access to the header and the call.
+  void forwarded(Helper by, Ref object, Ref copy) const { send(Kind::forwarded, by, object, copy); }
+  void kept(Helper by, Ref object) const { send(Kind::kept, by, object); }
+  void lost_race(Helper by, Ref object, Ref survivor) const {
+    send(Kind::lost_race, by, object, survivor);
+  }
+
+  void block_reserved(Address start) const { send(Kind::block_reserved, {}, {}, Ref(start)); }
+  void evacuated(Ref object, Ref copy) const { send(Kind::evacuated, {}, object, copy); }
+  void compaction_committed() const { send(Kind::compaction_committed); }
+  void compaction_aborted() const { send(Kind::compaction_aborted); }
+
+  void send(Kind kind, Helper by = {}, Ref object = {}, Ref place = {},
+            std::uint64_t number = 0) const {
+    if (!is_heard()) return;
+    listener_->on_event({kind, by, relocation::Address{object.address()},
+                         relocation::Address{place.address()}, number});
+  }
+
+ private:
+  relocation::Listener* listener_ = nullptr;
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal
