@@ -37,6 +37,7 @@ if(MIDDEN_SUITE)
   add_subdirectory(repro)
   add_subdirectory(fuzz)
   add_subdirectory(props)
+  add_subdirectory(models)
   add_subdirectory(tests)
 endif()
 

@@ -1,0 +1,78 @@
+// midden-prove: the command line.
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+
+#include "models/cli/output.h"
+#include "repro/report/report.h"
+
+namespace midden::models {
+namespace {
+
+constexpr const char* usage_examples = R"(Examples:
+  midden-prove
+  midden-prove --only policy --traces
+  midden-prove --only conformance case.scn more-cases/
+
+Exit status: 0 pass, 1 fail (a claim is refuted or unknown, or a trace does not conform),
+2 bad usage or input, 3 vacuous (a claim could not have failed, or no object moved).)";
+
+int parse_and_run(int argc, char** argv) {
+  Agenda agenda;
+  std::vector<std::string> parts;
+  bool traces = false;
+  bool json = false;
+
+  CLI::App app(
+      "Proves the collector's policy and its relocation protocol with Z3, and checks that real "
+      "collections follow that protocol.",
+      "midden-prove");
+  app.footer(usage_examples);
+  app.add_option("--only", parts, "policy, relocation or conformance (default: all three)")
+      ->check(CLI::IsMember({"policy", "relocation", "conformance"}))
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->option_text("PART,...");
+  app.add_option("--out", agenda.out, "Where to write counterexamples as scenarios (default: .)")
+      ->check(CLI::ExistingDirectory | CLI::NonexistentPath)
+      ->option_text("DIR");
+  app.add_flag("--traces", traces, "Show the trace that refutes each broken variant");
+  app.add_flag("--json", json, "Print one JSON object, and nothing else, on stdout");
+  app.add_option("SCENARIO", agenda.scenarios,
+                 "Files or folders to check for conformance (default: repro/cases)");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? EXIT_SUCCESS : repro::exit_bad_input;
+  }
+
+  const auto wanted = [&](const char* part) {
+    return parts.empty() || std::ranges::find(parts, part) != parts.end();
+  };
+  agenda.policy = wanted("policy");
+  agenda.relocation = wanted("relocation");
+  agenda.conformance = wanted("conformance");
+  if (!agenda.conformance && !agenda.scenarios.empty())
+    throw repro::InputError("scenarios are for conformance, which --only leaves out");
+  if (agenda.scenarios.empty()) agenda.scenarios = {MIDDEN_CASES_DIR};
+
+  const Report report = run_agenda(agenda);
+  fmt::print("{}",
+             json ? print_report_json(report)
+                  : describe_report(report, traces ? VariantTraces::shown : VariantTraces::hidden));
+  return repro::exit_status_of(report.verdict());
+}
+
+}  // namespace
+}  // namespace midden::models
+
+int main(int argc, char** argv) {
+  try {
+    return midden::models::parse_and_run(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "midden-prove: %s\n", error.what());
+    return midden::repro::exit_bad_input;
+  }
+}

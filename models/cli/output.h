@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "models/agenda.h"
+
+namespace midden::models {
+
+enum class VariantTraces : std::uint8_t { hidden, shown };
+
+// Both give whole lines.
+std::string describe_report(const Report& report, VariantTraces traces);
+std::string print_report_json(const Report& report);
+
+}  // namespace midden::models

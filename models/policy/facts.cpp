@@ -1,0 +1,80 @@
+#include "models/policy/facts.h"
+
+namespace midden::models {
+namespace {
+
+z3::expr is_size(const Number& bytes) { return within(bytes, 0, size_limit_bytes - 1); }
+
+// Whether every question that the collector may put to the policy now is computed exactly.
+z3::expr questions_are_exact(const Configuration& config, const PolicyState& state) {
+  const Number a = Number::unknown("any_size");
+  const Number b = Number::unknown("any_other_size");
+  const policy::PromotionRules<Number>& rules = config.promotion;
+  return z3::implies(is_size(a) && is_size(b),
+                     policy::cycle_is_due(state.pace).exact &&
+                         policy::major_is_due(state.pace, state.external).exact &&
+                         policy::spare_backing(state.pace.nursery_budget, a).exact() &&
+                         policy::compaction_pays(a, b).exact &&
+                         policy::is_telling(a, state.pace.nursery_budget).exact &&
+                         policy::holes_have_room(a, b).exact &&
+                         policy::sample_can_vouch(a, b).exact &&
+                         policy::is_dense(rules, a, b).exact &&
+                         policy::affords_untraced(rules, state.debt, a).exact &&
+                         policy::affords_dead(rules, state.debt, a).exact);
+}
+
+z3::expr accounts_are_small(const PolicyState& state) {
+  z3::expr small = z3_context().bool_val(true);
+  for_each_account(state, [&](const char* /*name*/, const Number& account) {
+    small = small && within(account, 0, 4 * size_limit_bytes);
+  });
+  return small;
+}
+
+}  // namespace
+
+Facts policy_facts(const Configuration& config, const PolicyState& state) {
+  const policy::Pace<Number>& pace = state.pace;
+  const Number counted_growth = pace.old_growth + pace.early_growth;
+  const Number nursery = max(config.initial_nursery, config.pacing.max_nursery);
+  const Number slack = state.largest_promotion * 2;
+
+  return {
+      {"untraced_within_budget",
+       at_most(state.promoted_untraced, config.promotion.untraced_budget)},
+      {"dead_within_budget", at_most(state.promoted_dead, config.promotion.dead_budget)},
+      {"old_generation_bounded",
+       at_most(state.old + state.padding,
+               state.live + state.allowed_growth + slack + nursery + config.largest_request)},
+      {"major_does_not_rearm",
+       z3::implies(policy::major_is_due(pace, state.external).value,
+                   at_most(state.needed_growth, state.growth() + state.external_growth))},
+      {"bytes_conserved", equal(state.ever_allocated + state.padding,
+                                state.young + state.live + counted_growth + state.ever_reclaimed) &&
+                              equal(state.spent, pace.allocated + pace.external_added)},
+      {"arithmetic_exact", state.exact && questions_are_exact(config, state)},
+
+      {"untraced_is_counted", at_most(state.promoted_untraced, state.debt.untraced)},
+      {"dead_is_counted", at_most(state.promoted_dead, state.debt.dead)},
+      {"growth_is_counted", equal(counted_growth, state.growth())},
+      {"heap_adds_up", equal(state.ever_allocated, state.young + state.old + state.ever_reclaimed)},
+      {"sizes_are_in_range", is_size(state.young) && is_size(state.old) && is_size(state.live) &&
+                                 within(state.external, 0, size_limit_bytes) &&
+                                 is_size(state.growth()) && is_size(state.padding) &&
+                                 at_most(0, pace.early_growth) && at_most(0, pace.old_growth) &&
+                                 at_most(0, pace.allocated) && at_most(0, pace.external_added)},
+      {"nursery_is_bounded",
+       at_most(pace.nursery_budget, nursery) &&
+           at_most(pace.allocated + pace.external_added, nursery + config.largest_request)},
+      {"growth_is_paced",
+       at_most(pace.old_growth_budget, state.allowed_growth) &&
+           at_most(pace.early_growth, state.largest_promotion) &&
+           at_most(counted_growth, state.allowed_growth + slack + pace.allocated)},
+      {"budget_covers_need",
+       at_most(state.needed_growth, pace.old_growth_budget) && at_most(0, state.external_growth) &&
+           at_most(state.external, pace.external_floor + state.external_growth)},
+      {"accounts_are_small", accounts_are_small(state)},
+  };
+}
+
+}  // namespace midden::models

@@ -1,0 +1,61 @@
+#include "models/prover/prover.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+namespace midden::models {
+
+std::string_view name_of(Result result) {
+  constexpr auto names =
+      std::to_array<std::string_view>({"proved", "refuted", "unknown", "vacuous"});
+  return names.at(static_cast<std::size_t>(result));
+}
+
+Decision Prover::decide(const Claim& claim) {
+  std::optional<std::string> gap = gap_in_lemmas(claim);
+  if (!gap) gap = find_gap_in_induction(model_.proved, {claim.name}, claim.lemmas, claim.excluded);
+  if (gap) {
+    // The state from which induction fails may be one that no run reaches.
+    std::optional<Counterexample> found = find_counterexample(claim);
+    return {found ? Result::refuted : Result::unknown, *gap, std::move(found)};
+  }
+  const StepNames& unreachable = unreachable_steps(claim);
+  if (unreachable.empty()) return {Result::proved};
+  return {Result::vacuous,
+          fmt::format("no run was found that takes {}", fmt::join(unreachable, ", "))};
+}
+
+std::optional<Trace> Prover::refute(const Claim& claim, const BrokenVariant& variant) const {
+  return search(variant.system(), claim);
+}
+
+std::optional<Counterexample> Prover::find_counterexample(const Claim& claim) const {
+  if (const std::optional<Staging>& staging = model_.staging) {
+    if (const std::optional<Trace> trace = search(staging->system, claim))
+      return Counterexample{*trace, staging->scenario_for(*trace)};
+  }
+  const std::optional<Trace> trace = search(model_.searched, claim);
+  return trace ? std::optional(Counterexample{*trace, std::nullopt}) : std::nullopt;
+}
+
+std::optional<Trace> Prover::search(const System& system, const Claim& claim) const {
+  return find_violation(system, claim.name, {model_.max_trace_steps, claim.excluded});
+}
+
+const std::optional<std::string>& Prover::gap_in_lemmas(const Claim& claim) {
+  const auto [entry, is_new] = gaps_.try_emplace({claim.lemmas, claim.excluded});
+  if (is_new)
+    entry->second = find_gap_in_induction(model_.proved, claim.lemmas, {}, claim.excluded);
+  return entry->second;
+}
+
+const StepNames& Prover::unreachable_steps(const Claim& claim) {
+  const auto [entry, is_new] = unreachable_.try_emplace(claim.excluded);
+  if (is_new) {
+    entry->second = find_unreachable(model_.searched, {model_.max_trace_steps, claim.excluded});
+  }
+  return entry->second;
+}
+
+}  // namespace midden::models

@@ -1,0 +1,36 @@
+#include "models/prover/solve.h"
+
+namespace midden::models {
+namespace {
+
+// In Z3's own units. The hardest question here takes a fifth of it.
+constexpr unsigned work_limit = 10'000'000;
+
+bool is_finite(const z3::expr& formula) {
+  z3::goal goal(z3_context());
+  goal.add(formula);
+  return z3::probe(z3_context(), "is-qfbv")(goal) != 0;
+}
+
+z3::solver solver_for(const z3::expr& formula) {
+  z3::context& context = z3_context();
+  if (!is_finite(formula)) return {context, z3::solver::simple()};
+  return (z3::tactic(context, "simplify") & z3::tactic(context, "bit-blast") &
+          z3::tactic(context, "sat"))
+      .mk_solver();
+}
+
+}  // namespace
+
+Solution solve(const z3::expr& formula) {
+  z3::solver solver = solver_for(formula);
+  z3::params params(z3_context());
+  params.set("rlimit", work_limit);
+  params.set("ctrl_c", false);
+  solver.set(params);
+  solver.add(formula);
+  const z3::check_result answer = solver.check();
+  return {answer, answer == z3::sat ? std::optional(solver.get_model()) : std::nullopt};
+}
+
+}  // namespace midden::models

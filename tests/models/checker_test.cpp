@@ -1,0 +1,193 @@
+// Made-up traces, for the races and the mistakes that the real collector does not show.
+
+#include "models/conformance/checker.h"
+
+#include <gmock/gmock.h>
+
+namespace midden::models {
+namespace {
+
+using relocation::Event;
+using testing::HasSubstr;
+using Kind = relocation::EventKind;
+using Events = std::vector<Event>;
+
+constexpr Address origin{0x1008};
+constexpr Address first_copy{0x2008};
+constexpr Address second_copy{0x3008};
+constexpr Helper first_helper = Helper::leader;
+constexpr Helper second_helper{1};
+
+Event entry(Kind kind, Address object, Address place = {}, std::uint64_t number = 0) {
+  return {kind, {}, object, place, number};
+}
+
+// A heap of one object, which has an ID and a root, and refers to itself.
+struct Sighting {
+  Address object;
+  Address root = object;
+  Address slot = object;
+  Address found = object;
+  std::uint64_t id = 7;
+  Kind root_kind = Kind::root;
+};
+
+class CheckerTest : public testing::Test {
+ protected:
+  void tell(const Events& events) {
+    for (const Event& event : events) checker.accept(event);
+  }
+
+  // Gives the complaint, if there is one.
+  std::string census(Kind milestone, const Sighting& seen) {
+    try {
+      tell({entry(milestone, {}, {}, 1), entry(Kind::young_object, seen.object),
+            entry(Kind::strong_slot, seen.object, seen.slot),
+            entry(Kind::id_peeked, seen.object, {}, seen.id),
+            entry(seen.root_kind, {}, seen.root, 0x9000),
+            entry(Kind::id_found, {}, seen.found, seen.id), entry(Kind::census_ended, {})});
+      return "";
+    } catch (const Nonconformance& violation) {
+      return violation.what();
+    }
+  }
+
+  std::string minor(const Events& race, const Sighting& after) {
+    EXPECT_EQ(census(Kind::minor_began, {.object = origin, .root_kind = after.root_kind}), "");
+    tell(race);
+    return census(Kind::cycle_ended, after);
+  }
+
+  std::string compaction(const Events& moves, const Sighting& after) {
+    const Sighting before{.object = origin, .root_kind = after.root_kind};
+    EXPECT_EQ(census(Kind::major_began, before), "");
+    EXPECT_EQ(census(Kind::compaction_began, before), "");
+    tell(moves);
+    return census(Kind::cycle_ended, after);
+  }
+
+  std::uint64_t count_of(Step step) const {
+    return checker.steps_taken().at(static_cast<std::size_t>(step));
+  }
+
+  const Event first_copies{Kind::copied, first_helper, origin, first_copy};
+  const Event first_wins{Kind::forwarded, first_helper, origin, first_copy};
+  const Event second_copies{Kind::copied, second_helper, origin, second_copy};
+  const Event second_has_no_room{Kind::found_no_room, second_helper, origin};
+  const Event second_keeps{Kind::kept, second_helper, origin};
+  const Event reserves = entry(Kind::block_reserved, {}, Address{0x2000});
+  const Event evacuates = entry(Kind::evacuated, origin, first_copy);
+  const Event commits{Kind::compaction_committed};
+  const Event aborts{Kind::compaction_aborted};
+  Checker checker{4096};
+};
+
+TEST_F(CheckerTest, LoserTakesItsCopyBack) {
+  const Event loses{Kind::lost_race, second_helper, origin, first_copy};
+  EXPECT_EQ(minor({first_copies, second_copies, first_wins, loses}, {first_copy}), "");
+  EXPECT_EQ(count_of(Step::lose_race), 1);
+  EXPECT_EQ(count_of(Step::rewrite), 2);
+  EXPECT_EQ(count_of(Step::follow_id), 1);
+}
+
+TEST_F(CheckerTest, HelperWithNoRoomMayWin) {
+  const Event loses{Kind::lost_race, first_helper, origin, origin};
+  EXPECT_EQ(minor({first_copies, second_has_no_room, second_keeps, loses}, {origin}), "");
+  EXPECT_EQ(count_of(Step::keep), 1);
+}
+
+TEST_F(CheckerTest, RejectsTwoWinners) {
+  const Event wins_too{Kind::forwarded, second_helper, origin, second_copy};
+  EXPECT_EQ(minor({first_copies, second_copies, first_wins, wins_too}, {second_copy}),
+            "minor #1: forward(h1, 0x1008, 0x3008) breaks the rule that a header is forwarded only "
+            "if nobody has claimed it");
+}
+
+TEST_F(CheckerTest, RejectsKeepingWhatWasForwarded) {
+  EXPECT_THAT(minor({first_copies, second_has_no_room, first_wins, second_keeps}, {origin}),
+              HasSubstr(statement_of(Rule::staying_wins_the_race)));
+}
+
+TEST_F(CheckerTest, RejectsALoserThatGoesOnWithItsOwnCopy) {
+  const Event loses{Kind::lost_race, second_helper, origin, second_copy};
+  EXPECT_THAT(minor({first_copies, second_copies, first_wins, loses}, {first_copy}),
+              HasSubstr(statement_of(Rule::leads_to_the_survivor)));
+}
+
+TEST_F(CheckerTest, RejectsACopyThatIsLeftBehind) {
+  EXPECT_THAT(minor({first_copies, second_copies, first_wins}, {first_copy}),
+              HasSubstr(statement_of(Rule::helpers_are_done)));
+}
+
+TEST_F(CheckerTest, RejectsAStaleRoot) {
+  EXPECT_THAT(minor({first_copies, first_wins}, {.object = first_copy, .root = origin}),
+              HasSubstr("rewrite(root at 0x9000, 0x1008)"));
+}
+
+TEST_F(CheckerTest, RejectsAStaleSlot) {
+  EXPECT_THAT(minor({first_copies, first_wins}, {.object = first_copy, .slot = origin}),
+              HasSubstr("rewrite(slot 0 of #1, 0x1008)"));
+}
+
+TEST_F(CheckerTest, RejectsAnIdThatStaysBehind) {
+  EXPECT_THAT(minor({first_copies, first_wins}, {.object = first_copy, .found = origin}),
+              HasSubstr("follow_id(id7, 0x1008)"));
+}
+
+TEST_F(CheckerTest, RejectsAnIdThatChanges) {
+  EXPECT_THAT(minor({first_copies, first_wins}, {.object = first_copy, .id = 8}),
+              HasSubstr(statement_of(Rule::object_is_dead)));
+}
+
+TEST_F(CheckerTest, RejectsAMoveWithNoEvent) {
+  EXPECT_THAT(minor({}, {first_copy}), HasSubstr("0x2008 is held in the heap, and free"));
+}
+
+TEST_F(CheckerTest, RejectsAMoveBetweenCycles) {
+  ASSERT_EQ(minor({}, {origin}), "");
+  EXPECT_THAT(census(Kind::minor_began, {first_copy}),
+              HasSubstr(statement_of(Rule::id_is_not_in_use)));
+}
+
+TEST_F(CheckerTest, RejectsCopyingAPin) {
+  EXPECT_THAT(minor({first_copies, first_wins}, {.object = first_copy, .root_kind = Kind::pin}),
+              HasSubstr(statement_of(Rule::pins_come_first)));
+}
+
+TEST_F(CheckerTest, CompactionCommits) {
+  EXPECT_EQ(compaction({reserves, evacuates, commits}, {first_copy}), "");
+  EXPECT_EQ(count_of(Step::commit), 1);
+}
+
+TEST_F(CheckerTest, CompactionAborts) {
+  EXPECT_EQ(compaction({reserves, aborts}, {origin}), "");
+  EXPECT_EQ(count_of(Step::abort), 1);
+}
+
+TEST_F(CheckerTest, RejectsAnAbortThatChangesASlot) {
+  EXPECT_THAT(compaction({reserves, aborts}, {.object = origin, .slot = first_copy}),
+              HasSubstr("slot 0 of #1 is 0x2008 in the heap, and 0x1008 in the model"));
+}
+
+TEST_F(CheckerTest, RejectsALateAbort) {
+  EXPECT_THAT(compaction({reserves, evacuates, aborts}, {origin}),
+              HasSubstr(statement_of(Rule::abort_precedes_copying)));
+}
+
+TEST_F(CheckerTest, RejectsAnUnreservedDestination) {
+  EXPECT_THAT(compaction({evacuates, commits}, {first_copy}),
+              HasSubstr(statement_of(Rule::destination_is_reserved)));
+}
+
+TEST_F(CheckerTest, RejectsCompactingAPin) {
+  EXPECT_THAT(
+      compaction({reserves, evacuates, commits}, {.object = first_copy, .root_kind = Kind::pin}),
+      HasSubstr(statement_of(Rule::source_is_not_pinned)));
+}
+
+TEST_F(CheckerTest, RejectsACompactionThatNeverEnds) {
+  EXPECT_THAT(compaction({reserves}, {origin}), HasSubstr("neither committed nor aborted"));
+}
+
+}  // namespace
+}  // namespace midden::models

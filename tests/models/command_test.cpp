@@ -1,0 +1,104 @@
+#include <gmock/gmock.h>
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <set>
+#include <sstream>
+
+#include "repro/launch/process.h"
+
+namespace midden::models {
+namespace {
+
+using testing::HasSubstr;
+
+// Also the promise of how long all of it takes.
+constexpr std::chrono::seconds patience{60};
+
+repro::ProcessResult prove(std::vector<std::string> arguments, std::string input = {}) {
+  return repro::run_process(
+      {.program = MIDDEN_PROVE, .arguments = std::move(arguments), .input = std::move(input)},
+      patience);
+}
+
+repro::ProcessResult conform(const std::string& steps) {
+  return prove({"--only", "conformance", "/dev/stdin"}, "midden-scenario 1\n" + steps);
+}
+
+void expect_in_manual(const std::string& name) {
+  std::ostringstream manual;
+  manual << std::ifstream(MIDDEN_DOCS_DIR "/models.md").rdbuf();
+  EXPECT_TRUE(manual.str().find("`" + name + "`") != std::string::npos)
+      << "docs/models.md lacks " << name;
+}
+
+TEST(ProveCommand, ProvesEveryClaimAndEveryCaseConforms) {
+  const repro::ProcessResult result = prove({"--json"});
+  ASSERT_FALSE(result.timed_out);
+  ASSERT_TRUE(result.status.succeeded()) << result.output << result.errors;
+  const auto json = nlohmann::json::parse(result.output);
+  EXPECT_EQ(json.at("verdict"), "pass");
+
+  std::set<std::string> broken;
+  for (const auto& variant : json.at("broken_variants")) {
+    EXPECT_EQ(variant.at("refuted"), true) << variant;
+    EXPECT_FALSE(variant.at("trace").empty()) << variant;
+    broken.insert(variant.at("claim"));
+    expect_in_manual(variant.at("name"));
+  }
+  std::set<std::string> models;
+  for (const auto& claim : json.at("claims")) {
+    EXPECT_EQ(claim.at("result"), "proved") << claim;
+    EXPECT_FALSE(claim.at("assumptions").empty()) << claim;
+    EXPECT_TRUE(broken.contains(claim.at("name"))) << claim;
+    models.insert(claim.at("model"));
+    expect_in_manual(claim.at("name"));
+  }
+  EXPECT_THAT(models, testing::ElementsAre("policy", "relocation"));
+
+  std::vector<std::string> never_taken;
+  for (const auto& [step, count] : json.at("conformance").at("steps").items()) {
+    if (count == 0) never_taken.push_back(step);
+  }
+  // One tracer has nobody to lose to.
+  EXPECT_THAT(never_taken, testing::ElementsAre("lose_race"));
+}
+
+TEST(ProveCommand, ShowsTracesOnRequest) {
+  const repro::ProcessResult result = prove({"--only", "policy", "--traces"});
+  EXPECT_TRUE(result.status.succeeded());
+  EXPECT_THAT(result.output, HasSubstr("proved   untraced_within_budget"));
+  EXPECT_THAT(result.output, HasSubstr("assumes: every size is below 2^48"));
+  EXPECT_THAT(result.output, HasSubstr(" 1. allocate_young bytes="));
+  EXPECT_THAT(result.output, testing::Not(HasSubstr("relocation")));
+}
+
+TEST(ProveCommand, ChecksAGivenScenario) {
+  const repro::ProcessResult result = conform("alloc r0 pair\nid r0\nminor\n");
+  EXPECT_TRUE(result.status.succeeded());
+  EXPECT_THAT(result.output, HasSubstr("follow_id=1"));
+  EXPECT_THAT(result.output, HasSubstr("PASS 1 of 1 scenarios conform"));
+}
+
+TEST(ProveCommand, IsVacuousIfNothingMoves) {
+  const repro::ProcessResult result = conform("alloc pin0 pair\nminor\n");
+  EXPECT_EQ(result.status.code, 3);
+  EXPECT_THAT(result.output, HasSubstr("no object moved"));
+}
+
+TEST(ProveCommand, NamesTheCauseOfBadInput) {
+  const auto expect_refusal = [](const repro::ProcessResult& result, const char* cause) {
+    EXPECT_EQ(result.status.code, 2) << cause;
+    EXPECT_EQ(result.output, "");
+    EXPECT_THAT(result.errors, HasSubstr(cause));
+  };
+  expect_refusal(prove({"--only", "everything"}), "everything");
+  expect_refusal(prove({"no-such.scn"}), "no-such.scn");
+  expect_refusal(prove({MIDDEN_DOCS_DIR}), "has no *.scn file");
+  expect_refusal(prove({"--out", MIDDEN_PROVE}), "--out");
+  expect_refusal(prove({"--only", "policy", "case.scn"}), "--only leaves out");
+  expect_refusal(conform("frobnicate\n"), "/dev/stdin:2");
+}
+
+}  // namespace
+}  // namespace midden::models

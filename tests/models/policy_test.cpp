@@ -1,0 +1,92 @@
+// Where the policy model meets the real collector.
+
+#include <gtest/gtest.h>
+
+#include "midden/heap.h"
+#include "models/policy/staging.h"
+#include "models/policy/steps.h"
+#include "models/prover/solve.h"
+#include "repro/launch/launcher.h"
+
+namespace midden::models {
+namespace {
+
+z3::expr unknown(const char* name) { return Number::unknown(name).value(); }
+
+bool heap_accepts(const Config& config) {
+  try {
+    const Heap heap(config);
+    return true;
+  } catch (const std::invalid_argument&) {
+    return false;
+  }
+}
+
+TEST(PolicyPremises, LeaveOutOnlyWhatAHeapRefuses) {
+  struct Edge {
+    const char* name;
+    std::size_t Config::* field;
+    std::size_t beyond;
+  };
+  constexpr std::size_t too_big = Config::max_heap_bytes + 1;
+  const System system = policy_system(Misuse::none);
+  const auto allows = [&](const char* name, std::size_t value) {
+    return solve(system.premises && unknown(name) == z3_context().int_val(value)).answer == z3::sat;
+  };
+  for (const auto& [name, field, beyond] : std::to_array<Edge>({
+           {"capacity", &Config::heap_limit_bytes, too_big},
+           {"initial_nursery", &Config::initial_nursery_bytes, too_big},
+           {"min_nursery", &Config::min_nursery_bytes, too_big},
+           {"max_nursery", &Config::max_nursery_bytes, too_big},
+           {"untraced_budget", &Config::untraced_budget_bytes, too_big},
+           {"dead_budget", &Config::dead_budget_bytes, too_big},
+           {"old_growth_percent", &Config::old_growth_percent, max_old_growth_percent + 1},
+           {"in_place_percent", &Config::in_place_percent, max_in_place_percent + 1},
+       })) {
+    SCOPED_TRACE(name);
+    EXPECT_TRUE(allows(name, beyond - 1));
+    EXPECT_FALSE(allows(name, beyond));
+    Config config{.read_environment = false};
+    EXPECT_TRUE(heap_accepts(config));
+    config.*field = beyond;
+    EXPECT_FALSE(heap_accepts(config));
+  }
+}
+
+// Has Z3 find a run of the sound policy that reaches the goal, and the real collector perform it.
+ProbeCounts probes_on_the_way_to(const z3::expr& goal) {
+  Staging staging = stageable(policy_system(Misuse::none));
+  staging.system.facts.emplace("goal is missed", !goal);
+  const std::optional<Trace> trace = find_violation(staging.system, "goal is missed", {6});
+  if (!trace) throw std::runtime_error("no run reaches the goal");
+  const repro::Outcome outcome =
+      repro::Launcher(MIDDEN_LIBEXEC_DIR).launch(staging.scenario_for(*trace)).outcome;
+  EXPECT_EQ(outcome.verdict(), repro::Verdict::pass);
+  return outcome.probes;
+}
+
+TEST(Staging, SpendsTheUntracedBudgetToItsLastByte) {
+  const ProbeCounts probes =
+      probes_on_the_way_to(unknown("promoted_untraced") == 8192 &&
+                           unknown("untraced_budget") == 8192 && unknown("old") == 8192);
+  EXPECT_EQ(probes[Probe::promoted_untraced], 2);
+}
+
+TEST(Staging, SpendsTheDeadBudgetToItsLastByte) {
+  const ProbeCounts probes =
+      probes_on_the_way_to(unknown("promoted_dead") == 640 && unknown("dead_budget") == 640);
+  EXPECT_EQ(probes[Probe::promoted_traced], 1);
+  EXPECT_EQ(probes[Probe::dead_budget_spent], 1);
+}
+
+TEST(Staging, BringsAMajorDueAtTheVeryByte) {
+  const auto majors_after = [](int external_bytes) {
+    return probes_on_the_way_to(unknown("min_old_growth") == 5000 && unknown("old") == 0 &&
+                                unknown("external") == external_bytes)[Probe::major];
+  };
+  EXPECT_EQ(majors_after(4999), 0);
+  EXPECT_EQ(majors_after(5000), 1);
+}
+
+}  // namespace
+}  // namespace midden::models
