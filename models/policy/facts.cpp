@@ -64,8 +64,8 @@ Facts policy_facts(const Configuration& config, const PolicyState& state) {
                                  at_most(0, pace.early_growth) && at_most(0, pace.old_growth) &&
                                  at_most(0, pace.allocated) && at_most(0, pace.external_added)},
       {"nursery_is_bounded",
-       at_most(pace.nursery_budget, nursery) &&
-           at_most(pace.allocated + pace.external_added, nursery + config.largest_request)},
+       at_most(pace.nursery_budget, nursery) && within(state.request, 0, config.largest_request) &&
+           at_most(pace.allocated + pace.external_added, nursery + state.request)},
       {"growth_is_paced",
        at_most(pace.old_growth_budget, state.allowed_growth) &&
            at_most(pace.early_growth, state.largest_promotion) &&

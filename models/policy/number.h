@@ -50,6 +50,11 @@ class Number {
     return {z3::ite(a.value_ < b.value_, b.value_, a.value_), a.exact_ && b.exact_};
   }
 
+  friend Number either(const z3::expr& condition, const Number& then, const Number& otherwise) {
+    return {z3::ite(condition, then.value_, otherwise.value_),
+            z3::ite(condition, then.exact_, otherwise.exact_)};
+  }
+
   friend Truth operator<(const Number& a, const Number& b) {
     return {a.value_ < b.value_, a.exact_ && b.exact_};
   }

@@ -31,8 +31,9 @@ z3::expr is_stageable(const Configuration& config) {
 
 z3::expr is_stageable(const Transition& step) {
   const z3::expr block = literal(block_bytes);
-  if (step.name == "allocate_young") return step.argument("bytes") == block;
-  if (step.name == "add_external") return step.argument("bytes") > 0;
+  const z3::expr may_allocate = below(Number::unknown("spent"), block_bytes);
+  if (step.name == "allocate_young") return may_allocate && step.argument("bytes") == block;
+  if (step.name == "add_external") return may_allocate && step.argument("bytes") > 0;
   if (!step.name.ends_with("minor") || step.name.starts_with("unpaced"))
     return z3_context().bool_val(false);
 

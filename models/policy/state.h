@@ -43,6 +43,7 @@ struct PolicyState {
   Number ever_reclaimed{};
   // Since the last cycle.
   Number spent{};
+  Number request{};  // of that, since the pacer last said to go ahead
   // As the last major left it.
   Number live{};
   Number allowed_growth{};
@@ -82,6 +83,7 @@ void for_each_number(State& state, Visit visit) {
   visit("ever_allocated", state.ever_allocated);
   visit("ever_reclaimed", state.ever_reclaimed);
   visit("spent", state.spent);
+  visit("request", state.request);
   visit("live", state.live);
   visit("allowed_growth", state.allowed_growth);
   visit("needed_growth", state.needed_growth);

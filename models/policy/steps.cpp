@@ -133,8 +133,9 @@ class PolicySystem {
 
   Number request(Move& move) const {
     const Number bytes = move.any_size("bytes");
-    move.require(!policy::cycle_is_due(before_.pace).value &&
-                 at_most(bytes, config_.largest_request));
+    const z3::expr overruns = policy::cycle_is_due(before_.pace).value;
+    move.after.request = either(overruns, before_.request, 0) + bytes;
+    move.require(at_most(move.after.request, config_.largest_request));
     move.after.spent = before_.spent + bytes;
     return bytes;
   }
@@ -204,7 +205,7 @@ class PolicySystem {
     after.young = survived - promoted;
     after.old = left.old;
     after.ever_reclaimed = before_.ever_reclaimed + before_.young - survived;
-    after.spent = 0;
+    after.spent = after.request = 0;
     after.padding = before_.padding + charged - promoted;
     after.largest_promotion = max(before_.largest_promotion, charged);
 
