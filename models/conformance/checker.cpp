@@ -56,8 +56,10 @@ void Checker::accept(const Event& event) {
       moves_.push_back(event);
     }
   } else if (event.kind == EventKind::census_ended) {
-    reach(*under_way_);
-    last_ = *std::exchange(under_way_, std::nullopt);
+    Census now = std::move(*under_way_);
+    under_way_.reset();
+    reach(now);
+    last_ = std::move(now);
     moves_.clear();
   } else if (!under_way_->add(event)) {
     reject("an event came in the middle of a census");

@@ -38,15 +38,15 @@ z3::expr is_stageable(const Transition& step) {
     return z3_context().bool_val(false);
 
   const z3::expr young = Number::unknown("young").value();
-  const z3::expr survived = step.argument("survived");
+  const z3::expr& survived = step.argument("survived");
   const z3::expr common = step.argument("room") == literal(room_bytes) &&
                           z3::mod(survived, literal(object_bytes)) == 0 &&
                           step.argument("promoted") == survived &&
                           step.argument("small_survivors") == survived;
   if (step.name == "copying_minor")
     return common && step.argument("old_growth") == survived && step.argument("early_growth") == 0;
-  const z3::expr in_place = common && young == block && step.argument("old_growth") == 0 &&
-                            step.argument("early_growth") == block;
+  z3::expr in_place = common && young == block && step.argument("old_growth") == 0 &&
+                      step.argument("early_growth") == block;
   if (step.name == "untraced_minor") return in_place;
   return in_place && survived > 0 && step.argument("dead") == block - survived;
 }

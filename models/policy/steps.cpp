@@ -216,7 +216,7 @@ class PolicySystem {
   }
 
   z3::expr pacer_wants_minor() const {
-    const z3::expr due = policy::cycle_is_due(before_.pace).value;
+    z3::expr due = policy::cycle_is_due(before_.pace).value;
     if (misuse_ == Misuse::minor_when_major_is_due) return due;
     return due && !policy::major_is_due(before_.pace, before_.external).value;
   }

@@ -140,7 +140,8 @@ class TermMap {
     } else {
       for (const K key : Key::every_value()) {
         const std::string entry = fmt::format("{}[{}]", name, print(key));
-        Value& value = entries_[symbols.size()].second = Value::unknown(entry);
+        const Value value = Value::unknown(entry);
+        entries_[symbols.size()].second = value;
         symbols.push_back(value.as_symbol(entry));
       }
     }

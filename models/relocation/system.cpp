@@ -1,7 +1,7 @@
 #include "models/relocation/system.h"
 
 #include <array>
-#include <tuple>
+#include <utility>
 
 #include "models/relocation/facts.h"
 #include "models/relocation/protocol.h"
@@ -72,20 +72,25 @@ class RelocationSystem {
   template <class... Argument>
   Transition take(void (Rules::*step)(const Argument&...),
                   const std::array<const char*, sizeof...(Argument)>& names = {}) const {
-    std::vector<Symbol> symbols;
-    const std::tuple<Argument...> arguments{
-        add_unknown<Argument>(symbols, names.at(symbols.size()))...};
+    return take(step, names, std::index_sequence_for<Argument...>{});
+  }
+
+  template <class... Argument, std::size_t... index>
+  Transition take(void (Rules::*step)(const Argument&...),
+                  const std::array<const char*, sizeof...(Argument)>& names,
+                  std::index_sequence<index...> /*indexes*/) const {
     Rules rules(Logic(waived_), before_);
-    std::apply([&](const Argument&... values) { (rules.*step)(values...); }, arguments);
-    return {std::string(name_of(rules.logic().step())), symbols, rules.logic().guard(),
-            terms_of(rules.state()), facts_of(rules.state())};
+    (rules.*step)(argument<Argument>(names[index])...);
+    return {std::string(name_of(rules.logic().step())),
+            {argument<Argument>(names[index]).as_symbol(names[index])...},
+            rules.logic().guard(),
+            terms_of(rules.state()),
+            facts_of(rules.state())};
   }
 
   template <class Argument>
-  static Argument add_unknown(std::vector<Symbol>& symbols, const std::string& name) {
-    const Argument argument = Argument::unknown("argument." + name);
-    symbols.push_back(argument.as_symbol(name));
-    return argument;
+  static Argument argument(const std::string& name) {
+    return Argument::unknown("argument." + name);
   }
 
   template <class T>
