@@ -3,7 +3,7 @@
 namespace midden::models {
 namespace {
 
-// In Z3's own units. The hardest question here takes a fifth of it.
+// In Z3's own units. The hardest question here takes about a fifth of it.
 constexpr unsigned work_limit = 10'000'000;
 
 bool is_finite(const z3::expr& formula) {
