@@ -22,6 +22,7 @@ set(sources
   src/heap/old_sweep.cpp
   src/heap/remembered_set.cpp
   src/heap/spaces.cpp
+  src/instruments/census.cpp
   src/instruments/cycle_trace.cpp
   src/instruments/environment.cpp
   src/instruments/examiner.cpp

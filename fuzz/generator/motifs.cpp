@@ -374,6 +374,26 @@ void long_lived_cohort(Writer& writer) {
   collect(writer);
 }
 
+// Much that only an ephemeron or a finalizer leads to, which no survey sees before it decides.
+void hidden_cohort(Writer& writer) {
+  Random& random = writer.random();
+  const Root hidden = writer.spare();
+  const std::uint64_t pairs = writer.settings().sample_bytes / repro::heap_bytes_of(Shape::pair, 0);
+  writer.add({.op = Op::list,
+              .to = hidden,
+              .shape = Shape::pair,
+              .count = random.near(pairs) + random.skewed(15)});
+  if (random.one_in(2)) {
+    writer.add({.op = Op::finalizer, .from = hidden});
+  } else {
+    const Root key = writer.holding(Kind::object, {hidden});
+    writer.add(
+        {.op = Op::ephemeron, .to = writer.spare({hidden, key}), .from = hidden, .with = key});
+  }
+  drop(writer, hidden);
+  writer.add(Op::fill_nursery);
+}
+
 struct Motif {
   void (*add)(Writer&);
   std::array<std::uint32_t, all_targets.size()> weights;  // midgc, lifecycle
@@ -394,6 +414,7 @@ constexpr auto motifs = std::to_array<Motif>({
     {many_entries, {1, 1}},
     {pinned_among_others, {4, 4}},
     {long_lived_cohort, {6, 4}},
+    {hidden_cohort, {3, 3}},
     {pressure, {2, 2}},
     {exhaust_heap, {1, 4}},
     {without_collections, {2, 2}},

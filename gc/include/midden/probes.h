@@ -121,6 +121,7 @@
   PROBE(untraced_budget_spent, "the budget ruled out an untraced promotion")                       \
   PROBE(dead_budget_spent, "the budget for known garbage ruled out a traced promotion")            \
   PROBE(zeal_rehearsed_promotion, "zeal promoted in place, and then moved what it had promoted")   \
+  PROBE(sample_adopted, "a sample reached all that lives, and became the cycle's trace")           \
   PROBE(helper_joined, "a helper took part in a job")                                              \
   PROBE(helper_came_late, "a helper woke after the job was done")                                  \
   PROBE(helper_refused, "the OS refused to start a helper")                                        \

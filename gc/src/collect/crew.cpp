@@ -10,15 +10,15 @@ namespace {
 // Beyond this, tracing is bound by memory and not by cores.
 constexpr std::size_t max_default_helpers = 7;
 
-std::size_t helpers_for(const Config& config) {
+std::size_t helpers_for(const Config& config, const platform::Cores& cores) {
   if (config.helpers) return *config.helpers;
-  return std::min(platform::available_cores() - 1, max_default_helpers);
+  return std::min(cores.count() - 1, max_default_helpers);
 }
 
 }  // namespace
 
 Crew::Crew(const Config& config, CrewLock& lock, SharedProbes& probes)
-    : max_helpers_(helpers_for(config)),
+    : max_helpers_(helpers_for(config, cores_)),
       wake_slots_(config.helper_wake_slots),
       crew_lock_(lock),
       probes_(probes) {}
@@ -44,7 +44,7 @@ bool Crew::muster() {
   forget_threads_of_parent();
   const auto serve = [](void* crew) { static_cast<Crew*>(crew)->serve(); };
   for (; quarters_.started != max_helpers_; ++quarters_.started) {
-    if (quarters_.threads[quarters_.started].start(serve, this)) continue;
+    if (quarters_.threads[quarters_.started].start(serve, this, cores_)) continue;
     probes_.hit(Probe::helper_refused);
     break;
   }

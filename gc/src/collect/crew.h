@@ -92,6 +92,7 @@ class Crew {
   void serve();
   void forget_threads_of_parent();
 
+  const platform::Cores cores_;
   const std::size_t max_helpers_;
   const std::size_t wake_slots_;
   CrewLock& crew_lock_;

@@ -47,11 +47,16 @@ class MarkStack {
   bool is_half_full() const { return 2 * size_ > tasks_.size(); }
   ScanTask pop() { return tasks_[--size_]; }
 
-  // Takes back one object that any stack spilled. False if there is none. Requires an empty stack.
+  // Takes back some objects that any stack spilled. False if there is none. Requires an empty
+  // stack.
   bool unspill() {
-    const std::optional<Ref> object = overflow_->take();
-    if (object) push({*object});
-    return object.has_value();
+    const CrewLock::Guard guard(overflow_->lock());
+    while (size_ <= spill_batch()) {
+      const std::optional<Ref> object = overflow_->take();
+      if (!object) break;
+      push({*object});
+    }
+    return !is_empty();
   }
 
   bool can_spare(std::size_t least_tasks) const {
@@ -90,8 +95,15 @@ class MarkStack {
 
   [[gnu::noinline]] void spill(ScanTask task) {
     MIDDEN_ASSERT(task.is_whole(), "only whole objects are spilled");
+    const CrewLock::Guard guard(overflow_->lock());
     overflow_->add(task.object);
+    for (std::size_t left = spill_batch(); left != 0 && tasks_[size_ - 1].is_whole(); --left) {
+      overflow_->add(pop().object);
+    }
   }
+
+  // How many more objects go with the first, to share the cost of the lock.
+  std::size_t spill_batch() const { return std::min<std::size_t>(tasks_.size() / 4, 255); }
 
   std::span<ScanTask> tasks_;
   std::size_t size_ = 0;

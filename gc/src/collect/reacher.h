@@ -41,13 +41,18 @@ class Reacher {
       : rules_(rules),
         blocks_(&spaces.table[BlockId{}]),
         marks_(spaces.marks),
-        seat_(seat),
+        report_(spaces.report),
+        self_(static_cast<relocation::Helper>(seat)),
         survivors_(survivors),
         weak_cells_(weak_cells),
         log_(log) {}
 
-  TraceRules& rules() { return rules_; }
   const TraceRules& rules() const { return rules_; }
+  // A sample that becomes the cycle's trace must go on past its limit.
+  void adopt_survey() {
+    rules_.fate = YoungFate::marked;
+    rules_.survey_limit_bytes = SIZE_MAX;
+  }
 
   template <Moves Moving>
   MIDDEN_INLINE Found reach(Ref object, std::size_t block_index);
@@ -94,7 +99,8 @@ class Reacher {
   TraceRules rules_;  // a copy, as every object reads them
   Block* const blocks_;
   HeapBitmap& marks_;
-  const Seat seat_;
+  const RelocationReporter& report_;
+  const relocation::Helper self_;
   SurvivorSpaces& survivors_;
   WeakCells& weak_cells_;
   CycleLog& log_;
@@ -156,6 +162,7 @@ inline std::optional<Header> Reacher<With>::claim(Ref object, const Block& block
     if (object.header().is_forwarded()) return object.header();
     if (stays()) return std::nullopt;
     wake_waiters(object);
+    report_.claimed(self_, object);
     return object.header();
   }
 
@@ -165,13 +172,16 @@ inline std::optional<Header> Reacher<With>::claim(Ref object, const Block& block
     // Tested first, as native code may be reading a pinned object's header.
     if (stays()) return std::nullopt;
     if (!header.is_claimed() && object.race_to_claim(header)) {
+      report_.claimed(self_, object);
       if (!stays()) return header;
       ++log_.probes[Probe::claimed_after_no_room];
       object.publish_header(header);
+      report_.released(self_, object);
       return std::nullopt;
     }
-    ++log_.probes[seat_ == Seat::leader ? Probe::leader_lost_forwarding_race
-                                        : Probe::helper_lost_forwarding_race];
+    report_.lost_race(self_, object);
+    ++log_.probes[self_ == relocation::Helper::leader ? Probe::leader_lost_forwarding_race
+                                                      : Probe::helper_lost_forwarding_race];
   }
 }
 
@@ -195,16 +205,20 @@ inline Found Reacher<With>::evacuate(Ref object, Block& block) {
   if (destination == 0) [[unlikely]] {
     ++log_.probes[Probe::copy_found_no_room];
     const Found found = retain_uncopied(object, block);
+    report_.kept(self_, object);
     if (shared) object.publish_header(*header);
+    report_.released(self_, object);
     return found;
   }
 
   const Ref copy = object.copy_to(destination, *header, bytes);
+  report_.copied(self_, object, copy);
   if (shared) {
     object.publish_header(Header::forwarded_to(copy.address()));
   } else {
     object.set_header(Header::forwarded_to(copy.address()));
   }
+  report_.forwarded(self_, object, copy);
   (tenures ? counts_.tenured : counts_.aged).add(bytes);
   return {copy, &type, !tenures};
 }

@@ -27,8 +27,8 @@ void Rewriter::run_callback(Ref object) {
   for_each_traced_slot(geometry_, object, [this](Word& slot) { relocate(slot); });
 }
 
-// With no set to defer them to, it runs the callbacks itself.
-void Rewriter::rewrite_block(BlockId id, SpillSet* deferred_callbacks) {
+// With nowhere to defer them to, it runs the callbacks itself.
+void Rewriter::rewrite_block(BlockId id, TraceScratch* defers_to) {
   const BlockTable& table = spaces_.table;
   if (table[id].kind == BlockKind::none || table.generation_of(id) == Generation::condemned) return;
   ++log_.stats.work.blocks;
@@ -51,8 +51,8 @@ void Rewriter::rewrite_block(BlockId id, SpillSet* deferred_callbacks) {
     if (!type.is_irregular()) return;
     for_each_weak_slot(object, visit);
     if (type.trace == nullptr) return;
-    if (deferred_callbacks == nullptr) return run_callback(object);
-    deferred_callbacks->add(object);
+    if (defers_to == nullptr) return run_callback(object);
+    defers_to->defer_callback(object);
   });
   while (stale.size() != 0) relocate(*stale.pop());
   log_.stats.work.slots += passed_over;
@@ -69,7 +69,7 @@ void Rewriter::rewrite_heap(Crew& crew, RangeClaims& ranges, TraceScratch& scrat
     Rewriter own(spaces_, log);
     ranges.work_through(index_of(seat), crew.seats(), [&](std::size_t range) {
       if (seat != Seat::leader) ++log.probes[Probe::helper_rewrote];
-      ranges.for_each_block(range, [&](BlockId id) { own.rewrite_block(id, &deferred); });
+      ranges.for_each_block(range, [&](BlockId id) { own.rewrite_block(id, &scratch); });
     });
   });
   while (const std::optional<Ref> object = deferred.take()) run_callback(*object);

@@ -23,7 +23,7 @@ class Rewriter {
   void rewrite_heap(Crew& crew, RangeClaims& ranges, TraceScratch& scratch);
 
  private:
-  void rewrite_block(BlockId id, SpillSet* deferred_callbacks);
+  void rewrite_block(BlockId id, TraceScratch* defers_to);
   void run_callback(Ref object);
 
   const HeapGeometry geometry_;

@@ -6,7 +6,6 @@
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 void SpillSet::add(Ref object) {
-  const CrewLock::Guard guard(lock_);
   ++additions_;
   const Address address = object.address();
   bits_.set(address);
@@ -21,7 +20,6 @@ void SpillSet::add(Ref object) {
 }
 
 std::optional<Ref> SpillSet::take() {
-  const CrewLock::Guard guard(lock_);
   while (top_block_) {
     ListedBlock& block = blocks_[index_of(*top_block_)];
     const Address end = table_.range_of(*top_block_).end;

@@ -1,5 +1,5 @@
 // A set of objects that can always take another: each is one bit in a bitmap, and its block joins a
-// list. Any thread of a job may use it.
+// list.
 
 #pragma once
 
@@ -17,8 +17,9 @@ class SpillSet {
   SpillSet(const BlockTable& table, CrewLock& lock)
       : table_(table), lock_(lock), bits_(table.geometry()), blocks_(table.size()) {}
 
+  // While helpers are at work, these two require it.
+  CrewLock& lock() const { return lock_; }
   void add(Ref object);
-  // One at a time, so that even a stack of one entry makes progress.
   std::optional<Ref> take();
 
   struct Usage {

@@ -8,6 +8,7 @@ Survey::Survey(HeapState& heap, CycleLog& log, std::size_t limit_bytes)
     : heap_(heap),
       log_(log),
       log_before_(log),
+      is_sample_(limit_bytes != unlimited),
       trace_(heap, Extent::young, YoungFate::surveyed, log, limit_bytes) {
   trace_from_roots(heap, Extent::young, trace_, log);
 
@@ -41,6 +42,7 @@ Survey::~Survey() {
 Trace& Survey::adopt() {
   MIDDEN_ASSERT(is_complete(), "only a complete survey tells what is dead");
   adopted_ = true;
+  if (is_sample_) ++log_.probes[Probe::sample_adopted];
   heap_.remembered.clear();
   heap_.roots.promote_all();
   heap_.finalizers.promote_queued();

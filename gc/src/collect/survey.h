@@ -40,6 +40,7 @@ class Survey {
   HeapState& heap_;
   CycleLog& log_;
   const CycleLog log_before_;
+  const bool is_sample_;
   Trace trace_;
   std::size_t live_bytes_ = 0;
   std::size_t touched_bytes_ = 0;

@@ -23,8 +23,7 @@ TraceRules rules_for(const HeapState& heap, Extent extent, YoungFate fate,
           .offer_tasks = std::min(offer_slots + 1, least_tasks_to_offer),
           .shortcut_below = static_cast<std::uint32_t>(std::min<std::size_t>(
               config.mark_stack_entries, SlotQueue::capacity - shortcut_slots)),
-          .survey_limit_bytes = survey_limit_bytes,
-          .awaits_keys = heap.crew.seats() == 1 && fate != YoungFate::surveyed};
+          .survey_limit_bytes = survey_limit_bytes};
 }
 
 // One job of the crew: the trace, from the leader's stack and the dirty blocks to its end.
@@ -67,7 +66,9 @@ Trace::Trace(HeapState& heap, Extent extent, YoungFate fate, CycleLog& log,
       survivors_(heap.spaces, heap.spaces.tenured, tenuring_age_),
       alone_(rules_for(heap, extent, fate, survey_limit_bytes), ground_, *this, Seat::leader,
              survivors_, log),
-      may_share_(survey_limit_bytes == SIZE_MAX) {}
+      may_share_(survey_limit_bytes == SIZE_MAX) {
+  if (crew_.seats() == 1 && fate != YoungFate::surveyed) alone_.begin_awaiting_keys();
+}
 
 // Sharing.
 
@@ -150,8 +151,7 @@ void Trace::drain() {
 void Trace::drain_ephemerons() {
   drain();
   may_share_ = false;
-  if (std::exchange(alone_.rules().awaits_keys, true)) return;
-  weak_cells().for_each_ephemeron([this](EphemeronCell& cell) { alone_.await_key(cell); });
+  alone_.begin_awaiting_keys();
   drain();
 }
 

@@ -42,7 +42,7 @@ class Trace final : private WorkTaker {
   bool has_surveyed_enough() const { return alone_.has_surveyed_enough(); }
   void abandon_survey();
   // Goes on as YoungFate::marked.
-  void adopt_survey() { alone_.rules().fate = YoungFate::marked; }
+  void adopt_survey() { alone_.adopt_survey(); }
 
   // Where the object is now, if it has been reached or counts as live.
   std::optional<Ref> survivor_of(Ref object) const { return alone_.survivor_of(object); }

@@ -30,8 +30,6 @@ struct TraceRules {
   // A small object skips the stack if the slot queue holds fewer than this.
   std::uint32_t shortcut_below;
   std::size_t survey_limit_bytes = SIZE_MAX;
-  // An ephemeron waits on its key's header, so none does until helpers are done with the trace.
-  bool awaits_keys = false;
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -45,6 +45,10 @@ class TraceScratch {
   }
   // The objects whose trace callbacks wait until the leader is alone.
   SpillSet& deferred_callbacks() { return for_helpers().deferred_callbacks; }
+  void defer_callback(Ref object) {
+    const CrewLock::Guard guard(deferred_callbacks().lock());
+    deferred_callbacks().add(object);
+  }
 
   // Since the last call. Requires that nothing is left to scan.
   void report_usage(CycleLog& log) {

@@ -150,13 +150,13 @@ void Tracer<With>::scan_irregular(Ref object, const Type& type) {
     case Strength::weak: return weak_cells_.add(object.as<WeakCell>());
     case Strength::ephemeron:
       weak_cells_.add(object.as<EphemeronCell>());
-      if (rules().awaits_keys) await_key(object.as<EphemeronCell>());
+      if (awaits_keys_) await_key(object.as<EphemeronCell>());
       return;
     case Strength::strong: break;
   }
   if (!shared) return run_callback(object);
   ++log_.probes[Probe::callback_deferred];
-  ground_.scratch.deferred_callbacks().add(object);
+  ground_.scratch.defer_callback(object);
 }
 
 template <Company With>
@@ -255,6 +255,12 @@ void Tracer<With>::update_log() {
 }
 
 // For the leader, alone.
+
+template <Company With>
+void Tracer<With>::begin_awaiting_keys() {
+  if (std::exchange(awaits_keys_, true)) return;
+  weak_cells_.for_each_ephemeron([this](EphemeronCell& cell) { await_key(cell); });
+}
 
 template <Company With>
 void Tracer<With>::trace_word(Word& word) {

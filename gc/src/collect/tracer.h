@@ -34,7 +34,7 @@ using SlotQueue = PrefetchQueue<QueuedSlot>;
 // An object is small enough to skip the stack if its slots are all among its first so many words.
 inline constexpr std::uint32_t shortcut_slots = 8;
 
-// The parts of the heap that they work on.
+// The parts of the heap that the threads of a trace work on.
 struct TraceGround {
   Spaces& spaces;
   RememberedSet& remembered;
@@ -63,7 +63,10 @@ class Tracer {
   void drain();
 
   // The rest is for the leader, alone.
-  TraceRules& rules() { return reacher_.rules(); }
+  const TraceRules& rules() const { return reacher_.rules(); }
+  void adopt_survey() { reacher_.adopt_survey(); }
+  // With the ephemerons that it has only listed so far, too.
+  void begin_awaiting_keys();
   std::size_t slots_read() const { return log_.stats.work.slots + slots_; }
   MIDDEN_INLINE bool has_surveyed_enough() const {
     const std::size_t limit = reacher_.rules().survey_limit_bytes;
@@ -75,7 +78,6 @@ class Tracer {
   void trace_word(Word& word);
   Ref trace_object(Ref object);
   void run_callback(Ref object);
-  void await_key(EphemeronCell& cell);
 
   std::optional<Ref> survivor_of(Ref object) const { return reacher_.survivor_of(object); }
   bool remember_if_outaged(Ref owner, Word word);
@@ -97,6 +99,7 @@ class Tracer {
   MIDDEN_INLINE void scan(ScanTask task);
   void scan_elements(ScanTask task, const Type& type, Source source);
   void scan_irregular(Ref object, const Type& type);
+  void await_key(EphemeronCell& cell);
   void scan_stack(std::size_t down_to = 0);
   bool scan_a_dirty_block();
   MIDDEN_INLINE void offer_if_due();
@@ -110,8 +113,12 @@ class Tracer {
   WeakCells& weak_cells_;
   CycleLog& log_;
   RememberedSet::Writer remembering_;
+  // An ephemeron waits on its key's header, so none does until helpers are done with the trace.
+  bool awaits_keys_ = false;
   std::size_t slots_ = 0;         // read since the log was last brought up to date
   std::size_t next_offer_slots_;  // by slots_
+  // Never full between two calls: a batch adds slots only while that leaves room for one more, and
+  // feed() takes at least one out whenever it might have filled it.
   SlotQueue queue_;
 };
 

@@ -31,6 +31,8 @@ class HoleAllocator {
     return start;
   }
 
+  bool fits_current_hole(std::size_t bytes) const { return hole_.fits(bytes); }
+
   // All that is left of the current hole, marked and counted as one object would be. What the
   // borrower does not fill must come back before any other call.
   BumpRegion lend_hole();

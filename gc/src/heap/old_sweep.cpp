@@ -18,6 +18,7 @@ void OldSweep::begin() {
 void OldSweep::enrol(BlockId id) {
   entries_[index_of(id)].state = State::unswept;
   ++enrolled_blocks_;
+  if (spaces_.table[id].kind == BlockKind::non_moving) ++non_moving_blocks_left_;
 }
 
 std::optional<std::size_t> OldSweep::claim_range() {
@@ -60,6 +61,7 @@ std::size_t OldSweep::settle_block(BlockId id, Holes holes) {
   if (entry.state == State::settled) return 0;
   MIDDEN_ASSERT(entry.state == State::counted, "a block is counted before it is settled");
   entry.state = State::settled;
+  if (spaces_.table[id].kind == BlockKind::non_moving) --non_moving_blocks_left_;
 
   const std::size_t dead_bytes = spaces_.keep_only(id, entry.live_bytes);
   if (entry.live_bytes == 0) {

@@ -4,9 +4,9 @@
 //
 //   unswept   It holds the major's marks. No allocator knows of it, so nothing changes them.
 //   counted   The thread that claimed its range has counted them, and written only the count.
-//   settled   Its record is right, and it is freed or its holes can be offered. Every block that
-//   the
-//             sweep does not cover is settled too.
+//   settled   Its record is right, and it is freed or its holes can be offered.
+//
+// Every block that the sweep does not cover is settled.
 //
 // Counting needs no lock. Ranges are settled in address order, whoever counted them and whenever,
 // so the result does not depend on any race.
@@ -32,6 +32,7 @@ class OldSweep {
   void begin();
   void enrol(BlockId id);
   std::size_t enrolled_blocks() const { return enrolled_blocks_; }
+  std::size_t non_moving_blocks_left() const { return non_moving_blocks_left_; }
 
   bool is_finished() const { return settled_ranges_ == ranges_.size(); }
 
@@ -61,6 +62,7 @@ class OldSweep {
   platform::SideTable<Entry> entries_;
   platform::SideTable<platform::Atomic<bool>> counted_;  // by range
   std::size_t enrolled_blocks_ = 0;
+  std::size_t non_moving_blocks_left_ = 0;
   std::size_t settled_ranges_ = 0;
 };
 

@@ -37,9 +37,17 @@ class SlowAllocation {
  private:
   void try_claim() { claim_ = heap_.allocator.claim(mutator_, request_); }
 
-  // The claim is made before the world resumes, or other threads could take all that was freed.
+  // The claim is made before the world resumes, or other threads could take all that was freed. A
+  // cycle that left its sweep had room to spare, and the claim might bring the sweep into the
+  // pause.
   std::optional<CycleStats> try_collect_and_claim(CycleRequest cycle) {
-    return try_collect(mutator_, cycle, [this] { try_claim(); });
+    bool claims_later = false;
+    const std::optional<CycleStats> stats = try_collect(mutator_, cycle, [this, &claims_later] {
+      claims_later = heap_.allocator.chores().is_sweep_left();
+      if (!claims_later) try_claim();
+    });
+    if (claims_later) try_claim();
+    return stats;
   }
 
   // From the rest of the mutator's block, which zeal hides.

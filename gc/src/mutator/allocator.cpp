@@ -16,20 +16,16 @@ bool Allocator::major_is_due() {
 
 std::optional<Claim> Allocator::claim(MutatorState& mutator, const AllocationRequest& request) {
   const platform::Lock lock(mutex_);
-  if (!chores_.are_left()) return claim_swept(mutator, request);
+  if (!chores_.are_left() || mutator.leads_pause) return claim_swept(mutator, request);
 
-  chores_.timed(mutator, [&] {
-    if (!mutator.leads_pause) chores_.pay_for(request.bytes);
-    // Or it would take a fresh block while the holes that it should fill lie unswept.
-    while (fills_holes(request) && chores_.is_sweep_left() &&
-           spaces_.non_moving_supply.offered_bytes() == 0) {
-      chores_.advance_sweep();
-    }
+  chores_.timed([&] {
+    chores_.pay_for(request.bytes);
+    while (needs_unswept_holes(request)) chores_.advance_sweep();
   });
   while (true) {
     const std::optional<Claim> claim = claim_swept(mutator, request);
     if (claim || !chores_.is_sweep_left()) return claim;
-    chores_.timed(mutator, [&] { chores_.advance_sweep(); });
+    chores_.timed([&] { chores_.advance_sweep(); });
   }
 }
 
@@ -40,9 +36,12 @@ void Allocator::finish_sweep() {
   while (chores_.is_sweep_left()) chores_.advance_sweep();
 }
 
-bool Allocator::fills_holes(const AllocationRequest& request) const {
+// Or it would take a fresh block while the holes that it should fill lie unswept.
+bool Allocator::needs_unswept_holes(const AllocationRequest& request) const {
   return request.bytes <= config_.large_object_bytes &&
-         request.type.mobility == Mobility::non_moving;
+         request.type.mobility == Mobility::non_moving && chores_.are_non_moving_blocks_unswept() &&
+         !spaces_.non_moving.fits_current_hole(request.bytes) &&
+         spaces_.non_moving_supply.offered_bytes() == 0;
 }
 
 std::optional<Claim> Allocator::claim_swept(MutatorState& mutator,

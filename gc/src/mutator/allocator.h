@@ -51,7 +51,7 @@ class Allocator {
   void finish_sweep();
 
  private:
-  bool fills_holes(const AllocationRequest& request) const;
+  bool needs_unswept_holes(const AllocationRequest& request) const;
   std::optional<Claim> claim_swept(MutatorState& mutator, const AllocationRequest& request);
   std::optional<Claim> claim_small(MutatorState& mutator, std::size_t bytes);
   std::optional<Claim> claim_non_moving(std::size_t bytes);

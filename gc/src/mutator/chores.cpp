@@ -24,15 +24,21 @@ void Chores::leave(std::size_t nursery_budget_bytes) {
 void Chores::pay_for(std::size_t allocated_bytes) {
   const std::size_t owed_blocks =
       std::max(range_blocks_, spaces_.table.blocks_for(allocated_bytes) * blocks_per_block_);
-  if (!is_sweep_left()) {
-    const std::size_t before = done_.returned_bytes;
-    return_memory(owed_blocks);
-    if (done_.returned_bytes != before) probes_.hit(Probe::memory_returned_lazily);
-    return;
+  const bool sweeps = is_sweep_left();
+  for (std::size_t paid = 0; paid < owed_blocks; paid += range_blocks_) {
+    if (!(sweeps ? sweep_a_range() : return_a_range())) return;
+    probes_.hit(sweeps ? Probe::swept_lazily : Probe::memory_returned_lazily);
   }
-  for (std::size_t paid = 0; paid < owed_blocks && sweep_a_range(); paid += range_blocks_) {
-    probes_.hit(Probe::swept_lazily);
-  }
+}
+
+// False if there was nothing to return.
+bool Chores::return_a_range() {
+  const std::size_t before = done_.returned_bytes;
+  return_memory(range_blocks_);
+  const bool returned = done_.returned_bytes != before;
+  // The system call is slow, so other allocators get a turn after each.
+  const platform::Unlock unlocked(mutex_);
+  return returned;
 }
 
 // False if other threads have claimed all that is left.

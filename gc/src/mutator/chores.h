@@ -31,6 +31,7 @@ class Chores {
 
   bool are_left() const { return !sweep_.is_finished() || has_memory_to_return_; }
   bool is_sweep_left() const { return !sweep_.is_finished(); }
+  bool are_non_moving_blocks_unswept() const { return sweep_.non_moving_blocks_left() != 0; }
 
   void pay_for(std::size_t allocated_bytes);
   // Sweeps one more range, or waits for a thread that is doing so. Requires is_sweep_left().
@@ -44,10 +45,9 @@ class Chores {
   };
   // Since the last call. Inside a pause.
   Done take_done() { return std::exchange(done_, {}); }
-  // Adds what `work` takes to Done::cpu_time, unless a pause is counting it already.
+  // Adds what `work` takes to Done::cpu_time.
   template <class Work>
-  void timed(const MutatorState& mutator, Work work) {
-    if (mutator.leads_pause) return work();
+  void timed(Work work) {
     const platform::Nanoseconds before = platform::cpu_time();
     work();
     done_.cpu_time += platform::cpu_time() - before;
@@ -55,6 +55,7 @@ class Chores {
 
  private:
   bool sweep_a_range();
+  bool return_a_range();
   std::size_t backing_target_bytes() const;
 
   const std::size_t range_blocks_;

@@ -1,8 +1,8 @@
 #include "platform/thread.h"
 
-#include <sched.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 
 namespace midden::inline MIDDEN_FLAVOUR::platform {
@@ -41,15 +41,13 @@ class SignalsBlocked {
 
 }  // namespace
 
-std::size_t available_cores() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) != 0) return 1;
-  return static_cast<std::size_t>(CPU_COUNT(&cores));
-}
+Cores::Cores() { sched_getaffinity(0, sizeof set_, &set_); }
+
+std::size_t Cores::count() const { return static_cast<std::size_t>(std::max(CPU_COUNT(&set_), 1)); }
 
 ProcessId process_id() { return ProcessId{getpid()}; }
 
-bool Thread::start(void (*body)(void*), void* argument) {
+bool Thread::start(void (*body)(void*), void* argument, const Cores& cores) {
   if (refused(Resource::threads)) return false;
   body_ = body;
   argument_ = argument;
@@ -63,7 +61,10 @@ bool Thread::start(void (*body)(void*), void* argument) {
     static_cast<Thread*>(self)->run();
     return nullptr;
   };
-  return pthread_create(&thread_, nullptr, enter, this) == 0;
+  if (pthread_create(&thread_, nullptr, enter, this) != 0) return false;
+  // Its creator may since have been pinned to one core. If this fails, the thread still works.
+  pthread_setaffinity_np(thread_, sizeof cores.set_, &cores.set_);
+  return true;
 }
 
 void Thread::run() {

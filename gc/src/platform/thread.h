@@ -3,6 +3,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <sched.h>
 
 #include <cstddef>
 #include <cstdint>
@@ -11,8 +12,17 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::platform {
 
-// Those that this thread may run on.
-std::size_t available_cores();
+// Those that the thread which made this could run on, at that time.
+class Cores {
+ public:
+  Cores();
+  std::size_t count() const;
+
+ private:
+  friend class Thread;
+
+  cpu_set_t set_{};  // empty if the machine has too many for it
+};
 
 // It changes in the child of a fork, which has none of its parent's other threads.
 enum class ProcessId : std::int64_t {};
@@ -22,7 +32,7 @@ ProcessId process_id();
 class Thread {
  public:
   // False if the OS refuses. The object must not move while the thread runs.
-  [[nodiscard]] bool start(void (*body)(void* argument), void* argument);
+  [[nodiscard]] bool start(void (*body)(void* argument), void* argument, const Cores& cores);
   // Requires that it started.
   void join();
 
