@@ -199,7 +199,7 @@ TEST_F(Barrier, ASlotThatIsReportedTwiceLeadsToOneCopy) {
   Node* const target = node(8);
   holder->node = target;
   EXPECT_EQ(minor().objects_copied, 2U);
-  EXPECT_EQ(major().objects_survived, 2U);
+  EXPECT_EQ(major().objects_survived, 3U);  // with the fixture's array
   EXPECT_EQ(holder->node->value, 8U);
 }
 
