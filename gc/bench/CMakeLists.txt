@@ -5,8 +5,9 @@ endif()
 # midden-bench builds this target of other commits, with MIDDEN_SUITE off. So it needs none of the
 # suite's libraries, and its name and its place never change.
 add_executable(bench-worker
-  rows/lox_programs.cpp rows/promotion.cpp rows/reclamation.cpp rows/rounds.cpp rows/table.cpp
-  rows/trial.cpp worker/main.cpp worker/metrics.cpp worker/protocol.cpp worker/settings.cpp)
+  rows/classics.cpp rows/lox_programs.cpp rows/promotion.cpp rows/reclamation.cpp rows/rounds.cpp
+  rows/table.cpp rows/trial.cpp worker/main.cpp worker/metrics.cpp worker/protocol.cpp
+  worker/settings.cpp)
 target_include_directories(bench-worker PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(bench-worker PRIVATE midden_lox_release)
 set_target_properties(bench-worker PROPERTIES

@@ -1,6 +1,7 @@
 // Programs whose young objects nearly all live, nearly all die, or change from one to the other.
 
 #include "gc/bench/rows/objects.h"
+#include "gc/bench/rows/shapes.h"
 #include "gc/bench/rows/workloads.h"
 
 namespace midden::bench::workloads {
@@ -92,7 +93,7 @@ Promise* make_chain(Mutator& mutator, std::size_t links, std::uint64_t seed) {
 
 }  // namespace
 
-void retain(Trial& trial) { retain_records<Narrow>(trial, 3 * million); }
+void retain(Trial& trial) { retain_records<Narrow>(trial, shapes::retain_records); }
 void retain1(Trial& trial) { retain_records<Narrow>(trial, million); }
 void retain_wide(Trial& trial) { retain_records<Wide>(trial, 3 * million); }
 void retain_wide1(Trial& trial) { retain_records<Wide>(trial, million); }

@@ -88,6 +88,15 @@ constexpr auto all_rows = std::to_array<Row>({
      "builds 256 MiB, keeps 1 record in 16, and compacts"},
     {"weak_finalize", "pause", workloads::weak_finalize, weak_order_ran,
      "1M weak references and finalizers, half dying; 100,000 ephemerons in the worst order"},
+
+    {"ring", "classic", workloads::ring, minor_ran,
+     "100M objects of 32 bytes through a ring of 1,000 slots; each is read as it leaves"},
+    {"ring2", "classic", workloads::ring2, minor_ran, "ring, on each of two mutators",
+     Mutators::many},
+    {"trees", "classic", workloads::trees, minor_met_live_data,
+     "binary trees of depth 4 to 18, beside a long-lived one"},
+    {"table", "classic", workloads::table, minor_met_live_data,
+     "20M random replacements in a table of 1M objects of 32 bytes"},
 });
 
 }  // namespace

@@ -19,6 +19,12 @@ void asyncpipe(Trial& trial);
 void phase_flip(Trial& trial);
 void live_prefix(Trial& trial);
 
+// classics.cpp
+void ring(Trial& trial);
+void ring2(Trial& trial);
+void trees(Trial& trial);
+void table(Trial& trial);
+
 // lox_programs.cpp
 void interp(Trial& trial);
 void iso_miss(Trial& trial);
