@@ -86,6 +86,7 @@ rc::Gen<HeapSettings> roomy_settings() {
     settings.helper_wake_slots = *one_of({16, 0, 200});
     settings.lazy_sweep = *one_of({0, 1});
     settings.range_blocks = *one_of({2, 1, 64});
+    settings.barrier_batch_slots = *one_of({1, 3, 256});
     return settings;
   });
 }

@@ -53,6 +53,7 @@ repro::HeapSettings draw_settings(Target target, Random& random) {
       .helper_wake_slots = random.one_in(8) ? random.skewed(1023) : random.skewed(15) - 1,
       .lazy_sweep = random.one_in(4) ? 0U : 1U,
       .range_blocks = random.pick({1U, 1U, 2U, 3U, 64U}),
+      .barrier_batch_slots = random.pick({1U, 1U, 2U, 3U, 8U, 256U}),
       .protect_fromspace = random.one_in(12) ? 1U : 0U,
       .quarantine_cycles = random.skewed(15),
       .verify = random.one_in(12) ? 1U : 0U,

@@ -96,7 +96,8 @@ repro::HeapSettings full_size_settings() {
           .helpers = 1,
           .helper_wake_slots = config.helper_wake_slots,
           .lazy_sweep = config.lazy_sweep ? 1U : 0U,
-          .range_blocks = config.range_blocks};
+          .range_blocks = config.range_blocks,
+          .barrier_batch_slots = config.barrier_batch_slots};
 }
 
 Scenario generate_full_size(Target target, Random& random) {

@@ -63,6 +63,8 @@ void validate(const Config& config) {
   require(config.helpers.value_or(0) <= Config::max_helpers, "helpers must be at most 64");
   require(config.helper_wake_slots <= max_bytes, "helper_wake_slots must be at most 2^40");
   require(within(config.range_blocks, 1, mib), "range_blocks must be from 1 to 2^20");
+  require(within(config.barrier_batch_slots, 1, Config::max_barrier_batch_slots),
+          "barrier_batch_slots must be from 1 to 256");
   require(config.instruments.zeal <= max_zeal, "instruments.zeal must be at most 2^60");
   require(config.instruments.zeal_at.empty() || config.instruments.zeal_at.front() != 0,
           "instruments.zeal_at counts points from 1");

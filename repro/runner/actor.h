@@ -55,6 +55,8 @@ class Actor {
   Word make_ephemeron(Word key, Word value);
   void request_oversize(std::uint32_t variant);
   void store(Word holder, std::size_t slot, Word value);
+  // For a holder that was made since the last safepoint.
+  void initialize_first_slot(Word holder, Word value);
   Word load(Word holder, std::size_t slot);
   void compare_and_swap(const Step& step);
   void copy(const Step& step);

@@ -23,7 +23,7 @@ void Actor::build_list(const Step& step) {
   for (std::uint32_t i = 0; i != step.count; ++i) {
     const Word node = allocate(step.shape, step.length);
     if (node == 0) break;
-    store(node, 0, head.get());
+    initialize_first_slot(node, head.get());
     head.set(node);
   }
   set(step.to, head.get());

@@ -43,7 +43,8 @@ inline Config config_for(const HeapSettings& settings) {
           .dead_budget_bytes = settings.dead_budget_bytes,
           .helper_wake_slots = settings.helper_wake_slots,
           .lazy_sweep = settings.lazy_sweep != 0,
-          .range_blocks = settings.range_blocks};
+          .range_blocks = settings.range_blocks,
+          .barrier_batch_slots = settings.barrier_batch_slots};
 }
 
 }  // namespace midden::repro

@@ -91,6 +91,16 @@ void Actor::store(Word holder, std::size_t slot, Word value) {
   object.store(mutator(), slot, value);
 }
 
+void Actor::initialize_first_slot(Word holder, Word value) {
+  void* const pointer = pointer_in(holder);
+  Slot* const member = slot_count_of(holder) != 0 ? Object(pointer).member(0) : nullptr;
+  if (member == nullptr || type_of_object(pointer).mobility != Mobility::movable) {
+    return store(holder, 0, value);
+  }
+  record(event::Stored{holder, 0, value});
+  member->initialize(mutator(), value);
+}
+
 Word Actor::load(Word holder, std::size_t slot) {
   const std::size_t slots = slot_count_of(holder);
   if (slots == 0) return 0;

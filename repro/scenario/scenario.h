@@ -53,6 +53,7 @@ struct HeapSettings {
   std::uint64_t helper_wake_slots = 16;
   std::uint64_t lazy_sweep = 0;  // 0 or 1
   std::uint64_t range_blocks = 2;
+  std::uint64_t barrier_batch_slots = 1;
   // Instruments.
   std::uint64_t protect_fromspace = 0;  // 0 or 1
   std::uint64_t quarantine_cycles = 8;

@@ -75,6 +75,7 @@ constexpr auto table = std::to_array<Setting>({
     number<&Heap::helper_wake_slots>("helper-wake", 0, 16 * mib),
     choice<&Heap::lazy_sweep>("lazy-sweep", switch_names),
     number<&Heap::range_blocks>("range-blocks", 1, mib),
+    number<&Heap::barrier_batch_slots>("barrier-batch", 1, 256),
     choice<&Heap::protect_fromspace>("protect-fromspace", switch_names),
     number<&Heap::quarantine_cycles>("quarantine-cycles", 1, 1024),
     choice<&Heap::verify>("verify", switch_names),

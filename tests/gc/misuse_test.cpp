@@ -33,6 +33,8 @@ TEST(Configs, ErrorsNameTheField) {
       {"references.address_mask", {.references = {.address_mask = 0xffff'fff8}}},
       {"references.address_mask", {.references = {.address_mask = ~Word{0}}}},
       {"heap_limit_bytes", {.heap_limit_bytes = 0}},
+      {"barrier_batch_slots", {.barrier_batch_slots = 0}},
+      {"barrier_batch_slots", {.barrier_batch_slots = 257}},
       {"heap_limit_bytes", {.heap_limit_bytes = SIZE_MAX}},
       {"block_bytes", {.block_bytes = 0}},
       {"block_bytes", {.block_bytes = 48 * kib}},
@@ -155,6 +157,11 @@ TEST(MisuseDeathTest, OfExternalBytes) {
 TEST(MisuseDeathTest, ThatOnlyAssertionsCatch) {
   expect_abort("a Member or an owner lies in its mutator's heap",
                [](Runtime& runtime) { Node().next.store(runtime.mutator, nullptr); });
+  expect_abort("only a new movable object is initialised", [](Runtime& runtime) {
+    const Rooted<Node*> holder(runtime.mutator, runtime.node(1));
+    runtime.major();
+    holder->next.initialize(runtime.mutator, nullptr);
+  });
   expect_abort("an index is within its array",
                [](Runtime& runtime) { (*runtime.mutator.make<Bytes>(3))[3] = 0; });
   expect_abort("a stored pointer is a multiple of 8", [](Runtime& runtime) {

@@ -142,6 +142,31 @@ TEST_F(Barrier, KeepsOnlyTheLastOfManyStores) {
   EXPECT_EQ(old[5]->value, 10U);
 }
 
+TEST_F(Barrier, LosesNoSlotAtTheEndsOfABatch) {
+  const std::size_t slots = 2 * heap.config().barrier_batch_slots + 1;
+  ASSERT_LE(3 * slots, old.size());
+  {
+    const NoCollectionScope scope(mutator);
+    for (std::size_t i = 0; i != slots; ++i) old[3 * i].store(mutator, node(i));
+  }
+
+  EXPECT_EQ(minor().objects_copied, slots);
+  EXPECT_EQ(count(Probe::slot_remembered), slots);
+  EXPECT_EQ(count(Probe::barrier_batch_filled), 2U);
+  EXPECT_EQ(count(Probe::barrier_batch_handed_over), 1U);
+  for (std::size_t i = 0; i != slots; ++i) EXPECT_EQ(old[3 * i]->value, i);
+}
+
+TEST_F(Barrier, IsNotNeededToInitializeANewObject) {
+  const Rooted<Node*> target(mutator, node(1));
+  Node* const holder = node(2);
+  holder->next.initialize(mutator, target.get());
+  old[0].store(mutator, holder);
+
+  EXPECT_EQ(minor().objects_copied, 2U);
+  EXPECT_EQ(old[0]->next.get(), target.get());
+}
+
 TEST_F(Barrier, CoversCompareExchange) {
   Node* expected = nullptr;
   ASSERT_TRUE(old[0].compare_exchange(mutator, expected, node(1)));

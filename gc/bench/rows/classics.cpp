@@ -25,8 +25,8 @@ struct TreeNode {
     const Rooted<TreeNode*> left(mutator, build(mutator, depth - 1));
     const Rooted<TreeNode*> right(mutator, build(mutator, depth - 1));
     TreeNode* const node = or_throw(mutator.make<TreeNode>());
-    node->left.store(mutator, left.get());
-    node->right.store(mutator, right.get());
+    node->left.initialize(mutator, left.get());
+    node->right.initialize(mutator, right.get());
     return node;
   }
 

@@ -89,6 +89,7 @@ constexpr auto all_settings = std::to_array<Setting>({
     {"helper_wake_slots", set<&Config::helper_wake_slots>, "the least work that wakes them"},
     {"lazy_sweep", set<&Config::lazy_sweep>, "true or false"},
     {"range_blocks", set<&Config::range_blocks>, "blocks that a thread sweeps at a time"},
+    {"barrier_batch_slots", set<&Config::barrier_batch_slots>, "slots that a barrier gathers"},
 });
 
 }  // namespace

@@ -32,6 +32,7 @@ struct Config {
   static constexpr std::size_t max_tenuring_age = 8;
   static constexpr std::size_t max_heap_bytes = 1024 * gib;
   static constexpr std::size_t max_helpers = 64;
+  static constexpr std::size_t max_barrier_batch_slots = 256;
 
   ReferenceEncoding references{};
 
@@ -99,6 +100,8 @@ struct Config {
   bool lazy_sweep = true;
   // Threads sweep and rewrite the heap in ranges of this many blocks. From 1 to 2^20.
   std::size_t range_blocks = 64;
+  // A mutator's barrier gathers this many slots before it records them. From 1 to 256.
+  std::size_t barrier_batch_slots = max_barrier_batch_slots;
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR

@@ -38,9 +38,17 @@ class Member {
 
   void store(Mutator& mutator, T value) {
     internal::MutatorState& state = state_of(mutator);
-    const Word word = internal::encode(value, state.geometry.encoding);
-    internal::store_slot(word_, word);
-    internal::write_barrier(state, word_, word);
+    internal::store_slot(word_, internal::encode(value, state.geometry.encoding));
+    internal::write_barrier(state, word_, value);
+  }
+
+  // A store with no barrier, for a movable object that this thread made since its last safepoint
+  // and has not yet shared.
+  void initialize(Mutator& mutator, T value) {
+    const internal::HeapGeometry& geometry = state_of(mutator).geometry;
+    MIDDEN_ASSERT(geometry.is_young(internal::address_of(this)),
+                  "only a new movable object is initialised");
+    word_ = internal::encode(value, geometry.encoding);
   }
 
   // Stores `desired` if the slot holds `expected`. Otherwise loads the slot into `expected`.
@@ -52,7 +60,7 @@ class Member {
     while (std::bit_cast<Word>(internal::decode<T>(seen)) == std::bit_cast<Word>(expected)) {
       if (__atomic_compare_exchange_n(&word_, &seen, word, false, __ATOMIC_SEQ_CST,
                                       __ATOMIC_SEQ_CST)) {
-        internal::write_barrier(state, word_, word);
+        internal::write_barrier(state, word_, desired);
         return true;
       }
     }

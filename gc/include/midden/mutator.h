@@ -41,7 +41,10 @@ class Mutator {
   template <Described T, class... Args>
     requires(!VariableLength<T>)
   [[nodiscard]] T* make(Args&&... args) {
-    return construct<T>(allocate(type_of<T>), std::forward<Args>(args)...);
+    void* const memory = sizeof(T) <= internal::max_tiny_bytes
+                             ? internal::allocate_tiny<type_of<T>>(state_)
+                             : allocate(type_of<T>);
+    return construct<T>(memory, std::forward<Args>(args)...);
   }
 
   // The length is set after the constructor has run, so the constructor sees no elements.

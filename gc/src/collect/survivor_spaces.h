@@ -20,11 +20,11 @@ class SurvivorSpaces {
 
   // Each gives zero if there is no room.
   MIDDEN_INLINE Address tenure(std::size_t bytes) {
-    return hole_.fits(bytes) ? take(hole_, bytes) : allocate_old(bytes);
+    return hole_.fits(bytes) ? hole_.take(bytes) : allocate_old(bytes);
   }
   // For an object that is surviving its cycle number `age`.
   MIDDEN_INLINE Address keep_young(std::size_t age, std::size_t bytes) {
-    return regions_[age].fits(bytes) ? take(regions_[age], bytes) : allocate_young(age, bytes);
+    return regions_[age].fits(bytes) ? regions_[age].take(bytes) : allocate_young(age, bytes);
   }
 
   void close_all(CycleLog& log) {
@@ -37,13 +37,6 @@ class SurvivorSpaces {
   }
 
  private:
-  MIDDEN_INLINE static Address take(BumpRegion& region, std::size_t bytes) {
-    // A claim is an atomic, which would otherwise wait for the last copy's cache misses.
-    constexpr std::size_t prefetch_bytes = 512;
-    __builtin_prefetch(reinterpret_cast<const void*>(region.cursor + prefetch_bytes), 1);
-    return region.take(bytes);
-  }
-
   [[gnu::noinline]] Address allocate_old(std::size_t bytes) {
     return_hole();
     const Address start = tenured_.allocate(bytes);

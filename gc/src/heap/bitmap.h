@@ -4,13 +4,12 @@
 #include <bit>
 #include <cstddef>
 
+#include "midden/internal/geometry.h"
 #include "midden/word.h"
 #include "platform/inline.h"
 #include "platform/pages.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
-
-inline constexpr std::size_t bits_per_word = 64;
 
 // Calls `visit` with the position of each set bit, lowest first.
 template <class Visit>

@@ -1,5 +1,6 @@
 #include "heap/remembered_set.h"
 
+#include <bit>
 #include <utility>
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
@@ -19,21 +20,36 @@ bool RememberedSet::has(const Bits& bits, Address address) const {
   return ((bits[index / bits_per_word].get_exclusive() >> (index % bits_per_word)) & 1U) != 0;
 }
 
-bool RememberedSet::add(Bits& bits, Address address, ProbeCounts& probes) {
-  const std::size_t index = table_.geometry().word_index_of(address);
-  const Word bit = Word{1} << (index % bits_per_word);
-  platform::Atomic<Word>& word = bits[index / bits_per_word];
-  if ((word.load(std::memory_order_relaxed) & bit) != 0) return false;
-  word.fetch_or(bit, std::memory_order_relaxed);
+std::size_t RememberedSet::add_slots(std::span<const Word* const> slots, ProbeCounts& probes) {
+  std::size_t count = 0;
+  for (auto next = slots.begin(); next != slots.end();) {
+    const Address run = run_of(address_of(*next));
+    Word added = 0;
+    for (; next != slots.end() && run_of(address_of(*next)) == run; ++next) {
+      added |= bit_of(address_of(*next));
+    }
+    count += add(slots_, run, added, probes);
+  }
+  return count;
+}
 
-  DirtyBlock& dirty = dirty_[index_of(table_.id_at(address))];
-  if (dirty.listed.load(std::memory_order_relaxed)) return true;
+std::size_t RememberedSet::add(Bits& bits, Address run, Word added, ProbeCounts& probes) {
+  platform::Atomic<Word>& word = bits[table_.geometry().word_index_of(run) / bits_per_word];
+  const Word fresh = added & ~word.load(std::memory_order_relaxed);
+  if (fresh == 0) return 0;
+  word.fetch_or(fresh, std::memory_order_relaxed);
+  list_as_dirty(table_.id_at(run), probes);
+  return static_cast<std::size_t>(std::popcount(fresh));
+}
+
+void RememberedSet::list_as_dirty(BlockId id, ProbeCounts& probes) {
+  DirtyBlock& dirty = dirty_[index_of(id)];
+  if (dirty.listed.load(std::memory_order_relaxed)) return;
   if (dirty.listed.exchange(true, std::memory_order_relaxed)) {
     ++probes[Probe::dirty_block_race];
   } else {
     push_dirty(dirty, probes);
   }
-  return true;
 }
 
 void RememberedSet::push_dirty(DirtyBlock& dirty, ProbeCounts& probes) {

@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "heap/block_table.h"
 #include "heap/object.h"
@@ -41,10 +42,10 @@ class RememberedSet {
     Writer(RememberedSet& set, ProbeCounts& probes) : set_(set), probes_(probes) {}
 
     void add_slot(const Word& slot) {
-      const Address run = address_of(&slot) / bytes_per_word_of_bits * bytes_per_word_of_bits;
+      const Address run = run_of(address_of(&slot));
       if (run != run_) flush();
       run_ = run;
-      bits_ |= Word{1} << ((address_of(&slot) - run) / word_bytes);
+      bits_ |= bit_of(address_of(&slot));
     }
     void flush();
 
@@ -59,11 +60,11 @@ class RememberedSet {
 
   const platform::Atomic<Word>* slot_bits() const { return slots_.data(); }
 
-  // Any thread. Each says whether the bit is new.
-  bool add_slot(const Word& slot, ProbeCounts& probes) {
-    return add(slots_, address_of(&slot), probes);
+  // Any thread. Each says how many bits are new.
+  std::size_t add_slots(std::span<const Word* const> slots, ProbeCounts& probes);
+  std::size_t add_owner(Ref owner, ProbeCounts& probes) {
+    return add(owners_, run_of(owner.address()), bit_of(owner.address()), probes);
   }
-  bool add_owner(Ref owner, ProbeCounts& probes) { return add(owners_, owner.address(), probes); }
 
   // Inside a pause.
   bool has_slot(const Word& slot) const { return has(slots_, address_of(&slot)); }
@@ -91,7 +92,9 @@ class RememberedSet {
  private:
   using Bits = platform::SideTable<platform::Atomic<Word>>;
 
-  static constexpr std::size_t bytes_per_word_of_bits = bits_per_word * word_bytes;
+  // A run is the words of the heap that share a word of bits.
+  static Address run_of(Address address) { return address - address % bytes_per_word_of_bits; }
+  static Word bit_of(Address address) { return Word{1} << (address / word_bytes % bits_per_word); }
 
   struct DirtyBlock {
     platform::Atomic<bool> listed;
@@ -99,7 +102,8 @@ class RememberedSet {
   };
 
   bool has(const Bits& bits, Address address) const;
-  bool add(Bits& bits, Address address, ProbeCounts& probes);
+  std::size_t add(Bits& bits, Address run, Word added, ProbeCounts& probes);
+  void list_as_dirty(BlockId id, ProbeCounts& probes);
   void push_dirty(DirtyBlock& dirty, ProbeCounts& probes);
 
   enum class Bit : std::uint8_t { taken, left };

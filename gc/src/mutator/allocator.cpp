@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "mutator/barrier.h"
+
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 std::optional<CycleRequest> Allocator::due_cycle() {
@@ -67,6 +69,7 @@ void Allocator::charge_external(std::size_t bytes) {
 }
 
 void Allocator::publish(MutatorState& mutator) {
+  hand_over_batch(mutator);
   probes_.add(std::exchange(mutator.unpublished_probes, {}));
   const platform::Lock lock(mutex_);
   retire_buffer(mutator);

@@ -41,7 +41,8 @@ class Allocator {
   std::optional<Claim> claim(MutatorState& mutator, const AllocationRequest& request);
   void charge_external(std::size_t bytes);
 
-  // Takes over what a mutator keeps to itself: its buffer, and its probe counts.
+  // Takes over what a mutator keeps to itself: its buffer, its barrier's batch and its probe
+  // counts.
   void publish(MutatorState& mutator);
 
   HeapStats stats();

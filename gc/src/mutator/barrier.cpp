@@ -1,19 +1,45 @@
 // The barriers' slow paths.
+//
+// Setting a slot's bit takes an atomic, which would wait for the store to that slot, and so for its
+// cache miss. So slots are gathered in a batch, and their misses overlap.
+
+#include "mutator/barrier.h"
+
+#include <span>
+#include <utility>
 
 #include "heap_state.h"
 #include "midden/member.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
+namespace {
+
+[[gnu::noinline]] void record_batch(MutatorState& mutator, Probe occasion) {
+  SlotBatch& batch = mutator.batch;
+  ProbeCounts& probes = mutator.unpublished_probes;
+  if (batch.capacity > 1) ++probes[occasion];
+  const std::span slots = std::span(batch.slots).first(std::exchange(batch.size, 0));
+  probes[Probe::slot_remembered] += mutator.heap->remembered.add_slots(slots, probes);
+}
+
+}  // namespace
 
 void remember_slot(MutatorState& mutator, const Word& slot) {
-  ProbeCounts& probes = mutator.unpublished_probes;
-  if (mutator.heap->remembered.add_slot(slot, probes)) ++probes[Probe::slot_remembered];
+  // The store itself asks for its line only when all earlier stores are done.
+  __builtin_prefetch(&slot, 1);
+  SlotBatch& batch = mutator.batch;
+  batch.slots[batch.size++] = &slot;
+  if (batch.size == batch.capacity) record_batch(mutator, Probe::barrier_batch_filled);
+}
+
+void hand_over_batch(MutatorState& mutator) {
+  if (mutator.batch.size != 0) record_batch(mutator, Probe::barrier_batch_handed_over);
 }
 
 void remember_owner(MutatorState& mutator, const void* owner) {
   MIDDEN_ASSERT(mutator.is_running(), "only a running mutator writes to the heap");
   ProbeCounts& probes = mutator.unpublished_probes;
-  if (mutator.heap->remembered.add_owner(Ref(owner), probes)) ++probes[Probe::owner_remembered];
+  probes[Probe::owner_remembered] += mutator.heap->remembered.add_owner(Ref(owner), probes);
 }
 
 // Copies word by word, as memmove may tear a slot that another thread is reading.

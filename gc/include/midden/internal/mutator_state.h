@@ -3,11 +3,14 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 #include "midden/config.h"
+#include "midden/internal/geometry.h"
 #include "midden/internal/list.h"
 #include "midden/internal/seam.h"
 #include "midden/probes.h"
@@ -17,43 +20,6 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 struct HeapState;
 
-using Address = std::uintptr_t;
-
-inline Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
-
-enum class Generation : std::uint8_t {
-  free,
-  young,
-  old,
-  condemned,  // only inside a pause: its objects are being moved out or freed
-};
-
-// What it takes to tell a word's generation. Fixed for the life of the heap, though the table's
-// entries are not: the one for a block changes only while no other thread can reach into it.
-struct HeapGeometry {
-  Address base = 0;
-  std::size_t reserved_bytes = 0;
-  std::size_t block_shift = 0;
-  const Generation* generations = nullptr;
-  ReferenceEncoding encoding;
-
-  bool contains(Address address) const { return address - base < reserved_bytes; }
-  std::size_t word_index_of(Address address) const { return (address - base) / word_bytes; }
-  std::size_t block_index_of(Address address) const { return (address - base) >> block_shift; }
-  Generation generation_at(Address address) const {
-    MIDDEN_ASSERT(contains(address), "a Member or an owner lies in its mutator's heap");
-    return generations[block_index_of(address)];
-  }
-  bool is_young(Address address) const { return generation_at(address) == Generation::young; }
-
-  bool refers_into_heap(Word word) const {
-    return encoding.is_reference(word) && contains(encoding.address_in(word));
-  }
-  bool refers_to_young(Word word) const {
-    return refers_into_heap(word) && is_young(encoding.address_in(word));
-  }
-};
-
 // The part of a young block that a mutator, or the collector, is filling.
 struct BumpRegion {
   Address cursor = 0;
@@ -61,11 +27,21 @@ struct BumpRegion {
 
   bool fits(std::size_t bytes) const { return bytes <= limit - cursor; }
   Address take(std::size_t bytes) {
+    // Stores retire in order, so one that misses the cache holds up all that follow it.
+    constexpr std::size_t prefetch_bytes = 768;
+    __builtin_prefetch(reinterpret_cast<const void*>(cursor + prefetch_bytes), 1);
     const Address start = cursor;
     cursor += bytes;
     platform::unpoison(start, bytes);
     return start;
   }
+};
+
+// Slots that the barrier has caught, and of which the remembered set has yet to hear.
+struct SlotBatch {
+  std::size_t size = 0;
+  std::size_t capacity = 0;
+  std::array<const Word*, Config::max_barrier_batch_slots> slots{};
 };
 
 struct RootedNode {
@@ -89,6 +65,7 @@ struct MutatorState : Link<> {
   HeapGeometry geometry;
   const platform::Atomic<Word>* remembered_slots = nullptr;  // one bit per word of the heap
   std::size_t large_object_bytes = 0;
+  BarrierTables barrier;
 
   HeapState* heap = nullptr;
   Address buffer_start = 0;
@@ -98,6 +75,7 @@ struct MutatorState : Link<> {
   std::array<char, 32> name{};
   std::uint32_t constructor_depth = 0;  // counts in no_collection_depth too
   ProbeCounts unpublished_probes;
+  SlotBatch batch;
 
   bool is_running() const { return !in_native && !leads_pause; }
 };
@@ -115,30 +93,58 @@ inline void* stamp_object(Address start, const Type& type, std::size_t length) {
   return words + 1;
 }
 
-inline void* allocate(MutatorState& mutator, const Type& type, std::size_t length) {
+inline bool fits_buffer(const MutatorState& mutator, const Type& type, std::size_t length) {
   MIDDEN_ASSERT(mutator.is_running(), "only a running mutator allocates");
   MIDDEN_ASSERT(type.defect() == nullptr, type.defect());
   // The test on `length` keeps the size from wrapping. For a constant type, most of this folds.
   const std::size_t bytes = object_bytes(type, length);
   const bool small = length <= INT32_MAX && (bytes <= Config::min_large_object_bytes ||
                                              bytes <= mutator.large_object_bytes);
-  if (!small || type.mobility != Mobility::movable || !mutator.buffer.fits(bytes)) [[unlikely]] {
+  return small && type.mobility == Mobility::movable && mutator.buffer.fits(bytes);
+}
+
+inline void* allocate(MutatorState& mutator, const Type& type, std::size_t length) {
+  if (!fits_buffer(mutator, type, length)) [[unlikely]]
     return allocate_slow(mutator, type, length);
-  }
+  const std::size_t bytes = object_bytes(type, length);
   const Address start = mutator.buffer.take(bytes);
   std::memset(reinterpret_cast<void*>(start + header_bytes), 0, bytes - header_bytes);
   return stamp_object(start, type, length);
 }
 
-// Follows every write of `word` to a slot on the heap. Most writes initialise a young object, so
-// the slot's generation is tested first.
-inline void write_barrier(MutatorState& mutator, const Word& slot, Word word) {
+inline constexpr std::size_t max_tiny_bytes = 128;
+
+// The same, for a type of a few words that the compiler knows. The zeros are written where the two
+// paths have met, so it drops those that the caller goes on to overwrite.
+template <const Type& Known>
+void* allocate_tiny(MutatorState& mutator) {
+  constexpr std::size_t bytes = object_bytes(Known, 0);
+  void* object = nullptr;
+  if (fits_buffer(mutator, Known, 0)) [[likely]] {
+    object = stamp_object(mutator.buffer.take(bytes), Known, 0);
+  } else {
+    object = allocate_slow(mutator, Known, 0);
+    if (object == nullptr) return nullptr;
+  }
+  return std::memset(object, 0, bytes - header_bytes);
+}
+
+// Follows every write of `value` to a slot on the heap. Most writes fill a young object, and many
+// of the others go to a slot that is already recorded, so the target is looked up last.
+template <Storable T>
+void write_barrier(MutatorState& mutator, const Word& slot, T value) {
   MIDDEN_ASSERT(mutator.is_running(), "only a running mutator writes to the heap");
   const HeapGeometry& geometry = mutator.geometry;
-  if (geometry.is_young(address_of(&slot)) || !geometry.refers_to_young(word)) return;
-  const std::size_t index = geometry.word_index_of(address_of(&slot));
-  const Word recorded = mutator.remembered_slots[index / 64].load(std::memory_order_relaxed);
-  if (((recorded >> (index % 64)) & 1U) == 0) remember_slot(mutator, slot);
+  MIDDEN_ASSERT(geometry.contains(address_of(&slot)),
+                "a Member or an owner lies in its mutator's heap");
+  if (mutator.barrier.is_young(address_of(&slot))) return;
+  Address target = std::bit_cast<Word>(value);
+  if constexpr (!std::is_pointer_v<T>) {
+    if (!geometry.encoding.is_reference(target)) return;
+    target = geometry.encoding.address_in(target);
+  }
+  if (mutator.barrier.is_recorded(address_of(&slot))) return;
+  if (geometry.contains(target) && mutator.barrier.is_young(target)) remember_slot(mutator, slot);
 }
 
 inline void poll(MutatorState& mutator) {

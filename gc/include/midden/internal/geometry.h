@@ -1,0 +1,83 @@
+// How an address finds its block, its generation and its bit in the remembered set.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "midden/internal/seam.h"
+#include "midden/word.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+using Address = std::uintptr_t;
+
+// For the bitmaps that have a bit for each word of the heap.
+inline constexpr std::size_t bits_per_word = 64;
+inline constexpr std::size_t bytes_per_word_of_bits = bits_per_word * word_bytes;
+
+inline Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
+
+enum class Generation : std::uint8_t {
+  free,
+  young,
+  old,
+  condemned,  // only inside a pause: its objects are being moved out or freed
+};
+
+// What it takes to tell a word's generation. Fixed for the life of the heap, though the table's
+// entries are not: the one for a block changes only while no other thread can reach into it.
+struct HeapGeometry {
+  Address base = 0;
+  std::size_t reserved_bytes = 0;
+  std::size_t block_shift = 0;
+  const Generation* generations = nullptr;
+  ReferenceEncoding encoding;
+
+  bool contains(Address address) const { return address - base < reserved_bytes; }
+  std::size_t word_index_of(Address address) const { return (address - base) / word_bytes; }
+  std::size_t block_index_of(Address address) const { return (address - base) >> block_shift; }
+  Generation generation_at(Address address) const {
+    MIDDEN_ASSERT(contains(address), "a Member or an owner lies in its mutator's heap");
+    return generations[block_index_of(address)];
+  }
+  bool is_young(Address address) const { return generation_at(address) == Generation::young; }
+
+  bool refers_into_heap(Word word) const {
+    return encoding.is_reference(word) && contains(encoding.address_in(word));
+  }
+  bool refers_to_young(Word word) const {
+    return refers_into_heap(word) && is_young(encoding.address_in(word));
+  }
+};
+
+// The barrier's view of two side tables. Each base is offset by the heap's own, so that an address
+// finds its entry with a shift alone.
+class BarrierTables {
+ public:
+  BarrierTables() = default;
+  BarrierTables(const HeapGeometry& geometry, const platform::Atomic<Word>* remembered_slots)
+      : generations_(address_of(geometry.generations) - (geometry.base >> geometry.block_shift)),
+        slot_bits_(address_of(remembered_slots) -
+                   geometry.base / bytes_per_word_of_bits * word_bytes),
+        block_shift_(geometry.block_shift) {}
+
+  // Both require an address in the heap.
+  bool is_young(Address address) const {
+    return *reinterpret_cast<const Generation*>(generations_ + (address >> block_shift_)) ==
+           Generation::young;
+  }
+  bool is_recorded(Address slot) const {
+    const auto* const bits = reinterpret_cast<const platform::Atomic<Word>*>(
+        slot_bits_ + slot / bytes_per_word_of_bits * word_bytes);
+    return ((bits->load(std::memory_order_relaxed) >> (slot / word_bytes % bits_per_word)) & 1U) !=
+           0;
+  }
+
+ private:
+  Address generations_ = 0;
+  Address slot_bits_ = 0;
+  std::size_t block_shift_ = 0;
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal
