@@ -1,9 +1,8 @@
 #include "gc/bench/rows/trial.h"
 
 #include <ctime>
-#include <fstream>
-#include <stdexcept>
-#include <string>
+
+#include "gc/bench/rows/peak_rss.h"
 
 namespace midden::bench {
 namespace {
@@ -12,15 +11,6 @@ std::chrono::nanoseconds process_cpu_time() {
   timespec time{};
   clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
   return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-}
-
-// Not getrusage(), whose peak survives exec and so may be that of whatever started this process.
-std::size_t peak_rss_bytes() {
-  std::ifstream status("/proc/self/status");
-  for (std::string word; status >> word;) {
-    if (std::size_t peak_kib = 0; word == "VmHWM:" && status >> peak_kib) return peak_kib * kib;
-  }
-  throw std::runtime_error("/proc/self/status gives no VmHWM");
 }
 
 ProbeCounts fired_since(const ProbeCounts& start, ProbeCounts now) {
