@@ -23,11 +23,12 @@ endif()
 
 # The driver only waits for workers, so optimising it would take longer than it ever runs.
 add_library(midden_bench STATIC
-  commands/compare.cpp commands/explain.cpp commands/gate.cpp commands/list.cpp
+  commands/compare.cpp commands/explain.cpp commands/gate.cpp commands/list.cpp commands/peers.cpp
   commands/ratchet.cpp commands/run.cpp driver/builder.cpp driver/catalogue.cpp
   driver/comparison.cpp driver/evidence.cpp driver/experiment.cpp driver/json_file.cpp
-  driver/judgement.cpp driver/objective.cpp driver/pins.cpp driver/report.cpp driver/repository.cpp
-  driver/statistics.cpp driver/text.cpp driver/threshold.cpp driver/tool.cpp driver/worker.cpp)
+  driver/judgement.cpp driver/objective.cpp driver/peer.cpp driver/pins.cpp driver/plot.cpp
+  driver/race.cpp driver/report.cpp driver/repository.cpp driver/statistics.cpp driver/targets.cpp
+  driver/text.cpp driver/threshold.cpp driver/tool.cpp driver/worker.cpp)
 target_link_libraries(midden_bench PUBLIC midden_launch PRIVATE Boost::headers)
 target_compile_options(midden_bench PUBLIC -O0)
 target_compile_definitions(midden_bench PRIVATE

@@ -21,6 +21,8 @@ constexpr const char* examples = R"(Examples:
   midden-bench run pause --set nursery=4m --json
   midden-bench compare HEAD                       price the working tree against a commit
   midden-bench compare --sweep nursery=16m,4m,1m --rows retain,interp
+  midden-bench peers --plot peers.svg             beside Boehm, Java and mimalloc
+  midden-bench peers retain --repeat 15 --check   fail if a target is missed
   midden-bench explain ci/objectives/NAME.json    read an objective back, before committing it
   midden-bench gate ci/objectives/NAME.json
   midden-bench ratchet
@@ -35,6 +37,7 @@ class CommandLine {
     app_.require_subcommand(1);
     add_run();
     add_compare();
+    add_peers();
     add_gate();
     add_ratchet();
     add_command("explain", "Say what an objective demands, and run nothing",
@@ -95,7 +98,7 @@ class CommandLine {
   void add_run() {
     CLI::App& command =
         add_command("run", "Measure rows of this build", [this] { return run_rows(run_); });
-    command.add_option("rows", run_.rows, "Rows, or the groups promotion, pause and all")
+    command.add_option("rows", run_.rows, "Rows, or the groups promotion, pause, classic and all")
         ->delimiter(',')
         ->required();
     add_settings(command, run_.settings, "Change a setting of the heap");
@@ -119,6 +122,21 @@ class CommandLine {
     add_pairs(command, compare_.pairs, "Runs of each side (default: 10)");
     command.add_flag("--instructions", compare_.instructions, "Count instructions, by Cachegrind");
     add_cache(command, compare_.cache);
+  }
+
+  void add_peers() {
+    CLI::App& command = add_command("peers", "Measure this build beside Boehm, Java and mimalloc",
+                                    [this] { return race_peers(peers_); });
+    command
+        .add_option("rows", peers_.rows, "Of ring, ring2, retain, trees and table (default: all)")
+        ->delimiter(',');
+    add_settings(command, peers_.settings, "Change a setting of Midden's heap");
+    command.add_option("--repeat", peers_.repeats, "Runs of each side, at least 3 (default: 5)")
+        ->check(CLI::Range(min_pairs, max_pairs))
+        ->option_text("N");
+    command.add_option("--plot", peers_.plot, "Draw the figures, by gnuplot")
+        ->option_text("FILE.svg");
+    command.add_flag("--check", peers_.check_targets, "Pass only if every target is met");
   }
 
   void add_gate() {
@@ -150,6 +168,7 @@ class CommandLine {
   bool json_ = false;
   RunRequest run_;
   CompareRequest compare_;
+  PeersRequest peers_;
   GateRequest gate_;
   RatchetRequest ratchet_;
 };

@@ -34,6 +34,15 @@ struct CompareRequest {
 };
 Report compare(const CompareRequest& request);
 
+struct PeersRequest {
+  Names rows;      // none: all that the peers have
+  Names settings;  // for Midden
+  std::size_t repeats = 5;
+  std::optional<std::filesystem::path> plot;
+  bool check_targets = false;  // whether they count in the verdict
+};
+Report race_peers(const PeersRequest& request);
+
 struct GateRequest {
   std::filesystem::path objective;
   // Either of these makes the run a partial one.

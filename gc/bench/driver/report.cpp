@@ -24,16 +24,21 @@ Verdict Report::verdict() const {
   return worst;
 }
 
-Json json_of(const Report& report) {
-  Json json = {{"verdict", repro::name_of(report.verdict())}, {"checks", Json::array()}};
-  for (const Check& check : report.checks) {
+Json json_of(const std::vector<Check>& checks) {
+  Json entries = Json::array();
+  for (const Check& check : checks) {
     Json entry = {{"verdict", repro::name_of(check.verdict)},
                   {"row", check.row},
                   {"metric", check.metric},
                   {"detail", check.detail}};
     entry.update(check.figures);
-    json["checks"].push_back(entry);
+    entries.push_back(entry);
   }
+  return entries;
+}
+
+Json json_of(const Report& report) {
+  Json json = {{"verdict", repro::name_of(report.verdict())}, {"checks", json_of(report.checks)}};
   json.update(report.json);
   return json;
 }

@@ -33,6 +33,7 @@ struct Report {
   Verdict verdict() const;
 };
 
+Json json_of(const std::vector<Check>& checks);
 Json json_of(const Report& report);
 
 // The command's lines, then the checks that did not pass, then the verdict.

@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
+
 #include "gc/bench/driver/tool.h"
 #include "repro/launch/launcher.h"
 #include "repro/report/report.h"
@@ -14,13 +17,18 @@ constexpr int known_protocol = 1;
 // How env(1) says that it found no such program.
 constexpr int not_found_status = 127;
 
-// An instrument that was left switched on would be measured along with the collector.
-repro::Command without_instruments(const Names& words, const Names& more_words = {}) {
+constexpr std::array tuning_prefixes{
+    "MIDDEN_", "GC_", "MIMALLOC_", "JAVA_TOOL_OPTIONS=", "JDK_JAVA_OPTIONS=", "_JAVA_OPTIONS="};
+
+// An instrument that was left switched on would be measured along with the collector, and so would
+// a stray setting of a peer.
+repro::Command without_instruments(const Names& words, const Names& more_words) {
   repro::Command command{.program = "env"};
   Names& arguments = command.arguments;
   for (const char* const* entry = environ; *entry != nullptr; ++entry) {
     const std::string assignment = *entry;
-    if (assignment.starts_with("MIDDEN_")) {
+    const auto is_its_start = [&](const char* prefix) { return assignment.starts_with(prefix); };
+    if (std::ranges::any_of(tuning_prefixes, is_its_start)) {
       arguments.push_back("--unset=" + assignment.substr(0, assignment.find('=')));
     }
   }
@@ -53,13 +61,20 @@ repro::ProcessResult run_row(const repro::Command& command, const std::string& w
 
 Worker::Worker(std::string name, const std::filesystem::path& libexec_dir)
     : name_(std::move(name)),
-      program_(libexec_dir / "bench-worker"),
-      description_(parse_reply(output_of(without_instruments({program_, "describe"}),
+      command_{libexec_dir / "bench-worker"},
+      description_(parse_reply(output_of(without_instruments(command_, {"describe"}),
                                          "cannot start the worker of " + name_),
                                name_)),
       catalogue_(description_) {}
 
 Worker Worker::installed() { return {"this build", repro::default_libexec_dir()}; }
+
+Worker Worker::played_by(std::string name, Names command) const {
+  Worker other = *this;
+  other.name_ = std::move(name);
+  other.command_ = std::move(command);
+  return other;
+}
 
 void Worker::require_row(const std::string& row) const {
   if (catalogue_.find_row(row) != nullptr) return;
@@ -67,7 +82,9 @@ void Worker::require_row(const std::string& row) const {
 }
 
 Sample Worker::run(const std::string& row, const Names& settings) const {
-  const repro::Command command = without_instruments({program_, "run", row}, settings);
+  Names words = command_;
+  words.insert(words.end(), {"run", row});
+  const repro::Command command = without_instruments(words, settings);
   const Json reply = parse_reply(run_row(command, name_, row).output, name_);
   Sample sample{reply.at("checksum"), reply.at("faults"), reply.at("unmet"), reply.at("metrics")};
   for (const auto& probe : reply.at("probes").items()) {
@@ -79,7 +96,7 @@ Sample Worker::run(const std::string& row, const Names& settings) const {
 double Worker::count_instructions(const std::string& row, const Names& settings) const {
   const repro::Command command = without_instruments(
       {"valgrind", "--quiet", "--tool=cachegrind", "--cache-sim=no", "--branch-sim=yes",
-       "--cachegrind-out-file=/dev/stdout", program_.string() + "-stripped", "profile", row},
+       "--cachegrind-out-file=/dev/stdout", command_.back() + "-stripped", "profile", row},
       settings);
   const std::string profile = run_row(command, name_, row).output;
 

@@ -28,8 +28,8 @@ struct RowFailure : std::runtime_error {
   std::string row;
 };
 
-// Each call starts a fresh process, with no MIDDEN_ variable in its environment. A refused setting
-// throws std::runtime_error, and a failed run RowFailure.
+// Each call starts a fresh process, with no variable in its environment that would tune Midden or a
+// peer. A refused setting throws std::runtime_error, and a failed run RowFailure.
 class Worker {
  public:
   // The bench-worker in this folder. `name` says in reports whose it is.
@@ -37,6 +37,10 @@ class Worker {
 
   // The one that was built with this driver.
   static Worker installed();
+
+  // A program that answers `run` as this worker does, for some of its rows and metrics. The
+  // command may begin with NAME=value.
+  Worker played_by(std::string name, Names command) const;
 
   const std::string& name() const { return name_; }
   const Json& description() const { return description_; }
@@ -52,7 +56,7 @@ class Worker {
 
  private:
   std::string name_;
-  std::filesystem::path program_;
+  Names command_;
   Json description_;
   Catalogue catalogue_;
 };

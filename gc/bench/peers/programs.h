@@ -1,5 +1,5 @@
-// The rows that peers run, for a C allocator. They do the work of rows/classics.cpp and of `retain`,
-// on objects with the same payload.
+// The rows that peers run, for a C allocator. They do the work of rows/classics.cpp and of
+// `retain`, on objects with the same payload.
 
 #pragma once
 

@@ -1,0 +1,80 @@
+#include "gc/bench/driver/plot.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <fstream>
+#include <stdexcept>
+
+#include "gc/bench/driver/tool.h"
+
+namespace midden::bench {
+namespace {
+
+constexpr int panel_height_px = 270;
+constexpr std::array bar_colours{"#d9531e", "#7a9e7e", "#a6c8e4", "#5b93c4", "#27527d", "#a0a0a0"};
+
+// Each bar bears its figure, since one tall bar flattens the rest.
+constexpr const char* plot_style = R"(
+set style fill solid noborder
+set border 1
+set xtics nomirror scale 0
+unset ytics
+set yrange [0:*]
+set offsets 0, 0, graph 0.12, 0
+set key below horizontal reverse Left samplen 1
+figure(y) = sprintf(y < 1 ? '%.2f' : y < 10 ? '%.1f' : '%.0f', y)
+)";
+
+std::string script_of(const BarPanel& panel, const Names& legend) {
+  std::string script = "$bars << END\n";
+  for (const BarGroup& group : panel.groups) {
+    script += group.name;
+    for (const auto& height : group.heights)
+      script += height ? fmt::format(" {}", *height) : " NaN";
+    script += '\n';
+  }
+  const double width = 0.85 / static_cast<double>(legend.size());
+  script += fmt::format(
+      "END\nset title '{}' font ',15'\nset boxwidth {}\nset xrange [-0.5:{} - 0.5]\n"
+      "plot $bars using 0:(0):xtic(1) with dots linecolor 'black' notitle",
+      panel.title, width, panel.groups.size());
+  for (std::size_t bar = 0; bar != legend.size(); ++bar) {
+    script += fmt::format(
+        ", $bars using ($0 + {0}):{1} with boxes linecolor '{2}' title '{3}'"
+        ", $bars using ($0 + {0}):{1}:(figure(${1})) with labels offset 0,0.5 font ',10' notitle",
+        (static_cast<double>(bar) + 0.5) * width - 0.425, bar + 2,
+        bar_colours.at(bar % bar_colours.size()), legend[bar]);
+  }
+  return script + '\n';
+}
+
+}  // namespace
+
+void require_plottable(const std::filesystem::path& svg_file) {
+  if (svg_file.extension() != ".svg") {
+    throw std::runtime_error(fmt::format("the plot '{}' must end in .svg", svg_file.string()));
+  }
+  if (const auto folder = absolute(svg_file).parent_path(); !is_directory(folder)) {
+    throw std::runtime_error(fmt::format("there is no folder {} for the plot", folder.string()));
+  }
+  output_of({"env", {"gnuplot", "--version"}}, "a plot needs gnuplot, which `ci/setup peers` gets");
+}
+
+void plot_bars(const std::filesystem::path& svg_file, const Names& legend,
+               const std::vector<BarPanel>& panels) {
+  std::string script = fmt::format(
+      "set terminal svg size 1000,{} font 'sans-serif,13' noenhanced background 'white'\n"
+      "{}set multiplot layout {},1\n",
+      panel_height_px * panels.size(), plot_style, panels.size());
+  for (const BarPanel& panel : panels) script += script_of(panel, legend);
+  script += "unset multiplot\n";
+
+  const std::string svg = output_of(
+      {.program = "gnuplot", .arguments = {"--default-settings"}, .input = script}, "cannot plot");
+  if (!(std::ofstream(svg_file) << svg << '\n' << std::flush)) {
+    throw std::runtime_error("cannot write " + svg_file.string());
+  }
+}
+
+}  // namespace midden::bench
