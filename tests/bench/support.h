@@ -37,8 +37,9 @@ struct Answer {
 };
 
 inline Answer bench(Names arguments, const std::filesystem::path& folder = ".",
-                    const Names& environment = {}) {
-  arguments.insert(arguments.begin(), {"--chdir", folder, MIDDEN_BENCH_TOOL});
+                    const Names& environment = {},
+                    const std::filesystem::path& tool = MIDDEN_BENCH_TOOL) {
+  arguments.insert(arguments.begin(), {"--chdir", folder, tool});
   const repro::ProcessResult result =
       repro::run_process({"env", arguments, environment}, child_time_limit);
   EXPECT_EQ(result.status.signal, 0) << result.errors;

@@ -198,7 +198,12 @@ Report race_peers(const PeersRequest& request) {
   } else if (!targets.empty()) {
     report.text += print_targets(targets);
   }
-  if (request.plot && !races.empty()) plot_races(*request.plot, races, peers);
+  try {
+    if (request.plot && !races.empty()) plot_races(*request.plot, races, peers);
+  } catch (const std::runtime_error& error) {
+    // The figures took minutes, so they are still reported.
+    report.checks.push_back({Verdict::fail, "", "plot", error.what()});
+  }
   return report;
 }
 

@@ -12,6 +12,7 @@ namespace midden::bench {
 namespace {
 
 constexpr int panel_height_px = 270;
+constexpr double group_width = 0.85;
 constexpr std::array bar_colours{"#d9531e", "#7a9e7e", "#a6c8e4", "#5b93c4", "#27527d", "#a0a0a0"};
 
 // Each bar bears its figure, since one tall bar flattens the rest.
@@ -27,24 +28,35 @@ figure(y) = sprintf(y < 1 ? '%.2f' : y < 10 ? '%.1f' : '%.0f', y)
 )";
 
 std::string script_of(const BarPanel& panel, const Names& legend) {
-  std::string script = "$bars << END\n";
-  for (const BarGroup& group : panel.groups) {
-    script += group.name;
-    for (const auto& height : group.heights)
-      script += height ? fmt::format(" {}", *height) : " NaN";
-    script += '\n';
+  const double width = group_width / static_cast<double>(legend.size());
+  const auto shift_of = [&](std::size_t bar) {
+    return (static_cast<double>(bar) + 0.5) * width - group_width / 2;
+  };
+
+  // Labels are set one by one: gnuplot 5.4 crashes on a column of them that has no value.
+  std::string labels = "unset label\n";
+  std::string data;
+  for (std::size_t x = 0; x != panel.groups.size(); ++x) {
+    data += panel.groups[x].name;
+    for (std::size_t bar = 0; bar != legend.size(); ++bar) {
+      const std::optional<double> height = panel.groups[x].heights.at(bar);
+      data += height ? fmt::format(" {}", *height) : " NaN";
+      if (!height) continue;
+      labels +=
+          fmt::format("set label figure({0}) at {1} + {2}, {0} center offset 0,0.5 font ',10'\n",
+                      *height, x, shift_of(bar));
+    }
+    data += '\n';
   }
-  const double width = 0.85 / static_cast<double>(legend.size());
-  script += fmt::format(
-      "END\nset title '{}' font ',15'\nset boxwidth {}\nset xrange [-0.5:{} - 0.5]\n"
-      "plot $bars using 0:(0):xtic(1) with dots linecolor 'black' notitle",
-      panel.title, width, panel.groups.size());
+
+  std::string script = fmt::format(
+      "$bars << END\n{}END\n{}set title '{}' font ',15'\nset boxwidth {}\n"
+      "set xrange [-0.5:{} - 0.5]\nplot $bars using 0:(0):xtic(1) with dots notitle",
+      data, labels, panel.title, width, panel.groups.size());
   for (std::size_t bar = 0; bar != legend.size(); ++bar) {
-    script += fmt::format(
-        ", $bars using ($0 + {0}):{1} with boxes linecolor '{2}' title '{3}'"
-        ", $bars using ($0 + {0}):{1}:(figure(${1})) with labels offset 0,0.5 font ',10' notitle",
-        (static_cast<double>(bar) + 0.5) * width - 0.425, bar + 2,
-        bar_colours.at(bar % bar_colours.size()), legend[bar]);
+    script +=
+        fmt::format(", $bars using ($0 + {}):{} with boxes linecolor '{}' title '{}'",
+                    shift_of(bar), bar + 2, bar_colours.at(bar % bar_colours.size()), legend[bar]);
   }
   return script + '\n';
 }
