@@ -43,7 +43,7 @@ std::string script_of(const BarPanel& panel, const Names& legend) {
       data += height ? fmt::format(" {}", *height) : " NaN";
       if (!height) continue;
       labels +=
-          fmt::format("set label figure({0}) at {1} + {2}, {0} center offset 0,0.5 font ',10'\n",
+          fmt::format("set label figure({0}) at {1} + {2}, {0} center offset 0,0.5 font ',9'\n",
                       *height, x, shift_of(bar));
     }
     data += '\n';

@@ -31,9 +31,9 @@ struct Boehm {
 
 // The callback takes no context. It runs under the collector's lock.
 std::vector<double> pauses_ms;
-std::chrono::steady_clock::time_point pause_start;
 
 void time_pause(GC_EventType event) {
+  static std::chrono::steady_clock::time_point pause_start;
   if (event == GC_EVENT_START) pause_start = std::chrono::steady_clock::now();
   if (event != GC_EVENT_END) return;
   const auto pause = std::chrono::steady_clock::now() - pause_start;
