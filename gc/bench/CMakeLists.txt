@@ -23,11 +23,12 @@ endif()
 
 # The driver only waits for workers, so optimising it would take longer than it ever runs.
 add_library(midden_bench STATIC
-  commands/compare.cpp commands/explain.cpp commands/gate.cpp commands/list.cpp
+  commands/compare.cpp commands/explain.cpp commands/gate.cpp commands/list.cpp commands/peers.cpp
   commands/ratchet.cpp commands/run.cpp driver/builder.cpp driver/catalogue.cpp
   driver/comparison.cpp driver/evidence.cpp driver/experiment.cpp driver/json_file.cpp
-  driver/judgement.cpp driver/objective.cpp driver/pins.cpp driver/report.cpp driver/repository.cpp
-  driver/statistics.cpp driver/text.cpp driver/threshold.cpp driver/tool.cpp driver/worker.cpp)
+  driver/judgement.cpp driver/objective.cpp driver/peer.cpp driver/pins.cpp driver/plot.cpp
+  driver/race.cpp driver/report.cpp driver/repository.cpp driver/statistics.cpp driver/targets.cpp
+  driver/text.cpp driver/threshold.cpp driver/tool.cpp driver/worker.cpp)
 target_link_libraries(midden_bench PUBLIC midden_launch PRIVATE Boost::headers)
 target_compile_options(midden_bench PUBLIC -O0)
 target_compile_definitions(midden_bench PRIVATE
@@ -38,4 +39,5 @@ target_link_libraries(midden-bench PRIVATE midden_bench CLI11::CLI11)
 target_compile_definitions(midden-bench PRIVATE
   MIDDEN_RATCHET_FILE="${CMAKE_CURRENT_SOURCE_DIR}/ratchet.json")
 set_target_properties(midden-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${MIDDEN_BIN_DIR})
-add_dependencies(midden-bench bench-worker)
+add_subdirectory(peers)
+add_dependencies(midden-bench bench-worker peers)
