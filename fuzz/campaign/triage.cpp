@@ -19,8 +19,6 @@ using repro::Flavour;
 
 constexpr std::chrono::minutes minimize_limit{2};
 constexpr std::chrono::seconds loose_minimize_limit{30};
-// A race need not show at once.
-constexpr unsigned replays_on_real_threads = 20;
 
 std::optional<repro::ScenarioFile> input_of(const Death& death) {
   if (!death.input) return std::nullopt;
@@ -123,14 +121,11 @@ Triage::Failure Triage::diagnose_unreplayable(const Death& death, Case found) {
 }
 
 std::optional<repro::Run> Triage::provoke(const repro::ScenarioFile& file, const Case& found) {
-  const bool repeats = repro::runs_on_fibers(found.flavour) || file.scenario.threads.size() < 2;
-  for (unsigned left = repeats ? 1 : replays_on_real_threads; left > 0; --left) {
-    repro::Run run = launcher_.launch(file.text, {.flavour = found.flavour,
-                                                  .time_limit = hang_limit(found.lane),
-                                                  .drawn_cycle = repro::last_cycle});
-    if (run.outcome.finding) return run;
-  }
-  return std::nullopt;
+  repro::Run run = launcher_.provoke(file, {.flavour = found.flavour,
+                                            .time_limit = hang_limit(found.lane),
+                                            .drawn_cycle = repro::last_cycle});
+  if (!run.outcome.finding) return std::nullopt;
+  return run;
 }
 
 bool Triage::fails_again(const PropertyBatch& batch) const {

@@ -15,9 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A race need not show at once.
-constexpr unsigned tries_on_real_threads = 20;
-
 // Checked before the work, so that none is lost.
 fs::path output_path(const MinimizeCommandOptions& options) {
   fs::path out = options.out.empty() ? fs::path(options.file).replace_extension(".min.scn")
@@ -32,16 +29,6 @@ fs::path output_path(const MinimizeCommandOptions& options) {
         fmt::format("{}: expected a file's name, in a folder that exists", out.string()));
   }
   return out;
-}
-
-Run provoke(Launcher& launcher, const ScenarioFile& file, const CommonOptions& options) {
-  const bool repeats = runs_on_fibers(options.flavour) || file.scenario.threads.size() < 2;
-  Run run;
-  for (unsigned i = 0; i < (repeats ? 1 : tries_on_real_threads) && !run.outcome.finding; ++i) {
-    run =
-        launcher.launch(file.text, {.flavour = options.flavour, .time_limit = options.time_limit});
-  }
-  return run;
 }
 
 Verdict report_no_failure(const ScenarioFile& file, const CommonOptions& options) {
@@ -70,7 +57,8 @@ Verdict minimize_file(const MinimizeCommandOptions& options) {
   Launcher launcher;
   ProgressLine progress;
   progress.show(fmt::format("{}: running", input.name));
-  const Run failure = provoke(launcher, input, options);
+  const Run failure =
+      launcher.provoke(input, {.flavour = options.flavour, .time_limit = options.time_limit});
   progress.clear();
   if (!failure.outcome.finding) return report_no_failure(input, options);
 

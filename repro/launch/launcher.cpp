@@ -97,6 +97,14 @@ Run Launcher::launch(std::string_view text, const LaunchOptions& options) {
   return serve(text, options, {}, clean);
 }
 
+Run Launcher::provoke(const ScenarioFile& file, const LaunchOptions& options) {
+  constexpr unsigned tries_for_a_race = 20;
+  const unsigned tries = repeats_exactly(file.scenario, options.flavour) ? 1 : tries_for_a_race;
+  Run run;
+  for (unsigned i = 0; i != tries && !run.outcome.finding; ++i) run = launch(file.text, options);
+  return run;
+}
+
 Series Launcher::launch_series(const Scenario& scenario, std::uint64_t first_seed,
                                std::uint64_t count, const LaunchOptions& options) {
   const std::string text = print_scenario(scenario);

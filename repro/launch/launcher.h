@@ -22,6 +22,7 @@
 #include "repro/scenario/flavour.h"
 #include "repro/scenario/outcome.h"
 #include "repro/scenario/scenario.h"
+#include "repro/scenario/scenario_file.h"
 
 namespace midden::repro {
 
@@ -73,6 +74,12 @@ struct Supervision {
   std::function<void()> while_waiting = [] {};
 };
 
+// Whether one run tells all. On real threads, a race with a mutator or a helper may show only
+// later.
+inline bool repeats_exactly(const Scenario& scenario, Flavour flavour) {
+  return runs_on_fibers(flavour) || !scenario.is_concurrent();
+}
+
 // Not thread-safe: give each thread its own.
 class Launcher {
  public:
@@ -83,6 +90,9 @@ class Launcher {
   Run launch(const Scenario& scenario, const LaunchOptions& options = {});
   // As above. The trace gives the lines of this text.
   Run launch(std::string_view text, const LaunchOptions& options = {});
+  // Gives the first run that fails, or else the last. Unless it repeats exactly, there are up
+  // to 20.
+  Run provoke(const ScenarioFile& file, const LaunchOptions& options);
   // Up to `count` runs, many to a process, which is far quicker. The time limit is for each.
   Series launch_series(const Scenario& scenario, std::uint64_t first_seed, std::uint64_t count,
                        const LaunchOptions& options = {});

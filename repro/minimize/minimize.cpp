@@ -53,7 +53,7 @@ class Trials {
       : launcher_(launcher), options_(options), last_(std::move(original)) {}
 
   bool still_fails(const Scenario& candidate, unsigned patience_factor = 1) {
-    const bool repeats = runs_on_fibers(options_.flavour) || !candidate.is_concurrent();
+    const bool repeats = repeats_exactly(candidate, options_.flavour);
     for (unsigned i = 0; i < (repeats ? 1 : tries_on_real_threads) && !is_out_of_time(); ++i) {
       Run run = launch(candidate, patience_factor * patience_for(candidate));
       if (is_alike(run)) {

@@ -81,7 +81,7 @@ std::vector<std::string> reasons_for_vacuity(const Scenario& scenario, const Out
   }
   if (runs_on_fibers(flavour) || outcome.unmet.empty()) return reasons;
   if (!scenario.faults.empty()) reasons.emplace_back("real threads ignore the scenario's faults");
-  if (scenario.threads.size() > 1) {
+  if (scenario.is_concurrent()) {
     reasons.emplace_back("real threads ignore the scenario's schedule; --repeat tries others");
   }
   return reasons;
