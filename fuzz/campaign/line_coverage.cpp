@@ -7,7 +7,7 @@
 #include "fuzz/folder/records.h"
 #include "fuzz/generator/budget.h"
 #include "fuzz/report/words.h"
-#include "repro/launch/stack_trace.h"
+#include "repro/launch/lines.h"
 
 namespace midden::fuzz {
 namespace {

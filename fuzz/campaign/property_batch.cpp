@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "fuzz/folder/files.h"
-#include "repro/launch/stack_trace.h"
+#include "repro/launch/lines.h"
 #include "repro/report/report.h"
 
 namespace midden::fuzz {

@@ -43,12 +43,11 @@ std::string describe_recheck(const BugRecheck& bug) {
 
 std::string describe_recheck_verdict(const std::vector<BugRecheck>& bugs, std::uint64_t seed) {
   if (bugs.empty()) return "VACUOUS: there is no finding to recheck\n";
-  constexpr auto headings = std::to_array<std::string_view>({"PASS", "FAIL", "VACUOUS"});
   const auto count = [&](Status status) {
     return std::ranges::count(bugs, status, &BugRecheck::status);
   };
   return fmt::format("{}: {} fixed, {} failing, {} vacuous  (--seed {})\n",
-                     headings[static_cast<std::size_t>(verdict_of(bugs))], count(Status::fixed),
+                     repro::heading_of(verdict_of(bugs)), count(Status::fixed),
                      count(Status::failing), count(Status::vacuous), seed);
 }
 

@@ -8,7 +8,7 @@
 #include "fuzz/folder/files.h"
 #include "fuzz/report/words.h"
 #include "repro/launch/graphviz.h"
-#include "repro/launch/stack_trace.h"
+#include "repro/launch/lines.h"
 #include "repro/report/report.h"
 
 namespace midden::fuzz {

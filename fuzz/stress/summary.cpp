@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "repro/launch/stack_trace.h"
+#include "repro/launch/lines.h"
 #include "repro/report/outcome_json.h"
 #include "repro/report/report.h"
 

@@ -13,6 +13,7 @@
 #include <span>
 #include <system_error>
 
+#include "repro/launch/lines.h"
 #include "repro/launch/stack_trace.h"
 
 namespace midden::stress {

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <cctype>
 #include <sstream>
 #include <utility>
 
@@ -134,9 +133,7 @@ class Page {
       parts.push_back(fmt::format("{} of {} scenarios conform", checked->scenarios - failed,
                                   checked->scenarios));
     }
-    std::string verdict(repro::name_of(report.verdict()));
-    for (char& letter : verdict) letter = static_cast<char>(std::toupper(letter));
-    line(0, fmt::format("{} {}", verdict, fmt::join(parts, ", ")));
+    line(0, fmt::format("{} {}", repro::heading_of(report.verdict()), fmt::join(parts, ", ")));
   }
 
   VariantTraces traces_;

@@ -6,6 +6,7 @@
 #include <map>
 #include <vector>
 
+#include "repro/scenario/text.h"
 #include "repro/shadow/graph.h"
 
 namespace midden::repro {
@@ -20,8 +21,7 @@ std::string name_of_root(const RootSighting& root) {
   if (root.role != RootSighting::Role::named) {
     return fmt::format(R"(a step's own root\nthread {})", root.thread);
   }
-  const std::string name = fmt::format(
-      "{}{}", root_kind_names.at(static_cast<std::size_t>(root.name.kind)), root.name.index);
+  const std::string name = print_root(root.name);
   return root.name.kind == RootKind::global ? name
                                             : fmt::format(R"({}\nthread {})", name, root.thread);
 }

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <optional>
 
+#include "repro/launch/lines.h"
 #include "repro/launch/stack_trace.h"
 #include "repro/scenario/words.h"
 

@@ -22,9 +22,6 @@ struct StackTrace {
   std::vector<Frame> frames;
 };
 
-std::vector<std::string_view> split_lines(std::string_view text);
-std::string_view trim(std::string_view text);
-
 std::vector<StackTrace> find_stack_traces(std::span<const std::string_view> lines);
 
 // A lambda goes by the name of the function that holds it.

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "repro/launch/lines.h"
 #include "repro/launch/process.h"
-#include "repro/launch/stack_trace.h"
 
 namespace midden::repro {
 namespace {

@@ -46,6 +46,11 @@ std::string_view name_of(Verdict verdict) {
   return names[static_cast<std::size_t>(verdict)];
 }
 
+std::string_view heading_of(Verdict verdict) {
+  constexpr auto headings = std::to_array<std::string_view>({"PASS", "FAIL", "VACUOUS"});
+  return headings[static_cast<std::size_t>(verdict)];
+}
+
 Verdict worse_of(Verdict a, Verdict b) { return a == Verdict::fail || b == Verdict::pass ? a : b; }
 
 std::optional<std::uint32_t> line_of(const ParsedScenario& parsed, const Finding& finding) {

@@ -26,6 +26,8 @@ constexpr int exit_status_of(Verdict verdict) {
 }
 
 std::string_view name_of(Verdict verdict);
+// In capitals, to start a line with.
+std::string_view heading_of(Verdict verdict);
 
 // The verdict on several runs: one failure fails them all, and one vacuous run spoils a pass.
 Verdict worse_of(Verdict a, Verdict b);

@@ -21,9 +21,7 @@ void append_operand(std::string& text, Field field, std::uint32_t value) {
   if (is_number(field)) {
     append_number(text, value);
   } else if (is_root(field)) {
-    const Root root = root_numbered(value);
-    text += root_kind_names[static_cast<std::size_t>(root.kind)];
-    append_number(text, root.index);
+    text += print_root(root_numbered(value));
   } else {
     text += choices_of(field)[value];
   }
@@ -110,6 +108,12 @@ std::string print_scenario(const Scenario& scenario) {
 std::string print_step(const Step& step) {
   std::string text;
   append_step(text, step);
+  return text;
+}
+
+std::string print_root(Root root) {
+  std::string text(root_kind_names[static_cast<std::size_t>(root.kind)]);
+  append_number(text, root.index);
   return text;
 }
 

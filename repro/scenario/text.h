@@ -43,6 +43,7 @@ std::string print_scenario(const Scenario& scenario);
 
 // Parts of that text, without a line's end.
 std::string print_step(const Step& step);
+std::string print_root(Root root);
 std::string print_fault(const Fault& fault);
 std::string print_setting(const Setting& setting, std::uint64_t value);
 

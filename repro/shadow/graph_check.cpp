@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "repro/scenario/text.h"
 #include "repro/shadow/violation.h"
 
 namespace midden::repro {
@@ -167,8 +168,7 @@ class GraphCheck {
     const RootSighting& root = graph_.roots[origin - first_root_origin].sighting;
     if (root.role != RootSighting::Role::named)
       return fmt::format("a step's own root in thread {}", root.thread);
-    const std::string name = fmt::format(
-        "root {}{}", root_kind_names.at(static_cast<std::size_t>(root.name.kind)), root.name.index);
+    const std::string name = "root " + print_root(root.name);
     return root.name.kind == RootKind::global ? name
                                               : fmt::format("{} of thread {}", name, root.thread);
   }

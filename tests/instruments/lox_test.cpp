@@ -1,4 +1,4 @@
-#include "repro/launch/stack_trace.h"
+#include "repro/launch/lines.h"
 #include "tests/instruments/support.h"
 
 namespace midden::test {

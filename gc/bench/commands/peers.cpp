@@ -32,11 +32,6 @@ Names rows_to_race(const Catalogue& catalogue, const Names& names) {
   return rows;
 }
 
-std::optional<double> median_in(const Series& series, const std::string& metric) {
-  const auto values = series.values_of(metric);
-  return values ? std::optional(median_of(*values)) : std::nullopt;
-}
-
 // Midden's wall time over the entrant's. Throws if a worker gave none.
 Estimate wall_ratio(const Race& race, const Entrant& entrant) {
   const Pairing sides{race.midden(), *entrant.series};
@@ -48,7 +43,7 @@ Estimate wall_ratio(const Race& race, const Entrant& entrant) {
 Json json_of_medians(const Series& series) {
   Json json = {{"checksum", series.samples.front().checksum}};
   for (const char* const metric : peer_metrics) {
-    const std::optional<double> median = median_in(series, metric);
+    const std::optional<double> median = series.median(metric);
     json[metric] = median ? json_number(*median) : Json();
   }
   return json;
@@ -82,7 +77,7 @@ Json json_of_race(const Race& race) {
 
 Names cells_of_medians(Names cells, const Series& series) {
   for (const char* const metric : peer_metrics) {
-    const std::optional<double> median = median_in(series, metric);
+    const std::optional<double> median = series.median(metric);
     const std::string unit = series.arm.worker->catalogue().unit_of(metric);
     cells.push_back(median ? print_amount(*median, unit) : "-");
   }
@@ -124,11 +119,10 @@ BarPanel panel_of(const char* title, const char* metric, double unit, const std:
                   std::span<const Peer> peers) {
   BarPanel panel{title};
   for (const Race& race : races) {
-    BarGroup group{race.row(), {median_in(race.midden(), metric)}};
+    BarGroup group{race.row(), {race.midden().median(metric)}};
     for (const Peer& peer : peers) {
       const Entrant* const entrant = race.fastest_of(peer);
-      group.heights.push_back(entrant != nullptr ? median_in(*entrant->series, metric)
-                                                 : std::nullopt);
+      group.heights.push_back(entrant != nullptr ? entrant->series->median(metric) : std::nullopt);
     }
     for (std::optional<double>& height : group.heights) {
       if (height) *height /= unit;

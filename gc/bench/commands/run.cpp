@@ -2,7 +2,6 @@
 
 #include "gc/bench/commands/commands.h"
 #include "gc/bench/driver/experiment.h"
-#include "gc/bench/driver/statistics.h"
 #include "gc/bench/driver/text.h"
 
 namespace midden::bench {
@@ -22,11 +21,11 @@ Names columns_for(const RunRequest& request) {
 Json json_of_row(const Series& series) {
   Json row = {{"name", series.arm.row}, {"checksum", series.samples.front().checksum}};
   for (const MetricInfo& metric : series.arm.worker->catalogue().metrics) {
-    const auto values = series.values_of(metric.name);
+    const std::optional<double> median = series.median(metric.name);
     Json& place = metric.name.starts_with(probe_prefix)
                       ? row["probes"][metric.name.substr(std::string_view(probe_prefix).size())]
                       : row[metric.name];
-    if (values) place = json_number(median_of(*values));
+    if (median) place = json_number(*median);
   }
   return row;
 }
@@ -34,9 +33,9 @@ Json json_of_row(const Series& series) {
 Names cells_of_row(const Series& series, const Names& metrics) {
   Names cells{series.arm.row, series.samples.front().checksum};
   for (const std::string& metric : metrics) {
-    const auto values = series.values_of(metric);
+    const std::optional<double> median = series.median(metric);
     const std::string unit = series.arm.worker->catalogue().unit_of(metric);
-    cells.push_back(values ? print_amount(median_of(*values), unit) : "-");
+    cells.push_back(median ? print_amount(*median, unit) : "-");
   }
   return cells;
 }

@@ -6,7 +6,7 @@
 #include <ctime>
 #include <fstream>
 
-#include "gc/bench/driver/tool.h"
+#include "repro/launch/process.h"
 
 namespace midden::bench {
 namespace {
@@ -22,7 +22,7 @@ Json kernel_fact(const char* file, std::string_view key = "") {
 
 Json describe_machine() {
   return {{"cpu", kernel_fact("/proc/cpuinfo", "model name\t: ")},
-          {"cores", std::stoi(output_of({.program = "nproc"}, "cannot count the cores"))},
+          {"cores", repro::usable_cores()},
           {"kernel", kernel_fact("/proc/sys/kernel/osrelease")},
           {"huge_pages", kernel_fact("/sys/kernel/mm/transparent_hugepage/enabled")},
           {"load_average", kernel_fact("/proc/loadavg")}};

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "gc/bench/driver/statistics.h"
 #include "repro/report/progress.h"
 
 namespace midden::bench {
@@ -45,6 +46,11 @@ std::optional<std::vector<double>> Series::values_of(const std::string& metric) 
     values.push_back(sample.values.at(metric));
   }
   return values;
+}
+
+std::optional<double> Series::median(const std::string& metric) const {
+  const auto values = values_of(metric);
+  return values ? std::optional(median_of(*values)) : std::nullopt;
 }
 
 Series& Experiment::add(const Arm& arm) {

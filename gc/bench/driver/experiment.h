@@ -40,6 +40,7 @@ struct Series {
 
   // One for each round. Null unless every round measured it.
   std::optional<std::vector<double>> values_of(const std::string& metric) const;
+  std::optional<double> median(const std::string& metric) const;
 };
 
 // A first round that is thrown away pays for the page cache and for huge pages that went cold.

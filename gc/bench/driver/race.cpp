@@ -4,8 +4,6 @@
 
 #include <limits>
 
-#include "gc/bench/driver/statistics.h"
-
 namespace midden::bench {
 namespace {
 
@@ -14,10 +12,10 @@ const Entrant* least_among(const std::vector<Entrant>& entrants, const std::stri
   const Entrant* best = nullptr;
   double least = std::numeric_limits<double>::infinity();
   for (const Entrant& entrant : entrants) {
-    const auto values = entrant.series->values_of(metric);
-    if (!is_eligible(entrant) || !values || median_of(*values) >= least) continue;
+    const std::optional<double> median = entrant.series->median(metric);
+    if (!is_eligible(entrant) || !median || *median >= least) continue;
     best = &entrant;
-    least = median_of(*values);
+    least = *median;
   }
   return best;
 }

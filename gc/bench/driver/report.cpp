@@ -3,20 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "gc/bench/driver/text.h"
 #include "repro/report/report.h"
 
 namespace midden::bench {
-namespace {
-
-std::string heading_of(Verdict verdict) {
-  constexpr std::array headings{"PASS", "FAIL", "VACUOUS"};
-  return headings.at(static_cast<std::size_t>(verdict));
-}
-
-}  // namespace
 
 Verdict Report::verdict() const {
   Verdict worst = checks.empty() ? Verdict::vacuous : Verdict::pass;
@@ -48,14 +39,15 @@ std::string print_report(const Report& report) {
   const std::size_t passed =
       std::erase_if(unpassed, [](const Check& check) { return check.verdict == Verdict::pass; });
   return fmt::format("{}{}{}{}  ({} of {} passed)\n", report.text, report.text.empty() ? "" : "\n",
-                     print_checks(unpassed), heading_of(report.verdict()), passed,
+                     print_checks(unpassed), repro::heading_of(report.verdict()), passed,
                      repro::counted(report.checks.size(), "check"));
 }
 
 std::string print_checks(const std::vector<Check>& checks) {
   Table table;
   for (const Check& check : checks) {
-    table.push_back({heading_of(check.verdict), check.row, check.metric, check.detail});
+    table.push_back(
+        {std::string(repro::heading_of(check.verdict)), check.row, check.metric, check.detail});
   }
   return print_table(table);
 }
