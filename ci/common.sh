@@ -40,9 +40,9 @@ find_clang() {
   return 1
 }
 
-# configure [SOURCE_DIR BUILD_DIR]
+# configure SOURCE_DIR BUILD_DIR
 configure() {
-  local from=${1:-$root} into=${2:-$build_dir}
+  local from=$1 into=$2
   [[ -f $into/build.ninja ]] && return
   local clang launcher=
   clang=$(find_clang) || die "found no clang that can link libFuzzer; run ci/setup"

@@ -44,9 +44,10 @@ endforeach()
 # A campaign spends its time waiting, so neither this nor the tool is worth optimising.
 add_library(midden_campaign STATIC
   campaign/build.cpp campaign/campaign.cpp campaign/canary.cpp campaign/console.cpp
-  campaign/corpus.cpp campaign/crew.cpp campaign/death.cpp campaign/duration.cpp
+  campaign/corpus.cpp campaign/death.cpp campaign/duration.cpp
   campaign/line_coverage.cpp campaign/plan.cpp campaign/property_batch.cpp campaign/roster.cpp
   campaign/run_record.cpp campaign/triage.cpp campaign/worker.cpp
+  campaign/worker_pool.cpp
   cli/commands.cpp
   folder/bug.cpp folder/claim.cpp folder/files.cpp folder/folder.cpp folder/merge.cpp
   folder/records.cpp folder/summary.cpp folder/summary_json.cpp

@@ -21,7 +21,6 @@ using repro::Scenario;
 using repro::Steps;
 
 constexpr Root cursor{RootKind::rooted, 3};
-constexpr Root weak_table{RootKind::rooted, 4};
 constexpr repro::Step drop_index{.op = Op::drop, .to = Graph::index};
 
 Steps operator+(Steps first, const Steps& second) {
@@ -135,8 +134,9 @@ TEST(Property, PromotionInPlaceChangesNoReadAndLeavesNoGarbageAfterAMajor) {
     settings.large_object_bytes = settings.block_bytes / 2;
     const Graph graph(*any_graph(), settings);
     const auto count = static_cast<std::uint32_t>(settings.min_nursery_bytes / 256);
+    constexpr Root survivors{RootKind::rooted, 4};
     const Steps cohort{
-        {.op = Op::list, .to = weak_table, .shape = repro::Shape::wide, .count = count}};
+        {.op = Op::list, .to = survivors, .shape = repro::Shape::wide, .count = count}};
     const Steps steps =
         cohort + graph.build() + Steps{drop_index} + cohort + random_reads(graph) + cohort;
     const auto left_by_a_major = [&](const Outcome& before) {
@@ -190,6 +190,7 @@ TEST(Property, WeakReferencesEphemeronsAndFinalizersKeepTheirOrder) {
     const HeapSettings settings = *roomy_settings();
     const Graph graph(*any_graph(), settings);
     constexpr std::uint32_t cells = 16;
+    constexpr Root weak_table{RootKind::rooted, 4};
     constexpr Root cell{RootKind::rooted, 5};
     const auto weaken = [&](std::size_t nth) {
       const Root holder = nth % 4 == 0 ? cursor : weak_table;

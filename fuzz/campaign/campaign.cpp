@@ -20,10 +20,10 @@
 
 #include "fuzz/campaign/canary.h"
 #include "fuzz/campaign/console.h"
-#include "fuzz/campaign/crew.h"
 #include "fuzz/campaign/line_coverage.h"
 #include "fuzz/campaign/run_record.h"
 #include "fuzz/campaign/triage.h"
+#include "fuzz/campaign/worker_pool.h"
 #include "fuzz/folder/records.h"
 #include "fuzz/report/summary_text.h"
 #include "fuzz/report/words.h"
@@ -57,7 +57,7 @@ class Campaign {
               build,
               {.memory_limit_bytes = plan.resources.worker_memory_bytes,
                .while_waiting = [this] { keep_house(); }}},
-        crew_(plan, summary_, site_),
+        workers_(plan, summary_, site_),
         triage_(site_, summary_.cases) {
     summary_.runs.push_back(begin_run_record(plan, build, summary_));
   }
@@ -123,16 +123,16 @@ class Campaign {
     bool has_news = true;
     while (true) {
       if (has_news) minimize_cases();
-      if (!is_winding_down()) crew_.fill_vacancies();
-      if (crew_.is_empty()) break;
+      if (!is_winding_down()) workers_.fill_vacancies();
+      if (workers_.is_empty()) break;
       activity_.clear();
       std::this_thread::sleep_for(poll_period);
       keep_house();
 
-      const std::vector<Death> deaths = crew_.collect();
+      const std::vector<Death> deaths = workers_.collect();
       for (const Death& death : deaths) examine(death);
       has_news = !deaths.empty();
-      if (elapsed() >= next_line_coverage_ && crew_.has_vacancy() && !is_winding_down()) {
+      if (elapsed() >= next_line_coverage_ && workers_.has_vacancy() && !is_winding_down()) {
         update_line_coverage();
       }
     }
@@ -145,7 +145,7 @@ class Campaign {
     activity_ = fmt::format("{}: replaying a failure", name_of(death.lane));
     const Clock::time_point start = Clock::now();
     const Case& found = triage_.examine(death, time_before_ + elapsed());
-    crew_.charge(death.lane, Clock::now() - start);
+    workers_.charge(death.lane, Clock::now() - start);
     ++record().sightings[found.signature()];
     if (found.count == 1) {
       tell(fmt::format("found {}  ({})", found.signature(), found.folder.path.string()));
@@ -172,8 +172,8 @@ class Campaign {
 
   void keep_house() {
     if (is_interrupt_requested()) throw Interrupted();
-    crew_.watch();
-    if (is_winding_down()) crew_.ask_to_stop();
+    workers_.watch();
+    if (is_winding_down()) workers_.ask_to_stop();
 
     const Seconds now = Clock::now() - created_;
     if (now < next_refresh_) return;
@@ -199,11 +199,11 @@ class Campaign {
 
   void refresh() {
     record().elapsed = elapsed();
-    for (LaneSummary& lane : record().lanes) lane.tally = crew_.tally_of(lane.lane);
+    for (LaneSummary& lane : record().lanes) lane.tally = workers_.tally_of(lane.lane);
   }
 
   void take_sample() {
-    for (LaneSummary& lane : record().lanes) lane.features = crew_.count_features(lane.lane);
+    for (LaneSummary& lane : record().lanes) lane.features = workers_.count_features(lane.lane);
     add_sample(summary_);
   }
 
@@ -226,7 +226,7 @@ class Campaign {
   Summary summary_;  // its last run is this one
   Seconds time_before_;
   Site site_;
-  Crew crew_;
+  WorkerPool workers_;
   Triage triage_;
 
   repro::ProgressLine progress_;

@@ -10,7 +10,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-double to_milliseconds(double seconds) { return std::round(seconds * 1000) / 1000; }
+double rounded_seconds(double seconds) { return std::round(seconds * 1000) / 1000; }
 
 template <class T>
 Json or_null(const std::optional<T>& value) {
@@ -36,7 +36,7 @@ Json lane_json(const LaneSummary& lane) {
 Json run_json(const RunRecord& run) {
   Json json{{"state", state_names[static_cast<std::size_t>(run.state)]},
             {"started", run.started},
-            {"seconds", to_milliseconds(run.elapsed.count())},
+            {"seconds", rounded_seconds(run.elapsed.count())},
             {"seed", run.seed},
             {"jobs", run.jobs}};
   json.update(source_json(run.source));
@@ -44,7 +44,7 @@ Json run_json(const RunRecord& run) {
 }
 
 Json sample_json(const Sample& sample) {
-  return {{"seconds", to_milliseconds(sample.at.count())},
+  return {{"seconds", rounded_seconds(sample.at.count())},
           {"collections", sample.collections},
           {"probes_fired", sample.probes_fired},
           {"features", sample.features}};
@@ -71,7 +71,7 @@ Json json_of(const Tally& tally) {
           {"collections", tally.exercise.collections()},
           {"skipped_inputs", tally.skipped},
           {"properties_held", tally.properties_held},
-          {"cpu_seconds", to_milliseconds(tally.cpu_seconds())},
+          {"cpu_seconds", rounded_seconds(tally.cpu_seconds())},
           {"collections_per_core_second", std::llround(tally.collections_per_core_second())},
           {"exercise", repro::json_of(tally.exercise)},
           {"probes", repro::json_of(tally.probes)}};
@@ -97,7 +97,7 @@ Json json_of(const Case& found, const fs::path& base) {
           {"flavour", repro::name_of(found.flavour)},
           {"property", batch},
           {"memory_limit_bytes", or_null(found.memory_limit_bytes)},
-          {"found_after_seconds", to_milliseconds(found.found_after.count())},
+          {"found_after_seconds", rounded_seconds(found.found_after.count())},
           {"count", found.count},
           {"confirmed", found.confirmed},
           {"original", file(found.folder.original(), found.original_steps.has_value())},
@@ -125,7 +125,7 @@ Json json_of(const Summary& summary, const fs::path& base) {
   json.update(run_json(summary.runs.empty() ? RunRecord{} : summary.runs.back()));
   json["state"] = state_names[static_cast<std::size_t>(summary.state)];
   if (!summary.runs.empty()) json["started"] = summary.runs.front().started;
-  json["seconds"] = to_milliseconds(summary.elapsed().count());
+  json["seconds"] = rounded_seconds(summary.elapsed().count());
   json["findings"] =
       array_of(group_into_bugs(summary.cases), [&](const Bug& bug) { return bug_json(bug, base); });
   json["unexamined"] = summary.unexamined;

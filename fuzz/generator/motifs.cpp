@@ -287,7 +287,6 @@ void pinned_among_others(Writer& writer) {
   collect(writer);
 }
 
-// Lets allocation alone start the collections, with nearly all or nearly nothing surviving.
 // Many slots that lead to the same few objects, for helpers to race for.
 void fan_in(Writer& writer) {
   Random& random = writer.random();
@@ -310,6 +309,7 @@ void fan_in(Writer& writer) {
   collect(writer);
 }
 
+// Lets allocation alone start the collections, with nearly all or nearly nothing surviving.
 void pressure(Writer& writer) {
   const Op op = writer.random().pick({Op::list, Op::garbage});
   const std::uint64_t bytes = writer.settings().initial_nursery_bytes;

@@ -1,6 +1,5 @@
 #include "fuzz/generator/style.h"
 
-#include <algorithm>
 #include <span>
 
 namespace midden::fuzz {

@@ -1,8 +1,6 @@
 // Steps that make or change many objects. Each stops at the first allocation that fails.
 
 #include <algorithm>
-#include <numeric>
-#include <vector>
 
 #include "repro/runner/actor.h"
 

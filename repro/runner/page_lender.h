@@ -7,7 +7,7 @@
 
 namespace midden::repro {
 
-// Null for a size that is better left to the OS. Memory of a heap's size is aligned as a heap is.
+// Null for a size that is better left to the OS. The rest is aligned for any block size.
 std::byte* lend_pages(std::size_t bytes);
 void take_back_pages(std::byte* memory, std::size_t bytes);
 

@@ -1,7 +1,6 @@
 #include "repro/runner/run.h"
 
 #include <atomic>
-#include <memory>
 
 #include "repro/runner/stage.h"
 

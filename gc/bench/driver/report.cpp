@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "gc/bench/driver/text.h"
 #include "repro/report/report.h"
 

@@ -4,7 +4,6 @@
 
 #include <array>
 #include <cstdint>
-#include <string_view>
 
 #include "gc/bench/driver/statistics.h"
 #include "repro/scenario/outcome.h"

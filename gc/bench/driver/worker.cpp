@@ -22,7 +22,7 @@ constexpr std::array tuning_prefixes{
 
 // An instrument that was left switched on would be measured along with the collector, and so would
 // a stray setting of a peer.
-repro::Command without_instruments(const Names& words, const Names& more_words) {
+repro::Command without_tuning(const Names& words, const Names& more_words) {
   repro::Command command{.program = "env"};
   Names& arguments = command.arguments;
   for (const char* const* entry = environ; *entry != nullptr; ++entry) {
@@ -62,9 +62,9 @@ repro::ProcessResult run_row(const repro::Command& command, const std::string& w
 Worker::Worker(std::string name, const std::filesystem::path& libexec_dir)
     : name_(std::move(name)),
       command_{libexec_dir / "bench-worker"},
-      description_(parse_reply(output_of(without_instruments(command_, {"describe"}),
-                                         "cannot start the worker of " + name_),
-                               name_)),
+      description_(parse_reply(
+          output_of(without_tuning(command_, {"describe"}), "cannot start the worker of " + name_),
+          name_)),
       catalogue_(description_) {}
 
 Worker Worker::installed() { return {"this build", repro::default_libexec_dir()}; }
@@ -84,7 +84,7 @@ void Worker::require_row(const std::string& row) const {
 Sample Worker::run(const std::string& row, const Names& settings) const {
   Names words = command_;
   words.insert(words.end(), {"run", row});
-  const repro::Command command = without_instruments(words, settings);
+  const repro::Command command = without_tuning(words, settings);
   const Json reply = parse_reply(run_row(command, name_, row).output, name_);
   Sample sample{reply.at("checksum"), reply.at("faults"), reply.at("unmet"), reply.at("metrics")};
   for (const auto& probe : reply.at("probes").items()) {
@@ -94,7 +94,7 @@ Sample Worker::run(const std::string& row, const Names& settings) const {
 }
 
 double Worker::count_instructions(const std::string& row, const Names& settings) const {
-  const repro::Command command = without_instruments(
+  const repro::Command command = without_tuning(
       {"valgrind", "--quiet", "--tool=cachegrind", "--cache-sim=no", "--branch-sim=yes",
        "--cachegrind-out-file=/dev/stdout", command_.back() + "-stripped", "profile", row},
       settings);

@@ -1,4 +1,4 @@
-#include "fuzz/campaign/crew.h"
+#include "fuzz/campaign/worker_pool.h"
 
 #include <fmt/core.h>
 
@@ -7,12 +7,12 @@
 
 namespace midden::fuzz {
 
-Crew::Crew(const Plan& plan, const Summary& so_far, const Site& site)
+WorkerPool::WorkerPool(const Plan& plan, const Summary& so_far, const Site& site)
     : site_(site), jobs_(plan.resources.jobs), roster_(plan, so_far) {
   for (const Lane lane : plan.lanes) retired_[lane].lane = lane;
 }
 
-void Crew::fill_vacancies() {
+void WorkerPool::fill_vacancies() {
   while (has_vacancy()) {
     const std::optional<Assignment> assignment = roster_.assign();
     if (!assignment) return;
@@ -20,18 +20,18 @@ void Crew::fill_vacancies() {
   }
 }
 
-void Crew::watch() {
+void WorkerPool::watch() {
   for (const std::unique_ptr<Worker>& worker : workers_) {
     worker->watch();
     if (worker->age() >= roster_.shift()) worker->ask_to_stop();
   }
 }
 
-void Crew::ask_to_stop() {
+void WorkerPool::ask_to_stop() {
   for (const std::unique_ptr<Worker>& worker : workers_) worker->ask_to_stop();
 }
 
-std::vector<Death> Crew::collect() {
+std::vector<Death> WorkerPool::collect() {
   std::vector<Death> deaths;
   while (true) {
     const auto ended = std::ranges::find_if(workers_, &Worker::has_ended);
@@ -57,7 +57,7 @@ std::vector<Death> Crew::collect() {
   }
 }
 
-Tally Crew::tally_of(Lane lane) const {
+Tally WorkerPool::tally_of(Lane lane) const {
   Tally tally = retired_.at(lane).tally;
   for (const std::unique_ptr<Worker>& worker : workers_) {
     if (worker->assignment().lane == lane) tally += worker->tally();
@@ -65,7 +65,7 @@ Tally Crew::tally_of(Lane lane) const {
   return tally;
 }
 
-std::uint64_t Crew::count_features(Lane lane) const {
+std::uint64_t WorkerPool::count_features(Lane lane) const {
   const auto oldest = std::ranges::find(workers_, lane, [](const std::unique_ptr<Worker>& worker) {
     return worker->assignment().lane;
   });

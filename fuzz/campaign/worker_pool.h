@@ -3,7 +3,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "fuzz/campaign/roster.h"
@@ -11,9 +10,9 @@
 
 namespace midden::fuzz {
 
-class Crew {
+class WorkerPool {
  public:
-  Crew(const Plan& plan, const Summary& so_far, const Site& site);
+  WorkerPool(const Plan& plan, const Summary& so_far, const Site& site);
 
   void fill_vacancies();
   bool has_vacancy() const { return workers_.size() < jobs_; }
