@@ -43,7 +43,7 @@ class Member {
   }
 
   // A store with no barrier, for a movable object that this thread made since its last safepoint
-  // and has not yet shared.
+  // and has not yet shared. Any other may be old, and lose its target; MIDDEN_VERIFY reports that.
   void initialize(Mutator& mutator, T value) {
     const internal::HeapGeometry& geometry = state_of(mutator).geometry;
     MIDDEN_ASSERT(geometry.is_young(internal::address_of(this)),

@@ -37,7 +37,7 @@ enum class Promotion : std::uint8_t {
 
 enum class Phase : std::uint8_t {
   park,              // waiting for the other mutators to stop
-  root_publication,  // taking over their allocation buffers and counters
+  root_publication,  // taking over their allocation buffers, barrier batches and counters
   prepare,           // condemning blocks, clearing marks
   trace,             // marking in place: a major's, or a minor's survey
   copy_rewrite,      // a minor's copying trace; a major's compaction

@@ -5,24 +5,29 @@
 // are the same steps.
 //
 // 1. Park. The other mutators stop at a safepoint, or are already in native code (Rendezvous).
-// 2. Publish. Their allocation buffers are closed, so that every block can be accounted (Pause).
-//    Whatever they have not done of the last cycle's chores is done now.
-// 3. Prepare. A minor that expects most young objects to live first marks a sample, or all of them
-//    (Promoter). After a dense sample it relabels the young generation old, and skips to step 8.
-//    Otherwise all young blocks are condemned. A major also clears the old generation's marks, and
-//    the remembered set, since it will leave nothing young.
+// 2. Publish. Their allocation buffers are closed, so that every block can be accounted, and the
+//    slots in their barriers' batches join the remembered set (Pause). Whatever they have not done
+//    of the last cycle's chores is done now.
+// 3. Choose and prepare. A minor that may promote in place first marks a sample of the young
+//    generation, or all of it (Promoter). After a dense sample, and within a budget, it relabels
+//    all young blocks old, empties the remembered set, and skips to step 8. Otherwise they are all
+//    condemned. A major also clears the old generation's marks, and the remembered set, since it
+//    will leave nothing young.
 // 4. Trace, from the pins, the other roots and, in a minor, the remembered set (Trace). Young
-//    survivors are copied: to a young block until they are of age, and then to the old generation.
-//    One that cannot move is marked where it stands, as all are if the cycle promotes in place.
+//    survivors are copied: to the old generation in a major or once they are of age, and otherwise
+//    to a young block. One that cannot move is marked where it stands, as a major's old objects
+//    are. So are all if the cycle promotes in place; a minor then adopts the marks of step 3.
 // 5. Settle ephemerons, weak references, finalizers and IDs, in the promised order (WeakOrder).
 // 6. Sweep. Condemned blocks are freed whole, or turn old if something stayed. A major runs
-//    destructors and frees large objects (Sweeper). It sweeps the other old blocks now if it needs
-//    the result, and otherwise leaves them to the mutators (OldSweep).
-// 7. Compact. A major may evacuate sparse blocks (Compactor), and redirect all references to their
-//    objects (Rewriter).
-// 8. Pace and reclaim. The next budgets are set (Pacer). Spare free blocks go back to the OS, now
-//    or as the mutators allocate (Chores).
+//    destructors and frees old large objects (Sweeper). It sweeps the other old blocks now, unless
+//    allocation started it and nothing needs the result; then the mutators do (OldSweep).
+// 7. Compact. A major that has swept may evacuate sparse blocks (Compactor), and redirect all
+//    references to their objects (Rewriter).
+// 8. Pace and reclaim. Swept blocks offer their holes, and the next budgets are set (Pacer). Spare
+//    free blocks go back to the OS, now or as the mutators allocate (Chores).
 // 9. Resume.
+//
+// These steps are not the nine timed phases of midden/stats.h, among which a cycle goes to and fro.
 //
 // A cycle always finishes. All that it asks for is threads, and blocks to copy into, and it can
 // do without both. If protection or verification is on, an Examiner follows the steps.

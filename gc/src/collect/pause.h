@@ -28,7 +28,7 @@ class PhaseClock {
   platform::Nanoseconds since_ = platform::now();
 };
 
-// A stopped world in which every mutator's buffer is published, for as long as this lives.
+// A stopped world in which every mutator's buffer and batch are published, while this lives.
 class Pause {
  public:
   // If another thread's pause comes first, this one sleeps through it and does not begin.

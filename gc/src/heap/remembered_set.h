@@ -4,6 +4,8 @@
 // that may own one outside its slot maps. A block with any bit set is on the dirty list. Recording
 // takes no lock and never allocates. Old objects die and move only in a major, which clears every
 // bit, so no bit outlives its object.
+//
+// It is complete only inside a pause: until then, a slot may wait in its mutator's SlotBatch.
 
 #pragma once
 

@@ -52,7 +52,8 @@ struct HeapGeometry {
 };
 
 // The barrier's view of two side tables. Each base is offset by the heap's own, so that an address
-// finds its entry with a shift alone.
+// finds its entry with a shift alone. That requires a heap that starts on a multiple of its block
+// size.
 class BarrierTables {
  public:
   BarrierTables() = default;

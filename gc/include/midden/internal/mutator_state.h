@@ -27,7 +27,7 @@ struct BumpRegion {
 
   bool fits(std::size_t bytes) const { return bytes <= limit - cursor; }
   Address take(std::size_t bytes) {
-    // Stores retire in order, so one that misses the cache holds up all that follow it.
+    // Stores complete in order, so one that missed the cache would hold up all that follow it.
     constexpr std::size_t prefetch_bytes = 768;
     __builtin_prefetch(reinterpret_cast<const void*>(cursor + prefetch_bytes), 1);
     const Address start = cursor;
@@ -37,7 +37,8 @@ struct BumpRegion {
   }
 };
 
-// Slots that the barrier has caught, and of which the remembered set has yet to hear.
+// Slots that the barrier has caught, and of which the remembered set has yet to hear. It is never
+// left full, and every pause empties it before anything moves.
 struct SlotBatch {
   std::size_t size = 0;
   std::size_t capacity = 0;
@@ -85,7 +86,7 @@ void poll_slow(MutatorState& mutator);
 void remember_slot(MutatorState& mutator, const Word& slot);
 void remember_owner(MutatorState& mutator, const void* owner);
 
-// Makes an object of the zeroed memory at `start`.
+// Writes the header and the length. Zeroing the rest is for the caller.
 inline void* stamp_object(Address start, const Type& type, std::size_t length) {
   auto* const words = reinterpret_cast<Word*>(start);
   words[0] = address_of(&type);
@@ -114,8 +115,8 @@ inline void* allocate(MutatorState& mutator, const Type& type, std::size_t lengt
 
 inline constexpr std::size_t max_tiny_bytes = 128;
 
-// The same, for a type of a few words that the compiler knows. The zeros are written where the two
-// paths have met, so it drops those that the caller goes on to overwrite.
+// As allocate(), for a small type with no elements. The zeros are written where the fast and slow
+// paths have met, so the compiler drops those that the caller goes on to overwrite.
 template <const Type& Known>
 void* allocate_tiny(MutatorState& mutator) {
   constexpr std::size_t bytes = object_bytes(Known, 0);

@@ -45,7 +45,8 @@ class Hooks {
   virtual bool refuses(Resource resource) = 0;
   // The collector now holds this many more, or fewer, bytes of mappings and scratch.
   virtual void note_held(std::ptrdiff_t bytes) = 0;
-  // Page-aligned memory with any contents, to use in place of a fresh mapping; or null.
+  // Memory with any contents, to use in place of a fresh mapping; or null. It must be aligned to
+  // the greatest block size, as BarrierTables relies on that.
   virtual std::byte* lend(std::size_t bytes) = 0;
   virtual void take_back(std::byte* memory, std::size_t bytes) = 0;
 };
