@@ -74,8 +74,7 @@ struct Supervision {
   std::function<void()> while_waiting = [] {};
 };
 
-// Whether one run tells all. On real threads, a race with a mutator or a helper may show only
-// later.
+// Otherwise threads or helpers race for real, and a failure need not show in every run.
 inline bool repeats_exactly(const Scenario& scenario, Flavour flavour) {
   return runs_on_fibers(flavour) || !scenario.is_concurrent();
 }
@@ -90,8 +89,7 @@ class Launcher {
   Run launch(const Scenario& scenario, const LaunchOptions& options = {});
   // As above. The trace gives the lines of this text.
   Run launch(std::string_view text, const LaunchOptions& options = {});
-  // Gives the first run that fails, or else the last. Unless it repeats exactly, there are up
-  // to 20.
+  // Runs it once if it repeats exactly, and otherwise until it fails, 20 times at most.
   Run provoke(const ScenarioFile& file, const LaunchOptions& options);
   // Up to `count` runs, many to a process, which is far quicker. The time limit is for each.
   Series launch_series(const Scenario& scenario, std::uint64_t first_seed, std::uint64_t count,
