@@ -2,11 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <optional>
 
+#include "repro/launch/lines.h"
 #include "repro/launch/process.h"
-#include "repro/launch/stack_trace.h"
 
 namespace midden::repro {
 namespace {

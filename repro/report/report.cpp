@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 
 namespace midden::repro {
@@ -46,6 +45,11 @@ std::string_view name_of(Verdict verdict) {
   return names[static_cast<std::size_t>(verdict)];
 }
 
+std::string_view heading_of(Verdict verdict) {
+  constexpr auto headings = std::to_array<std::string_view>({"PASS", "FAIL", "VACUOUS"});
+  return headings[static_cast<std::size_t>(verdict)];
+}
+
 Verdict worse_of(Verdict a, Verdict b) { return a == Verdict::fail || b == Verdict::pass ? a : b; }
 
 std::optional<std::uint32_t> line_of(const ParsedScenario& parsed, const Finding& finding) {
@@ -81,7 +85,7 @@ std::vector<std::string> reasons_for_vacuity(const Scenario& scenario, const Out
   }
   if (runs_on_fibers(flavour) || outcome.unmet.empty()) return reasons;
   if (!scenario.faults.empty()) reasons.emplace_back("real threads ignore the scenario's faults");
-  if (scenario.threads.size() > 1) {
+  if (scenario.is_concurrent()) {
     reasons.emplace_back("real threads ignore the scenario's schedule; --repeat tries others");
   }
   return reasons;
