@@ -84,5 +84,14 @@ INSTANTIATE_TEST_SUITE_P(, DeathInAnyFlavour,
                          testing::Values(Flavour::checked, Flavour::tsan, Flavour::release),
                          [](const auto& test) { return std::string(name_of(test.param)); });
 
+TEST(Repeats, OneMutatorCanRaceWithItsHelpersOnRealThreads) {
+  Scenario scenario;
+  scenario.threads.resize(1);
+  EXPECT_TRUE(repeats_exactly(scenario, Flavour::tsan));
+  scenario.heap.helpers = 1;
+  EXPECT_FALSE(repeats_exactly(scenario, Flavour::tsan));
+  EXPECT_TRUE(repeats_exactly(scenario, Flavour::checked));
+}
+
 }  // namespace
 }  // namespace midden::repro

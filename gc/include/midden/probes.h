@@ -31,8 +31,8 @@
   PROBE(scratch_failed, "an allocation for the collector's bookkeeping failed")                    \
   PROBE(external_bytes_trigger, "external bytes started a cycle")                                  \
   PROBE(slot_remembered, "the barrier recorded an old slot")                                       \
-  PROBE(barrier_batch_filled, "a mutator recorded a full batch of several slots") \
-  PROBE(barrier_batch_handed_over, "a pause or a detach recorded a part of a batch") \
+  PROBE(barrier_batch_filled, "a mutator recorded a full batch of several slots")                  \
+  PROBE(barrier_batch_handed_over, "a pause or a detach recorded a part of a batch")               \
   PROBE(owner_remembered, "the owner barrier recorded an old object")                              \
   PROBE(bulk_copy_remembered, "a bulk copy put a young reference in an old object")                \
   PROBE(dirty_block_race, "two mutators raced to list the same dirty block")                       \

@@ -9,8 +9,7 @@ namespace midden::inline MIDDEN_FLAVOUR {
 Mutator::Mutator(Heap& heap, std::string_view name) : heap_(heap) {
   internal::HeapState& shared = state_of(heap);
   state_.geometry = shared.spaces.geometry();
-  state_.remembered_slots = shared.remembered.slot_bits();
-  state_.barrier = {state_.geometry, state_.remembered_slots};
+  state_.barrier = {state_.geometry, shared.remembered.slot_bits()};
   state_.large_object_bytes = shared.config.large_object_bytes;
   state_.batch.capacity = shared.config.barrier_batch_slots;
   state_.heap = &shared;

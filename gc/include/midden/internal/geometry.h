@@ -61,7 +61,9 @@ class BarrierTables {
       : generations_(address_of(geometry.generations) - (geometry.base >> geometry.block_shift)),
         slot_bits_(address_of(remembered_slots) -
                    geometry.base / bytes_per_word_of_bits * word_bytes),
-        block_shift_(geometry.block_shift) {}
+        block_shift_(geometry.block_shift) {
+    MIDDEN_ASSERT(geometry.base % (Address{1} << block_shift_) == 0, "a heap starts on a block");
+  }
 
   // Both require an address in the heap.
   bool is_young(Address address) const {

@@ -64,7 +64,6 @@ struct MutatorState : Link<> {
   std::uint32_t no_collection_depth = 0;
   RootedNode* top_rooted = nullptr;
   HeapGeometry geometry;
-  const platform::Atomic<Word>* remembered_slots = nullptr;  // one bit per word of the heap
   std::size_t large_object_bytes = 0;
   BarrierTables barrier;
 
