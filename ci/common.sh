@@ -2,6 +2,7 @@
 # Shared by the scripts in ci/.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck disable=SC2034  # for the scripts that source this
 build_dir=$(realpath -m "${MIDDEN_BUILD_DIR:-$root/build}")
 
 say() { printf 'ci/%s: %s\n' "${0##*/}" "$*" >&2; }

@@ -138,12 +138,10 @@ void write_barrier(MutatorState& mutator, const Word& slot, T value) {
   MIDDEN_ASSERT(geometry.contains(address_of(&slot)),
                 "a Member or an owner lies in its mutator's heap");
   if (mutator.barrier.is_young(address_of(&slot))) return;
-  Address target = std::bit_cast<Word>(value);
-  if constexpr (!std::is_pointer_v<T>) {
-    if (!geometry.encoding.is_reference(target)) return;
-    target = geometry.encoding.address_in(target);
-  }
+  const auto word = std::bit_cast<Word>(value);
+  if (!std::is_pointer_v<T> && !geometry.encoding.is_reference(word)) return;
   if (mutator.barrier.is_recorded(address_of(&slot))) return;
+  const Address target = std::is_pointer_v<T> ? word : geometry.encoding.address_in(word);
   if (geometry.contains(target) && mutator.barrier.is_young(target)) remember_slot(mutator, slot);
 }
 
