@@ -1,5 +1,7 @@
 find_package(rapidcheck REQUIRED)
 
+add_subdirectory(containers)
+
 # rapidcheck's templates take far longer to optimise or sanitise than to run, so only the part that
 # touches the heap itself is built in the checked flavour.
 add_library(midden_api_model STATIC api_model.cpp api_properties.cpp)
@@ -7,12 +9,13 @@ target_link_libraries(midden_api_model PRIVATE midden_runner_checked rapidcheck 
 target_compile_options(midden_api_model PRIVATE -O0 -g1)
 
 add_executable(midden-props
-  generators.cpp graph.cpp graph_properties.cpp harness_test.cpp main.cpp property.cpp
+  container_properties.cpp generators.cpp graph.cpp graph_properties.cpp harness_test.cpp main.cpp
+  property.cpp
   ${PROJECT_SOURCE_DIR}/repro/child/sanitizer_defaults.cpp)
 target_compile_definitions(midden-props PRIVATE MIDDEN_SYMBOLIZER="${MIDDEN_SYMBOLIZER}")
 target_link_libraries(midden-props PRIVATE
   $<LINK_LIBRARY:WHOLE_ARCHIVE,midden_api_model> midden_report midden_tally rapidcheck GTest::gtest
-  CLI11::CLI11 nlohmann_json::nlohmann_json)
+  midden_container_exercise CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_link_options(midden-props PRIVATE
   $<TARGET_PROPERTY:midden_flavour_checked,INTERFACE_LINK_OPTIONS>)
 target_compile_options(midden-props PRIVATE -O0 -g1)

@@ -33,6 +33,13 @@ TEST(Harness, ACounterexampleIsShrunkAndSavedAsAScenario) {
   EXPECT_GT(Trial().run(saved).exercise.objects_moved, 0U);
 }
 
+TEST(Harness, ACounterexampleWithNoScenarioIsReplayedByItsSeed) {
+  std::string explanation;
+  const auto never_six = [](Trial& /*trial*/) { RC_ASSERT(*below<int>(6) != 5); };
+  std::filesystem::remove(evaluate("Die", scratch_options(), never_six, explanation).saved);
+  EXPECT_TRUE(explanation.ends_with("midden-props --gtest_filter='*.Die' --seed 1 --cases 200"));
+}
+
 TEST(Harness, ARareSubjectMakesAPropertyVacuous) {
   std::string explanation;
   const auto rarely = [](Trial& trial) { trial.subject("a double six", *below<int>(36) == 35); };

@@ -45,6 +45,7 @@ void save(const std::filesystem::path& file, const repro::Scenario& scenario) {
 void save_case_under_way() {
   if (under_way.trial == nullptr) return;
   save(under_way.file, under_way.trial->blamed());
+  if (under_way.trial->blamed().threads.empty()) return;
   fmt::print(stderr, "shrink it with: midden-repro minimize {}\n", under_way.file.string());
 }
 
@@ -107,9 +108,14 @@ PropertyReport evaluate(const std::string& name, const Options& options, const P
     report.verdict = Verdict::fail;
     report.saved = under_way.file.string();
     save(report.saved, smallest.value_or(repro::Scenario{}));
-    explanation = fmt::format("{}\nseed {}; replay: midden-repro replay {}",
-                              result.get<rc::detail::FailureResult>().description, options.seed,
-                              report.saved);
+    const bool has_steps = smallest && !smallest->threads.empty();
+    const std::string replay =
+        has_steps ? "midden-repro replay " + report.saved
+                  : fmt::format("midden-props --gtest_filter='*.{}' --seed {} --cases {}", name,
+                                options.seed, options.cases);
+    explanation =
+        fmt::format("{}\nseed {}; replay: {}", result.get<rc::detail::FailureResult>().description,
+                    options.seed, replay);
   } else if (const auto rare = rare_subjects(report);
              !rare.empty() || !result.is<rc::detail::SuccessResult>()) {
     report.verdict = Verdict::vacuous;

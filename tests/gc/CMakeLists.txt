@@ -8,7 +8,7 @@ function(midden_add_gc_tests flavour)
 endfunction()
 
 set(every_topic
-  helpers_test.cpp lazy_sweep_test.cpp
+  heap_vector_test.cpp helpers_test.cpp identity_map_test.cpp lazy_sweep_test.cpp
   identity_test.cpp inspection_test.cpp instruments_test.cpp memory_test.cpp misuse_test.cpp
   objects_test.cpp promotion_test.cpp reachability_test.cpp threads_test.cpp weak_order_test.cpp
   new_watch.cpp)
@@ -37,6 +37,7 @@ midden_expect_rejection(LENGTH_NOT_FIRST "starts with `midden::Length length`")
 midden_expect_rejection(ELEMENT_WITH_DESTRUCTOR "elements are born as zeros")
 midden_expect_rejection(BARE_POINTER_ELEMENT "is a Member, not a bare pointer")
 midden_expect_rejection(WEAK_ELEMENT "a Weak or an Ephemeron is an object of its own")
+midden_expect_rejection(CONTAINER_ELEMENT "a vector or a map is an object of its own")
 midden_expect_rejection(TRACED_ELEMENT "an element's trace")
 
 # An embedder needs neither clang nor the suite's packages.

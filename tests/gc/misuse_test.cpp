@@ -80,6 +80,18 @@ void expect_abort(const char* rule, void (*misuse)(Runtime& runtime)) {
   EXPECT_DEATH(run(), std::string("midden: check failed: .*") + rule) << rule;
 }
 
+TEST(MisuseDeathTest, OfVectors) {
+  using Words = HeapVector<Word>;
+  expect_abort("an index is within its vector",
+               [](Runtime& runtime) { Words::make(runtime.mutator)->get(0); });
+  expect_abort("an empty vector is not popped",
+               [](Runtime& runtime) { Words::make(runtime.mutator)->pop_back(runtime.mutator); });
+  expect_abort("inserted within its vector", [](Runtime& runtime) {
+    const Rooted<Word> zero(runtime.mutator);
+    EXPECT_TRUE(Words::make(runtime.mutator)->insert(runtime.mutator, 1, zero));
+  });
+}
+
 TEST(MisuseDeathTest, OfLifetimes) {
   expect_abort("last in, first out", [](Runtime& runtime) {
     auto outer = std::make_unique<Rooted<Node*>>(runtime.mutator);

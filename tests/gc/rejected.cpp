@@ -18,6 +18,8 @@ static_assert(!std::is_convertible_v<Node*, Handle<Node*>>);
 static_assert(!std::is_convertible_v<Rooted<Node*>&, Handle<Bytes*>>);
 static_assert(!std::is_copy_constructible_v<Weak<Node*>>);
 static_assert(!std::is_constructible_v<Handle<Node*>, Word>);
+static_assert(!std::is_default_constructible_v<HeapVector<Node*>>);
+static_assert(!std::is_default_constructible_v<IdentityMap<Node*, Node*>>);
 static_assert(!Storable<std::uint32_t>);
 
 namespace {
@@ -54,6 +56,8 @@ struct Holding {
   return mutator.make<Array<Node*>>(1);
 #elif defined(WEAK_ELEMENT)
   return mutator.make<Array<Weak<Node*>>>(1);
+#elif defined(CONTAINER_ELEMENT)
+  return mutator.make<Array<HeapVector<Node*>>>(1);
 #elif defined(TRACED_ELEMENT)
   struct Cell {
     Node* node;

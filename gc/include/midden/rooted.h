@@ -63,7 +63,13 @@ class Rooted {
       : owner_(state_of(mutator)),
         node_{internal::encode(value, owner_.geometry.encoding), owner_.top_rooted} {
     MIDDEN_ASSERT(!owner_.in_native, "native code makes no Rooted");
+    // GCC does not always see that the destructor takes the address back.
+#pragma GCC diagnostic push
+#if !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wdangling-pointer"
+#endif
     owner_.top_rooted = &node_;
+#pragma GCC diagnostic pop
   }
   Rooted(const Rooted&) = delete;
   Rooted& operator=(const Rooted&) = delete;

@@ -166,6 +166,9 @@ namespace internal {
 template <class T>
 concept Weakened = requires { T::midden_strength; };
 
+template <class T>
+concept Container = T::midden_container;
+
 template <VariableLength T>
 constexpr void describe_elements(Type& type) {
   using Element = typename T::Element;
@@ -181,6 +184,8 @@ constexpr void describe_elements(Type& type) {
                 "an element that refers to an object is a Member, not a bare pointer");
   static_assert(!Weakened<Element>,
                 "a Weak or an Ephemeron is an object of its own; hold a Member that points to it");
+  static_assert(!Container<Element>,
+                "a vector or a map is an object of its own; hold a Member that points to it");
   static_assert(!Traced<Element> || Traced<T>,
                 "an element's trace() is called only by the trace() of the type that holds it");
   type.element_bytes = sizeof(Element);

@@ -1,0 +1,134 @@
+// A growable array of slots. It is an object on the heap: root it, or hold it in a Member.
+//
+//   using Pairs = midden::HeapVector<Pair*>;
+//   const midden::Rooted<Pairs*> pairs(mutator, Pairs::make(mutator));
+//   if (pairs.get() == nullptr || !pairs->push_back(mutator, pair)) return out_of_memory();
+//   for (std::size_t i = 0; i != pairs->size(); ++i) use(pairs->get(i));
+//
+// A safepoint here keeps the vector alive, but may move it like any other object. If there is no
+// room it gives false, and leaves the vector as it was.
+//
+// The capacity at least doubles when it grows, so n pushes copy fewer than 2n elements in all.
+// `insert` and `erase` also shift the elements behind theirs. An element that is removed is no
+// longer held. Threads may read at the same time; one that writes needs a lock against all others.
+
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+
+#include "midden/array.h"
+#include "midden/member.h"
+#include "midden/mutator.h"
+#include "midden/rooted.h"
+
+namespace midden::inline MIDDEN_FLAVOUR {
+
+// T is a pointer to an object, or the runtime's tagged word.
+template <Storable T>
+class HeapVector {
+ public:
+  // Safepoint. Empty, or null if there is no room.
+  [[nodiscard]] static HeapVector* make(Mutator& mutator) {
+    return static_cast<HeapVector*>(mutator.allocate(type_of<HeapVector>));
+  }
+
+  std::size_t size() const { return size_; }
+  std::size_t capacity() const { return slots_.get() != nullptr ? slots_->size() : 0; }
+
+  T get(std::size_t index) const { return slot(index).get(); }
+  void set(Mutator& mutator, std::size_t index, T value) { slot(index).store(mutator, value); }
+
+  // Safepoint.
+  [[nodiscard]] bool push_back(Mutator& mutator, Handle<T> value) {
+    return insert(mutator, size_, value);
+  }
+
+  // Safepoint. `index` is at most the size.
+  [[nodiscard]] bool insert(Mutator& mutator, std::size_t index, Handle<T> value) {
+    MIDDEN_CHECK(index <= size_, "an element is inserted within its vector, or at its end");
+    HeapVector* const self = with_room(mutator, size_ + 1);
+    if (self == nullptr) return false;
+    Member<T>* const place = self->slots_->data() + index;
+    if (index != self->size_) copy_members(mutator, place + 1, place, self->size_ - index);
+    place->store(mutator, value.get());
+    ++self->size_;
+    return true;
+  }
+
+  // Both give the element that they remove.
+  T pop_back(Mutator& mutator) {
+    MIDDEN_CHECK(size_ != 0, "an empty vector is not popped");
+    return erase(mutator, size_ - 1);
+  }
+  T erase(Mutator& mutator, std::size_t index) {
+    Member<T>* const place = &slot(index);
+    const T value = place->get();
+    if (index + 1 != size_) copy_members(mutator, place, place + 1, size_ - index - 1);
+    truncate(mutator, size_ - 1);
+    return value;
+  }
+
+  // Safepoint. New elements are the all-zero word.
+  [[nodiscard]] bool resize(Mutator& mutator, std::size_t count) {
+    HeapVector* const self = with_room(mutator, count);
+    if (self == nullptr) return false;
+    self->truncate(mutator, count);
+    self->size_ = count;
+    return true;
+  }
+
+  // Safepoint. Within its capacity, a vector grows with no safepoint and cannot fail.
+  [[nodiscard]] bool reserve(Mutator& mutator, std::size_t count) {
+    return with_room(mutator, count) != nullptr;
+  }
+
+  // Safepoint. With `clear`, the only way for the capacity to fall.
+  bool shrink_to_fit(Mutator& mutator) {
+    if (size_ == 0) clear(mutator);
+    return size_ == capacity() || with_capacity(mutator, size_) != nullptr;
+  }
+
+  void clear(Mutator& mutator) {
+    slots_.store(mutator, nullptr);
+    size_ = 0;
+  }
+
+  static constexpr Layout layout() { return {"HeapVector", {offsetof(HeapVector, slots_)}}; }
+  static constexpr bool midden_container = true;
+
+ private:
+  using Slots = Array<Member<T>>;
+  static constexpr std::size_t min_capacity = 4;
+
+  HeapVector() = default;
+
+  Member<T>& slot(std::size_t index) const {
+    MIDDEN_CHECK(index < size_, "an index is within its vector");
+    return (*slots_.get())[index];
+  }
+
+  void truncate(Mutator& mutator, std::size_t count) {
+    for (; size_ > count; --size_) set(mutator, size_ - 1, std::bit_cast<T>(Word{0}));
+  }
+
+  // These two give the vector where it is now, or null if there is no room.
+  HeapVector* with_room(Mutator& mutator, std::size_t count) {
+    if (count <= capacity()) return this;
+    return with_capacity(mutator, std::max({count, 2 * capacity(), min_capacity}));
+  }
+  HeapVector* with_capacity(Mutator& mutator, std::size_t count) {
+    const Rooted<HeapVector*> self(mutator, this);
+    auto* const slots = mutator.make<Slots>(count);
+    if (slots == nullptr) return nullptr;
+    if (self->size_ != 0) copy_members(mutator, slots->data(), self->slots_->data(), self->size_);
+    self->slots_.store(mutator, slots);
+    return self.get();
+  }
+
+  Member<Slots*> slots_;  // all zero from `size_` on
+  std::size_t size_ = 0;
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR

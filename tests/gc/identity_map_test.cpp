@@ -1,0 +1,216 @@
+// What the identity maps promise beyond their model in props/containers/: pointers, costs,
+// finalizers and the failure of an ID.
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "new_watch.h"
+#include "support.h"
+
+namespace midden::test {
+namespace {
+
+using NodeMap = IdentityMap<Node*, Node*>;
+using WeakNodeMap = WeakIdentityMap<Node*, Node*>;
+using WordMap = IdentityMap<Word, Word>;
+
+// Gives the new key, whose value points back at it. Null if there is no room.
+template <class Map>
+Node* add_node(Mutator& mutator, const Rooted<Map*>& map, std::uint64_t number) {
+  const Rooted<Node*> key(mutator, make_node(mutator, number));
+  const Rooted<Node*> value(mutator, make_node(mutator, number));
+  if (key.get() == nullptr || value.get() == nullptr) return nullptr;
+  value->next.store(mutator, key.get());
+  return map->set(mutator, key, value) ? key.get() : nullptr;
+}
+
+Config odd_words_are_references() {
+  Config config = small_config();
+  config.references = {.tag_mask = 1, .tag = 1};
+  return config;
+}
+
+template <class Map>
+void expect_pointers_held_under_zeal() {
+  Config config = odd_words_are_references();
+  config.instruments = {.zeal = 1, .protect_fromspace = true, .verify = true, .supervised = true};
+  Runtime runtime(config);
+  Mutator& mutator = runtime.mutator;
+  const Rooted<Map*> map(mutator, Map::make(mutator));
+  const Rooted<Nodes*> keys(mutator, mutator.make<Nodes>(20));
+  for (std::size_t i = 0; i != keys->size(); ++i) {
+    Node* const key = add_node(mutator, map, i);
+    (*keys.get())[i].store(mutator, key);
+  }
+
+  EXPECT_GT(runtime.count(Probe::id_moved), keys->size());
+  EXPECT_EQ(map->size(), keys->size());
+  std::size_t cursor = 0;
+  for (const Member<Node*>& key : *keys.get()) {
+    const auto entry = map->next(cursor).value_or(typename Map::Entry{});
+    ASSERT_EQ(entry.key, key.get());
+    EXPECT_EQ(entry.value->next.get(), key.get());
+    EXPECT_EQ(map->get(mutator, key.get()), entry.value);
+  }
+}
+
+TEST(IdentityMaps, HoldPointersUnderATagWhileEveryAllocationMovesThem) {
+  expect_pointers_held_under_zeal<NodeMap>();
+  expect_pointers_held_under_zeal<WeakNodeMap>();
+}
+
+TEST(IdentityMaps, AssignAnIdOnlyToAKeyThatIsAdded) {
+  Runtime runtime;
+  Mutator& mutator = runtime.mutator;
+  const Rooted<NodeMap*> map(mutator, NodeMap::make(mutator));
+  ASSERT_NE(add_node(mutator, map, 0), nullptr);
+  const Rooted<Node*> stranger(mutator, runtime.node(1));
+  EXPECT_FALSE(map->get(mutator, stranger.get()));
+  EXPECT_FALSE(map->erase(mutator, stranger.get()));
+  {
+    const NewWatch no_memory(0);
+    EXPECT_FALSE(map->set(mutator, stranger, stranger));
+  }
+  EXPECT_EQ(map->size(), 1U);
+  EXPECT_EQ(runtime.count(Probe::id_assigned), 1U);
+}
+
+TEST(IdentityMaps, TakeAnyOtherWordAsItIsAndNeverLoseIt) {
+  static Node outside;
+  Runtime runtime(odd_words_are_references());
+  Mutator& mutator = runtime.mutator;
+  using Map = WeakIdentityMap<Word, Word>;
+  const Rooted<Map*> map(mutator, Map::make(mutator));
+  const Word untagged_address = address(runtime.node(0));
+  for (const Word word : {Word{0}, Word{1}, untagged_address, address(&outside) | 1U}) {
+    const Rooted<Word> key(mutator, word);
+    ASSERT_TRUE(map->set(mutator, key, key));
+    runtime.compact();
+    EXPECT_EQ(map->get(mutator, word), word);
+  }
+  EXPECT_EQ(map->size(), 4U);
+  EXPECT_EQ(runtime.count(Probe::id_assigned), 0U);
+}
+
+// The rows that a lookup of each key passes, all told, in the one table on the heap.
+std::size_t rows_passed_by_lookups(Runtime& runtime) {
+  using Table = internal::MapTable<internal::StrongPair<Word, Word>>;
+  std::size_t passed = 0;
+  runtime.major();
+  walk_heap(runtime.mutator, [&](const ObjectInfo& info) {
+    if (info.type != &type_of<Table>) return;
+    Table& table = *static_cast<Table*>(info.object);
+    for (const Table::Element& bucket : elements_of(table)) {
+      std::size_t depth = 0;
+      for (auto link = bucket.head; link != 0; link = table.row(link - 1).next) passed += ++depth;
+    }
+  });
+  return passed;
+}
+
+TEST(IdentityMaps, ALookupInAFullMapPassesUnderTwoRows) {
+  constexpr std::size_t count = 4096;
+  using MakeKey = Word (*)(Runtime& runtime, std::size_t index);
+  for (const MakeKey make_key : std::initializer_list<MakeKey>{
+           [](Runtime& runtime, std::size_t i) { return address(runtime.node(i)) | 1U; },
+           [](Runtime&, std::size_t i) { return Word{2 * i}; },
+           [](Runtime&, std::size_t i) { return Word{i} << 32U; },
+           [](Runtime&, std::size_t i) { return std::bit_cast<Word>(static_cast<double>(i)); }}) {
+    Runtime runtime(odd_words_are_references());
+    Mutator& mutator = runtime.mutator;
+    const Rooted<WordMap*> map(mutator, WordMap::make(mutator));
+    for (std::size_t i = 0; i != count; ++i) {
+      const Rooted<Word> key(mutator, make_key(runtime, i));
+      ASSERT_TRUE(map->set(mutator, key, key));
+    }
+    ASSERT_EQ(map->capacity(), count);
+    const std::size_t passed = rows_passed_by_lookups(runtime);
+    EXPECT_GE(passed, count);
+    EXPECT_LT(passed, 2 * count);
+  }
+}
+
+// A rehash costs what it allocates. At this size, one that dropped a single erased entry would have
+// to come at every step.
+TEST(IdentityMaps, ChurnAllocatesAtMostTwoRowsAStepAndLengthensNoChain) {
+  constexpr std::size_t size = 255;
+  constexpr std::size_t steps = 5000;
+  Runtime runtime(odd_words_are_references());
+  Mutator& mutator = runtime.mutator;
+  const Rooted<WordMap*> map(mutator, WordMap::make(mutator));
+  for (std::size_t i = 0; i != steps; ++i) {
+    const Rooted<Word> key(mutator, 2 * std::min(i, size));
+    ASSERT_TRUE(map->set(mutator, key, key));
+    ASSERT_EQ(map->erase(mutator, 2 * size), i >= size);
+  }
+
+  const CycleStats first = runtime.minor();
+  ASSERT_EQ(first.number, 1U);
+  constexpr std::size_t row_bytes = 32;
+  EXPECT_LT(first.input_bytes, 2 * (steps + size) * row_bytes);
+  EXPECT_LT(rows_passed_by_lookups(runtime), 2 * size);
+}
+
+TEST(WeakIdentityMaps, DeadEntriesDoNotPileUp) {
+  constexpr std::size_t between_minors = 100;
+  Runtime runtime;
+  Mutator& mutator = runtime.mutator;
+  const Rooted<WeakNodeMap*> map(mutator, WeakNodeMap::make(mutator));
+  const Rooted<Node*> kept(mutator, add_node(mutator, map, 0));
+  std::size_t most = 0;
+  for (std::size_t i = 1; i <= 100 * between_minors; ++i) {
+    ASSERT_NE(add_node(mutator, map, i), nullptr);
+    most = std::max(most, map->capacity());
+    if (i % between_minors == 0) runtime.minor();
+  }
+  EXPECT_LE(most, 4 * between_minors);
+  EXPECT_EQ(map->size(), 1U);
+  EXPECT_TRUE(map->get(mutator, kept.get()));
+}
+
+TEST(WeakIdentityMaps, DeadEntriesGiveUpTheirRoomAtTheHeapLimit) {
+  Config config = small_config();
+  config.heap_limit_bytes = 32 * config.block_bytes;
+  Runtime runtime(config);
+  Mutator& mutator = runtime.mutator;
+  const Rooted<WeakNodeMap*> map(mutator, WeakNodeMap::make(mutator));
+  const Rooted<Node*> key(mutator, runtime.node(0));
+  {
+    // These leave the table unfilled, so only the lack of room will make it drop them.
+    const NoCollectionScope all_at_once(mutator);
+    for (std::size_t i = 0; i != config.block_bytes / 10; ++i) {
+      ASSERT_NE(add_node(mutator, map, i), nullptr);
+    }
+  }
+  Rooted<Node*> ballast(mutator);
+  while (Node* const node = runtime.node(0)) {
+    node->next.store(mutator, ballast.get());
+    ballast.set(node);
+  }
+
+  const std::uint64_t failures = runtime.count(Probe::out_of_memory);
+  EXPECT_TRUE(map->set(mutator, key, key));
+  EXPECT_EQ(runtime.count(Probe::out_of_memory), failures + 1);
+  EXPECT_EQ(map->size(), 1U);
+}
+
+TEST(WeakIdentityMaps, AFinalizerFindsItsObjectsEntry) {
+  Runtime runtime;
+  Mutator& mutator = runtime.mutator;
+  Rooted<WeakNodeMap*> map(mutator, WeakNodeMap::make(mutator));
+  const Finalizer expect_entry = [](Mutator& self, Handle<void*> object, void* data) {
+    const Rooted<WeakNodeMap*>& notes = *static_cast<Rooted<WeakNodeMap*>*>(data);
+    EXPECT_TRUE(notes->get(self, static_cast<Node*>(object.get())));
+  };
+  ASSERT_TRUE(add_finalizer(mutator, add_node(mutator, map, 0), expect_entry, &map));
+
+  runtime.major();
+  EXPECT_EQ(run_finalizers(mutator), 1U);
+  runtime.major();
+  EXPECT_EQ(map->size(), 0U);
+}
+
+}  // namespace
+}  // namespace midden::test
