@@ -23,6 +23,9 @@ TEST(Property, TheContainersFollowTheirModel) {
     } catch (const containers::Mismatch& mismatch) {
       RC_FAIL(mismatch.what());
     }
+    Trial::count({.minors = subjects.minors,
+                  .majors = subjects.majors,
+                  .objects_moved = subjects.objects_moved});
     for (const containers::SubjectInfo& subject : containers::subject_table) {
       trial.subject(std::string(subject.name), subjects.*subject.count != 0);
     }

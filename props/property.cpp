@@ -72,6 +72,8 @@ repro::Outcome Trial::run(const repro::Scenario& scenario) {
   return outcome;
 }
 
+void Trial::count(const repro::Exercise& exercise) { campaign().add({.exercise = exercise}); }
+
 PropertyReport evaluate(const std::string& name, const Options& options, const Property& property,
                         std::string& explanation) {
   PropertyReport report{.name = name, .subjects = {}, .saved = {}};

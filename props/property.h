@@ -37,6 +37,8 @@ class Trial {
   repro::Outcome run(const repro::Scenario& scenario);
   // What to save if the case fails from here on. run() does this too.
   void blame(const repro::Scenario& scenario) { blamed_ = scenario; }
+  // Tells a campaign of collections that no scenario ran. run() tells it of its own.
+  static void count(const repro::Exercise& exercise);
 
   // The property is vacuous unless this happens in a tenth of its cases.
   void subject(const std::string& name, bool happened) { subjects_[name] = happened; }

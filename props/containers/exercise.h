@@ -12,6 +12,8 @@ namespace midden::props::containers {
 
 // How often the things happened without which a run would prove nothing.
 struct Subjects {
+  std::uint64_t minors = 0;
+  std::uint64_t majors = 0;
   std::uint64_t objects_moved = 0;
   std::uint64_t vector_moved_as_it_grew = 0;
   std::uint64_t map_moved_as_it_grew = 0;
@@ -28,6 +30,8 @@ struct SubjectInfo {
 };
 
 inline constexpr auto subject_table = std::to_array<SubjectInfo>({
+    {"minors", &Subjects::minors},
+    {"majors", &Subjects::majors},
     {"objects_moved", &Subjects::objects_moved},
     {"vector_moved_as_it_grew", &Subjects::vector_moved_as_it_grew},
     {"map_moved_as_it_grew", &Subjects::map_moved_as_it_grew},

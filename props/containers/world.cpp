@@ -30,6 +30,7 @@ World::World(Config config, Subjects& counts)
 
 void World::on_cycle(const CycleStats& cycle) {
   ++cycles_;
+  ++(cycle.kind == Collection::minor ? subjects.minors : subjects.majors);
   subjects.objects_moved += cycle.objects_copied + cycle.objects_compacted;
 }
 

@@ -152,7 +152,7 @@ struct MapTable {
     for (Element& each : elements_of(*this).first(count)) {
       const bool live = each.is_live();
       const KeyHash hash = each.hash;
-      const typename Pair::Contents contents = each.pair.load();
+      const auto contents = each.pair.load();
       vacate(mutator, each);
       if (live) to.append(mutator, hash, contents);
     }
