@@ -155,15 +155,18 @@ Process::~Process() {
 
 std::optional<ExitStatus> Process::wait_for(milliseconds patience) {
   const Clock::time_point deadline = Clock::now() + patience;
-  while (!status_) {
-    gather(std::min(time_until(deadline), reap_interval));
-    if (has_ended()) {
-      reap();
-      while (gather(0ms)) continue;
-    } else {
-      enforce_memory_limit();
-      if (Clock::now() >= deadline) break;
-    }
+  while (!wait_for_news(time_until(deadline)) && Clock::now() < deadline) continue;
+  return status_;
+}
+
+std::optional<ExitStatus> Process::wait_for_news(milliseconds patience) {
+  if (status_) return status_;
+  gather(std::min(patience, reap_interval));
+  if (has_ended()) {
+    reap();
+    while (gather(0ms)) continue;
+  } else {
+    enforce_memory_limit();
   }
   return status_;
 }
@@ -225,7 +228,7 @@ ProcessResult run_process(const Command& command, milliseconds time_limit, const
   Clock::time_point deadline = Clock::now() + time_limit;
   std::optional<ExitStatus> status;
   while (!status) {
-    status = process.wait_for(std::min(time_until(deadline), reap_interval));
+    status = process.wait_for_news(time_until(deadline));
     if (sink) {
       const Clock::time_point start = Clock::now();
       sink(process.take_output());

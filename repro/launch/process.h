@@ -54,11 +54,14 @@ class Process {
   // Gathers output until the child ends or the time is up. A child blocks once a pipe is full, so
   // call this often. Zero does not wait.
   std::optional<ExitStatus> wait_for(std::chrono::milliseconds patience);
+  // As wait_for, but returns early once it has read anything, and may for no reason. Whoever takes
+  // the output after each call loses none, however fast it comes.
+  std::optional<ExitStatus> wait_for_news(std::chrono::milliseconds patience);
 
   void send(int signal) const;
   pid_t id() const { return id_; }
 
-  // What wait_for has gathered from stdout and from stderr, since each was last taken.
+  // What has been gathered from stdout and from stderr, since each was last taken.
   std::string take_output();
   std::string take_errors();
 
@@ -90,6 +93,7 @@ struct ProcessResult {
   std::string errors;
 };
 
+// Gets all of a child's stdout, in order, and an empty part now and then while there is none.
 using OutputSink = std::function<void(std::string_view)>;
 
 // Runs a command to its end. At the time limit it gets SIGABRT, so that it can say where it was,

@@ -50,6 +50,14 @@ TEST(Process, KeepsOnlyTheEndOfAFlood) {
   EXPECT_TRUE(result.output.ends_with("end"));
 }
 
+TEST(Process, GivesASinkAllOfAFlood) {
+  constexpr std::size_t flood_bytes = 50 * Process::kept_bytes;
+  std::size_t bytes = 0;
+  run_process(shell("dd if=/dev/zero bs=1M count=" + std::to_string(flood_bytes >> 20U)), 1min,
+              [&](std::string_view part) { bytes += part.size(); });
+  EXPECT_EQ(bytes, flood_bytes);
+}
+
 TEST(Process, KillsAChildThatIgnoresTheTimeLimit) {
   const auto previous = std::signal(SIGABRT, SIG_IGN);  // which the child inherits
   const ProcessResult result = run_process({.program = "sleep", .arguments = {"600"}}, 10ms);
