@@ -8,25 +8,15 @@
 
 #include <chrono>
 #include <cstddef>
-#include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "repro/launch/descriptor.h"
+#include "repro/launch/spawn.h"
 
 namespace midden::repro {
-
-struct Command {
-  std::filesystem::path program;  // looked up in PATH if it has no slash
-  std::vector<std::string> arguments{};
-  std::vector<std::string> environment{};  // NAME=value, over the parent's
-  std::string input{};                     // all of stdin
-  // Past this much resident memory the child gets SIGABRT, and then SIGKILL. Zero: no limit.
-  std::size_t memory_limit_bytes = 0;
-};
 
 struct ExitStatus {
   int code = 0;                // meaningful if no signal ended the process
@@ -36,14 +26,13 @@ struct ExitStatus {
   bool succeeded() const { return code == 0 && signal == 0; }
 };
 
-// A running child, in a process group of its own, so that Ctrl-C reaches only the parent. The
-// kernel kills it when the thread that started it ends, however that happens.
+// Watches over a child that spawn() started.
 class Process {
  public:
   // Of each stream, the last this many bytes that nobody has taken are kept, at least.
   static constexpr std::size_t kept_bytes = 4U << 20U;
 
-  // Throws std::system_error if the program cannot be started.
+  // Throws as spawn() does.
   explicit Process(const Command& command);
   // Kills the child's group.
   ~Process();
@@ -106,8 +95,5 @@ std::string output_of(const Command& command, std::chrono::milliseconds time_lim
 
 // How many processes can run at once.
 std::size_t usable_cores();
-
-// Becomes the command, on this process's terminal. Its `input` is not used.
-[[noreturn]] void replace_process(const Command& command);
 
 }  // namespace midden::repro
