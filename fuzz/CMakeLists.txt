@@ -49,8 +49,9 @@ add_library(midden_campaign STATIC
   campaign/run_record.cpp campaign/triage.cpp campaign/worker.cpp
   campaign/worker_pool.cpp
   cli/commands.cpp
-  folder/bug.cpp folder/claim.cpp folder/files.cpp folder/folder.cpp folder/merge.cpp
-  folder/records.cpp folder/summary.cpp folder/summary_json.cpp
+  folder/bug.cpp folder/claim.cpp folder/files.cpp folder/folder.cpp folder/load_summary.cpp
+  folder/merge.cpp folder/records.cpp folder/summary.cpp folder/summary_from_json.cpp
+  folder/summary_json.cpp
   recheck/recheck.cpp recheck/recheck_output.cpp
   report/chart.cpp report/html.cpp report/page.cpp report/page_bug.cpp report/summary_text.cpp
   report/words.cpp)

@@ -3,11 +3,10 @@
 #include <fmt/core.h>
 
 #include <cstdlib>
-#include <nlohmann/json.hpp>
 #include <stdexcept>
 
 #include "fuzz/folder/files.h"
-#include "fuzz/folder/summary_json.h"
+#include "fuzz/folder/json_file.h"
 #include "fuzz/report/words.h"
 
 namespace midden::fuzz {
@@ -18,20 +17,21 @@ std::filesystem::path exit_in(const std::filesystem::path& remains) {
   return remains / "exit.json";
 }
 
-void read_exit(Death& death) {
-  const std::optional<std::string> text = read_if_present(exit_in(death.remains));
-  if (!text) return;
-  try {
-    const Json json = Json::parse(*text);
-    death.status = repro::ExitStatus{.code = json.value("code", 0),
-                                     .signal = json.value("signal", 0),
-                                     .out_of_memory = json.value("out_of_memory", false)};
-    death.hung = json.value("hung", false);
-    death.memory_limit_bytes = json.at("memory_limit_bytes").get<std::size_t>();
-  } catch (const Json::exception& error) {
-    throw std::runtime_error(
-        fmt::format("{} is damaged: {}", exit_in(death.remains).string(), error.what()));
-  }
+Json json_of_exit(const Death& death, repro::ExitStatus status) {
+  return {
+      {"code", status.code},
+      {"signal", status.signal},
+      {"out_of_memory", status.out_of_memory},
+      {"hung", death.hung},
+      {"memory_limit_bytes", death.memory_limit_bytes.value_or(repro::default_memory_limit_bytes)}};
+}
+
+Death exit_from(const Json& json) {
+  return {.status = repro::ExitStatus{.code = json.value("code", 0),
+                                      .signal = json.value("signal", 0),
+                                      .out_of_memory = json.value("out_of_memory", false)},
+          .hung = json.value("hung", false),
+          .memory_limit_bytes = json.at("memory_limit_bytes").get<std::size_t>()};
 }
 
 }  // namespace
@@ -49,14 +49,7 @@ std::optional<std::filesystem::path> input_in(const std::filesystem::path& remai
 
 void store_remains(const Death& death) {
   write_atomically(log_in(death.remains), abridged(death.log, max_log_bytes));
-  if (!death.status) return;
-  const Json json{
-      {"code", death.status->code},
-      {"signal", death.status->signal},
-      {"out_of_memory", death.status->out_of_memory},
-      {"hung", death.hung},
-      {"memory_limit_bytes", death.memory_limit_bytes.value_or(repro::default_memory_limit_bytes)}};
-  write_atomically(exit_in(death.remains), json.dump() + '\n');
+  if (death.status) store_json(exit_in(death.remains), json_of_exit(death, *death.status));
 }
 
 Death read_remains(const std::filesystem::path& remains) {
@@ -65,9 +58,10 @@ Death read_remains(const std::filesystem::path& remains) {
     throw std::runtime_error(
         fmt::format("{}: expected a folder named LANE.SEED", remains.string()));
   }
-  Death death{.lane = *lane, .remains = remains};
+  Death death = load_json(exit_in(remains), exit_from).value_or(Death{});
+  death.lane = *lane;
+  death.remains = remains;
   death.log = read_if_present(log_in(remains)).value_or("");
-  read_exit(death);
   const std::optional<std::filesystem::path> input = input_in(remains);
   if (!input) return death;
 

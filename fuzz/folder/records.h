@@ -30,7 +30,16 @@ void check_manifest(const Folder& folder);
 // Null once the campaign has finished.
 std::optional<Agenda> load_agenda(const Folder& folder);
 Limits load_limits(const Folder& folder);
-// Needs no claim, and may be called while the campaign runs.
+std::vector<UnfinishedPart> load_unfinished_parts(const Folder& folder);
+// Oldest first.
+std::vector<RunRecord> load_runs(const Folder& folder);
+// The cases as the run's own record has them, with no folder.
+std::vector<Case> load_cases_of_run(const Folder& folder, const RunRecord& run);
+// The cases in findings/.
+std::vector<Case> load_cases(const Folder& folder);
+std::optional<LineCoverage> load_line_coverage(const Folder& folder);
+
+// All of those records together. Needs no claim, and may be called while the campaign runs.
 Summary load_summary(const Folder& folder);
 
 // The folders in unexamined/ that hold anything. A live worker's is empty.

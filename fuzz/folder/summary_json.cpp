@@ -3,6 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "fuzz/folder/json_file.h"
 #include "repro/report/report.h"
 
 namespace midden::fuzz {
@@ -11,13 +12,6 @@ namespace {
 namespace fs = std::filesystem;
 
 double rounded_seconds(double seconds) { return std::round(seconds * 1000) / 1000; }
-
-template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
-Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 Json source_json(const Source& source) {
   return {{"commit", or_null(source.commit)}, {"uncommitted", or_null(source.uncommitted)}};

@@ -1,0 +1,96 @@
+#include "fuzz/folder/summary_from_json.h"
+
+#include "fuzz/folder/json_file.h"
+
+namespace midden::fuzz {
+namespace {
+
+Source source_from(const Json& json) {
+  return {text_at(json, "commit"), text_at(json, "uncommitted")};
+}
+
+LaneSummary lane_from(const Json& json, Lane lane) {
+  const auto cpu = std::chrono::round<std::chrono::nanoseconds>(seconds_at(json, "cpu_seconds"));
+  return {.lane = lane,
+          .tally = {.scenarios = count_at(json, "scenarios"),
+                    .skipped = count_at(json, "skipped_inputs"),
+                    .cpu_ns = static_cast<std::uint64_t>(cpu.count()),
+                    .properties_held = count_at(json, "properties_held"),
+                    .exercise = repro::exercise_from(json.at("exercise")),
+                    .probes = repro::probes_from(json.at("probes"))},
+          .canary = choice_at<Canary>(json, "canary", canary_names),
+          .features = count_at(json, "features")};
+}
+
+// Each finding of a run's record, and each variant.
+std::vector<Json> sightings_in(const Json& run) {
+  std::vector<Json> sightings;
+  for (const Json& bug : run.at("findings")) {
+    sightings.push_back(bug);
+    for (const Json& variant : bug.value("variants", Json::array())) sightings.push_back(variant);
+  }
+  return sightings;
+}
+
+}  // namespace
+
+RunRecord run_from(const Json& json) {
+  RunRecord run{.started = text_at(json, "started"),
+                .seed = json.value("seed", 0U),
+                .jobs = count_at(json, "jobs"),
+                .source = source_from(json),
+                .state = choice_at<State>(json, "state", state_names),
+                .elapsed = seconds_at(json, "seconds")};
+  for (const Json& target : json.at("targets")) {
+    if (const std::optional<Lane> lane = lane_named(text_at(target, "name"))) {
+      run.lanes.push_back(lane_from(target, *lane));
+    }
+  }
+  for (const Json& sample : json.value("history", Json::array())) {
+    run.history.push_back({seconds_at(sample, "seconds"), count_at(sample, "collections"),
+                           count_at(sample, "probes_fired"), count_at(sample, "features")});
+  }
+  for (const Json& each : sightings_in(json)) {
+    run.sightings[text_at(each, "signature")] = count_at(each, "count");
+  }
+  return run;
+}
+
+std::vector<Case> cases_from(const Json& json) {
+  std::vector<Case> cases;
+  for (const Json& each : sightings_in(json)) cases.push_back(case_from(each));
+  return cases;
+}
+
+Case case_from(const Json& json) {
+  Case found{.finding = {.invariant = text_at(json, "invariant"),
+                         .signature = json.at("signature"),
+                         .step = std::nullopt,
+                         .cycle = text_at(json, "cycle"),
+                         .evidence = json.value("evidence", std::vector<std::string>{})},
+             .line = optional_at<std::uint32_t>(json, "line"),
+             .lane = lane_named(text_at(json, "target")).value_or(Lane::midgc),
+             .flavour = choice_at<repro::Flavour>(json, "flavour", repro::flavour_names),
+             .memory_limit_bytes = optional_at<std::size_t>(json, "memory_limit_bytes"),
+             .found_after = seconds_at(json, "found_after_seconds"),
+             .count = count_at(json, "count"),
+             .confirmed = json.value("confirmed", false),
+             .original_steps = optional_at<std::size_t>(json, "original_steps"),
+             .minimized_steps = optional_at<std::size_t>(json, "minimized_steps"),
+             .shrinks_to = text_at(json, "shrinks_to")};
+  if (const Json batch = json.value("property", Json()); !batch.is_null()) {
+    found.batch = {text_at(batch, "name"), count_at(batch, "seed"), count_at(batch, "cases")};
+  }
+  return found;
+}
+
+LineCoverage line_coverage_from(const Json& json) {
+  LineCoverage coverage{.source = source_from(json)};
+  for (const auto& entry : json.at("files").items()) {
+    coverage.files[entry.key()] = {count_at(entry.value(), "lines"),
+                                   entry.value().at("missed").get<std::set<std::uint32_t>>()};
+  }
+  return coverage;
+}
+
+}  // namespace midden::fuzz
