@@ -25,9 +25,17 @@ enum class Canary : std::uint8_t { not_run, caught, missed };
 inline constexpr auto canary_names =
     std::to_array<std::string_view>({"not-run", "caught", "missed"});
 
+constexpr std::string_view name_of(Canary canary) {
+  return canary_names[static_cast<std::size_t>(canary)];
+}
+
 enum class State : std::uint8_t { running, finished, interrupted };
 inline constexpr auto state_names =
     std::to_array<std::string_view>({"running", "finished", "interrupted"});
+
+constexpr std::string_view name_of(State state) {
+  return state_names[static_cast<std::size_t>(state)];
+}
 
 struct LaneSummary {
   Lane lane = Lane::midgc;

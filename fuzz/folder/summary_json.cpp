@@ -21,14 +21,14 @@ Json lane_json(const LaneSummary& lane) {
   Json json{{"name", name_of(lane.lane)},
             {"vacuous", lane.shortfall().has_value()},
             {"shortfall", or_null(lane.shortfall())},
-            {"canary", canary_names[static_cast<std::size_t>(lane.canary)]},
+            {"canary", name_of(lane.canary)},
             {"features", lane.features}};
   json.update(json_of(lane.tally));
   return json;
 }
 
 Json run_json(const RunRecord& run) {
-  Json json{{"state", state_names[static_cast<std::size_t>(run.state)]},
+  Json json{{"state", name_of(run.state)},
             {"started", run.started},
             {"seconds", rounded_seconds(run.elapsed.count())},
             {"seed", run.seed},
@@ -72,9 +72,7 @@ Json json_of(const Tally& tally) {
 }
 
 Json json_of(const Case& found, const fs::path& base) {
-  const auto file = [&](const fs::path& path, bool exists) {
-    return exists ? Json(name_from(base, path)) : Json();
-  };
+  const auto file = [&](const fs::path& path) { return Json(name_from(base, path)); };
   Json batch;
   if (found.batch) {
     batch = {{"name", found.batch->property},
@@ -94,12 +92,12 @@ Json json_of(const Case& found, const fs::path& base) {
           {"found_after_seconds", rounded_seconds(found.found_after.count())},
           {"count", found.count},
           {"confirmed", found.confirmed},
-          {"original", file(found.folder.original(), found.original_steps.has_value())},
+          {"original", found.original_steps ? file(found.folder.original()) : Json()},
           {"original_steps", or_null(found.original_steps)},
-          {"minimized", file(found.folder.minimized(), found.minimized_steps.has_value())},
+          {"minimized", found.minimized_steps ? file(found.folder.minimized()) : Json()},
           {"minimized_steps", or_null(found.minimized_steps)},
           {"shrinks_to", or_null(found.shrinks_to)},
-          {"log", file(found.folder.log(), true)},
+          {"log", file(found.folder.log())},
           {"replay", or_null(found.replay_command(base))}};
 }
 
@@ -117,7 +115,7 @@ Json json_of(const LineCoverage& coverage) {
 Json json_of(const Summary& summary, const fs::path& base) {
   Json json{{"verdict", repro::name_of(summary.verdict())}};
   json.update(run_json(summary.runs.empty() ? RunRecord{} : summary.runs.back()));
-  json["state"] = state_names[static_cast<std::size_t>(summary.state)];
+  json["state"] = name_of(summary.state);
   if (!summary.runs.empty()) json["started"] = summary.runs.front().started;
   json["seconds"] = rounded_seconds(summary.elapsed().count());
   json["findings"] =

@@ -42,13 +42,11 @@ Html findings_section(const Summary& summary, const Build& build) {
   }
   return markup(
       "<h2>Findings</h2><ol>{}</ol><p>Each is a scenario: a small program, run on the collector "
-      "and "
-      "on an independent model of the heap. To repeat one, check out the source named above and "
-      "run "
-      "<code>ci/build</code>, which puts the tools in <code>build/bin/</code>. Without the "
-      "campaign's "
-      "folder, save the listing to a file and replay that. <code>docs/scenarios.md</code> explains "
-      "the steps, and <code>docs/oracle.md</code> the checks.</p>{}",
+      "and on an independent model of the heap. To repeat one, check out the source named above "
+      "and run <code>ci/build</code>, which puts the tools in <code>build/bin/</code>. Without the "
+      "campaign's folder, save the listing to a file and replay that. "
+      "<code>docs/scenarios.md</code> explains the steps, and <code>docs/oracle.md</code> the "
+      "checks.</p>{}",
       index, sections);
 }
 
@@ -61,8 +59,7 @@ Html lanes_section(const Summary& summary) {
   for (const LaneSummary& lane : summary.lanes()) {
     const std::optional<std::string_view> shortfall = lane.shortfall();
     Html cells = markup(R"(<td><b>{}</b><br><span class="quiet">{}</span></td><td>{}</td>)",
-                        name_of(lane.lane), info_of(lane.lane).subject,
-                        canary_names[static_cast<std::size_t>(lane.canary)]);
+                        name_of(lane.lane), info_of(lane.lane).subject, name_of(lane.canary));
     cells += shortfall ? markup(R"(<td class="vacuous">no: it {}</td>)", *shortfall)
                        : markup(R"(<td class="pass">yes</td>)");
     for (const TallyColumn& column : tally_columns) {
@@ -152,8 +149,7 @@ Html runs_section(const Summary& summary) {
   Html rows;
   for (const RunRecord& run : summary.runs) {
     rows += markup("<tr><td>{}</td><td>{}</td><td>{}</td><td>{}</td><td>{}</td></tr>", run.started,
-                   in_words(run.elapsed), state_names[static_cast<std::size_t>(run.state)],
-                   run.jobs, run.seed);
+                   in_words(run.elapsed), name_of(run.state), run.jobs, run.seed);
   }
   return markup(
       "<h2>Runs</h2>{}",

@@ -43,7 +43,7 @@ std::string describe_lanes(const Summary& summary) {
   rows[0].emplace_back("canary");
   for (const LaneSummary& lane : summary.lanes()) {
     rows.push_back(row_of(name_of(lane.lane), lane.tally));
-    rows.back().emplace_back(canary_names[static_cast<std::size_t>(lane.canary)]);
+    rows.back().emplace_back(name_of(lane.canary));
   }
   if (summary.lanes().size() > 1) rows.push_back(row_of("total", summary.total()));
   const std::string absent = absent_lanes(summary);
