@@ -51,6 +51,10 @@ repro::Finding finding_in(std::string_view log, const Death& death) {
   return finding_signed("unexplained", {"the campaign was killed before it read the worker's log"});
 }
 
+bool was_stopped(const repro::Run& run) {
+  return run.signature() == repro::hang_signature || run.signature() == repro::memory_signature;
+}
+
 bool is_more_telling(const Case& fresh, const Case& unconfirmed) {
   return fresh.confirmed || (fresh.original_steps && !unconfirmed.original_steps);
 }
@@ -102,12 +106,8 @@ Triage::Failure Triage::diagnose(const Death& death) {
     // that the other lanes give it. But it may well be too big to finish in time.
     Case on_fibers = found;
     on_fibers.flavour = Flavour::checked;
-    if (const std::optional<repro::Run> run = provoke(*file, on_fibers)) {
-      Failure failure = failure_in(*run, *file, on_fibers);
-      const std::string& signature = failure.found.signature();
-      if (signature != repro::hang_signature && signature != repro::memory_signature)
-        return failure;
-    }
+    const std::optional<repro::Run> run = provoke(*file, on_fibers);
+    if (run && !was_stopped(*run)) return failure_in(*run, *file, on_fibers);
   }
   return replay ? failure_in(*replay, *file, found) : diagnose_unreplayable(death, found);
 }
@@ -143,14 +143,13 @@ void Triage::minimize_cases(const OnProgress& on_progress) {
 void Triage::minimize(Case& found, const OnProgress& on_progress) {
   const repro::ScenarioFile input = repro::load_scenario(found.scenario().value_or(""));
   const std::optional<repro::Run> replay = provoke(input, found);
-  if (!replay ||
-      replay->outcome.finding.value_or(repro::Finding{}).signature != found.signature()) {
+  if (!replay || replay->signature() != found.signature()) {
     // A race may show when it is next seen. Or another build found this, and it is no more.
     if (!repro::runs_on_fibers(found.flavour)) tried_to_minimize_.erase(found.signature());
     return;
   }
 
-  repro::MinimizeOptions options{
+  const repro::MinimizeOptions options{
       .flavour = found.flavour,
       .time_limit = hang_limit(found.lane),
       .deadline = Clock::now() + minimize_limit,
@@ -168,13 +167,17 @@ void Triage::minimize(Case& found, const OnProgress& on_progress) {
   store(failure);
   found = failure.found;
 
-  // So little is left that it can hardly slip into another bug, only into this one's plainest form.
+  found.shrinks_to = plainest_signature(small, options);
+  store_case(site_.folder, found);
+}
+
+// So little is left that it can hardly slip into another bug, only into this one's plainest form.
+std::string Triage::plainest_signature(const repro::Minimized& small,
+                                       repro::MinimizeOptions options) {
   options.likeness = repro::Likeness::any_failure;
   options.deadline = Clock::now() + loose_minimize_limit;
   const repro::Minimized start = as_failing_cycle(small, options);
-  const repro::Minimized plainest = repro::minimize(launcher_, start.scenario, start.run, options);
-  found.shrinks_to = plainest.run.outcome.finding.value_or(found.finding).signature;
-  store_case(site_.folder, found);
+  return repro::minimize(launcher_, start.scenario, start.run, options).run.signature();
 }
 
 // What a walk or a read trips over, a collection in its place often does too.

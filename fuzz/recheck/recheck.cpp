@@ -23,10 +23,6 @@ void count_run(Tally& tally, const repro::Outcome& outcome) {
   tally += {.scenarios = 1, .exercise = outcome.exercise, .probes = outcome.probes};
 }
 
-std::string signature_in(const repro::Run& run) {
-  return run.outcome.finding.value_or(repro::Finding{}).signature;
-}
-
 constexpr const char* never_replayed = "it passes, but it never did fail on replay";
 
 // A tight limit is kept only for what it may have caused.
@@ -78,6 +74,21 @@ void judge_clean_runs(CaseRecheck& result, const repro::Scenario& scenario) {
   }
 }
 
+// Saves the scenario under the schedule that failed, so that it can be replayed.
+void judge_failed_schedule(CaseRecheck& result, const repro::Scenario& rescheduled,
+                           const std::string& signature) {
+  result.status = Status::failing;
+  result.explanation = fmt::format("it passes as stored, but fresh schedule {} fails with {}",
+                                   result.schedules + 1, signature);
+  const std::filesystem::path file = result.found.folder.rechecked();
+  try {
+    repro::save_scenario(file, rescheduled, signature);
+    result.replay = repro::replay_command(file.string(), result.found.flavour);
+  } catch (const std::runtime_error& error) {
+    result.explanation += fmt::format(" ({})", error.what());  // the status does not rest on it
+  }
+}
+
 // `files` are the case's inputs, the smallest first. That one gets the fresh schedules.
 CaseRecheck recheck_scenarios(const Case& found, const std::vector<std::filesystem::path>& files,
                               const Build& build, const RecheckOptions& options) {
@@ -93,9 +104,8 @@ CaseRecheck recheck_scenarios(const Case& found, const std::vector<std::filesyst
     if (is_smallest) count_run(result.tally, run.outcome);  // only it can meet its `require` lines
     if (!run.outcome.finding) continue;
     result.status = Status::failing;
-    result.explanation =
-        fmt::format("{} fails with {}", is_smallest ? "as stored, it" : "its original input",
-                    signature_in(run));
+    result.explanation = fmt::format(
+        "{} fails with {}", is_smallest ? "as stored, it" : "its original input", run.signature());
     result.replay = found.command_to_replay(file.string());
     return result;
   }
@@ -105,21 +115,11 @@ CaseRecheck recheck_scenarios(const Case& found, const std::vector<std::filesyst
       launcher.launch_series(scenario, options.seed, options.schedules, launch);
   for (const repro::Outcome& outcome : series.clean) count_run(result.tally, outcome);
   result.schedules = series.clean.size();
-  if (!series.failure) {
+  if (series.failure) {
+    judge_failed_schedule(result, repro::rescheduled(scenario, options.seed + result.schedules),
+                          series.failure->signature());
+  } else {
     judge_clean_runs(result, scenario);
-    return result;
-  }
-
-  const std::string signature = signature_in(*series.failure);
-  result.status = Status::failing;
-  result.explanation = fmt::format("it passes as stored, but fresh schedule {} fails with {}",
-                                   result.schedules + 1, signature);
-  try {
-    repro::save_scenario(found.folder.rechecked(),
-                         repro::rescheduled(scenario, options.seed + result.schedules), signature);
-    result.replay = repro::replay_command(found.folder.rechecked().string(), found.flavour);
-  } catch (const std::runtime_error& error) {
-    result.explanation += fmt::format(" ({})", error.what());  // the status does not rest on it
   }
   return result;
 }

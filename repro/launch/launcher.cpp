@@ -118,7 +118,7 @@ Series Launcher::launch_series(const Scenario& scenario, std::uint64_t first_see
     if (!last.outcome.finding) continue;
     // Only a process's first run has had the whole of the time limit. A tight limit on memory is
     // likewise used up by what ASan keeps of earlier runs.
-    const std::string& signature = last.outcome.finding->signature;
+    const std::string signature = last.signature();
     const bool is_tight = supervision_.memory_limit_bytes < default_memory_limit_bytes;
     const bool cut_short =
         series.clean.size() > done &&

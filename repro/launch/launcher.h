@@ -58,6 +58,9 @@ struct Run {
   Outcome outcome;
   std::string log;           // the runner's stderr, with its stacks symbolised
   std::string heap_graph{};  // for Graphviz; empty unless the cycle that was asked for came
+
+  // Of its finding. Empty if it has none.
+  std::string signature() const { return outcome.finding ? outcome.finding->signature : ""; }
 };
 
 // Runs of one scenario under the schedules that reschedule.h makes from consecutive seeds.

@@ -66,18 +66,14 @@ class Trials {
   }
 
   const Minimized& last() const { return last_; }
-  std::string_view signature() const { return signature_of(last_.run); }
+  std::string signature() const { return last_.run.signature(); }
 
  private:
-  static std::string_view signature_of(const Run& run) {
-    return run.outcome.finding ? run.outcome.finding->signature : std::string_view();
-  }
-
   bool is_alike(const Run& run) const {
-    if (signature_of(run) == signature()) return true;
+    if (run.signature() == signature()) return true;
     // A candidate gets too little time to be called a hang on the strength of one run.
     return options_.likeness == Likeness::any_failure && run.outcome.finding &&
-           signature_of(run) != hang_signature;
+           run.signature() != hang_signature;
   }
 
   bool is_out_of_time() const { return std::chrono::steady_clock::now() >= options_.deadline; }

@@ -25,8 +25,7 @@ class Campaign : public FuzzTool {
 
   std::string signature_on_replay(const std::string& path) const {
     repro::Launcher launcher(build / "libexec" / "midden", {.environment = {"FLAW=" + flaw}});
-    const repro::Run replay = launcher.launch(repro::load_scenario(path).text);
-    return replay.outcome.finding.value_or(repro::Finding{}).signature;
+    return launcher.launch(repro::load_scenario(path).text).signature();
   }
 };
 
