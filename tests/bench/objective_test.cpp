@@ -3,7 +3,6 @@
 #include <fstream>
 
 #include "tests/bench/support.h"
-#include "tests/fuzz/scratch_folder.h"
 
 namespace midden::bench::tests {
 namespace {
@@ -48,7 +47,7 @@ TEST(ObjectiveFile, NoKeyIsIgnored) {
 }
 
 TEST(ObjectiveFile, IsExplainedAlikeHoweverItWasSaved) {
-  const fuzz::ScratchFolder scratch;
+  const ScratchFolder scratch;
   Json objective = sample_objective();
   objective["checks"][0]["rows"] = {"retain", "deeplist"};
   objective["checks"][0]["metrics"] = {"first_pause_ms"};

@@ -7,7 +7,6 @@
 #include "gc/bench/driver/peer.h"
 #include "gc/bench/driver/worker.h"
 #include "tests/bench/support.h"
-#include "tests/fuzz/scratch_folder.h"
 
 namespace midden::bench::tests {
 namespace {
@@ -53,7 +52,7 @@ END
     return bench(arguments, scratch.path(), environment, tool);
   }
 
-  fuzz::ScratchFolder scratch;
+  ScratchFolder scratch;
   std::filesystem::path tool = scratch.path() / "bin" / "midden-bench";
   std::filesystem::path libexec = scratch.path() / "libexec" / "midden";
   std::filesystem::path log = scratch.path() / "log";
@@ -116,9 +115,7 @@ TEST_F(PeersCommand, InterleavesTheRunsAfterAWarmUp) {
   uninstall("peer-boehm");
   peers({"ring"});
   const std::string there_and_back = "bench-worker\npeer-mimalloc\npeer-mimalloc\nbench-worker\n";
-  std::string runs;
-  std::getline(std::ifstream(log), runs, '\0');
-  EXPECT_EQ(runs, there_and_back + there_and_back);
+  EXPECT_EQ(read_file(log), there_and_back + there_and_back);
 }
 
 TEST_F(PeersCommand, FailsOnAWrongChecksumOrACrashAndGoesOn) {
@@ -156,8 +153,7 @@ TEST_F(PeersCommand, PlotsTheFigures) {
   install("peer-boehm", "wall=4321");
   const Answer answer = peers({"trees", "--plot", "peers.svg"});
   EXPECT_EQ(answer.status, passed) << answer.errors;
-  std::string svg;
-  std::getline(std::ifstream(scratch.path() / "peers.svg"), svg, '\0');
+  const std::string svg = read_file(scratch.path() / "peers.svg");
   for (const char* const part :
        {">trees<", ">Java G1<", "mimalloc (missing)", ">4321<", "</svg>"}) {
     EXPECT_TRUE(says(svg, part));

@@ -1,7 +1,6 @@
 // The ratchet, on the real collector.
 
 #include "tests/bench/support.h"
-#include "tests/fuzz/scratch_folder.h"
 
 namespace midden::bench::tests {
 namespace {
@@ -27,7 +26,7 @@ class Ratchet : public testing::Test {
     write_json(file, pins);
   }
 
-  fuzz::ScratchFolder scratch;
+  ScratchFolder scratch;
   std::filesystem::path file = scratch.path() / "pins.json";
 };
 

@@ -8,7 +8,6 @@
 #include <fstream>
 
 #include "tests/bench/support.h"
-#include "tests/fuzz/scratch_folder.h"
 
 namespace midden::bench::tests {
 
@@ -85,7 +84,7 @@ END
     return output_of({"git", arguments, {"GIT_CONFIG_GLOBAL=/dev/null"}}, "git failed");
   }
 
-  fuzz::ScratchFolder scratch;
+  ScratchFolder scratch;
   std::filesystem::path root = scratch.path() / "project";
   std::filesystem::path log = scratch.path() / "log";
 

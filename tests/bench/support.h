@@ -9,15 +9,16 @@
 
 #include "gc/bench/driver/json_file.h"
 #include "gc/bench/driver/tool.h"
+#include "tests/support/scratch_folder.h"
+#include "tests/support/text.h"
 
 namespace midden::bench::tests {
 
-enum Status : int { passed = 0, failed = 1, refused = 2, vacuous = 3 };
+using test::read_file;
+using test::says;
+using test::ScratchFolder;
 
-inline testing::AssertionResult says(const std::string& text, std::string_view part) {
-  if (text.find(part) != std::string::npos) return testing::AssertionSuccess();
-  return testing::AssertionFailure() << "no '" << part << "' in:\n" << text;
-}
+enum Status : int { passed = 0, failed = 1, refused = 2, vacuous = 3 };
 
 struct Answer {
   int status;

@@ -55,7 +55,7 @@ TEST_F(Campaign, StoresAFindingThatReplaysAsFoundAndMinimised) {
   EXPECT_EQ(finding["minimized_steps"], 2);
   EXPECT_EQ(signature_on_replay(finding["original"]), "lost-object minor");
   EXPECT_EQ(signature_on_replay(finding["minimized"]), "lost-object minor");
-  EXPECT_TRUE(says(read_if_present(finding["log"].get<std::string>()).value_or(""), "FAIL lost-"));
+  EXPECT_TRUE(says(read_file(finding["log"].get<std::string>()), "FAIL lost-"));
 
   const std::string name = finding["name"];
   EXPECT_EQ(json_in(out / "findings" / name / "finding.json")["replay"],

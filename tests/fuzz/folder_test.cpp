@@ -30,7 +30,7 @@ TEST_F(OldFolder, ReportsAllThatItsOwnRecordSays) {
     if (key.ends_with("collections_per_core_second")) continue;  // it follows from rounded seconds
     EXPECT_EQ(reported.at(key), is_path ? json(out / value.get<std::string>()) : value) << key;
   }
-  EXPECT_TRUE(says(read_if_present(out / "report.html").value_or(""), "data:image/svg+xml"));
+  EXPECT_TRUE(says(read_file(out / "report.html"), "data:image/svg+xml"));
 }
 
 TEST_F(OldFolder, IsResumedWithItsCountsAndItsFinding) {

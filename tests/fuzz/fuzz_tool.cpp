@@ -9,13 +9,7 @@ namespace midden::fuzz {
 namespace fs = std::filesystem;
 using nlohmann::json;
 
-testing::AssertionResult says(std::string_view text, std::string_view part) {
-  return testing::AssertionResult(text.find(part) != std::string_view::npos)
-         << "looked for \"" << part << "\" in:\n"
-         << text;
-}
-
-json json_in(const fs::path& file) { return json::parse(read_if_present(file).value_or("")); }
+json json_in(const fs::path& file) { return json::parse(read_file(file)); }
 
 bool any_process_mentions(const fs::path& folder) {
   return std::ranges::any_of(fs::directory_iterator("/proc"), [&](const fs::path& process) {

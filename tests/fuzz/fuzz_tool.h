@@ -13,15 +13,19 @@
 
 #include "fuzz/folder/files.h"
 #include "repro/launch/process.h"
-#include "tests/fuzz/scratch_folder.h"
+#include "tests/support/scratch_folder.h"
+#include "tests/support/text.h"
 
 namespace midden::fuzz {
+
+using test::read_file;
+using test::says;
+using test::ScratchFolder;
 
 using Arguments = std::vector<std::string>;
 
 inline constexpr std::chrono::minutes patience{9};
 
-testing::AssertionResult says(std::string_view text, std::string_view part);
 nlohmann::json json_in(const std::filesystem::path& file);
 bool any_process_mentions(const std::filesystem::path& folder);
 

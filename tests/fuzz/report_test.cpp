@@ -13,7 +13,7 @@ class Report : public FuzzTool {
  protected:
   Report() { adopt_first_release_folder(); }
 
-  std::string page() const { return read_if_present(out / "report.html").value_or(""); }
+  std::string page() const { return read_file(out / "report.html"); }
 
   std::filesystem::path finding = out / "findings" / "lost-object-5901f4dc";
 };

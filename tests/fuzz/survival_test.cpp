@@ -115,7 +115,7 @@ TEST_F(Survival, ItGoesOnWhenItsTerminalHangsUp) {
   while (is_running() && recorded_scenarios() == at_hangup) ::usleep(10'000);
   ASSERT_TRUE(is_running());
 
-  ::kill(std::stoi(read_if_present(id_file).value_or("")), SIGTERM);
+  ::kill(std::stoi(read_file(id_file)), SIGTERM);
   while (is_running()) ::usleep(10'000);
   EXPECT_TRUE(exists(out / "report.html"));
 }

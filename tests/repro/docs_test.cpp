@@ -13,7 +13,7 @@ namespace {
 std::string reference() { return read_file(MIDDEN_DOCS_DIR "/scenarios.md"); }
 
 testing::AssertionResult is_listed(const std::string& text) {
-  return testing::AssertionResult(static_cast<bool>(contains(reference(), text)))
+  return testing::AssertionResult(static_cast<bool>(says(reference(), text)))
          << "docs/scenarios.md lacks " << text;
 }
 

@@ -17,19 +17,19 @@ TEST_F(GraphCommand, PrintsTheHeapOfTheLastCycleOrOfAnother) {
   EXPECT_EQ(last.status, 0) << last.err;
   for (const char* const part :
        {"minor #2", "r0", "old, array of 300)", "slot 299", "young, leaf"}) {
-    EXPECT_TRUE(contains(last.out, part));
+    EXPECT_TRUE(says(last.out, part));
   }
   const ToolResult first = repro({"graph", "case.scn", "--cycle", "1", "--json"});
   const std::string dot = nlohmann::json::parse(first.out)["dot"];
-  EXPECT_TRUE(contains(dot, "major #1"));
-  EXPECT_FALSE(contains(dot, "leaf"));
+  EXPECT_TRUE(says(dot, "major #1"));
+  EXPECT_FALSE(says(dot, "leaf"));
 }
 
 TEST_F(GraphCommand, DrawsAFewObjectsOfABigHeapInAPicture) {
   write_scenario("case.scn", "alloc r0 array 500\nfill r0 500 pair\nmajor\n");
   EXPECT_EQ(repro({"graph", "case.scn", "-o", "heap.svg"}).status, 0);
-  EXPECT_TRUE(contains(read_file("heap.svg"), "<svg"));
-  EXPECT_TRUE(contains(read_file("heap.svg"), "32 of its 501 objects"));
+  EXPECT_TRUE(says(read_file("heap.svg"), "<svg"));
+  EXPECT_TRUE(says(read_file("heap.svg"), "32 of its 501 objects"));
 }
 
 TEST_F(GraphCommand, IsVacuousWithoutACycleAndRefusesAnUnknownFormat) {
@@ -50,7 +50,7 @@ TEST(HeapGraph, MarksTheEdgeThatAFindingNamesAmongHundreds) {
                   "drop r1\nminor\n"),
       {.drawn_cycle = last_cycle});
   EXPECT_EQ(run.outcome.finding.value_or(Finding{}).invariant, "lost-object");
-  EXPECT_TRUE(contains(run.heap_graph, R"(label="slot 299" color=)"));
+  EXPECT_TRUE(says(run.heap_graph, R"(label="slot 299" color=)"));
 }
 
 }  // namespace

@@ -24,8 +24,8 @@ TEST_F(MinimizeCommand, WritesASmallFileBesideItsInput) {
   write_scenario("case.scn", padded(Mishap::lost_object));
   const ToolResult result = fake_repro({"minimize", "case.scn"});
   EXPECT_EQ(result.status, 0);
-  EXPECT_TRUE(contains(result.out, "from 7 steps to 2"));
-  EXPECT_TRUE(contains(result.out, "FAIL lost-object  (case.min.scn:5, major #2)"));
+  EXPECT_TRUE(says(result.out, "from 7 steps to 2"));
+  EXPECT_TRUE(says(result.out, "FAIL lost-object  (case.min.scn:5, major #2)"));
   EXPECT_EQ(read_file("case.min.scn"), minimal(Mishap::lost_object, "lost-object major"));
   EXPECT_EQ(read_file("case.scn"), with_version(padded(Mishap::lost_object)));
   EXPECT_EQ(fake_repro({"replay", "case.min.scn"}).status, 1);
@@ -35,8 +35,8 @@ TEST_F(MinimizeCommand, KeepsToTheFirstSignature) {
   write_scenario("case.scn",
                  "minor\n" + step_for(Mishap::failed_check) + step_for(Mishap::use_after_free));
   EXPECT_EQ(fake_repro({"minimize", "case.scn", "--release", "-o", "out.scn"}).status, 0);
-  EXPECT_TRUE(contains(read_file("out.scn"),
-                       "require major minor\nminor\n" + step_for(Mishap::failed_check)));
+  EXPECT_TRUE(
+      says(read_file("out.scn"), "require major minor\nminor\n" + step_for(Mishap::failed_check)));
 }
 
 TEST_F(MinimizeCommand, MinimisesALeak) {
@@ -59,14 +59,14 @@ TEST_F(MinimizeCommand, MinimisesARaceAndReportsInJson) {
   EXPECT_TRUE(result.out.starts_with(R"({"verdict":"pass","flavour":"tsan","file":"case.scn",)"
                                      R"("out":"case.min.scn","steps_before":7,"steps_after":2,)"))
       << result.out;
-  EXPECT_TRUE(contains(result.out, R"("midden-repro replay case.min.scn --real-threads"}})"));
+  EXPECT_TRUE(says(result.out, R"("midden-repro replay case.min.scn --real-threads"}})"));
 }
 
 TEST_F(MinimizeCommand, IsVacuousIfTheScenarioDoesNotFail) {
   write_scenario("case.scn", "minor\n");
   const ToolResult result = repro({"minimize", "case.scn"});
   EXPECT_EQ(result.status, 3);
-  EXPECT_TRUE(contains(result.out, "nothing to minimise"));
+  EXPECT_TRUE(says(result.out, "nothing to minimise"));
   EXPECT_FALSE(std::filesystem::exists("case.min.scn"));
 }
 

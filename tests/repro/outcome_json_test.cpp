@@ -20,7 +20,7 @@ TEST(OutcomeJson, KeepsEveryField) {
 
   const std::string text = print_outcome(sent);
   const Outcome got = parse_outcome(text).value_or(Outcome{});
-  EXPECT_FALSE(contains(text, "\n"));
+  EXPECT_FALSE(says(text, "\n"));
   EXPECT_EQ(print_outcome(got), text);
   EXPECT_EQ(got.digest, sent.digest);
   EXPECT_EQ(got.probes, sent.probes);

@@ -19,7 +19,7 @@ Command shell(std::string script) {
 void await_end_of(const std::string& id) {
   const auto is_running = [&] {
     const std::string status = read_file("/proc/" + id + "/stat");
-    return !status.empty() && !contains(status, ") Z ");
+    return !status.empty() && !says(status, ") Z ");
   };
   for (int i = 0; i < 6000 && is_running(); ++i) std::this_thread::sleep_for(10ms);
   EXPECT_FALSE(is_running());

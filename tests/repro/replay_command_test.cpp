@@ -67,9 +67,9 @@ TEST_F(ReplayCommand, ShowsACrashBrieflyAndItsWholeLogOnRequest) {
   write_scenario("case.scn", "minor\n" + step_for(Mishap::use_after_free));
   const ToolResult result = fake_repro({"replay", "case.scn", "--log"});
   EXPECT_EQ(result.status, 1);
-  EXPECT_TRUE(contains(result.out, "FAIL heap-use-after-free  (case.scn:3, major #2)\n"));
-  EXPECT_TRUE(contains(result.out, "fake::read_freed  gc/src/mishaps.cpp:"));
-  EXPECT_TRUE(contains(result.err, "Shadow bytes around"));
+  EXPECT_TRUE(says(result.out, "FAIL heap-use-after-free  (case.scn:3, major #2)\n"));
+  EXPECT_TRUE(says(result.out, "fake::read_freed  gc/src/mishaps.cpp:"));
+  EXPECT_TRUE(says(result.err, "Shadow bytes around"));
 }
 
 TEST_F(ReplayCommand, IsVacuousIfARequirementIsUnmet) {
@@ -87,7 +87,7 @@ TEST_F(ReplayCommand, IsVacuousIfNothingWasCollected) {
     write_scenario("case.scn", body);
     const ToolResult result = repro({"replay", "case.scn"});
     EXPECT_EQ(result.status, 3);
-    EXPECT_TRUE(contains(result.out, "nothing was collected"));
+    EXPECT_TRUE(says(result.out, "nothing was collected"));
   }
 }
 
@@ -97,7 +97,7 @@ TEST_F(ReplayCommand, SaysThatRealThreadsIgnoreFaults) {
   EXPECT_EQ(repro({"replay", "case.scn"}).status, 0);
   const ToolResult result = repro({"replay", "case.scn", "--release"});
   EXPECT_EQ(result.status, 3);
-  EXPECT_TRUE(contains(result.out, "real threads ignore the scenario's faults"));
+  EXPECT_TRUE(says(result.out, "real threads ignore the scenario's faults"));
 }
 
 TEST_F(ReplayCommand, GivesTheWorstVerdictOfSeveralFiles) {
@@ -130,7 +130,7 @@ TEST_F(ReplayCommand, RefusesBadInputBeforeRunningAnything) {
     const ToolResult result = repro({"replay", "good.scn", file});
     EXPECT_EQ(result.status, 2);
     EXPECT_EQ(result.out, "");
-    EXPECT_TRUE(contains(result.err, message));
+    EXPECT_TRUE(says(result.err, message));
   }
 }
 
@@ -156,7 +156,7 @@ TEST_F(ReplayCommand, RefusesBadUsage) {
   }
   const ToolResult help = repro({"replay", "--help"});
   EXPECT_EQ(help.status, 0);
-  EXPECT_TRUE(contains(help.out, "Examples:"));
+  EXPECT_TRUE(says(help.out, "Examples:"));
 }
 
 TEST_F(ReplayCommand, ReplaysAFileFromAnotherEditorLikeACleanOne) {
@@ -190,20 +190,20 @@ TEST_F(ReplayCommand, RepeatNoticesADigestThatChangesOnFibers) {
   write_scenario("case.scn", "minor\n" + step_for(Mishap::changing_digest));
   const ToolResult result = fake_repro({"replay", "case.scn", "--repeat", "3"});
   EXPECT_EQ(result.status, 1);
-  EXPECT_TRUE(contains(result.out, "FAIL unrepeatable"));
+  EXPECT_TRUE(says(result.out, "FAIL unrepeatable"));
   EXPECT_EQ(fake_repro({"replay", "case.scn", "--repeat", "3", "--release"}).status, 0);
 }
 
 TEST_F(ReplayCommand, TracesStepsCyclesAndSwitches) {
   write_scenario("case.scn", "thread\nalloc r0 pair\nyield\nthread\n# collect\nMinor\n");
   const ToolResult result = repro({"replay", "case.scn", "--trace"});
-  EXPECT_TRUE(contains(result.out,
-                       "thread 0  line 3: alloc r0 pair\n"
-                       "thread 0  line 4: yield\n"
-                       "thread 0    switch to thread 1\n"
-                       "thread 1  line 7: minor\n"));
-  EXPECT_TRUE(contains(result.out, "thread 1    minor #1\n"));
-  EXPECT_TRUE(contains(result.out, "\nPASS case.scn"));
+  EXPECT_TRUE(says(result.out,
+                   "thread 0  line 3: alloc r0 pair\n"
+                   "thread 0  line 4: yield\n"
+                   "thread 0    switch to thread 1\n"
+                   "thread 1  line 7: minor\n"));
+  EXPECT_TRUE(says(result.out, "thread 1    minor #1\n"));
+  EXPECT_TRUE(says(result.out, "\nPASS case.scn"));
 }
 
 TEST_F(ReplayCommand, JsonIsAloneOnStdoutAndListsEveryProbe) {
@@ -215,7 +215,7 @@ TEST_F(ReplayCommand, JsonIsAloneOnStdoutAndListsEveryProbe) {
   EXPECT_EQ(json.at("probes").size(), probe_table.size());
   EXPECT_EQ(json.at("probes").at("minor"), 1);
   EXPECT_EQ(json.at("probes").at("id_race"), 0);
-  EXPECT_TRUE(contains(result.err, "line 3: alloc r0 pair"));
+  EXPECT_TRUE(says(result.err, "line 3: alloc r0 pair"));
 }
 
 TEST_F(ReplayCommand, JsonPlacesAFinding) {
@@ -244,7 +244,7 @@ TEST_F(ReplayCommand, FailEachSavesTheVariantThatFails) {
                                  step_for(Mishap::lost_object_under_fault));
   const ToolResult result = fake_repro({"replay", "case.scn", "--fail-each"});
   EXPECT_EQ(result.status, 1);
-  EXPECT_TRUE(contains(result.out, "(case.scratch-2-onward.scn:7, major #2)"));
+  EXPECT_TRUE(says(result.out, "(case.scratch-2-onward.scn:7, major #2)"));
   EXPECT_EQ(fake_repro({"replay", "case.scratch-2-onward.scn"}).status, 1);
 }
 
@@ -252,7 +252,7 @@ TEST_F(ReplayCommand, FailEachIsVacuousIfNoFaultFires) {
   write_scenario("case.scn", "alloc r0 leaf\nminor\n");
   const ToolResult result = fake_repro({"replay", "case.scn", "--fail-each"});
   EXPECT_EQ(result.status, 3);
-  EXPECT_TRUE(contains(result.out, "no fault fired"));
+  EXPECT_TRUE(says(result.out, "no fault fired"));
 }
 
 TEST_F(ReplayCommand, GdbStopsAtALineAndAtACycle) {

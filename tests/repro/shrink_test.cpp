@@ -149,8 +149,8 @@ TEST(Shrink, TurnsALuckySeedIntoOnePreemption) {
   const Scenario result = shrunk(lucky_race, races);
   EXPECT_EQ(result.schedule, Schedule{});
   EXPECT_EQ(step_count(result), 2);
-  EXPECT_TRUE(contains(print_scenario(result), "  walk @3\n"));
-  EXPECT_TRUE(contains(print_scenario(result), "  poll\n"));
+  EXPECT_TRUE(says(print_scenario(result), "  walk @3\n"));
+  EXPECT_TRUE(says(print_scenario(result), "  poll\n"));
 }
 
 TEST(Shrink, InventsNoScheduleForRealThreads) {

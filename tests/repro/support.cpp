@@ -1,8 +1,6 @@
 #include "tests/repro/support.h"
 
-#include <cstdlib>
 #include <fstream>
-#include <sstream>
 #include <utility>
 
 #include "repro/launch/process.h"
@@ -25,11 +23,6 @@ std::ostream& operator<<(std::ostream& stream, const Scenario& scenario) {
   return stream << '\n' << print_scenario(scenario);
 }
 
-testing::AssertionResult contains(std::string_view text, std::string_view part) {
-  const bool found = text.find(part) != std::string_view::npos;
-  return testing::AssertionResult(found) << "looked for \"" << part << "\" in:\n" << text;
-}
-
 std::string with_version(std::string_view body) {
   return "midden-scenario 1\n" + std::string(body);
 }
@@ -42,25 +35,6 @@ Scenario scenario_of(std::string_view body) {
 
 std::string step_for(fake::Mishap mishap) {
   return print_step({.op = Op::oversize, .count = static_cast<std::uint32_t>(mishap)}) + "\n";
-}
-
-std::string read_file(const fs::path& path) {
-  std::ostringstream text;
-  text << std::ifstream(path, std::ios::binary).rdbuf();
-  return text.str();
-}
-
-void ToolTest::SetUp() {
-  std::string pattern = fs::temp_directory_path() / "midden-repro-XXXXXX";
-  previous_ = fs::current_path();
-  ASSERT_NE(mkdtemp(pattern.data()), nullptr);
-  directory_ = pattern;
-  fs::current_path(directory_);
-}
-
-void ToolTest::TearDown() {
-  fs::current_path(previous_);
-  fs::remove_all(directory_);
 }
 
 void ToolTest::write_file(const fs::path& path, std::string_view text) {

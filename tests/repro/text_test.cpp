@@ -130,7 +130,7 @@ TEST(Text, RefusesAnUnknownVersionOrEncoding) {
             "2: expected 'midden-scenario 1' before anything else, found 'minor'");
   EXPECT_EQ(error_in("midden-scenario 2 deluxe\nnovelty"),
             "1: this is format version 2, and this Midden reads up to version 1");
-  EXPECT_TRUE(contains(error_in("\xff\xfem"), "found UTF-16"));
+  EXPECT_TRUE(says(error_in("\xff\xfem"), "found UTF-16"));
 }
 
 TEST(Text, SaysWhereAndWhatWasExpected) {
@@ -166,7 +166,7 @@ TEST(Text, SaysWhereAndWhatWasExpected) {
   for (const auto& [line, cause] : cases) {
     const std::string error = error_in(with_version("poll\n" + line + "\npoll\n"));
     EXPECT_TRUE(error.starts_with("3: ")) << error;
-    EXPECT_TRUE(contains(error, cause));
+    EXPECT_TRUE(says(error, cause));
   }
 }
 

@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <string>
 
-namespace midden::fuzz {
+namespace midden::test {
 
 // An empty folder that goes when the test does. Its name has a space, as users' folders do.
 class ScratchFolder {
@@ -29,4 +29,4 @@ class ScratchFolder {
   std::filesystem::path path_;
 };
 
-}  // namespace midden::fuzz
+}  // namespace midden::test
