@@ -144,6 +144,12 @@ TEST(Lox, ParsingGoesOnAfterAnError) {
             "[line 2] Error at 'return': Can't return from top-level code.\n");
 }
 
+TEST(Lox, AnErrorClosesTheClassThatItIsIn) {
+  EXPECT_EQ(run_lox("class A { 1;\nprint this;").err,
+            "[line 1] Error at '1': Expect method name.\n"
+            "[line 2] Error at 'this': Can't use 'this' outside of a class.\n");
+}
+
 TEST(Lox, RuntimeErrorsNameTheirLineAndKeepEarlierOutput) {
   for (const auto [source, message] : std::initializer_list<Mistake>{
            {"-nil;", "Operand must be a number."},

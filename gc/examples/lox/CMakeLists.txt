@@ -1,8 +1,9 @@
 # The tests also run it in the checked flavour, where ASan sees any stale pointer.
 foreach(flavour IN LISTS MIDDEN_FLAVOURS)
   add_library(midden_lox_${flavour} STATIC EXCLUDE_FROM_ALL
-    calls.cpp classes.cpp expressions.cpp interner.cpp interpreter.cpp lox.cpp natives.cpp
-    objects.cpp parser.cpp scanner.cpp scopes.cpp statements.cpp table.cpp token_stream.cpp)
+    calls.cpp classes.cpp expression_parser.cpp expressions.cpp interner.cpp interpreter.cpp
+    lox.cpp natives.cpp objects.cpp parser.cpp scanner.cpp scopes.cpp statements.cpp table.cpp
+    token_stream.cpp)
   target_include_directories(midden_lox_${flavour} PUBLIC ..)
   target_link_libraries(midden_lox_${flavour} PUBLIC midden_gc_${flavour})
 endforeach()

@@ -30,9 +30,10 @@ void Scopes::end_block() {
 }
 
 void Scopes::unwind_to(Depth depth) {
+  classes_.resize(depth.classes);
   frames_.resize(depth.functions);
   while (frames_.back().block_starts.size() != depth.blocks) end_block();
-  if (!frames_.back().names.empty()) set_initializing(false);
+  if (!frames_.back().names.empty()) end_initializer();
 }
 
 bool Scopes::is_declared_in_this_block(std::string_view name) const {
@@ -46,7 +47,7 @@ const Local& Scopes::declare(std::string_view name, std::optional<std::size_t> s
   Frame& frame = frames_.back();
   const std::size_t next_slot =
       frame.names.empty() ? first_argument_slot : frame.names.back().local->slot + 1;
-  Local& local = program_.locals.emplace_back(Local{slot.value_or(next_slot)});
+  Local& local = builder_.add_local(slot.value_or(next_slot));
   frame.names.push_back({name, &local});
   frame.function->frame_slots = std::max(frame.function->frame_slots, local.slot + 1);
   return local;
@@ -57,7 +58,7 @@ bool Scopes::is_initializing(std::string_view name) const {
   return found != nullptr && found->initializing;
 }
 
-std::optional<Variable> Scopes::resolve(std::string_view name) {
+Variable Scopes::resolve(std::string_view name) {
   for (std::size_t owner = frames_.size(); owner-- != 0;) {
     const Name* const found = frames_[owner].find(name);
     if (found == nullptr) continue;
@@ -68,7 +69,7 @@ std::optional<Variable> Scopes::resolve(std::string_view name) {
     }
     return variable;
   }
-  return std::nullopt;
+  return builder_.global(name);
 }
 
 }  // namespace lox

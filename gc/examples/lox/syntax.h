@@ -67,8 +67,8 @@ enum class Operator : std::uint8_t {
 namespace expression {
 
 struct Constant {
-  Value value;
-};  // never an object
+  Value value;  // never an object
+};
 struct Text {
   TextId text;
 };

@@ -28,6 +28,22 @@ Token TokenStream::expect_identifier(std::string_view what) {
   return advance();
 }
 
+std::size_t TokenStream::comma_separated(const std::string& items,
+                                         const std::function<void()>& parse_item) {
+  constexpr std::size_t max_items = 255;
+  std::size_t count = 0;
+  for (bool more = !next_.is(")"); more; more = accept(",")) {
+    if (count++ == max_items) report(next_, "Can't have more than 255 " + items + ".");
+    parse_item();
+  }
+  expect(")", "after " + items);
+  return count;
+}
+
+void TokenStream::check_depth() const {
+  if (stack_guard_.is_exceeded()) throw TooDeep{};
+}
+
 void TokenStream::report(const Token& at, std::string_view message) {
   std::string where = " at '" + std::string(at.text) + "'";
   if (at.kind == TokenKind::end) where = " at end";

@@ -2,16 +2,21 @@
 
 #pragma once
 
+#include <cstddef>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "lox/scanner.h"
+#include "lox/stack_guard.h"
 
 namespace lox {
 
 // Abandons a declaration. Its error is already recorded.
 struct SyntaxError {};
+// Abandons the whole parse: recovering would only nest as deeply again.
+struct TooDeep {};
 
 class TokenStream {
  public:
@@ -26,6 +31,11 @@ class TokenStream {
   // `what` ends the message: "Expect ';' after value.", "Expect variable name."
   void expect(std::string_view symbol, std::string_view what);
   Token expect_identifier(std::string_view what);
+  // Up to and including the closing parenthesis. Says how many items there were.
+  std::size_t comma_separated(const std::string& items, const std::function<void()>& parse_item);
+
+  // For each rule that recurses. Throws TooDeep if the stack is running out.
+  void check_depth() const;
 
   void report(const Token& at, std::string_view message);
   [[noreturn]] void fail(const Token& at, std::string_view message);
@@ -36,6 +46,7 @@ class TokenStream {
 
  private:
   Scanner scanner_;
+  StackGuard stack_guard_;
   Token previous_;
   Token next_;
   std::vector<std::string> errors_;
