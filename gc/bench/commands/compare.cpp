@@ -41,8 +41,7 @@ std::vector<Names> swept_settings(const CompareRequest& request) {
   throw std::runtime_error(fmt::format("--sweep: expected NAME=A,B,C, found '{}'", *request.sweep));
 }
 
-std::string change_in(const Estimate& ratio, bool exact) {
-  const double margin = exact ? 0 : least_real_change;
+std::string change_in(const Estimate& ratio, double margin) {
   if (ratio.high < 1 - margin) return "lower";
   return ratio.low > 1 + margin ? "higher" : "none";
 }
@@ -114,7 +113,8 @@ class PriceList {
     std::erase(unpriced_, metric);
     const std::string unit = catalogue_.unit_of(metric);
     const std::string ratio = print_estimate(comparison->ratio, "ratio");
-    const std::string change = change_in(comparison->ratio, catalogue_.is_exact(arm.row, metric));
+    const double margin = catalogue_.is_exact(arm.row, metric) ? 0 : least_real_change;
+    const std::string change = change_in(comparison->ratio, margin);
     table_.push_back({arm.row, arm.label(), metric, print_amount(comparison->baseline, unit),
                       print_amount(comparison->candidate, unit), ratio,
                       change == "none" ? "" : change});

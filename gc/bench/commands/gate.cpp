@@ -9,45 +9,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <stdexcept>
 
 #include "gc/bench/commands/commands.h"
 #include "gc/bench/driver/builder.h"
 #include "gc/bench/driver/evidence.h"
 #include "gc/bench/driver/judgement.h"
+#include "gc/bench/driver/provenance.h"
 
 namespace midden::bench {
 namespace {
 
 namespace fs = std::filesystem;
-
-// Parsed documents are compared, so that a checkout's line ends are no edit.
-void refuse_if_edited(const Repository& repository, const fs::path& file, const Json& objective) {
-  const auto refuse = [&](std::string_view cause) {
-    throw std::runtime_error(fmt::format("refused {}: {}", file.string(), cause));
-  };
-  constexpr const char* remedy = "keep the original, and commit the correction as a new file";
-  const Names commits = repository.commits_that_touch(file);
-  if (commits.empty()) refuse("it is not committed; commit an objective before measuring it");
-  if (commits.size() > 1) {
-    refuse(fmt::format("it was edited by commit {}; {}", short_hash(commits.front()), remedy));
-  }
-  if (parse_json(repository.contents_at(commits.front(), file), file) != objective) {
-    refuse(fmt::format("it was edited since commit {}; {}", short_hash(commits.front()), remedy));
-  }
-}
-
-// Renaming an objective would otherwise give it a fresh history.
-void refuse_if_one_was_withdrawn(const Repository& repository, const fs::path& file,
-                                 const std::string& parent) {
-  for (const std::string& gone : repository.files_deleted_from(file.parent_path(), parent)) {
-    if (fs::exists(repository.root() / gone)) continue;
-    throw std::runtime_error(
-        fmt::format("refused {}: {} was deleted or renamed since the parent; an objective stays, "
-                    "so restore it",
-                    file.string(), gone));
-  }
-}
 
 Names rows_to_run(const GateRequest& request, const Objective& objective, const Worker& tree) {
   Names rows = objective.rows();
@@ -143,14 +115,7 @@ Report gate(const GateRequest& request) {
   const fs::path path = fs::canonical(request.objective);
   const Repository repository(path.parent_path());
   const fs::path file = fs::relative(path, repository.root());
-  if (repository.is_shallow()) {
-    throw std::runtime_error("refused: a shallow clone hides edits; run `git fetch --unshallow`");
-  }
-  refuse_if_edited(repository, file, json);
-  if (!repository.head_descends_from(repository.resolve(objective.parent))) {
-    throw std::runtime_error("refused: HEAD does not descend from the parent, " + objective.parent);
-  }
-  refuse_if_one_was_withdrawn(repository, file, objective.parent);
+  require_provenance(repository, file, json, objective.parent);
 
   const fs::path evidence_folder = file.parent_path() / "evidence";
   const std::optional<std::string> commit = clean_commit(repository, evidence_folder);

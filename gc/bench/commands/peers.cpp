@@ -5,21 +5,14 @@
 #include <list>
 
 #include "gc/bench/commands/commands.h"
-#include "gc/bench/driver/comparison.h"
-#include "gc/bench/driver/objective.h"
 #include "gc/bench/driver/plot.h"
-#include "gc/bench/driver/race.h"
+#include "gc/bench/driver/race_output.h"
 #include "gc/bench/driver/targets.h"
 #include "gc/bench/driver/text.h"
-#include "midden/config.h"
 #include "repro/launch/launcher.h"
 
 namespace midden::bench {
 namespace {
-
-constexpr const char* own_name = "Midden";
-constexpr std::array peer_metrics{wall_metric, "first_pause_ms", "max_pause_ms", "total_pause_ms",
-                                  "peak_rss_bytes"};
 
 Names rows_to_race(const Catalogue& catalogue, const Names& names) {
   const Names known = peer_rows();
@@ -32,77 +25,6 @@ Names rows_to_race(const Catalogue& catalogue, const Names& names) {
   return rows;
 }
 
-// Midden's wall time over the entrant's. Throws if a worker gave none.
-Estimate wall_ratio(const Race& race, const Entrant& entrant) {
-  const Pairing sides{race.midden(), *entrant.series};
-  const auto comparison = compare_on(sides, wall_metric, default_confidence);
-  if (!comparison) throw std::runtime_error("wall time " + explain_unmeasured(sides, wall_metric));
-  return comparison->ratio;
-}
-
-Json json_of_medians(const Series& series) {
-  Json json = {{"checksum", series.samples.front().checksum}};
-  for (const char* const metric : peer_metrics) {
-    const std::optional<double> median = series.median(metric);
-    json[metric] = median ? json_number(*median) : Json();
-  }
-  return json;
-}
-
-Json json_of_race(const Race& race) {
-  Json row = {{"name", race.row()},
-              {"ratio_to_best_peer", nullptr},
-              {"ratio_interval", nullptr},
-              {"best_peer", nullptr},
-              {"midden", json_of_medians(race.midden())},
-              {"peers", Json::array()}};
-  if (const Entrant* const best = race.fastest_of(PeerKind::collecting)) {
-    const Estimate ratio = wall_ratio(race, *best);
-    row["ratio_to_best_peer"] = ratio.value;
-    row["ratio_interval"] = {{"low", ratio.low}, {"high", ratio.high}};
-    row["best_peer"] = {{"name", best->peer->name}, {"variant", best->variant->name}};
-  }
-  for (const Entrant& entrant : race.entrants()) {
-    Json entry = {{"name", entrant.peer->name},
-                  {"variant", entrant.variant->name},
-                  {"environment", entrant.variant->environment},
-                  {"collects", entrant.peer->kind == PeerKind::collecting},
-                  {"fastest_variant", &entrant == race.fastest_of(*entrant.peer)},
-                  {"ratio", json_of(wall_ratio(race, entrant))}};
-    entry.update(json_of_medians(*entrant.series));
-    row["peers"].push_back(entry);
-  }
-  return row;
-}
-
-Names cells_of_medians(Names cells, const Series& series) {
-  for (const char* const metric : peer_metrics) {
-    const std::optional<double> median = series.median(metric);
-    const std::string unit = series.arm.worker->catalogue().unit_of(metric);
-    cells.push_back(median ? print_amount(*median, unit) : "-");
-  }
-  return cells;
-}
-
-// Each peer at its fastest. JSON has the other variants.
-std::string print_race(const Race& race, std::span<const Peer> peers) {
-  Table table{{race.row(), "fastest with"}, cells_of_medians({own_name, ""}, race.midden())};
-  table.front().insert(table.front().end(), peer_metrics.begin(), peer_metrics.end());
-  table.front().emplace_back("Midden's time over it");
-  for (const Peer& peer : peers) {
-    const Entrant* const entrant = race.fastest_of(peer);
-    if (entrant == nullptr) {
-      table.push_back({peer.name, "missing"});
-      continue;
-    }
-    Names cells = cells_of_medians({peer.name, entrant->variant->name}, *entrant->series);
-    cells.push_back(print_estimate(wall_ratio(race, *entrant), "ratio"));
-    if (entrant == race.fastest_of(PeerKind::collecting)) cells.emplace_back("<- the best peer");
-    table.push_back(cells);
-  }
-  return print_table(table) + '\n';
-}
-
 std::string print_targets(const std::vector<Check>& targets) {
   constexpr std::array outcomes{"met", "MISSED", "unproven"};  // by verdict
   Table table;
@@ -113,34 +35,6 @@ std::string print_targets(const std::vector<Check>& targets) {
   return fmt::format("{} of {} targets met; only --check makes them count in the verdict\n{}",
                      std::ranges::count(targets, Verdict::pass, &Check::verdict), targets.size(),
                      print_table(table));
-}
-
-BarPanel panel_of(const char* title, const char* metric, double unit, const std::list<Race>& races,
-                  std::span<const Peer> peers) {
-  BarPanel panel{title};
-  for (const Race& race : races) {
-    BarGroup group{race.row(), {race.midden().median(metric)}};
-    for (const Peer& peer : peers) {
-      const Entrant* const entrant = race.fastest_of(peer);
-      group.heights.push_back(entrant != nullptr ? entrant->series->median(metric) : std::nullopt);
-    }
-    for (std::optional<double>& height : group.heights) {
-      if (height) *height /= unit;
-    }
-    panel.groups.push_back(group);
-  }
-  return panel;
-}
-
-void plot_races(const std::filesystem::path& svg_file, const std::list<Race>& races,
-                std::span<const Peer> peers) {
-  Names legend{own_name};
-  for (const Peer& peer : peers)
-    legend.push_back(peer.name + (peer.is_built() ? "" : " (missing)"));
-  plot_bars(svg_file, legend,
-            {panel_of("Wall time, ms (less is better)", wall_metric, 1, races, peers),
-             panel_of("Longest pause, ms", "max_pause_ms", 1, races, peers),
-             panel_of("Peak RSS, MiB", "peak_rss_bytes", mib, races, peers)});
 }
 
 // Adds the row to `races` only if its figures can be trusted.
@@ -176,7 +70,7 @@ Report race_peers(const PeersRequest& request) {
   report.json = {{"rows", Json::array()}, {"missing", Json::array()}};
   std::vector<Check> targets;
   for (const Race& race : races) {
-    report.json["rows"].push_back(json_of_race(race));
+    report.json["rows"].push_back(json_of(race));
     report.text += print_race(race, peers);
     std::ranges::move(judge_targets(race), std::back_inserter(targets));
   }

@@ -32,11 +32,7 @@ Json json_of_row(const Series& series) {
 
 Names cells_of_row(const Series& series, const Names& metrics) {
   Names cells{series.arm.row, series.samples.front().checksum};
-  for (const std::string& metric : metrics) {
-    const std::optional<double> median = series.median(metric);
-    const std::string unit = series.arm.worker->catalogue().unit_of(metric);
-    cells.push_back(median ? print_amount(*median, unit) : "-");
-  }
+  for (const std::string& metric : metrics) cells.push_back(series.print_median(metric));
   return cells;
 }
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "gc/bench/driver/statistics.h"
+#include "gc/bench/driver/text.h"
 #include "repro/report/progress.h"
 
 namespace midden::bench {
@@ -51,6 +52,11 @@ std::optional<std::vector<double>> Series::values_of(const std::string& metric) 
 std::optional<double> Series::median(const std::string& metric) const {
   const auto values = values_of(metric);
   return values ? std::optional(median_of(*values)) : std::nullopt;
+}
+
+std::string Series::print_median(const std::string& metric) const {
+  const std::optional<double> value = median(metric);
+  return value ? print_amount(*value, arm.worker->catalogue().unit_of(metric)) : "-";
 }
 
 Series& Experiment::add(const Arm& arm) {

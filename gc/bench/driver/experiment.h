@@ -41,6 +41,8 @@ struct Series {
   // One for each round. Null unless every round measured it.
   std::optional<std::vector<double>> values_of(const std::string& metric) const;
   std::optional<double> median(const std::string& metric) const;
+  // With its unit, for a table. "-" if there is none.
+  std::string print_median(const std::string& metric) const;
 };
 
 // A first round that is thrown away pays for the page cache and for huge pages that went cold.
