@@ -5,6 +5,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <nlohmann/json.hpp>
@@ -17,6 +18,8 @@ namespace midden::props {
 namespace {
 
 constexpr int long_run_cases = 20'000;
+
+enum class Format : std::uint8_t { text, json };
 
 constexpr const char* examples =
     R"(GoogleTest's flags work too; --gtest_list_tests names the properties.
@@ -51,8 +54,8 @@ nlohmann::json to_json(repro::Verdict verdict) {
       {"verdict", name_of(verdict)}, {"seed", process_options().seed}, {"properties", properties}};
 }
 
-int run_tests(bool json) {
-  if (json) {
+int run_tests(Format format) {
+  if (format == Format::json) {
     ::testing::TestEventListeners& listeners = ::testing::UnitTest::GetInstance()->listeners();
     delete listeners.Release(listeners.default_result_printer());
   }
@@ -60,7 +63,7 @@ int run_tests(bool json) {
   if (GTEST_FLAG_GET(list_tests)) return status;
 
   const repro::Verdict verdict = overall_verdict();
-  if (json) {
+  if (format == Format::json) {
     fmt::print("{}\n",
                to_json(verdict).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
   } else {
@@ -99,7 +102,7 @@ int parse_and_run(int argc, char** argv) {
   }
   if (long_run && !*seed) options.seed = std::random_device()();
   if (long_run && !*cases) options.cases = long_run_cases;
-  return run_tests(json);
+  return run_tests(json ? Format::json : Format::text);
 }
 
 }  // namespace

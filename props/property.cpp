@@ -24,7 +24,7 @@ constexpr int rare_below_percent = 10;
 
 // A crash leaves no time to shrink, so the case is saved as it stands.
 struct CaseUnderWay {
-  const Trial* trial = nullptr;
+  std::optional<Trial> trial;
   std::filesystem::path file;
 } under_way;
 
@@ -43,10 +43,22 @@ void save(const std::filesystem::path& file, const repro::Scenario& scenario) {
 }
 
 void save_case_under_way() {
-  if (under_way.trial == nullptr) return;
+  if (!under_way.trial) return;
   save(under_way.file, under_way.trial->blamed());
   if (under_way.trial->blamed().threads.empty()) return;
   fmt::print(stderr, "shrink it with: midden-repro minimize {}\n", under_way.file.string());
+}
+
+// rc::check would print, and take its seed from the environment.
+rc::detail::TestResult search_quietly(const std::string& name, const Options& options,
+                                      const auto& one_case) {
+  rc::detail::TestParams parameters;
+  parameters.seed = options.seed;
+  parameters.maxSuccess = options.cases;
+  rc::detail::TestListenerAdapter quiet;
+  const std::unordered_map<std::string, rc::detail::Reproduce> no_replays;
+  return rc::detail::checkTestable(one_case, rc::detail::TestMetadata{name, name}, parameters,
+                                   quiet, no_replays);
 }
 
 std::vector<std::string> rare_subjects(const PropertyReport& report) {
@@ -85,8 +97,7 @@ PropertyReport evaluate(const std::string& name, const Options& options, const P
   const auto one_case = [&] {
     if (!smallest) campaign().exit_if_dismissed();
     campaign().add({.scenarios = smallest ? 0U : 1U});
-    Trial trial;
-    under_way.trial = &trial;
+    Trial& trial = under_way.trial.emplace();
     try {
       property(trial);
     } catch (const rc::detail::CaseResult& result) {
@@ -97,14 +108,8 @@ PropertyReport evaluate(const std::string& name, const Options& options, const P
     for (const auto& [subject, happened] : trial.subjects())
       report.subjects[subject] += happened ? 1 : 0;
   };
-  rc::detail::TestParams parameters;
-  parameters.seed = options.seed;
-  parameters.maxSuccess = options.cases;
-  rc::detail::TestListenerAdapter quiet;
-  const std::unordered_map<std::string, rc::detail::Reproduce> no_replays;
-  const rc::detail::TestResult result = rc::detail::checkTestable(
-      one_case, rc::detail::TestMetadata{name, name}, parameters, quiet, no_replays);
-  under_way.trial = nullptr;
+  const rc::detail::TestResult result = search_quietly(name, options, one_case);
+  under_way.trial.reset();
 
   if (result.is<rc::detail::FailureResult>()) {
     report.verdict = Verdict::fail;
