@@ -1,4 +1,5 @@
-add_executable(midden-stress main.cpp narrowing.cpp stress.cpp summary.cpp trial.cpp
+add_executable(midden-stress
+  failure.cpp main.cpp narrowing.cpp reports.cpp stress.cpp summary.cpp trial.cpp
   ../campaign/duration.cpp)
 target_link_libraries(midden-stress PRIVATE midden_launch CLI11::CLI11 Threads::Threads)
 # It only waits for other programs.

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "fuzz/stress/failure.h"
 #include "fuzz/stress/trial.h"
 #include "repro/scenario/outcome.h"
 

@@ -1,4 +1,4 @@
-// One run of the program under test, and how it differs from a plain one.
+// One run of the program under test.
 
 #pragma once
 
@@ -46,14 +46,6 @@ struct Trial {
   std::optional<std::uint64_t> counter(std::string_view name) const;
 };
 
-enum class Symptom : std::uint8_t { stale_access, verify, timeout, crash, status, output };
-
-struct Failure {
-  Symptom symptom;
-  std::string signature;  // the same for one bug under any seed
-  std::string report;     // whole lines
-};
-
 // So that a plain run is plain, and a replay needs only the variables that it is given.
 void unset_inherited_instruments();
 
@@ -62,10 +54,5 @@ Trial run_trial(const Subject& subject, const Recipe& recipe);
 
 // Runs the recipe, and also gives the points at which it forced a collection, or died trying.
 std::pair<Trial, Points> run_traced_trial(const Subject& subject, const Recipe& recipe);
-
-std::optional<Failure> compare(const Subject& subject, const Trial& plain, const Trial& trial);
-
-// "exit status 70", "signal 11 (Segmentation fault)"
-std::string describe(repro::ExitStatus status);
 
 }  // namespace midden::stress
