@@ -26,7 +26,7 @@
 #include "fuzz/campaign/worker_pool.h"
 #include "fuzz/folder/records.h"
 #include "fuzz/report/summary_text.h"
-#include "fuzz/report/words.h"
+#include "fuzz/report/text.h"
 #include "repro/report/progress.h"
 
 namespace midden::fuzz {

@@ -7,7 +7,7 @@
 
 #include "fuzz/folder/files.h"
 #include "fuzz/folder/json_file.h"
-#include "fuzz/report/words.h"
+#include "fuzz/report/text.h"
 
 namespace midden::fuzz {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "fuzz/folder/records.h"
 #include "fuzz/generator/budget.h"
-#include "fuzz/report/words.h"
+#include "fuzz/report/text.h"
 #include "repro/launch/lines.h"
 
 namespace midden::fuzz {

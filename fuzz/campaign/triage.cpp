@@ -6,7 +6,7 @@
 
 #include "fuzz/campaign/property_batch.h"
 #include "fuzz/folder/records.h"
-#include "fuzz/report/words.h"
+#include "fuzz/report/text.h"
 #include "fuzz/worker/harness.h"
 #include "repro/launch/diagnosis.h"
 #include "repro/report/report.h"

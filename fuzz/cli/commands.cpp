@@ -17,7 +17,7 @@
 #include "fuzz/recheck/recheck_output.h"
 #include "fuzz/report/page.h"
 #include "fuzz/report/summary_text.h"
-#include "fuzz/report/words.h"
+#include "fuzz/report/text.h"
 #include "repro/report/progress.h"
 #include "repro/report/report.h"
 

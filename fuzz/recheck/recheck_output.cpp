@@ -7,7 +7,7 @@
 #include <span>
 
 #include "fuzz/folder/summary_json.h"
-#include "fuzz/report/words.h"
+#include "fuzz/report/text.h"
 #include "repro/report/report.h"
 
 namespace midden::fuzz {

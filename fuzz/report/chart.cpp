@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "fuzz/report/words.h"
+#include "fuzz/report/text.h"
 
 namespace midden::fuzz {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cctype>
 
-#include "fuzz/report/words.h"
+#include "fuzz/report/text.h"
 
 namespace midden::fuzz {
 

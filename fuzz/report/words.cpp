@@ -5,43 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "fuzz/campaign/duration.h"
 #include "repro/report/report.h"
 
 namespace midden::fuzz {
-
-std::string with_commas(std::uint64_t number) {
-  std::string text = std::to_string(number);
-  for (std::size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, ",");
-  return text;
-}
-
-std::string in_words(Seconds time) {
-  return print_duration(std::chrono::floor<std::chrono::seconds>(time));
-}
-
-// Rounded down, so that only the whole is 100%.
-std::string percent(std::size_t part, std::size_t whole) {
-  const std::size_t per_mille = whole == 0 ? 0 : 1000 * part / whole;
-  return fmt::format("{}.{}%", per_mille / 10, per_mille % 10);
-}
-
-std::string printable(std::string_view text) {
-  std::string safe(text);
-  for (std::size_t at = safe.find("\r\n"); at != std::string::npos; at = safe.find("\r\n", at)) {
-    safe.erase(at, 1);
-  }
-  std::ranges::replace_if(
-      safe, [](unsigned char c) { return (c < ' ' && c != '\n' && c != '\t') || c == 0x7f; }, '?');
-  return safe;
-}
-
-std::string abridged(std::string_view text, std::size_t max_bytes) {
-  if (text.size() <= max_bytes) return std::string(text);
-  const std::size_t half = max_bytes / 2;
-  return fmt::format("{}\n[{} bytes left out]\n{}", text.substr(0, half),
-                     with_commas(text.size() - 2 * half), text.substr(text.size() - half));
-}
 
 std::string describe_verdict(const Summary& summary) {
   if (!summary.cases.empty()) {

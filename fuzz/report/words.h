@@ -1,28 +1,16 @@
-// The phrases and figures that the terminal's summary and the page share.
+// The phrases that the terminal's summary and the page share.
 
 #pragma once
 
 #include <array>
-#include <cstddef>
-#include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "fuzz/folder/summary.h"
+#include "fuzz/report/text.h"
 
 namespace midden::fuzz {
-
-std::string with_commas(std::uint64_t number);
-// "1h30m", to the second.
-std::string in_words(Seconds time);
-// "97.5%"
-std::string percent(std::size_t part, std::size_t whole);
-
-// With a `?` for each control character but a line's end and a tab, so that a log cannot command a
-// terminal.
-std::string printable(std::string_view text);
-// The start and the end of a text that is too long.
-std::string abridged(std::string_view text, std::size_t max_bytes);
 
 // "PASS: no findings"
 std::string describe_verdict(const Summary& summary);
