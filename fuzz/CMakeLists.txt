@@ -48,7 +48,7 @@ add_library(midden_campaign STATIC
   campaign/line_coverage.cpp campaign/plan.cpp campaign/property_batch.cpp campaign/roster.cpp
   campaign/run_record.cpp campaign/triage.cpp campaign/worker.cpp
   campaign/worker_pool.cpp
-  cli/commands.cpp
+  cli/commands.cpp cli/recheck_command.cpp
   folder/bug.cpp folder/claim.cpp folder/files.cpp folder/folder.cpp folder/load_summary.cpp
   folder/merge.cpp folder/records.cpp folder/summary.cpp folder/summary_from_json.cpp
   folder/summary_json.cpp

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <random>
 #include <stdexcept>
@@ -14,11 +13,9 @@
 #include "fuzz/folder/merge.h"
 #include "fuzz/folder/records.h"
 #include "fuzz/folder/summary_json.h"
-#include "fuzz/recheck/recheck_output.h"
 #include "fuzz/report/page.h"
 #include "fuzz/report/summary_text.h"
 #include "fuzz/report/text.h"
-#include "repro/report/progress.h"
 #include "repro/report/report.h"
 
 namespace midden::fuzz {
@@ -134,27 +131,6 @@ RunResult run_in(const Folder& folder, const RunRequest& request) {
   }
 }
 
-bool goes_by(const Bug& bug, const std::string& name) {
-  const auto is_named = [&](const Case& found) { return found.folder.path.filename() == name; };
-  return is_named(bug.clearest) || std::ranges::any_of(bug.variants, is_named);
-}
-
-std::vector<Bug> bugs_to_recheck(const RecheckRequest& request) {
-  const Folder folder(request.folder);
-  std::vector<Bug> bugs = group_into_bugs(load_summary(folder).cases);
-  for (const std::string& name : request.findings) {
-    if (std::ranges::any_of(bugs, [&](const Bug& bug) { return goes_by(bug, name); })) continue;
-    throw std::runtime_error(
-        fmt::format("--finding: {} holds none called '{}'", folder.findings().string(), name));
-  }
-  if (request.findings.empty()) return bugs;
-  std::erase_if(bugs, [&](const Bug& bug) {
-    return std::ranges::none_of(request.findings,
-                                [&](const std::string& name) { return goes_by(bug, name); });
-  });
-  return bugs;
-}
-
 }  // namespace
 
 repro::Verdict run_command(const RunRequest& request, Format format) {
@@ -192,29 +168,6 @@ repro::Verdict report_command(const ReportRequest& request, Format format) {
   if (!request.page) return present(summary, try_to_write_page(summary, build), format);
   write_atomically(*request.page, print_page(summary, build));
   return present(summary, *request.page, format);
-}
-
-repro::Verdict recheck_command(const RecheckRequest& request, Format format) {
-  repro::ProgressLine progress;
-  RecheckOptions options = request.options;
-  options.on_start = [&](const Case& found) {
-    progress.show("rechecking " + printable(found.signature()));
-  };
-  std::vector<BugRecheck> results;
-  const auto add = [&](BugRecheck result) {
-    progress.clear();
-    if (format == Format::text) print_result(describe_recheck(result));
-    results.push_back(std::move(result));
-  };
-  for (const Bug& bug : bugs_to_recheck(request)) add(recheck(bug, Build::current(), options));
-  if (request.findings.empty()) {
-    for (const fs::path& remains : unexamined_deaths(Folder(request.folder))) {
-      add(recheck_unexamined(remains, Build::current(), options));
-    }
-  }
-  print_result(format == Format::json ? print_recheck_json(results, options.seed)
-                                      : describe_recheck_verdict(results, options.seed));
-  return verdict_of(results);
 }
 
 repro::Verdict merge_command(const MergeRequest& request, Format format) {
