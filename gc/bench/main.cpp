@@ -60,7 +60,7 @@ class CommandLine {
 
  private:
   Report run_chosen() const try { return chosen_(); } catch (const RowFailure& failure) {
-    return {.checks = {{Verdict::fail, failure.row, "run", failure.what()}}};
+    return {.checks = {failure.check()}};
   }
 
   CLI::App& add_command(const char* name, const char* purpose, std::function<Report()> action) {

@@ -7,7 +7,6 @@
 #include "gc/bench/commands/commands.h"
 #include "gc/bench/driver/builder.h"
 #include "gc/bench/driver/comparison.h"
-#include "gc/bench/driver/objective.h"
 #include "gc/bench/driver/text.h"
 
 namespace midden::bench {

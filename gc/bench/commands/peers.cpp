@@ -50,7 +50,7 @@ std::vector<Check> run_race(std::list<Race>& races, const Arm& midden, std::span
   }
   return {{Verdict::pass, midden.row, "checksum", "every peer gave Midden's"}};
 } catch (const RowFailure& failure) {
-  return {{Verdict::fail, midden.row, "run", failure.what()}};
+  return {failure.check()};
 }
 
 }  // namespace

@@ -22,9 +22,8 @@ Json json_of_row(const Series& series) {
   Json row = {{"name", series.arm.row}, {"checksum", series.samples.front().checksum}};
   for (const MetricInfo& metric : series.arm.worker->catalogue().metrics) {
     const std::optional<double> median = series.median(metric.name);
-    Json& place = metric.name.starts_with(probe_prefix)
-                      ? row["probes"][metric.name.substr(std::string_view(probe_prefix).size())]
-                      : row[metric.name];
+    const std::optional<std::string> probe = probe_in(metric.name);
+    Json& place = probe ? row["probes"][*probe] : row[metric.name];
     if (median) place = json_number(*median);
   }
   return row;
@@ -54,7 +53,7 @@ Report run_rows(const RunRequest& request) {
     try {
       experiment.run(request.repeats, request.repeats > 1 ? WarmUp::once : WarmUp::none);
     } catch (const RowFailure& failure) {
-      report.checks.push_back({Verdict::fail, row, "run", failure.what()});
+      report.checks.push_back(failure.check());
       continue;
     }
 

@@ -21,6 +21,11 @@ std::runtime_error unknown_name(std::string_view kind, std::string_view name) {
 
 }  // namespace
 
+std::optional<std::string> probe_in(std::string_view metric) {
+  if (!metric.starts_with(probe_prefix)) return std::nullopt;
+  return std::string(metric.substr(std::string_view(probe_prefix).size()));
+}
+
 Catalogue::Catalogue(const Json& description) : compiler(description.at("compiler")) {
   for (const Json& row : description.at("rows")) {
     rows.push_back({row.at("name"), row.at("group"), row.at("deterministic")});

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +13,9 @@ namespace midden::bench {
 
 // A probe's count may stand wherever a metric does, as "probe.NAME".
 inline constexpr const char* probe_prefix = "probe.";
+// That NAME. Null for any other metric.
+std::optional<std::string> probe_in(std::string_view metric);
+
 // The one metric that the driver measures itself.
 inline constexpr const char* instructions_metric = "instructions";
 

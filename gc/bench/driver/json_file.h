@@ -15,12 +15,12 @@
 #include <string_view>
 #include <vector>
 
+#include "gc/bench/driver/names.h"
 #include "repro/report/outcome_json.h"
 
 namespace midden::bench {
 
 using repro::Json;
-using Names = std::vector<std::string>;
 
 // These throw std::runtime_error. A key that is given twice is an error.
 Json parse_json(std::string_view text, const std::string& source);

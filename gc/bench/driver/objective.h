@@ -16,7 +16,6 @@ namespace midden::bench {
 
 inline constexpr std::size_t min_pairs = 3;
 inline constexpr std::size_t max_pairs = 1000;
-inline constexpr double default_confidence = 0.95;
 
 enum class Measure : std::uint8_t { ratio, difference, value };
 inline constexpr std::array measure_names{"ratio", "difference", "value"};

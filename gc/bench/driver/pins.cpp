@@ -22,9 +22,7 @@ Footprint footprint_of(const Sample& sample, const Catalogue& catalogue) {
   for (const auto& [name, value] : sample.values) {
     const MetricInfo* const metric = catalogue.find_metric(name);
     if (metric != nullptr && metric->cost) footprint.costs[name] = value;
-    if (name.starts_with(probe_prefix) && value != 0) {
-      footprint.probes.insert(name.substr(std::string_view(probe_prefix).size()));
-    }
+    if (const auto probe = probe_in(name); probe && value != 0) footprint.probes.insert(*probe);
   }
   return footprint;
 }

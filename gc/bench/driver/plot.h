@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "gc/bench/driver/json_file.h"
+#include "gc/bench/driver/names.h"
 
 namespace midden::bench {
 

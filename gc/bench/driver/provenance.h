@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <string>
 
+#include "gc/bench/driver/json_file.h"
 #include "gc/bench/driver/repository.h"
 
 namespace midden::bench {

@@ -4,7 +4,6 @@
 #include <stdexcept>
 
 #include "gc/bench/driver/comparison.h"
-#include "gc/bench/driver/objective.h"
 #include "gc/bench/driver/plot.h"
 #include "gc/bench/driver/text.h"
 #include "midden/config.h"

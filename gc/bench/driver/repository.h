@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "gc/bench/driver/json_file.h"
+#include "gc/bench/driver/names.h"
 
 namespace midden::bench {
 

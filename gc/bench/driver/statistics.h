@@ -8,6 +8,8 @@
 
 namespace midden::bench {
 
+inline constexpr double default_confidence = 0.95;
+
 using Values = std::span<const double>;
 
 struct Estimate {

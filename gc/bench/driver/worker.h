@@ -9,6 +9,7 @@
 
 #include "gc/bench/driver/catalogue.h"
 #include "gc/bench/driver/json_file.h"
+#include "gc/bench/driver/report.h"
 
 namespace midden::bench {
 
@@ -24,6 +25,8 @@ struct Sample {
 struct RowFailure : std::runtime_error {
   RowFailure(std::string failed_row, const std::string& cause)
       : std::runtime_error(cause), row(std::move(failed_row)) {}
+
+  Check check() const { return {Verdict::fail, row, "run", what()}; }
 
   std::string row;
 };

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace midden::bench {
+
+using Names = std::vector<std::string>;
+
+}  // namespace midden::bench
