@@ -23,6 +23,16 @@ class Campaign : public FuzzTool {
     return findings.at(0);
   }
 
+  // With this flaw, a worker that sees the variable fails.
+  void expect_to_ignore(const std::string& variable, const std::string& value) {
+    give_flaw("inherited");
+    repro::Command campaign = command(run({"--scenarios", "400"}));
+    campaign.environment.push_back(variable + '=' + value);
+    const repro::ProcessResult result = repro::run_process(campaign, patience);
+    EXPECT_TRUE(result.status.succeeded()) << result.output;
+    EXPECT_TRUE(says(result.errors, "ignoring " + variable));
+  }
+
   std::string signature_on_replay(const std::string& path) const {
     repro::Launcher launcher(build / "libexec" / "midden", {.environment = {"FLAW=" + flaw}});
     return launcher.launch(repro::load_scenario(path).text).signature();
@@ -122,13 +132,10 @@ TEST_F(Campaign, GetsPastAFailingInputInItsCorpus) {
             "midden-scenario 1\ncompact\nweak r0 r1\n");
 }
 
-TEST_F(Campaign, KeepsTheUsersInstrumentsFromItsWorkers) {
-  give_flaw("inherited");
-  repro::Command with_zeal = command(run({"--scenarios", "400"}));
-  with_zeal.environment.emplace_back("MIDDEN_ZEAL=1");
-  const repro::ProcessResult result = repro::run_process(with_zeal, patience);
-  EXPECT_TRUE(result.status.succeeded()) << result.output;
-  EXPECT_TRUE(says(result.errors, "ignoring MIDDEN_ZEAL"));
+TEST_F(Campaign, KeepsTheUsersInstrumentsFromItsWorkers) { expect_to_ignore("MIDDEN_ZEAL", "1"); }
+
+TEST_F(Campaign, KeepsTheUsersSanitiserOptionsFromItsWorkers) {
+  expect_to_ignore("LSAN_OPTIONS", "detect_leaks=0");
 }
 
 TEST_F(Campaign, NamesALaneThatIsNotBuiltAndCreatesNothing) {
@@ -137,15 +144,6 @@ TEST_F(Campaign, NamesALaneThatIsNotBuiltAndCreatesNothing) {
   EXPECT_EQ(result.status.code, 2);
   EXPECT_TRUE(says(result.errors, "fuzz-tsan, which is missing; run ci/build"));
   EXPECT_FALSE(exists(out));
-}
-
-TEST_F(Campaign, KeepsTheUsersSanitiserOptionsFromItsWorkers) {
-  give_flaw("inherited");
-  repro::Command blinded = command(run({"--scenarios", "400"}));
-  blinded.environment.emplace_back("LSAN_OPTIONS=detect_leaks=0");
-  const repro::ProcessResult result = repro::run_process(blinded, patience);
-  EXPECT_TRUE(result.status.succeeded()) << result.output;
-  EXPECT_TRUE(says(result.errors, "LSAN_OPTIONS"));
 }
 
 TEST_F(Campaign, StoppingAtTheFirstFindingKeepsTheOtherFailures) {

@@ -15,11 +15,7 @@ class OldFolder : public FuzzTool {
 
   fs::path run_record() const { return entries_of(out / "runs").at(0); }
 
-  void edit_run(const json& changes) const {
-    json record = json_in(run_record());
-    record.update(changes);
-    write_atomically(run_record(), record.dump());
-  }
+  void edit_run(const json& changes) const { edit_json(run_record(), changes); }
 };
 
 TEST_F(OldFolder, ReportsAllThatItsOwnRecordSays) {

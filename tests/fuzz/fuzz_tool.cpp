@@ -11,6 +11,12 @@ using nlohmann::json;
 
 json json_in(const fs::path& file) { return json::parse(read_file(file)); }
 
+void edit_json(const fs::path& file, const json& changes) {
+  json record = json_in(file);
+  record.update(changes);
+  write_atomically(file, record.dump());
+}
+
 bool any_process_mentions(const fs::path& folder) {
   return std::ranges::any_of(fs::directory_iterator("/proc"), [&](const fs::path& process) {
     std::string command_line;

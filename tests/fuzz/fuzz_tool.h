@@ -27,6 +27,8 @@ using Arguments = std::vector<std::string>;
 inline constexpr std::chrono::minutes patience{9};
 
 nlohmann::json json_in(const std::filesystem::path& file);
+// Replaces these keys of the file's object.
+void edit_json(const std::filesystem::path& file, const nlohmann::json& changes);
 bool any_process_mentions(const std::filesystem::path& folder);
 
 class FuzzTool : public testing::Test {

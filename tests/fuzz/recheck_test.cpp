@@ -15,11 +15,7 @@ class Recheck : public FuzzTool {
     return json_from({"recheck", out, "--seed", "1"});
   }
 
-  void edit_record(const json& changes) const {
-    json record = json_in(finding / "finding.json");
-    record.update(changes);
-    write_atomically(finding / "finding.json", record.dump());
-  }
+  void edit_record(const json& changes) const { edit_json(finding / "finding.json", changes); }
 
   std::filesystem::path finding = out / "findings" / "lost-object-5901f4dc";
 };

@@ -34,11 +34,9 @@ TEST_F(Report, TextFromTheFolderStaysText) {
   const auto hostile = [](const char* place) {
     return fmt::format("</pre><script>{}('\"&{{}}')</script>\x1b[2J", place);
   };
-  json record = json_in(finding / "finding.json");
-  record.update({{"signature", hostile("signature")},
-                 {"evidence", {hostile("evidence")}},
-                 {"cycle", hostile("cycle")}});
-  write_atomically(finding / "finding.json", record.dump());
+  edit_json(finding / "finding.json", {{"signature", hostile("signature")},
+                                       {"evidence", {hostile("evidence")}},
+                                       {"cycle", hostile("cycle")}});
   write_atomically(finding / "log.txt", hostile("log") + "\xff");
   write_atomically(finding / "minimized.scn", "midden-scenario 1\nminor # " + hostile("scenario"));
   write_atomically(finding / "heap.dot", "digraph { <script> ");
