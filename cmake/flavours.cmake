@@ -1,11 +1,11 @@
-# One source tree, three builds of the collector. Linking midden_flavour_<name> selects one.
+# One source tree, three builds of the collector. Linking midden_flavour_<name> selects one of the
+# last two.
 #
 #   release  what embedders link
 #   checked  assertions, ASan, UBSan and the scheduler's hooks
 #   tsan     assertions and ThreadSanitizer
 
 set(MIDDEN_FLAVOURS release)
-add_library(midden_flavour_release INTERFACE)
 
 if(NOT MIDDEN_SUITE)
   return()
@@ -36,10 +36,18 @@ set(MIDDEN_COVERAGE_OPTIONS -fsanitize-coverage=inline-8bit-counters,pc-table)
 set(MIDDEN_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
 set(MIDDEN_LIBEXEC_DIR ${PROJECT_BINARY_DIR}/libexec/midden)
 
+# The tools read share/. Until it is installed, it leads back to the source.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/midden)
+foreach(path repro/cases gc/bench/ratchet.json)
+  cmake_path(GET path FILENAME name)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${path} ${PROJECT_BINARY_DIR}/share/midden/${name} SYMBOLIC)
+endforeach()
+
 # Compiles a library of the checked flavour again, with llvm-cov's counters and no sanitiser.
 function(midden_add_covered_copy copy original)
   get_target_property(directory ${original} SOURCE_DIR)
   get_target_property(sources ${original} SOURCES)
+  list(FILTER sources EXCLUDE REGEX ^c_api/)  # which no scenario calls
   list(TRANSFORM sources PREPEND ${directory}/)
   add_library(${copy} OBJECT ${sources})
   target_include_directories(${copy} PRIVATE $<TARGET_PROPERTY:${original},INCLUDE_DIRECTORIES>)

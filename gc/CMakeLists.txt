@@ -57,19 +57,48 @@ set(sources
   src/policy/pacer.cpp
   src/settings.cpp)
 
+set(c_api_sources
+  c_api/config.cpp
+  c_api/errors.cpp
+  c_api/fast_paths.cpp
+  c_api/heaps.cpp
+  c_api/inspection.cpp
+  c_api/mutators.cpp
+  c_api/object_services.cpp
+  c_api/roots.cpp
+  c_api/slots.cpp
+  c_api/stats.cpp
+  c_api/types.cpp
+  c_api/weak.cpp)
+
+# Even in a unity build the C API is an object file of its own. Its names have no flavour, and only
+# a program that calls them should get them.
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP collector)
+set_source_files_properties(${c_api_sources} PROPERTIES UNITY_GROUP c_api)
+
 foreach(flavour IN LISTS MIDDEN_FLAVOURS)
   add_library(midden_gc_${flavour} STATIC ${sources})
+  set_target_properties(midden_gc_${flavour} PROPERTIES UNITY_BUILD_MODE GROUP)
   target_compile_features(midden_gc_${flavour} PUBLIC cxx_std_20)
-  target_include_directories(midden_gc_${flavour} PUBLIC include PRIVATE src)
-  target_link_libraries(midden_gc_${flavour} PUBLIC midden_flavour_${flavour} Threads::Threads)
+  target_include_directories(midden_gc_${flavour}
+    PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
+  target_link_libraries(midden_gc_${flavour}
+    PUBLIC $<BUILD_INTERFACE:$<TARGET_NAME_IF_EXISTS:midden_flavour_${flavour}>> Threads::Threads)
   if(CMAKE_ADDR2LINE)
     target_compile_definitions(midden_gc_${flavour} PRIVATE
       MIDDEN_TOOLCHAIN_ADDR2LINE="${CMAKE_ADDR2LINE}")
   endif()
 endforeach()
+
 add_library(midden::gc ALIAS midden_gc_release)
+target_sources(midden_gc_release PRIVATE ${c_api_sources})
+# It may go into a shared object. With nothing to interpose, it is optimised as a program's code is.
+set_target_properties(midden_gc_release PROPERTIES
+  OUTPUT_NAME midden EXPORT_NAME gc POSITION_INDEPENDENT_CODE ON)
+target_compile_options(midden_gc_release PRIVATE -fno-semantic-interposition)
 
 if(MIDDEN_SUITE)
+  target_sources(midden_gc_checked PRIVATE ${c_api_sources})
   target_compile_options(midden_gc_checked PRIVATE ${MIDDEN_COVERAGE_OPTIONS})
 endif()
 

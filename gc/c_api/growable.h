@@ -1,0 +1,79 @@
+// Structs that start with `struct_bytes` cross the boundary here, whichever side is the newer.
+
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+#include <span>
+#include <string>
+#include <type_traits>
+
+#include "errors.h"
+#include "midden/internal/check.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::c_api {
+
+// A field that took the place of padding would be read from an older caller's junk.
+template <class Struct>
+concept Growable =
+    std::has_unique_object_representations_v<Struct> && offsetof(Struct, struct_bytes) == 0;
+
+// No caller's struct is smaller than it was when it was first released.
+template <Growable Struct>
+struct FirstRelease;
+
+template <>
+struct FirstRelease<midden_config> {
+  static constexpr const char* name = "midden_config";
+  static constexpr std::size_t bytes = 304;
+  static_assert(offsetof(midden_config, on_slow_mutator) == bytes - 8, "new fields go last");
+};
+
+template <>
+struct FirstRelease<midden_type_info> {
+  static constexpr const char* name = "midden_type_info";
+  static constexpr std::size_t bytes = 104;
+  static_assert(offsetof(midden_type_info, raw_from_byte) == bytes - 8, "new fields go last");
+};
+
+template <>
+struct FirstRelease<midden_heap_stats> {
+  static constexpr std::size_t bytes = 72;
+  static_assert(offsetof(midden_heap_stats, nursery_budget_bytes) == bytes - 8,
+                "new fields go last");
+};
+
+// The fields that an older caller lacks keep their `defaults`. Those that only a newer caller has
+// must be zero, as nothing here would honour them.
+template <Growable Struct>
+Struct read_growable(const Struct* given, Struct defaults) {
+  const std::string name = FirstRelease<Struct>::name;
+  const std::size_t given_bytes = given->struct_bytes;
+  // The upper bound keeps a field that was never set from starting a wild read.
+  constexpr std::size_t max_bytes = 4096;
+  if (given_bytes < FirstRelease<Struct>::bytes || given_bytes > max_bytes) {
+    throw std::invalid_argument(name + ": struct_bytes is " + std::to_string(given_bytes) +
+                                ", and must be sizeof(" + name + ")");
+  }
+  const std::size_t known_bytes = std::min(given_bytes, sizeof(Struct));
+  const std::span unknown =
+      std::span(reinterpret_cast<const std::byte*>(given), given_bytes).subspan(known_bytes);
+  if (std::ranges::any_of(unknown, [](std::byte byte) { return byte != std::byte{}; })) {
+    throw Unsupported(name + ": a field is set that is newer than this library");
+  }
+  std::memcpy(&defaults, given, known_bytes);
+  return defaults;
+}
+
+// Writes exactly `wanted_bytes`, with zeros for the fields that only a newer caller has.
+template <Growable Struct>
+void write_growable(Struct value, Struct* wanted, std::size_t wanted_bytes) {
+  MIDDEN_CHECK(wanted_bytes >= FirstRelease<Struct>::bytes,
+               "struct_bytes is the size of the struct that is to be filled in");
+  value.struct_bytes = wanted_bytes;
+  std::memset(wanted, 0, wanted_bytes);
+  std::memcpy(wanted, &value, std::min(wanted_bytes, sizeof value));
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::c_api

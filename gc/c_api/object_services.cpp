@@ -1,0 +1,60 @@
+// Finalizers and IDs.
+
+#include "bridge.h"
+#include "errors.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::c_api {
+namespace {
+
+// The caller's struct is the closure, so nothing is allocated that a cancelled or dropped finalizer
+// would leak.
+void forward_finalizer(Mutator& mutator, Handle<void*> object, void* closure) {
+  const auto [run, data] = *static_cast<const midden_finalizer*>(closure);
+  run(wrap<midden_mutator>(&mutator), &object.word(), data);
+}
+
+}  // namespace
+}  // namespace midden::inline MIDDEN_FLAVOUR::c_api
+
+using namespace midden::c_api;
+
+bool midden_add_finalizer(midden_mutator* mutator, void* object, const midden_finalizer* finalizer,
+                          midden_error* error) noexcept {
+  return catching(error, "a finalizer", [&] {
+    require_in_heap(mutator, object);
+    require(finalizer != nullptr && finalizer->run != nullptr, "the finalizer has no function");
+    const bool added = midden::add_finalizer(*unwrap(mutator), object, forward_finalizer,
+                                             const_cast<midden_finalizer*>(finalizer));
+    if (!added) throw std::bad_alloc();
+    return true;
+  });
+}
+
+size_t midden_cancel_finalizers(midden_mutator* mutator, const void* object) noexcept {
+  return midden::cancel_finalizers(*unwrap(mutator), object);
+}
+
+size_t midden_run_finalizers(midden_mutator* mutator) noexcept {
+  return midden::run_finalizers(*unwrap(mutator));
+}
+
+void midden_queue_all_finalizers(midden_mutator* mutator) noexcept {
+  midden::queue_all_finalizers(*unwrap(mutator));
+}
+
+midden_id midden_id_of(midden_mutator* mutator, const void* object, midden_error* error) noexcept {
+  return catching(error, "an ID", [&] {
+    require_in_heap(mutator, object);
+    const midden::ObjectId id = midden::id_of(*unwrap(mutator), object);
+    if (id == midden::ObjectId::none) throw std::bad_alloc();
+    return static_cast<midden_id>(id);
+  });
+}
+
+midden_id midden_peek_id(midden_mutator* mutator, const void* object) noexcept {
+  return static_cast<midden_id>(midden::peek_id(*unwrap(mutator), object));
+}
+
+void* midden_find(midden_mutator* mutator, midden_id id) noexcept {
+  return midden::find(*unwrap(mutator), midden::ObjectId{id});
+}

@@ -1,0 +1,143 @@
+// Statistics, the names of their enumerators, and probes.
+
+#include "stats.h"
+
+#include <optional>
+#include <string>
+
+#include "bridge.h"
+#include "growable.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::c_api {
+namespace {
+
+static_assert(same_value(MIDDEN_COLLECTION_MINOR, Collection::minor) &&
+              same_value(MIDDEN_COLLECTION_MAJOR, Collection::major) &&
+              same_value(MIDDEN_COLLECTION_COMPACTING, Collection::compacting));
+static_assert(same_value(MIDDEN_CAUSE_REQUESTED, Cause::requested) &&
+              same_value(MIDDEN_CAUSE_NURSERY_FULL, Cause::nursery_full) &&
+              same_value(MIDDEN_CAUSE_OLD_GROWTH, Cause::old_growth) &&
+              same_value(MIDDEN_CAUSE_EXTERNAL_BYTES, Cause::external_bytes) &&
+              same_value(MIDDEN_CAUSE_HEAP_LIMIT, Cause::heap_limit) &&
+              same_value(MIDDEN_CAUSE_ZEAL, Cause::zeal));
+static_assert(same_value(MIDDEN_PROMOTION_COPYING, Promotion::copying) &&
+              same_value(MIDDEN_PROMOTION_TRACED, Promotion::traced) &&
+              same_value(MIDDEN_PROMOTION_UNTRACED, Promotion::untraced));
+static_assert(same_value(MIDDEN_PHASE_PARK, Phase::park) &&
+              same_value(MIDDEN_PHASE_ROOT_PUBLICATION, Phase::root_publication) &&
+              same_value(MIDDEN_PHASE_PREPARE, Phase::prepare) &&
+              same_value(MIDDEN_PHASE_TRACE, Phase::trace) &&
+              same_value(MIDDEN_PHASE_COPY_REWRITE, Phase::copy_rewrite) &&
+              same_value(MIDDEN_PHASE_SWEEP, Phase::sweep) &&
+              same_value(MIDDEN_PHASE_FINALIZATION, Phase::finalization) &&
+              same_value(MIDDEN_PHASE_BACKING_RECLAIM, Phase::backing_reclaim) &&
+              same_value(MIDDEN_PHASE_RESUME, Phase::resume) && MIDDEN_PHASE_COUNT == phase_count);
+static_assert(offsetof(midden_cycle_stats, work_surveyed_slots) == 304, "new fields go last");
+
+std::uint64_t count_ns(std::chrono::nanoseconds time) {
+  return static_cast<std::uint64_t>(time.count());
+}
+
+// Every name is a view of a whole literal, so it ends with a zero.
+template <class Enum, class CEnum>
+const char* name_up_to(CEnum last, CEnum value) {
+  return value <= last ? name_of(static_cast<Enum>(value)).data() : nullptr;
+}
+
+}  // namespace
+
+midden_heap_stats to_c(const HeapStats& heap) {
+  return {.struct_bytes = sizeof(midden_heap_stats),
+          .minors = heap.minors,
+          .majors = heap.majors,
+          .young_bytes = heap.young_bytes,
+          .old_bytes = heap.old_bytes,
+          .external_bytes = heap.external_bytes,
+          .used_block_bytes = heap.used_block_bytes,
+          .backed_bytes = heap.backed_bytes,
+          .nursery_budget_bytes = heap.nursery_budget_bytes};
+}
+
+midden_cycle_stats to_c(const CycleStats& cycle, const midden_heap_stats& heap) {
+  midden_cycle_stats c{.struct_bytes = sizeof(midden_cycle_stats),
+                       .number = cycle.number,
+                       .kind = static_cast<midden_collection>(cycle.kind),
+                       .cause = static_cast<midden_cause>(cycle.cause),
+                       .promotion = static_cast<midden_promotion>(cycle.promotion),
+                       .helpers = static_cast<std::uint32_t>(cycle.helpers),
+                       .zeal_point = cycle.zeal_point,
+                       .heap = &heap,
+                       .pause_ns = count_ns(cycle.phases.total()),
+                       .phase_ns = {},
+                       .cpu_ns = count_ns(cycle.cpu_time),
+                       .input_bytes = cycle.input_bytes,
+                       .survived_bytes = cycle.survived_bytes,
+                       .reclaimed_bytes = cycle.reclaimed_bytes,
+                       .awaiting_sweep_bytes = cycle.awaiting_sweep_bytes,
+                       .copied_bytes = cycle.copied_bytes,
+                       .promoted_bytes = cycle.promoted_bytes,
+                       .promoted_in_place_bytes = cycle.promoted_in_place_bytes,
+                       .surveyed_bytes = cycle.surveyed_bytes,
+                       .untraced_bytes = cycle.untraced_bytes,
+                       .compacted_bytes = cycle.compacted_bytes,
+                       .returned_bytes = cycle.returned_bytes,
+                       .lazily_reclaimed_bytes = cycle.lazily_reclaimed_bytes,
+                       .lazily_returned_bytes = cycle.lazily_returned_bytes,
+                       .scratch_bytes = cycle.scratch_bytes,
+                       .objects_survived = cycle.objects_survived,
+                       .objects_copied = cycle.objects_copied,
+                       .objects_compacted = cycle.objects_compacted,
+                       .blocks_evacuated = cycle.blocks_evacuated,
+                       .work_slots = cycle.work.slots,
+                       .work_blocks = cycle.work.blocks,
+                       .work_entries = cycle.work.entries,
+                       .work_surveyed_slots = cycle.work.surveyed_slots};
+  for (std::size_t i = 0; i != phase_count; ++i) {
+    c.phase_ns[i] = count_ns(cycle.phases[static_cast<Phase>(i)]);
+  }
+  return c;
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::c_api
+
+using namespace midden::c_api;
+
+const char* midden_collection_name(midden_collection kind) noexcept {
+  return name_up_to<midden::Collection>(MIDDEN_COLLECTION_COMPACTING, kind);
+}
+
+const char* midden_cause_name(midden_cause cause) noexcept {
+  return name_up_to<midden::Cause>(MIDDEN_CAUSE_ZEAL, cause);
+}
+
+const char* midden_promotion_name(midden_promotion promotion) noexcept {
+  return name_up_to<midden::Promotion>(MIDDEN_PROMOTION_UNTRACED, promotion);
+}
+
+const char* midden_phase_name(midden_phase phase) noexcept {
+  return name_up_to<midden::Phase>(MIDDEN_PHASE_RESUME, phase);
+}
+
+void midden_get_heap_stats(const midden_mutator* mutator, midden_heap_stats* stats,
+                           size_t struct_bytes) noexcept {
+  write_growable(to_c(unwrap(mutator)->heap_stats()), stats, struct_bytes);
+}
+
+const char* midden_probe_name(size_t index) noexcept {
+  return index < midden::probe_table.size() ? midden::probe_table[index].name.data() : nullptr;
+}
+
+const char* midden_probe_meaning(size_t index) noexcept {
+  return index < midden::probe_table.size() ? midden::probe_table[index].meaning.data() : nullptr;
+}
+
+bool midden_get_probe(const midden_heap* heap, const char* name, uint64_t* count,
+                      midden_error* error) noexcept {
+  return catching(error, "an error's message", [&] {
+    require(name != nullptr, "the probe's name is null");
+    const std::optional<midden::Probe> probe = midden::probe_named(name);
+    if (!probe) throw std::invalid_argument(std::string("no probe is called '") + name + "'");
+    *count = unwrap(heap)->probes()[*probe];
+    return true;
+  });
+}
