@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(midden VERSION 0.1.0 LANGUAGES CXX)
+project(midden VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "A precise, generational, moving garbage collector for language runtimes")
 
 option(MIDDEN_SUITE "Build the fuzzers, tools and tests (needs clang)" ${PROJECT_IS_TOP_LEVEL})
 
@@ -10,6 +11,8 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   add_compile_options(-Wall -Wextra -Wconversion -Werror)
 endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -23,6 +26,16 @@ if(MIDDEN_SUITE AND NOT DEFINED CMAKE_UNITY_BUILD)
 endif()
 
 include(cmake/flavours.cmake)
+
+# C is for an example and the C API's tests. They share the sanitisers' runtimes with the collector,
+# so their compiler is the one beside the C++ compiler.
+if(MIDDEN_SUITE)
+  file(REAL_PATH ${CMAKE_CXX_COMPILER} compiler)
+  cmake_path(GET compiler PARENT_PATH MIDDEN_COMPILER_DIR)
+  find_program(CMAKE_C_COMPILER clang HINTS ${MIDDEN_COMPILER_DIR} REQUIRED)
+  enable_language(C)
+endif()
+
 add_subdirectory(gc)
 
 if(MIDDEN_SUITE)

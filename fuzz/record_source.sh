@@ -16,7 +16,7 @@ echo "commit $commit"
 plain_diff=(git --no-optional-locks diff --no-color --no-ext-diff --src-prefix=a/ --dst-prefix=b/)
 "${plain_diff[@]}" HEAD
 # Of the untracked files, only those that a build can read: a campaign's folder may be among them.
-git ls-files -z --others --exclude-standard -- '*.cpp' '*.h' '*.cmake' '*CMakeLists.txt' |
+git ls-files -z --others --exclude-standard -- '*.c' '*.cpp' '*.h' '*.cmake' '*CMakeLists.txt' |
   while read -rd '' file; do
     "${plain_diff[@]}" --no-index -- /dev/null "$file" || (($? == 1))
   done

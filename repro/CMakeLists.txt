@@ -1,9 +1,7 @@
 # The tools that came with the compiler can read what it writes.
-file(REAL_PATH ${CMAKE_CXX_COMPILER} compiler)
-cmake_path(GET compiler PARENT_PATH compiler_dir)
-find_program(MIDDEN_SYMBOLIZER llvm-symbolizer HINTS ${compiler_dir} REQUIRED)
-find_program(MIDDEN_LLVM_COV llvm-cov HINTS ${compiler_dir} REQUIRED)
-find_program(MIDDEN_LLVM_PROFDATA llvm-profdata HINTS ${compiler_dir} REQUIRED)
+find_program(MIDDEN_SYMBOLIZER llvm-symbolizer HINTS ${MIDDEN_COMPILER_DIR} REQUIRED)
+find_program(MIDDEN_LLVM_COV llvm-cov HINTS ${MIDDEN_COMPILER_DIR} REQUIRED)
+find_program(MIDDEN_LLVM_PROFDATA llvm-profdata HINTS ${MIDDEN_COMPILER_DIR} REQUIRED)
 
 add_subdirectory(scenario)
 add_subdirectory(shadow)

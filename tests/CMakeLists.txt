@@ -1,6 +1,7 @@
 include(GoogleTest)
 
 add_subdirectory(bench)
+add_subdirectory(c_api)
 add_subdirectory(cases)
 add_subdirectory(fuzz)
 add_subdirectory(gc)

@@ -1,3 +1,7 @@
 add_executable(midden-example-tree tree.cpp)
 target_link_libraries(midden-example-tree PRIVATE midden::gc)
+if(MIDDEN_SUITE)
+  add_executable(midden-example-stack stack.c)
+  target_link_libraries(midden-example-stack PRIVATE midden::gc)
+endif()
 add_subdirectory(lox)
