@@ -21,6 +21,5 @@ target_compile_options(midden_models PUBLIC -O0 -g1)
 
 add_executable(midden-prove cli/json_output.cpp cli/main.cpp cli/text_output.cpp)
 target_link_libraries(midden-prove PRIVATE midden_models CLI11::CLI11)
-target_compile_definitions(midden-prove PRIVATE MIDDEN_CASES_DIR="${PROJECT_SOURCE_DIR}/repro/cases")
 set_target_properties(midden-prove PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${MIDDEN_BIN_DIR})
 add_dependencies(midden-prove runner-checked)

@@ -14,7 +14,7 @@ namespace midden::fuzz {
 
 namespace fs = std::filesystem;
 
-Build Build::current() { return Build(repro::default_libexec_dir().parent_path().parent_path()); }
+Build Build::current() { return Build(repro::installation_root()); }
 
 fs::path Build::worker(Lane lane) const {
   if (lane == Lane::properties) return root_ / "bin" / "midden-props";

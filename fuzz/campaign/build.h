@@ -11,7 +11,7 @@
 
 namespace midden::fuzz {
 
-// A folder with a bin/ and a libexec/midden/: a build tree, or a campaign's copy of one.
+// A folder with a bin/ and a libexec/midden/: a build tree, an installation, or a campaign's copy.
 class Build {
  public:
   explicit Build(std::filesystem::path root) : root_(std::move(root)) {}

@@ -37,8 +37,6 @@ target_compile_definitions(midden_bench PRIVATE
 
 add_executable(midden-bench main.cpp)
 target_link_libraries(midden-bench PRIVATE midden_bench CLI11::CLI11)
-target_compile_definitions(midden-bench PRIVATE
-  MIDDEN_RATCHET_FILE="${CMAKE_CURRENT_SOURCE_DIR}/ratchet.json")
 set_target_properties(midden-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${MIDDEN_BIN_DIR})
 add_subdirectory(peers)
 add_dependencies(midden-bench bench-worker peers)

@@ -9,7 +9,7 @@
 #include "gc/bench/commands/commands.h"
 #include "gc/bench/driver/objective.h"
 #include "gc/bench/driver/worker.h"
-#include "repro/launch/launcher.h"
+#include "repro/launch/installation.h"
 #include "repro/report/report.h"
 
 namespace midden::bench {
@@ -90,8 +90,8 @@ class CommandLine {
   }
 
   static void add_cache(CLI::App& command, std::filesystem::path& cache) {
-    cache = repro::default_libexec_dir().parent_path().parent_path() / "bench-cache";
-    command.add_option("--cache", cache, "Where builds are kept (default: build/bench-cache)")
+    cache = repro::cache_dir() / "bench-cache";
+    command.add_option("--cache", cache, "Where builds are kept (default: " + cache.string() + ")")
         ->option_text("DIR");
   }
 
@@ -151,7 +151,7 @@ class CommandLine {
   void add_ratchet() {
     CLI::App& command = add_command("ratchet", "Check that no pinned counter has risen",
                                     [this] { return ratchet(ratchet_); });
-    ratchet_.file = MIDDEN_RATCHET_FILE;
+    ratchet_.file = repro::shared_data("ratchet.json");
     command.add_option("--file", ratchet_.file, "The pins (default: gc/bench/ratchet.json)")
         ->option_text("FILE");
     add_names(command, "--rows", ratchet_.rows, "Rows or groups (default: all that are pinned)");

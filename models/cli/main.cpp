@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "models/cli/output.h"
+#include "repro/launch/installation.h"
 #include "repro/report/report.h"
 
 namespace midden::models {
@@ -56,7 +57,7 @@ int parse_and_run(int argc, char** argv) {
   agenda.conformance = wanted("conformance");
   if (!agenda.conformance && !agenda.scenarios.empty())
     throw repro::InputError("scenarios are for conformance, which --only leaves out");
-  if (agenda.scenarios.empty()) agenda.scenarios = {MIDDEN_CASES_DIR};
+  if (agenda.scenarios.empty()) agenda.scenarios = {repro::shared_data("cases")};
 
   const Report report = run_agenda(agenda);
   fmt::print("{}",

@@ -71,11 +71,6 @@ void record_death(Outcome& last_words, Finding cause) {
 
 }  // namespace
 
-std::filesystem::path default_libexec_dir() {
-  const std::filesystem::path tool = std::filesystem::read_symlink("/proc/self/exe");
-  return tool.parent_path().parent_path() / "libexec" / "midden";
-}
-
 std::string sanitizer_options(const char* variable, std::string_view options) {
   const char* const inherited = std::getenv(variable);
   return fmt::format("{}={}:{}", variable, inherited == nullptr ? "" : inherited, options);

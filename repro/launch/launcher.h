@@ -16,6 +16,7 @@
 #include <string_view>
 #include <vector>
 
+#include "repro/launch/installation.h"
 #include "repro/launch/process.h"
 #include "repro/launch/symbolizer.h"
 #include "repro/report/relocation_line.h"
@@ -25,9 +26,6 @@
 #include "repro/scenario/scenario_file.h"
 
 namespace midden::repro {
-
-// libexec/midden, beside the bin/ that holds the running tool.
-std::filesystem::path default_libexec_dir();
 
 // For Command::environment: the user's own options in this variable, and then these, which win.
 std::string sanitizer_options(const char* variable, std::string_view options);
