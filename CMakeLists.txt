@@ -3,6 +3,7 @@ project(midden VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "A precise, generational, moving garbage collector for language runtimes")
 
 option(MIDDEN_SUITE "Build the fuzzers, tools and tests (needs clang)" ${PROJECT_IS_TOP_LEVEL})
+option(MIDDEN_INSTALL "Give `cmake --install` what is built" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE)
@@ -55,3 +56,10 @@ if(MIDDEN_SUITE)
 endif()
 
 add_subdirectory(gc/bench)
+
+if(MIDDEN_INSTALL)
+  include(cmake/install.cmake)
+  if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/package.cmake)
+  endif()
+endif()

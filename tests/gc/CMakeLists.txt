@@ -40,19 +40,6 @@ midden_expect_rejection(WEAK_ELEMENT "a Weak or an Ephemeron is an object of its
 midden_expect_rejection(CONTAINER_ELEMENT "a vector or a map is an object of its own")
 midden_expect_rejection(TRACED_ELEMENT "an element's trace")
 
-# An embedder needs neither clang nor the suite's packages.
-find_program(MIDDEN_GCC NAMES g++-12 g++)
-if(MIDDEN_GCC)
-  add_test(NAME gc.builds_alone_with_gcc
-    COMMAND ${CMAKE_CTEST_COMMAND}
-            --build-and-test ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/gcc
-            --build-generator ${CMAKE_GENERATOR} --build-noclean --build-target midden-example-tree
-            --build-options -DCMAKE_CXX_COMPILER=${MIDDEN_GCC} -DCMAKE_BUILD_TYPE=Release
-                            -DMIDDEN_SUITE=OFF
-            --test-command gc/examples/midden-example-tree)
-  set_tests_properties(gc.builds_alone_with_gcc PROPERTIES TIMEOUT 900)
-endif()
-
 add_test(NAME gc.example.tree COMMAND midden-example-tree)
 set_tests_properties(gc.example.tree PROPERTIES PASS_REGULAR_EXPRESSION
   "^latest: 200000 keys\nsnapshot: 1000 keys, moved\n[1-9][0-9]* minors.*\nsnapshot: freed\n$")

@@ -1,0 +1,58 @@
+# What `cmake --install` lays out, in the components `library` and `tools`. Nothing in it names the
+# prefix, so it may be moved.
+
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+# What the C++ compiler would add, for a program that the C compiler links.
+set(MIDDEN_RUNTIME_LIBRARIES ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+list(FILTER MIDDEN_RUNTIME_LIBRARIES INCLUDE REGEX "^(stdc\\+\\+|c\\+\\+|m)$")
+list(REMOVE_DUPLICATES MIDDEN_RUNTIME_LIBRARIES)
+foreach(library IN LISTS MIDDEN_RUNTIME_LIBRARIES)
+  target_link_libraries(midden_gc_release
+    INTERFACE $<INSTALL_INTERFACE:$<$<LINK_LANGUAGE:C>:${library}>>)
+endforeach()
+
+function(midden_install_library)
+  set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME library)
+  install(TARGETS midden_gc_release EXPORT midden-targets
+    INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(DIRECTORY gc/include/midden TYPE INCLUDE)
+
+  set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/midden)
+  install(EXPORT midden-targets NAMESPACE midden:: DESTINATION ${package_dir})
+  write_basic_package_version_file(midden-config-version.cmake COMPATIBILITY AnyNewerVersion)
+  install(FILES cmake/midden-config.cmake ${PROJECT_BINARY_DIR}/midden-config-version.cmake
+    DESTINATION ${package_dir})
+
+  file(RELATIVE_PATH include_from_lib ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+  list(JOIN MIDDEN_RUNTIME_LIBRARIES " -l" runtime_libraries)
+  configure_file(cmake/midden.pc.in midden.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/midden.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+  set(doc_dir ${CMAKE_INSTALL_DATAROOTDIR}/doc/midden)
+  install(FILES README.md DESTINATION ${doc_dir})
+  install(DIRECTORY docs DESTINATION ${doc_dir})
+  install(FILES gc/examples/stack.c gc/examples/tree.cpp DESTINATION ${doc_dir}/gc/examples)
+endfunction()
+
+# These three folders are not GNUInstallDirs' to choose: repro/launch/installation.h names them.
+function(midden_install_tools)
+  set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME tools)
+  install(TARGETS midden-bench midden-fuzz midden-lox midden-props midden-prove midden-repro
+    midden-stress DESTINATION bin)
+
+  install(TARGETS bench-worker fuzz-coverage fuzz-lifecycle fuzz-midgc fuzz-protection fuzz-release
+    fuzz-tsan runner-checked runner-release runner-tsan DESTINATION libexec/midden)
+  install(PROGRAMS $<TARGET_FILE:bench-worker>-stripped DESTINATION libexec/midden)
+  install(FILES ${MIDDEN_LIBEXEC_DIR}/source.patch ${MIDDEN_LIBEXEC_DIR}/all-lanes-source.patch
+    DESTINATION libexec/midden)
+
+  install(DIRECTORY repro/cases DESTINATION share/midden)
+  install(FILES gc/bench/ratchet.json DESTINATION share/midden)
+endfunction()
+
+midden_install_library()
+if(MIDDEN_SUITE)
+  midden_install_tools()
+endif()

@@ -1,0 +1,26 @@
+# A project that builds Midden as a part of itself, and sees that it brings nothing but the library.
+
+cmake_minimum_required(VERSION 3.25)
+project(fetcher LANGUAGES C CXX)
+add_executable(my_runtime ${EXAMPLE})
+set(build_type "${CMAKE_BUILD_TYPE}")
+
+include(FetchContent)
+FetchContent_Declare(midden GIT_REPOSITORY ${MIDDEN_URL} GIT_TAG ${MIDDEN_COMMIT})
+FetchContent_MakeAvailable(midden)
+target_link_libraries(my_runtime PRIVATE midden::gc)
+
+set(folders ${midden_SOURCE_DIR})
+while(folders)
+  list(POP_FRONT folders folder)
+  get_directory_property(own_targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  get_directory_property(subfolders DIRECTORY ${folder} SUBDIRECTORIES)
+  list(APPEND targets ${own_targets})
+  list(APPEND folders ${subfolders})
+endwhile()
+if(NOT targets STREQUAL "midden_gc_release")
+  message(FATAL_ERROR "Midden added the targets ${targets}")
+endif()
+if(NOT "${CMAKE_BUILD_TYPE}" STREQUAL "${build_type}")
+  message(FATAL_ERROR "Midden changed the build type to ${CMAKE_BUILD_TYPE}")
+endif()
