@@ -37,6 +37,7 @@ void pair_plain_fields(CConfig& c, CppConfig& cpp, Pair pair) {
   pair(c.dead_budget_bytes, cpp.dead_budget_bytes);
   pair(c.helper_wake_slots, cpp.helper_wake_slots);
   pair(c.range_blocks, cpp.range_blocks);
+  pair(c.barrier_batch_slots, cpp.barrier_batch_slots);
   pair(c.compaction, cpp.compaction);
   pair(c.lazy_sweep, cpp.lazy_sweep);
   pair(c.read_environment, cpp.read_environment);

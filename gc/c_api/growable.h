@@ -26,7 +26,7 @@ struct FirstRelease;
 template <>
 struct FirstRelease<midden_config> {
   static constexpr const char* name = "midden_config";
-  static constexpr std::size_t bytes = 304;
+  static constexpr std::size_t bytes = 312;
   static_assert(offsetof(midden_config, on_slow_mutator) == bytes - 8, "new fields go last");
 };
 

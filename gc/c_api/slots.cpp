@@ -27,6 +27,14 @@ void midden_store(midden_mutator* mutator, midden_word* slot, midden_word word) 
   as<midden::Member>(slot)->store(*unwrap(mutator), word);
 }
 
+void midden_initialize(midden_mutator* mutator, midden_word* slot, midden_word word) noexcept {
+  const midden::internal::HeapGeometry& geometry = state_behind(mutator).geometry;
+  const midden::internal::Address address = midden::internal::address_of(slot);
+  MIDDEN_CHECK(geometry.contains(address) && geometry.is_young(address),
+               "only a new movable object is initialised");
+  as<midden::Member>(slot)->initialize(*unwrap(mutator), word);
+}
+
 bool midden_compare_exchange(midden_mutator* mutator, midden_word* slot, midden_word* expected,
                              midden_word desired) noexcept {
   return as<midden::Member>(slot)->compare_exchange(*unwrap(mutator), *expected, desired);

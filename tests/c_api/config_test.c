@@ -66,6 +66,7 @@ TEST(every_setting_reaches_the_heap) {
                           .helpers = 5,
                           .helper_wake_slots = 93,
                           .range_blocks = 92,
+                          .barrier_batch_slots = 88,
                           .slow_mutator_after_ms = 91,
                           .promotion = MIDDEN_PROMOTION_MODE_TRACED,
                           .protect_fromspace = true,
@@ -103,6 +104,7 @@ TEST(a_bad_setting_is_named) {
   CHECK_REFUSED(block_bytes = 5000, "block_bytes must be a power of two");
   CHECK_REFUSED(references.tag = 1, "references.tag must lie within tag_mask");
   CHECK_REFUSED(helpers = 65, "helpers must be at most 64");
+  CHECK_REFUSED(barrier_batch_slots = 0, "barrier_batch_slots must be from 1");
   CHECK_REFUSED(slow_mutator_after_ms = UINT64_MAX, "slow_mutator_after must be");
   CHECK_REFUSED(promotion = (midden_promotion_mode)256, "promotion must be");
   CHECK_REFUSED(zeal_unit = (midden_zeal_unit)2, "zeal_unit must be");

@@ -147,6 +147,20 @@ TEST(every_kind_of_store_has_its_barrier) {
   midden_pop_root(mutator, &table);
 }
 
+TEST(a_new_object_of_any_size_is_initialised_without_a_barrier) {
+  for (size_t length = 1; length <= 100000; length *= 100000) {
+    midden_root held;
+    midden_push_root(mutator, &held, make_node(runtime, 7));
+    const midden_word array = make_array(runtime, length);
+    midden_initialize(mutator, &as_array(array)->elements[length - 1], held.word);
+    held.word = array;
+    midden_collect(mutator, MIDDEN_COLLECTION_MINOR);
+    CHECK_EQ(as_node(as_array(held.word)->elements[length - 1])->value, 7);
+    midden_pop_root(mutator, &held);
+  }
+  CHECK_EQ(probe_count(runtime, "large_allocated"), 1);
+}
+
 TEST(tags_survive_a_move) {
   midden_config config = small_config();
   config.references.tag_mask = config.references.tag = 1;

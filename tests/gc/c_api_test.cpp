@@ -5,11 +5,16 @@
 
 #include <string>
 
+#include "midden/gc.h"
 #include "midden/midden.h"
 #include "new_watch.h"
 
 namespace midden::test {
 namespace {
+
+static_assert(sizeof(Config) == 360 && sizeof(HeapStats) == 64 && sizeof(CycleStats) == 360 &&
+                  sizeof(Type) == 80,
+              "give the new field to midden.h too, at the end of its struct");
 
 class CApi : public ::testing::Test {
  protected:
@@ -95,6 +100,11 @@ TEST_F(CApiDeathTest, StatesTheBrokenRule) {
   EXPECT_DEATH(midden_pop_root(mutator, &outer), "last in, first out");
   EXPECT_DEATH(midden_push_root(mutator, &inner, 0), "popped before it is pushed again");
   midden_unwind_roots(mutator, nullptr);
+
+  midden_push_root(mutator, &outer, reinterpret_cast<Word>(midden_allocate(mutator, type, 0)));
+  midden_collect(mutator, MIDDEN_COLLECTION_MAJOR);
+  EXPECT_DEATH(midden_initialize(mutator, reinterpret_cast<Word*>(outer.word), 0), "only a new");
+  midden_pop_root(mutator, &outer);
 
   EXPECT_DEATH(midden_leave_no_collection(mutator), "only an open no-collection scope");
   EXPECT_DEATH(midden_collect(mutator, midden_collection{256}), "takes a midden_collection");

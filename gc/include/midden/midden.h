@@ -5,13 +5,17 @@
 // Across one, a raw pointer to a movable object goes stale, and any object that no root reaches may
 // be freed. A call keeps its own arguments alive.
 //
+// Pointers. None may be null, unless its call says so.
+//
 // Errors. A call that can fail takes a midden_error* last, which may be null, and gives null, false
 // or zero when it fails. Allocation fails only for lack of room, and just gives null. A broken rule
 // is a bug, not an error: where it is cheap to see, the process aborts and states the rule. No
 // exception leaves a call, and no callback may unwind or longjmp out of one.
 //
-// Compatibility. Functions, enumerators and fields are only ever added. A struct that may grow
-// starts with `struct_bytes`, its size as its maker knew it, and any other struct is final.
+// Compatibility. Functions, enumerators and fields are only ever added, so a binding must treat an
+// enum as a 32-bit integer that may hold a value that it does not know. A struct that may grow
+// starts with `struct_bytes`, its size as its maker knew it, and any other struct is final. Of one
+// that the library made, read only the fields that end within that size.
 
 #ifndef MIDDEN_MIDDEN_H
 #define MIDDEN_MIDDEN_H
@@ -227,6 +231,7 @@ typedef struct midden_config {
   size_t helpers;
   size_t helper_wake_slots;
   size_t range_blocks;
+  size_t barrier_batch_slots;
   uint64_t slow_mutator_after_ms;
   midden_promotion_mode promotion;
   bool compaction;
@@ -388,8 +393,12 @@ void midden_visit_range(midden_visitor* visitor, midden_word* words, size_t coun
 // Where none does, a plain read will do.
 midden_word midden_load(const midden_word* slot) MIDDEN_NOEXCEPT;
 
-// These three are for slots that a type's maps list.
+// These four are for slots that a type's maps list.
 void midden_store(midden_mutator* mutator, midden_word* slot, midden_word word) MIDDEN_NOEXCEPT;
+// A store with no barrier, for a movable object that this thread allocated since its last safepoint
+// and has not yet shared. A plain write does as well, but this aborts if the object is old.
+void midden_initialize(midden_mutator* mutator, midden_word* slot,
+                       midden_word word) MIDDEN_NOEXCEPT;
 // Stores `desired` if the slot holds *expected. Otherwise loads the slot into *expected.
 bool midden_compare_exchange(midden_mutator* mutator, midden_word* slot, midden_word* expected,
                              midden_word desired) MIDDEN_NOEXCEPT;
@@ -550,9 +559,10 @@ void midden_path_destroy(midden_path* path) MIDDEN_NOEXCEPT;
 
 // ---- Fast paths, for compilers that inline them -------------------------------------------------
 
-// The steps are those of version 1, which no release changes. The numbers do change, so take them
-// from the library that you run with. Below, [x] is the field of the mutator that lies `x_offset`
-// bytes past its midden_mutator*. Each has 64 bits, but for [poll]. Arithmetic is unsigned.
+// The steps are those of version 1, which no release changes. The numbers may change with any
+// release: read them from midden_fast_paths, or build in the constants below and check their
+// version. [x] is the field of the mutator that lies `x_offset` bytes past its midden_mutator*.
+// Each has 64 bits, but for [poll]. Arithmetic is unsigned, and wraps.
 //
 // Allocate an object of a movable type. A failed test means: call midden_allocate instead.
 //   1. If the type has elements, test length <= max_length. If not, length is 0.
@@ -561,22 +571,23 @@ void midden_path_destroy(midden_path* path) MIDDEN_NOEXCEPT;
 //   4. start = [cursor]. Test bytes <= [limit] - start. Then [cursor] = start + bytes.
 //   5. Write the midden_type* at start, and zeros to the rest. The object is at start + 8. If the
 //      type has elements, write the length to its first word.
-// Until the next safepoint, an object that these steps gave needs no barrier.
+// Zeros that are overwritten before the next safepoint may be left out. Until then, and until it is
+// shared, the object is filled in by plain writes, whether the steps or the call gave it.
 //
 // Poll.
 //   1. Load the 32 bits of [poll], atomically and relaxed. Unless they are 0, call midden_poll.
 //
-// An address is young if the byte at [generations] + ((address - [heap_base]) >> [block_shift]) is
+// An address is young if the byte at [generations] + (address >> [block_shift]) is
 // young_generation. Only an address in the heap may be tested.
 //
-// Store a word in a slot that a map lists.
+// Store a word in a slot that a map lists. Steps 3 to 5 may come in any order.
 //   1. Store it, atomically and releasing.
 //   2. Stop if the slot's address is young.
 //   3. Stop unless (word & [tag_mask]) == [tag].
-//   4. target = word & [address_mask]. Stop unless target - [heap_base] < [heap_bytes] and target
+//   4. Load the 64 bits at [slot_bits] + (slot >> 9) * 8, atomically and relaxed. Stop if bit
+//      (slot >> 3) & 63 is set.
+//   5. target = word & [address_mask]. Stop unless target - [heap_base] < [heap_bytes] and target
 //      is young.
-//   5. i = (slot - [heap_base]) / 8. Load word i / 64 of the array at [remembered_slots],
-//      atomically and relaxed. Stop if its bit i % 64 is set.
 //   6. Call midden_remember_slot.
 //
 // The owner barrier.
@@ -590,7 +601,8 @@ void midden_path_destroy(midden_path* path) MIDDEN_NOEXCEPT;
 
 typedef struct midden_fast_paths {
   size_t struct_bytes;
-  uint32_t version;
+  uint32_t version;         // of the steps
+  uint32_t layout_version;  // of the numbers: it changes whenever one of them does
 
   uint32_t max_length;
   uint32_t always_small_bytes;
@@ -603,7 +615,8 @@ typedef struct midden_fast_paths {
   uint32_t top_root_offset;
 
   // These are the same in all of a heap's mutators, for its whole life, so a JIT may read each once
-  // and embed it. What the last two point at does change.
+  // and embed it. The last two are tables' addresses less the heap's offset in them, so they need
+  // not point at anything themselves. The tables' contents do change.
   uint32_t max_object_bytes_offset;
   uint32_t heap_base_offset;
   uint32_t heap_bytes_offset;
@@ -612,15 +625,40 @@ typedef struct midden_fast_paths {
   uint32_t tag_offset;
   uint32_t address_mask_offset;
   uint32_t generations_offset;
-  uint32_t remembered_slots_offset;
+  uint32_t slot_bits_offset;
 } midden_fast_paths;
+
+// The same numbers, for code that is compiled ahead of time. Before it runs, such code checks that
+// the library's `layout_version` is the MIDDEN_LAYOUT_VERSION that it was built with.
+enum {
+  MIDDEN_LAYOUT_VERSION = 1,
+
+  MIDDEN_LAYOUT_MAX_LENGTH = INT32_MAX,
+  MIDDEN_LAYOUT_ALWAYS_SMALL_BYTES = 64,
+  MIDDEN_LAYOUT_YOUNG_GENERATION = 1,
+
+  MIDDEN_LAYOUT_CURSOR_OFFSET = 16,
+  MIDDEN_LAYOUT_LIMIT_OFFSET = 24,
+  MIDDEN_LAYOUT_POLL_OFFSET = 32,
+  MIDDEN_LAYOUT_TOP_ROOT_OFFSET = 40,
+
+  MIDDEN_LAYOUT_MAX_OBJECT_BYTES_OFFSET = 104,
+  MIDDEN_LAYOUT_HEAP_BASE_OFFSET = 48,
+  MIDDEN_LAYOUT_HEAP_BYTES_OFFSET = 56,
+  MIDDEN_LAYOUT_BLOCK_SHIFT_OFFSET = 128,
+  MIDDEN_LAYOUT_TAG_MASK_OFFSET = 80,
+  MIDDEN_LAYOUT_TAG_OFFSET = 88,
+  MIDDEN_LAYOUT_ADDRESS_MASK_OFFSET = 96,
+  MIDDEN_LAYOUT_GENERATIONS_OFFSET = 112,
+  MIDDEN_LAYOUT_SLOT_BITS_OFFSET = 120,
+};
 
 // Static data. `version` is that of the steps that your code takes. It is MIDDEN_ERROR_UNSUPPORTED
 // if this library cannot honour them, and the functions above are then the way.
 MIDDEN_MUST_USE const midden_fast_paths* midden_get_fast_paths(uint32_t version,
                                                                midden_error* error) MIDDEN_NOEXCEPT;
 
-// Step 6 of a store. Not a safepoint.
+// Step 6 of a store. Not a safepoint. The slot's bit may be set later, and a repeat does no harm.
 void midden_remember_slot(midden_mutator* mutator, const midden_word* slot) MIDDEN_NOEXCEPT;
 
 #ifdef __cplusplus

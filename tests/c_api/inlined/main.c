@@ -34,13 +34,16 @@ static void poll_through_another_threads_pause(struct Thread* thread, midden_hea
   midden_leave_native(thread->mutator);
 }
 
-static void check_barriers(const struct Exits* exits, const midden_heap* heap, bool has_integers) {
+static void check_barriers(const struct Exits* exits, const midden_heap* heap,
+                           const midden_config* config) {
+  const bool has_integers = config->references.tag_mask != 0;
   CHECK(exits->young_slots != 0 && exits->not_young != 0 && exits->already_remembered != 0);
   CHECK_EQ(exits->non_references != 0, has_integers);
   CHECK(exits->young_owners != 0 && exits->owner_calls != 0);
-  // No call was for a slot that the filter should have known.
-  CHECK(exits->remember_calls != 0);
-  CHECK_EQ(count_of(heap, "slot_remembered"), exits->remember_calls);
+  // The filter lets a slot through again only while that slot waits in a batch.
+  const uint64_t remembered = count_of(heap, "slot_remembered");
+  CHECK(remembered != 0 && remembered <= exits->remember_calls);
+  CHECK_EQ(remembered == exits->remember_calls, config->barrier_batch_slots == 1);
 }
 
 static void check_zeal_saw_every_point(const struct Exits* exits, const midden_heap* heap) {
@@ -58,10 +61,11 @@ static void check_calls_were_rare(const struct Exits* exits, const midden_heap* 
   CHECK(count_of(heap, "nursery_full") != 0);
 }
 
-static void run_with(midden_reference_encoding encoding, enum Mistake mistake) {
+static void run_with(midden_reference_encoding encoding, size_t batch_slots, enum Mistake mistake) {
   midden_config config;
   midden_config_init(&config, sizeof config);
   config.references = encoding;
+  config.barrier_batch_slots = batch_slots;
   config.heap_limit_bytes = (size_t)64 << 20;
   config.block_bytes = (size_t)sysconf(_SC_PAGESIZE);
   config.large_object_bytes = 1024;
@@ -70,19 +74,18 @@ static void run_with(midden_reference_encoding encoding, enum Mistake mistake) {
   CHECK(heap != NULL);
   midden_get_config(heap, &config, sizeof config);
   const bool has_zeal = config.zeal != 0;
-  const uint64_t rounds = config.zeal != 0 ? 202 : 20200;
+  const uint64_t rounds = has_zeal ? 202 : 20200;
 
   const struct Classes classes = create_classes();
-  struct Thread thread = {.mutator = midden_attach(heap, "main", NULL),
-                          .paths = midden_get_fast_paths(MIDDEN_FAST_PATHS_VERSION, NULL)};
-  CHECK(thread.mutator != NULL && thread.paths != NULL);
+  struct Thread thread = {.mutator = midden_attach(heap, "main", NULL)};
+  CHECK(thread.mutator != NULL);
   run_workload(&thread, &classes, encoding, rounds, mistake);
   if (!has_zeal) poll_through_another_threads_pause(&thread, heap);
   midden_detach(thread.mutator);
 
   CHECK(count_of(heap, "copying_minor") != 0);
   CHECK_EQ(count_of(heap, "large_allocated"), 2 * rounds / 101);
-  check_barriers(&thread.exits, heap, encoding.tag_mask != 0);
+  check_barriers(&thread.exits, heap, &config);
   if (has_zeal) {
     check_zeal_saw_every_point(&thread.exits, heap);
   } else {
@@ -100,10 +103,11 @@ static enum Mistake mistake_named(const char* name) {
 
 int main(int argc, char** argv) {
   const enum Mistake mistake = argc > 1 ? mistake_named(argv[1]) : no_mistake;
+  CHECK(library_has_this_layout());
   const midden_word nan_box = UINT64_C(0xfffc) << 48;
-  run_with((midden_reference_encoding){0, 0, ~UINT64_C(7)}, mistake);
-  run_with((midden_reference_encoding){1, 1, ~UINT64_C(7)}, mistake);
-  run_with((midden_reference_encoding){1, 0, ~UINT64_C(7)}, mistake);
-  run_with((midden_reference_encoding){nan_box, nan_box, UINT64_C(0xfffffffffff8)}, mistake);
+  run_with((midden_reference_encoding){0, 0, ~UINT64_C(7)}, 256, mistake);
+  run_with((midden_reference_encoding){1, 1, ~UINT64_C(7)}, 1, mistake);
+  run_with((midden_reference_encoding){1, 0, ~UINT64_C(7)}, 256, mistake);
+  run_with((midden_reference_encoding){nan_box, nan_box, UINT64_C(0xfffffffffff8)}, 1, mistake);
   return EXIT_SUCCESS;
 }

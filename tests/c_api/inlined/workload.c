@@ -84,7 +84,7 @@ static midden_word make_box(struct Program* program, uint64_t serial) {
   struct Array* const array = object_in(program, contents.word);
   CHECK_EQ(box->serial, 0);
   box->serial = serial;
-  store(program->thread, &box->contents, contents.word);
+  box->contents = contents.word;
   store(program->thread, &array->elements[array->length - 1], reference);
   pop_root(program->thread, &contents);
   return reference;

@@ -78,6 +78,8 @@ class BarrierTables {
   }
 
  private:
+  friend struct PublishedLayout;
+
   Address generations_ = 0;
   Address slot_bits_ = 0;
   std::size_t block_shift_ = 0;
