@@ -10,7 +10,9 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
   endif()
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-  add_compile_options(-Wall -Wextra -Wconversion -Werror)
+  add_compile_options(-Wall -Wextra -Wconversion $<$<BOOL:${MIDDEN_SUITE}>:-Werror>)
+  # With no absolute path in __FILE__, ccache knows a unit again in a copy of the tree.
+  add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=./)
 endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
@@ -20,7 +22,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 # Parsing the libraries' headers takes most of the time of a build, and of clang-tidy, so the suite
-# does it once a target. The collector alone still builds file by file.
+# does it once a target.
 if(MIDDEN_SUITE AND NOT DEFINED CMAKE_UNITY_BUILD)
   set(CMAKE_UNITY_BUILD ON)
   set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)

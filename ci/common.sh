@@ -42,14 +42,14 @@ find_clang() {
 }
 
 # configure SOURCE_DIR BUILD_DIR
+# ccache is told no path above SOURCE_DIR, so a copy of the tree reuses the original's objects.
 configure() {
   local from=$1 into=$2
   [[ -f $into/build.ninja ]] && return
-  local clang launcher=
+  local clang launcher="env;CCACHE_BASEDIR=$from;CCACHE_NOHASHDIR=1;ccache"
   clang=$(find_clang) || die "found no clang that can link libFuzzer; run ci/setup"
-  has ccache && launcher=ccache
   cmake -S "$from" -B "$into" -G Ninja --log-level=WARNING \
-    -DCMAKE_CXX_COMPILER="$clang" -DCMAKE_CXX_COMPILER_LAUNCHER="$launcher" >&2
+    -DCMAKE_CXX_COMPILER="$clang" -DCMAKE_{C,CXX}_COMPILER_LAUNCHER="$launcher" >&2
 }
 
 # compile BUILD_DIR [TARGET...]

@@ -47,7 +47,6 @@ endforeach()
 function(midden_add_covered_copy copy original)
   get_target_property(directory ${original} SOURCE_DIR)
   get_target_property(sources ${original} SOURCES)
-  list(FILTER sources EXCLUDE REGEX ^c_api/)  # which no scenario calls
   list(TRANSFORM sources PREPEND ${directory}/)
   add_library(${copy} OBJECT ${sources})
   target_include_directories(${copy} PRIVATE $<TARGET_PROPERTY:${original},INCLUDE_DIRECTORIES>)

@@ -45,6 +45,15 @@ function(midden_install_tools)
   install(TARGETS bench-worker fuzz-coverage fuzz-lifecycle fuzz-midgc fuzz-protection fuzz-release
     fuzz-tsan runner-checked runner-release runner-tsan DESTINATION libexec/midden)
   install(PROGRAMS $<TARGET_FILE:bench-worker>-stripped DESTINATION libexec/midden)
+  foreach(peer peer-boehm peer-mimalloc)
+    if(TARGET ${peer})
+      install(TARGETS ${peer} DESTINATION libexec/midden)
+    endif()
+  endforeach()
+  if(TARGET peer-java)
+    install(PROGRAMS ${MIDDEN_LIBEXEC_DIR}/peer-java DESTINATION libexec/midden)
+    install(FILES ${MIDDEN_LIBEXEC_DIR}/peer-java.jar DESTINATION libexec/midden)
+  endif()
   install(FILES ${MIDDEN_LIBEXEC_DIR}/source.patch ${MIDDEN_LIBEXEC_DIR}/all-lanes-source.patch
     DESTINATION libexec/midden)
 

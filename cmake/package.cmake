@@ -34,10 +34,14 @@ if(MIDDEN_SUITE)
   foreach(tool ${MIDDEN_SYMBOLIZER} ${MIDDEN_LLVM_COV} ${MIDDEN_LLVM_PROFDATA})
     midden_depend_on_owner(depends ${tool})
   endforeach()
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS graphviz)
+  set(recommends graphviz)
+  if(TARGET peer-java)
+    midden_depend_on_owner(recommends ${Java_JAVA_EXECUTABLE})
+  endif()
+  list(JOIN recommends ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS)
 
-  # For `midden-repro replay --gdb`, and for what midden-bench counts and builds.
-  set(suggests cmake gdb git ninja-build valgrind)
+  # For `midden-repro replay --gdb`, and for what midden-bench counts, plots and builds.
+  set(suggests cmake gdb git gnuplot-nox ninja-build valgrind)
   midden_depend_on_owner(suggests ${CMAKE_CXX_COMPILER})
   list(JOIN suggests ", " CPACK_DEBIAN_PACKAGE_SUGGESTS)
 endif()

@@ -1,4 +1,5 @@
 # Only the collector is sanitised and instrumented. The code here would add noise to its coverage.
+add_compile_options(-g1)
 
 add_library(midden_generator STATIC
   generator/budget.cpp generator/conditions.cpp generator/full_size.cpp generator/generate.cpp
@@ -58,11 +59,11 @@ add_library(midden_campaign STATIC
 target_link_libraries(midden_campaign PUBLIC midden_minimize midden_tally)
 target_compile_definitions(midden_campaign PRIVATE
   MIDDEN_LLVM_COV="${MIDDEN_LLVM_COV}" MIDDEN_LLVM_PROFDATA="${MIDDEN_LLVM_PROFDATA}")
-target_compile_options(midden_campaign PRIVATE -O0 -g1)
+target_compile_options(midden_campaign PRIVATE -O0)
 
 add_executable(midden-fuzz cli/main.cpp)
 target_link_libraries(midden-fuzz PRIVATE midden_campaign CLI11::CLI11)
-target_compile_options(midden-fuzz PRIVATE -O0 -g1)
+target_compile_options(midden-fuzz PRIVATE -O0)
 set_target_properties(midden-fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${MIDDEN_BIN_DIR})
 
 # Builds some programs, and then records their source in libexec/midden/FILE.

@@ -3,5 +3,5 @@ add_executable(midden-stress
   ../campaign/duration.cpp)
 target_link_libraries(midden-stress PRIVATE midden_launch CLI11::CLI11 Threads::Threads)
 # It only waits for other programs.
-target_compile_options(midden-stress PRIVATE -O0 -g1)
+target_compile_options(midden-stress PRIVATE -O0)
 set_target_properties(midden-stress PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${MIDDEN_BIN_DIR})

@@ -31,7 +31,7 @@ add_library(midden_bench STATIC
   driver/repository.cpp driver/statistics.cpp driver/targets.cpp driver/text.cpp
   driver/threshold.cpp driver/tool.cpp driver/worker.cpp)
 target_link_libraries(midden_bench PUBLIC midden_launch PRIVATE Boost::headers)
-target_compile_options(midden_bench PUBLIC -O0)
+target_compile_options(midden_bench PUBLIC -O0 -g1)
 target_compile_definitions(midden_bench PRIVATE
   MIDDEN_CMAKE="${CMAKE_COMMAND}" MIDDEN_CXX_COMPILER="${CMAKE_CXX_COMPILER}")
 

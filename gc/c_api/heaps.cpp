@@ -28,7 +28,8 @@ class ForwardingObserver : public Observer {
   void on_cycle(const CycleStats& cycle) override {
     if (on_cycle_ == nullptr) return;
     const midden_heap_stats heap = to_c(cycle.heap);
-    const midden_cycle_stats stats = to_c(cycle, heap);
+    const PhaseNanoseconds phase_ns = to_c(cycle.phases);
+    const midden_cycle_stats stats = to_c(cycle, heap, phase_ns);
     on_cycle_(&stats, data_);
   }
 

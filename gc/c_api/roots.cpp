@@ -16,8 +16,6 @@ static_assert(sizeof(midden_root) == sizeof(RootedNode) &&
               offsetof(midden_root, word) == offsetof(RootedNode, word) &&
               offsetof(midden_root, below) == offsetof(RootedNode, below));
 
-namespace {
-
 class HeldWord {
  public:
   HeldWord(internal::MutatorState& mutator, Word word, Hold hold) : hold_(hold) {
@@ -44,8 +42,6 @@ class NamedRootCallback {
   std::string name_;
   RootCallback callback_;
 };
-
-}  // namespace
 
 template <>
 struct Behind<midden_root> : std::type_identity<RootedNode> {};

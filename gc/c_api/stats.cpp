@@ -31,8 +31,9 @@ static_assert(same_value(MIDDEN_PHASE_PARK, Phase::park) &&
               same_value(MIDDEN_PHASE_SWEEP, Phase::sweep) &&
               same_value(MIDDEN_PHASE_FINALIZATION, Phase::finalization) &&
               same_value(MIDDEN_PHASE_BACKING_RECLAIM, Phase::backing_reclaim) &&
-              same_value(MIDDEN_PHASE_RESUME, Phase::resume) && MIDDEN_PHASE_COUNT == phase_count);
-static_assert(offsetof(midden_cycle_stats, work_surveyed_slots) == 304, "new fields go last");
+              same_value(MIDDEN_PHASE_RESUME, Phase::resume) &&
+              MIDDEN_PHASE_RESUME + 1 == phase_count);
+static_assert(offsetof(midden_cycle_stats, work_surveyed_slots) == 248, "new fields go last");
 
 std::uint64_t count_ns(std::chrono::nanoseconds time) {
   return static_cast<std::uint64_t>(time.count());
@@ -58,44 +59,49 @@ midden_heap_stats to_c(const HeapStats& heap) {
           .nursery_budget_bytes = heap.nursery_budget_bytes};
 }
 
-midden_cycle_stats to_c(const CycleStats& cycle, const midden_heap_stats& heap) {
-  midden_cycle_stats c{.struct_bytes = sizeof(midden_cycle_stats),
-                       .number = cycle.number,
-                       .kind = static_cast<midden_collection>(cycle.kind),
-                       .cause = static_cast<midden_cause>(cycle.cause),
-                       .promotion = static_cast<midden_promotion>(cycle.promotion),
-                       .helpers = static_cast<std::uint32_t>(cycle.helpers),
-                       .zeal_point = cycle.zeal_point,
-                       .heap = &heap,
-                       .pause_ns = count_ns(cycle.phases.total()),
-                       .phase_ns = {},
-                       .cpu_ns = count_ns(cycle.cpu_time),
-                       .input_bytes = cycle.input_bytes,
-                       .survived_bytes = cycle.survived_bytes,
-                       .reclaimed_bytes = cycle.reclaimed_bytes,
-                       .awaiting_sweep_bytes = cycle.awaiting_sweep_bytes,
-                       .copied_bytes = cycle.copied_bytes,
-                       .promoted_bytes = cycle.promoted_bytes,
-                       .promoted_in_place_bytes = cycle.promoted_in_place_bytes,
-                       .surveyed_bytes = cycle.surveyed_bytes,
-                       .untraced_bytes = cycle.untraced_bytes,
-                       .compacted_bytes = cycle.compacted_bytes,
-                       .returned_bytes = cycle.returned_bytes,
-                       .lazily_reclaimed_bytes = cycle.lazily_reclaimed_bytes,
-                       .lazily_returned_bytes = cycle.lazily_returned_bytes,
-                       .scratch_bytes = cycle.scratch_bytes,
-                       .objects_survived = cycle.objects_survived,
-                       .objects_copied = cycle.objects_copied,
-                       .objects_compacted = cycle.objects_compacted,
-                       .blocks_evacuated = cycle.blocks_evacuated,
-                       .work_slots = cycle.work.slots,
-                       .work_blocks = cycle.work.blocks,
-                       .work_entries = cycle.work.entries,
-                       .work_surveyed_slots = cycle.work.surveyed_slots};
-  for (std::size_t i = 0; i != phase_count; ++i) {
-    c.phase_ns[i] = count_ns(cycle.phases[static_cast<Phase>(i)]);
-  }
-  return c;
+PhaseNanoseconds to_c(const PhaseTimes& times) {
+  PhaseNanoseconds phase_ns{};
+  for (std::size_t i = 0; i != phase_count; ++i)
+    phase_ns[i] = count_ns(times[static_cast<Phase>(i)]);
+  return phase_ns;
+}
+
+midden_cycle_stats to_c(const CycleStats& cycle, const midden_heap_stats& heap,
+                        const PhaseNanoseconds& phase_ns) {
+  return {.struct_bytes = sizeof(midden_cycle_stats),
+          .number = cycle.number,
+          .kind = static_cast<midden_collection>(cycle.kind),
+          .cause = static_cast<midden_cause>(cycle.cause),
+          .promotion = static_cast<midden_promotion>(cycle.promotion),
+          .helpers = static_cast<std::uint32_t>(cycle.helpers),
+          .zeal_point = cycle.zeal_point,
+          .heap = &heap,
+          .pause_ns = count_ns(cycle.phases.total()),
+          .phase_ns = phase_ns.data(),
+          .phase_count = phase_ns.size(),
+          .cpu_ns = count_ns(cycle.cpu_time),
+          .input_bytes = cycle.input_bytes,
+          .survived_bytes = cycle.survived_bytes,
+          .reclaimed_bytes = cycle.reclaimed_bytes,
+          .awaiting_sweep_bytes = cycle.awaiting_sweep_bytes,
+          .copied_bytes = cycle.copied_bytes,
+          .promoted_bytes = cycle.promoted_bytes,
+          .promoted_in_place_bytes = cycle.promoted_in_place_bytes,
+          .surveyed_bytes = cycle.surveyed_bytes,
+          .untraced_bytes = cycle.untraced_bytes,
+          .compacted_bytes = cycle.compacted_bytes,
+          .returned_bytes = cycle.returned_bytes,
+          .lazily_reclaimed_bytes = cycle.lazily_reclaimed_bytes,
+          .lazily_returned_bytes = cycle.lazily_returned_bytes,
+          .scratch_bytes = cycle.scratch_bytes,
+          .objects_survived = cycle.objects_survived,
+          .objects_copied = cycle.objects_copied,
+          .objects_compacted = cycle.objects_compacted,
+          .blocks_evacuated = cycle.blocks_evacuated,
+          .work_slots = cycle.work.slots,
+          .work_blocks = cycle.work.blocks,
+          .work_entries = cycle.work.entries,
+          .work_surveyed_slots = cycle.work.surveyed_slots};
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::c_api

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
+
 #include "midden/midden.h"
 #include "midden/stats.h"
 
@@ -7,7 +10,11 @@ namespace midden::inline MIDDEN_FLAVOUR::c_api {
 
 midden_heap_stats to_c(const HeapStats& heap);
 
-// The result points at `heap`, which stands for cycle.heap.
-midden_cycle_stats to_c(const CycleStats& cycle, const midden_heap_stats& heap);
+using PhaseNanoseconds = std::array<std::uint64_t, phase_count>;
+PhaseNanoseconds to_c(const PhaseTimes& times);
+
+// The result points at `heap` and `phase_ns`, which stand for cycle.heap and cycle.phases.
+midden_cycle_stats to_c(const CycleStats& cycle, const midden_heap_stats& heap,
+                        const PhaseNanoseconds& phase_ns);
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::c_api

@@ -3,6 +3,7 @@
 add_library(midden_child OBJECT last_words.cpp monitor.cpp sanitizer_defaults.cpp serve.cpp)
 target_link_libraries(midden_child PUBLIC midden_heap_graph midden_report)
 target_compile_definitions(midden_child PRIVATE MIDDEN_SYMBOLIZER="${MIDDEN_SYMBOLIZER}")
+target_compile_options(midden_child PRIVATE -g1)
 
 # Makes DIRECTORY/runner-FLAVOUR from a library that implements repro/runner/run.h.
 function(midden_add_runner target flavour directory library)

@@ -5,6 +5,5 @@ target_link_libraries(midden-repro PRIVATE midden_minimize CLI11::CLI11)
 target_compile_definitions(midden-repro PRIVATE MIDDEN_VERSION="${PROJECT_VERSION}")
 set_target_properties(midden-repro PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${MIDDEN_BIN_DIR})
 add_dependencies(midden-repro midden_runners)
-
-# Optimising these two triples the time to compile them, for code that runs once.
-set_source_files_properties(main.cpp json_output.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# It only waits for runners.
+target_compile_options(midden-repro PRIVATE -O0 -g1)

@@ -3,3 +3,5 @@ add_library(midden_launch STATIC
   stack_trace.cpp symbolizer.cpp)
 target_link_libraries(midden_launch PUBLIC midden_report)
 target_compile_definitions(midden_launch PRIVATE MIDDEN_SYMBOLIZER="${MIDDEN_SYMBOLIZER}")
+# It only waits for other programs.
+target_compile_options(midden_launch PRIVATE -O0 -g1)

@@ -1,2 +1,3 @@
 add_library(midden_report STATIC outcome_json.cpp progress.cpp relocation_line.cpp report.cpp)
 target_link_libraries(midden_report PUBLIC midden_scenario nlohmann_json::nlohmann_json)
+target_compile_options(midden_report PRIVATE -g1)

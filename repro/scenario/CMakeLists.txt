@@ -4,3 +4,4 @@ add_library(midden_scenario STATIC
   settings.cpp step.cpp words.cpp)
 target_include_directories(midden_scenario PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/gc/include)
 target_link_libraries(midden_scenario PUBLIC fmt::fmt)
+target_compile_options(midden_scenario PRIVATE -g1)

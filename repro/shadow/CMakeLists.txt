@@ -13,3 +13,4 @@ add_library(midden_shadow STATIC
   shadow_events.cpp
   shadow_heap.cpp)
 target_link_libraries(midden_shadow PUBLIC midden_scenario)
+target_compile_options(midden_shadow PRIVATE -g1)

@@ -11,6 +11,7 @@ foreach(flavour release checked)
   target_link_libraries(c-api-tests-${flavour} PRIVATE c_api_tests_${flavour})
   add_test(NAME c_api.${flavour} COMMAND c-api-tests-${flavour})
 endforeach()
+target_link_libraries(c-api-tests-checked PRIVATE midden_c_api_checked)
 
 add_test(NAME c_api.covers_every_function COMMAND_EXPAND_LISTS
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/covers_every_function.sh

@@ -7,10 +7,13 @@
 struct LastCycle {
   midden_cycle_stats cycle;
   midden_heap_stats heap;
+  uint64_t phases_ns;
 };
 
 static void keep_cycle(const midden_cycle_stats* cycle, void* last) {
-  *(struct LastCycle*)last = (struct LastCycle){*cycle, *cycle->heap};
+  uint64_t phases_ns = 0;
+  for (size_t i = 0; i != cycle->phase_count; ++i) phases_ns += cycle->phase_ns[i];
+  *(struct LastCycle*)last = (struct LastCycle){*cycle, *cycle->heap, phases_ns};
 }
 
 TEST(the_observer_hears_each_cycle) {
@@ -32,9 +35,8 @@ TEST(the_observer_hears_each_cycle) {
   CHECK_EQ(cycle->reclaimed_bytes, 9 * node_bytes);
   CHECK_EQ(cycle->objects_copied, 1);
   CHECK_EQ(last.heap.young_bytes, node_bytes);
-  uint64_t phases_ns = 0;
-  for (size_t i = 0; i != MIDDEN_PHASE_COUNT; ++i) phases_ns += cycle->phase_ns[i];
-  CHECK_EQ(cycle->pause_ns, phases_ns);
+  CHECK_EQ(cycle->phase_count, MIDDEN_PHASE_RESUME + 1);
+  CHECK_EQ(cycle->pause_ns, last.phases_ns);
 
   midden_collect(mutator, MIDDEN_COLLECTION_COMPACTING);
   CHECK_EQ(cycle->kind, MIDDEN_COLLECTION_COMPACTING);
@@ -55,7 +57,7 @@ TEST(enumerators_have_names) {
   CHECK(midden_collection_name((midden_collection)3) == NULL);
   CHECK(midden_cause_name((midden_cause)256) == NULL);
   CHECK(midden_promotion_name((midden_promotion)-1) == NULL);
-  CHECK(midden_phase_name((midden_phase)MIDDEN_PHASE_COUNT) == NULL);
+  CHECK(midden_phase_name((midden_phase)(MIDDEN_PHASE_RESUME + 1)) == NULL);
 }
 
 TEST(every_probe_can_be_listed_and_read) {

@@ -19,6 +19,7 @@ midden_add_gc_tests(tsan helpers_test.cpp threads_test.cpp)
 
 add_executable(gc-scale-tests scale_test.cpp new_watch.cpp support.cpp)
 target_link_libraries(gc-scale-tests PRIVATE midden::gc GTest::gtest_main)
+target_compile_options(gc-scale-tests PRIVATE -g1)
 gtest_discover_tests(gc-scale-tests TEST_PREFIX gc. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
 
 function(midden_expect_rejection mistake complaint)

@@ -1,6 +1,5 @@
 set(environment
-  SOURCE_DIR=${PROJECT_SOURCE_DIR} BUILD_DIR=${PROJECT_BINARY_DIR} SYMBOLIZER=${MIDDEN_SYMBOLIZER}
-  CMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER})
+  SOURCE_DIR=${PROJECT_SOURCE_DIR} BUILD_DIR=${PROJECT_BINARY_DIR} SYMBOLIZER=${MIDDEN_SYMBOLIZER})
 
 function(midden_add_install_test name script)
   add_test(NAME install.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
@@ -18,11 +17,9 @@ endif()
 
 # The suite's own build is clang's optimised one, so this is the quickest there is.
 midden_add_install_test(from_git_with_clang from_git.sh stack.c
-  -DCMAKE_C_COMPILER=${CMAKE_C_COMPILER} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
-  -DCMAKE_UNITY_BUILD=ON)
+  -DCMAKE_C_COMPILER=${CMAKE_C_COMPILER} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER})
 
-# File by file, which also shows that each includes what it needs. It is a long test, so its
-# cost has it start first.
+# Optimised, since GCC gives some warnings only then.
 find_program(MIDDEN_GCC NAMES g++-12 g++)
 if(MIDDEN_GCC)
   midden_add_install_test(from_git_with_gcc from_git.sh tree.cpp

@@ -54,6 +54,7 @@ expect_output 'PASSED  \] [1-9]' midden-props --gtest_filter='Harness.ACounterex
 echo 'print 6 * 7;' >answer.lox
 expect_output '^42$' midden-lox answer.lox
 
+diff <(cd build/libexec/midden && echo peer-*) <(cd "$prefix/libexec/midden" && echo peer-*)
 expect_json '.checks | length > 0' midden-bench ratchet --rows churn_alloc
 rm "$prefix/share/midden/ratchet.json"
 [[ $(midden-bench ratchet 2>&1) == *"$prefix/share/midden/ratchet.json"* ]] ||

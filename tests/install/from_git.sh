@@ -10,8 +10,6 @@ source "$(dirname "$0")/common.sh"
 example=$1
 shift
 
-# So that ccache, if there is one, knows these files again in the next run's folder.
-export CCACHE_BASEDIR=$scratch
 export GIT_CONFIG_GLOBAL=/dev/null
 unset CFLAGS CXXFLAGS
 

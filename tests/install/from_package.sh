@@ -25,7 +25,7 @@ expect_dependency_on_owner() {
   [[ ", $depends," == *", ${owner%%:*}"[\ ,]* ]] || fail "'$depends' lacks the owner of $file"
 }
 
-find "$prefix/bin" "$prefix/libexec" -type f -executable -exec objdump -p {} + |
+find "$prefix/bin" "$prefix/libexec" -type f -executable ! -name peer-java -exec objdump -p {} + |
   awk '$1 == "NEEDED" { print $2 }' | sort -u >needed
 grep -q libz3 needed || fail "objdump listed no libraries"
 while read -r library; do

@@ -24,7 +24,7 @@ target_compile_definitions(repro_tests PRIVATE
   MIDDEN_REPRO="$<TARGET_FILE:midden-repro>"
   MIDDEN_FAKE_DIR="${fake_dir}"
   MIDDEN_DOCS_DIR="${PROJECT_SOURCE_DIR}/docs")
-target_compile_options(repro_tests PRIVATE -O0)
+target_compile_options(repro_tests PRIVATE -O0 -g1)
 add_dependencies(repro_tests midden-repro fake_repro)
 
 include(GoogleTest)

@@ -1,5 +1,6 @@
 # Each peer is built if it is installed. midden-bench reports the others as missing.
 add_custom_target(peers)
+add_compile_options(-g1)
 
 add_library(peer_serve STATIC EXCLUDE_FROM_ALL serve.cpp)
 target_include_directories(peer_serve PUBLIC ${PROJECT_SOURCE_DIR})

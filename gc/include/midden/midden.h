@@ -112,7 +112,6 @@ typedef enum midden_phase MIDDEN_ENUM_BASE {
   MIDDEN_PHASE_BACKING_RECLAIM = 7,
   MIDDEN_PHASE_RESUME = 8,
 } midden_phase;
-#define MIDDEN_PHASE_COUNT 9
 
 // Each gives a static string, or null for a value that has no name.
 const char* midden_collection_name(midden_collection kind) MIDDEN_NOEXCEPT;
@@ -144,7 +143,8 @@ typedef struct midden_cycle_stats {
   const midden_heap_stats* heap;  // after the cycle
 
   uint64_t pause_ns;
-  uint64_t phase_ns[MIDDEN_PHASE_COUNT];
+  const uint64_t* phase_ns;  // by midden_phase
+  size_t phase_count;
   uint64_t cpu_ns;
 
   // input = survived + reclaimed + awaiting sweep
@@ -362,7 +362,7 @@ typedef struct midden_type_info {
 } midden_type_info;
 
 // Its objects are born old, under a lock, and only a major frees them.
-#define MIDDEN_TYPE_NON_MOVING UINT64_C(1)
+#define MIDDEN_TYPE_NON_MOVING 1ULL
 
 // Copies `info` and its name. Any number of heaps and threads may share a type.
 MIDDEN_MUST_USE midden_type* midden_type_create(const midden_type_info* info,

@@ -37,7 +37,9 @@ static void poll_through_another_threads_pause(struct Thread* thread, midden_hea
 static void check_barriers(const struct Exits* exits, const midden_heap* heap,
                            const midden_config* config) {
   const bool has_integers = config->references.tag_mask != 0;
-  CHECK(exits->young_slots != 0 && exits->not_young != 0 && exits->already_remembered != 0);
+  CHECK(exits->young_slots != 0 && exits->not_young != 0);
+  // Under zeal a batched slot's target is old before the slot is written again.
+  CHECK_EQ(exits->already_remembered != 0, config->zeal == 0 || config->barrier_batch_slots == 1);
   CHECK_EQ(exits->non_references != 0, has_integers);
   CHECK(exits->young_owners != 0 && exits->owner_calls != 0);
   // The filter lets a slot through again only while that slot waits in a batch.
