@@ -42,8 +42,9 @@ function(midden_install_tools)
   install(TARGETS midden-bench midden-fuzz midden-lox midden-props midden-prove midden-repro
     midden-stress DESTINATION bin)
 
-  install(TARGETS bench-worker fuzz-coverage fuzz-lifecycle fuzz-midgc fuzz-protection fuzz-release
-    fuzz-tsan runner-checked runner-release runner-tsan DESTINATION libexec/midden)
+  install(TARGETS bench-worker fuzz-containers fuzz-coverage fuzz-lifecycle fuzz-midgc
+    fuzz-protection fuzz-release fuzz-tsan runner-checked runner-release runner-tsan
+    DESTINATION libexec/midden)
   install(PROGRAMS $<TARGET_FILE:bench-worker>-stripped DESTINATION libexec/midden)
   foreach(peer peer-boehm peer-mimalloc)
     if(TARGET ${peer})

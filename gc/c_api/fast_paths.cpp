@@ -7,6 +7,7 @@
 #include "errors.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
+namespace {
 
 template <std::uint32_t Published, std::size_t Actual, bool SameType = true>
 constexpr std::uint32_t confirmed() {
@@ -14,6 +15,8 @@ constexpr std::uint32_t confirmed() {
   static_assert(SameType, "midden.h's steps say what this field holds");
   return Published;
 }
+
+}  // namespace
 
 #define MIDDEN_OFFSET(NAME, Held, field)                                  \
   confirmed<MIDDEN_LAYOUT_##NAME##_OFFSET, offsetof(MutatorState, field), \

@@ -16,6 +16,8 @@ static_assert(sizeof(midden_root) == sizeof(RootedNode) &&
               offsetof(midden_root, word) == offsetof(RootedNode, word) &&
               offsetof(midden_root, below) == offsetof(RootedNode, below));
 
+namespace {
+
 class HeldWord {
  public:
   HeldWord(internal::MutatorState& mutator, Word word, Hold hold) : hold_(hold) {
@@ -43,12 +45,18 @@ class NamedRootCallback {
   RootCallback callback_;
 };
 
+}  // namespace
+
 template <>
 struct Behind<midden_root> : std::type_identity<RootedNode> {};
 template <>
-struct Behind<midden_persistent> : std::type_identity<HeldWord> {};
+struct Behind<midden_persistent> {
+  using type = HeldWord;
+};
 template <>
-struct Behind<midden_root_callback> : std::type_identity<NamedRootCallback> {};
+struct Behind<midden_root_callback> {
+  using type = NamedRootCallback;
+};
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::c_api
 

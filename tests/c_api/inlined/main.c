@@ -76,7 +76,7 @@ static void run_with(midden_reference_encoding encoding, size_t batch_slots, enu
   CHECK(heap != NULL);
   midden_get_config(heap, &config, sizeof config);
   const bool has_zeal = config.zeal != 0;
-  const uint64_t rounds = has_zeal ? 202 : 20200;
+  const uint64_t rounds = config.zeal != 0 ? 202 : 20200;
 
   const struct Classes classes = create_classes();
   struct Thread thread = {.mutator = midden_attach(heap, "main", NULL)};

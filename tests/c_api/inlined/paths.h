@@ -27,7 +27,8 @@ struct Class {
 
 static inline bool library_has_this_layout(void) {
   const midden_fast_paths* const paths = midden_get_fast_paths(MIDDEN_FAST_PATHS_VERSION, NULL);
-  return paths != NULL && paths->layout_version == MIDDEN_LAYOUT_VERSION;
+  if (paths == NULL) return false;
+  return paths->layout_version == MIDDEN_LAYOUT_VERSION;
 }
 
 #define ADDRESS_OF(name) ((char*)thread->mutator + MIDDEN_LAYOUT_##name##_OFFSET)
