@@ -59,6 +59,7 @@ set(sources
 
 set(c_api_sources
   c_api/config.cpp
+  c_api/containers.cpp
   c_api/errors.cpp
   c_api/fast_paths.cpp
   c_api/heaps.cpp

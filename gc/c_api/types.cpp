@@ -3,6 +3,7 @@
 #include <string>
 
 #include "bridge.h"
+#include "containers.h"
 #include "growable.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::c_api {
@@ -16,7 +17,8 @@ SlotMap slot_map_of(midden_slot_map bits) {
   return map;
 }
 
-// Every type in a C heap is one of these, but for those of weak references and ephemerons.
+// Every type in a C heap is one of these, but for those of weak references, ephemerons and
+// containers.
 class RuntimeType : public Type {
  public:
   explicit RuntimeType(const midden_type_info& info)
@@ -44,7 +46,7 @@ class RuntimeType : public Type {
   RuntimeType& operator=(const RuntimeType&) = delete;
 
   static void* data_of(const Type& type) {
-    if (type.strength != internal::Strength::strong) return nullptr;
+    if (type.strength != internal::Strength::strong || is_container_type(type)) return nullptr;
     return static_cast<const RuntimeType&>(type).data_;
   }
 

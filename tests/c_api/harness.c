@@ -34,6 +34,12 @@ midden_mutator* restart(struct Runtime* runtime, const midden_config* config) {
   return runtime->mutator;
 }
 
+midden_mutator* restart_with_zeal(struct Runtime* runtime) {
+  midden_config config = small_config();
+  config.zeal = 1;
+  return restart(runtime, &config);
+}
+
 void renew_heap(struct Runtime* runtime) {
   const midden_config config = small_config();
   restart(runtime, &config);

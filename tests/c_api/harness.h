@@ -48,6 +48,8 @@ midden_config small_config(void);
 
 // Replaces the runtime's heap, and gives the new mutator.
 midden_mutator* restart(struct Runtime* runtime, const midden_config* config);
+// Every allocation then moves what came before it, arguments included.
+midden_mutator* restart_with_zeal(struct Runtime* runtime);
 // Replaces it by one of small_config().
 void renew_heap(struct Runtime* runtime);
 

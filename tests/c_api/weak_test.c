@@ -4,13 +4,6 @@
 
 #include "harness.h"
 
-// Every allocation then moves what came before it, arguments included.
-static midden_mutator* restart_with_zeal(struct Runtime* runtime) {
-  midden_config config = small_config();
-  config.zeal = 1;
-  return restart(runtime, &config);
-}
-
 TEST(a_weak_reference_follows_and_then_clears) {
   mutator = restart_with_zeal(runtime);
   midden_root target;

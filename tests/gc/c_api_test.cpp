@@ -106,6 +106,9 @@ TEST_F(CApiDeathTest, StatesTheBrokenRule) {
   EXPECT_DEATH(midden_initialize(mutator, reinterpret_cast<Word*>(outer.word), 0), "only a new");
   midden_pop_root(mutator, &outer);
 
+  auto* const no_map = reinterpret_cast<midden_map*>(midden_allocate_vector(mutator));
+  EXPECT_DEATH(midden_map_size(no_map), "points at a map");
+
   EXPECT_DEATH(midden_leave_no_collection(mutator), "only an open no-collection scope");
   EXPECT_DEATH(midden_collect(mutator, midden_collection{256}), "takes a midden_collection");
   midden_config config;

@@ -1,4 +1,4 @@
-// Every sample in docs/embedding.md and docs/c-api.md is an excerpt of something that a test runs.
+// Every sample in the pages on the API is an excerpt of something that a test runs.
 // The C++ ones run here.
 
 #include <gtest/gtest.h>
@@ -54,7 +54,34 @@ TEST(EmbeddingGuide, ItsPathIsWhatToStringPrints) {
 )");
 }
 
+TEST(ContainersGuide, ItsVectorAndItsMapHoldThePair) {
+  midden::Heap heap({.instruments = {.zeal = 1, .protect_fromspace = true, .supervised = true}});
+  midden::Mutator mutator(heap);
+
+  using Pairs = midden::HeapVector<Pair*>;
+  const midden::Rooted<Pairs*> pairs(mutator, Pairs::make(mutator));
+  if (pairs.get() == nullptr) throw std::bad_alloc();
+
+  const midden::Rooted<Pair*> pair(mutator, mutator.make<Pair>());
+  if (pair.get() == nullptr || !pairs->push_back(mutator, pair)) throw std::bad_alloc();
+  for (std::size_t i = 0; i != pairs->size(); ++i) pairs->get(i)->weight += 1;
+
+  using Text = Array<char>;
+  const Rooted<Text*> text(mutator, mutator.make<Text>(5));
+
+  using Notes = midden::WeakIdentityMap<Pair*, Text*>;
+  const midden::Rooted<Notes*> notes(mutator, Notes::make(mutator));
+  if (notes.get() == nullptr || !notes->set(mutator, pair, text)) throw std::bad_alloc();
+
+  const std::optional<Text*> note = notes->get(mutator, pair.get());
+  for (std::size_t cursor = 0; const auto entry = notes->next(cursor);) entry->key->weight += 1;
+
+  EXPECT_EQ(note, text.get());
+  EXPECT_EQ(pair->weight, 2);
+}
+
 constexpr std::array files_that_tests_run{"gc/examples/stack.c",
+                                          "tests/c_api/containers_test.c",
                                           "tests/c_api/inlined/paths.h",
                                           "tests/gc/docs_test.cpp",
                                           "tests/install/common.sh",
@@ -91,7 +118,7 @@ std::vector<std::string> excerpts_in(const std::string& page) {
 }
 
 TEST(EmbeddingGuide, EverySampleIsRunByATest) {
-  for (const char* const page : {"docs/embedding.md", "docs/c-api.md"}) {
+  for (const char* const page : {"docs/embedding.md", "docs/c-api.md", "docs/containers.md"}) {
     const std::vector<std::string> excerpts = excerpts_in(page);
     EXPECT_FALSE(excerpts.empty()) << page;
     for (const std::string& excerpt : excerpts) {

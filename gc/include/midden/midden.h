@@ -46,6 +46,8 @@ typedef struct midden_persistent midden_persistent;
 typedef struct midden_root_callback midden_root_callback;
 typedef struct midden_weak midden_weak;
 typedef struct midden_ephemeron midden_ephemeron;
+typedef struct midden_vector midden_vector;
+typedef struct midden_map midden_map;
 
 // ---- Errors -------------------------------------------------------------------------------------
 
@@ -370,8 +372,8 @@ MIDDEN_MUST_USE midden_type* midden_type_create(const midden_type_info* info,
 // A type must outlive its objects, the dead but uncollected ones included.
 void midden_type_destroy(midden_type* type) MIDDEN_NOEXCEPT;
 
-// A `trace` or a `destroy` may ask these of its own object. Weak references and ephemerons have the
-// library's own types, whose data is null.
+// A `trace` or a `destroy` may ask these of its own object. Weak references, ephemerons, containers
+// and their storage have the library's own types, whose data is null.
 const midden_type* midden_type_of(const void* object) MIDDEN_NOEXCEPT;
 const char* midden_type_name(const midden_type* type) MIDDEN_NOEXCEPT;
 void* midden_type_data(const midden_type* type) MIDDEN_NOEXCEPT;
@@ -505,6 +507,72 @@ MIDDEN_MUST_USE midden_id midden_id_of(midden_mutator* mutator, const void* obje
 midden_id midden_peek_id(midden_mutator* mutator, const void* object) MIDDEN_NOEXCEPT;
 // The object, reachable or not, until a collection frees it. Null from then on.
 void* midden_find(midden_mutator* mutator, midden_id id) MIDDEN_NOEXCEPT;
+
+// ---- Containers ---------------------------------------------------------------------------------
+
+// A vector and a map are objects on the heap: root them or store them like any other. A safepoint
+// here may move its container. If there is no room it gives null or false, and leaves the contents
+// as they were. Threads may read one at the same time; one that writes needs a lock against all
+// others. midden/heap_vector.h and midden/identity_map.h give the costs.
+
+// Safepoint. An empty, growable array of slots. An index that is out of range aborts.
+MIDDEN_MUST_USE midden_vector* midden_allocate_vector(midden_mutator* mutator) MIDDEN_NOEXCEPT;
+size_t midden_vector_size(const midden_vector* vector) MIDDEN_NOEXCEPT;
+size_t midden_vector_capacity(const midden_vector* vector) MIDDEN_NOEXCEPT;
+midden_word midden_vector_get(const midden_vector* vector, size_t index) MIDDEN_NOEXCEPT;
+void midden_vector_set(midden_mutator* mutator, midden_vector* vector, size_t index,
+                       midden_word word) MIDDEN_NOEXCEPT;
+// Both give the element that they remove.
+midden_word midden_vector_pop(midden_mutator* mutator, midden_vector* vector) MIDDEN_NOEXCEPT;
+midden_word midden_vector_erase(midden_mutator* mutator, midden_vector* vector,
+                                size_t index) MIDDEN_NOEXCEPT;
+void midden_vector_clear(midden_mutator* mutator, midden_vector* vector) MIDDEN_NOEXCEPT;
+
+// These four are safepoints, and may fail, only past the capacity.
+MIDDEN_MUST_USE bool midden_vector_push(midden_mutator* mutator, midden_vector* vector,
+                                        midden_word word) MIDDEN_NOEXCEPT;
+// `index` is at most the size.
+MIDDEN_MUST_USE bool midden_vector_insert(midden_mutator* mutator, midden_vector* vector,
+                                          size_t index, midden_word word) MIDDEN_NOEXCEPT;
+// New elements are the all-zero word.
+MIDDEN_MUST_USE bool midden_vector_resize(midden_mutator* mutator, midden_vector* vector,
+                                          size_t count) MIDDEN_NOEXCEPT;
+MIDDEN_MUST_USE bool midden_vector_reserve(midden_mutator* mutator, midden_vector* vector,
+                                           size_t count) MIDDEN_NOEXCEPT;
+// Safepoint. With midden_vector_clear, the only way for the capacity to fall.
+bool midden_vector_shrink_to_fit(midden_mutator* mutator, midden_vector* vector) MIDDEN_NOEXCEPT;
+
+// Safepoints. An empty map, in which two keys are the same if they are the same word, tag and all.
+// The first holds its keys and values. The second holds a value only while something else holds its
+// key, and loses the entry once the key is freed. A word that refers to no object is never lost.
+MIDDEN_MUST_USE midden_map* midden_allocate_map(midden_mutator* mutator) MIDDEN_NOEXCEPT;
+MIDDEN_MUST_USE midden_map* midden_allocate_weak_map(midden_mutator* mutator) MIDDEN_NOEXCEPT;
+// A weak map walks its entries to count them, and any safepoint may leave it fewer.
+size_t midden_map_size(const midden_map* map) MIDDEN_NOEXCEPT;
+size_t midden_map_capacity(const midden_map* map) MIDDEN_NOEXCEPT;
+// Both give false if the key is absent, and then the first leaves *value alone. `value` may be
+// null.
+bool midden_map_get(midden_mutator* mutator, const midden_map* map, midden_word key,
+                    midden_word* value) MIDDEN_NOEXCEPT;
+bool midden_map_erase(midden_mutator* mutator, midden_map* map, midden_word key) MIDDEN_NOEXCEPT;
+void midden_map_clear(midden_mutator* mutator, midden_map* map) MIDDEN_NOEXCEPT;
+// Safepoint, if the key is new. An object gets an ID when it is added as a key.
+MIDDEN_MUST_USE bool midden_map_set(midden_mutator* mutator, midden_map* map, midden_word key,
+                                    midden_word value) MIDDEN_NOEXCEPT;
+// Safepoint. Drops the erased and dead entries now, and makes the capacity as small as it can be.
+bool midden_map_shrink_to_fit(midden_mutator* mutator, midden_map* map) MIDDEN_NOEXCEPT;
+
+// Copies of the words, which are no roots.
+typedef struct midden_map_entry {
+  midden_word key;
+  midden_word value;
+} midden_map_entry;
+
+// Walks the entries in the order in which their keys were added, from a *cursor of zero, and gives
+// false past the last. A walk may cross safepoints, erase, and set keys that are there. If it sets
+// a new key, shrinks or clears, it may miss entries.
+bool midden_map_next(const midden_map* map, size_t* cursor,
+                     midden_map_entry* entry) MIDDEN_NOEXCEPT;
 
 // ---- Inspection ---------------------------------------------------------------------------------
 
