@@ -19,5 +19,6 @@ target_compile_definitions(instrument_tests PRIVATE
   SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(instrument_tests PRIVATE -O0 -g1)
 add_dependencies(instrument_tests instrumented-client instrumented-fuzzer midden-lox midden-stress)
+# The longest test of all is here, so these start first.
 gtest_discover_tests(instrument_tests TEST_PREFIX instruments. NO_PRETTY_VALUES
-  DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)
+  DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900 COST 2000)

@@ -19,7 +19,9 @@ struct Result {
   std::string err;
 };
 
-Result run_lox(const std::string& source, const midden::Config& config = {},
+// ASan takes a third of a second over the tables of a heap with the default limit.
+Result run_lox(const std::string& source,
+               const midden::Config& config = {.heap_limit_bytes = 256 * midden::mib},
                const std::string& input = "") {
   std::istringstream in(input);
   std::ostringstream out;
