@@ -13,7 +13,6 @@ set(every_topic
   objects_test.cpp promotion_test.cpp reachability_test.cpp threads_test.cpp weak_order_test.cpp
   new_watch.cpp)
 midden_add_gc_tests(release ${every_topic} c_api_test.cpp docs_test.cpp rejected.cpp)
-target_compile_definitions(gc-tests-release PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 midden_add_gc_tests(checked ${every_topic})
 midden_add_gc_tests(tsan helpers_test.cpp threads_test.cpp)
 

@@ -1,13 +1,9 @@
-// Every sample in the pages on the API is an excerpt of something that a test runs.
-// The C++ ones run here.
+// The C++ samples of the pages on the API. tests/docs/samples_test.cpp keeps the pages to them.
 
 #include <gtest/gtest.h>
 
-#include <algorithm>
-#include <array>
-#include <fstream>
-#include <sstream>
-#include <string>
+#include <new>
+#include <optional>
 #include <thread>
 #include <vector>
 
@@ -42,13 +38,71 @@ TEST(EmbeddingGuide, ItsPairSurvivesAnotherThreadsCollection) {
   EXPECT_EQ(root->next.get(), root.get());
 }
 
+struct Tuple {
+  using Element = midden::Member<Pair*>;
+  midden::Length length;
+
+  static constexpr midden::Layout layout() { return {"Tuple"}; }
+};
+
+struct Registry {
+  std::vector<midden::OwnedMember<Pair*>> entries;
+
+  void trace(midden::Visitor& visitor) {
+    for (auto& entry : entries) visitor.visit(entry);
+  }
+  static constexpr midden::Layout layout() {
+    return {.name = "Registry", .mobility = midden::Mobility::non_moving};
+  }
+};
+
+TEST(EmbeddingGuide, ItsTupleAndItsRegistryFollowThePair) {
+  Runtime runtime;
+  Mutator& mutator = runtime.mutator;
+  const Rooted<Pair*> pair(mutator, mutator.make<Pair>());
+
+  const midden::Rooted<Tuple*> tuple(mutator, mutator.make<Tuple>(3));
+  midden::elements_of(*tuple.get())[2].store(mutator, pair.get());
+
+  const midden::Rooted<Registry*> registry(mutator, mutator.make<Registry>());
+  registry->entries.emplace_back().store(mutator, registry.get(), pair.get());
+
+  EXPECT_GT(runtime.minor().objects_copied, 0U);
+  EXPECT_EQ(elements_of(*tuple.get())[2].get(), pair.get());
+  EXPECT_EQ(registry->entries[0].get(), pair.get());
+}
+
+TEST(EmbeddingGuide, ItsPairIsClearedAndFinalized) {
+  Runtime runtime;
+  Mutator& mutator = runtime.mutator;
+  Rooted<Pair*> pair(mutator, mutator.make<Pair>());
+  pair->weight = 2;
+
+  using Watch = midden::Weak<Pair*>;
+  const midden::Rooted<Watch*> watch(mutator, Watch::make(mutator, pair));
+
+  double total = 0;
+  const midden::Finalizer add_weight = [](midden::Mutator&, midden::Handle<void*> dead, void* sum) {
+    *static_cast<double*>(sum) += static_cast<Pair*>(dead.get())->weight;
+  };
+  if (!midden::add_finalizer(mutator, pair.get(), add_weight, &total)) throw std::bad_alloc();
+
+  pair.set(nullptr);
+  mutator.collect();                // watch->get() is now null
+  midden::run_finalizers(mutator);  // and this calls add_weight
+
+  EXPECT_EQ(watch->get(), nullptr);
+  EXPECT_EQ(total, 2);
+}
+
 TEST(EmbeddingGuide, ItsPathIsWhatToStringPrints) {
   Runtime runtime;
   const Persistent<Nodes*> table(runtime.mutator, runtime.mutator.make<Nodes>(3));
   const Rooted<Node*> suspect(runtime.mutator, runtime.node(0));
   (*table.get())[2].store(runtime.mutator, suspect.get());
-  EXPECT_EQ(to_string(why_alive(runtime.mutator, suspect).value_or(RetentionPath{})),
-            R"(a Persistent
+  EXPECT_EQ('\n' + to_string(why_alive(runtime.mutator, suspect).value_or(RetentionPath{})),
+            R"(
+a Persistent
   -> Array (40 bytes)
   offset 24 -> Node (24 bytes)
 )");
@@ -78,59 +132,6 @@ TEST(ContainersGuide, ItsVectorAndItsMapHoldThePair) {
 
   EXPECT_EQ(note, text.get());
   EXPECT_EQ(pair->weight, 2);
-}
-
-constexpr std::array files_that_tests_run{"gc/examples/stack.c",
-                                          "tests/c_api/containers_test.c",
-                                          "tests/c_api/inlined/paths.h",
-                                          "tests/gc/docs_test.cpp",
-                                          "tests/install/common.sh",
-                                          "tests/install/fetcher/CMakeLists.txt",
-                                          "tests/install/finder/CMakeLists.txt",
-                                          "tests/install/from_build.sh",
-                                          "tests/install/from_package.sh"};
-
-std::ifstream open_source(const std::string& path) { return std::ifstream(SOURCE_DIR "/" + path); }
-
-// So that indentation and line breaks do not count.
-std::string words_in(std::istream&& text) {
-  std::string words;
-  for (std::string word; text >> word;) words += (words.empty() ? "" : " ") + word;
-  return words;
-}
-
-// A blank line in a sample may stand for code that is left out, so it starts another excerpt.
-std::vector<std::string> excerpts_in(const std::string& page) {
-  std::vector<std::string> excerpts;
-  std::ifstream lines = open_source(page);
-  bool in_sample = false;
-  for (std::string line; std::getline(lines, line);) {
-    const bool is_fence = line.starts_with("```");
-    if (is_fence) in_sample = !in_sample;
-    if (!in_sample) continue;
-    if (is_fence || line.empty()) {
-      excerpts.emplace_back();
-    } else {
-      excerpts.back() += line + '\n';
-    }
-  }
-  return excerpts;
-}
-
-TEST(EmbeddingGuide, EverySampleIsRunByATest) {
-  for (const char* const page : {"docs/embedding.md", "docs/c-api.md", "docs/containers.md"}) {
-    const std::vector<std::string> excerpts = excerpts_in(page);
-    EXPECT_FALSE(excerpts.empty()) << page;
-    for (const std::string& excerpt : excerpts) {
-      const std::string words = words_in(std::istringstream(excerpt));
-      const auto holds_it = [&](const char* file) {
-        return words_in(open_source(file)).find(words) != std::string::npos;
-      };
-      EXPECT_TRUE(std::ranges::any_of(files_that_tests_run, holds_it))
-          << "no test runs this, from " << page << ":\n"
-          << excerpt;
-    }
-  }
 }
 
 }  // namespace
