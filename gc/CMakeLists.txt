@@ -103,6 +103,8 @@ if(MIDDEN_SUITE)
   target_compile_options(midden_c_api_checked PRIVATE -O0)
 
   target_compile_options(midden_gc_checked PRIVATE ${MIDDEN_COVERAGE_OPTIONS})
+  # In parts, so that ci/planted has little to compile for each patch.
+  set_target_properties(midden_gc_checked PROPERTIES UNITY_BUILD_BATCH_SIZE 7)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -43,7 +43,8 @@ struct Config {
   // A bigger object gets whole blocks to itself, and never moves. From 64 bytes to a block.
   std::size_t large_object_bytes = 16 * kib;
 
-  // What may be allocated before the first cycle, and the bounds on that budget from then on.
+  // What may be allocated before the first cycle, and the bounds on that budget from then on. The
+  // least is for each mutator that allocates, and the greatest for all together.
   std::size_t initial_nursery_bytes = 16 * mib;
   std::size_t min_nursery_bytes = 4 * mib;
   std::size_t max_nursery_bytes = 64 * mib;

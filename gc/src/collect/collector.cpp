@@ -31,6 +31,8 @@
 //
 // A cycle always finishes. All that it asks for is threads, and blocks to copy into, and it can
 // do without both. If protection or verification is on, an Examiner follows the steps.
+// Under verification, and always in the checked flavour, the side tables check their invariants
+// before and after.
 
 #include "collect/collector.h"
 
@@ -50,8 +52,9 @@ namespace {
 
 class Cycle {
  public:
-  Cycle(const MutatorState& leader, CycleRequest request, PhaseClock& clock)
+  Cycle(const MutatorState& leader, const Pause& pause, CycleRequest request, PhaseClock& clock)
       : leader_(leader),
+        pause_(pause),
         heap_(*leader.heap),
         spaces_(heap_.spaces),
         examiner_(heap_.examiner),
@@ -72,6 +75,7 @@ class Cycle {
     finish_last_cycle();
     clock_.enter(Phase::prepare);
     if (examiner_) examiner_->before_cycle(stats, leader_);
+    check_invariants();
     report_census(heap_, is_major() ? Milestone::major_began : Milestone::minor_began);
     log_.stats.input_bytes = spaces_.young_bytes + (is_major() ? spaces_.old_bytes : 0);
     Promoter promoter(heap_, clock_, log_);
@@ -92,6 +96,7 @@ class Cycle {
     pace();
     reclaim_backing();
 
+    check_invariants();
     publish();
     if (heap_.inspector != nullptr) heap_.inspector->after_cycle(stats);
     return stats;
@@ -103,6 +108,15 @@ class Cycle {
   // The instruments must see all that a cycle frees inside its pause.
   bool may_leave_chores() const {
     return heap_.config.lazy_sweep && is_paced(request_.cause) && !examiner_;
+  }
+
+  void check_invariants() {
+    if (flavour != Flavour::checked && !heap_.instruments.verify) return;
+    spaces_.check_invariants(log_.stats.awaiting_sweep_bytes);
+    heap_.old_sweep.check_invariants();
+    heap_.remembered.check_invariants(spaces_.pool.frontier());
+    heap_.finalizers.check_invariants();
+    heap_.ids.check_invariants();
   }
 
   void finish_last_cycle() {
@@ -224,7 +238,8 @@ class Cycle {
                              .old_growth_bytes = log_.old_growth_bytes,
                              .early_growth_bytes = log_.early_growth_bytes,
                              .old_bytes = spaces_.old_bytes,
-                             .room_bytes = room_bytes()});
+                             .room_bytes = room_bytes(),
+                             .allocating_mutators = pause_.allocating_mutators()});
     const std::size_t after = heap_.pacer.nursery_budget_bytes();
     if (after != before)
       ++log_.probes[after > before ? Probe::nursery_grew : Probe::nursery_shrank];
@@ -264,6 +279,7 @@ class Cycle {
   }
 
   const MutatorState& leader_;
+  const Pause& pause_;
   HeapState& heap_;
   Spaces& spaces_;
   std::optional<Examiner>& examiner_;
@@ -286,7 +302,7 @@ std::optional<CycleStats> try_collect(MutatorState& leader, CycleRequest request
   {
     const Pause pause(leader, clock);
     if (!pause.began()) return std::nullopt;
-    stats = Cycle(leader, request, clock).run();
+    stats = Cycle(leader, pause, request, clock).run();
     if (before_resume) before_resume();
   }
   stats.phases = clock.finish();

@@ -10,7 +10,10 @@ Pause::Pause(MutatorState& leader, PhaseClock& clock) : leader_(leader), clock_(
   leader.leads_pause = true;
 
   clock.enter(Phase::root_publication);
-  for (MutatorState& mutator : heap.rendezvous.mutators()) heap.allocator.publish(mutator);
+  for (MutatorState& mutator : heap.rendezvous.mutators()) {
+    if (mutator.buffer_start != 0) ++allocating_mutators_;
+    heap.allocator.publish(mutator);
+  }
   if (heap.inspector != nullptr) heap.inspector->on_world_stopped();
 }
 

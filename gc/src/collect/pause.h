@@ -38,10 +38,13 @@ class Pause {
   ~Pause();
 
   bool began() const { return leader_.leads_pause; }
+  // Those that had a buffer when it began.
+  std::size_t allocating_mutators() const { return allocating_mutators_; }
 
  private:
   MutatorState& leader_;
   PhaseClock& clock_;
+  std::size_t allocating_mutators_ = 0;
 };
 
 // Runs `work` with the world stopped, once this mutator's turn comes.

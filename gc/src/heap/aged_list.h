@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "midden/internal/check.h"
 #include "midden/internal/list.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
@@ -37,6 +38,13 @@ class AgedList {
     if (extent == Extent::all) taken.splice(old_);
     taken.splice(young_);
     while (Node* const node = taken.pop_front()) refile(*node);
+  }
+
+  template <class IsYoung>
+  void check_invariants(IsYoung object_is_young) {
+    for (Node& node : old_) MIDDEN_CHECK(!object_is_young(node), "no young object is filed as old");
+    for (Node& node : young_)
+      MIDDEN_CHECK(object_is_young(node), "no old object is filed as young");
   }
 
  private:

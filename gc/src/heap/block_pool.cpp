@@ -153,4 +153,36 @@ bool BlockPool::back(std::size_t begin, std::size_t end) {
   return true;
 }
 
+void BlockPool::check_invariants() const {
+  MIDDEN_CHECK(used_.count(0, frontier_) == used_count_ && used_count_ <= limit_,
+               "the count of used blocks is right, and within the limit");
+  MIDDEN_CHECK(backed_.count(0, frontier_) == backed_count_, "the count of backed blocks is right");
+  for (std::size_t index = 0; index != frontier_; ++index) {
+    const bool used = used_.test(index);
+    const bool backed = backed_.test(index);
+    MIDDEN_CHECK(used == (table_.generation_of(block_at(index)) != Generation::free),
+                 "a block has a generation while it is used");
+    MIDDEN_CHECK(used ? taken_.test(index) : custodian_ != nullptr || !taken_.test(index),
+                 "a block is taken while it is used, or with the custodian");
+    MIDDEN_CHECK(backed ? memory_.is_accessible_below((index + 1) * table_.block_bytes()) : !used,
+                 "a used block is backed, and a backed one committed");
+    MIDDEN_CHECK(backed || index >= lowest_unbacked_, "no block is unbacked below the lowest");
+    MIDDEN_CHECK(index < trim_ceiling_ || !is_returnable(index),
+                 "a trim can find every spare block");
+  }
+  check_search_starts();
+}
+
+void BlockPool::check_search_starts() const {
+  const std::size_t limit =
+      std::min(lowest_released_.value_or(table_.size()), frontier_ + search_starts_.size());
+  for (std::size_t begin = taken_.find_clear(0, limit); begin != limit;) {
+    const std::size_t end = taken_.find_set(begin, limit);
+    for (std::size_t i = 0; i != std::min(end - begin, search_starts_.size()); ++i) {
+      MIDDEN_CHECK(search_starts_[i] <= begin, "a search skips no run that would fit");
+    }
+    begin = taken_.find_clear(end, limit);
+  }
+}
+
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -86,7 +86,10 @@ class BlockPool {
     }
   }
 
+  void check_invariants() const;
+
  private:
+  void check_search_starts() const;
   std::optional<std::size_t> find_free_run(std::size_t blocks);
   std::size_t first_fit(std::size_t from, std::size_t blocks);
   bool back(std::size_t begin, std::size_t end);

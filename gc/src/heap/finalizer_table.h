@@ -65,6 +65,11 @@ class FinalizerTable {
     registered_.promote_all();
   }
 
+  void check_invariants() {
+    registered_.check_invariants();
+    queued_.check_invariants([this](const Entry& entry) { return entry.is_young(geometry_); });
+  }
+
   // At teardown.
   void drop_all();
 
@@ -76,7 +81,7 @@ class FinalizerTable {
     FinalizerCall call() const { return {object, finalizer, data}; }
   };
 
-  void enqueue(Entry& entry) { queued_.add(entry, geometry_.is_young(entry.object.address())); }
+  void enqueue(Entry& entry) { queued_.add(entry, entry.is_young(geometry_)); }
 
   const HeapGeometry& geometry_;
   SharedProbes& probes_;

@@ -48,12 +48,27 @@ class HashIndex {
     const std::size_t count = std::bit_ceil(2 * size_);
     auto* const grown = platform::new_scratch<Bucket>(count);
     probes.hit(grown != nullptr ? Probe::index_grew : Probe::scratch_failed);
-    if (grown == nullptr) return;
+    growth_failed_ = grown == nullptr;
+    if (growth_failed_) return;
     const std::span<Bucket> before = std::exchange(buckets_, {grown, count});
     for (Bucket& bucket : before) {
       while (Node* const node = bucket.pop_front()) bucket_for(By::key_of(*node)).push_back(*node);
     }
     free_buckets(before);
+  }
+
+  std::size_t size() const { return size_; }
+
+  void check_invariants() {
+    MIDDEN_CHECK(size_ <= buckets_.size() || growth_failed_, "an index grows with its entries");
+    std::size_t count = 0;
+    for (Bucket& bucket : buckets_) {
+      for (Node& node : bucket) {
+        ++count;
+        MIDDEN_CHECK(&bucket_for(By::key_of(node)) == &bucket, "an entry is under its present key");
+      }
+    }
+    MIDDEN_CHECK(count == size_, "an index counts its entries");
   }
 
  private:
@@ -74,6 +89,7 @@ class HashIndex {
   std::array<Bucket, 4> first_buckets_;
   std::span<Bucket> buckets_{first_buckets_};  // a power of two
   std::size_t size_ = 0;
+  bool growth_failed_ = false;  // when it was last tried
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -107,4 +107,22 @@ bool HoleAllocator::open_fresh_block(BumpRegion& region) {
   return true;
 }
 
+void HoleAllocator::check_invariants() const {
+  supply_.check_invariants();
+  const Range hole{hole_.cursor, hole_.limit};
+  const Range medium_hole{medium_hole_.cursor, medium_hole_.limit};
+  for (const Range held : {hole, medium_hole, unsearched_, medium_unsearched_}) {
+    if (held.bytes() == 0) continue;
+    const BlockId id = table_.id_at(held.begin);
+    MIDDEN_CHECK(supply_.may_fill(id) && !supply_.offers(id), "a block has one allocator");
+  }
+  for (const Range held : {hole, medium_hole}) {
+    MIDDEN_CHECK(held.bytes() == 0 || marks_.set_bytes(held) == 0, "a hole holds no object");
+  }
+  std::size_t count = 0;
+  picked_over_.for_each(table_, [&](BlockId id) {
+    MIDDEN_CHECK(supply_.may_fill(id) && ++count <= table_.size(), "picked-over blocks are in use");
+  });
+}
+
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -52,6 +52,9 @@ class HoleAllocator {
   // Since the last call.
   Effort take_effort() { return std::exchange(effort_, {}); }
 
+  // Its supply's too. Requires that no hole is on loan.
+  void check_invariants() const;
+
  private:
   BumpRegion* find_room(std::size_t bytes);
   bool advance_to_hole(std::size_t bytes);

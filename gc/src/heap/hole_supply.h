@@ -47,6 +47,21 @@ class HoleSupply {
     offered_bytes_ = 0;
   }
 
+  bool may_fill(BlockId id) const {
+    return table_[id].kind == kind_ && table_.generation_of(id) == Generation::old &&
+           !table_[id].unmarked;
+  }
+  bool offers(BlockId id) const { return offered_.contains(table_, id); }
+
+  void check_invariants() const {
+    std::size_t bytes = 0;
+    offered_.for_each(table_, [&](BlockId id) {
+      bytes += free_bytes_of(id);
+      MIDDEN_CHECK(may_fill(id) && bytes <= offered_bytes_, "swept blocks are offered, once each");
+    });
+    MIDDEN_CHECK(bytes == offered_bytes_, "nothing fills a block while it is offered");
+  }
+
  private:
   // A block with less than this fraction free is left alone.
   static constexpr std::size_t min_free_fraction = 16;

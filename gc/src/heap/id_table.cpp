@@ -53,6 +53,12 @@ void* IdTable::find(ObjectId id) {
   return entry != nullptr ? entry->object.pointer() : nullptr;
 }
 
+void IdTable::check_invariants() {
+  by_object_.check_invariants();
+  by_id_.check_invariants();
+  MIDDEN_CHECK(by_object_.size() == by_id_.size(), "an ID is in both indexes");
+}
+
 void IdTable::drop(Entry& entry) {
   by_id_.erase(entry);
   platform::delete_scratch(&entry);

@@ -41,6 +41,7 @@ class IdTable {
   }
 
   void promote_all() { by_object_.promote_all(); }
+  void check_invariants();
 
  private:
   struct Entry;

@@ -18,6 +18,8 @@ struct ByObject {
 // The base of an off-heap record about an object, which follows the object without keeping it.
 struct ObjectEntry : Link<>, Link<ByObject> {
   Ref object;
+
+  bool is_young(const HeapGeometry& geometry) const { return geometry.is_young(object.address()); }
 };
 
 inline std::uint64_t ByObject::key_of(const ObjectEntry& entry) { return entry.object.address(); }
@@ -77,8 +79,18 @@ class ObjectTable {
     follow(Extent::all, [](Ref) { return std::optional<Ref>(); }, lost);
   }
 
+  std::size_t size() const { return index_.size(); }
+
+  void check_invariants() {
+    index_.check_invariants();
+    aged_.check_invariants([this](const Entry& entry) { return entry.is_young(geometry_); });
+    std::size_t count = 0;
+    aged_.for_each([&](const Entry& /*entry*/) { ++count; });
+    MIDDEN_CHECK(count == size(), "an entry is both indexed and filed");
+  }
+
  private:
-  void file(Entry& entry) { aged_.add(entry, geometry_.is_young(entry.object.address())); }
+  void file(Entry& entry) { aged_.add(entry, entry.is_young(geometry_)); }
 
   const HeapGeometry& geometry_;
   HashIndex<Entry, ByObject> index_;

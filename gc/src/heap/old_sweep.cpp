@@ -72,4 +72,18 @@ std::size_t OldSweep::settle_block(BlockId id, Holes holes) {
   return dead_bytes;
 }
 
+void OldSweep::check_invariants() const {
+  std::size_t non_moving_blocks = 0;
+  for (std::size_t range = 0; range != ranges_.size(); ++range) {
+    MIDDEN_CHECK(!counted_[range].get_exclusive(), "no count is left unsettled in a pause");
+    ranges_.for_each_block(range, [&](BlockId id) {
+      if (entries_[index_of(id)].state == State::settled) return;
+      MIDDEN_CHECK(range >= settled_ranges_, "ranges are settled whole");
+      if (spaces_.table[id].kind == BlockKind::non_moving) ++non_moving_blocks;
+    });
+  }
+  MIDDEN_CHECK(non_moving_blocks == non_moving_blocks_left_,
+               "unswept non-moving blocks are counted");
+}
+
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

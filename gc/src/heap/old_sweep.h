@@ -46,6 +46,8 @@ class OldSweep {
   // Goes as far as the ranges are counted. Says how many bytes of objects it found dead.
   std::size_t settle(Holes holes);
 
+  void check_invariants() const;
+
  private:
   enum class State : std::uint8_t { settled, unswept, counted };
 

@@ -1,5 +1,6 @@
 #include "heap/remembered_set.h"
 
+#include <algorithm>
 #include <bit>
 #include <utility>
 
@@ -18,6 +19,12 @@ RememberedSet::RememberedSet(const BlockTable& table)
 bool RememberedSet::has(const Bits& bits, Address address) const {
   const std::size_t index = table_.geometry().word_index_of(address);
   return ((bits[index / bits_per_word].get_exclusive() >> (index % bits_per_word)) & 1U) != 0;
+}
+
+bool RememberedSet::has_any(const Bits& bits, Range range) const {
+  const std::span words(&bits[table_.geometry().word_index_of(range.begin) / bits_per_word],
+                        range.bytes() / bytes_per_word_of_bits);
+  return std::ranges::any_of(words, [](const auto& word) { return word.get_exclusive() != 0; });
 }
 
 std::size_t RememberedSet::add_slots(std::span<const Word* const> slots, ProbeCounts& probes) {
@@ -97,6 +104,27 @@ void RememberedSet::clear() {
   while (const std::optional<BlockId> id = backlog.take()) {
     drain_block(*id, [](Word& /*slot*/) {}, [](Ref /*owner*/) {});
   }
+}
+
+void RememberedSet::check_invariants(std::size_t blocks) const {
+  std::size_t flagged = 0;
+  for (std::size_t index = 0; index != blocks; ++index) {
+    const Range range = table_.range_of(block_at(index));
+    if (dirty_[index].listed.get_exclusive()) {
+      ++flagged;
+      MIDDEN_CHECK(table_.generation_of(block_at(index)) == Generation::old,
+                   "only old blocks are dirty");
+    } else {
+      MIDDEN_CHECK(!has_any(slots_, range) && !has_any(owners_, range),
+                   "a block with a bit is dirty");
+    }
+  }
+  for (const DirtyBlock* dirty = dirty_top_.get_exclusive(); dirty != nullptr;
+       dirty = dirty->next.get_exclusive()) {
+    MIDDEN_CHECK(dirty->listed.get_exclusive() && flagged-- != 0,
+                 "only dirty blocks are listed, once each");
+  }
+  MIDDEN_CHECK(flagged == 0, "every dirty block is listed");
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

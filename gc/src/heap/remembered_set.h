@@ -91,6 +91,9 @@ class RememberedSet {
   // Inside a pause that leaves nothing young.
   void clear();
 
+  // Inside a pause, for the blocks that were ever used.
+  void check_invariants(std::size_t blocks) const;
+
  private:
   using Bits = platform::SideTable<platform::Atomic<Word>>;
 
@@ -104,6 +107,7 @@ class RememberedSet {
   };
 
   bool has(const Bits& bits, Address address) const;
+  bool has_any(const Bits& bits, Range range) const;
   std::size_t add(Bits& bits, Address run, Word added, ProbeCounts& probes);
   void list_as_dirty(BlockId id, ProbeCounts& probes);
   void push_dirty(DirtyBlock& dirty, ProbeCounts& probes);

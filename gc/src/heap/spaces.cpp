@@ -1,6 +1,33 @@
 #include "heap/spaces.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
+namespace {
+
+// Says how many bytes of the block's objects are dead, by its marks.
+std::size_t check_block(const Spaces& spaces, BlockId id) {
+  const Block& block = spaces.table[id];
+  const Range range = spaces.table.range_of(id);
+  const Generation generation = spaces.table.generation_of(id);
+  MIDDEN_CHECK(generation != Generation::condemned && !block.retained, "a cycle leaves no trace");
+  MIDDEN_CHECK((block.kind == BlockKind::none) == (block.occupied_bytes == 0),
+               "no empty span is in use");
+  spaces.destructible.for_each_set(range, [&](Address start) {
+    MIDDEN_CHECK(block.has_destructors && spaces.marks.test(start),
+                 "a destructor is due only for a marked object, in a block that says so");
+  });
+
+  const std::size_t marked_bytes = spaces.marks.set_bytes(range);
+  if (generation != Generation::old || block.kind == BlockKind::none || block.unmarked) {
+    MIDDEN_CHECK(marked_bytes == 0, "only old objects are marked");
+    return 0;
+  }
+  if (block.kind != BlockKind::large) return block.occupied_bytes - marked_bytes;
+  MIDDEN_CHECK(marked_bytes == word_bytes && spaces.marks.test(range.begin),
+               "an old large object has one mark");
+  return 0;
+}
+
+}  // namespace
 
 BumpRegion Spaces::open_young_block(std::size_t age) {
   const CrewLock::Guard guard(crew_lock);
@@ -55,6 +82,29 @@ std::size_t Spaces::destroy_unmarked(BlockId id) {
     ++destroyed;
   });
   return destroyed;
+}
+
+void Spaces::check_invariants(std::size_t awaiting_sweep_bytes) const {
+  pool.check_invariants();
+  std::size_t dead_bytes = 0;
+  std::size_t occupied_bytes = 0;
+  for (std::size_t index = 0; index != pool.frontier(); ++index) {
+    dead_bytes += check_block(*this, block_at(index));
+    occupied_bytes += table[block_at(index)].occupied_bytes;
+  }
+  MIDDEN_CHECK(dead_bytes == awaiting_sweep_bytes, "a swept block's marks cover just its objects");
+  MIDDEN_CHECK(occupied_bytes == young_bytes + old_bytes + dead_bytes,
+               "the blocks hold what the accounts say");
+
+  std::size_t listed_bytes = 0;
+  young.for_each(table, [&](BlockId id) {
+    listed_bytes += table[id].occupied_bytes;
+    MIDDEN_CHECK(table.generation_of(id) == Generation::young && listed_bytes <= young_bytes,
+                 "only young spans are listed, once each");
+  });
+  MIDDEN_CHECK(listed_bytes == young_bytes, "every young span is listed");
+  tenured.check_invariants();
+  non_moving.check_invariants();
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

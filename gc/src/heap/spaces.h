@@ -80,6 +80,9 @@ struct Spaces {
     pool.for_each_span([&](BlockId id) { for_each_object_in(id, visit); });
   }
 
+  // Between cycles, with every buffer closed. A sweep may have so many dead bytes left to find.
+  void check_invariants(std::size_t awaiting_sweep_bytes) const;
+
   BlockPool pool;
   BlockTable& table;
   HeapBitmap marks;

@@ -29,6 +29,11 @@ std::byte* map_aligned(std::size_t bytes, std::size_t alignment) {
   return start;
 }
 
+void zero(std::byte* start, std::size_t bytes) {
+  unpoison(reinterpret_cast<std::uintptr_t>(start), bytes);
+  std::memset(start, 0, bytes);
+}
+
 }  // namespace
 
 std::size_t page_bytes() {
@@ -72,36 +77,36 @@ Reservation::~Reservation() {
 
 bool Reservation::commit(std::size_t offset, std::size_t bytes, Resource purpose) {
   if (refused(purpose)) return false;
+  if (is_accessible_below(offset + bytes)) return true;
+  const std::size_t end =
+      lent_ ? offset + bytes : std::min(round_up(offset + bytes, huge_page_bytes), bytes_);
+  std::byte* const fresh = start_ + accessible_bytes_;
   if (lent_) {
-    unpoison(reinterpret_cast<std::uintptr_t>(start_ + offset), bytes);
-    std::memset(start_ + offset, 0, bytes);
-    accessible_bytes_ = std::max(accessible_bytes_, offset + bytes);
-  } else if (offset + bytes > accessible_bytes_) {
-    const std::size_t end = std::min(round_up(offset + bytes, huge_page_bytes), bytes_);
-    if (mprotect(start_ + accessible_bytes_, end - accessible_bytes_, PROT_READ | PROT_WRITE) !=
-        0) {
-      return false;
-    }
-    accessible_bytes_ = end;
+    zero(fresh, end - accessible_bytes_);
+  } else if (mprotect(fresh, end - accessible_bytes_, PROT_READ | PROT_WRITE) != 0) {
+    return false;
   }
+  accessible_bytes_ = end;
   return true;
 }
 
 void Reservation::decommit(std::size_t offset, std::size_t bytes) {
-  if (lent_) return;
+  if (!lent_) {
+    if (use_ == Use::heap) cool_around(offset, bytes);
+    if (madvise(start_ + offset, bytes, MADV_DONTNEED) == 0) return;
+  }
+  // Lent or locked pages stay, but must still read as zeros when they are next committed.
+  zero(start_ + offset, bytes);
+  poison(reinterpret_cast<std::uintptr_t>(start_ + offset), bytes);
+}
+
+void Reservation::cool_around(std::size_t offset, std::size_t bytes) {
   const std::size_t begin = offset / huge_page_bytes * huge_page_bytes;
   const std::size_t end = std::min(round_up(offset + bytes, huge_page_bytes), bytes_);
-  if (use_ == Use::heap && (begin < cold_begin_ || end > cold_end_)) {
-    cold_begin_ = cold_begin_ == cold_end_ ? begin : std::min(cold_begin_, begin);
-    cold_end_ = std::max(cold_end_, end);
-    madvise(start_ + cold_begin_, cold_end_ - cold_begin_, MADV_NOHUGEPAGE);
-  }
-  if (madvise(start_ + offset, bytes, MADV_DONTNEED) == 0) return;
-  // Locked pages stay, but must still read as zeros when they are next committed.
-  const auto address = reinterpret_cast<std::uintptr_t>(start_ + offset);
-  unpoison(address, bytes);
-  std::memset(start_ + offset, 0, bytes);
-  poison(address, bytes);
+  if (begin >= cold_begin_ && end <= cold_end_) return;
+  cold_begin_ = cold_begin_ == cold_end_ ? begin : std::min(cold_begin_, begin);
+  cold_end_ = std::max(cold_end_, end);
+  madvise(start_ + cold_begin_, cold_end_ - cold_begin_, MADV_NOHUGEPAGE);
 }
 
 void Reservation::warm_below(std::size_t offset) {

@@ -34,6 +34,7 @@ class Reservation {
   ~Reservation();
 
   std::byte* start() const { return start_; }
+  bool is_accessible_below(std::size_t offset) const { return offset <= accessible_bytes_; }
 
   // Makes a range usable. Those of its pages that were not committed read as zeros. They cost
   // memory only once touched.
@@ -45,6 +46,8 @@ class Reservation {
   void warm_below(std::size_t offset);
 
  private:
+  void cool_around(std::size_t offset, std::size_t bytes);
+
   std::byte* start_ = nullptr;
   std::size_t bytes_;
   std::size_t accessible_bytes_ = 0;  // a prefix, so that the kernel needs only two mappings

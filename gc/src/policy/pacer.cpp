@@ -54,8 +54,9 @@ void Pacer::after_cycle(const CycleYield& yield) {
                                             .old = yield.old_bytes,
                                             .external = external_bytes(),
                                             .room = yield.room_bytes};
-  pace_ = yield.kind == Collection::minor ? policy::after_minor(rules_, pace_, left)
-                                          : policy::after_major(rules_, left);
+  const policy::PacingRules rules = policy::shared_among(rules_, yield.allocating_mutators);
+  pace_ = yield.kind == Collection::minor ? policy::after_minor(rules, pace_, left)
+                                          : policy::after_major(rules, left);
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -38,6 +38,7 @@ struct CycleYield {
   std::size_t early_growth_bytes;
   std::size_t old_bytes;
   std::size_t room_bytes;
+  std::size_t allocating_mutators;
 };
 
 // Requires the allocator's lock, or a pause, unless a function says otherwise.

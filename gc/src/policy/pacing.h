@@ -58,6 +58,14 @@ N fit_to_room(const PacingRules<N>& rules, const N& wanted, const N& room) {
   return max(rules.block, min(wanted, room / 2));
 }
 
+// Each mutator that allocates has a cache of its own, and a pause stops them all, so each adds to
+// the least nursery.
+template <class N>
+PacingRules<N> shared_among(PacingRules<N> rules, const N& mutators) {
+  rules.min_nursery = min(max(rules.min_nursery * mutators, rules.min_nursery), rules.max_nursery);
+  return rules;
+}
+
 // What may be allocated before the next cycle. A nursery that stays in cache allocates fastest, but
 // a minor costs what survives it, so the budget follows the survivors.
 template <class N>
