@@ -36,6 +36,7 @@ struct Plan {
   bool stop_at_first = false;
   Resources resources{};
   std::uint32_t seed = 0;
+  Guidance guidance = Guidance::coverage;
 };
 
 // Fills in what the user left out of `asked`. An unfinished agenda goes on, unless `asked` has

@@ -31,6 +31,7 @@ std::uint64_t allowance_for(const Plan& plan) {
 Roster::Roster(const Plan& plan, const Summary& so_far)
     : scenarios_per_worker_(allowance_for(plan)),
       shift_(shift_for(plan)),
+      guidance_(plan.guidance),
       seeds_(plan.seed + (std::uint64_t{so_far.runs.size()} << 32U)) {
   std::uint64_t left = plan.scenarios.value_or(endless);
   for (const Lane lane : plan.lanes) {
@@ -61,7 +62,7 @@ std::optional<Assignment> Roster::assign() {
   account.unassigned_scenarios -= scenarios;
   ++account.workers;
   // To libFuzzer, a seed of zero means "any".
-  return Assignment{account.lane, seeds_.between(1, INT32_MAX), scenarios};
+  return Assignment{account.lane, seeds_.between(1, INT32_MAX), scenarios, guidance_};
 }
 
 void Roster::retire(const Assignment& assignment, std::uint64_t scenarios_run) {

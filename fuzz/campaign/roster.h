@@ -16,6 +16,7 @@ struct Assignment {
   Lane lane = Lane::midgc;
   std::uint32_t seed = 1;
   std::uint64_t scenarios = 0;  // the most that the worker may run
+  Guidance guidance = Guidance::coverage;
 };
 
 class Roster {
@@ -46,6 +47,7 @@ class Roster {
   std::vector<Account> accounts_;
   std::uint64_t scenarios_per_worker_;
   Seconds shift_;
+  Guidance guidance_;
   Random seeds_;
 };
 

@@ -85,7 +85,7 @@ void Worker::record_death(repro::ExitStatus status, std::string log) {
 
 std::optional<Death> Worker::conclude() {
   if (!status_) return std::nullopt;
-  if (corpus_) corpus_->prune(tally());
+  if (corpus_ && assignment_.guidance == Guidance::coverage) corpus_->prune(tally());
   if (corpus_ && death_ && death_->input) corpus_->evict(*death_->input, refuge_);
   return death_;
 }
@@ -118,6 +118,7 @@ std::vector<std::string> Worker::libfuzzer_arguments() const {
        "-exact_artifact_path=" + input_path().string(),
        "-rss_limit_mb=0",  // the command has its own
        "-verbosity=0", "-print_funcs=0"});
+  if (assignment_.guidance == Guidance::none) arguments.emplace_back(unguided_flag);
   return arguments;
 }
 

@@ -111,7 +111,8 @@ RunResult run_in(const Folder& folder, const RunRequest& request) {
     }
     store_agenda(folder, agenda);
     const Summary so_far = load_summary(folder);
-    const Plan plan = plan_the_rest(agenda, so_far, resources_within(limits), request.seed);
+    Plan plan = plan_the_rest(agenda, so_far, resources_within(limits), request.seed);
+    plan.guidance = request.guidance;
     announce(plan, so_far);
     Summary summary = run_campaign(plan, *build, claim, so_far);
 

@@ -20,6 +20,7 @@ struct RunRequest {
   Agenda agenda;  // as much of one as the flags give
   Limits limits;
   std::uint32_t seed = 0;
+  Guidance guidance = Guidance::coverage;
   std::optional<std::filesystem::path> folder;
   bool must_exist = false;                // as `resume` has it
   std::vector<std::string> command_line;  // for the folder's own copy of the tool

@@ -114,6 +114,9 @@ void add_run_options(CLI::App& command, RunRequest& request) {
                  Resources{}.min_free_disk_bytes, "Stop when less than this is free");
   command.add_option("--seed", request.seed, "Where the random choices start (default: anywhere)")
       ->option_text("S");
+  command.add_flag_callback(
+      "--unguided", [&request] { request.guidance = Guidance::none; },
+      "Add nothing to the corpus, to measure the generator without coverage guidance");
 }
 
 template <class Path>

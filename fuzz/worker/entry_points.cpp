@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "fuzz/worker/harness.h"
 #include "fuzz/worker/inputs.h"
@@ -15,6 +16,8 @@ constexpr auto lane = midden::fuzz::Lane::MIDDEN_FUZZ_LANE;
 
 constexpr int may_join_corpus = 0;
 constexpr int keep_out_of_corpus = -1;
+
+auto guidance = midden::fuzz::Guidance::coverage;
 
 // libFuzzer clears this before each input, and reads it afterwards as it does edge counters.
 [[gnu::used, gnu::retain, gnu::section("__libfuzzer_extra_counters")]]  //
@@ -37,11 +40,18 @@ std::span<char> buffer_of(std::uint8_t* data, std::size_t size) {
 
 }  // namespace
 
+extern "C" int LLVMFuzzerInitialize(const int* count, char** const* arguments) {
+  const std::span words(*arguments, static_cast<std::size_t>(*count));
+  if (std::ranges::count(words, midden::fuzz::unguided_flag) != 0)
+    guidance = midden::fuzz::Guidance::none;
+  return 0;
+}
+
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   static midden::fuzz::Harness harness(
       lane, [](const midden::repro::Scenario& scenario) { return midden::repro::run(scenario); });
   const std::optional<midden::ProbeCounts> probes = harness.run(text_of(data, size));
-  if (!probes) return keep_out_of_corpus;
+  if (!probes || guidance == midden::fuzz::Guidance::none) return keep_out_of_corpus;
   report_as_coverage(*probes);
   return may_join_corpus;
 }

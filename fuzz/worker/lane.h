@@ -13,6 +13,12 @@
 
 namespace midden::fuzz {
 
+// Whether a worker keeps and edits the inputs that reach something new. Without that it shows what
+// the generator can do alone.
+enum class Guidance : std::uint8_t { coverage, none };
+// For a worker's command line. libFuzzer leaves a flag with two dashes to the target.
+inline constexpr std::string_view unguided_flag = "--unguided";
+
 enum class Lane : std::uint8_t { midgc, lifecycle, protection, tsan, release, properties };
 
 struct LaneInfo {
