@@ -117,7 +117,8 @@ std::vector<std::string> Worker::libfuzzer_arguments() const {
        fmt::format("-report_slow_units={}", watchdog_patience * timeout),
        "-exact_artifact_path=" + input_path().string(),
        "-rss_limit_mb=0",  // the command has its own
-       "-verbosity=0", "-print_funcs=0"});
+       // Weighing inputs by their rare features takes half of a young campaign's time.
+       "-entropic=0", "-verbosity=0", "-print_funcs=0"});
   if (assignment_.guidance == Guidance::none) arguments.emplace_back(unguided_flag);
   return arguments;
 }

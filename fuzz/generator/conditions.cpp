@@ -5,6 +5,11 @@
 namespace midden::fuzz {
 namespace {
 
+// Small blocks are crossed soonest. Big ones overflow whatever was sized for the default.
+std::uint64_t draw_block_bytes(Random& random) {
+  return 4096U << (random.one_in(7) ? random.pick({1U, 2U, 3U, 3U, 4U, 4U, 5U, 5U, 6U, 8U}) : 0U);
+}
+
 std::uint64_t draw_limit_blocks(Target target, Random& random) {
   const bool tight = target == Target::lifecycle ? !random.one_in(3) : random.one_in(6);
   return tight ? random.between(4, 20) : random.pick({32U, 63U, 64U, 65U, 130U});
@@ -25,7 +30,7 @@ std::uint64_t draw_helpers(Target target, Random& random) {
 
 repro::HeapSettings draw_settings(Target target, Random& random) {
   using enum repro::Promoting;
-  const std::uint64_t block = random.one_in(8) ? 4096U << random.between(1, 3) : 4096U;
+  const std::uint64_t block = draw_block_bytes(random);
   const std::uint64_t min_nursery = block * random.pick({1U, 1U, 2U, 2U, 4U});
   const std::uint32_t nursery_range = random.pick({1U, 2U, 2U, 4U});
   return repro::nearest_valid({

@@ -18,6 +18,8 @@ constexpr std::uint64_t max_element_threshold = 1024;
 std::uint32_t Sizes::length(Shape shape) {
   if (!repro::has_length(shape)) return 0;
   if (!random_.one_in(style_.threshold_odds)) return random_.below(7);
+  // Copying, zeroing and marking each have their own cases for small sizes.
+  if (random_.one_in(3)) return length_near(shape, word_bytes * random_.between(3, 72));
   if (shape == Shape::foreign || random_.one_in(3)) return element_threshold();
   return length_near(shape, object_threshold());
 }

@@ -145,6 +145,11 @@ void Stage::add_probes(const ProbeCounts& probes) {
   }
 }
 
+bool Stage::add_id(IdValue id) {
+  const std::lock_guard lock(ids_mutex_);
+  return ids_.insert(id).second;
+}
+
 // A sum, so that the order in which heaps end makes no difference.
 void Stage::add_digests(const Digest& digest, const Digest& reads_digest) {
   digest_.fetch_add(digest.value(), relaxed);

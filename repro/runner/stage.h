@@ -1,6 +1,7 @@
 // What all the threads of a run share: its heaps, its signals and its results.
 //
-// Apart from handing over a heap, it shares through relaxed atomics alone, which order nothing.
+// Apart from the making and ending of heaps, it shares through relaxed atomics alone, which order
+// nothing.
 
 #pragma once
 
@@ -8,11 +9,14 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "repro/runner/executor.h"
 #include "repro/shadow/digest.h"
+#include "repro/shadow/events.h"
 
 namespace midden::repro {
 
@@ -48,6 +52,8 @@ class Stage {
 
   void count(std::uint64_t Exercise::* counter, std::uint64_t amount = 1);
   void add_probes(const ProbeCounts& probes);
+  // Of a heap that is gone. False if another heap gave out the same one.
+  bool add_id(IdValue id);
   void add_digests(const Digest& digest, const Digest& reads_digest);
 
   // A finding with no step is given the current one.
@@ -78,6 +84,9 @@ class Stage {
   mutable ProbeCounts probes_of_destroyed_heaps_;
   std::atomic<std::uint64_t> digest_ = 0;
   std::atomic<std::uint64_t> reads_digest_ = 0;
+
+  std::mutex ids_mutex_;  // orders only threads that have each destroyed a heap
+  std::unordered_set<IdValue> ids_;
 };
 
 }  // namespace midden::repro

@@ -42,7 +42,14 @@ CycleClaims claims_of(const CycleStats& cycle) {
           .helpers = cycle.helpers,
           .awaiting_sweep_bytes = cycle.awaiting_sweep_bytes,
           .lazily_reclaimed_bytes = cycle.lazily_reclaimed_bytes,
-          .lazily_returned_bytes = cycle.lazily_returned_bytes};
+          .lazily_returned_bytes = cycle.lazily_returned_bytes,
+          .copied_bytes = cycle.copied_bytes,
+          .promoted_in_place_bytes = cycle.promoted_in_place_bytes,
+          .compacted_bytes = cycle.compacted_bytes,
+          .returned_bytes = cycle.returned_bytes,
+          .scratch_bytes = cycle.scratch_bytes,
+          .minors = cycle.heap.minors,
+          .majors = cycle.heap.majors};
 }
 
 Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
@@ -109,6 +116,9 @@ void World::destroy_heap() {
   if (std::ranges::any_of(sighting_.roots,
                           [](const RootSighting& root) { return root.word != 0; })) {
     stage_.fail("dangling-handle", "a handle still refers into a heap that is gone");
+  }
+  for (const auto& [id, object] : shadow_.graph().ids) {
+    if (!stage_.add_id(id)) stage_.fail("reused-id", "two heaps gave out the same ID");
   }
   stage_.add_digests(shadow_.digest(), shadow_.reads_digest());
 }

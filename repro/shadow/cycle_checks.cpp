@@ -36,6 +36,16 @@ void check_placement_of(const Node& node, const FinishedCycle& cycle) {
   }
 }
 
+// A stack and a shelf for each thread that traced, and two bits for each word of the heap.
+std::size_t scratch_bound(const FinishedCycle& cycle) {
+  constexpr std::size_t stack_entry_bytes = 16;
+  constexpr std::size_t shelf_bytes = 4096;
+  const HeapSettings& settings = cycle.settings;
+  return (cycle.heap.claims.helpers + 1) *
+             (settings.mark_stack_entries * stack_entry_bytes + shelf_bytes) +
+         settings.heap_limit_bytes / 32;
+}
+
 }  // namespace
 
 void check_placement(const FinishedCycle& cycle) {
@@ -100,19 +110,26 @@ void check_accounts(const FinishedCycle& cycle) {
                 claims.treatment == Treatment::untraced ? 0 : count.objects_survived);
   require_equal("young_bytes", claims.young_bytes, count.young_bytes);
   require_equal("old_bytes", claims.old_bytes, count.old_bytes);
+  require_equal("cycles", claims.minors + claims.majors, cycle.heading.number);
+  require_equal("young survivors' bytes", claims.copied_bytes + claims.promoted_in_place_bytes,
+                count.small_young_survivor_bytes + count.large_young_survivor_bytes);
   // One object can be both copied and compacted.
-  if (claims.objects_compacted == 0)
+  if (claims.objects_compacted == 0) {
     require_equal("objects_copied", claims.objects_copied, count.objects_moved);
+    require_equal("copied_bytes", claims.copied_bytes + claims.compacted_bytes, count.moved_bytes);
+  }
   require_at_most("wrong-account", "objects moved", count.objects_moved,
                   claims.objects_copied + claims.objects_compacted);
+  require_at_most("wrong-account", "bytes moved", count.moved_bytes,
+                  claims.copied_bytes + claims.compacted_bytes);
+  require_at_most("wrong-account", "compacted_bytes", claims.compacted_bytes, count.survived_bytes);
 }
 
 void check_memory(const FinishedCycle& cycle) {
   const CycleClaims& claims = cycle.heap.claims;
   const HeapSettings& settings = cycle.settings;
   require_at_most("over-limit", "blocks in use", cycle.count.blocks, capacity_blocks(settings));
-  require_at_most("over-budget", "nursery_budget_bytes", claims.nursery_budget_bytes,
-                  settings.max_nursery_bytes);
+  require_at_most("over-budget", "scratch_bytes", claims.scratch_bytes, scratch_bound(cycle));
 
   const bool compacting = cycle.heading.kind == CycleKind::compacting;
   // Any two such blocks would fit in one.

@@ -3,43 +3,56 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
-#include "repro/shadow/violation.h"
+#include "repro/shadow/bounds.h"
 
 namespace midden::repro {
+namespace {
+
+constexpr std::size_t nursery_per_survivor = 64;
+
+std::size_t excess(std::size_t bytes, std::size_t over) { return bytes - std::min(bytes, over); }
+
+}  // namespace
 
 PacingCheck::PacingCheck(const HeapSettings& settings, std::size_t threads)
     : settings_(settings),
       threads_(threads),
-      budget_bytes_(settings.initial_nursery_bytes),
-      free_blocks_(capacity_blocks(settings)) {
-  restart_old_growth(0);
+      free_blocks_(capacity_blocks(settings)),
+      room_bytes_(free_blocks_ * settings.block_bytes),
+      nursery_budget_bytes_(within_room(settings.initial_nursery_bytes)) {
+  restart_growth(0);
 }
 
+// A small young object pays for its whole block, if it is the first there.
 void PacingCheck::on_birth(const Node& node, Collectable collectable) {
-  spend(node.bytes, collectable);
-  if (node.young) return;
-  born_old_bytes_ += node.bytes;
-  most_growth_bytes_ += node.large ? footprint_of(node.bytes) : node.bytes;
+  const bool takes_blocks = node.large || node.young;
+  const bool is_paid_for =
+      node.young && !node.large &&
+      !interval_.opened_blocks.insert((node.address - 1) / settings_.block_bytes).second;
+  const std::size_t bytes = is_paid_for ? 0 : takes_blocks ? footprint_of(node.bytes) : node.bytes;
+  spend(bytes, collectable);
+  if (!node.young) interval_.born_old_bytes += bytes;
 }
 
 void PacingCheck::on_charge(std::size_t bytes, Collectable collectable) {
   spend(bytes, collectable);
-  external_bytes_ += bytes;
-  most_growth_bytes_ += bytes;
+  interval_.charged_bytes += bytes;
 }
 
 void PacingCheck::spend(std::size_t bytes, Collectable collectable) {
-  may_overrun_ = may_overrun_ || collectable == Collectable::no;
-  // Each thread may be the one that takes the budget's last byte.
-  const std::size_t slack = threads_ * (settings_.block_bytes + biggest_spend_bytes_);
-  if (!may_overrun_ && spent_bytes_ > budget_bytes_ + slack) {
-    violated(
-        "collection-overdue", "nursery",
-        {fmt::format("{} bytes were allocated on a budget of {}", spent_bytes_, budget_bytes_)});
+  interval_.may_overrun = interval_.may_overrun || collectable == Collectable::no;
+  // Each thread may take the budget's last byte, and each other one may then charge before it
+  // looks.
+  const std::size_t slack = (2 * threads_ - 1) * interval_.biggest_spend_bytes;
+  if (!interval_.may_overrun && interval_.spent_bytes > nursery_budget_bytes_ + slack) {
+    violated("collection-overdue", "nursery",
+             {fmt::format("{} bytes were allocated on a budget of {}", interval_.spent_bytes,
+                          nursery_budget_bytes_)});
   }
-  spent_bytes_ += bytes;
-  biggest_spend_bytes_ = std::max(biggest_spend_bytes_, bytes);
+  interval_.spent_bytes += bytes;
+  interval_.biggest_spend_bytes = std::max(interval_.biggest_spend_bytes, bytes);
 }
 
 void PacingCheck::on_failure(const event::AllocationFailed& failure,
@@ -63,48 +76,99 @@ void PacingCheck::on_failure(const event::AllocationFailed& failure,
 
 void PacingCheck::before_cycle(const CycleHeading& cycle) const {
   if (cycle.cause != CycleCause::pacing) return;
-  if (cycle.is_minor() && least_growth_bytes_ >= latest_major_bytes_) {
+  if (interval_.spent_bytes < nursery_budget_bytes_) {
+    violated("collection-too-soon", "",
+             {fmt::format("only {} bytes were allocated, on a budget of {}", interval_.spent_bytes,
+                          nursery_budget_bytes_)});
+  }
+  check_kind(cycle);
+}
+
+// The leader chose it before the world stopped, so perhaps before all that other threads did.
+void PacingCheck::check_kind(const CycleHeading& cycle) const {
+  const std::size_t now = growth_with(interval_.born_old_bytes, external_bytes_now());
+  const std::size_t least =
+      threads_ == 1 ? now : growth_with(0, excess(external_bytes_, interval_.refunded_bytes));
+  const std::size_t most = threads_ == 1 ? now
+                                         : growth_with(interval_.born_old_bytes,
+                                                       external_bytes_ + interval_.charged_bytes);
+  if (cycle.is_minor() && least >= growth_budget_bytes_) {
     violated("collection-overdue", "old growth",
              {fmt::format("the old generation has grown by {} bytes, and a major was due at {}",
-                          least_growth_bytes_, latest_major_bytes_)});
+                          least, growth_budget_bytes_)});
   }
-  if (!cycle.is_minor() && most_growth_bytes_ < earliest_major_bytes_) {
+  if (!cycle.is_minor() && most < growth_budget_bytes_) {
     violated("major-too-soon", "",
              {fmt::format(
                  "the old generation has grown by at most {} bytes, and no major was due before {}",
-                 most_growth_bytes_, earliest_major_bytes_)});
+                 most, growth_budget_bytes_)});
   }
 }
 
 void PacingCheck::after_cycle(const FinishedCycle& cycle) {
   const CycleClaims& claims = cycle.heap.claims;
-  if (claims.external_bytes != external_bytes_) {
-    violated("wrong-account", "external_bytes",
-             {fmt::format("the collector counts {} external bytes of {}", claims.external_bytes,
-                          external_bytes_)});
-  }
-  budget_bytes_ = claims.nursery_budget_bytes;
-  spent_bytes_ = biggest_spend_bytes_ = 0;
-  may_overrun_ = false;
-  free_blocks_ = capacity_blocks(settings_) - cycle.count.blocks;
+  external_bytes_ = external_bytes_now();
+  require_equal("external_bytes", claims.external_bytes, external_bytes_);
+  const std::size_t capacity = capacity_blocks(settings_);
+  free_blocks_ = capacity - cycle.count.blocks;
+  room_bytes_ = excess(capacity * settings_.block_bytes, claims.used_block_bytes);
   tried_everything_ = settings_.compaction == 0 ? !cycle.heading.is_minor()
                                                 : cycle.heading.kind == CycleKind::compacting &&
                                                       claims.objects_compacted == 0;
-
-  const std::size_t early_bytes =
-      claims.treatment != Treatment::copied ? cycle.count.promoted_bytes : 0;
-  least_growth_bytes_ += cycle.count.promoted_bytes - early_bytes +
-                         std::exchange(early_bytes_, early_bytes) +
-                         std::exchange(born_old_bytes_, 0);
-  most_growth_bytes_ += cycle.count.promoted_footprint_bytes;
-  if (!cycle.heading.is_minor()) restart_old_growth(cycle.count.old_bytes + external_bytes_);
+  check_nursery_budget(cycle);
+  nursery_budget_bytes_ = claims.nursery_budget_bytes;
+  if (cycle.heading.is_minor()) {
+    count_growth(cycle);
+  } else {
+    restart_growth(cycle.count.old_bytes + external_bytes_);
+  }
+  interval_ = {};
 }
 
-void PacingCheck::restart_old_growth(std::size_t live_bytes) {
-  least_growth_bytes_ = early_bytes_ = most_growth_bytes_ = 0;
-  latest_major_bytes_ = std::max({settings_.block_bytes, settings_.min_old_growth_bytes,
-                                  live_bytes * settings_.old_growth_percent / 100});
-  earliest_major_bytes_ = std::min(latest_major_bytes_, free_blocks_ * settings_.block_bytes / 2);
+// Each mutator that allocated has at least one block, and adds to the least budget.
+void PacingCheck::check_nursery_budget(const FinishedCycle& cycle) const {
+  const auto budget_for = [&](std::size_t mutators) {
+    return within_room(
+        std::min(std::max(nursery_per_survivor * cycle.count.small_young_survivor_bytes,
+                          mutators * settings_.min_nursery_bytes),
+                 settings_.max_nursery_bytes));
+  };
+  const std::size_t claimed = cycle.heap.claims.nursery_budget_bytes;
+  const std::size_t mutators = std::clamp<std::size_t>(interval_.opened_blocks.size(), 1, threads_);
+  require_at_most("over-budget", "nursery_budget_bytes", claimed, budget_for(mutators));
+  if (claimed >= budget_for(1)) return;
+  violated("under-budget", "",
+           {fmt::format("the nursery's budget is {}, and should be {}", claimed, budget_for(1))});
+}
+
+void PacingCheck::count_growth(const FinishedCycle& cycle) {
+  const Recount& count = cycle.count;
+  const std::size_t small_block_bytes = count.small_blocks_promoted * settings_.block_bytes;
+  const std::size_t late_bytes =
+      cycle.heap.claims.treatment == Treatment::copied ? 0 : small_block_bytes;
+  growth_bytes_ += interval_.born_old_bytes + count.promoted_bytes - count.promoted_in_place_bytes +
+                   count.large_blocks_promoted * settings_.block_bytes + small_block_bytes -
+                   late_bytes + std::exchange(late_growth_bytes_, late_bytes);
+  least_external_bytes_ = std::min(least_external_bytes_, external_bytes_);
+}
+
+void PacingCheck::restart_growth(std::size_t live_bytes) {
+  growth_bytes_ = late_growth_bytes_ = 0;
+  least_external_bytes_ = external_bytes_;
+  growth_budget_bytes_ = within_room(
+      std::max(settings_.min_old_growth_bytes, live_bytes * settings_.old_growth_percent / 100));
+}
+
+std::size_t PacingCheck::external_bytes_now() const {
+  return external_bytes_ + interval_.charged_bytes - interval_.refunded_bytes;
+}
+
+std::size_t PacingCheck::growth_with(std::size_t born_old_bytes, std::size_t external_bytes) const {
+  return growth_bytes_ + born_old_bytes + excess(external_bytes, least_external_bytes_);
+}
+
+std::size_t PacingCheck::within_room(std::size_t wanted_bytes) const {
+  return std::max(settings_.block_bytes, std::min(wanted_bytes, room_bytes_ / 2));
 }
 
 std::size_t PacingCheck::footprint_of(std::size_t bytes) const {

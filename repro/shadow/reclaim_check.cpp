@@ -41,6 +41,22 @@ void ReclaimCheck::after_cycle(const FinishedCycle& cycle) {
   } else {
     require_at_most("memory-not-returned", "backed_bytes", claims.backed_bytes, allowed);
   }
+  // The quarantine gives pages back too.
+  if (cycle.settings.protect_fromspace == 0) check_returns(cycle, allowed);
+  backed_bytes_ = claims.backed_bytes;
+}
+
+void ReclaimCheck::check_returns(const FinishedCycle& cycle, std::size_t allowed_bytes) const {
+  const CycleClaims& claims = cycle.heap.claims;
+  require_at_most("wrong-account", "bytes no longer backed",
+                  backed_bytes_ - std::min(backed_bytes_, claims.backed_bytes),
+                  claims.returned_bytes);
+  const bool returned_in_pause = claims.returned_bytes != claims.lazily_returned_bytes;
+  if (!returned_in_pause || claims.backed_bytes + cycle.settings.block_bytes > allowed_bytes)
+    return;
+  violated("memory-returned-too-soon", "",
+           {fmt::format("{} bytes are still backed, and the next cycles will want {}",
+                        claims.backed_bytes, allowed_bytes)});
 }
 
 void ReclaimCheck::collect_debt(const FinishedCycle& cycle) {

@@ -22,8 +22,10 @@ class ReclaimCheck {
   };
 
   void collect_debt(const FinishedCycle& cycle);
+  void check_returns(const FinishedCycle& cycle, std::size_t allowed_bytes) const;
 
   std::optional<Debt> debt_;
+  std::size_t backed_bytes_ = 0;  // as the last cycle left it
 };
 
 }  // namespace midden::repro

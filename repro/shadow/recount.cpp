@@ -9,6 +9,8 @@ namespace {
 
 constexpr std::size_t sparse_percent = 45;
 
+bool has_moved(const Node& survivor) { return survivor.address_after != survivor.address; }
+
 // Heaps are aligned to the greatest block size, so an address tells its block.
 class BlockCensus {
  public:
@@ -24,6 +26,7 @@ class BlockCensus {
       if (node.fate == Fate::dead) continue;
       Use& use = use_of((node.address_after >> shift_) + i);
       use.bytes_after += node.bytes;
+      use.promoted = use.promoted || (node.young && !node.large && !has_moved(node));
       use.fixed = use.fixed || node.large || node.pinned || is_non_moving(node.form.kind);
     }
   }
@@ -33,6 +36,7 @@ class BlockCensus {
     for (const auto& [block, use] : uses_) {
       if (use.bytes_after == 0) continue;
       ++count.blocks;
+      if (use.promoted) ++count.small_blocks_promoted;
       if (!use.fixed && use.bytes_after * 100 < sparse_percent << shift_)
         ++count.sparse_movable_blocks;
     }
@@ -42,6 +46,7 @@ class BlockCensus {
   struct Use {
     std::size_t bytes_after = 0;
     bool fixed = false;
+    bool promoted = false;
   };
 
   Use& use_of(Address block) { return uses_[block]; }
@@ -51,18 +56,29 @@ class BlockCensus {
   std::pmr::unordered_map<Address, Use> uses_{&memory_};
 };
 
-void count_survivor(const Node& node, std::size_t footprint_bytes, Recount& count) {
-  const bool moved = node.address_after != node.address;
+void count_young_survivor(const Node& node, std::size_t span_blocks, Recount& count) {
+  if (!node.young_after) count.promoted_bytes += node.bytes;
+  if (node.large) {
+    count.large_young_survivor_bytes += node.bytes;
+    count.large_blocks_promoted += span_blocks;
+  } else {
+    count.small_young_survivor_bytes += node.bytes;
+  }
+  if (has_moved(node)) return;
+  count.promoted_in_place_bytes += node.bytes;
+  if (!node.large && !node.pinned) ++count.young_objects_left;
+}
+
+void count_survivor(const Node& node, std::size_t span_blocks, Recount& count) {
   ++count.objects_survived;
   count.survived_bytes += node.bytes;
   count.survivor_slots += node.edges.size();
   if (is_weak(node.form.kind)) ++count.table_entries;
-  if (moved) ++count.objects_moved;
-  if (node.young && !moved && !node.large && !node.pinned) ++count.young_objects_left;
-  if (node.young && !node.young_after) {
-    count.promoted_bytes += node.bytes;
-    count.promoted_footprint_bytes += moved ? node.bytes : footprint_bytes;
+  if (has_moved(node)) {
+    ++count.objects_moved;
+    count.moved_bytes += node.bytes;
   }
+  if (node.young) count_young_survivor(node, span_blocks, count);
 }
 
 }  // namespace
@@ -80,7 +96,7 @@ Recount recount(const Graph& graph, const CycleHeading& cycle, std::size_t block
     if (node->fate == Fate::dead) {
       count.reclaimed_bytes += node->bytes;
     } else {
-      count_survivor(*node, census.span_of(*node) * block_bytes, count);
+      count_survivor(*node, census.span_of(*node), count);
     }
   }
   for (const auto& [token, registration] : graph.finalizers) {

@@ -15,7 +15,12 @@ struct Recount {
   std::size_t survived_bytes = 0;
   std::size_t reclaimed_bytes = 0;
   std::size_t promoted_bytes = 0;
-  std::size_t promoted_footprint_bytes = 0;  // an object that stayed put counts whole blocks
+  std::size_t promoted_in_place_bytes = 0;
+  std::size_t small_blocks_promoted = 0;  // in place
+  std::size_t large_blocks_promoted = 0;
+  std::size_t small_young_survivor_bytes = 0;
+  std::size_t large_young_survivor_bytes = 0;
+  std::size_t moved_bytes = 0;
   std::uint64_t objects_survived = 0;
   std::uint64_t objects_moved = 0;
   std::uint64_t young_objects_left = 0;  // that could have moved, and did not

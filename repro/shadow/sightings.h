@@ -85,6 +85,14 @@ struct CycleClaims {
   // Of what the cycle before left for later.
   std::size_t lazily_reclaimed_bytes = 0;
   std::size_t lazily_returned_bytes = 0;
+
+  std::size_t copied_bytes = 0;
+  std::size_t promoted_in_place_bytes = 0;
+  std::size_t compacted_bytes = 0;
+  std::size_t returned_bytes = 0;
+  std::size_t scratch_bytes = 0;
+  std::uint64_t minors = 0;
+  std::uint64_t majors = 0;
 };
 
 // The heap after a cycle, before mutators resume.
