@@ -50,6 +50,14 @@ jobs:
             !campaigns/nightly/*/work
           retention-days: 3
 
+  planted:
+    runs-on: ubuntu-latest
+    container: debian:12
+    timeout-minutes: 330
+    steps:
+      - uses: actions/checkout@v4
+      - run: ci/planted --unguided
+
   report:
     needs: lane
     if: ${{ !cancelled() }}

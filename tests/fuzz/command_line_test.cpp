@@ -87,6 +87,13 @@ INSTANTIATE_TEST_SUITE_P(Each, SlowLane,
                                          LaneTrial{"release", "4"},
                                          LaneTrial{"properties", "501"}));
 
+TEST_F(FuzzCommand, KeepsNoInputWhenUnguided) {
+  const repro::ProcessResult result =
+      tool(run({"--scenarios", "100", "--target", "lifecycle", "--unguided"}));
+  ASSERT_TRUE(result.status.succeeded()) << result.output << result.errors;
+  EXPECT_TRUE(fs::is_empty(out / "corpus" / "lifecycle"));
+}
+
 TEST_F(FuzzCommand, LeavesAVersionedFolderWithItsCorpusRecordAndPage) {
   const repro::ProcessResult result = tool(run({"--scenarios", "100", "--target", "lifecycle"}));
   ASSERT_TRUE(result.status.succeeded()) << result.output << result.errors;

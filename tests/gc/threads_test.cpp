@@ -43,6 +43,22 @@ class Threads : public ::testing::Test, protected Runtime {
   }
 };
 
+TEST(Nursery, IsBiggerForEachMutatorThatAllocates) {
+  Config config = small_config();
+  config.max_nursery_bytes = 8 * config.min_nursery_bytes;
+  Runtime runtime(config);
+  Mutator second(runtime.heap);
+  second.enter_native();
+  runtime.node(1);
+  EXPECT_EQ(runtime.minor().heap.nursery_budget_bytes, config.min_nursery_bytes);
+
+  second.leave_native();
+  make_node(second, 2);
+  second.enter_native();
+  runtime.node(3);
+  EXPECT_EQ(runtime.minor().heap.nursery_budget_bytes, 2 * config.min_nursery_bytes);
+}
+
 TEST_F(Threads, APollLetsAnothersCycleMoveItsRoots) {
   std::latch ready(1);
   std::thread worker([&] {

@@ -45,6 +45,10 @@ class ActedMinor {
   }
 
   void finish() { shadow_.after_cycle(heap); }
+  void begin_paced(CycleKind kind) {
+    shadow_.on_world_stopped(heap.roots);
+    shadow_.before_cycle({2, kind, CycleCause::pacing});
+  }
   void apply(const Event& event) { shadow_.apply(event, false); }
   static RawWord& word(Address object, std::size_t index) {
     return reinterpret_cast<RawWord*>(object)[index];
@@ -99,7 +103,10 @@ class ActedMinor {
                    .external_bytes = 0,
                    .used_block_bytes = 2 * block_bytes,
                    .backed_bytes = 2 * block_bytes,
-                   .nursery_budget_bytes = 16384};
+                   .nursery_budget_bytes = 16384,
+                   .copied_bytes = 88,
+                   .promoted_in_place_bytes = 16,
+                   .minors = 1};
   }
 
   const Address pair_ = at(8);
@@ -191,7 +198,8 @@ TEST(ShadowHeap, SeesEachWrongAccount) {
        {&CycleClaims::input_bytes, &CycleClaims::survived_bytes, &CycleClaims::reclaimed_bytes,
         &CycleClaims::promoted_bytes, &CycleClaims::objects_survived, &CycleClaims::objects_copied,
         &CycleClaims::young_bytes, &CycleClaims::old_bytes, &CycleClaims::external_bytes,
-        &CycleClaims::used_block_bytes}) {
+        &CycleClaims::used_block_bytes, &CycleClaims::copied_bytes, &CycleClaims::compacted_bytes,
+        &CycleClaims::promoted_in_place_bytes, &CycleClaims::minors, &CycleClaims::majors}) {
     EXPECT_EQ(broken_by_lie([term](ActedMinor& m) { m.heap.claims.*term += 8; }), "wrong-account");
   }
 }
@@ -205,11 +213,33 @@ TEST(ShadowHeap, SeesASlowOrFatHeap) {
             "memory-not-returned");
   EXPECT_EQ(broken_by_lie([](ActedMinor& m) { m.heap.claims.nursery_budget_bytes *= 100; }),
             "over-budget");
+  EXPECT_EQ(broken_by_lie([](ActedMinor& m) { m.heap.claims.nursery_budget_bytes /= 2; }),
+            "under-budget");
+  EXPECT_EQ(broken_by_lie([](ActedMinor& m) { m.heap.claims.scratch_bytes = 1U << 20U; }),
+            "over-budget");
+  EXPECT_EQ(broken_by_lie([](ActedMinor& m) { m.heap.claims.returned_bytes = block_bytes; }),
+            "memory-returned-too-soon");
   const auto never_collect = [](ActedMinor& m) {
     m.finish();
     for (int i = 0; i != 100; ++i) m.apply(event::Charged{1000, Collectable::yes});
   };
   EXPECT_EQ(broken_by(never_collect), "collection-overdue");
+}
+
+TEST(ShadowHeap, SeesAPacedCycleOfTheWrongKindOrTime) {
+  const auto after_charging = [](std::size_t bytes, CycleKind kind) {
+    return broken_by([=](ActedMinor& m) {
+      m.finish();
+      m.apply(event::Charged{bytes, Collectable::yes});
+      m.begin_paced(kind);
+    });
+  };
+  // The pinned object's block has turned old, and counts towards the 64 KiB of growth.
+  EXPECT_EQ(after_charging(16383, CycleKind::minor), "collection-too-soon");
+  EXPECT_EQ(after_charging(16384, CycleKind::minor), "none");
+  EXPECT_EQ(after_charging(61439, CycleKind::major), "major-too-soon");
+  EXPECT_EQ(after_charging(61440, CycleKind::major), "none");
+  EXPECT_EQ(after_charging(61440, CycleKind::minor), "collection-overdue");
 }
 
 TEST(ShadowHeap, SeesWorkThatWasWronglySharedOrPutOff) {

@@ -66,6 +66,30 @@ void compaction(Trial& trial) {
   trial.finish(kept.checksum());
 }
 
+void buffers(Trial& trial) {
+  using Buffer = Array<std::uint64_t>;
+  constexpr std::size_t count = 2'000;
+  constexpr std::size_t short_length = 24 * kib / word_bytes;
+
+  Mutator& mutator = trial.attach();
+  const Rooted<Slots<Buffer>*> all(mutator, or_throw(mutator.make<Slots<Buffer>>(count)));
+  const auto renew = [&](std::size_t index, std::size_t length) {
+    Buffer* const buffer = or_throw(mutator.make<Buffer>(length));
+    (*buffer)[length - 1] = index;
+    (*all.get())[index].store(mutator, buffer);
+  };
+  for (std::size_t i = 0; i != count; ++i) renew(i, short_length);
+  for (std::size_t i = 0; i < count; i += 2) (*all.get())[i].store(mutator, nullptr);
+  mutator.collect(Collection::major);
+  for (std::size_t i = 0; i < count; i += 2) renew(i, 2 * short_length);
+  mutator.collect(Collection::major);
+
+  Checksum checksum;
+  for (const Member<Buffer*>& buffer : *all.get())
+    checksum.add((*buffer.get())[buffer->size() - 1]);
+  trial.finish(checksum);
+}
+
 void weak_finalize(Trial& trial) {
   constexpr std::size_t targets = 1'000'000;
 

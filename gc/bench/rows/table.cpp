@@ -43,6 +43,10 @@ constexpr Subject backing_fell{
       return run.heap_at_end && run.heap_at_end->backed_bytes <= run.heap_at_end->old_bytes * 5 / 4;
     }};
 
+constexpr Subject large_objects_died{"large objects were freed", [](const Measurement& run) {
+                                       return fired(run, Probe::large_freed);
+                                     }};
+
 constexpr Subject weak_order_ran{
     "weak references were cleared, finalizers ran and ephemerons waited",
     [](const Measurement& run) {
@@ -86,6 +90,8 @@ constexpr auto all_rows = std::to_array<Row>({
      Mutators::many},
     {"compaction", "pause", workloads::compaction, backing_fell,
      "builds 256 MiB, keeps 1 record in 16, and compacts"},
+    {"buffers", "pause", workloads::buffers, large_objects_died,
+     "2,000 buffers of 24 KiB; every other one is dropped, and replaced by one of 48 KiB"},
     {"weak_finalize", "pause", workloads::weak_finalize, weak_order_ran,
      "1M weak references and finalizers, half dying; 100,000 ephemerons in the worst order"},
 

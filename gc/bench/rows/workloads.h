@@ -39,5 +39,6 @@ void shared8(Trial& trial);
 // reclamation.cpp
 void compaction(Trial& trial);
 void weak_finalize(Trial& trial);
+void buffers(Trial& trial);
 
 }  // namespace midden::bench::workloads
