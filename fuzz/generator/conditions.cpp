@@ -77,9 +77,15 @@ repro::Schedule draw_schedule(const repro::HeapSettings& settings, Random& rando
 }
 
 repro::Fault draw_fault(Random& random) {
-  return {.resource = static_cast<repro::Resource>(random.below(repro::resource_names.size())),
+  using enum repro::Resource;
+  using enum repro::Recurrence;
+  const repro::Resource resource =
+      random.pick({pages, pages, pages, scratch, scratch, tables, threads});
+  // One fault seldom lands in the middle of an operation that makes several requests. Many do.
+  if (resource != tables && random.one_in(3)) return {resource, random.between(2, 7), periodic};
+  return {.resource = resource,
           .nth = random.one_in(2) ? random.between(1, 12) : random.skewed(63),
-          .recurrence = random.one_in(3) ? repro::Recurrence::onward : repro::Recurrence::once};
+          .recurrence = random.one_in(3) ? onward : once};
 }
 
 }  // namespace midden::fuzz

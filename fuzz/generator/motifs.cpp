@@ -182,18 +182,20 @@ void fragment(Writer& writer) {
   Random& random = writer.random();
   const Root holder = writer.spare();
   const std::uint32_t count = random.between(4, std::min(writer.style().max_bulk_count, 48U));
+  const std::uint32_t blocks = random.between(2, random.one_in(2) ? 4 : 9);
   Step fill = writer.draw_shaped(Op::fill, holder, Kind::object);
   fill.count = count;
   if (!random.one_in(4)) {
-    const std::uint64_t bytes_each = writer.settings().block_bytes * random.between(2, 4) / count;
+    const std::uint64_t bytes_each = writer.settings().block_bytes * blocks / count;
     fill.shape = random.pick({Shape::bytes, Shape::bytes, Shape::table, Shape::array});
     fill.length = writer.sizes().length_near(
         fill.shape, std::min(bytes_each, writer.settings().large_object_bytes - 24));
   }
   writer.add({.op = Op::alloc, .to = holder, .shape = Shape::array, .length = count});
   writer.add(fill);
-  tenure(writer);
-  writer.add({.op = Op::thin, .to = holder, .count = random.between(2, count / 2 + 1)});
+  // After a compaction no free block is backed, so the next must ask for its pages.
+  random.one_in(3) ? writer.add(Op::compact) : tenure(writer);
+  writer.add({.op = Op::thin, .to = holder, .count = 1 + random.skewed(count / 2)});
 
   const Root survivor = random.one_in(4) ? writer.spare_of(RootKind::pin) : writer.spare({holder});
   writer.add({.op = Op::load, .to = survivor, .from = holder});

@@ -178,9 +178,7 @@ class FiberScheduler final : public Executor, private platform::Hooks {
     Demand& demand = demands_.at(static_cast<std::size_t>(resource));
     ++demand.requests;
     const bool refuse = std::ranges::any_of(scenario_.faults, [&](const Fault& fault) {
-      return fault.resource == resource &&
-             (fault.recurrence == Recurrence::once ? demand.requests == fault.nth
-                                                   : demand.requests >= fault.nth);
+      return fault.resource == resource && fault.strikes(demand.requests);
     });
     if (refuse) ++demand.refusals;
     return refuse;

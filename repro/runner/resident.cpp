@@ -104,7 +104,7 @@ void Resident::release(Root root) {
   if (root.kind == RootKind::pin) destroy_in_native_code(*this, pins_.at(root.index));
 }
 
-std::size_t Resident::unlisted_root_count() const {
+std::size_t Resident::frame_root_count() const {
   const std::size_t rooted = attachment_ != nullptr ? roots_per_kind : 0;
   return rooted + (reports_stack_.load(std::memory_order_relaxed) ? roots_per_kind : 0);
 }

@@ -54,7 +54,7 @@ class Resident {
 
   void list_roots(std::uint32_t thread, std::vector<RootSighting>& roots) const;
   // No fewer than the roots that the collector sees and list_roots leaves out.
-  std::size_t unlisted_root_count() const;
+  std::size_t frame_root_count() const;
 
   // Where the last pause that this thread led stands among the events.
   Ticket last_pause{};

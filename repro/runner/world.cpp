@@ -150,9 +150,8 @@ void World::on_world_stopped() {
   residents_[leader].last_pause = journal_.take_ticket();
   apply_events();
   list_roots();
-  sighting_.root_count = sighting_.roots.size();
-  for (const Resident& resident : residents_)
-    sighting_.root_count += resident.unlisted_root_count();
+  sighting_.frame_roots = 0;
+  for (const Resident& resident : residents_) sighting_.frame_roots += resident.frame_root_count();
   judge([this] { shadow_.on_world_stopped(sighting_.roots); });
 }
 

@@ -79,14 +79,21 @@ enum class Resource : std::uint8_t { pages, scratch, tables, threads };
 inline constexpr auto resource_names =
     std::to_array<std::string_view>({"pages", "scratch", "tables", "threads"});
 
-enum class Recurrence : std::uint8_t { once, onward };
-inline constexpr auto recurrence_names = std::to_array<std::string_view>({"once", "onward"});
+enum class Recurrence : std::uint8_t { once, onward, periodic };
+inline constexpr auto recurrence_names =
+    std::to_array<std::string_view>({"once", "onward", "periodic"});
 
 // Refuses the collector's nth request for a resource, counting from 1 over all heaps.
 struct Fault {
   Resource resource = Resource::pages;
   std::uint32_t nth = 1;
   Recurrence recurrence = Recurrence::once;
+
+  // Requests count from 1.
+  bool strikes(std::uint64_t request) const {
+    if (recurrence == Recurrence::periodic) return request % nth == 0;
+    return recurrence == Recurrence::once ? request == nth : request >= nth;
+  }
 
   bool operator==(const Fault&) const = default;
 };

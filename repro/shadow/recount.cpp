@@ -56,8 +56,19 @@ class BlockCensus {
   std::pmr::unordered_map<Address, Use> uses_{&memory_};
 };
 
+std::uint64_t slots_to_remember(const Node& holder) {
+  const auto count =
+      static_cast<std::uint64_t>(std::ranges::count_if(holder.edges, [](const Value& edge) {
+        return edge.node != nullptr && edge.node->young_after;
+      }));
+  return count != 0 && has_owner_barrier(holder.form.kind) ? holder.edges.size() : count;
+}
+
 void count_young_survivor(const Node& node, std::size_t span_blocks, Recount& count) {
-  if (!node.young_after) count.promoted_bytes += node.bytes;
+  if (!node.young_after) {
+    count.promoted_bytes += node.bytes;
+    count.newly_remembered_slots += slots_to_remember(node);
+  }
   if (node.large) {
     count.large_young_survivor_bytes += node.bytes;
     count.large_blocks_promoted += span_blocks;

@@ -25,7 +25,8 @@ struct Recount {
   std::uint64_t objects_moved = 0;
   std::uint64_t young_objects_left = 0;  // that could have moved, and did not
   std::uint64_t survivor_slots = 0;
-  std::uint64_t table_entries = 0;  // weak references, ephemerons, finalizers and IDs
+  std::uint64_t newly_remembered_slots = 0;  // of those that turned old, and lead to the young
+  std::uint64_t table_entries = 0;           // weak references, ephemerons, finalizers and IDs
 
   // Of the heap that it left.
   std::size_t young_bytes = 0;

@@ -104,7 +104,7 @@ struct HeapSighting {
   std::vector<std::uint64_t> destroyed;  // the serials of the objects whose destructors ran
   std::function<Address(IdValue)> find;
   std::function<IdValue(Address)> peek_id;
-  std::size_t root_count = 0;       // with those that were never set, and so are not listed
+  std::size_t frame_roots = 0;      // the threads' Rooteds and stack words, set or not
   bool pages_were_refused = false;  // during this cycle
 };
 

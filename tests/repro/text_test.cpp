@@ -158,7 +158,7 @@ TEST(Text, SaysWhereAndWhatWasExpected) {
       {"heap compaction=yes", "expected compaction (one of off, on), found 'yes'"},
       {"schedule change-period=4g", "expected change-period from 0 to 4294967295"},
       {"fail pages 0 once", "expected a request's number from 1 to"},
-      {"fail pages 1", "expected a recurrence (one of once, onward)"},
+      {"fail pages 1", "expected a recurrence (one of once, onward, periodic)"},
       {"require object-aged", "did you mean 'object_aged'?"},
       {"thread 1", "expected the end of the line, found '1'"},
       {"\x1b[2J", "found '\\x1b[2J'"},

@@ -80,7 +80,7 @@ class ActedMinor {
     word(new_doomed, 0) = 5;
     word(pinned, 0) = 6;
     heap.roots[0].word = new_pair;
-    heap.root_count = 2;
+    heap.frame_roots = 1;
     heap.objects = {{pinned, Kind::leaf, 16, false},
                     {new_pair, Kind::pair, 32, true},
                     {new_child, Kind::leaf, 16, true},
