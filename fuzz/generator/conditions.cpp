@@ -46,7 +46,7 @@ repro::HeapSettings draw_settings(Target target, Random& random) {
       .compaction = random.one_in(8) ? 0U : 1U,
       .sparse_block_percent = random.pick({0U, 10U, 25U, 25U, 50U, 90U, 100U}),
       .compaction_reserve_percent = random.pick({0U, 2U, 2U, 10U, 25U, 50U}),
-      .mark_stack_entries = random.skewed(127),
+      .mark_stack_entries = random.one_in(4) ? 256U : random.skewed(127),
       .scan_chunk_elements = random.skewed(63),
       .encoding = static_cast<repro::Encoding>(random.below(repro::encoding_names.size())),
       .promotion = random.pick({copying, adaptive, adaptive, adaptive, adaptive, traced}),

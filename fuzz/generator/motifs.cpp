@@ -150,6 +150,29 @@ void fan_out(Writer& writer) {
   collect(writer);
 }
 
+// Every slot of every child is in use, so that the tracer finds work faster than it finishes it.
+void thicket(Writer& writer) {
+  Random& random = writer.random();
+  const Root holder = writer.spare();
+  const Root child = writer.spare({holder});
+  const std::uint32_t children = random.between(2, 16);
+  const Shape shape = random.pick({Shape::tuple, Shape::tuple, Shape::array, Shape::traced});
+  const std::uint32_t width = random.near(1U << random.between(1, 4));
+  const std::uint32_t length = children + random.skewed(63);
+  writer.add({.op = Op::alloc, .to = holder, .shape = Shape::array, .length = length});
+  writer.add({.op = Op::fill, .to = holder, .count = length});
+  writer.add({.op = Op::fill, .to = holder, .shape = shape, .length = width, .count = children});
+  Step grandchildren = writer.draw_shaped(Op::fill, child, Kind::object);
+  grandchildren.length %= 8;
+  grandchildren.count = width;
+  for (std::uint32_t slot = 0; slot != children; ++slot) {
+    writer.add({.op = Op::load, .to = child, .from = holder, .slot = slot});
+    writer.add(grandchildren);
+  }
+  drop(writer, child);
+  collect(writer);
+}
+
 // A major that the pacer starts leaves its sweep, which the next allocations or pauses then meet.
 void paced_major(Writer& writer) {
   const Root ballast = writer.spare();
@@ -407,6 +430,7 @@ constexpr auto motifs = std::to_array<Motif>({
     {knot, {6, 3}},
     {fan_out, {4, 2}},
     {fan_in, {2, 1}},
+    {thicket, {3, 2}},
     {paced_major, {3, 2}},
     {share, {10, 4}},
     {fragment, {5, 5}},

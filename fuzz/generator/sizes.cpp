@@ -17,6 +17,7 @@ constexpr std::uint64_t max_element_threshold = 1024;
 
 std::uint32_t Sizes::length(Shape shape) {
   if (!repro::has_length(shape)) return 0;
+  if (shape == Shape::tuple && random_.one_in(2)) return random_.near(1U << random_.between(2, 6));
   if (!random_.one_in(style_.threshold_odds)) return random_.below(7);
   // Copying, zeroing and marking each have their own cases for small sizes.
   if (random_.one_in(3)) return length_near(shape, word_bytes * random_.between(3, 72));

@@ -24,6 +24,7 @@ Sketch::Object object_of(Shape shape, std::uint32_t length) {
     case Shape::table: return {Kind::writable, 1 + 2 * length};
     case Shape::traced:
     case Shape::foreign: return {length == 0 ? Kind::object : Kind::writable, length};
+    case Shape::tuple: length = repro::tuple_slots(length); break;
     case Shape::array:
     case Shape::anchored: break;
   }

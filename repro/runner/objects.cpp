@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <functional>
 #include <memory>
 
 namespace midden::repro {
@@ -146,11 +147,25 @@ struct Foreign {
   std::unique_ptr<OffHeap> off_heap;
 };
 
+// Each is so many slots, and then the serial.
+constexpr auto tuple_types = [] {
+  std::array<Type, max_tuple_slots + 1> tuples;
+  SlotMap slots;
+  for (std::uint32_t count = 0; count != tuples.size(); ++count) {
+    if (count != 0) slots.add((count - 1) * word_bytes);
+    tuples.at(count) = {.name = "tuple",
+                        .fixed_bytes = static_cast<std::uint32_t>((count + 1) * word_bytes),
+                        .slots = slots};
+  }
+  return tuples;
+}();
+
 // In the order of Kind.
-constexpr std::array types{&type_of<Leaf>,    &type_of<Pair>,         &type_of<Record>,
-                           &type_of<Wide>,    &type_of<MovableArray>, &type_of<Bytes>,
-                           &type_of<Table>,   &type_of<TracedArray>,  &type_of<AnchoredArray>,
-                           &type_of<Foreign>, &type_of<WeakWord>,     &type_of<WordEphemeron>};
+constexpr std::array types{&type_of<Leaf>,         &type_of<Pair>,         &type_of<Record>,
+                           &type_of<Wide>,         &type_of<MovableArray>, &type_of<Bytes>,
+                           &type_of<Table>,        &type_of<TracedArray>,  &type_of<AnchoredArray>,
+                           &type_of<Foreign>,      tuple_types.data(),     &type_of<WeakWord>,
+                           &type_of<WordEphemeron>};
 
 Foreign* allocate_foreign(Mutator& mutator, std::uint32_t length, Graveyard& graveyard) {
   auto* const foreign = mutator.make<Foreign>(
@@ -163,6 +178,8 @@ Foreign* allocate_foreign(Mutator& mutator, std::uint32_t length, Graveyard& gra
 std::uint32_t length_of(void* object, Kind kind) {
   if (kind == Kind::foreign)
     return static_cast<std::uint32_t>(static_cast<Foreign*>(object)->length);
+  if (kind == Kind::tuple)
+    return static_cast<std::uint32_t>(&type_of_object(object) - tuple_types.data());
   return type_of_object(object).has_elements()
              ? static_cast<std::uint32_t>(*static_cast<Length*>(object))
              : 0;
@@ -194,6 +211,9 @@ void imprint_table(Table& table, const Imprint& imprint) {
 }  // namespace
 
 std::optional<Kind> kind_of(const Type& type) {
+  // A corrupt header may lead anywhere, so the type is not read.
+  if (std::less_equal()(tuple_types.data(), &type) && std::less_equal()(&type, &tuple_types.back()))
+    return Kind::tuple;
   const auto* const found = std::ranges::find(types, &type);
   if (found == types.end()) return std::nullopt;
   return static_cast<Kind>(found - types.begin());
@@ -208,6 +228,7 @@ void* allocate_object(Mutator& mutator, Shape shape, std::uint32_t length, Grave
     case Shape::table: return mutator.make<Table>(length);
     case Shape::anchored: return mutator.make<AnchoredArray>(length);
     case Shape::foreign: return allocate_foreign(mutator, length, graveyard);
+    case Shape::tuple: return mutator.allocate(tuple_types.at(tuple_slots(length)));
     // No constructor runs on this path, so only the collector can have zeroed the object.
     default: return mutator.allocate(type_for(shape), length);
   }
@@ -241,6 +262,7 @@ void Object::imprint(const Imprint& imprint) const {
     case Kind::traced: as<TracedArray>().serial = imprint.serial; break;
     case Kind::anchored: as<AnchoredArray>().serial = imprint.serial; break;
     case Kind::foreign: as<Foreign>().serial = imprint.serial; break;
+    case Kind::tuple: static_cast<Word*>(pointer_)[form_.slot_count()] = imprint.serial; break;
     case Kind::weak:
     case Kind::ephemeron: break;
   }
@@ -281,6 +303,7 @@ Slot* Object::member(std::size_t slot) const {
       return slot % 2 == 1 ? &row.key : &row.value;
     }
     case Kind::array:
+    case Kind::tuple:
     case Kind::anchored: return &consecutive_members()[slot];
     default: return nullptr;
   }
@@ -289,6 +312,7 @@ Slot* Object::member(std::size_t slot) const {
 std::span<Slot> Object::consecutive_members() const {
   if (form_.kind == Kind::array) return elements_of(as<MovableArray>());
   if (form_.kind == Kind::anchored) return elements_of(as<AnchoredArray>());
+  if (form_.kind == Kind::tuple) return {static_cast<Slot*>(pointer_), form_.slot_count()};
   return {};
 }
 

@@ -53,7 +53,7 @@ class Resident {
   void pop_temporary() { temporaries_.pop_back(); }
 
   void list_roots(std::uint32_t thread, std::vector<RootSighting>& roots) const;
-  // No fewer than the roots that the collector sees and list_roots leaves out.
+  // Its Rooteds and stack words. Every cycle visits them all, set or not.
   std::size_t frame_root_count() const;
 
   // Where the last pause that this thread led stands among the events.

@@ -51,9 +51,16 @@ enum class Shape : std::uint8_t {
   traced,    // like array, but traced by a callback and written through the owner barrier
   anchored,  // like array, but non-moving
   foreign,   // 40 bytes, non-moving, with a destructor and LENGTH slots off the heap
+  tuple,     // 16 bytes and LENGTH slots, up to 64, all in a slot map: a type for each length
 };
-inline constexpr auto shape_names = std::to_array<std::string_view>(
-    {"leaf", "pair", "record", "wide", "array", "bytes", "table", "traced", "anchored", "foreign"});
+inline constexpr auto shape_names =
+    std::to_array<std::string_view>({"leaf", "pair", "record", "wide", "array", "bytes", "table",
+                                     "traced", "anchored", "foreign", "tuple"});
+
+inline constexpr std::uint32_t max_tuple_slots = 64;
+constexpr std::uint32_t tuple_slots(std::uint64_t length) {
+  return length < max_tuple_slots ? static_cast<std::uint32_t>(length) : max_tuple_slots;
+}
 
 constexpr bool has_length(Shape shape) { return shape >= Shape::array; }
 
@@ -67,6 +74,7 @@ constexpr std::uint64_t heap_bytes_of(Shape shape, std::uint64_t length) {
     case Shape::bytes: return 24 + (length + 7) / 8 * 8;
     case Shape::table: return 32 + 24 * length;
     case Shape::foreign: return 40;
+    case Shape::tuple: return 16 + 8 * std::uint64_t{tuple_slots(length)};
     case Shape::array:
     case Shape::traced:
     case Shape::anchored: break;

@@ -133,7 +133,7 @@ class GraphCheck {
     const bool present = found != heap_.objects.end() && found->address == address;
     if (present && owners_[index] == nullptr && found->kind == node.form.kind &&
         found->bytes == node.bytes &&
-        read_serial(address, node.form.kind).value_or(node.imprint.serial) == node.imprint.serial) {
+        read_serial(address, node.form).value_or(node.imprint.serial) == node.imprint.serial) {
       return index;
     }
     fail(

@@ -60,6 +60,7 @@ std::size_t ObjectForm::slot_count() const {
     case Kind::ephemeron: return 2;
     case Kind::record: return record_slots.size();
     case Kind::wide: return wide_slots.size();
+    case Kind::tuple: return tuple_slots(length);
     case Kind::table: return 1 + 2 * std::size_t{length};
     default: return length;
   }
@@ -81,14 +82,17 @@ RawWord read_slot(Address object, ObjectForm form, std::size_t slot) {
       if (slot == 0) return words[table_slot];
       return words[table_first_row + (slot - 1) / 2 * table_row_words + (slot - 1) % 2 * 2];
     case Kind::foreign: return words_of(words[foreign_slots_pointer])[slot];
+    case Kind::tuple:
     case Kind::weak:
     case Kind::ephemeron: return words[slot];
     default: return words[first_element + slot];
   }
 }
 
-std::optional<std::uint64_t> read_serial(Address object, Kind kind) {
+std::optional<std::uint64_t> read_serial(Address object, ObjectForm form) {
+  const Kind kind = form.kind;
   if (is_weak(kind)) return std::nullopt;
+  if (kind == Kind::tuple) return words_of(object)[form.slot_count()];
   const bool comes_first = kind == Kind::leaf || kind == Kind::record || kind == Kind::foreign;
   return words_of(object)[comes_first ? 0 : 1];
 }

@@ -28,12 +28,13 @@ enum class Kind : std::uint8_t {
   traced,
   anchored,
   foreign,
+  tuple,
   weak,
   ephemeron
 };
 
 constexpr Kind kind_of(Shape shape) { return static_cast<Kind>(shape); }
-static_assert(kind_of(Shape::foreign) == Kind::foreign);
+static_assert(kind_of(Shape::tuple) == Kind::tuple);
 
 constexpr bool is_weak(Kind kind) { return kind == Kind::weak || kind == Kind::ephemeron; }
 constexpr bool is_non_moving(Kind kind) { return kind == Kind::anchored || kind == Kind::foreign; }
@@ -70,7 +71,7 @@ struct Imprint {
 
 RawWord read_slot(Address object, ObjectForm form, std::size_t slot);
 // Weak references and ephemerons have none.
-std::optional<std::uint64_t> read_serial(Address object, Kind kind);
+std::optional<std::uint64_t> read_serial(Address object, ObjectForm form);
 // Whether the length and all raw bytes are as the runner wrote them.
 bool is_intact(Address object, ObjectForm form, const Imprint& imprint);
 
