@@ -26,8 +26,8 @@ bool fits(const Scenario& scenario, repro::Cost allowance) {
 
 bool allocates_in_bulk(const Step& step) {
   using enum repro::Op;
-  return step.count > 1 && (step.op == list || step.op == tree || step.op == fill ||
-                            step.op == garbage || step.op == chain);
+  return step.count > 1 && (step.op == list || step.op == tree || step.op == bush ||
+                            step.op == fill || step.op == garbage || step.op == chain);
 }
 
 std::uint64_t bulk_bytes_of(const Step& step) {

@@ -150,27 +150,19 @@ void fan_out(Writer& writer) {
   collect(writer);
 }
 
-// Every slot of every child is in use, so that the tracer finds work faster than it finishes it.
+// Every slot is in use, so that the tracer finds work faster than it finishes it.
 void thicket(Writer& writer) {
   Random& random = writer.random();
-  const Root holder = writer.spare();
-  const Root child = writer.spare({holder});
-  const std::uint32_t children = random.between(2, 16);
-  const Shape shape = random.pick({Shape::tuple, Shape::tuple, Shape::array, Shape::traced});
-  const std::uint32_t width = random.near(1U << random.between(1, 4));
-  const std::uint32_t length = children + random.skewed(63);
-  writer.add({.op = Op::alloc, .to = holder, .shape = Shape::array, .length = length});
-  writer.add({.op = Op::fill, .to = holder, .count = length});
-  writer.add({.op = Op::fill, .to = holder, .shape = shape, .length = width, .count = children});
-  Step grandchildren = writer.draw_shaped(Op::fill, child, Kind::object);
-  grandchildren.length %= 8;
-  grandchildren.count = width;
-  for (std::uint32_t slot = 0; slot != children; ++slot) {
-    writer.add({.op = Op::load, .to = child, .from = holder, .slot = slot});
-    writer.add(grandchildren);
-  }
-  drop(writer, child);
-  collect(writer);
+  const Root root = writer.spare();
+  writer.add({.op = Op::bush,
+              .to = root,
+              .shape = random.pick({Shape::tuple, Shape::tuple, Shape::array, Shape::array,
+                                    Shape::table, Shape::traced}),
+              .length = random.near(1U << random.between(2, 5)),
+              .count = random.between(30, 250)});
+  writer.add(draw_collection(writer));
+  // Every later cycle would pay for it.
+  if (!random.one_in(4)) drop(writer, root);
 }
 
 // A major that the pacer starts leaves its sweep, which the next allocations or pauses then meet.

@@ -58,6 +58,7 @@ void Sketch::apply(std::size_t thread, const repro::Step& step) {
     case Op::cas: link(to, step.slot, from); break;
     case Op::copy: link(to, step.slot, follow(from, step.from_slot)); break;
     case Op::load: yield(follow(from, step.slot)); break;
+    case Op::bush:
     case Op::list: yield(make_recursive(shaped)); break;
     case Op::tree: yield(make_recursive(object_of(Shape::pair, 0))); break;
     case Op::fill: link(to, 0, make(shaped)); break;

@@ -19,6 +19,7 @@ std::uint32_t usual_weight(Op op, Target target) {
     case Op::move: return 12;
     case Op::compact:
     case Op::load: return 8;
+    case Op::bush:
     case Op::cas:
     case Op::copy:
     case Op::ephemeron:

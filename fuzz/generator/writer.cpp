@@ -27,6 +27,7 @@ bool can_be(Shape shape, Writer::Kind kind) {
 // A step that may start a pause has dozens of switch points. Any other has a handful.
 std::uint32_t likely_switch_points(Op op) {
   switch (op) {
+    case Op::bush:
     case Op::chain:
     case Op::charge:
     case Op::compact:
@@ -85,6 +86,7 @@ Step Writer::draw(Op op) {
   switch (op) {
     case Op::alloc:
     case Op::garbage: return draw_shaped(op, spare(), Kind::object);
+    case Op::bush:
     case Op::list: return draw_shaped(op, spare(), Kind::writable);
     case Op::fill: return draw_shaped(op, holding(Kind::writable), Kind::object);
     case Op::store:

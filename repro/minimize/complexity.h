@@ -16,6 +16,7 @@ constexpr unsigned weight_of(Op op) {
   switch (op) {
     case Op::list:
     case Op::tree:
+    case Op::bush:
     case Op::fill:
     case Op::garbage:
     case Op::fill_nursery:

@@ -74,6 +74,7 @@ void Actor::perform_on_heap(const Step& step) {
 
     case Op::list: return build_list(step);
     case Op::tree: return build_tree(step);
+    case Op::bush: return set(step.to, build_bush(step, step.count));
     case Op::fill: return fill(step);
     case Op::thin: return thin(step);
     case Op::garbage: return make_garbage(step);

@@ -65,6 +65,7 @@ class Actor {
   // bulk_steps.cpp
   void build_list(const Step& step);
   void build_tree(const Step& step);
+  Word build_bush(const Step& step, std::size_t count);
   void fill(const Step& step);
   void thin(const Step& step);
   void make_garbage(const Step& step);

@@ -43,6 +43,21 @@ void Actor::build_tree(const Step& step) {
   set(step.to, root.get());
 }
 
+// With two slots or more to share the count, the recursion is shallow.
+Word Actor::build_bush(const Step& step, std::size_t count) {
+  const Temporary node(*resident_, count != 0 ? allocate(step.shape, step.length) : 0);
+  const std::size_t slots = slot_count_of(node.get());
+  if (slots < 2) return node.get();
+  for (std::size_t slot = 0, left = count - 1; left != 0; ++slot) {
+    const std::size_t share = (left - 1) / (slots - slot) + 1;
+    const Word child = build_bush(step, share);
+    if (child == 0) break;
+    store(node.get(), slot, child);
+    left -= share;
+  }
+  return node.get();
+}
+
 void Actor::fill(const Step& step) {
   const Temporary holder(*resident_, get(step.to));
   const std::size_t count = std::min<std::size_t>(step.count, slot_count_of(holder.get()));

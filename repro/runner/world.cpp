@@ -20,7 +20,7 @@ CycleCause cause_of(Cause cause) {
   return cause == Cause::heap_limit ? CycleCause::heap_limit : CycleCause::pacing;
 }
 
-CycleClaims claims_of(const CycleStats& cycle) {
+CycleClaims claims_of(const CycleStats& cycle, const testing::OldGrowth& growth) {
   return {.input_bytes = cycle.input_bytes,
           .survived_bytes = cycle.survived_bytes,
           .reclaimed_bytes = cycle.reclaimed_bytes + cycle.awaiting_sweep_bytes,
@@ -49,7 +49,10 @@ CycleClaims claims_of(const CycleStats& cycle) {
           .returned_bytes = cycle.returned_bytes,
           .scratch_bytes = cycle.scratch_bytes,
           .minors = cycle.heap.minors,
-          .majors = cycle.heap.majors};
+          .majors = cycle.heap.majors,
+          .blocks_evacuated = cycle.blocks_evacuated,
+          .old_growth_bytes = growth.bytes,
+          .old_growth_budget_bytes = growth.budget_bytes};
 }
 
 Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
@@ -206,7 +209,7 @@ void World::list_roots() {
 }
 
 void World::sight_heap(const CycleStats& cycle) {
-  sighting_.claims = claims_of(cycle);
+  sighting_.claims = claims_of(cycle, testing::old_growth(*heap_));
   sighting_.pages_were_refused = were_pages_refused();
   sighting_.destroyed = std::exchange(graveyard_, {});
   list_roots();

@@ -89,6 +89,7 @@ class Bounds {
     const double count = step.count;
     switch (step.op) {
       case Op::alloc: return keep(object(step.shape, step.length));
+      case Op::bush:
       case Op::list: return keep(object(step.shape, step.length) * count);
       case Op::tree: return keep(object(Shape::pair) * count);
       case Op::fill: return keep(object(step.shape, step.length) * std::min(count, most_slots_));

@@ -53,6 +53,8 @@ constexpr auto ops = std::to_array<OpInfo>({
     {Op::list, "list", operands<to, count, shape, length>,
      "push objects onto the list in TO, through slot 0, until one does not fit"},
     {Op::tree, "tree", operands<to, count>, "build a balanced tree of pairs"},
+    {Op::bush, "bush", operands<to, count, shape, length>,
+     "build a balanced tree in which every slot holds a child, while they last"},
     {Op::fill, "fill", operands<holder, count, shape, length>,
      "store a new object in each of the first COUNT slots"},
     {Op::thin, "thin", operands<holder, count>, "clear all slots but every COUNTth"},

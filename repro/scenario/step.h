@@ -107,7 +107,7 @@ enum class Op : std::uint8_t {
   // Slots.
   store, load, cas, copy,
   // Many objects at once.
-  list, tree, fill, thin, garbage, fill_nursery, chain,
+  list, tree, bush, fill, thin, garbage, fill_nursery, chain,
   // Weakness and identity.
   weak, ephemeron, finalizer, cancel, queue_finalizers, finalize, id, peek_id, find,
   // Collections and inspections.

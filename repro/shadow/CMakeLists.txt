@@ -1,6 +1,6 @@
 # Links no collector, so it cannot share code with one. Unsanitised: it runs after every cycle.
 add_library(midden_shadow STATIC
-  cycle_checks.cpp
+  cost_checks.cpp cycle_checks.cpp
   graph.cpp
   graph_check.cpp
   hole_check.cpp

@@ -36,39 +36,6 @@ void check_placement_of(const Node& node, const FinishedCycle& cycle) {
   }
 }
 
-// A minor has no business with a handle or a queued finalizer whose object is old.
-std::uint64_t roots_to_visit(const FinishedCycle& cycle) {
-  const auto is_concerned = [&](const Node* node) {
-    return !cycle.heading.is_minor() || (node != nullptr && node->young);
-  };
-  std::uint64_t count = cycle.heap.frame_roots;
-  for (const RootValue& root : cycle.graph.roots) {
-    const RootKind kind = root.sighting.name.kind;
-    const bool in_frame = kind == RootKind::rooted || kind == RootKind::stack;
-    if (root.sighting.role != RootSighting::Role::named ||
-        (!in_frame && is_concerned(root.value.node)))
-      ++count;
-  }
-  for (const auto& [token, registration] : cycle.graph.finalizers) {
-    if (is_concerned(registration.object)) ++count;
-  }
-  // Each foreign object, live or not, holds a null handle.
-  for (const Node* const node : cycle.graph.nodes()) {
-    if (node->form.kind == Kind::foreign && is_concerned(nullptr)) ++count;
-  }
-  return count;
-}
-
-// A stack and a shelf for each thread that traced, and two bits for each word of the heap.
-std::size_t scratch_bound(const FinishedCycle& cycle) {
-  constexpr std::size_t stack_entry_bytes = 16;
-  constexpr std::size_t shelf_bytes = 4096;
-  const HeapSettings& settings = cycle.settings;
-  return (cycle.heap.claims.helpers + 1) *
-             (settings.mark_stack_entries * stack_entry_bytes + shelf_bytes) +
-         settings.heap_limit_bytes / 32;
-}
-
 }  // namespace
 
 void check_placement(const FinishedCycle& cycle) {
@@ -146,42 +113,6 @@ void check_accounts(const FinishedCycle& cycle) {
   require_at_most("wrong-account", "bytes moved", count.moved_bytes,
                   claims.copied_bytes + claims.compacted_bytes);
   require_at_most("wrong-account", "compacted_bytes", claims.compacted_bytes, count.survived_bytes);
-}
-
-void check_memory(const FinishedCycle& cycle) {
-  const CycleClaims& claims = cycle.heap.claims;
-  const HeapSettings& settings = cycle.settings;
-  require_at_most("over-limit", "blocks in use", cycle.count.blocks, capacity_blocks(settings));
-  require_at_most("over-budget", "scratch_bytes", claims.scratch_bytes, scratch_bound(cycle));
-
-  const bool compacting = cycle.heading.kind == CycleKind::compacting;
-  // Any two such blocks would fit in one.
-  if (compacting && settings.compaction != 0 && claims.objects_compacted == 0 &&
-      !cycle.heap.pages_were_refused) {
-    require_at_most("left-fragmented", "sparse blocks", cycle.count.sparse_movable_blocks, 1);
-  }
-}
-
-void check_work(const FinishedCycle& cycle, std::uint64_t remembered_slots) {
-  const bool minor = cycle.heading.is_minor();
-  const CycleClaims& claims = cycle.heap.claims;
-  const bool traced = claims.treatment != Treatment::untraced;
-  const std::uint64_t passes = claims.objects_compacted != 0 ? 2 : 1;
-  const std::uint64_t remembered = minor ? remembered_slots : 0;
-  const std::uint64_t slots = roots_to_visit(cycle) + cycle.count.survivor_slots + remembered;
-  // A minor may meet a slot that it has just remembered.
-  require_at_most("too-much-work", "slots visited", claims.slots_visited,
-                  traced ? passes * slots + cycle.count.newly_remembered_slots : 0);
-  require_at_most("too-much-work", "entries visited", claims.entries_visited,
-                  traced ? passes * cycle.count.table_entries + remembered : 0);
-  // A sweep is worth a wake at one block for every eight slots.
-  const std::uint64_t work =
-      std::max({claims.slots_visited, claims.slots_surveyed, claims.objects_survived,
-                minor ? 0 : 8 * (cycle.count.blocks_before_or_after + claims.objects_copied)});
-  require_at_most("needless-wake", "helpers", claims.helpers,
-                  work < cycle.settings.helper_wake_slots ? 0 : cycle.settings.helpers);
-  // A sample, and then a survey of the whole.
-  require_at_most("too-much-work", "slots surveyed", claims.slots_surveyed, minor ? 2 * slots : 0);
 }
 
 }  // namespace midden::repro

@@ -23,9 +23,5 @@ void check_ids(const FinishedCycle& cycle);
 void check_destructors(const Graph& graph, std::vector<std::uint64_t> destroyed);
 // Each term of byte conservation, and the heap's totals.
 void check_accounts(const FinishedCycle& cycle);
-// A heap can be correct and still fat, or slow.
-void check_memory(const FinishedCycle& cycle);
-// `remembered_slots` bounds what barriers and earlier cycles left for a minor to visit.
-void check_work(const FinishedCycle& cycle, std::uint64_t remembered_slots);
 
 }  // namespace midden::repro

@@ -122,6 +122,8 @@ void PacingCheck::after_cycle(const FinishedCycle& cycle) {
   } else {
     restart_growth(cycle.count.old_bytes + external_bytes_);
   }
+  require_equal("old growth", claims.old_growth_bytes, growth_with(0, external_bytes_));
+  require_equal("old growth's budget", claims.old_growth_budget_bytes, growth_budget_bytes_);
   interval_ = {};
 }
 

@@ -31,14 +31,15 @@ class BlockCensus {
     }
   }
 
-  void total(Recount& count) const {
+  void total(std::size_t majors_percent, Recount& count) const {
     count.blocks_before_or_after = uses_.size();
     for (const auto& [block, use] : uses_) {
       if (use.bytes_after == 0) continue;
       ++count.blocks;
       if (use.promoted) ++count.small_blocks_promoted;
-      if (!use.fixed && use.bytes_after * 100 < sparse_percent << shift_)
-        ++count.sparse_movable_blocks;
+      if (use.fixed || use.bytes_after * 100 >= sparse_percent << shift_) continue;
+      ++count.sparse_movable_blocks;
+      if (use.bytes_after * 100 <= majors_percent << shift_) ++count.sparse_blocks_for_a_major;
     }
   }
 
@@ -94,9 +95,9 @@ void count_survivor(const Node& node, std::size_t span_blocks, Recount& count) {
 
 }  // namespace
 
-Recount recount(const Graph& graph, const CycleHeading& cycle, std::size_t block_bytes) {
+Recount recount(const Graph& graph, const CycleHeading& cycle, const HeapSettings& settings) {
   Recount count;
-  BlockCensus census(block_bytes);
+  BlockCensus census(settings.block_bytes);
   for (const Node* const node : graph.nodes()) {
     census.add(*node);
     if (node->fate != Fate::dead)
@@ -113,7 +114,7 @@ Recount recount(const Graph& graph, const CycleHeading& cycle, std::size_t block
   for (const auto& [token, registration] : graph.finalizers) {
     if (registration.object->is_condemned_by(cycle)) ++count.table_entries;
   }
-  census.total(count);
+  census.total(settings.sparse_block_percent, count);
   return count;
 }
 

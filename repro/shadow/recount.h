@@ -33,11 +33,12 @@ struct Recount {
   std::size_t old_bytes = 0;
   std::size_t blocks = 0;
   std::size_t blocks_before_or_after = 0;
-  std::size_t sparse_movable_blocks = 0;  // small-object blocks, under 45% full, with no pin
+  std::size_t sparse_movable_blocks = 0;      // small-object blocks, under 45% full, with no pin
+  std::size_t sparse_blocks_for_a_major = 0;  // those of them within sparse-block-percent
 };
 
 // Requires check_graph's notes.
-Recount recount(const Graph& graph, const CycleHeading& cycle, std::size_t block_bytes);
+Recount recount(const Graph& graph, const CycleHeading& cycle, const HeapSettings& settings);
 
 // The blocks that mutators and copying may use.
 std::size_t capacity_blocks(const HeapSettings& settings);

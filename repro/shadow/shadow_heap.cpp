@@ -2,7 +2,7 @@
 
 #include "repro/shadow/shadow_heap.h"
 
-#include "repro/shadow/cycle_checks.h"
+#include "repro/shadow/cost_checks.h"
 #include "repro/shadow/graph_check.h"
 
 namespace midden::repro {
@@ -24,7 +24,7 @@ Recount ShadowHeap::after_cycle(const HeapSighting& heap) {
   promotion_.check(graph_, cycle_, heap.claims);
   if (untraced) prediction_->spare_all();
   check_graph(graph_, cycle_, heap);
-  const Recount count = recount(graph_, cycle_, settings_.block_bytes);
+  const Recount count = recount(graph_, cycle_, settings_);
   const FinishedCycle cycle{settings_, graph_, cycle_, heap, count};
   check_placement(cycle);
   check_ids(cycle);
@@ -32,6 +32,7 @@ Recount ShadowHeap::after_cycle(const HeapSighting& heap) {
   check_accounts(cycle);
   reclaim_.after_cycle(cycle);
   check_memory(cycle);
+  check_compaction(cycle);
   check_work(cycle, remembered_slots_);
   pacing_.after_cycle(cycle);
 

@@ -93,6 +93,9 @@ struct CycleClaims {
   std::size_t scratch_bytes = 0;
   std::uint64_t minors = 0;
   std::uint64_t majors = 0;
+  std::uint64_t blocks_evacuated = 0;
+  std::size_t old_growth_bytes = 0;
+  std::size_t old_growth_budget_bytes = 0;
 };
 
 // The heap after a cycle, before mutators resume.

@@ -106,7 +106,9 @@ class ActedMinor {
                    .nursery_budget_bytes = 16384,
                    .copied_bytes = 88,
                    .promoted_in_place_bytes = 16,
-                   .minors = 1};
+                   .minors = 1,
+                   .old_growth_bytes = block_bytes,
+                   .old_growth_budget_bytes = 65536};
   }
 
   const Address pair_ = at(8);
@@ -199,7 +201,8 @@ TEST(ShadowHeap, SeesEachWrongAccount) {
         &CycleClaims::promoted_bytes, &CycleClaims::objects_survived, &CycleClaims::objects_copied,
         &CycleClaims::young_bytes, &CycleClaims::old_bytes, &CycleClaims::external_bytes,
         &CycleClaims::used_block_bytes, &CycleClaims::copied_bytes, &CycleClaims::compacted_bytes,
-        &CycleClaims::promoted_in_place_bytes, &CycleClaims::minors, &CycleClaims::majors}) {
+        &CycleClaims::promoted_in_place_bytes, &CycleClaims::minors, &CycleClaims::majors,
+        &CycleClaims::old_growth_bytes, &CycleClaims::old_growth_budget_bytes}) {
     EXPECT_EQ(broken_by_lie([term](ActedMinor& m) { m.heap.claims.*term += 8; }), "wrong-account");
   }
 }
@@ -219,6 +222,8 @@ TEST(ShadowHeap, SeesASlowOrFatHeap) {
             "over-budget");
   EXPECT_EQ(broken_by_lie([](ActedMinor& m) { m.heap.claims.returned_bytes = block_bytes; }),
             "memory-returned-too-soon");
+  EXPECT_EQ(broken_by_lie([](ActedMinor& m) { m.heap.claims.blocks_evacuated = 1; }),
+            "needless-compaction");
   const auto never_collect = [](ActedMinor& m) {
     m.finish();
     for (int i = 0; i != 100; ++i) m.apply(event::Charged{1000, Collectable::yes});

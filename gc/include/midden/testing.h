@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 
@@ -36,7 +37,14 @@ void set_relocation_listener(Heap& heap, relocation::Listener& listener);
 
 enum class Space : std::uint8_t { outside, free, young, old };
 
-// These three require a stopped world, with no cycle under way.
+// How near the pacer is to a major.
+struct OldGrowth {
+  std::size_t bytes;  // external ones too
+  std::size_t budget_bytes;
+};
+
+// These four require a stopped world, with no cycle under way.
+OldGrowth old_growth(const Heap& heap);
 Space space_of(const Heap& heap, const void* address);
 void for_each_object(const Heap& heap, const ObjectCallback& callback);
 void for_each_queued_finalizer(const Heap& heap,

@@ -10,6 +10,13 @@ void set_relocation_listener(Heap& heap, relocation::Listener& listener) {
   state_of(heap).spaces.report.set_listener(listener);
 }
 
+OldGrowth old_growth(const Heap& heap) {
+  const internal::Pacer& pacer = state_of(heap).pacer;
+  const policy::Pace<std::size_t>& pace = pacer.pace();
+  return {pace.old_growth + policy::external_growth(pace, pacer.external_bytes()),
+          pace.old_growth_budget};
+}
+
 Space space_of(const Heap& heap, const void* address) {
   const internal::HeapGeometry& geometry = state_of(heap).spaces.geometry();
   if (!geometry.contains(internal::address_of(address))) return Space::outside;

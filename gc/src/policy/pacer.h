@@ -61,6 +61,7 @@ class Pacer {
   void after_cycle(const CycleYield& yield);
 
   std::size_t nursery_budget_bytes() const { return pace_.nursery_budget; }
+  const policy::Pace<std::size_t>& pace() const { return pace_; }
   std::size_t external_bytes() const { return external_bytes_.load(std::memory_order_relaxed); }
 
  private:

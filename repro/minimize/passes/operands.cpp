@@ -16,15 +16,15 @@ struct Replacement {
 
 // For each op, the best replacement first.
 constexpr auto replacements = std::to_array<Replacement>({
-    {Op::fill_nursery, Op::minor},  {Op::fill_nursery, Op::major}, {Op::garbage, Op::minor},
-    {Op::garbage, Op::major},       {Op::garbage, Op::alloc},      {Op::list, Op::alloc},
-    {Op::list, Op::minor},          {Op::tree, Op::alloc},         {Op::tree, Op::minor},
-    {Op::fill, Op::minor},          {Op::chain, Op::ephemeron},    {Op::chain, Op::alloc},
-    {Op::chain, Op::minor},         {Op::charge, Op::minor},       {Op::charge, Op::major},
-    {Op::oversize, Op::major},      {Op::compact, Op::minor},      {Op::compact, Op::major},
-    {Op::major, Op::minor},         {Op::alloc, Op::minor},        {Op::cas, Op::store},
-    {Op::release, Op::drop},        {Op::stall, Op::yield},        {Op::await, Op::yield},
-    {Op::destroy_heap, Op::detach},
+    {Op::fill_nursery, Op::minor}, {Op::fill_nursery, Op::major}, {Op::garbage, Op::minor},
+    {Op::garbage, Op::major},      {Op::garbage, Op::alloc},      {Op::list, Op::alloc},
+    {Op::list, Op::minor},         {Op::tree, Op::alloc},         {Op::tree, Op::minor},
+    {Op::bush, Op::alloc},         {Op::bush, Op::minor},         {Op::fill, Op::minor},
+    {Op::chain, Op::ephemeron},    {Op::chain, Op::alloc},        {Op::chain, Op::minor},
+    {Op::charge, Op::minor},       {Op::charge, Op::major},       {Op::oversize, Op::major},
+    {Op::compact, Op::minor},      {Op::compact, Op::major},      {Op::major, Op::minor},
+    {Op::alloc, Op::minor},        {Op::cas, Op::store},          {Op::release, Op::drop},
+    {Op::stall, Op::yield},        {Op::await, Op::yield},        {Op::destroy_heap, Op::detach},
 });
 static_assert(std::ranges::all_of(replacements, [](Replacement replacement) {
   return weight_of(replacement.light) < weight_of(replacement.heavy);

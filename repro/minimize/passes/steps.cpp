@@ -37,6 +37,7 @@ std::uint64_t bytes_allocated_by(const Step& step) {
   switch (step.op) {
     case Op::alloc: return heap_bytes_of(step.shape, step.length);
     case Op::list:
+    case Op::bush:
     case Op::fill:
     case Op::garbage: return step.count * heap_bytes_of(step.shape, step.length);
     case Op::tree:
