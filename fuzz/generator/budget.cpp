@@ -54,8 +54,9 @@ bool is_within_budget(const Scenario& scenario) {
          scenario.faults.size() <= max_fuzzed_faults && fits(scenario, budget);
 }
 
-void trim_to_budget(Scenario& scenario, Random& random) {
-  const repro::Cost allowance = random.one_in(full_budget_odds) ? budget : usual_allowance;
+void trim_to_budget(Scenario& scenario, Random& random, Share share) {
+  const bool whole = share == Share::whole || random.one_in(full_budget_odds);
+  const repro::Cost allowance = whole ? budget : usual_allowance;
   while (!fits(scenario, allowance)) {
     if (repro::step_count(scenario) == 0) {
       scenario.heap = {};  // the heap alone is too dear

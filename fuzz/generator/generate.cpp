@@ -18,6 +18,8 @@ using repro::Root;
 using repro::Step;
 using Kind = Writer::Kind;
 
+constexpr std::uint32_t big_graph_odds = 12;
+
 std::size_t draw_thread_count(Target target, Random& random) {
   if (random.one_in(32)) return random.between(1, repro::max_threads);
   return target == Target::midgc ? random.pick({2U, 2U, 3U, 3U, 4U})
@@ -110,6 +112,14 @@ void add_turns(Writer& writer, std::size_t thread_count) {
   writer.add(draw_collection(writer));
 }
 
+// The tracer's queues and batches have fixed sizes, which only so many objects can fill. They leave
+// room in the budget for little else.
+void add_big_graph(Writer& writer) {
+  add_thicket(writer, writer.random().between(600, 1200));
+  add_work(writer, 2);
+  writer.add(draw_collection(writer));
+}
+
 }  // namespace
 
 repro::Scenario generate(Target target, Random& random) {
@@ -127,8 +137,9 @@ repro::Scenario generate(Target target, const repro::HeapSettings& settings, Ran
 
   const Style style = draw_style(target, random);
   Writer writer(scenario, style, random);
-  add_turns(writer, scenario.threads.size());
-  trim_to_budget(scenario, random);
+  const bool is_big = random.one_in(big_graph_odds);
+  is_big ? add_big_graph(writer) : add_turns(writer, scenario.threads.size());
+  trim_to_budget(scenario, random, is_big ? Share::whole : Share::usual);
   return scenario;
 }
 

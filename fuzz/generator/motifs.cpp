@@ -150,20 +150,7 @@ void fan_out(Writer& writer) {
   collect(writer);
 }
 
-// Every slot is in use, so that the tracer finds work faster than it finishes it.
-void thicket(Writer& writer) {
-  Random& random = writer.random();
-  const Root root = writer.spare();
-  writer.add({.op = Op::bush,
-              .to = root,
-              .shape = random.pick({Shape::tuple, Shape::tuple, Shape::array, Shape::array,
-                                    Shape::table, Shape::traced}),
-              .length = random.near(1U << random.between(2, 5)),
-              .count = random.between(30, 250)});
-  writer.add(draw_collection(writer));
-  // Every later cycle would pay for it.
-  if (!random.one_in(4)) drop(writer, root);
-}
+void thicket(Writer& writer) { add_thicket(writer, writer.random().between(30, 250)); }
 
 // A major that the pacer starts leaves its sweep, which the next allocations or pauses then meet.
 void paced_major(Writer& writer) {
@@ -448,6 +435,23 @@ void add_motif(Writer& writer) {
     return motif.weights[static_cast<std::size_t>(writer.style().target)];
   });
   motifs[writer.random().weighted(weights)].add(writer);
+}
+
+void add_thicket(Writer& writer, std::uint32_t most_objects) {
+  Random& random = writer.random();
+  const std::uint32_t width = random.near(1U << random.pick({2U, 3U, 3U, 4U, 5U}));
+  std::uint32_t count = 1 + width;
+  while (1 + count * width <= most_objects) count = 1 + count * width;
+  const Root root = writer.spare();
+  writer.add({.op = Op::bush,
+              .to = root,
+              .shape = random.pick({Shape::tuple, Shape::tuple, Shape::array, Shape::array,
+                                    Shape::table, Shape::traced}),
+              .length = width,
+              .count = random.one_in(3) ? most_objects : count});
+  writer.add(draw_collection(writer));
+  // Every later cycle would pay for it.
+  if (!random.one_in(4)) drop(writer, root);
 }
 
 Step draw_collection(Writer& writer) {

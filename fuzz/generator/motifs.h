@@ -12,6 +12,9 @@ namespace midden::fuzz {
 // Adds a motif that suits the writer's target.
 void add_motif(Writer& writer);
 
+// A tree with every slot in use, so that the tracer finds work faster than it finishes it.
+void add_thicket(Writer& writer, std::uint32_t most_objects);
+
 // A collection of any kind and cause.
 repro::Step draw_collection(Writer& writer);
 

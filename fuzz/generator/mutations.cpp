@@ -22,7 +22,7 @@ using repro::Steps;
 
 // Coverage stops growing long before the ways to combine features run out, so the corpus never
 // gets all the attention.
-constexpr std::uint32_t fresh_scenario_odds = 6;
+constexpr std::uint32_t fresh_scenario_odds = 3;
 constexpr std::uint32_t max_run_steps = 12;
 
 struct Subject {
