@@ -50,6 +50,16 @@ std::size_t LineCoverage::covered() const {
   return sum;
 }
 
+LineCoverage LineCoverage::of_collector_proper() const {
+  LineCoverage proper = *this;
+  for (const std::string_view instruments :
+       {"gc/src/instruments/", "gc/src/platform/call_stack.", "gc/src/platform/signals."}) {
+    std::erase_if(proper.files,
+                  [&](const auto& file) { return file.first.starts_with(instruments); });
+  }
+  return proper;
+}
+
 Seconds Summary::elapsed() const {
   Seconds sum{};
   for (const RunRecord& run : runs) sum += run.elapsed;

@@ -91,6 +91,9 @@ struct LineCoverage {
 
   std::size_t lines() const;
   std::size_t covered() const;
+  // Without the instruments, which serve an embedder's debugging, and which most scenarios leave
+  // off.
+  LineCoverage of_collector_proper() const;
 };
 
 // A campaign that was merged in before it had finished.

@@ -105,6 +105,8 @@ Json json_of(const LineCoverage& coverage) {
   Json json = source_json(coverage.source);
   json["lines"] = coverage.lines();
   json["covered"] = coverage.covered();
+  const LineCoverage proper = coverage.of_collector_proper();
+  json["collector_proper"] = {{"lines", proper.lines()}, {"covered", proper.covered()}};
   json["files"] = Json::object();
   for (const auto& [name, file] : coverage.files) {
     json["files"][name] = {{"lines", file.lines}, {"missed", file.missed}};

@@ -136,10 +136,10 @@ Html line_coverage_section(const std::optional<LineCoverage>& coverage) {
                    name, file.lines, percent(file.covered(), file.lines), as_ranges(file.missed));
   }
   return markup(
-      "{}<p>By llvm-cov, the corpus reaches <b>{}</b> of {} lines, and every line of {} of "
+      "{}<p>By llvm-cov, the corpus reaches {}. It reaches every line of {} of "
       "the {} files. The lines are those of {}.</p>{}",
-      heading, percent(coverage->covered(), coverage->lines()), with_commas(coverage->lines()),
-      complete_files, coverage->files.size(), describe_source(coverage->source),
+      heading, describe_coverage(*coverage), complete_files, coverage->files.size(),
+      describe_source(coverage->source),
       table_of(markup(R"(<th>file</th><th class="number">lines</th>)"
                       R"(<th class="number">reached</th><th>lines missed</th>)"),
                rows));

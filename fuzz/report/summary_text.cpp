@@ -88,9 +88,7 @@ std::string describe_bug(const Bug& bug) {
 std::string describe_circumstances(const Summary& summary, const std::filesystem::path& page) {
   std::string text;
   if (const std::optional<LineCoverage>& coverage = summary.line_coverage) {
-    text += fmt::format("The corpus reaches {} of the {} lines of gc/.\n",
-                        percent(coverage->covered(), coverage->lines()),
-                        with_commas(coverage->lines()));
+    text += fmt::format("The corpus reaches {}.\n", describe_coverage(*coverage));
   }
   for (const Source& source : sources_of(summary)) {
     text += fmt::format("Built from {}.\n", describe_source(source));

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "fuzz/report/text.h"
 #include "repro/report/report.h"
 
 namespace midden::fuzz {
@@ -43,6 +44,13 @@ std::string describe_source(const Source& source) {
   if (source.uncommitted.empty()) return "commit " + source.commit;
   return fmt::format("commit {}, with the uncommitted change in {}", source.commit,
                      source.uncommitted);
+}
+
+std::string describe_coverage(const LineCoverage& coverage) {
+  const LineCoverage proper = coverage.of_collector_proper();
+  return fmt::format("{} of the {} lines of the collector proper, and {} of all {} in gc/",
+                     percent(proper.covered(), proper.lines()), with_commas(proper.lines()),
+                     percent(coverage.covered(), coverage.lines()), with_commas(coverage.lines()));
 }
 
 std::vector<Source> sources_of(const Summary& summary) {

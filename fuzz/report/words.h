@@ -18,6 +18,8 @@ std::string describe_verdict(const Summary& summary);
 std::string describe_span(const Summary& summary);
 // "commit 1a2b3c, with the uncommitted change in sources/0a1b2c3d.patch"
 std::string describe_source(const Source& source);
+// "97.0% of the 4,400 lines of the collector proper, and 84.0% of all 5,800 in gc/"
+std::string describe_coverage(const LineCoverage& coverage);
 std::vector<Source> sources_of(const Summary& summary);
 // The names of the lanes that have had no part in the campaign, with commas between them.
 std::string absent_lanes(const Summary& summary);

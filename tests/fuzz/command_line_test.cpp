@@ -60,6 +60,9 @@ TEST_F(FuzzCommand, OneJobExercisesBothQuickLanesAndFindsNothing) {
   const json& coverage = summary["line_coverage"];
   EXPECT_GT(coverage["covered"], coverage["lines"].get<int>() / 2);
   EXPECT_LT(coverage["covered"], coverage["lines"]);
+  const json& proper = coverage["collector_proper"];
+  EXPECT_LT(proper["lines"], coverage["lines"]);
+  EXPECT_GT(proper["covered"], proper["lines"].get<int>() * 9 / 10);
   EXPECT_GT(coverage["files"]["gc/src/collect/tracer.cpp"]["lines"], 0);
 }
 
