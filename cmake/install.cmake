@@ -33,7 +33,13 @@ function(midden_install_library)
   set(doc_dir ${CMAKE_INSTALL_DATAROOTDIR}/doc/midden)
   install(FILES README.md DESTINATION ${doc_dir})
   install(DIRECTORY docs DESTINATION ${doc_dir})
-  install(FILES gc/examples/stack.c gc/examples/tree.cpp DESTINATION ${doc_dir}/gc/examples)
+  # Where the embedder's pages link to.
+  foreach(path gc/examples/stack.c gc/examples/tree.cpp tests/c_api/inlined/paths.h
+      tests/instruments/client/mistakes.cpp)
+    cmake_path(GET path PARENT_PATH folder)
+    install(FILES ${path} DESTINATION ${doc_dir}/${folder})
+  endforeach()
+  install(DIRECTORY gc/include DESTINATION ${doc_dir}/gc)
 endfunction()
 
 # These three folders are not GNUInstallDirs' to choose: repro/launch/installation.h names them.

@@ -22,9 +22,10 @@ constexpr bool within(std::size_t value, std::size_t low, std::size_t high) {
 
 void validate(const ReferenceEncoding& encoding) {
   require((encoding.tag & ~encoding.tag_mask) == 0, "references.tag must lie within tag_mask");
-  require((encoding.tag_mask & pointer_bits) == 0, "references.tag_mask must avoid pointer_bits");
+  require((encoding.tag_mask & pointer_bits) == 0,
+          "references.tag_mask must lie within the low 3 bits and the high 16");
   require((encoding.address_mask & pointer_bits) == pointer_bits,
-          "references.address_mask must cover pointer_bits");
+          "references.address_mask must cover every bit of an address, as the default ~7 does");
   require((encoding.address_mask & (encoding.tag | (word_bytes - 1))) == 0,
           "references.address_mask must leave out the tag and the low three bits");
 }

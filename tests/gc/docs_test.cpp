@@ -4,7 +4,9 @@
 
 #include <new>
 #include <optional>
+#include <string>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "midden/gc.h"
@@ -70,6 +72,31 @@ TEST(EmbeddingGuide, ItsTupleAndItsRegistryFollowThePair) {
   EXPECT_GT(runtime.minor().objects_copied, 0U);
   EXPECT_EQ(elements_of(*tuple.get())[2].get(), pair.get());
   EXPECT_EQ(registry->entries[0].get(), pair.get());
+}
+
+struct File {
+  explicit File(std::string opened) noexcept : path(std::move(opened)) {}
+  std::string path;
+
+  static constexpr midden::Layout layout() {
+    return {.name = "File", .mobility = midden::Mobility::non_moving};
+  }
+};
+
+TEST(EmbeddingGuide, ItsFileAndItsPinnedPairStayPut) {
+  midden::Heap heap({.references = {.tag_mask = 1, .tag = 0}, .heap_limit_bytes = midden::mib});
+  Mutator mutator(heap);
+  const midden::Rooted<File*> file(mutator, mutator.make<File>(std::string("notes.txt")));
+  const Rooted<Pair*> pair(mutator, mutator.make<Pair>());
+
+  midden::Persistent<Pair*> global;
+  global.set(mutator, pair.get());
+  const midden::Pinned<Pair*> pinned(mutator, pair.get());
+
+  const std::pair before(file.get(), pair.get());
+  ASSERT_TRUE(mutator.collect(Collection::compacting));
+  EXPECT_EQ(std::pair(file.get(), global.get()), before);
+  EXPECT_EQ(file->path, "notes.txt");
 }
 
 TEST(EmbeddingGuide, ItsPairIsClearedAndFinalized) {

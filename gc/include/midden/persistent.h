@@ -6,8 +6,9 @@
 //   const midden::NativeRegion native(mutator);
 //   read(file, buffer->data(), size);
 //
-// Running mutators may get and set one at the same time. Any thread may move or destroy one, at any
-// time, even after the heap is gone. Setting, moving and destroying take a lock, and never fail.
+// Running mutators may get and set one at the same time. Any thread may move or destroy one, even
+// after the heap is gone, but not while the heap is being destroyed by another. Setting, moving and
+// destroying take a lock, and never fail.
 
 #pragma once
 

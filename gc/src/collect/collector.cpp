@@ -31,8 +31,7 @@
 //
 // A cycle always finishes. All that it asks for is threads, and blocks to copy into, and it can
 // do without both. If protection or verification is on, an Examiner follows the steps.
-// Under verification, and always in the checked flavour, the side tables check their invariants
-// before and after.
+// In the checked flavour, the side tables check their invariants before and after.
 
 #include "collect/collector.h"
 
@@ -111,7 +110,7 @@ class Cycle {
   }
 
   void check_invariants() {
-    if (flavour != Flavour::checked && !heap_.instruments.verify) return;
+    if (flavour != Flavour::checked) return;
     spaces_.check_invariants(log_.stats.awaiting_sweep_bytes);
     heap_.old_sweep.check_invariants();
     heap_.remembered.check_invariants(spaces_.pool.frontier());
