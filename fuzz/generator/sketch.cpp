@@ -26,6 +26,7 @@ Sketch::Object object_of(Shape shape, std::uint32_t length) {
     case Shape::foreign: return {length == 0 ? Kind::object : Kind::writable, length};
     case Shape::tuple: length = repro::tuple_slots(length); break;
     case Shape::array:
+    case Shape::mortal:
     case Shape::anchored: break;
   }
   return {length == 0 ? Kind::object : Kind::array, length};

@@ -77,8 +77,8 @@ Style draw_style(Target target, Random& random) {
   const bool lifecycle = target == Target::lifecycle;
   Style style{
       .target = target,
-      // leaf, pair, record, wide, array, bytes, table, traced, anchored, foreign, tuple
-      .shape_weights = {2, 6, 2, 2, 6, 2, 2, 2, 2, lifecycle ? 4U : 2U, 4},
+      // leaf, pair, record, wide, array, bytes, table, traced, anchored, foreign, tuple, mortal
+      .shape_weights = {2, 6, 2, 2, 6, 2, 2, 2, 2, lifecycle ? 4U : 2U, 4, 2},
       // rooted, stack, handle, pin, global
       .root_weights = {8, 3, lifecycle ? 8U : 3U, 1, 5},
       .pool_size = random.pick<std::uint32_t>({2, 3, 3, 4, 4, repro::roots_per_kind}),

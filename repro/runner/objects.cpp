@@ -147,6 +147,17 @@ struct Foreign {
   std::unique_ptr<OffHeap> off_heap;
 };
 
+struct Mortal {
+  using Element = Slot;
+
+  ~Mortal() { graveyard->push_back(serial); }
+  static constexpr Layout layout() { return {"mortal", {}, Mobility::non_moving}; }
+
+  Length length;
+  std::uint64_t serial;
+  Graveyard* graveyard;
+};
+
 // Each is so many slots, and then the serial.
 constexpr auto tuple_types = [] {
   std::array<Type, max_tuple_slots + 1> tuples;
@@ -161,11 +172,11 @@ constexpr auto tuple_types = [] {
 }();
 
 // In the order of Kind.
-constexpr std::array types{&type_of<Leaf>,         &type_of<Pair>,         &type_of<Record>,
-                           &type_of<Wide>,         &type_of<MovableArray>, &type_of<Bytes>,
-                           &type_of<Table>,        &type_of<TracedArray>,  &type_of<AnchoredArray>,
-                           &type_of<Foreign>,      tuple_types.data(),     &type_of<WeakWord>,
-                           &type_of<WordEphemeron>};
+constexpr std::array types{&type_of<Leaf>,     &type_of<Pair>,         &type_of<Record>,
+                           &type_of<Wide>,     &type_of<MovableArray>, &type_of<Bytes>,
+                           &type_of<Table>,    &type_of<TracedArray>,  &type_of<AnchoredArray>,
+                           &type_of<Foreign>,  tuple_types.data(),     &type_of<Mortal>,
+                           &type_of<WeakWord>, &type_of<WordEphemeron>};
 
 Foreign* allocate_foreign(Mutator& mutator, std::uint32_t length, Graveyard& graveyard) {
   auto* const foreign = mutator.make<Foreign>(
@@ -250,7 +261,7 @@ bool Object::is_blank() const {
          std::memcmp(payload.data(), payload.data() + 1, payload.size_bytes() - word_bytes) == 0;
 }
 
-void Object::imprint(const Imprint& imprint) const {
+void Object::imprint(const Imprint& imprint, Graveyard& graveyard) const {
   switch (form_.kind) {
     case Kind::leaf: as<Leaf>().serial = imprint.serial; break;
     case Kind::pair: as<Pair>().serial = imprint.serial; break;
@@ -262,6 +273,10 @@ void Object::imprint(const Imprint& imprint) const {
     case Kind::traced: as<TracedArray>().serial = imprint.serial; break;
     case Kind::anchored: as<AnchoredArray>().serial = imprint.serial; break;
     case Kind::foreign: as<Foreign>().serial = imprint.serial; break;
+    case Kind::mortal:
+      as<Mortal>().serial = imprint.serial;
+      as<Mortal>().graveyard = &graveyard;
+      break;
     case Kind::tuple: static_cast<Word*>(pointer_)[form_.slot_count()] = imprint.serial; break;
     case Kind::weak:
     case Kind::ephemeron: break;
@@ -304,6 +319,7 @@ Slot* Object::member(std::size_t slot) const {
     }
     case Kind::array:
     case Kind::tuple:
+    case Kind::mortal:
     case Kind::anchored: return &consecutive_members()[slot];
     default: return nullptr;
   }
@@ -312,6 +328,7 @@ Slot* Object::member(std::size_t slot) const {
 std::span<Slot> Object::consecutive_members() const {
   if (form_.kind == Kind::array) return elements_of(as<MovableArray>());
   if (form_.kind == Kind::anchored) return elements_of(as<AnchoredArray>());
+  if (form_.kind == Kind::mortal) return elements_of(as<Mortal>());
   if (form_.kind == Kind::tuple) return {static_cast<Slot*>(pointer_), form_.slot_count()};
   return {};
 }

@@ -17,7 +17,7 @@ using Slot = Member<Word>;
 using WeakWord = Weak<Word>;
 using WordEphemeron = Ephemeron<Word, Word>;
 
-// Foreign objects' destructors write their serials here.
+// Destructors write their objects' serials here.
 using Graveyard = std::vector<std::uint64_t>;
 
 std::optional<Kind> kind_of(const Type& type);
@@ -36,7 +36,7 @@ class Object {
 
   // Whether it is as allocation should leave it.
   bool is_blank() const;
-  void imprint(const Imprint& imprint) const;
+  void imprint(const Imprint& imprint, Graveyard& graveyard) const;
 
   Word load(std::size_t slot) const;
   void store(Mutator& mutator, std::size_t slot, Word value) const;

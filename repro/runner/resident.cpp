@@ -36,6 +36,7 @@ void Resident::detach() {
   const bool from_native = in_native_;
   leave_native();
   while (in_scope()) close_scope();
+  fills_a_block = false;
   const std::unique_ptr<Attachment> leaving = std::move(attachment_);
   while (!leaving->rooted.empty()) leaving->rooted.pop_back();
   leaving->stack = {};

@@ -59,6 +59,8 @@ class Resident {
   // Where the last pause that this thread led stands among the events.
   Ticket last_pause{};
   std::size_t external_bytes = 0;
+  // It has made a small movable object since it attached, and since the last pause.
+  bool fills_a_block = false;
 
  private:
   static constexpr std::size_t max_scopes = 4;

@@ -32,7 +32,9 @@ Word Actor::record_birth(void* object, ObjectForm form, Purpose purpose) {
                                    ? step_.thread * per_series + ++objects_kept_
                                    : (max_threads + step_.thread) * per_series + ++garbage_made_;
   const Imprint imprint{serial, reference_to(object)};
-  Object(object).imprint(imprint);
+  Object(object).imprint(imprint, world_->graveyard());
+  if (!is_non_moving(form.kind) && form.heap_bytes() <= stage_.scenario().heap.large_object_bytes)
+    resident_->fills_a_block = true;
   record(event::Born{form, imprint, collectable()});
   return imprint.birth_word;
 }

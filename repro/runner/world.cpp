@@ -153,8 +153,11 @@ void World::on_world_stopped() {
   residents_[leader].last_pause = journal_.take_ticket();
   apply_events();
   list_roots();
-  sighting_.frame_roots = 0;
-  for (const Resident& resident : residents_) sighting_.frame_roots += resident.frame_root_count();
+  sighting_.frame_roots = sighting_.allocating_threads = 0;
+  for (Resident& resident : residents_) {
+    sighting_.frame_roots += resident.frame_root_count();
+    if (std::exchange(resident.fills_a_block, false)) ++sighting_.allocating_threads;
+  }
   judge([this] { shadow_.on_world_stopped(sighting_.roots); });
 }
 

@@ -52,10 +52,11 @@ enum class Shape : std::uint8_t {
   anchored,  // like array, but non-moving
   foreign,   // 40 bytes, non-moving, with a destructor and LENGTH slots off the heap
   tuple,     // 16 bytes and LENGTH slots, up to 64, all in a slot map: a type for each length
+  mortal,    // like anchored, but with 32 bytes before its slots, and a destructor
 };
 inline constexpr auto shape_names =
     std::to_array<std::string_view>({"leaf", "pair", "record", "wide", "array", "bytes", "table",
-                                     "traced", "anchored", "foreign", "tuple"});
+                                     "traced", "anchored", "foreign", "tuple", "mortal"});
 
 inline constexpr std::uint32_t max_tuple_slots = 64;
 constexpr std::uint32_t tuple_slots(std::uint64_t length) {
@@ -74,6 +75,7 @@ constexpr std::uint64_t heap_bytes_of(Shape shape, std::uint64_t length) {
     case Shape::bytes: return 24 + (length + 7) / 8 * 8;
     case Shape::table: return 32 + 24 * length;
     case Shape::foreign: return 40;
+    case Shape::mortal: return 32 + 8 * length;
     case Shape::tuple: return 16 + 8 * std::uint64_t{tuple_slots(length)};
     case Shape::array:
     case Shape::traced:

@@ -74,7 +74,7 @@ void check_destructors(const Graph& graph, std::vector<std::uint64_t> destroyed)
   std::ranges::sort(destroyed);
   std::size_t due = 0;
   for (const Node* const node : graph.nodes()) {
-    if (node->form.kind != Kind::foreign) continue;
+    if (!has_destructor(node->form.kind)) continue;
     const bool dead = node->fate == Fate::dead;
     if (dead) ++due;
     if (dead == std::ranges::binary_search(destroyed, node->imprint.serial)) continue;

@@ -20,6 +20,7 @@ constexpr std::size_t table_first_row = 3;
 constexpr std::size_t table_row_words = 3;
 constexpr std::size_t foreign_slots_pointer = 1;
 constexpr std::size_t foreign_length = 2;
+constexpr std::size_t mortal_first_element = 3;
 
 // The lowest addresses belong to no heap, so a plain encoding can use them as integers.
 constexpr RawWord small_integer = 0x2a8;
@@ -82,6 +83,7 @@ RawWord read_slot(Address object, ObjectForm form, std::size_t slot) {
       if (slot == 0) return words[table_slot];
       return words[table_first_row + (slot - 1) / 2 * table_row_words + (slot - 1) % 2 * 2];
     case Kind::foreign: return words_of(words[foreign_slots_pointer])[slot];
+    case Kind::mortal: return words[mortal_first_element + slot];
     case Kind::tuple:
     case Kind::weak:
     case Kind::ephemeron: return words[slot];
@@ -116,6 +118,7 @@ bool is_intact(Address object, ObjectForm form, const Imprint& imprint) {
              run_is_intact(words + table_first_row + 1, table_row_words, form.length, imprint);
     case Kind::array:
     case Kind::traced:
+    case Kind::mortal:
     case Kind::anchored: return words[0] == form.length;
     case Kind::foreign: return words[foreign_length] == form.length;
     default: return true;

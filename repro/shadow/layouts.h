@@ -29,15 +29,17 @@ enum class Kind : std::uint8_t {
   anchored,
   foreign,
   tuple,
+  mortal,
   weak,
   ephemeron
 };
 
 constexpr Kind kind_of(Shape shape) { return static_cast<Kind>(shape); }
-static_assert(kind_of(Shape::tuple) == Kind::tuple);
+static_assert(kind_of(Shape::mortal) == Kind::mortal);
 
 constexpr bool is_weak(Kind kind) { return kind == Kind::weak || kind == Kind::ephemeron; }
-constexpr bool is_non_moving(Kind kind) { return kind == Kind::anchored || kind == Kind::foreign; }
+constexpr bool has_destructor(Kind kind) { return kind == Kind::foreign || kind == Kind::mortal; }
+constexpr bool is_non_moving(Kind kind) { return kind == Kind::anchored || has_destructor(kind); }
 // Whether the collector remembers the whole object, and not the slot.
 constexpr bool has_owner_barrier(Kind kind) {
   return kind == Kind::traced || kind == Kind::foreign || is_weak(kind);

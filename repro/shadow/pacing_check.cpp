@@ -138,9 +138,10 @@ void PacingCheck::check_nursery_budget(const FinishedCycle& cycle) const {
   const std::size_t claimed = cycle.heap.claims.nursery_budget_bytes;
   const std::size_t mutators = std::clamp<std::size_t>(interval_.opened_blocks.size(), 1, threads_);
   require_at_most("over-budget", "nursery_budget_bytes", claimed, budget_for(mutators));
-  if (claimed >= budget_for(1)) return;
+  const std::size_t least = budget_for(std::max<std::size_t>(cycle.heap.allocating_threads, 1));
+  if (claimed >= least) return;
   violated("under-budget", "",
-           {fmt::format("the nursery's budget is {}, and should be {}", claimed, budget_for(1))});
+           {fmt::format("the nursery's budget is {}, and should be {}", claimed, least)});
 }
 
 void PacingCheck::count_growth(const FinishedCycle& cycle) {

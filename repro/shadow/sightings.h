@@ -107,8 +107,9 @@ struct HeapSighting {
   std::vector<std::uint64_t> destroyed;  // the serials of the objects whose destructors ran
   std::function<Address(IdValue)> find;
   std::function<IdValue(Address)> peek_id;
-  std::size_t frame_roots = 0;      // the threads' Rooteds and stack words, set or not
-  bool pages_were_refused = false;  // during this cycle
+  std::size_t frame_roots = 0;         // the threads' Rooteds and stack words, set or not
+  std::size_t allocating_threads = 0;  // in the nursery; not those that have begun to detach
+  bool pages_were_refused = false;     // during this cycle
 };
 
 }  // namespace midden::repro

@@ -85,6 +85,8 @@ inline void Tracer<With>::trace_queued() {
       (!type.slots.empty() && queue_.size() >= rules().shortcut_below)) {
     return stack_.push({found.object});
   }
+  MIDDEN_ASSERT(queue_.size() + type.slots.count() < SlotQueue::capacity,
+                "a shortcut leaves room in the queue for one more slot");
   for_each_fixed_slot(found.object, type, [&](Word& own) MIDDEN_INLINE {
     ++slots_;
     enqueue(rules().geometry, own, found.young ? young_holder : old_holder);
