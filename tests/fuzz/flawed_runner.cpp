@@ -49,7 +49,7 @@ bool is_minimisers_run() {
 
 std::optional<Finding> show(std::string_view flaw, const Scenario& scenario) {
   const bool in_worker = std::getenv(tally_variable) != nullptr;
-  if (flaw == "two-bugs" && has(scenario, Op::tree) && has(scenario, Op::major)) {
+  if (flaw == "two-bugs" && has(scenario, Op::chain) && has(scenario, Op::major)) {
     return finding_in("major");
   }
   if (!has(scenario, Op::weak) || !has(scenario, Op::compact)) return std::nullopt;
