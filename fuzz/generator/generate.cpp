@@ -108,6 +108,7 @@ void add_turns(Writer& writer, std::size_t thread_count) {
     add_work(writer, motif_odds);
     if (thread_count > 1) contested = end_turn(writer);
   }
+  if (writer.settings().helpers != 0 && random.one_in(8)) writer.add(Op::fork);
   // The oracle looks after collections, so what no collection follows is not checked.
   writer.add(draw_collection(writer));
 }

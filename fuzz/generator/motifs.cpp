@@ -124,6 +124,37 @@ void staggered_ages(Writer& writer) {
   up_to(3, writer, [&] { writer.add(Op::minor); });
 }
 
+// Objects turn old in the holes between dirty ones, and both kinds hold young objects. So one
+// tracing thread adds to the very words of the side tables that another is reading.
+void tenure_among_dirty(Writer& writer) {
+  Random& random = writer.random();
+  const std::uint32_t count = random.between(4, 12);
+  const Shape shape = random.pick({Shape::pair, Shape::pair, Shape::record});
+  const auto populate = [&](Root holder) {
+    writer.add({.op = Op::alloc, .to = holder, .shape = Shape::anchored, .length = count});
+    writer.add({.op = Op::fill, .to = holder, .shape = shape, .count = count});
+  };
+  const Root residents = writer.spare();
+  populate(residents);
+  writer.add(Op::major);
+  writer.add({.op = Op::thin, .to = residents, .count = 2});
+  writer.add(Op::major);
+
+  const Root newcomers = writer.spare({residents});
+  populate(newcomers);
+  for (std::uint64_t age = 1; age < writer.settings().tenuring_age; ++age) writer.add(Op::minor);
+  const Root member = writer.spare({residents, newcomers});
+  up_to(2, writer, [&] {
+    for (const Root holder : {residents, newcomers}) {
+      writer.add(
+          {.op = Op::load, .to = member, .from = holder, .slot = 2 * random.below(count / 2)});
+      writer.add({.op = Op::fill, .to = member, .shape = Shape::leaf, .count = 1});
+    }
+  });
+  drop(writer, member);
+  up_to(2, writer, [&] { writer.add(Op::minor); });
+}
+
 // Sharing and cycles, with some of it left unreachable.
 void knot(Writer& writer) {
   const Root a = writer.make(Kind::writable);
@@ -406,6 +437,7 @@ struct Motif {
 constexpr auto motifs = std::to_array<Motif>({
     {old_holds_young, {12, 6}},
     {staggered_ages, {6, 3}},
+    {tenure_among_dirty, {2, 1}},
     {knot, {6, 3}},
     {fan_out, {4, 2}},
     {fan_in, {2, 1}},
@@ -429,7 +461,9 @@ constexpr auto motifs = std::to_array<Motif>({
 }  // namespace
 
 void add_motif(Writer& writer) {
-  if (writer.settings().helpers != 0 && writer.random().one_in(4)) return fan_in(writer);
+  if (writer.settings().helpers != 0 && writer.random().one_in(3)) {
+    return writer.random().pick({fan_in, fan_in, tenure_among_dirty})(writer);
+  }
   std::array<std::uint32_t, motifs.size()> weights{};
   std::ranges::transform(motifs, weights.begin(), [&](const Motif& motif) {
     return motif.weights[static_cast<std::size_t>(writer.style().target)];

@@ -53,6 +53,7 @@ std::uint32_t usual_weight(Op op, Target target) {
     case Op::explain:
     case Op::fill_nursery:
     case Op::forbid:
+    case Op::fork:
     case Op::oversize:
     case Op::peek_id:
     case Op::refund:

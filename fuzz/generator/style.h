@@ -15,7 +15,7 @@
 
 namespace midden::fuzz {
 
-inline constexpr std::size_t op_count = static_cast<std::size_t>(repro::Op::await) + 1;
+inline constexpr std::size_t op_count = static_cast<std::size_t>(repro::Op::fork) + 1;
 
 struct Style {
   Target target = Target::midgc;

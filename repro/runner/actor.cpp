@@ -44,6 +44,7 @@ void Actor::perform(const Step& step) {
     case Op::stall: executor_.sleep(2 * World::patience); break;
     case Op::signal: stage_.raise_signal(step.count); break;
     case Op::await: await(step.count); break;
+    case Op::fork: executor_.fork(); break;
     default:
       if (ensure_running()) perform_on_heap(step);
       break;
@@ -112,7 +113,8 @@ void Actor::perform_on_heap(const Step& step) {
     case Op::yield:
     case Op::stall:
     case Op::signal:
-    case Op::await: return;
+    case Op::await:
+    case Op::fork: return;
   }
 }
 

@@ -41,6 +41,8 @@ class Executor {
 
   // Only fibers care about the rest.
 
+  // Ends every helper where it stands, as a fork does, if the caller is the scenario's last thread.
+  virtual void fork() {}
   // Work was done, so this is no livelock.
   virtual void note_progress() {}
   virtual void note_pause_began() {}

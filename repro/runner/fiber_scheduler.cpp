@@ -74,6 +74,13 @@ class FiberScheduler final : public Executor, private platform::Hooks {
   void lock() override {}
   void unlock() override {}
 
+  void fork() override {
+    const auto helpers = threads_.begin() + std::ssize(scenario_.threads);
+    if (std::count_if(threads_.begin(), helpers, std::not_fn(&Thread::done)) != 1) return;
+    for (Thread& helper : std::ranges::subrange(helpers, threads_.end())) helper.done = true;
+    ++forks_;
+  }
+
   void note_progress() override { idle_points_ = 0; }
   void note_pause_began() override { ++pauses_; }
   void note_pause_ended() override { --pauses_; }
@@ -170,6 +177,7 @@ class FiberScheduler final : public Executor, private platform::Hooks {
   }
 
   nanoseconds now() override { return now_; }
+  std::int64_t forks() override { return forks_; }
 
   bool refuses(platform::Resource requested) override {
     static_assert(static_cast<int>(Resource::threads) ==
@@ -245,6 +253,7 @@ class FiberScheduler final : public Executor, private platform::Hooks {
   nanoseconds now_{};
   std::uint64_t livelock_points_;
   std::uint64_t idle_points_ = 0;
+  std::int64_t forks_ = 0;
   int holds_ = 0;
   int pauses_ = 0;
   std::uint64_t switches_ = 0;

@@ -6,6 +6,7 @@
 #include <thread>
 #include <vector>
 
+#include "repro/runner/dawdle.h"
 #include "repro/runner/executor.h"
 
 namespace midden::repro {
@@ -106,6 +107,7 @@ class RealThreads final : public Executor {
 }  // namespace
 
 std::unique_ptr<Executor> make_executor(const Scenario& scenario, RunListener& /*listener*/) {
+  dawdle_by(scenario.schedule);
   return std::make_unique<RealThreads>(scenario.threads.size());
 }
 

@@ -94,13 +94,14 @@ constexpr auto ops = std::to_array<OpInfo>({
     {Op::signal, "signal", operands<signal>, "raise a signal"},
     {Op::await, "await", operands<signal>,
      "close all scopes, and wait in native code for a signal, or until nobody could raise it"},
+    {Op::fork, "fork", {}, "go on as the child of a fork, if every other thread has ended"},
 });
 
 constexpr bool lists_every_op_in_order() {
   for (std::size_t i = 0; i < ops.size(); ++i) {
     if (ops[i].op != static_cast<Op>(i)) return false;
   }
-  return ops.back().op == Op::await;
+  return ops.back().op == Op::fork;
 }
 static_assert(lists_every_op_in_order());
 

@@ -116,7 +116,7 @@ enum class Op : std::uint8_t {
   minor, major, compact, poll, charge, refund, walk, explain,
   // Threads and heaps.
   attach, detach, destroy_heap, enter_native, leave_native, forbid, allow,
-  yield, stall, signal, await,
+  yield, stall, signal, await, fork,
 };
 // clang-format on
 

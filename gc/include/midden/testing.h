@@ -53,6 +53,9 @@ void for_each_queued_finalizer(const Heap& heap,
 #if defined(MIDDEN_CHECKED)
 // Applies to the whole process. Requires that no heap exists. Null removes them.
 inline void install_hooks(platform::Hooks* hooks) { platform::installed_hooks = hooks; }
+#elif defined(MIDDEN_TSAN)
+// Every thread of the process calls it at each switch point. Null removes it.
+inline void install_delay(void (*delay)()) { platform::installed_delay = delay; }
 #endif
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::testing

@@ -45,7 +45,10 @@ Cores::Cores() { sched_getaffinity(0, sizeof set_, &set_); }
 
 std::size_t Cores::count() const { return static_cast<std::size_t>(std::max(CPU_COUNT(&set_), 1)); }
 
-ProcessId process_id() { return ProcessId{getpid()}; }
+ProcessId process_id() {
+  Hooks* const installed = hooks();
+  return ProcessId{installed != nullptr ? installed->forks() : getpid()};
+}
 
 bool Thread::start(void (*body)(void*), void* argument, const Cores& cores) {
   if (refused(Resource::threads)) return false;

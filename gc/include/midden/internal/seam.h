@@ -41,6 +41,8 @@ class Hooks {
   virtual void block(const void* channel, std::optional<std::chrono::nanoseconds> deadline) = 0;
   virtual void wake_all(const void* channel) = 0;
   virtual std::chrono::nanoseconds now() = 0;
+  // How often the process has pretended to be the child of a fork.
+  virtual std::int64_t forks() { return 0; }
 
   virtual bool refuses(Resource resource) = 0;
   // The collector now holds this many more, or fewer, bytes of mappings and scratch.
@@ -59,9 +61,17 @@ inline Hooks* hooks() { return installed_hooks; }
 inline Hooks* hooks() { return nullptr; }
 #endif
 
+#if defined(MIDDEN_TSAN)
+// Real threads cannot be scheduled, but a test may hold one up at a switch point.
+inline std::atomic<void (*)()> installed_delay = nullptr;
+inline void switch_point() {
+  if (const auto delay = installed_delay.load(std::memory_order_relaxed)) delay();
+}
+#else
 inline void switch_point() {
   if (Hooks* const installed = hooks()) installed->switch_point();
 }
+#endif
 
 inline bool refused(Resource resource) {
   Hooks* const installed = hooks();
