@@ -33,6 +33,8 @@ repro::HeapSettings draw_settings(Target target, Random& random) {
   const std::uint64_t block = draw_block_bytes(random);
   const std::uint64_t min_nursery = block * random.pick({1U, 1U, 2U, 2U, 4U});
   const std::uint32_t nursery_range = random.pick({1U, 2U, 2U, 4U});
+  // Promotion in place must pass several tests at once, which independent draws seldom let it.
+  const bool promotes_freely = random.one_in(6);
   return repro::nearest_valid({
       .block_bytes = block,
       .large_object_bytes = draw_large_object_bytes(block, random),
@@ -50,10 +52,10 @@ repro::HeapSettings draw_settings(Target target, Random& random) {
       .scan_chunk_elements = random.skewed(63),
       .encoding = static_cast<repro::Encoding>(random.below(repro::encoding_names.size())),
       .promotion = random.pick({copying, adaptive, adaptive, adaptive, adaptive, traced}),
-      .in_place_percent = random.pick({0U, 10U, 50U, 85U, 85U, 100U}),
+      .in_place_percent = promotes_freely ? 0U : random.pick({0U, 10U, 50U, 85U, 85U, 100U}),
       .sample_bytes = random.one_in(2) ? random.skewed(255) : block * random.between(1, 16) / 4,
       .untraced_budget_bytes = block * (random.skewed(63) - 1),
-      .dead_budget_bytes = random.skewed(32767) - 1,
+      .dead_budget_bytes = promotes_freely ? 16 * block : random.skewed(32767) - 1,
       .helpers = draw_helpers(target, random),
       .helper_wake_slots = random.one_in(8) ? random.skewed(1023) : random.skewed(15) - 1,
       .lazy_sweep = random.one_in(4) ? 0U : 1U,

@@ -130,29 +130,26 @@ void tenure_among_dirty(Writer& writer) {
   Random& random = writer.random();
   const std::uint32_t count = random.between(4, 12);
   const Shape shape = random.pick({Shape::pair, Shape::pair, Shape::record});
-  const auto populate = [&](Root holder) {
-    writer.add({.op = Op::alloc, .to = holder, .shape = Shape::anchored, .length = count});
-    writer.add({.op = Op::fill, .to = holder, .shape = shape, .count = count});
-  };
   const Root residents = writer.spare();
-  populate(residents);
+  writer.add({.op = Op::alloc, .to = residents, .shape = Shape::anchored, .length = count});
+  writer.add({.op = Op::fill, .to = residents, .shape = shape, .count = count});
   writer.add(Op::major);
   writer.add({.op = Op::thin, .to = residents, .count = 2});
   writer.add(Op::major);
 
-  const Root newcomers = writer.spare({residents});
-  populate(newcomers);
-  for (std::uint64_t age = 1; age < writer.settings().tenuring_age; ++age) writer.add(Op::minor);
-  const Root member = writer.spare({residents, newcomers});
-  up_to(2, writer, [&] {
-    for (const Root holder : {residents, newcomers}) {
-      writer.add(
-          {.op = Op::load, .to = member, .from = holder, .slot = 2 * random.below(count / 2)});
-      writer.add({.op = Op::fill, .to = member, .shape = Shape::leaf, .count = 1});
+  const Root newcomer = writer.spare({residents});
+  const Root member = writer.spare({residents, newcomer});
+  writer.add({.op = Op::load, .to = member, .from = residents});
+  // There is room for more than one race, and each is over in a few switch points.
+  up_to(3, writer, [&] {
+    writer.add({.op = Op::alloc, .to = newcomer, .shape = shape});
+    for (std::uint64_t age = 1; age < writer.settings().tenuring_age; ++age) writer.add(Op::minor);
+    for (const Root holder : {member, newcomer, residents}) {
+      writer.add({.op = Op::fill, .to = holder, .count = 1});
     }
+    writer.add(Op::minor);
   });
-  drop(writer, member);
-  up_to(2, writer, [&] { writer.add(Op::minor); });
+  writer.add(Op::minor);
 }
 
 // Sharing and cycles, with some of it left unreachable.
@@ -461,9 +458,14 @@ constexpr auto motifs = std::to_array<Motif>({
 }  // namespace
 
 void add_motif(Writer& writer) {
-  if (writer.settings().helpers != 0 && writer.random().one_in(3)) {
+  // These need rare settings, so they come more often where they have them.
+  const repro::HeapSettings& heap = writer.settings();
+  if (heap.helpers != 0 && writer.random().one_in(3))
     return writer.random().pick({fan_in, fan_in, tenure_among_dirty})(writer);
-  }
+  if (heap.promotion == repro::Promoting::adaptive && heap.in_place_percent == 0 &&
+      writer.random().one_in(6))
+    return hidden_cohort(writer);
+
   std::array<std::uint32_t, motifs.size()> weights{};
   std::ranges::transform(motifs, weights.begin(), [&](const Motif& motif) {
     return motif.weights[static_cast<std::size_t>(writer.style().target)];
