@@ -134,7 +134,8 @@ bool Actor::ensure_running() {
 void Actor::detach() {
   if (world_ == nullptr) return;
   std::exchange(resident_, nullptr)->detach();
-  Stage::leave_world(*std::exchange(world_, nullptr));
+  world_ = nullptr;
+  stage_.leave_world(place_);
 }
 
 void Actor::await(std::uint32_t signal) {

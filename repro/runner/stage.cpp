@@ -85,20 +85,22 @@ World* Stage::join_world(std::uint32_t place) {
     }
     worlds_.at(place).store(world, std::memory_order_release);
   }
-  world->users.fetch_add(1, relaxed);
+  users_.at(place).fetch_add(1, relaxed);
   return world;
 }
 
 // Only the thread that destroys a world acquires this.
-void Stage::leave_world(World& world) { world.users.fetch_sub(1, std::memory_order_release); }
+void Stage::leave_world(std::uint32_t place) {
+  users_.at(place).fetch_sub(1, std::memory_order_release);
+}
 
 void Stage::destroy_world_if_unused(std::uint32_t place) {
   std::unique_ptr<World> doomed;
   {
     const std::lock_guard lock(*executor_);
     World* const world = worlds_.at(place).load(std::memory_order_acquire);
-    if (world == nullptr || world->users.load(relaxed) != 0) return;
-    static_cast<void>(world->users.load(std::memory_order_acquire));
+    if (world == nullptr || users_.at(place).load(relaxed) != 0) return;
+    static_cast<void>(users_.at(place).load(std::memory_order_acquire));
     worlds_.at(place).store(nullptr, relaxed);
     doomed.reset(world);
   }

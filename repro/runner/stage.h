@@ -43,7 +43,7 @@ class Stage {
 
   // The world in that place, created if need be. Null if the collector cannot create its heap.
   World* join_world(std::uint32_t place);
-  static void leave_world(World& world);
+  void leave_world(std::uint32_t place);
   void destroy_world_if_unused(std::uint32_t place);
 
   void raise_signal(std::uint32_t signal);
@@ -74,6 +74,9 @@ class Stage {
   std::unique_ptr<Executor> executor_;
   std::vector<std::unique_ptr<Actor>> actors_;
   std::array<std::atomic<World*>, max_heaps> worlds_{};  // owned
+  // Attached threads, and those on their way. They are counted outside the world, as nothing that
+  // TSan can see orders a look at the count before another thread's freeing of that.
+  std::array<std::atomic<std::uint32_t>, max_heaps> users_{};
 
   std::atomic<std::uint32_t> signals_ = 0;
   std::array<std::atomic<std::uint32_t>, max_threads> waits_{};

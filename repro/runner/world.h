@@ -41,9 +41,6 @@ class World final : private Observer, private testing::Inspector {
   // A finding if another thread has the world stopped.
   void check_may_run(std::uint32_t thread);
 
-  // Attached threads, and those on their way.
-  std::atomic<std::uint32_t> users = 0;
-
  private:
   static constexpr std::uint32_t nobody = max_threads;
 
