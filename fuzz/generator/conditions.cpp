@@ -55,7 +55,8 @@ repro::HeapSettings draw_settings(Target target, Random& random) {
       .in_place_percent = promotes_freely ? 0U : random.pick({0U, 10U, 50U, 85U, 85U, 100U}),
       .sample_bytes = random.one_in(2) ? random.skewed(255) : block * random.between(1, 16) / 4,
       .untraced_budget_bytes = block * (random.skewed(63) - 1),
-      .dead_budget_bytes = promotes_freely ? 16 * block : random.skewed(32767) - 1,
+      .dead_budget_bytes = promotes_freely ? min_nursery * nursery_range * random.between(2, 5)
+                                           : random.skewed(32767) - 1,
       .helpers = draw_helpers(target, random),
       .helper_wake_slots = random.one_in(8) ? random.skewed(1023) : random.skewed(15) - 1,
       .lazy_sweep = random.one_in(4) ? 0U : 1U,

@@ -3,7 +3,10 @@
 
 #include "fuzz/generator/generate.h"
 
+#include <algorithm>
+#include <array>
 #include <optional>
+#include <span>
 
 #include "fuzz/generator/budget.h"
 #include "fuzz/generator/conditions.h"
@@ -26,34 +29,62 @@ std::size_t draw_thread_count(Target target, Random& random) {
                                  : random.pick({1U, 1U, 2U, 2U, 3U});
 }
 
-// A step on a shared object, which two threads can race to take.
+// Steps that meet in the same part of the heap's shared state.
+constexpr std::array id_ops{Op::id, Op::id, Op::peek_id, Op::find};
+constexpr std::array finalizer_ops{Op::finalizer, Op::finalizer, Op::cancel, Op::finalize,
+                                   Op::queue_finalizers};
+constexpr std::array external_ops{Op::charge, Op::refund};
+constexpr auto op_families =
+    std::to_array<std::span<const Op>>({id_ops, finalizer_ops, external_ops});
+
+// One of the family, after what it needs in order to have any effect.
+Step draw_from_family(std::span<const Op> family, Root object, Writer& writer) {
+  const Op op = writer.random().pick(family);
+  if (op == Op::find) writer.add({.op = Op::id, .from = object});
+  if (op == Op::refund) writer.add({.op = Op::charge, .count = 8});
+  return {.op = op, .to = writer.spare({object}), .from = object, .count = 8};
+}
+
+// A step on shared state, which two threads can race to take.
 Step draw_contested_step(Writer& writer) {
   const Root shared = writer.spare_of(repro::RootKind::global);
   if (writer.held_by(shared).kind < Kind::writable) {
     writer.add(writer.draw_shaped(Op::alloc, shared, Kind::writable));
     if (!writer.random().one_in(4)) writer.add(Op::major);
   }
-  const Op op =
-      writer.random().pick({Op::store, Op::store, Op::store, Op::cas, Op::id, Op::finalizer});
-  if (op == Op::id || op == Op::finalizer) return {.op = op, .from = shared};
-  return {.op = op,
+  if (writer.random().one_in(2))
+    return draw_from_family(writer.random().pick(op_families), shared, writer);
+  return {.op = writer.random().pick({Op::store, Op::store, Op::store, Op::cas}),
           .to = shared,
           .from = writer.make(Kind::object, {shared}),
           .with = writer.spare({shared}),
           .slot = writer.slot_of(shared)};
 }
 
-// Does what another thread is halfway through, to the same object or to another.
+// Does what another thread is halfway through, or the like, to the same object or to another.
 void race_with(Step rival, Writer& writer) {
-  if (rival.op != Op::store && rival.op != Op::cas) {
-    writer.add(rival);
-    return;
+  Random& random = writer.random();
+  for (const std::span<const Op> family : op_families) {
+    if (std::ranges::count(family, rival.op) == 0) continue;
+    const Root object = random.one_in(3) ? writer.make(Kind::object, {rival.from}) : rival.from;
+    return writer.add(random.one_in(3) ? rival : draw_from_family(family, object, writer));
   }
-  if (writer.random().one_in(3)) rival.to = writer.holding(Kind::writable);
-  if (writer.random().one_in(2)) rival.slot = writer.slot_of(rival.to);
+  if (random.one_in(3)) rival.to = writer.holding(Kind::writable);
+  if (random.one_in(2)) rival.slot = writer.slot_of(rival.to);
   rival.from = writer.make(Kind::object, {rival.to});
   writer.add(rival);
   writer.add({.op = Op::drop, .to = rival.from});
+}
+
+// As a runtime does with a buffer, before a system call. The trace meets it again in a holder.
+void lend_to_native_code(Writer& writer) {
+  const Root holder = writer.make(Kind::array);
+  writer.add(writer.draw_shaped(Op::fill, holder, Kind::writable));
+  writer.add({.op = Op::load,
+              .to = writer.spare_of(repro::RootKind::pin),
+              .from = holder,
+              .slot = writer.slot_of(holder)});
+  writer.add(Op::enter_native);
 }
 
 // A step that meets the rendezvous, in case another thread is in the middle of a pause.
@@ -75,6 +106,7 @@ std::optional<Step> end_turn(Writer& writer) {
   if (random.one_in(2)) {
     writer.add_preempted(random.one_in(4) ? draw_intrusion(writer) : draw_collection(writer));
   } else {
+    if (writer.settings().helpers != 0 && random.one_in(4)) lend_to_native_code(writer);
     // A thread that stays attached and running delays the next pause. Any other can break into it.
     if (!random.one_in(3)) writer.add(random.one_in(4) ? Op::detach : Op::enter_native);
     writer.add(Op::yield);

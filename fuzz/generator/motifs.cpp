@@ -426,6 +426,15 @@ void hidden_cohort(Writer& writer) {
   writer.add(Op::fill_nursery);
 }
 
+// The same little survives each of many paced minors, so that what is charged by the cycle adds up.
+void steady_trickle(Writer& writer) {
+  const Step push{.op = Op::list, .to = writer.spare(), .shape = Shape::pair, .count = 1};
+  for (std::uint32_t left = writer.random().between(3, 8); left > 0; --left) {
+    writer.add(push);
+    writer.add(Op::fill_nursery);
+  }
+}
+
 struct Motif {
   void (*add)(Writer&);
   std::array<std::uint32_t, all_targets.size()> weights;  // midgc, lifecycle
@@ -449,6 +458,7 @@ constexpr auto motifs = std::to_array<Motif>({
     {pinned_among_others, {4, 4}},
     {long_lived_cohort, {6, 4}},
     {hidden_cohort, {3, 3}},
+    {steady_trickle, {1, 1}},
     {pressure, {2, 2}},
     {exhaust_heap, {1, 4}},
     {without_collections, {2, 2}},
@@ -463,8 +473,8 @@ void add_motif(Writer& writer) {
   if (heap.helpers != 0 && writer.random().one_in(3))
     return writer.random().pick({fan_in, fan_in, tenure_among_dirty})(writer);
   if (heap.promotion == repro::Promoting::adaptive && heap.in_place_percent == 0 &&
-      writer.random().one_in(6))
-    return hidden_cohort(writer);
+      writer.random().one_in(4))
+    return writer.random().pick({hidden_cohort, hidden_cohort, steady_trickle})(writer);
 
   std::array<std::uint32_t, motifs.size()> weights{};
   std::ranges::transform(motifs, weights.begin(), [&](const Motif& motif) {

@@ -38,7 +38,7 @@ void Actor::perform(const Step& step) {
       stage_.destroy_world_if_unused(place_);
       break;
     case Op::enter_native:
-      if (resident_ != nullptr || ensure_running()) resident_->enter_native();
+      if (resident_ != nullptr || ensure_running()) enter_native();
       break;
     case Op::yield: executor_.yield(); break;
     case Op::stall: executor_.sleep(2 * World::patience); break;
@@ -126,6 +126,7 @@ bool Actor::ensure_running() {
     resident_ = &world_->resident(step_.thread);
     resident_->attach(world_->heap(), step_.thread);
   }
+  read_lent_objects();
   resident_->leave_native();
   world_->check_may_run(step_.thread);
   return true;
@@ -133,16 +134,35 @@ bool Actor::ensure_running() {
 
 void Actor::detach() {
   if (world_ == nullptr) return;
+  read_lent_objects();
   std::exchange(resident_, nullptr)->detach();
   world_ = nullptr;
   stage_.leave_world(place_);
+}
+
+void Actor::enter_native() {
+  if (resident_->in_native()) return;
+  for (std::uint8_t index = 0; index != roots_per_kind; ++index) {
+    if (const void* const object = pointer_in(get({RootKind::pin, index})))
+      lent_.emplace_back(object, &type_of_object(object));
+  }
+  resident_->enter_native();
+}
+
+// From native code, and so perhaps in the middle of a pause.
+void Actor::read_lent_objects() {
+  for (const auto& [object, type] : lent_) {
+    if (&type_of_object(object) != type)
+      stage_.fail("disturbed-pin", "native code read a pinned object's header, which had changed");
+  }
+  lent_.clear();
 }
 
 void Actor::await(std::uint32_t signal) {
   if (resident_ != nullptr) {
     if (resident_->in_scope()) resident_->leave_native();
     while (resident_->in_scope()) resident_->close_scope();
-    resident_->enter_native();
+    enter_native();
   }
   stage_.await_signal(step_.thread, signal);
 }

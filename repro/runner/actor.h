@@ -29,6 +29,8 @@ class Actor {
   void perform_on_heap(const Step& step);
   bool ensure_running();
   void detach();
+  void enter_native();
+  void read_lent_objects();
   void await(std::uint32_t signal);
   void collect(Collection kind);
   void record(Event event) { record(world_->journal().take_ticket(), std::move(event)); }
@@ -100,6 +102,8 @@ class Actor {
   std::uint32_t place_ = 0;  // of the heap that it uses, or will attach to
   World* world_ = nullptr;   // while it is attached
   Resident* resident_ = nullptr;
+  // What it had pinned when it entered native code, and each one's type.
+  std::vector<std::pair<const void*, const Type*>> lent_;
 
   std::uint64_t objects_kept_ = 0;
   std::uint64_t garbage_made_ = 0;

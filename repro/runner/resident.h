@@ -33,6 +33,7 @@ class Resident {
 
   void enter_native();
   void leave_native();
+  bool in_native() const { return in_native_; }
   // Any thread. True only when no pause has reason to wait for this one.
   bool is_surely_native() const { return surely_native_.load(std::memory_order_relaxed); }
 

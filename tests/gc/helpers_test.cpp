@@ -139,6 +139,10 @@ TEST(Helpers, LeaveSignalsToTheEmbedder) {
   const std::uint64_t blocked = std::stoull(helpers_status("SigBlk:").at(0), nullptr, 16);
   EXPECT_NE(blocked & (1U << (SIGINT - 1U)), 0U);
   EXPECT_EQ(blocked & (1U << (SIGSEGV - 1U)), 0U);
+
+  sigset_t own;
+  ASSERT_EQ(pthread_sigmask(SIG_SETMASK, nullptr, &own), 0);
+  EXPECT_EQ(sigismember(&own, SIGINT), 0);
 }
 
 struct Watcher {

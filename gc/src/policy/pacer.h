@@ -3,11 +3,11 @@
 
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <optional>
 
 #include "midden/config.h"
+#include "midden/internal/seam.h"
 #include "midden/stats.h"
 #include "policy/pacing.h"
 
@@ -62,12 +62,12 @@ class Pacer {
 
   std::size_t nursery_budget_bytes() const { return pace_.nursery_budget; }
   const policy::Pace<std::size_t>& pace() const { return pace_; }
-  std::size_t external_bytes() const { return external_bytes_.load(std::memory_order_relaxed); }
+  std::size_t external_bytes() const { return external_bytes_.get_exclusive(); }
 
  private:
   policy::PacingRules<std::size_t> rules_;
   policy::Pace<std::size_t> pace_;
-  std::atomic<std::size_t> external_bytes_ = 0;
+  platform::Atomic<std::size_t> external_bytes_;
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

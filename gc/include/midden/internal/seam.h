@@ -93,7 +93,7 @@ class Atomic {
     return switched().compare_exchange_strong(expected, desired, order);
   }
 
-  // For a caller that a pause or a lock has left alone with the value.
+  // With no switch point: for a caller that is alone with the value, or that any recent one suits.
   T get_exclusive() const { return value_.load(std::memory_order_relaxed); }
   void set_exclusive(T value) { value_.store(value, std::memory_order_relaxed); }
 
