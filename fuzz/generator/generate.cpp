@@ -76,6 +76,22 @@ void race_with(Step rival, Writer& writer) {
   writer.add({.op = Op::drop, .to = rival.from});
 }
 
+// Real threads keep to no turns, and TSan sees a race only if no lock happens to come between its
+// two halves. Signals put one straight after the other, and order nothing that TSan can see.
+void add_back_to_back(Writer& writer, std::size_t first, std::size_t second) {
+  constexpr std::uint32_t begun = repro::max_signals - 2;
+  constexpr std::uint32_t ended = repro::max_signals - 1;
+  writer.switch_to(first);
+  const Step contested = draw_contested_step(writer);
+  writer.add(contested);
+  writer.add({.op = Op::signal, .count = begun});
+  writer.add({.op = Op::await, .count = ended});
+  writer.switch_to(second);
+  writer.add({.op = Op::await, .count = begun});
+  race_with(contested, writer);
+  writer.add({.op = Op::signal, .count = ended});
+}
+
 // As a runtime does with a buffer, before a system call. The trace meets it again in a holder.
 void lend_to_native_code(Writer& writer) {
   const Root holder = writer.make(Kind::array);
@@ -140,6 +156,8 @@ void add_turns(Writer& writer, std::size_t thread_count) {
     add_work(writer, motif_odds);
     if (thread_count > 1) contested = end_turn(writer);
   }
+  if (thread_count > 1 && random.one_in(4))
+    add_back_to_back(writer, (turns - 1) % thread_count, turns % thread_count);
   if (writer.settings().helpers != 0 && random.one_in(8)) writer.add(Op::fork);
   // The oracle looks after collections, so what no collection follows is not checked.
   writer.add(draw_collection(writer));

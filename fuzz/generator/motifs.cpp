@@ -426,12 +426,21 @@ void hidden_cohort(Writer& writer) {
   writer.add(Op::fill_nursery);
 }
 
-// The same little survives each of many paced minors, so that what is charged by the cycle adds up.
-void steady_trickle(Writer& writer) {
-  const Step push{.op = Op::list, .to = writer.spare(), .shape = Shape::pair, .count = 1};
-  for (std::uint32_t left = writer.random().between(3, 8); left > 0; --left) {
-    writer.add(push);
-    writer.add(Op::fill_nursery);
+// Nursery after nursery lives but for a little, so that a budget is spent in instalments.
+void steady_waste(Writer& writer) {
+  const repro::HeapSettings& heap = writer.settings();
+  const std::uint32_t instalments = writer.random().between(3, 5);
+  const std::uint64_t waste_bytes =
+      std::min(heap.dead_budget_bytes / (instalments - 1), heap.large_object_bytes);
+  const Step waste{
+      .op = Op::garbage,
+      .shape = Shape::bytes,
+      .length = static_cast<std::uint32_t>(std::max<std::uint64_t>(waste_bytes, 32) - 32),
+      .count = 1};
+  const Step cohort = draw_ballast(writer, Op::list, heap.max_nursery_bytes);
+  for (std::uint32_t left = instalments + 1; left > 0; --left) {
+    writer.add(waste);
+    writer.add(cohort);
   }
 }
 
@@ -458,7 +467,7 @@ constexpr auto motifs = std::to_array<Motif>({
     {pinned_among_others, {4, 4}},
     {long_lived_cohort, {6, 4}},
     {hidden_cohort, {3, 3}},
-    {steady_trickle, {1, 1}},
+    {steady_waste, {2, 2}},
     {pressure, {2, 2}},
     {exhaust_heap, {1, 4}},
     {without_collections, {2, 2}},
@@ -473,8 +482,8 @@ void add_motif(Writer& writer) {
   if (heap.helpers != 0 && writer.random().one_in(3))
     return writer.random().pick({fan_in, fan_in, tenure_among_dirty})(writer);
   if (heap.promotion == repro::Promoting::adaptive && heap.in_place_percent == 0 &&
-      writer.random().one_in(4))
-    return writer.random().pick({hidden_cohort, hidden_cohort, steady_trickle})(writer);
+      writer.random().one_in(5))
+    return hidden_cohort(writer);
 
   std::array<std::uint32_t, motifs.size()> weights{};
   std::ranges::transform(motifs, weights.begin(), [&](const Motif& motif) {
