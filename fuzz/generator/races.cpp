@@ -1,0 +1,76 @@
+#include "fuzz/generator/races.h"
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+namespace midden::fuzz {
+namespace {
+
+using repro::Op;
+using repro::Root;
+using repro::Step;
+using Kind = Writer::Kind;
+
+// Each family shares a table or a count.
+constexpr std::array id_ops{Op::id, Op::id, Op::peek_id, Op::find};
+constexpr std::array finalizer_ops{Op::finalizer, Op::finalizer, Op::cancel, Op::finalize,
+                                   Op::queue_finalizers};
+constexpr std::array external_ops{Op::charge, Op::refund};
+constexpr auto op_families =
+    std::to_array<std::span<const Op>>({id_ops, finalizer_ops, external_ops});
+
+// One of the family, after what it needs in order to have any effect.
+Step draw_from_family(std::span<const Op> family, Root object, Writer& writer) {
+  const Op op = writer.random().pick(family);
+  if (op == Op::find) writer.add({.op = Op::id, .from = object});
+  if (op == Op::refund) writer.add({.op = Op::charge, .count = 8});
+  return {.op = op, .to = writer.spare({object}), .from = object, .count = 8};
+}
+
+}  // namespace
+
+Step draw_contested_step(Writer& writer) {
+  const Root shared = writer.spare_of(repro::RootKind::global);
+  if (writer.held_by(shared).kind < Kind::writable) {
+    writer.add(writer.draw_shaped(Op::alloc, shared, Kind::writable));
+    if (!writer.random().one_in(4)) writer.add(Op::major);
+  }
+  if (writer.random().one_in(2))
+    return draw_from_family(writer.random().pick(op_families), shared, writer);
+  return {.op = writer.random().pick({Op::store, Op::store, Op::store, Op::cas}),
+          .to = shared,
+          .from = writer.make(Kind::object, {shared}),
+          .with = writer.spare({shared}),
+          .slot = writer.slot_of(shared)};
+}
+
+void race_with(Step rival, Writer& writer) {
+  Random& random = writer.random();
+  for (const std::span<const Op> family : op_families) {
+    if (std::ranges::count(family, rival.op) == 0) continue;
+    const Root object = random.one_in(3) ? writer.make(Kind::object, {rival.from}) : rival.from;
+    return writer.add(random.one_in(3) ? rival : draw_from_family(family, object, writer));
+  }
+  if (random.one_in(3)) rival.to = writer.holding(Kind::writable);
+  if (random.one_in(2)) rival.slot = writer.slot_of(rival.to);
+  rival.from = writer.make(Kind::object, {rival.to});
+  writer.add(rival);
+  writer.add({.op = Op::drop, .to = rival.from});
+}
+
+void add_back_to_back(Writer& writer, std::size_t first, std::size_t second) {
+  constexpr std::uint32_t begun = repro::max_signals - 2;
+  constexpr std::uint32_t ended = repro::max_signals - 1;
+  writer.switch_to(first);
+  const Step contested = draw_contested_step(writer);
+  writer.add(contested);
+  writer.add({.op = Op::signal, .count = begun});
+  writer.add({.op = Op::await, .count = ended});
+  writer.switch_to(second);
+  writer.add({.op = Op::await, .count = begun});
+  race_with(contested, writer);
+  writer.add({.op = Op::signal, .count = ended});
+}
+
+}  // namespace midden::fuzz
