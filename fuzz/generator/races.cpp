@@ -12,7 +12,7 @@ using repro::Root;
 using repro::Step;
 using Kind = Writer::Kind;
 
-// Each family shares a table or a count.
+// Each family shares a table or a count, to which its first op adds.
 constexpr std::array id_ops{Op::id, Op::id, Op::peek_id, Op::find};
 constexpr std::array finalizer_ops{Op::finalizer, Op::finalizer, Op::cancel, Op::finalize,
                                    Op::queue_finalizers};
@@ -26,6 +26,15 @@ Step draw_from_family(std::span<const Op> family, Root object, Writer& writer) {
   if (op == Op::find) writer.add({.op = Op::id, .from = object});
   if (op == Op::refund) writer.add({.op = Op::charge, .count = 8});
   return {.op = op, .to = writer.spare({object}), .from = object, .count = 8};
+}
+
+// Enough to make a small table grow.
+void add_burst(Op op, Writer& writer) {
+  const Root object = writer.spare_of(repro::RootKind::rooted);
+  for (std::uint32_t left = writer.random().between(4, 8); left > 0; --left) {
+    writer.add({.op = Op::alloc, .to = object});
+    writer.add({.op = op, .from = object, .count = 8});
+  }
 }
 
 }  // namespace
@@ -49,6 +58,7 @@ void race_with(Step rival, Writer& writer) {
   Random& random = writer.random();
   for (const std::span<const Op> family : op_families) {
     if (std::ranges::count(family, rival.op) == 0) continue;
+    if (random.one_in(3)) return add_burst(family.front(), writer);
     const Root object = random.one_in(3) ? writer.make(Kind::object, {rival.from}) : rival.from;
     return writer.add(random.one_in(3) ? rival : draw_from_family(family, object, writer));
   }
