@@ -31,7 +31,8 @@ void PacingCheck::on_birth(const Node& node, Collectable collectable) {
   const bool is_paid_for =
       node.young && !node.large &&
       !interval_.opened_blocks.insert((node.address - 1) / settings_.block_bytes).second;
-  const std::size_t bytes = is_paid_for ? 0 : takes_blocks ? footprint_of(node.bytes) : node.bytes;
+  const std::size_t price = takes_blocks ? footprint_of(node.bytes) : node.bytes;
+  const std::size_t bytes = is_paid_for ? 0 : price;
   spend(bytes, collectable);
   if (!node.young) interval_.born_old_bytes += bytes;
 }

@@ -38,7 +38,7 @@ TEST(HashIndex, FindsKeysAtAnyCommonStrideInAFewSteps) {
     }
 
     ByCountedKey::reads = 0;
-    for (Keyed& node : nodes) ASSERT_EQ(index.find(node.key), &node);
+    for (const Keyed& node : nodes) ASSERT_EQ(index.find(node.key), &node);
     EXPECT_LE(ByCountedKey::reads, 4 * count) << "at a stride of " << stride;
     for (Keyed& node : nodes) index.erase(node);
   }

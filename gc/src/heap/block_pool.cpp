@@ -177,11 +177,11 @@ void BlockPool::check_search_starts() const {
   const std::size_t limit =
       std::min(lowest_released_.value_or(table_.size()), frontier_ + search_starts_.size());
   for (std::size_t begin = taken_.find_clear(0, limit); begin != limit;) {
-    const std::size_t end = taken_.find_set(begin, limit);
-    for (std::size_t i = 0; i != std::min(end - begin, search_starts_.size()); ++i) {
+    const std::size_t blocks = taken_.find_set(begin, limit) - begin;
+    for (std::size_t i = 0; i != std::min(blocks, search_starts_.size()); ++i) {
       MIDDEN_CHECK(search_starts_[i] <= begin, "a search skips no run that would fit");
     }
-    begin = taken_.find_clear(end, limit);
+    begin = taken_.find_clear(begin + blocks, limit);
   }
 }
 
