@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <concepts>
+#include <utility>
 
 namespace midden::fuzz {
 namespace {
@@ -122,6 +123,35 @@ void staggered_ages(Writer& writer) {
     hang_new_object(writer, holder);
   });
   up_to(3, writer, [&] { writer.add(Op::minor); });
+}
+
+// A path that is the only way to each of its objects, and along which their ages rise and fall.
+void mixed_ages(Writer& writer) {
+  Random& random = writer.random();
+  const auto make_link = [&](Writer::Busy busy) {
+    if (random.one_in(3)) return writer.make(Kind::writable, busy);
+    const Root link = writer.spare(busy);
+    writer.add({.op = Op::alloc, .to = link, .shape = Shape::pair});
+    return link;
+  };
+  Root head = make_link({});
+  Root tail = writer.spare({head});
+  writer.add({.op = Op::move, .to = tail, .from = head});
+  up_to(3, writer, [&] {
+    writer.add(Op::minor);
+    if (!random.one_in(3)) {
+      const Root link = make_link({head, tail});
+      store(writer, link, head);
+      drop(writer, std::exchange(head, link));
+    }
+    if (!random.one_in(3)) {
+      const Root link = make_link({head, tail});
+      store(writer, tail, link);
+      drop(writer, std::exchange(tail, link));
+    }
+  });
+  drop(writer, tail);
+  up_to(2, writer, [&] { writer.add(Op::minor); });
 }
 
 // Objects turn old in the holes between dirty ones, and both kinds hold young objects. So one
@@ -452,6 +482,7 @@ struct Motif {
 constexpr auto motifs = std::to_array<Motif>({
     {old_holds_young, {12, 6}},
     {staggered_ages, {6, 3}},
+    {mixed_ages, {4, 2}},
     {tenure_among_dirty, {2, 1}},
     {knot, {6, 3}},
     {fan_out, {4, 2}},

@@ -13,7 +13,7 @@ using repro::Step;
 using Kind = Writer::Kind;
 
 // Each family shares a table or a count, to which its first op adds.
-constexpr std::array id_ops{Op::id, Op::id, Op::peek_id, Op::find};
+constexpr std::array id_ops{Op::id, Op::id, Op::id, Op::peek_id, Op::find};
 constexpr std::array finalizer_ops{Op::finalizer, Op::finalizer, Op::cancel, Op::finalize,
                                    Op::queue_finalizers};
 constexpr std::array external_ops{Op::charge, Op::refund};
@@ -58,9 +58,17 @@ void race_with(Step rival, Writer& writer) {
   Random& random = writer.random();
   for (const std::span<const Op> family : op_families) {
     if (std::ranges::count(family, rival.op) == 0) continue;
+    if (random.one_in(2)) return writer.add(rival);
+    // Heaps share a little too.
+    if (random.one_in(3)) {
+      writer.add(
+          {.op = Op::attach,
+           .count = (writer.current_heap() + 1) % static_cast<std::uint32_t>(repro::max_heaps)});
+      return add_burst(family.front(), writer);
+    }
     if (random.one_in(3)) return add_burst(family.front(), writer);
     const Root object = random.one_in(3) ? writer.make(Kind::object, {rival.from}) : rival.from;
-    return writer.add(random.one_in(3) ? rival : draw_from_family(family, object, writer));
+    return writer.add(draw_from_family(family, object, writer));
   }
   if (random.one_in(3)) rival.to = writer.holding(Kind::writable);
   if (random.one_in(2)) rival.slot = writer.slot_of(rival.to);

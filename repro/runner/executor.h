@@ -25,6 +25,7 @@ class Executor {
   virtual std::uint32_t current_thread() const = 0;
   virtual void begin_step(const Step& step) = 0;
   virtual void yield() = 0;
+  virtual std::chrono::nanoseconds now() = 0;
   virtual void sleep(std::chrono::nanoseconds duration) = 0;
   // Waits for wake_waiters, and may return sooner.
   virtual void wait() = 0;

@@ -56,6 +56,9 @@ class RealThreads final : public Executor {
     if (step.preemptions != 0) yield();
   }
   void yield() override { std::this_thread::yield(); }
+  std::chrono::nanoseconds now() override {
+    return std::chrono::steady_clock::now().time_since_epoch();
+  }
   void sleep(std::chrono::nanoseconds duration) override { std::this_thread::sleep_for(duration); }
   void wait() override { yield(); }
   void wake_waiters() override {}

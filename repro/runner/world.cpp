@@ -133,6 +133,15 @@ void World::check_may_run(std::uint32_t thread) {
               fmt::format("thread {} is running inside thread {}'s pause", thread, leader));
 }
 
+void World::on_cycle(const CycleStats& cycle) {
+  const Scenario& scenario = stage_.scenario();
+  // A leader's share of the last sweep counts both as that and as part of its own pause.
+  const auto clocks = static_cast<int>(scenario.threads.size() + 1 + scenario.heap.helpers);
+  cpu_time_ += cycle.cpu_time;
+  if (cpu_time_ <= clocks * (executor_.now() - created_)) return;
+  stage_.fail("wrong-account", "the cycles report more processor time than the threads have had");
+}
+
 void World::on_slow_mutator(std::string_view name, std::chrono::milliseconds /*waited*/) {
   for (std::uint32_t thread = 0; thread != residents_.size(); ++thread) {
     const bool innocent =

@@ -44,6 +44,7 @@ class World final : private Observer, private testing::Inspector {
  private:
   static constexpr std::uint32_t nobody = max_threads;
 
+  void on_cycle(const CycleStats& cycle) override;
   void on_slow_mutator(std::string_view name, std::chrono::milliseconds waited) override;
   void on_world_stopped() override;
   void before_cycle(std::uint64_t number, Collection kind, Cause cause) override;
@@ -65,6 +66,8 @@ class World final : private Observer, private testing::Inspector {
 
   Stage& stage_;
   Executor& executor_;
+  const std::chrono::nanoseconds created_ = executor_.now();
+  std::chrono::nanoseconds cpu_time_{};  // that its cycles have reported
   ShadowHeap shadow_;
   Journal journal_;
   Graveyard graveyard_;

@@ -14,6 +14,27 @@ bool may_leave_work(const FinishedCycle& cycle) {
          settings.protect_fromspace == 0 && settings.verify == 0;
 }
 
+// Whether half of the room, with nothing swept, would hold any budget that the cycle could set.
+bool is_roomy(const FinishedCycle& cycle) {
+  const HeapSettings& settings = cycle.settings;
+  const std::size_t capacity = capacity_blocks(settings);
+  const std::size_t room_blocks = capacity - std::min(capacity, cycle.count.blocks_before_or_after);
+  const std::size_t live_bytes = cycle.count.survived_bytes + cycle.heap.claims.external_bytes;
+  return room_blocks * settings.block_bytes / 2 >=
+         std::max({settings.max_nursery_bytes, settings.min_old_growth_bytes,
+                   live_bytes * settings.old_growth_percent / 100});
+}
+
+// Only a compaction in prospect, or want of room, is a reason to sweep inside the pause.
+void check_sweep_was_put_off(const FinishedCycle& cycle) {
+  const CycleClaims& claims = cycle.heap.claims;
+  const bool might_compact = cycle.settings.compaction != 0 &&
+                             (cycle.count.thin_blocks != 0 || claims.blocks_evacuated != 0);
+  if (might_compact || !is_roomy(cycle)) return;
+  require_at_most("swept-too-soon", "dead old bytes", cycle.count.dead_old_small_bytes,
+                  claims.awaiting_sweep_bytes);
+}
+
 }  // namespace
 
 void ReclaimCheck::after_cycle(const FinishedCycle& cycle) {
@@ -37,6 +58,7 @@ void ReclaimCheck::after_cycle(const FinishedCycle& cycle) {
   const std::size_t allowed =
       needed + (compacting ? 0 : 2 * claims.nursery_budget_bytes + needed / 2);
   if (may_leave_work(cycle)) {
+    check_sweep_was_put_off(cycle);
     debt_ = {claims.awaiting_sweep_bytes, claims.backed_bytes, allowed};
   } else {
     require_at_most("memory-not-returned", "backed_bytes", claims.backed_bytes, allowed);

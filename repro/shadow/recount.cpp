@@ -37,9 +37,11 @@ class BlockCensus {
       if (use.bytes_after == 0) continue;
       ++count.blocks;
       if (use.promoted) ++count.small_blocks_promoted;
+      const bool thin = use.bytes_after * 100 <= majors_percent << shift_;
+      if (thin) ++count.thin_blocks;
       if (use.fixed || use.bytes_after * 100 >= sparse_percent << shift_) continue;
       ++count.sparse_movable_blocks;
-      if (use.bytes_after * 100 <= majors_percent << shift_) ++count.sparse_blocks_for_a_major;
+      if (thin) ++count.sparse_blocks_for_a_major;
     }
   }
 
@@ -107,6 +109,7 @@ Recount recount(const Graph& graph, const CycleHeading& cycle, const HeapSetting
     if (node->id != IdValue{}) ++count.table_entries;
     if (node->fate == Fate::dead) {
       count.reclaimed_bytes += node->bytes;
+      if (!node->young && !node->large) count.dead_old_small_bytes += node->bytes;
     } else {
       count_survivor(*node, census.span_of(*node), count);
     }

@@ -14,6 +14,7 @@ struct Recount {
   std::size_t input_bytes = 0;
   std::size_t survived_bytes = 0;
   std::size_t reclaimed_bytes = 0;
+  std::size_t dead_old_small_bytes = 0;
   std::size_t promoted_bytes = 0;
   std::size_t promoted_in_place_bytes = 0;
   std::size_t small_blocks_promoted = 0;  // in place
@@ -33,6 +34,7 @@ struct Recount {
   std::size_t old_bytes = 0;
   std::size_t blocks = 0;
   std::size_t blocks_before_or_after = 0;
+  std::size_t thin_blocks = 0;                // of any kind, within sparse-block-percent
   std::size_t sparse_movable_blocks = 0;      // small-object blocks, under 45% full, with no pin
   std::size_t sparse_blocks_for_a_major = 0;  // those of them within sparse-block-percent
 };

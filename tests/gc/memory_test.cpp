@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -53,6 +54,22 @@ TEST(Limit, FailsOneAllocationAndLeavesTheHeapUsable) {
     const bool copies = promotion == PromotionMode::copying;
     EXPECT_GT(runtime.count(copies ? Probe::copy_found_no_room : Probe::promoted_traced), 0U);
   }
+}
+
+// The kernel refuses to take such pages back, so they keep what they held.
+TEST(Zeroing, HoldsForPagesThatTheEmbedderLocked) {
+  constexpr std::size_t length = 16 * kib;
+  Runtime runtime;
+  Bytes* const first = runtime.mutator.make<Bytes>(length);
+  std::ranges::fill(*first, 0xff);
+  const std::uintptr_t place = address(first);
+  // The sanitisers' mlock does nothing.
+  ASSERT_EQ(syscall(SYS_mlock, first, length), 0);
+  ASSERT_NE(runtime.compact().returned_bytes, 0U);
+
+  const Bytes* const second = runtime.mutator.make<Bytes>(length);
+  ASSERT_EQ(address(second), place);
+  EXPECT_EQ(std::ranges::count(*second, 0), length);
 }
 
 TEST(Limit, CompactsToMakeRoomForALargeObject) {

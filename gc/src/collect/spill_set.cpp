@@ -6,6 +6,7 @@
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 void SpillSet::add(Ref object) {
+  lock_.assert_held();
   ++additions_;
   const Address address = object.address();
   bits_.set(address);
@@ -20,6 +21,7 @@ void SpillSet::add(Ref object) {
 }
 
 std::optional<Ref> SpillSet::take() {
+  lock_.assert_held();
   while (top_block_) {
     ListedBlock& block = blocks_[index_of(*top_block_)];
     const Address end = table_.range_of(*top_block_).end;

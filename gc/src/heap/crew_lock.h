@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "midden/internal/check.h"
 #include "platform/sync.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
@@ -20,6 +21,9 @@ class CrewLock {
   }
   void unlock() {
     if (needed_) mutex_.unlock();
+  }
+  void assert_held() const {
+    MIDDEN_ASSERT(!needed_ || mutex_.may_be_held(), "helpers share this only under their lock");
   }
 
  private:

@@ -1,13 +1,11 @@
 #include "heap/id_table.h"
 
-#include <atomic>
-
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
 
 // Shared by all heaps. At a billion IDs a second it lasts five centuries.
 ObjectId next_id() {
-  static std::atomic<std::uint64_t> last{0};
+  static platform::Atomic<std::uint64_t> last;
   return static_cast<ObjectId>(last.fetch_add(1, std::memory_order_relaxed) + 1);
 }
 

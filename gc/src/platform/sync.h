@@ -22,6 +22,8 @@ class Mutex {
  public:
   void lock();
   void unlock();
+  // For assertions. Only fibers can tell.
+  bool may_be_held() const { return hooks() == nullptr || held_by_fiber_; }
 
  private:
   friend class ConditionVariable;
