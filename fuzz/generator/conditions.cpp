@@ -54,9 +54,11 @@ repro::HeapSettings draw_settings(Target target, Random& random) {
       .promotion = random.pick({copying, adaptive, adaptive, adaptive, adaptive, traced}),
       .in_place_percent = promotes_freely ? 0U : random.pick({0U, 10U, 50U, 85U, 85U, 100U}),
       .sample_bytes = random.one_in(2) ? random.skewed(255) : block * random.between(1, 16) / 4,
-      .untraced_budget_bytes = block * (random.skewed(63) - 1),
-      .dead_budget_bytes = promotes_freely ? min_nursery * nursery_range * random.between(2, 5)
-                                           : random.skewed(32767) - 1,
+      // On or beside what whole blocks, and whole words, can add up to.
+      .untraced_budget_bytes = random.near(block * (random.skewed(63) - 1)),
+      .dead_budget_bytes = promotes_freely
+                               ? min_nursery * nursery_range * random.between(2, 5)
+                               : random.near(8 * std::uint64_t{random.skewed(4095) - 1}),
       .helpers = draw_helpers(target, random),
       .helper_wake_slots = random.one_in(8) ? random.skewed(1023) : random.skewed(15) - 1,
       .lazy_sweep = random.one_in(4) ? 0U : 1U,

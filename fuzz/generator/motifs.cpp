@@ -459,16 +459,16 @@ void hidden_cohort(Writer& writer) {
 // Nursery after nursery lives but for a little, so that a budget is spent in instalments.
 void steady_waste(Writer& writer) {
   const repro::HeapSettings& heap = writer.settings();
-  const std::uint32_t instalments = writer.random().between(3, 5);
+  const std::uint32_t instalments = writer.random().pick({1U, 1U, 2U, 3U, 4U});
+  const std::uint64_t least_bytes = repro::heap_bytes_of(Shape::bytes, 0);
   const std::uint64_t waste_bytes =
-      std::min(heap.dead_budget_bytes / (instalments - 1), heap.large_object_bytes);
-  const Step waste{
-      .op = Op::garbage,
-      .shape = Shape::bytes,
-      .length = static_cast<std::uint32_t>(std::max<std::uint64_t>(waste_bytes, 32) - 32),
-      .count = 1};
+      std::clamp(heap.dead_budget_bytes / instalments, least_bytes, heap.large_object_bytes);
+  const Step waste{.op = Op::garbage,
+                   .shape = Shape::bytes,
+                   .length = static_cast<std::uint32_t>(waste_bytes - least_bytes),
+                   .count = 1};
   const Step cohort = draw_ballast(writer, Op::list, heap.max_nursery_bytes);
-  for (std::uint32_t left = instalments + 1; left > 0; --left) {
+  for (std::uint32_t left = instalments + 2; left > 0; --left) {
     writer.add(waste);
     writer.add(cohort);
   }
