@@ -44,28 +44,35 @@ bool Compactor::evacuate(Ambition ambition) {
   return true;
 }
 
-// Exact for a small heap. The sample moves with each cycle, so that no pattern hides for long.
+// Exact if few blocks are live: the sample widens until it holds enough of them to tell. It moves
+// with each cycle, so that no pattern hides for long.
 bool Compactor::may_gain_clearly() const {
-  constexpr std::size_t sampled_blocks = 256;
+  constexpr std::size_t blocks_per_pass = 256;
+  constexpr std::size_t enough_live_blocks = 128;
   // To err on the side of compacting.
   constexpr std::size_t margin = 2;
-  const std::size_t frontier = spaces_.pool.frontier();
-  const std::size_t stride = frontier / sampled_blocks + 1;
   std::size_t used_bytes = 0;
   std::size_t gained_bytes = 0;
-  for (std::size_t index = log_.stats.number % stride; index < frontier; index += stride) {
-    const BlockId id = block_at(index);
-    if (table_.generation_of(id) == Generation::free) continue;
+  const auto sample = [&](BlockId id) {
+    if (table_.generation_of(id) == Generation::free) return;
     const bool small = table_[id].kind == BlockKind::small;
     const std::size_t live_bytes =
         small ? spaces_.marks.set_bytes(table_.range_of(id)) : table_.block_bytes();
-    if (live_bytes == 0) continue;
+    if (live_bytes == 0) return;
     used_bytes += table_.block_bytes();
     if (small && is_at_most(config_.sparse_block_percent, live_bytes)) {
       gained_bytes += table_.block_bytes() - live_bytes;
     }
+  };
+
+  const std::size_t frontier = spaces_.pool.frontier();
+  const std::size_t stride = frontier / blocks_per_pass + 1;
+  std::size_t passes = 0;
+  for (; passes != stride && used_bytes < enough_live_blocks * table_.block_bytes(); ++passes) {
+    const std::size_t first = (log_.stats.number + passes) % stride;
+    for (std::size_t index = first; index < frontier; index += stride) sample(block_at(index));
   }
-  return gained_bytes * stride >= table_.block_bytes() &&
+  return gained_bytes * stride >= passes * table_.block_bytes() &&
          policy::compaction_pays(gained_bytes * margin, used_bytes);
 }
 
