@@ -54,3 +54,6 @@ build/bin/midden-lox tests/lox/programs/trees.lox
 not_run ci/test
 not_run ci/fuzz --demo
 not_run ci/planted my.patch
+not_run ci/planted
+not_run ci/planted --show my.patch
+not_run ci/planted --unguided --json
