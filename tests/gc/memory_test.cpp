@@ -60,14 +60,14 @@ TEST(Limit, FailsOneAllocationAndLeavesTheHeapUsable) {
 TEST(Zeroing, HoldsForPagesThatTheEmbedderLocked) {
   constexpr std::size_t length = 16 * kib;
   Runtime runtime;
-  Bytes* const first = runtime.mutator.make<Bytes>(length);
+  auto* const first = runtime.mutator.make<Bytes>(length);
   std::ranges::fill(*first, 0xff);
   const std::uintptr_t place = address(first);
   // The sanitisers' mlock does nothing.
   ASSERT_EQ(syscall(SYS_mlock, first, length), 0);
   ASSERT_NE(runtime.compact().returned_bytes, 0U);
 
-  const Bytes* const second = runtime.mutator.make<Bytes>(length);
+  const auto* const second = runtime.mutator.make<Bytes>(length);
   ASSERT_EQ(address(second), place);
   EXPECT_EQ(std::ranges::count(*second, 0), length);
 }
