@@ -4,7 +4,9 @@ add_compile_options(-g1)
 add_library(midden_generator STATIC
   generator/budget.cpp generator/conditions.cpp generator/full_size.cpp generator/generate.cpp
   generator/motifs.cpp generator/mutations.cpp generator/races.cpp generator/sizes.cpp
-  generator/sketch.cpp generator/style.cpp generator/writer.cpp)
+  generator/sketch.cpp generator/style.cpp generator/writer.cpp
+  generator/motifs/graphs.cpp generator/motifs/lifetimes.cpp generator/motifs/pacing.cpp
+  generator/motifs/parts.cpp)
 target_link_libraries(midden_generator PUBLIC midden_scenario)
 
 add_library(midden_worker STATIC worker/harness.cpp worker/inputs.cpp)

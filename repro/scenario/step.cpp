@@ -101,7 +101,7 @@ constexpr bool lists_every_op_in_order() {
   for (std::size_t i = 0; i < ops.size(); ++i) {
     if (ops[i].op != static_cast<Op>(i)) return false;
   }
-  return ops.back().op == Op::fork;
+  return ops.size() == op_count;
 }
 static_assert(lists_every_op_in_order());
 

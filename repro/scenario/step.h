@@ -119,6 +119,7 @@ enum class Op : std::uint8_t {
   yield, stall, signal, await, fork,
 };
 // clang-format on
+inline constexpr std::size_t op_count = static_cast<std::size_t>(Op::fork) + 1;
 
 // Fields that the step's op does not list keep their defaults.
 struct Step {

@@ -1,0 +1,202 @@
+// Motifs of strong references: their shapes, and the ages and blocks of what they join.
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "fuzz/generator/motifs.h"
+#include "fuzz/generator/motifs/families.h"
+#include "fuzz/generator/motifs/parts.h"
+
+namespace midden::fuzz::motifs {
+namespace {
+
+void old_holds_young(Writer& writer) {
+  const bool fresh = writer.random().one_in(2);
+  const Root holder = fresh ? writer.make(Kind::writable) : writer.holding(Kind::writable);
+  if (fresh) tenure(writer);
+  up_to(2, writer, [&] {
+    up_to(3, writer, [&] { hang_new_object(writer, holder); });
+    collect(writer);
+  });
+}
+
+// The holder is older than its target, so it turns old first.
+void staggered_ages(Writer& writer) {
+  const Root holder = writer.make(Kind::writable);
+  up_to(3, writer, [&] {
+    writer.add(Op::minor);
+    hang_new_object(writer, holder);
+  });
+  up_to(3, writer, [&] { writer.add(Op::minor); });
+}
+
+// A path that is the only way to each of its objects, and along which their ages rise and fall.
+void mixed_ages(Writer& writer) {
+  Random& random = writer.random();
+  const auto make_link = [&](Writer::Busy busy) {
+    if (random.one_in(3)) return writer.make(Kind::writable, busy);
+    const Root link = writer.spare(busy);
+    writer.add({.op = Op::alloc, .to = link, .shape = Shape::pair});
+    return link;
+  };
+  Root head = make_link({});
+  Root tail = writer.spare({head});
+  writer.add({.op = Op::move, .to = tail, .from = head});
+  up_to(3, writer, [&] {
+    writer.add(Op::minor);
+    if (!random.one_in(3)) {
+      const Root link = make_link({head, tail});
+      store(writer, link, head);
+      drop(writer, std::exchange(head, link));
+    }
+    if (!random.one_in(3)) {
+      const Root link = make_link({head, tail});
+      store(writer, tail, link);
+      drop(writer, std::exchange(tail, link));
+    }
+  });
+  drop(writer, tail);
+  up_to(2, writer, [&] { writer.add(Op::minor); });
+}
+
+// Objects turn old in the holes between dirty ones, and both kinds hold young objects. So one
+// tracing thread adds to the very words of the side tables that another is reading.
+void tenure_among_dirty(Writer& writer) {
+  Random& random = writer.random();
+  const std::uint32_t count = random.between(4, 12);
+  const Shape shape = random.pick({Shape::pair, Shape::pair, Shape::record});
+  const Root residents = writer.spare();
+  writer.add({.op = Op::alloc, .to = residents, .shape = Shape::anchored, .length = count});
+  writer.add({.op = Op::fill, .to = residents, .shape = shape, .count = count});
+  writer.add(Op::major);
+  writer.add({.op = Op::thin, .to = residents, .count = 2});
+  writer.add(Op::major);
+
+  const Root newcomer = writer.spare({residents});
+  const Root member = writer.spare({residents, newcomer});
+  writer.add({.op = Op::load, .to = member, .from = residents});
+  // There is room for more than one race, and each is over in a few switch points.
+  up_to(3, writer, [&] {
+    writer.add({.op = Op::alloc, .to = newcomer, .shape = shape});
+    for (std::uint64_t age = 1; age < writer.settings().tenuring_age; ++age) writer.add(Op::minor);
+    for (const Root holder : {member, newcomer, residents}) {
+      writer.add({.op = Op::fill, .to = holder, .count = 1});
+    }
+    writer.add(Op::minor);
+  });
+  writer.add(Op::minor);
+}
+
+// Sharing and cycles, with some of it left unreachable.
+void knot(Writer& writer) {
+  const Root a = writer.make(Kind::writable);
+  const Root b = writer.make(Kind::writable, {a});
+  const std::array roots{a, b, writer.holding(Kind::writable, {a, b})};
+  up_to(5, writer, [&] {
+    const Root holder = writer.random().pick(roots);
+    store(writer, holder, writer.random().pick(roots));
+  });
+  up_to(3, writer, [&] { drop(writer, writer.random().pick(roots)); });
+  collect(writer);
+}
+
+// Many children that have children, so that the mark stack overflows with work that matters.
+void fan_out(Writer& writer) {
+  const Root holder = writer.make(Kind::array);
+  const Root child = writer.spare({holder});
+  writer.add(writer.draw_shaped(Op::fill, holder, Kind::writable));
+  up_to(4, writer, [&] {
+    writer.add({.op = Op::load, .to = child, .from = holder, .slot = writer.slot_of(holder)});
+    (writer.random().one_in(4) ? watch : hang_new_object)(writer, child);
+  });
+  drop(writer, child);
+  collect(writer);
+}
+
+// Many slots that lead to the same few objects, for helpers to race for.
+void fan_in(Writer& writer) {
+  Random& random = writer.random();
+  const Root crowd = writer.spare();
+  const std::uint32_t distinct = random.skewed(15);
+  const std::uint32_t length = distinct << random.between(1, 4);
+  writer.add({.op = Op::alloc, .to = crowd, .shape = Shape::array, .length = length});
+  Step fill = writer.draw_shaped(Op::fill, crowd, Kind::object);
+  fill.count = distinct;
+  writer.add(fill);
+  for (std::uint32_t filled = distinct; filled < length; filled *= 2) {
+    writer.add({.op = Op::copy, .to = crowd, .from = crowd, .slot = filled, .count = filled});
+  }
+  if (random.one_in(3)) {
+    // So that some copies find no room.
+    writer.add(Op::forbid);
+    writer.add(draw_ballast(writer, Op::garbage, 2 * writer.settings().heap_limit_bytes));
+    writer.add(Op::allow);
+  }
+  collect(writer);
+}
+
+void thicket(Writer& writer) { add_thicket(writer, writer.random().between(30, 250)); }
+
+void share(Writer& writer) {
+  const Root global = writer.spare_of(RootKind::global);
+  if (writer.held_by(global).kind < Kind::writable) {
+    writer.add({.op = Op::move, .to = global, .from = writer.holding(Kind::writable)});
+    if (writer.random().one_in(2)) tenure(writer);
+  }
+  hang_new_object(writer, global);
+}
+
+// Leaves old blocks sparse, compacts or sweeps them, and then allocates into what was freed.
+void fragment(Writer& writer) {
+  Random& random = writer.random();
+  const Root holder = writer.spare();
+  const std::uint32_t count = random.between(4, std::min(writer.style().max_bulk_count, 48U));
+  const std::uint32_t blocks = random.between(2, random.one_in(2) ? 4 : 9);
+  Step fill = writer.draw_shaped(Op::fill, holder, Kind::object);
+  fill.count = count;
+  if (!random.one_in(4)) {
+    const std::uint64_t bytes_each = writer.settings().block_bytes * blocks / count;
+    fill.shape = random.pick({Shape::bytes, Shape::bytes, Shape::table, Shape::array});
+    fill.length = writer.sizes().length_near(
+        fill.shape, std::min(bytes_each, writer.settings().large_object_bytes - 24));
+  }
+  writer.add({.op = Op::alloc, .to = holder, .shape = Shape::array, .length = count});
+  writer.add(fill);
+  // After a compaction no free block is backed, so the next must ask for its pages.
+  random.one_in(3) ? writer.add(Op::compact) : tenure(writer);
+  writer.add({.op = Op::thin, .to = holder, .count = 1 + random.skewed(count / 2)});
+
+  const Root survivor = random.one_in(4) ? writer.spare_of(RootKind::pin) : writer.spare({holder});
+  writer.add({.op = Op::load, .to = survivor, .from = holder});
+  if (random.one_in(2)) (random.one_in(2) ? watch : hang_new_object)(writer, survivor);
+  writer.add(random.pick({Op::compact, Op::compact, Op::major}));
+  if (random.one_in(2)) return;
+  writer.add(random.one_in(2) ? fill : writer.draw_shaped(Op::fill, holder, Kind::object));
+  collect(writer);
+}
+
+template <std::uint32_t weight>
+std::uint32_t if_helped(const repro::HeapSettings& heap) {
+  return heap.helpers != 0 ? weight : 0;
+}
+
+}  // namespace
+
+std::span<const Motif> of_graphs() {
+  static constexpr auto family = std::to_array<Motif>({
+      {old_holds_young, {12, 6}},
+      {staggered_ages, {6, 3}},
+      {mixed_ages, {4, 2}},
+      {tenure_among_dirty, {2, 1}, if_helped<16>},
+      {knot, {6, 3}},
+      {fan_out, {4, 2}},
+      {fan_in, {2, 1}, if_helped<32>},
+      {thicket, {3, 2}},
+      {share, {10, 4}},
+      {fragment, {5, 5}},
+  });
+  return family;
+}
+
+}  // namespace midden::fuzz::motifs

@@ -1,0 +1,128 @@
+// Motifs of what else decides how long an object lives: weak references, finalizers, pins, and the
+// comings and goings of threads and heaps.
+
+#include <algorithm>
+#include <array>
+
+#include "fuzz/generator/motifs.h"
+#include "fuzz/generator/motifs/families.h"
+#include "fuzz/generator/motifs/parts.h"
+
+namespace midden::fuzz::motifs {
+namespace {
+
+void weak_tangle(Writer& writer) {
+  Random& random = writer.random();
+  const Root a = writer.make(Kind::writable);
+  const Root b = writer.make(Kind::object, {a});
+  const std::array roots{a, b, writer.spare({a, b})};
+  const auto any = [&] { return random.pick(roots); };
+  up_to(6, writer, [&] {
+    switch (random.below(8)) {
+      case 0: writer.add(draw_collection(writer)); break;
+      case 1: hang_new_object(writer, any()); break;
+      case 2: store(writer, a, writer.holding(Kind::readable)); break;
+      case 3: writer.add({.op = Op::weak, .to = roots[2], .from = any()}); break;
+      case 4: writer.add({.op = Op::ephemeron, .to = any(), .from = any(), .with = any()}); break;
+      default: watch(writer, any());
+    }
+  });
+  up_to(2, writer, [&] {
+    up_to(2, writer, [&] { drop(writer, any()); });
+    collect(writer);
+    writer.add(random.pick({Op::load, Op::finalize, Op::find}));
+  });
+}
+
+// What only a dying object reaches must live for its finalizer.
+void revival(Writer& writer) {
+  const Root dying = writer.make(Kind::writable);
+  const Root child = writer.make(Kind::object, {dying});
+  const Root link = writer.spare({dying, child});
+  const Op op = writer.random().pick({Op::move, Op::weak, Op::ephemeron});
+  writer.add({.op = op, .to = link, .from = child, .with = writer.random().pick({dying, child})});
+  store(writer, dying, link);
+  up_to(2, writer, [&] {
+    Step finalizer = writer.draw(Op::finalizer);
+    finalizer.from = writer.random().pick({dying, dying, child});
+    writer.add(finalizer);
+  });
+  if (writer.random().one_in(3)) collect(writer);
+  if (writer.random().one_in(6)) writer.add({.op = Op::cancel, .from = dying});
+  for (const Root root : {dying, link, child}) {
+    if (!writer.random().one_in(5)) drop(writer, root);
+  }
+  collect(writer);
+  writer.add(Op::finalize);
+  collect(writer);
+}
+
+void ephemeron_chain(Writer& writer) {
+  Step chain = writer.draw(Op::chain);
+  chain.to = writer.spare({chain.with});
+  writer.add(chain);
+  collect(writer);
+  drop(writer, chain.with);
+  collect(writer);
+}
+
+// Enough entries to make an index grow, of which some then die.
+void many_entries(Writer& writer) {
+  const Root holder = writer.make(Kind::array);
+  const Root root = writer.spare({holder});
+  Step entry = writer.draw(writer.random().pick({Op::id, Op::finalizer}));
+  entry.from = root;
+  up_to(std::min(writer.style().max_bulk_count, 24U), writer, [&] {
+    writer.add({.op = Op::alloc, .to = root});
+    writer.add(entry);
+    if (writer.random().one_in(3)) store(writer, holder, root);
+  });
+  collect(writer);
+  up_to(3, writer, [&] { writer.add(writer.random().pick({Op::find, Op::cancel, Op::peek_id})); });
+}
+
+void pinned_among_others(Writer& writer) {
+  const Root pin = writer.spare_of(RootKind::pin);
+  const Root object = writer.holding(Kind::writable);
+  writer.add({.op = Op::move, .to = pin, .from = object});
+  if (writer.random().one_in(3)) {
+    writer.add({.op = Op::move, .to = writer.spare_of(RootKind::pin), .from = object});
+  }
+  hang_new_object(writer, pin);
+  collect(writer);
+  drop(writer, pin);
+  collect(writer);
+}
+
+// Leaves the heap with work pending, and comes back to it, or to its successor.
+void leave_and_return(Writer& writer) {
+  Random& random = writer.random();
+  const std::uint32_t heap = writer.current_heap();
+  const Root kept =
+      writer.spare_of(random.pick({RootKind::handle, RootKind::global, RootKind::pin}));
+  writer.add({.op = Op::move, .to = kept, .from = writer.holding(Kind::writable)});
+  if (random.one_in(2)) tenure(writer);
+  up_to(2, writer, [&] { (random.one_in(2) ? watch : hang_new_object)(writer, kept); });
+  if (random.one_in(4))
+    writer.add(random.pick({Op::enter_native, Op::queue_finalizers, Op::charge}));
+  writer.add(random.pick({Op::detach, Op::detach, Op::attach, Op::destroy_heap}));
+  maybe_stray(writer);
+  writer.add({.op = Op::attach, .count = heap});
+  collect(writer);
+}
+
+}  // namespace
+
+std::span<const Motif> of_lifetimes() {
+  static constexpr auto family = std::to_array<Motif>({
+      {weak_tangle, {8, 8}},
+      {revival, {4, 8}},
+      {ephemeron_chain, {2, 2}},
+      {many_entries, {1, 1}},
+      {pinned_among_others, {4, 4}},
+      {leave_and_return, {2, 12}},
+  });
+  return family;
+}
+
+}  // namespace midden::fuzz::motifs
