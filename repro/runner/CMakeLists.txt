@@ -8,7 +8,7 @@ foreach(flavour IN LISTS MIDDEN_FLAVOURS)
   target_link_libraries(midden_runner_${flavour} PUBLIC midden_steps_${flavour})
 endforeach()
 
-target_sources(midden_runner_release PRIVATE dawdle.cpp real_threads.cpp)
+target_sources(midden_runner_release PRIVATE real_threads.cpp)
 target_sources(midden_runner_tsan PRIVATE dawdle.cpp real_threads.cpp)
 target_sources(midden_runner_checked PRIVATE fiber.cpp fiber_scheduler.cpp page_lender.cpp)
 target_link_libraries(midden_runner_checked PRIVATE Boost::context)

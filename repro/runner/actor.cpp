@@ -142,15 +142,19 @@ void Actor::detach() {
 
 void Actor::enter_native() {
   if (resident_->in_native()) return;
-  for (std::uint8_t index = 0; index != roots_per_kind; ++index) {
-    if (const void* const object = pointer_in(get({RootKind::pin, index})))
-      lent_.emplace_back(object, &type_of_object(object));
-  }
+  for (std::uint8_t index = 0; index != roots_per_kind; ++index) lend({RootKind::pin, index});
   resident_->enter_native();
+}
+
+void Actor::lend(Root root) {
+  if (const void* const object = pointer_in(get(root)))
+    lent_.emplace_back(object, &type_of_object(object));
 }
 
 // From native code, and so perhaps in the middle of a pause.
 void Actor::read_lent_objects() {
+  if (lent_.empty()) return;
+  if (world_->is_paused()) stage_.count(&Exercise::pins_read_in_pauses, lent_.size());
   for (const auto& [object, type] : lent_) {
     if (&type_of_object(object) != type)
       stage_.fail("disturbed-pin", "native code read a pinned object's header, which had changed");

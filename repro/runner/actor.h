@@ -30,6 +30,7 @@ class Actor {
   bool ensure_running();
   void detach();
   void enter_native();
+  void lend(Root root);
   void read_lent_objects();
   void await(std::uint32_t signal);
   void collect(Collection kind);

@@ -19,13 +19,15 @@ constexpr std::uint32_t max_naps_per_thread = 200;
 // Relaxed, so that they order nothing.
 std::atomic<std::uint64_t> next_seed = 0;
 std::atomic<std::uint64_t> nap_period = 0;
+std::atomic<std::uint64_t> naps_of_all_threads = 0;
 
-[[maybe_unused]] void maybe_nap() {
+void maybe_nap() {
   thread_local std::minstd_rand random(next_seed.fetch_add(1, std::memory_order_relaxed));
   thread_local std::uint32_t naps = 0;
   const std::uint64_t period = nap_period.load(std::memory_order_relaxed);
   if (period == 0 || naps == max_naps_per_thread || random() % period != 0) return;
   ++naps;
+  naps_of_all_threads.fetch_add(1, std::memory_order_relaxed);
   std::this_thread::sleep_for(nap);
 }
 
@@ -35,9 +37,10 @@ void dawdle_by(const Schedule& schedule) {
   next_seed.store(schedule.seed, std::memory_order_relaxed);
   nap_period.store(std::uint64_t{schedule.change_period} * change_points_per_nap,
                    std::memory_order_relaxed);
-#if defined(MIDDEN_TSAN)
+  naps_of_all_threads.store(0, std::memory_order_relaxed);
   testing::install_delay(maybe_nap);
-#endif
 }
+
+std::uint64_t naps_taken() { return naps_of_all_threads.load(std::memory_order_relaxed); }
 
 }  // namespace midden::repro

@@ -5,11 +5,21 @@
 
 #pragma once
 
+#include <cstdint>
+
 #include "repro/scenario/scenario.h"
 
 namespace midden::repro {
 
-// For the threads that start from now on. Only the tsan flavour has the switch points.
+// Only the tsan flavour has the switch points.
+#if defined(MIDDEN_TSAN)
+// For the threads that start from now on.
 void dawdle_by(const Schedule& schedule);
+// Since dawdle_by.
+std::uint64_t naps_taken();
+#else
+inline void dawdle_by(const Schedule& /*schedule*/) {}
+inline std::uint64_t naps_taken() { return 0; }
+#endif
 
 }  // namespace midden::repro

@@ -40,6 +40,8 @@ class Executor {
   virtual void lock_slots(const void* /*object*/, const void* /*other*/) {}
   virtual void unlock_slots(const void* /*object*/, const void* /*other*/) {}
 
+  virtual void add_counts_to(Exercise& exercise) const = 0;
+
   // Only fibers care about the rest.
 
   // Ends every helper where it stands, as a fork does, if the caller is the scenario's last thread.
@@ -55,7 +57,6 @@ class Executor {
   virtual std::uint64_t refusals(Resource /*resource*/) const { return 0; }
   // Mappings and scratch that the collector has not given back.
   virtual std::ptrdiff_t held_bytes() const { return 0; }
-  virtual void add_counts_to(Exercise& /*exercise*/) const {}
 };
 
 class SlotLock {

@@ -75,7 +75,7 @@ class FiberScheduler final : public Executor, private platform::Hooks {
   void unlock() override {}
 
   void fork() override {
-    const auto helpers = threads_.begin() + std::ssize(scenario_.threads);
+    const auto helpers = first_helper();
     if (std::count_if(threads_.begin(), helpers, std::not_fn(&Thread::done)) != 1) return;
     for (Thread& helper : std::ranges::subrange(helpers, threads_.end())) helper.done = true;
     ++forks_;
@@ -131,8 +131,12 @@ class FiberScheduler final : public Executor, private platform::Hooks {
 
   // Unless the seed shuffles it in, a helper outranks all that came before, so that it gets to
   // work.
+  std::deque<Thread>::iterator first_helper() {
+    return threads_.begin() + std::ssize(scenario_.threads);
+  }
+
   bool start_fiber(void (*body)(void*), void* argument) override {
-    const auto helpers = threads_.begin() + std::ssize(scenario_.threads);
+    const auto helpers = first_helper();
     const auto vacant = std::find_if(helpers, threads_.end(), std::mem_fn(&Thread::done));
     const auto index =
         static_cast<std::uint32_t>(max_threads + static_cast<std::size_t>(vacant - helpers));

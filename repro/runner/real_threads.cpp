@@ -77,6 +77,8 @@ class RealThreads final : public Executor {
     if (last != first) slot_locks_.at(last).unlock();
   }
 
+  void add_counts_to(Exercise& exercise) const override { exercise.naps += naps_taken(); }
+
  private:
   static constexpr std::size_t stripes = 251;
 

@@ -19,9 +19,10 @@ enum class Sabotage : std::uint8_t {
   stale_read,         // `minor` reads r0's object where it was before the cycle
   unseen_stale_read,  // the same, out of ASan's sight, so that only page protection can tell
   race,               // `yield` writes a variable that all threads share
+  unpinned_loan,      // `await` lends r0's object to native code with no pin
 };
 inline constexpr auto sabotage_names = std::to_array<std::string_view>(
-    {"none", "skipped-barrier", "stale-read", "unseen-stale-read", "race"});
+    {"none", "skipped-barrier", "stale-read", "unseen-stale-read", "race", "unpinned-loan"});
 
 constexpr std::string_view name_of(Sabotage sabotage) {
   return sabotage_names[static_cast<std::size_t>(sabotage)];

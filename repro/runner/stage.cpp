@@ -13,11 +13,6 @@ namespace {
 
 constexpr auto relaxed = std::memory_order_relaxed;
 
-// Those that the threads count. The executor counts the rest.
-constexpr std::array counters{&Exercise::steps,         &Exercise::minors,
-                              &Exercise::majors,        &Exercise::compactions,
-                              &Exercise::objects_moved, &Exercise::objects_checked};
-
 }  // namespace
 
 Stage::Stage(const Scenario& scenario, RunListener& listener)
@@ -34,7 +29,7 @@ Stage::~Stage() = default;
 Outcome Stage::run() {
   Outcome outcome;
   outcome.finding = executor_->run([this](std::uint32_t thread) { run_thread(thread); });
-  for (const auto counter : counters)
+  for (const auto& [name, counter] : exercise_counters)
     outcome.exercise.*counter = std::atomic_ref(exercise_.*counter).load(relaxed);
   executor_->add_counts_to(outcome.exercise);
   outcome.probes = probes();
@@ -99,8 +94,10 @@ void Stage::destroy_world_if_unused(std::uint32_t place) {
   {
     const std::lock_guard lock(*executor_);
     World* const world = worlds_.at(place).load(std::memory_order_acquire);
-    if (world == nullptr || users_.at(place).load(relaxed) != 0) return;
-    static_cast<void>(users_.at(place).load(std::memory_order_acquire));
+    const std::atomic<std::uint32_t>& users = users_.at(place);
+    if (world == nullptr || users.load(relaxed) != 0) return;
+    // Only now, so that a refused destruction orders nothing.
+    static_cast<void>(users.load(std::memory_order_acquire));
     worlds_.at(place).store(nullptr, relaxed);
     doomed.reset(world);
   }

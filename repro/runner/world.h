@@ -37,6 +37,7 @@ class World final : private Observer, private testing::Inspector {
   Graveyard& graveyard() { return graveyard_; }
   Journal& journal() { return journal_; }
   std::uint64_t cycles() const { return cycles_.load(std::memory_order_relaxed); }
+  bool is_paused() const { return leader_.load(std::memory_order_relaxed) != nobody; }
 
   // A finding if another thread has the world stopped.
   void check_may_run(std::uint32_t thread);

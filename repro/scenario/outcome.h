@@ -36,6 +36,8 @@ struct Exercise {
   std::uint64_t objects_checked = 0;  // by the shadow heap, summed over cycles
   std::uint64_t switches = 0;
   std::uint64_t switches_in_pauses = 0;
+  std::uint64_t naps = 0;  // of real threads, at the tsan flavour's switch points
+  std::uint64_t pins_read_in_pauses = 0;
   // The ranges in which a Fault can strike.
   std::uint64_t page_requests = 0;
   std::uint64_t scratch_requests = 0;
@@ -59,6 +61,8 @@ inline constexpr auto exercise_counters = std::to_array<ExerciseCounter>({
     {"objects_checked", &Exercise::objects_checked},
     {"switches", &Exercise::switches},
     {"switches_in_pauses", &Exercise::switches_in_pauses},
+    {"naps", &Exercise::naps},
+    {"pins_read_in_pauses", &Exercise::pins_read_in_pauses},
     {"page_requests", &Exercise::page_requests},
     {"scratch_requests", &Exercise::scratch_requests},
     {"table_requests", &Exercise::table_requests},

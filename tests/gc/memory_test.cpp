@@ -56,22 +56,6 @@ TEST(Limit, FailsOneAllocationAndLeavesTheHeapUsable) {
   }
 }
 
-// The kernel refuses to take such pages back, so they keep what they held.
-TEST(Zeroing, HoldsForPagesThatTheEmbedderLocked) {
-  constexpr std::size_t length = 16 * kib;
-  Runtime runtime;
-  auto* const first = runtime.mutator.make<Bytes>(length);
-  std::ranges::fill(*first, 0xff);
-  const std::uintptr_t place = address(first);
-  // The sanitisers' mlock does nothing.
-  ASSERT_EQ(syscall(SYS_mlock, first, length), 0);
-  ASSERT_NE(runtime.compact().returned_bytes, 0U);
-
-  const auto* const second = runtime.mutator.make<Bytes>(length);
-  ASSERT_EQ(address(second), place);
-  EXPECT_EQ(std::ranges::count(*second, 0), length);
-}
-
 TEST(Limit, CompactsToMakeRoomForALargeObject) {
   Config config = limited_to_blocks(64);
   config.sparse_block_percent = 0;
@@ -248,6 +232,22 @@ std::string mapping_flags(std::uintptr_t start) {
     if (found && line.starts_with("VmFlags:")) return line;
   }
   return "no such mapping";
+}
+
+// The kernel refuses to take such pages back, so they keep what they held.
+TEST(Backing, ThatTheEmbedderLockedIsStillZeroed) {
+  constexpr std::size_t length = 16 * kib;
+  Runtime runtime;
+  auto* const first = runtime.mutator.make<Bytes>(length);
+  std::ranges::fill(*first, 0xff);
+  const std::uintptr_t place = address(first);
+  // The sanitisers' mlock does nothing.
+  ASSERT_EQ(syscall(SYS_mlock, first, length), 0);
+  ASSERT_NE(runtime.compact().returned_bytes, 0U);
+
+  const auto* const second = runtime.mutator.make<Bytes>(length);
+  ASSERT_EQ(address(second), place);
+  EXPECT_EQ(std::ranges::count(*second, 0), length);
 }
 
 TEST(Backing, IsAlignedAndAdvisedForHugePages) {

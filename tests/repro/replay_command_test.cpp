@@ -186,6 +186,15 @@ TEST_F(ReplayCommand, ThreeThreadsGiveOneDigestOnAHundredReplays) {
   EXPECT_EQ(often.at("exercise").at("switches_in_pauses"), 100 * switches);
 }
 
+TEST_F(ReplayCommand, RealThreadsNapAtSwitchPointsOnlyUnderTsan) {
+  write_scenario("case.scn", "schedule seed=1 change-period=1\nlist r0 1000 pair\nmajor\n");
+  const auto naps = [](const char* flavour) -> int {
+    return json_in(repro({"replay", "case.scn", "--json", flavour})).at("exercise").at("naps");
+  };
+  EXPECT_GT(naps("--real-threads"), 0);
+  EXPECT_EQ(naps("--release"), 0);
+}
+
 TEST_F(ReplayCommand, RepeatNoticesADigestThatChangesOnFibers) {
   write_scenario("case.scn", "minor\n" + step_for(Mishap::changing_digest));
   const ToolResult result = fake_repro({"replay", "case.scn", "--repeat", "3"});

@@ -37,7 +37,9 @@ Crew::~Crew() {
 // In the child of a fork, the lock may be held and the conditions awaited by threads that do not
 // exist. They cannot even be destroyed, so they are overwritten.
 void Crew::forget_threads_of_parent() {
-  if (quarters_.process != platform::process_id()) std::construct_at(&quarters_);
+  if (quarters_.process == platform::process_id()) return;
+  if (quarters_.started != 0) probes_.hit(Probe::helpers_lost_to_fork);
+  std::construct_at(&quarters_);
 }
 
 bool Crew::muster() {

@@ -62,7 +62,7 @@ class Pacer {
 
   std::size_t nursery_budget_bytes() const { return pace_.nursery_budget; }
   const policy::Pace<std::size_t>& pace() const { return pace_; }
-  std::size_t external_bytes() const { return external_bytes_.get_exclusive(); }
+  std::size_t external_bytes() const { return external_bytes_.glance(); }
 
  private:
   policy::PacingRules<std::size_t> rules_;

@@ -93,7 +93,9 @@ class Atomic {
     return switched().compare_exchange_strong(expected, desired, order);
   }
 
-  // With no switch point: for a caller that is alone with the value, or that any recent one suits.
+  // With no switch point: for a statistic, which any recent value suits.
+  T glance() const { return value_.load(std::memory_order_relaxed); }
+  // Likewise, for a caller that is alone with the value.
   T get_exclusive() const { return value_.load(std::memory_order_relaxed); }
   void set_exclusive(T value) { value_.store(value, std::memory_order_relaxed); }
 
