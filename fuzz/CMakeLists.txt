@@ -46,18 +46,17 @@ endforeach()
 
 # A campaign spends its time waiting, so neither this nor the tool is worth optimising.
 add_library(midden_campaign STATIC
-  campaign/build.cpp campaign/campaign.cpp campaign/canary.cpp campaign/console.cpp
-  campaign/corpus.cpp campaign/death.cpp campaign/duration.cpp
-  campaign/line_coverage.cpp campaign/plan.cpp campaign/property_batch.cpp campaign/roster.cpp
-  campaign/run_record.cpp campaign/triage.cpp campaign/worker.cpp
+  campaign/campaign.cpp campaign/canary.cpp campaign/console.cpp campaign/corpus.cpp
+  campaign/death.cpp campaign/line_coverage.cpp campaign/plan.cpp campaign/property_batch.cpp
+  campaign/roster.cpp campaign/run_record.cpp campaign/triage.cpp campaign/worker.cpp
   campaign/worker_pool.cpp
   cli/commands.cpp cli/recheck_command.cpp
-  folder/bug.cpp folder/claim.cpp folder/files.cpp folder/folder.cpp folder/load_summary.cpp
-  folder/merge.cpp folder/records.cpp folder/summary.cpp folder/summary_from_json.cpp
-  folder/summary_json.cpp
+  folder/bug.cpp folder/build.cpp folder/claim.cpp folder/files.cpp folder/folder.cpp
+  folder/load_summary.cpp folder/merge.cpp folder/records.cpp folder/summary.cpp
+  folder/summary_from_json.cpp folder/summary_json.cpp
   recheck/recheck.cpp recheck/recheck_output.cpp
-  report/chart.cpp report/html.cpp report/page.cpp report/page_bug.cpp report/summary_text.cpp
-  report/text.cpp report/words.cpp)
+  report/chart.cpp report/duration.cpp report/html.cpp report/page.cpp report/page_bug.cpp
+  report/summary_text.cpp report/text.cpp report/words.cpp)
 target_link_libraries(midden_campaign PUBLIC midden_minimize midden_tally)
 target_compile_definitions(midden_campaign PRIVATE
   MIDDEN_LLVM_COV="${MIDDEN_LLVM_COV}" MIDDEN_LLVM_PROFDATA="${MIDDEN_LLVM_PROFDATA}")

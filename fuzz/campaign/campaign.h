@@ -1,7 +1,7 @@
 #pragma once
 
-#include "fuzz/campaign/build.h"
 #include "fuzz/campaign/plan.h"
+#include "fuzz/folder/build.h"
 #include "fuzz/folder/claim.h"
 #include "fuzz/folder/summary.h"
 

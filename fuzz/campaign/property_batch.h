@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "fuzz/campaign/build.h"
 #include "fuzz/folder/bug.h"
+#include "fuzz/folder/build.h"
 #include "repro/launch/launcher.h"
 
 namespace midden::fuzz {

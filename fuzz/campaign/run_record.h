@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <string>
 
-#include "fuzz/campaign/build.h"
 #include "fuzz/campaign/plan.h"
+#include "fuzz/folder/build.h"
 
 namespace midden::fuzz {
 

@@ -8,19 +8,14 @@
 #include <filesystem>
 #include <optional>
 
-#include "fuzz/campaign/build.h"
 #include "fuzz/campaign/corpus.h"
 #include "fuzz/campaign/death.h"
+#include "fuzz/folder/build.h"
 #include "fuzz/folder/files.h"
+#include "fuzz/folder/limits.h"
 #include "repro/launch/launcher.h"
 
 namespace midden::fuzz {
-
-// A scenario that takes this long has hung. A fuzzed one takes milliseconds, unless it is
-// full-size.
-constexpr std::chrono::seconds hang_limit(Lane lane) {
-  return lane == Lane::release ? repro::default_time_limit : std::chrono::seconds(10);
-}
 
 // Where workers, and the replays of their inputs, run.
 struct Site {

@@ -10,8 +10,8 @@
 #include <random>
 
 #include "fuzz/campaign/console.h"
-#include "fuzz/campaign/duration.h"
 #include "fuzz/cli/commands.h"
+#include "fuzz/report/duration.h"
 #include "repro/report/report.h"
 
 namespace midden::fuzz {

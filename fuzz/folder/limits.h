@@ -1,10 +1,20 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 
+#include "fuzz/worker/lane.h"
+#include "repro/launch/launcher.h"
+
 namespace midden::fuzz {
+
+// A scenario that takes this long has hung. A fuzzed one takes milliseconds, unless it is
+// full-size.
+constexpr std::chrono::seconds hang_limit(Lane lane) {
+  return lane == Lane::release ? repro::default_time_limit : std::chrono::seconds(10);
+}
 
 // What the user has said of how much of the machine a campaign may take. The folder keeps it for
 // later runs. What was never said stays null, so that it follows the machine.

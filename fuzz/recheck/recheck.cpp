@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "fuzz/campaign/property_batch.h"
-#include "fuzz/campaign/worker.h"
+#include "fuzz/folder/limits.h"
 #include "repro/launch/diagnosis.h"
 #include "repro/report/report.h"
 #include "repro/scenario/reschedule.h"

@@ -11,8 +11,8 @@
 #include <string_view>
 #include <vector>
 
-#include "fuzz/campaign/build.h"
 #include "fuzz/folder/bug.h"
+#include "fuzz/folder/build.h"
 #include "fuzz/folder/summary.h"
 
 namespace midden::fuzz {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "fuzz/campaign/build.h"
+#include "fuzz/folder/build.h"
 #include "fuzz/folder/summary.h"
 
 namespace midden::fuzz {

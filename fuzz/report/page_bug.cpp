@@ -4,8 +4,8 @@
 
 #include <stdexcept>
 
-#include "fuzz/campaign/worker.h"
 #include "fuzz/folder/files.h"
+#include "fuzz/folder/limits.h"
 #include "fuzz/report/words.h"
 #include "repro/launch/graphviz.h"
 #include "repro/launch/lines.h"

@@ -2,8 +2,8 @@
 
 #include <cstddef>
 
-#include "fuzz/campaign/build.h"
 #include "fuzz/folder/bug.h"
+#include "fuzz/folder/build.h"
 #include "fuzz/report/html.h"
 
 namespace midden::fuzz {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "fuzz/campaign/duration.h"
+#include "fuzz/report/duration.h"
 
 namespace midden::fuzz {
 

@@ -10,7 +10,7 @@
 #include <iterator>
 #include <regex>
 
-#include "fuzz/campaign/duration.h"
+#include "fuzz/report/duration.h"
 #include "fuzz/stress/summary.h"
 #include "repro/report/report.h"
 

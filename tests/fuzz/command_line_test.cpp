@@ -1,6 +1,6 @@
 // midden-fuzz run, on the real collector.
 
-#include "fuzz/campaign/build.h"
+#include "fuzz/folder/build.h"
 #include "midden/probes.h"
 #include "tests/fuzz/fuzz_tool.h"
 

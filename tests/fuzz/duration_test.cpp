@@ -1,4 +1,4 @@
-#include "fuzz/campaign/duration.h"
+#include "fuzz/report/duration.h"
 
 #include <gtest/gtest.h>
 

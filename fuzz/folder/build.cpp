@@ -1,4 +1,4 @@
-#include "fuzz/campaign/build.h"
+#include "fuzz/folder/build.h"
 
 #include <fmt/core.h>
 
