@@ -36,13 +36,14 @@ struct Exercise {
   std::uint64_t objects_checked = 0;  // by the shadow heap, summed over cycles
   std::uint64_t switches = 0;
   std::uint64_t switches_in_pauses = 0;
-  std::uint64_t naps = 0;  // of real threads, at the tsan flavour's switch points
-  std::uint64_t pins_read_in_pauses = 0;
   // The ranges in which a Fault can strike.
   std::uint64_t page_requests = 0;
   std::uint64_t scratch_requests = 0;
   std::uint64_t table_requests = 0;
   std::uint64_t thread_requests = 0;
+
+  std::uint64_t naps = 0;  // of real threads, at the tsan flavour's switch points
+  std::uint64_t pins_read_in_pauses = 0;
 
   std::uint64_t collections() const { return minors + majors; }
 };

@@ -8,11 +8,12 @@
 namespace midden::repro {
 namespace {
 
-const std::filesystem::path runners =
-    std::filesystem::path(MIDDEN_REPRO).parent_path() / "../libexec/midden";
+std::filesystem::path runners() {
+  return std::filesystem::path(MIDDEN_REPRO).parent_path() / "../libexec/midden";
+}
 
 TEST(NativeRead, ComesInTheMiddleOfAPause) {
-  Launcher launcher(runners);
+  Launcher launcher(runners());
   std::uint64_t reads = 0;
   for (int seed = 1; seed <= 20 && reads == 0; ++seed) {
     const repro::Run run = launcher.launch(
@@ -30,7 +31,7 @@ TEST(NativeRead, ComesInTheMiddleOfAPause) {
 // In the release flavour, where ASan does not see the read first.
 TEST(NativeRead, SeesThatALentObjectWasMoved) {
   const auto finding_with = [](std::string_view root) {
-    Launcher launcher(runners, {.environment = {"MIDDEN_SABOTAGE=unpinned-loan"}});
+    Launcher launcher(runners(), {.environment = {"MIDDEN_SABOTAGE=unpinned-loan"}});
     const Scenario scenario = scenario_of(fmt::format(
         "thread\nalloc {} pair\nsignal 0\nawait 1\nthread\nawait 0\nminor\nsignal 1\n", root));
     return launcher.launch(scenario, {.flavour = Flavour::release}).outcome.finding;

@@ -127,7 +127,7 @@
   PROBE(helper_joined, "a helper took part in a job")                                              \
   PROBE(helper_came_late, "a helper woke after the job was done")                                  \
   PROBE(helper_refused, "the OS refused to start a helper")                                        \
-  PROBE(helpers_lost_to_fork, "the child of a fork found its parent's helpers gone") \
+  PROBE(helpers_lost_to_fork, "the child of a fork found its parent's helpers gone")               \
   PROBE(helper_scanned_dirty_block, "a helper took a block of the remembered set")                 \
   PROBE(helper_swept, "a helper swept a range of blocks")                                          \
   PROBE(helper_rewrote, "a helper rewrote a range of blocks after a compaction")                   \
