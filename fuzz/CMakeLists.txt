@@ -47,9 +47,9 @@ endforeach()
 # A campaign spends its time waiting, so neither this nor the tool is worth optimising.
 add_library(midden_campaign STATIC
   campaign/campaign.cpp campaign/canary.cpp campaign/console.cpp campaign/corpus.cpp
-  campaign/death.cpp campaign/line_coverage.cpp campaign/plan.cpp campaign/property_batch.cpp
-  campaign/roster.cpp campaign/run_record.cpp campaign/triage.cpp campaign/worker.cpp
-  campaign/worker_pool.cpp
+  campaign/death.cpp campaign/line_coverage.cpp campaign/plainest_form.cpp campaign/plan.cpp
+  campaign/property_batch.cpp campaign/roster.cpp campaign/run_record.cpp campaign/triage.cpp
+  campaign/worker.cpp campaign/worker_pool.cpp
   cli/commands.cpp cli/recheck_command.cpp
   folder/bug.cpp folder/build.cpp folder/claim.cpp folder/files.cpp folder/folder.cpp
   folder/load_summary.cpp folder/merge.cpp folder/records.cpp folder/summary.cpp

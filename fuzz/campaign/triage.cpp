@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
+#include "fuzz/campaign/plainest_form.h"
 #include "fuzz/campaign/property_batch.h"
 #include "fuzz/folder/records.h"
 #include "fuzz/report/text.h"
 #include "fuzz/worker/harness.h"
 #include "repro/launch/diagnosis.h"
 #include "repro/report/report.h"
-#include "repro/scenario/limits.h"
 
 namespace midden::fuzz {
 namespace {
@@ -18,7 +18,6 @@ namespace {
 using repro::Flavour;
 
 constexpr std::chrono::minutes minimize_limit{2};
-constexpr std::chrono::seconds loose_minimize_limit{30};
 
 std::optional<repro::ScenarioFile> input_of(const Death& death) {
   if (!death.input) return std::nullopt;
@@ -167,31 +166,8 @@ void Triage::minimize(Case& found, const OnProgress& on_progress) {
   store(failure);
   found = failure.found;
 
-  found.shrinks_to = plainest_signature(small, options);
+  found.shrinks_to = plainest_signature(launcher_, small, options);
   store_case(site_.folder, found);
-}
-
-// So little is left that it can hardly slip into another bug, only into this one's plainest form.
-std::string Triage::plainest_signature(const repro::Minimized& small,
-                                       repro::MinimizeOptions options) {
-  options.likeness = repro::Likeness::any_failure;
-  options.deadline = Clock::now() + loose_minimize_limit;
-  const repro::Minimized start = as_failing_cycle(small, options);
-  return repro::minimize(launcher_, start.scenario, start.run, options).run.signature();
-}
-
-// What a walk or a read trips over, a collection in its place often does too.
-repro::Minimized Triage::as_failing_cycle(const repro::Minimized& small,
-                                          const repro::MinimizeOptions& options) {
-  const repro::Finding finding = small.run.outcome.finding.value_or(repro::Finding{});
-  if (!finding.step || !finding.cycle.empty()) return small;
-  repro::Scenario scenario = small.scenario;
-  repro::Step& step = scenario.threads.at(finding.step->thread).at(finding.step->step);
-  step = {.op = repro::Op::minor, .preemptions = step.preemptions};
-  if (repro::exceeded_limit(scenario)) return small;
-  repro::Run run =
-      launcher_.launch(scenario, {.flavour = options.flavour, .time_limit = options.time_limit});
-  return run.outcome.finding ? repro::Minimized{std::move(scenario), std::move(run)} : small;
 }
 
 Triage::Failure Triage::failure_in(const repro::Run& run, const repro::ScenarioFile& file,

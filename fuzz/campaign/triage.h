@@ -44,9 +44,6 @@ class Triage {
   std::optional<repro::Run> provoke(const repro::ScenarioFile& file, const Case& found);
   bool fails_again(const PropertyBatch& batch) const;
   void minimize(Case& found, const OnProgress& on_progress);
-  std::string plainest_signature(const repro::Minimized& small, repro::MinimizeOptions options);
-  repro::Minimized as_failing_cycle(const repro::Minimized& small,
-                                    const repro::MinimizeOptions& options);
 
   static Failure failure_in(const repro::Run& run, const repro::ScenarioFile& file, Case found);
   void store(const Failure& failure) const;

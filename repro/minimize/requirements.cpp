@@ -12,7 +12,8 @@ constexpr std::size_t max_required = 3;
 
 // Both lists go from rare to common, and hold only probes of a situation that the scenario sets
 // up. They leave out those of a judgement that a bug can sway: that something is dead
-// (weak_cleared, large_freed), that there is no room (out_of_memory), or that a slot is stale.
+// (weak_cleared, large_freed), that there is no room (out_of_memory), or that a slot is stale or
+// must be remembered.
 
 // These follow from the schedule or the faults, which only fibers repeat.
 constexpr std::array scheduled{
@@ -46,10 +47,6 @@ constexpr std::array unscheduled{
     finalizer_cancelled,
     id_moved,
     tag_preserved,
-    bulk_copy_remembered,
-    owner_remembered,
-    promoted_slot_remembered,
-    slot_remembered,
     compaction,
     external_bytes_trigger,
     heap_walked,

@@ -171,13 +171,13 @@ TEST(Requirements, PreferRareProbesAndShunWhatABugCouldCause) {
   ProbeCounts fired;
   for (const Probe probe :
        {Probe::minor, Probe::object_aged, Probe::slot_remembered, Probe::weak_cleared,
-        Probe::out_of_memory, Probe::attach_during_pause}) {
+        Probe::out_of_memory, Probe::id_moved, Probe::attach_during_pause}) {
     fired[probe] = 1;
   }
   EXPECT_EQ(telling_probes(fired, Flavour::checked),
-            (std::vector{Probe::attach_during_pause, Probe::slot_remembered, Probe::object_aged}));
+            (std::vector{Probe::attach_during_pause, Probe::id_moved, Probe::object_aged}));
   EXPECT_EQ(telling_probes(fired, Flavour::tsan),
-            (std::vector{Probe::slot_remembered, Probe::object_aged, Probe::minor}));
+            (std::vector{Probe::id_moved, Probe::object_aged, Probe::minor}));
 }
 
 }  // namespace
