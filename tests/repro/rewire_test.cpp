@@ -20,9 +20,10 @@ std::string text_of(const std::string& body) { return print_scenario(scenario_of
 
 TEST(Rewire, TriesAStepOnEveryObjectAndLeavesTheAllocations) {
   const std::string objects = "alloc r0 pair\nalloc pin1 array 2\n";
-  EXPECT_EQ(rewirings_of(objects + "store r0 1 pin1"),
-            (std::set{text_of(objects + "store r0 1 r0"), text_of(objects + "store r0 1 pin1"),
-                      text_of(objects + "store pin1 1 r0"), text_of(objects + "store pin1 1 pin1")}));
+  EXPECT_EQ(
+      rewirings_of(objects + "store r0 1 pin1"),
+      (std::set{text_of(objects + "store r0 1 r0"), text_of(objects + "store r0 1 pin1"),
+                text_of(objects + "store pin1 1 r0"), text_of(objects + "store pin1 1 pin1")}));
 }
 
 TEST(Rewire, GivesAThreadNoRootThatOnlyAnotherNames) {
