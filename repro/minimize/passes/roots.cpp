@@ -5,7 +5,7 @@
 #include <span>
 
 #include "repro/minimize/passes/passes.h"
-#include "repro/scenario/operands.h"
+#include "repro/minimize/root_operands.h"
 
 namespace midden::repro::passes {
 namespace {
@@ -18,12 +18,8 @@ bool contains(const Roots& roots, Root root) {
 
 // Adds the roots that are not yet listed, in order of first use.
 void add_roots(Roots& roots, std::span<const Step> steps) {
-  for (const Step& step : steps) {
-    for (const Operand& operand : info_of(step.op).operands) {
-      if (!is_root(operand.field)) continue;
-      const Root root = root_numbered(value_of(step, operand.field));
-      if (!contains(roots, root)) roots.push_back(root);
-    }
+  for (const Root root : roots_named_by(steps)) {
+    if (!contains(roots, root)) roots.push_back(root);
   }
 }
 
@@ -31,17 +27,6 @@ Roots roots_in(std::span<const Step> steps) {
   Roots roots;
   add_roots(roots, steps);
   return roots;
-}
-
-template <class Rename>
-void rename_roots(Steps& steps, const Rename& rename) {
-  for (Step& step : steps) {
-    for (const Operand& operand : info_of(step.op).operands) {
-      if (!is_root(operand.field)) continue;
-      const Root root = root_numbered(value_of(step, operand.field));
-      set_value(step, operand.field, number_of(rename(root)));
-    }
-  }
 }
 
 void rename_root(Steps& steps, Root from, Root to) {
