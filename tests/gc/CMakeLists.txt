@@ -10,8 +10,8 @@ endfunction()
 set(every_topic
   heap_vector_test.cpp helpers_test.cpp identity_map_test.cpp lazy_sweep_test.cpp
   identity_test.cpp inspection_test.cpp instruments_test.cpp memory_test.cpp misuse_test.cpp
-  objects_test.cpp promotion_test.cpp reachability_test.cpp threads_test.cpp weak_order_test.cpp
-  new_watch.cpp)
+  objects_test.cpp prefault_test.cpp promotion_test.cpp reachability_test.cpp threads_test.cpp
+  weak_order_test.cpp new_watch.cpp)
 midden_add_gc_tests(release ${every_topic}
   c_api_test.cpp docs_test.cpp hash_index_test.cpp rejected.cpp)
 target_include_directories(gc-tests-release PRIVATE ${PROJECT_SOURCE_DIR}/gc/src)

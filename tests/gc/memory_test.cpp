@@ -199,15 +199,6 @@ TEST(Holes, TooSmallForOneObjectAreLeftForOthers) {
   EXPECT_EQ(runtime.count(Probe::hole_bypassed), 1U);
 }
 
-// Of the whole pages from the one that holds `start`.
-std::size_t resident_bytes(std::uintptr_t start, std::size_t bytes) {
-  const auto page_bytes = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-  std::vector<unsigned char> pages(bytes / page_bytes);
-  EXPECT_EQ(mincore(reinterpret_cast<void*>(start - start % page_bytes), bytes, pages.data()), 0);
-  const auto resident = std::ranges::count_if(pages, [](auto page) { return (page & 1U) != 0; });
-  return static_cast<std::size_t>(resident) * page_bytes;
-}
-
 TEST(Backing, GoesBackToTheKernel) {
   constexpr std::size_t bytes = 64 * mib;
   Runtime runtime({.heap_limit_bytes = gib});

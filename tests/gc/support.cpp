@@ -1,6 +1,11 @@
 #include "support.h"
 
+#include <gtest/gtest.h>
+#include <sys/mman.h>
 #include <unistd.h>
+
+#include <algorithm>
+#include <vector>
 
 namespace midden::test {
 
@@ -13,6 +18,14 @@ Config small_config() {
           .min_nursery_bytes = 256 * block,
           .max_nursery_bytes = 256 * block,
           .min_old_growth_bytes = 512 * block};
+}
+
+std::size_t resident_bytes(std::uintptr_t start, std::size_t bytes) {
+  const auto page_bytes = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  std::vector<unsigned char> pages(bytes / page_bytes);
+  EXPECT_EQ(mincore(reinterpret_cast<void*>(start - start % page_bytes), bytes, pages.data()), 0);
+  const auto resident = std::ranges::count_if(pages, [](auto page) { return (page & 1U) != 0; });
+  return static_cast<std::size_t>(resident) * page_bytes;
 }
 
 Node* make_node(Mutator& mutator, std::uint64_t value) {

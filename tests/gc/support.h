@@ -28,6 +28,9 @@ inline std::uintptr_t address(const void* object) {
   return reinterpret_cast<std::uintptr_t>(object);
 }
 
+// Of the whole pages from the one that holds `start`.
+std::size_t resident_bytes(std::uintptr_t start, std::size_t bytes);
+
 // Safepoints. Null if there is no room.
 Node* make_node(Mutator& mutator, std::uint64_t value);
 // Holds the values from `length` down to 1.

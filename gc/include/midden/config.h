@@ -97,7 +97,8 @@ struct Config {
   // Helpers are woken only for more work than tracing this many slots. Up to 2^40.
   std::size_t helper_wake_slots = 16 * kib;
   // A cycle that allocation starts may leave its sweep, and the return of memory to the OS, to the
-  // allocations that follow it. One that is asked for never does.
+  // allocations that follow it. One that is asked for never does. Allocations also fault in the
+  // memory that the next cycle is expected to copy into.
   bool lazy_sweep = true;
   // Threads sweep and rewrite the heap in ranges of this many blocks. From 1 to 2^20.
   std::size_t range_blocks = 64;

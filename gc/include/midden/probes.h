@@ -144,7 +144,8 @@
   PROBE(swept_lazily, "an allocation swept a range of blocks after the pause")                     \
   PROBE(allocation_awaited_sweep, "an allocation needed blocks that another was sweeping")         \
   PROBE(pause_began_mid_sweep, "a cycle had to finish the last one's sweep")                       \
-  PROBE(memory_returned_lazily, "an allocation gave free blocks back to the OS")
+  PROBE(memory_returned_lazily, "an allocation gave free blocks back to the OS")                   \
+  PROBE(to_space_prefaulted, "an allocation faulted in blocks for the next cycle to copy into")
 // clang-format on
 
 // The table is the same in every flavour, so it lives outside their namespaces.

@@ -114,7 +114,7 @@ struct CycleStats {
   std::size_t scratch_bytes = 0;  // of all mark stacks, shelves and spills, at their fullest
   HeapStats heap;                 // after the cycle
 
-  std::chrono::nanoseconds cpu_time{};      // of the leader, the helpers and the last lazy sweep
+  std::chrono::nanoseconds cpu_time{};      // of the leader, the helpers and the lazy work before
   std::uint64_t helpers = 0;                // threads that worked beside the pause's leader
   std::size_t promoted_in_place_bytes = 0;  // those of promoted_bytes that were not copied
   std::uint64_t zeal_point = 0;             // with Cause::zeal

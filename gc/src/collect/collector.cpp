@@ -24,7 +24,8 @@
 // 7. Compact. A major that has swept may evacuate sparse blocks (Compactor), and redirect all
 //    references to their objects (Rewriter).
 // 8. Pace and reclaim. Swept blocks offer their holes, and the next budgets are set (Pacer). Spare
-//    free blocks go back to the OS, now or as the mutators allocate (Chores).
+//    free blocks go back to the OS, now or as the mutators allocate. They will also fault in what
+//    the next cycle is expected to copy into (Chores).
 // 9. Resume.
 //
 // These steps are not the nine timed phases of midden/stats.h, among which a cycle goes to and fro.
@@ -94,6 +95,7 @@ class Cycle {
     clock_.enter(Phase::backing_reclaim);
     pace();
     reclaim_backing();
+    forecast_copy();
 
     check_invariants();
     publish();
@@ -254,6 +256,14 @@ class Cycle {
     const std::size_t returned_bytes = spaces_.pool.trim(spare_bytes);
     log_.stats.returned_bytes += returned_bytes;
     if (returned_bytes != 0) ++log_.probes[Probe::memory_returned];
+  }
+
+  // Not under the instruments, whose quarantine holds blocks that are neither backed nor free.
+  void forecast_copy() {
+    if (!heap_.config.lazy_sweep || examiner_) return;
+    heap_.allocator.chores().expect_copy(
+        policy::expected_copy(log_.stats.copied_bytes, spaces_.young_bytes, spaces_.old_bytes,
+                              heap_.pacer.nursery_budget_bytes()));
   }
 
   void publish() {

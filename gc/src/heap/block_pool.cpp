@@ -113,6 +113,22 @@ std::size_t BlockPool::trim(std::size_t keep_bytes, std::size_t max_blocks) {
   return (before - backed_count_) * block_bytes;
 }
 
+std::optional<BlockRun> BlockPool::back_ahead(std::size_t max_blocks) {
+  MIDDEN_ASSERT(custodian_ == nullptr, "every block that is not backed is free");
+  const std::size_t capacity = limit_ - reserve_;
+  const std::size_t blocks = std::min(max_blocks, capacity - std::min(capacity, backed_count_));
+  const std::size_t begin = lowest_unbacked_;
+  const std::size_t end = backed_.find_set(begin, begin + blocks);
+  if (begin == end || !back(begin, end)) return std::nullopt;
+  frontier_ = std::max(frontier_, end);
+  trim_ceiling_ = std::max(trim_ceiling_, end);
+  return BlockRun{block_at(begin), end - begin};
+}
+
+void BlockPool::fault_in(BlockRun run) const {
+  memory_.fault_in(index_of(run.first) * table_.block_bytes(), run.blocks * table_.block_bytes());
+}
+
 std::optional<std::size_t> BlockPool::find_free_run(std::size_t blocks) {
   if (const std::optional<std::size_t> released = std::exchange(lowest_released_, std::nullopt)) {
     for (std::size_t i = 0; i != search_starts_.size(); ++i) {

@@ -65,12 +65,18 @@ class BlockPool {
   // returned `max_blocks`. Says how many bytes it returned.
   std::size_t trim(std::size_t keep_bytes, std::size_t max_blocks = SIZE_MAX);
 
+  // Backs up to so many of the lowest blocks that are not, and leaves them free. Nothing at the
+  // heap limit, or if the OS refuses. Requires that there is no custodian.
+  std::optional<BlockRun> back_ahead(std::size_t max_blocks);
+  // For backed blocks, which no thread may unback meanwhile. Needs no lock.
+  void fault_in(BlockRun run) const;
+
   std::size_t room_blocks(Reserve reserve) const;
   std::size_t capacity_bytes() const { return (limit_ - reserve_) * table_.block_bytes(); }
   std::size_t used_bytes() const { return used_count_ * table_.block_bytes(); }
   std::size_t backed_bytes() const { return backed_count_ * table_.block_bytes(); }
 
-  // No block from this index on was ever used.
+  // No block from this index on was ever backed.
   std::size_t frontier() const { return frontier_; }
 
   // How many runs of free blocks were passed over as too short, since the last call.

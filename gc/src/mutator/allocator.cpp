@@ -18,7 +18,12 @@ bool Allocator::major_is_due() {
 
 std::optional<Claim> Allocator::claim(MutatorState& mutator, const AllocationRequest& request) {
   const platform::Lock lock(mutex_);
-  if (!chores_.are_left() || mutator.leads_pause) return claim_swept(mutator, request);
+  if (mutator.leads_pause) return claim_swept(mutator, request);
+  if (!chores_.are_left()) {
+    const std::optional<Claim> claim = claim_swept(mutator, request);
+    chores_.prefault_to_space(policy::unspent_nursery(pacer_.pace()));
+    return claim;
+  }
 
   chores_.timed([&] {
     chores_.pay_for(request.bytes);

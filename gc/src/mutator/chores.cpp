@@ -75,6 +75,23 @@ void Chores::return_memory(std::size_t max_blocks) {
   has_memory_to_return_ = pool.backed_bytes() > target_bytes;
 }
 
+// The spare blocks grow to the whole copy only as the nursery runs out, so a program that stops
+// short of the next cycle pays for none.
+void Chores::prefault_to_space(std::size_t unspent_nursery_bytes) {
+  MIDDEN_ASSERT(!are_left(), "no thread returns the blocks that are being faulted in");
+  BlockPool& pool = spaces_.pool;
+  const std::size_t spare_bytes = pool.backed_bytes() - pool.used_bytes();
+  if (spare_bytes + unspent_nursery_bytes >= expected_copy_bytes_) return;
+  timed([&] {
+    const std::optional<BlockRun> run =
+        pool.back_ahead(std::min(range_blocks_, spaces_.table.blocks_for(expected_copy_bytes_)));
+    if (!run) return;
+    probes_.hit(Probe::to_space_prefaulted);
+    const platform::Unlock unlocked(mutex_);
+    pool.fault_in(*run);
+  });
+}
+
 std::size_t Chores::backing_target_bytes() const {
   return kept_bytes_ + policy::spare_backing(nursery_budget_bytes_, kept_bytes_);
 }

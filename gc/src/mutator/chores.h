@@ -3,6 +3,9 @@
 //
 // Allocation pays for them as it goes, at a rate that finishes both within half of the nursery. The
 // next cycle finishes whatever is left, so chores never pile up.
+//
+// Near the nursery's end they also fault in the blocks that the next cycle will copy into. In a
+// growing heap, those faults could take as long as the copying.
 
 #pragma once
 
@@ -14,8 +17,9 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// Requires the allocator's lock, which it releases while it counts marks or waits. So nothing that
-// the lock guards may be half done at a call. Inside a pause, only advance_sweep needs the lock.
+// Requires the allocator's lock, which it releases while it counts marks, faults pages in or waits.
+// So nothing that the lock guards may be half done at a call. Inside a pause, only advance_sweep
+// needs the lock.
 class Chores {
  public:
   Chores(const Config& config, Spaces& spaces, OldSweep& sweep, platform::Mutex& allocator_mutex,
@@ -28,6 +32,7 @@ class Chores {
 
   // At the end of a pause.
   void leave(std::size_t nursery_budget_bytes);
+  void expect_copy(std::size_t bytes) { expected_copy_bytes_ = bytes; }
 
   bool are_left() const { return !sweep_.is_finished() || has_memory_to_return_; }
   bool is_sweep_left() const { return !sweep_.is_finished(); }
@@ -37,6 +42,8 @@ class Chores {
   // Sweeps one more range, or waits for a thread that is doing so. Requires is_sweep_left().
   void advance_sweep();
   void return_memory(std::size_t max_blocks = SIZE_MAX);
+  // Requires !are_left(), after which no memory is returned until the next pause.
+  void prefault_to_space(std::size_t unspent_nursery_bytes);
 
   struct Done {
     std::size_t reclaimed_bytes = 0;
@@ -70,6 +77,7 @@ class Chores {
   std::size_t blocks_per_block_ = 0;  // of chores, for each that is allocated
   std::size_t kept_bytes_ = 0;        // of the blocks that the cycle left in use, less those freed
   bool has_memory_to_return_ = false;
+  std::size_t expected_copy_bytes_ = 0;
   Done done_;
 };
 

@@ -90,6 +90,11 @@ bool Reservation::commit(std::size_t offset, std::size_t bytes, Resource purpose
   return true;
 }
 
+void Reservation::fault_in(std::size_t offset, std::size_t bytes) const {
+  // Only advice, which Linux takes from 5.14 on.
+  if (!lent_) madvise(start_ + offset, bytes, MADV_POPULATE_WRITE);
+}
+
 void Reservation::decommit(std::size_t offset, std::size_t bytes) {
   if (!lent_) {
     if (use_ == Use::heap) cool_around(offset, bytes);

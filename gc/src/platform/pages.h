@@ -39,6 +39,9 @@ class Reservation {
   // Makes a range usable. Those of its pages that were not committed read as zeros. They cost
   // memory only once touched.
   [[nodiscard]] bool commit(std::size_t offset, std::size_t bytes, Resource purpose);
+  // Has the OS supply a committed range's pages now, rather than at their first touch. It changes
+  // no byte, so it needs no lock, even while other threads write there.
+  void fault_in(std::size_t offset, std::size_t bytes) const;
   // Gives whole pages back to the OS. The kernel would soon fill them in again, to make huge pages
   // of them and their neighbours, so their surroundings turn cold: they get no more huge pages.
   void decommit(std::size_t offset, std::size_t bytes);

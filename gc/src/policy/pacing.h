@@ -93,6 +93,11 @@ auto cycle_is_due(const Pace<N>& pace) {
 }
 
 template <class N>
+N unspent_nursery(const Pace<N>& pace) {
+  return pace.nursery_budget - min(pace.nursery_budget, pace.allocated + pace.external_added);
+}
+
+template <class N>
 N external_growth(const Pace<N>& pace, const N& external) {
   return external - min(external, pace.external_floor);
 }
@@ -140,6 +145,14 @@ Pace<N> after_major(const PacingRules<N>& rules, const Aftermath<N>& left) {
 template <class N>
 N spare_backing(const N& nursery, const N& used) {
   return nursery * 2 + used / 2;
+}
+
+// What the next cycle is likely to copy: as much as the last, or all that is still young and as
+// much again. Memory is backed ahead on the strength of it, so a wrong guess may cost only a small
+// part of what the heap holds anyway.
+template <class N>
+N expected_copy(const N& copied, const N& young, const N& old, const N& nursery) {
+  return min(max(copied, young * 2), (old + nursery) / 12);
 }
 
 // Compaction costs a second pass over everything live, so an ordinary major wants a real gain.
