@@ -28,8 +28,8 @@ add_library(midden_bench STATIC
   driver/comparison.cpp driver/evidence.cpp driver/experiment.cpp driver/json_file.cpp
   driver/judgement.cpp driver/objective.cpp driver/peer.cpp driver/pins.cpp driver/plot.cpp
   driver/provenance.cpp driver/race.cpp driver/race_output.cpp driver/report.cpp
-  driver/repository.cpp driver/statistics.cpp driver/targets.cpp driver/text.cpp
-  driver/threshold.cpp driver/tool.cpp driver/worker.cpp)
+  driver/repository.cpp driver/statistics.cpp driver/stolen_time.cpp driver/targets.cpp
+  driver/text.cpp driver/threshold.cpp driver/tool.cpp driver/worker.cpp)
 target_link_libraries(midden_bench PUBLIC midden_launch PRIVATE Boost::headers)
 target_compile_options(midden_bench PUBLIC -O0 -g1)
 target_compile_definitions(midden_bench PRIVATE

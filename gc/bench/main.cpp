@@ -120,6 +120,14 @@ class CommandLine {
     add_names(command, "--rows", compare_.rows, "Rows or groups (default: promotion)");
     add_names(command, "--metrics", compare_.metrics, "What to compare");
     add_pairs(command, compare_.pairs, "Runs of each side (default: 10)");
+    const auto limit_steal = [this](std::size_t limit_ms) {
+      compare_.steal_limit = {std::chrono::milliseconds(limit_ms)};
+    };
+    command
+        .add_option_function<std::size_t>("--max-stolen-ms", limit_steal,
+                                          "Make a run again if a hypervisor stole more from it")
+        ->check(CLI::Range(std::size_t{0}, max_steal_limit_ms))
+        ->option_text("MS");
     command.add_flag("--instructions", compare_.instructions, "Count instructions, by Cachegrind");
     add_cache(command, compare_.cache);
   }

@@ -27,6 +27,7 @@ TEST(ObjectiveFile, AnErrorNamesItsKey) {
   EXPECT_TRUE(says(error_with("/format_version", 2), "format_version: expected 1, found 2"));
   EXPECT_TRUE(says(error_with("/parent", "main"), "parent: expected all 40 digits"));
   EXPECT_TRUE(says(error_with("/pairs", 2), "pairs: expected a whole number from 3"));
+  EXPECT_TRUE(says(error_with("/max_stolen_ms", -1), "max_stolen_ms: expected a whole number"));
   EXPECT_TRUE(says(error_with("/noise", 5), "noise: expected a number from 0 to 0.5"));
   EXPECT_TRUE(says(error_with("/checks", Json::array()), "checks: expected at least one check"));
   EXPECT_TRUE(says(error_with("/checks/0/rows", Json::array()), "checks[0].rows: expected at"));

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "gc/bench/driver/report.h"
+#include "gc/bench/driver/stolen_time.h"
 
 namespace midden::bench {
 
@@ -29,6 +30,7 @@ struct CompareRequest {
   Names settings;  // for the working tree
   Names metrics;
   std::size_t pairs = 10;
+  std::optional<StealLimit> steal_limit;
   bool instructions = false;
   std::filesystem::path cache;
 };
@@ -49,6 +51,7 @@ struct GateRequest {
   Names rows;
   std::optional<std::size_t> pairs;
   std::filesystem::path cache;
+  std::filesystem::path statistics = kernel_statistics;
 };
 Report gate(const GateRequest& request);
 

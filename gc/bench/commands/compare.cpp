@@ -54,7 +54,8 @@ class PriceList {
         rows_(std::move(rows)),
         arms_(std::move(arms)),
         metrics_(metrics_to_compare(request)),
-        unpriced_(request.metrics) {}
+        unpriced_(request.metrics),
+        steal_limit_(request.steal_limit) {}
 
   Report measure(std::size_t pairs) && {
     for (const std::string& row : rows_) measure_row(row, pairs);
@@ -83,13 +84,14 @@ class PriceList {
   }
 
   void measure_row(const std::string& row, std::size_t pairs) {
-    Experiment experiment;
+    Experiment experiment(steal_limit_);
     for (Arm arm : arms_) {
       arm.row = row;
       experiment.add(arm).counts_instructions =
           std::ranges::count(metrics_, instructions_metric) != 0;
     }
     experiment.run(pairs, WarmUp::once);
+    experiment.report_set_aside(report_);
     report_.add(experiment.flaws());
 
     const Series& baseline = experiment.series().front();
@@ -129,6 +131,7 @@ class PriceList {
   std::vector<Arm> arms_;
   Names metrics_;
   Names unpriced_;  // of those that were asked for by name
+  std::optional<StealLimit> steal_limit_;
   Report report_;
   Table table_{{"row", "candidate", "metric", "before", "after", "ratio", "change"}};
 };

@@ -20,6 +20,11 @@ std::string print_baseline(const Requirement& requirement) {
   return "against " + (requirement.against ? print_variant(*requirement.against) : "the parent");
 }
 
+std::string print_steal_limit(const Objective& objective) {
+  if (!objective.max_stolen) return "";
+  return fmt::format(", with at most {} ms stolen from a run", objective.max_stolen->count());
+}
+
 Check check_names(const Requirement& requirement, const Catalogue& catalogue) {
   const auto lacking = [&](std::string_view name) {
     return Check{Verdict::vacuous, requirement.subject.row, requirement.metric,
@@ -52,8 +57,9 @@ Report explain_objective(const std::filesystem::path& path) {
                      print_demand(requirement), print_baseline(requirement)});
     report.checks.push_back(check_names(requirement, worker.catalogue()));
   }
-  report.text = fmt::format("{}\nparent {}, {} pairs. Only names are checked here.\n\n{}",
-                            objective.title, objective.parent, objective.pairs, print_table(table));
+  report.text = fmt::format("{}\nparent {}, {} pairs{}. Only names are checked here.\n\n{}",
+                            objective.title, objective.parent, objective.pairs,
+                            print_steal_limit(objective), print_table(table));
   return report;
 }
 

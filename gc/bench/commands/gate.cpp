@@ -32,8 +32,10 @@ Names rows_to_run(const GateRequest& request, const Objective& objective, const 
 // The runs and the verdicts of one objective.
 class Hearing {
  public:
-  Hearing(const Objective& objective, const Worker& parent, const Worker& tree)
+  Hearing(const Objective& objective, const Worker& parent, const Worker& tree,
+          const fs::path& statistics)
       : objective_(objective), parent_(parent), tree_(tree) {
+    if (objective.max_stolen) steal_limit_ = {*objective.max_stolen, statistics};
     for (const Requirement& requirement : objective.requirements) {
       tree.require_row(requirement.subject.row);
       if (requirement.against) tree.require_row(requirement.against->row);
@@ -42,7 +44,7 @@ class Hearing {
   }
 
   void hear_row(const std::string& row, std::size_t pairs) {
-    Experiment& experiment = experiments_.emplace_back();
+    Experiment& experiment = experiments_.emplace_back(steal_limit_);
     std::vector<std::pair<Requirement, Pairing>> cases;
     for (const Requirement& requirement : objective_.requirements) {
       if (requirement.subject.row != row) continue;
@@ -50,6 +52,7 @@ class Hearing {
                          add_arms(experiment, requirement));
     }
     experiment.run(pairs, WarmUp::once);
+    experiment.report_set_aside(report_);
 
     const std::vector<Check> flaws = experiment.flaws();
     report_.add(flaws);
@@ -90,6 +93,7 @@ class Hearing {
   const Objective& objective_;
   const Worker& parent_;
   const Worker& tree_;
+  std::optional<StealLimit> steal_limit_;
   std::list<Experiment> experiments_;
   Report report_;
   bool sound_ = true;
@@ -123,7 +127,7 @@ Report gate(const GateRequest& request) {
   const Worker tree = builder.build_working_tree();
   const Worker parent = builder.build_commit(objective.parent);
 
-  Hearing hearing(objective, parent, tree);
+  Hearing hearing(objective, parent, tree, request.statistics);
   const Names rows = rows_to_run(request, objective, tree);
   const std::size_t pairs = request.pairs.value_or(objective.pairs);
   for (const std::string& row : rows) hearing.hear_row(row, pairs);

@@ -28,14 +28,14 @@ Json describe_machine() {
           {"load_average", kernel_fact("/proc/loadavg")}};
 }
 
-// Each metric's value in each round, or null where a round did not measure it. Probes that never
-// fired are left out.
-Json raw_figures(const Series& series) {
+// Each metric's value in each run, or null where a run did not measure it. Probes that never fired
+// are left out.
+Json values_in(const std::vector<Sample>& samples, const Catalogue& catalogue) {
   Json values = Json::object();
-  for (const MetricInfo& metric : series.arm.worker->catalogue().metrics) {
+  for (const MetricInfo& metric : catalogue.metrics) {
     Json rounds = Json::array();
     bool worth_keeping = false;
-    for (const Sample& sample : series.samples) {
+    for (const Sample& sample : samples) {
       const auto found = sample.values.find(metric.name);
       const bool measured = found != sample.values.end();
       rounds.push_back(measured ? json_number(found->second) : Json());
@@ -43,12 +43,19 @@ Json raw_figures(const Series& series) {
     }
     if (worth_keeping) values[metric.name] = rounds;
   }
-  if (series.instructions) values[instructions_metric] = json_number(*series.instructions);
-  return {{"row", series.arm.row},
-          {"build", series.arm.worker->name()},
-          {"settings", series.arm.settings},
-          {"checksum", series.samples.front().checksum},
-          {"values", values}};
+  return values;
+}
+
+Json raw_figures(const Series& series) {
+  const Catalogue& catalogue = series.arm.worker->catalogue();
+  Json run = {{"row", series.arm.row},
+              {"build", series.arm.worker->name()},
+              {"settings", series.arm.settings},
+              {"checksum", series.samples.front().checksum},
+              {"values", values_in(series.samples, catalogue)}};
+  if (series.instructions) run["values"][instructions_metric] = json_number(*series.instructions);
+  if (!series.set_aside.empty()) run["set_aside"] = values_in(series.set_aside, catalogue);
+  return run;
 }
 
 }  // namespace

@@ -8,13 +8,23 @@
 #include "gc/bench/driver/statistics.h"
 #include "gc/bench/driver/text.h"
 #include "repro/report/progress.h"
+#include "repro/report/report.h"
 
 namespace midden::bench {
 namespace {
 
-std::set<std::string> in_any_sample(const Series& series, Names Sample::* list) {
+// On a host that is never quiet, the last try counts, and its noise widens the interval.
+constexpr std::size_t max_tries = 4;
+
+std::vector<Sample> every_sample(const Series& series) {
+  std::vector<Sample> all = series.samples;
+  all.insert(all.end(), series.set_aside.begin(), series.set_aside.end());
+  return all;
+}
+
+std::set<std::string> in_any_sample(const Series& series, Names Sample::*list) {
   std::set<std::string> all;
-  for (const Sample& sample : series.samples) {
+  for (const Sample& sample : every_sample(series)) {
     all.insert((sample.*list).begin(), (sample.*list).end());
   }
   return all;
@@ -22,7 +32,7 @@ std::set<std::string> in_any_sample(const Series& series, Names Sample::* list) 
 
 std::optional<std::string> checksum_mismatch(const Series& series, const Series& reference) {
   const std::string& expected = reference.samples.front().checksum;
-  for (const Sample& sample : series.samples) {
+  for (const Sample& sample : every_sample(series)) {
     if (sample.checksum == expected) continue;
     return fmt::format("{} gave {}, but {} gave {}", series.arm.label(), sample.checksum,
                        reference.arm.label(), expected);
@@ -73,8 +83,11 @@ void Experiment::run(std::size_t rounds, WarmUp warm_up) {
     for (Series* const series : order) {
       const Arm& arm = series->arm;
       progress.show(fmt::format("{}: round {} of {}", arm.row, round, rounds));
-      Sample sample = arm.worker->run(arm.row, arm.settings);
-      if (round != 0) series->samples.push_back(std::move(sample));
+      if (round == 0) {
+        arm.worker->run(arm.row, arm.settings);
+      } else {
+        series->samples.push_back(run_undisturbed(*series));
+      }
     }
     std::ranges::reverse(order);
   }
@@ -83,6 +96,29 @@ void Experiment::run(std::size_t rounds, WarmUp warm_up) {
     const Arm& arm = series.arm;
     progress.show(fmt::format("{}: counting the instructions of {}", arm.row, arm.label()));
     series.instructions = arm.worker->count_instructions(arm.row, arm.settings);
+  }
+}
+
+// The choice never looks at a run's figures, and is the same for every arm.
+Sample Experiment::run_undisturbed(Series& series) const {
+  const Arm& arm = series.arm;
+  for (std::size_t tries = 1; steal_limit_ && tries != max_tries; ++tries) {
+    const std::chrono::milliseconds before = stolen_time(steal_limit_->statistics);
+    Sample sample = arm.worker->run(arm.row, arm.settings);
+    if (stolen_time(steal_limit_->statistics) - before <= steal_limit_->per_run) return sample;
+    series.set_aside.push_back(std::move(sample));
+  }
+  return arm.worker->run(arm.row, arm.settings);
+}
+
+void Experiment::report_set_aside(Report& report) const {
+  for (const Series& series : series_) {
+    if (series.set_aside.empty()) continue;
+    const Arm& arm = series.arm;
+    const std::size_t runs = series.set_aside.size();
+    report.json["set_aside"].push_back({{"row", arm.row}, {"side", arm.label()}, {"runs", runs}});
+    report.text += fmt::format("{}, {}: {} made again, for the time that the host stole\n", arm.row,
+                               arm.label(), repro::counted(runs, "run"));
   }
 }
 

@@ -11,9 +11,11 @@
 #include <list>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "gc/bench/driver/report.h"
+#include "gc/bench/driver/stolen_time.h"
 #include "gc/bench/driver/worker.h"
 
 namespace midden::bench {
@@ -35,6 +37,9 @@ struct Series {
   bool counts_instructions = false;
 
   std::vector<Sample> samples{};  // one for each round
+  // Runs that passed the StealLimit, and were made again. Their figures count for nothing, but
+  // their flaws do.
+  std::vector<Sample> set_aside{};
   // Counted once, in a run of its own: Cachegrind is slow, and repeats itself.
   std::optional<double> instructions{};
 
@@ -50,6 +55,9 @@ enum class WarmUp : std::uint8_t { none, once };
 
 class Experiment {
  public:
+  explicit Experiment(std::optional<StealLimit> steal_limit = std::nullopt)
+      : steal_limit_(std::move(steal_limit)) {}
+
   // An arm that is added twice is run once. The series stays where it is.
   Series& add(const Arm& arm);
 
@@ -63,7 +71,13 @@ class Experiment {
   // fail; a row whose subject did not happen is vacuous.
   std::vector<Check> flaws() const;
 
+  // Says how many runs of each arm were set aside, if any were.
+  void report_set_aside(Report& report) const;
+
  private:
+  Sample run_undisturbed(Series& series) const;
+
+  std::optional<StealLimit> steal_limit_;
   std::list<Series> series_;
 };
 

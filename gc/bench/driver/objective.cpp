@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "gc/bench/driver/catalogue.h"
+#include "gc/bench/driver/stolen_time.h"
 
 namespace midden::bench {
 namespace {
@@ -16,6 +17,12 @@ std::string parse_parent(const Field& field) {
   field.expect(hash.size() == 40 && hash.find_first_not_of("0123456789abcdef") == std::string::npos,
                "all 40 digits of a commit's hash, as `git rev-parse` prints them");
   return hash;
+}
+
+std::optional<std::chrono::milliseconds> parse_max_stolen(const Field& root) {
+  const auto field = root.find("max_stolen_ms");
+  if (!field) return std::nullopt;
+  return std::chrono::milliseconds(field->count_from(0, max_steal_limit_ms));
 }
 
 Measure parse_measure(const Field& field) {
@@ -130,12 +137,13 @@ Names Objective::rows() const {
 Objective parse_objective(const Field& root) {
   root.expect_format("midden-objective", 1);
   root.allow_only({"format", "format_version", "title", "parent", "pairs", "confidence", "noise",
-                   "checks", "non_regression", "probes"});
+                   "max_stolen_ms", "checks", "non_regression", "probes"});
   const auto confidence = root.find("confidence");
   return {.title = root["title"].text(),
           .parent = parse_parent(root["parent"]),
           .pairs = root["pairs"].count_from(min_pairs, max_pairs),
           .confidence = confidence ? confidence->number_from(0.8, 0.9999) : default_confidence,
+          .max_stolen = parse_max_stolen(root),
           .requirements = RequirementReader(root).requirements()};
 }
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -48,6 +49,7 @@ struct Objective {
   std::string parent;  // a full hash
   std::size_t pairs = 0;
   double confidence = default_confidence;
+  std::optional<std::chrono::milliseconds> max_stolen{};  // from a run that counts
   std::vector<Requirement> requirements{};
 
   // The subjects' rows, each once, in order of first mention.
