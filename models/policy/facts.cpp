@@ -13,6 +13,8 @@ z3::expr questions_are_exact(const Configuration& config, const PolicyState& sta
   return z3::implies(is_size(a) && is_size(b),
                      policy::cycle_is_due(state.pace).exact &&
                          policy::major_is_due(state.pace, state.external).exact &&
+                         policy::unspent_nursery(state.pace).exact() &&
+                         policy::expected_copy(a, b, a, state.pace.nursery_budget).exact() &&
                          policy::spare_backing(state.pace.nursery_budget, a).exact() &&
                          policy::compaction_pays(a, b).exact &&
                          policy::is_telling(a, state.pace.nursery_budget).exact &&
