@@ -22,7 +22,7 @@ std::vector<Sample> every_sample(const Series& series) {
   return all;
 }
 
-std::set<std::string> in_any_sample(const Series& series, Names Sample::*list) {
+std::set<std::string> in_any_sample(const Series& series, Names Sample::* list) {
   std::set<std::string> all;
   for (const Sample& sample : every_sample(series)) {
     all.insert((sample.*list).begin(), (sample.*list).end());
