@@ -214,6 +214,21 @@ TEST(Backing, GoesBackToTheKernel) {
   EXPECT_EQ(resident_bytes(start, bytes), 0U);
 }
 
+TEST(Backing, ALargeObjectOverUsedBlocksLeavesItsFreshPagesUntouched) {
+  constexpr std::size_t used_bytes = 4 * mib;
+  constexpr std::size_t bytes = 64 * mib;
+  Runtime runtime({.heap_limit_bytes = gib});
+  auto* const garbage = runtime.mutator.make<Bytes>(used_bytes);
+  std::ranges::fill(*garbage, std::uint8_t{1});
+  const auto start = address(garbage);
+  runtime.major();
+
+  const auto* const sparse = runtime.mutator.make<Bytes>(bytes);
+  ASSERT_EQ(address(sparse), start);
+  EXPECT_LE(resident_bytes(start, bytes), 2 * used_bytes);
+  EXPECT_EQ(std::count(sparse->begin(), sparse->begin() + used_bytes, 1), 0);
+}
+
 // The kernel's flags for the mapping that starts at `start`.
 std::string mapping_flags(std::uintptr_t start) {
   std::ifstream smaps("/proc/self/smaps");

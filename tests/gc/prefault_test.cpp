@@ -2,6 +2,7 @@
 // be.
 
 #include <gtest/gtest.h>
+#include <sys/mman.h>
 
 #include "support.h"
 
@@ -60,16 +61,21 @@ class GrowingHeap {
 };
 
 TEST(Prefault, LeavesThePauseNothingToBack) {
-  GrowingHeap heap(copying());
-  const HeapStats before = heap.fill_nursery();
-  EXPECT_NE(heap.runtime.count(Probe::to_space_prefaulted), 0U);
+  for (const std::size_t range_blocks : {std::size_t{1}, Config{}.range_blocks}) {
+    Config config = copying();
+    config.range_blocks = range_blocks;
+    GrowingHeap heap(config);
+    const HeapStats before = heap.fill_nursery();
+    EXPECT_NE(heap.runtime.count(Probe::to_space_prefaulted), 0U);
 
-  const CycleStats minor = heap.runtime.minor();
-  EXPECT_GE(minor.copied_bytes + node_bytes, survivor_bytes);
-  EXPECT_EQ(minor.heap.backed_bytes + minor.returned_bytes, before.backed_bytes);
+    const CycleStats minor = heap.runtime.minor();
+    EXPECT_GE(minor.copied_bytes + node_bytes, survivor_bytes);
+    EXPECT_EQ(minor.heap.backed_bytes + minor.returned_bytes, before.backed_bytes) << range_blocks;
+  }
 }
 
 TEST(Prefault, HasTheKernelSupplyThePages) {
+  if (madvise(nullptr, 0, MADV_POPULATE_WRITE) != 0) GTEST_SKIP() << "this takes Linux 5.14";
   GrowingHeap heap(copying());
   heap.fill_nursery();
   const std::uintptr_t newest = address(heap.runtime.node(0));

@@ -52,7 +52,7 @@ std::optional<Span> BlockPool::acquire(const BlockRequest& request) {
   }
   if (!begin) return std::nullopt;
   const std::size_t end = *begin + request.blocks;
-  const bool zeroed = backed_.find_set(*begin, end) == end;
+  const std::size_t stale_blocks = end_of_backed(*begin, end) - *begin;
   if (!back(*begin, end)) return std::nullopt;
 
   used_.set(*begin, end);
@@ -63,7 +63,7 @@ std::optional<Span> BlockPool::acquire(const BlockRequest& request) {
   table_[first].kind = request.kind;
   table_[first].span_blocks = static_cast<std::uint32_t>(request.blocks);
   table_.set_generation(first, request.generation);
-  return Span{first, zeroed};
+  return Span{first, stale_blocks * table_.block_bytes()};
 }
 
 void BlockPool::release(BlockId first) {
@@ -167,6 +167,12 @@ bool BlockPool::back(std::size_t begin, std::size_t end) {
   lowest_unbacked_ = backed_.find_clear(lowest_unbacked_, table_.size());
   memory_.warm_below(lowest_unbacked_ * table_.block_bytes());
   return true;
+}
+
+// Just past the range's last backed block; `begin` if it has none.
+std::size_t BlockPool::end_of_backed(std::size_t begin, std::size_t end) const {
+  while (end != begin && !backed_.test(end - 1)) --end;
+  return end;
 }
 
 void BlockPool::check_invariants() const {

@@ -28,7 +28,7 @@ struct BlockRequest {
 
 struct Span {
   BlockId first;
-  bool zeroed;  // fresh from the OS
+  std::size_t stale_bytes;  // from its start; the rest is fresh from the OS, and so zero
 };
 
 // Stands between a block's release and its being free.
@@ -99,6 +99,7 @@ class BlockPool {
   std::optional<std::size_t> find_free_run(std::size_t blocks);
   std::size_t first_fit(std::size_t from, std::size_t blocks);
   bool back(std::size_t begin, std::size_t end);
+  std::size_t end_of_backed(std::size_t begin, std::size_t end) const;
   bool is_returnable(std::size_t index) const { return backed_.test(index) && !taken_.test(index); }
 
   SharedProbes& probes_;

@@ -60,7 +60,7 @@ class SlowAllocation {
       return false;
     }
     buffer.limit += request_.bytes;
-    claim_ = Claim{buffer.take(request_.bytes), false};
+    claim_ = Claim{buffer.take(request_.bytes), request_.bytes};
     return true;
   }
 
@@ -119,7 +119,7 @@ void* allocate_slow(MutatorState& mutator, const Type& type, std::size_t length)
     heap.probes.hit(Probe::out_of_memory);
     return nullptr;
   }
-  if (!claim->zeroed) std::memset(reinterpret_cast<void*>(claim->start), 0, bytes);
+  std::memset(reinterpret_cast<void*>(claim->start), 0, claim->stale_bytes);
   return stamp_object(claim->start, type, length);
 }
 

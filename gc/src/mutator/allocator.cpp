@@ -1,5 +1,6 @@
 #include "mutator/allocator.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "mutator/barrier.h"
@@ -21,7 +22,7 @@ std::optional<Claim> Allocator::claim(MutatorState& mutator, const AllocationReq
   if (mutator.leads_pause) return claim_swept(mutator, request);
   if (!chores_.are_left()) {
     const std::optional<Claim> claim = claim_swept(mutator, request);
-    chores_.prefault_to_space(policy::unspent_nursery(pacer_.pace()));
+    if (claim) chores_.prefault_to_space(policy::unspent_nursery(pacer_.pace()));
     return claim;
   }
 
@@ -101,7 +102,7 @@ std::optional<Claim> Allocator::claim_small(MutatorState& mutator, std::size_t b
   mutator.buffer_start = fresh.cursor;
   const Address start = mutator.buffer.take(bytes);
   if (config_.instruments.has_zeal()) mutator.buffer.limit = mutator.buffer.cursor;
-  return Claim{start, false};
+  return Claim{start, bytes};
 }
 
 std::optional<Claim> Allocator::claim_non_moving(std::size_t bytes) {
@@ -113,7 +114,7 @@ std::optional<Claim> Allocator::claim_non_moving(std::size_t bytes) {
   probes_.hit(Probe::non_moving_allocated);
   pacer_.charge_old(bytes);
   spaces_.old_bytes += bytes;
-  return Claim{start, false};
+  return Claim{start, bytes};
 }
 
 // Born young, so that a minor can free it, unless it is non-moving: only a major runs destructors.
@@ -138,7 +139,7 @@ std::optional<Claim> Allocator::claim_large(const AllocationRequest& request) {
     spaces_.old_bytes += request.bytes;
     pacer_.charge_old(table.span_bytes(span->first));
   }
-  return Claim{start, span->zeroed};
+  return Claim{start, std::min(request.bytes, span->stale_bytes)};
 }
 
 void Allocator::retire_buffer(MutatorState& mutator) {

@@ -22,7 +22,7 @@ struct AllocationRequest {
 // Memory for one object. It must become one before its mutator's next safepoint.
 struct Claim {
   Address start;
-  bool zeroed;
+  std::size_t stale_bytes;  // from its start; the rest is zero, and costs no memory until touched
 };
 
 // Its lock guards the spaces and the pacer between pauses. No safepoint comes while it is held.

@@ -80,12 +80,17 @@ void Chores::return_memory(std::size_t max_blocks) {
 void Chores::prefault_to_space(std::size_t unspent_nursery_bytes) {
   MIDDEN_ASSERT(!are_left(), "no thread returns the blocks that are being faulted in");
   BlockPool& pool = spaces_.pool;
-  const std::size_t spare_bytes = pool.backed_bytes() - pool.used_bytes();
-  if (spare_bytes + unspent_nursery_bytes >= expected_copy_bytes_) return;
+  const std::size_t covered_bytes = pool.backed_bytes() - pool.used_bytes() + unspent_nursery_bytes;
+  if (covered_bytes >= expected_copy_bytes_) return;
+  // A range at a time saves system calls, unless the whole copy is less than one.
+  const BlockTable& table = spaces_.table;
+  const std::size_t blocks =
+      std::max(table.blocks_for(expected_copy_bytes_ - covered_bytes),
+               std::min(range_blocks_, table.blocks_for(expected_copy_bytes_)));
   timed([&] {
-    const std::optional<BlockRun> run =
-        pool.back_ahead(std::min(range_blocks_, spaces_.table.blocks_for(expected_copy_bytes_)));
-    if (!run) return;
+    const std::optional<BlockRun> run = pool.back_ahead(blocks);
+    // Or each allocation until the next cycle would ask again.
+    if (!run) return expect_copy(0);
     probes_.hit(Probe::to_space_prefaulted);
     const platform::Unlock unlocked(mutex_);
     pool.fault_in(*run);

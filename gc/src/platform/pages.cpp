@@ -91,8 +91,9 @@ bool Reservation::commit(std::size_t offset, std::size_t bytes, Resource purpose
 }
 
 void Reservation::fault_in(std::size_t offset, std::size_t bytes) const {
-  // Only advice, which Linux takes from 5.14 on.
-  if (!lent_) madvise(start_ + offset, bytes, MADV_POPULATE_WRITE);
+  // MADV_POPULATE_WRITE. Linux before 5.14 has no name for it and refuses it, and all still works.
+  constexpr int populate_write = 23;
+  if (!lent_) madvise(start_ + offset, bytes, populate_write);
 }
 
 void Reservation::decommit(std::size_t offset, std::size_t bytes) {
