@@ -13,7 +13,7 @@ set(every_topic
   objects_test.cpp prefault_test.cpp promotion_test.cpp reachability_test.cpp threads_test.cpp
   weak_order_test.cpp new_watch.cpp)
 midden_add_gc_tests(release ${every_topic}
-  c_api_test.cpp docs_test.cpp hash_index_test.cpp rejected.cpp)
+  block_pool_test.cpp c_api_test.cpp docs_test.cpp hash_index_test.cpp rejected.cpp)
 target_include_directories(gc-tests-release PRIVATE ${PROJECT_SOURCE_DIR}/gc/src)
 midden_add_gc_tests(checked ${every_topic})
 midden_add_gc_tests(tsan helpers_test.cpp threads_test.cpp)

@@ -96,19 +96,21 @@ void BlockPool::unback(BlockRun run) {
   memory_.decommit(begin * table_.block_bytes(), run.blocks * table_.block_bytes());
 }
 
-std::size_t BlockPool::trim(std::size_t keep_bytes, std::size_t max_blocks) {
+std::size_t BlockPool::trim(std::size_t keep_bytes, std::size_t range_blocks) {
   const std::size_t block_bytes = table_.block_bytes();
-  const std::size_t target = std::max(used_count_ + keep_bytes / block_bytes,
-                                      backed_count_ - std::min(backed_count_, max_blocks));
+  const std::size_t target = used_count_ + keep_bytes / block_bytes;
   const std::size_t before = backed_count_;
-  while (backed_count_ > target) {
-    while (!is_returnable(trim_ceiling_ - 1)) --trim_ceiling_;
+  if (before <= target) return 0;
+  while (!is_returnable(trim_ceiling_ - 1)) --trim_ceiling_;
+  const std::size_t floor = (trim_ceiling_ - 1) / range_blocks * range_blocks;
+  while (backed_count_ > target && trim_ceiling_ != floor) {
     const std::size_t end = trim_ceiling_;
-    while (backed_count_ - (end - trim_ceiling_) > target && trim_ceiling_ != 0 &&
+    while (backed_count_ - (end - trim_ceiling_) > target && trim_ceiling_ != floor &&
            is_returnable(trim_ceiling_ - 1)) {
       --trim_ceiling_;
     }
     unback({block_at(trim_ceiling_), end - trim_ceiling_});
+    while (trim_ceiling_ != floor && !is_returnable(trim_ceiling_ - 1)) --trim_ceiling_;
   }
   return (before - backed_count_) * block_bytes;
 }

@@ -61,9 +61,10 @@ class BlockPool {
   void make_free(BlockRun run);
   void unback(BlockRun run);
 
-  // Returns free blocks to the OS until at most `keep_bytes` of them are backed, or it has
-  // returned `max_blocks`. Says how many bytes it returned.
-  std::size_t trim(std::size_t keep_bytes, std::size_t max_blocks = SIZE_MAX);
+  // Returns free blocks to the OS until at most `keep_bytes` of them are backed, but only from the
+  // highest range of `range_blocks` that has any. Says how many bytes it returned. Ranges are
+  // aligned, because a huge page that is returned in parts comes back as small ones.
+  std::size_t trim(std::size_t keep_bytes, std::size_t range_blocks = SIZE_MAX);
 
   // Backs up to so many of the lowest blocks that are not, and leaves them free. Nothing at the
   // heap limit, or if the OS refuses. Requires that there is no custodian.

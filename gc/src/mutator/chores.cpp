@@ -64,12 +64,12 @@ void Chores::advance_sweep() {
   range_counted_.wait(mutex_, [&] { return ranges_counted_ != seen; });
 }
 
-void Chores::return_memory(std::size_t max_blocks) {
+void Chores::return_memory(std::size_t range_blocks) {
   MIDDEN_ASSERT(!is_sweep_left(), "what is spare is known only after the sweep");
   if (!has_memory_to_return_) return;
   BlockPool& pool = spaces_.pool;
   const std::size_t target_bytes = std::max(backing_target_bytes(), pool.used_bytes());
-  const std::size_t returned_bytes = pool.trim(target_bytes - pool.used_bytes(), max_blocks);
+  const std::size_t returned_bytes = pool.trim(target_bytes - pool.used_bytes(), range_blocks);
   if (returned_bytes != 0) probes_.hit(Probe::memory_returned);
   done_.returned_bytes += returned_bytes;
   has_memory_to_return_ = pool.backed_bytes() > target_bytes;

@@ -41,7 +41,7 @@ class Chores {
   void pay_for(std::size_t allocated_bytes);
   // Sweeps one more range, or waits for a thread that is doing so. Requires is_sweep_left().
   void advance_sweep();
-  void return_memory(std::size_t max_blocks = SIZE_MAX);
+  void return_memory(std::size_t range_blocks = SIZE_MAX);
   // Requires !are_left(), after which no memory is returned until the next pause.
   void prefault_to_space(std::size_t unspent_nursery_bytes);
 
