@@ -38,6 +38,7 @@ class SurvivorSpaces {
 
  private:
   [[gnu::noinline]] Address allocate_old(std::size_t bytes) {
+    if (tenured_.lend_next_hole(hole_, bytes)) return hole_.take(bytes);
     return_hole();
     const Address start = tenured_.allocate(bytes);
     hole_ = tenured_.lend_hole();

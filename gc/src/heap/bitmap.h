@@ -61,6 +61,14 @@ class Bitmap {
     });
   }
 
+  // The same with hardly a branch, for a short range. It writes its first word even if it is empty.
+  MIDDEN_INLINE void clear_few(std::size_t begin, std::size_t end) {
+    if (!fits_a_word(begin, end)) [[unlikely]]
+      return clear(begin, end);
+    Word& word = words_[begin / bits_per_word];
+    __atomic_store_n(&word, word & ~mask_of(begin, end), __ATOMIC_RELAXED);
+  }
+
   std::size_t count(std::size_t begin, std::size_t end) const {
     std::size_t total = 0;
     for_each_word(begin, end, [&](const Word& word, Word mask) {

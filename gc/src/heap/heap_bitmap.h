@@ -25,6 +25,10 @@ class HeapBitmap {
   }
   void clear(Address address) { clear({address, address + word_bytes}); }
   void clear(Range range) { bits_.clear(bit_of(range.begin), bit_of(range.end)); }
+  MIDDEN_INLINE void clear_few(Range range) {
+    const std::size_t begin = bit_of(range.begin);
+    bits_.clear_few(begin, begin + range.bytes() / word_bytes);
+  }
 
   std::size_t set_bytes(Range range) const {
     return bits_.count(bit_of(range.begin), bit_of(range.end)) * word_bytes;

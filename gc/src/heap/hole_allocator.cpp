@@ -34,6 +34,17 @@ void HoleAllocator::take_back(const BumpRegion& unfilled) {
   table_.at(hole_.cursor).occupied_bytes -= hole_.limit - hole_.cursor;
 }
 
+bool HoleAllocator::lend_next_hole(BumpRegion& loan, std::size_t bytes) {
+  if (bytes > medium_object_bytes || loan.limit != unsearched_.begin) return false;
+  const Range unfilled{loan.cursor, loan.limit};
+  if (!take_gap(unsearched_, bytes, loan)) return false;
+  const Range next{loan.cursor, loan.limit};
+  marks_.clear_few(unfilled);
+  marks_.set(next);
+  table_.at(next.begin).occupied_bytes += next.bytes() - unfilled.bytes();
+  return true;
+}
+
 void HoleAllocator::hand_back() {
   const auto block_of = [this](const BumpRegion& region) {
     return region.limit != 0 ? std::optional(table_.id_at(region.limit - 1)) : std::nullopt;

@@ -34,9 +34,12 @@ class HoleAllocator {
   bool fits_current_hole(std::size_t bytes) const { return hole_.fits(bytes); }
 
   // All that is left of the current hole, marked and counted as one object would be. What the
-  // borrower does not fill must come back before any other call.
+  // borrower does not fill must come back before any call but these.
   BumpRegion lend_hole();
   void take_back(const BumpRegion& unfilled);
+  // For a loan that `bytes` do not fit: swaps it for the hole that allocate would choose, if that
+  // is in the same block. Holes may be only a few objects long, so this is worth a way of its own.
+  bool lend_next_hole(BumpRegion& loan, std::size_t bytes);
 
   // Holes are found by the marks, so they must be forgotten before those are cleared. The supply's
   // are forgotten too.
