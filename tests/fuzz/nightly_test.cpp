@@ -15,7 +15,7 @@ class Nightly : public FuzzTool {
  protected:
   Nightly() {
     give_flaw("none");
-    for (const char* const script : {"nightly", "common.sh"}) {
+    for (const char* const script : {"nightly", "acceptance", "common.sh"}) {
       fs::copy_file(fs::path(MIDDEN_CI_DIR) / script, ci / script);
     }
     for (const char* const script : {"setup", "build"}) {
@@ -35,6 +35,25 @@ class Nightly : public FuzzTool {
     return repro::run_process(nightly(arguments), patience);
   }
 
+  repro::ProcessResult accept_lanes() const {
+    repro::Command command = nightly({});
+    command.program = ci / "acceptance";
+    command.arguments = {"lanes", "--lanes", out, "--out", scratch.path() / "table"};
+    return repro::run_process(command, patience);
+  }
+
+  // Tags a commit of the scratch folder, whose collector is just that name.
+  void commit_collector(const std::string& name) const {
+    write_atomically(created(scratch.path() / "gc" / "src") / "name", name);
+    for (Arguments arguments :
+         std::vector<Arguments>{{"init"}, {"add", "gc"}, {"commit", "-m", name}, {"tag", name}}) {
+      arguments.insert(arguments.begin(), {"-C", scratch.path(), "-c", "user.name=Test", "-c",
+                                           "user.email=test@example.invalid"});
+      const repro::Command git{"git", arguments, {"GIT_CONFIG_GLOBAL=/dev/null"}};
+      ASSERT_TRUE(repro::run_process(git, patience).status.succeeded());
+    }
+  }
+
   Summary lane() const {
     const Folder folder(out / "midgc");
     return exists(folder.manifest()) ? load_summary(folder) : Summary{};
@@ -52,15 +71,33 @@ TEST_F(Nightly, RefusesAFolderThatIsFinished) {
 
 TEST_F(Nightly, AShortLaneOrAMissingOneIsNotAccepted) {
   ASSERT_TRUE(run_nightly({"--time", "1s"}).status.succeeded());
-  fs::copy_file(fs::path(MIDDEN_CI_DIR) / "acceptance", ci / "acceptance");
-  repro::Command command = nightly({});
-  command.program = ci / "acceptance";
-  command.arguments = {"lanes", "--lanes", out, "--out", scratch.path() / "table"};
-  const repro::ProcessResult result = repro::run_process(command, patience);
+  const repro::ProcessResult result = accept_lanes();
   EXPECT_EQ(result.status.code, 1);
   EXPECT_TRUE(says(result.output, "VACUOUS  midgc lane              0m of 2h30m"));
   EXPECT_TRUE(says(result.output, "FAIL     tsan lane               no result"));
   EXPECT_TRUE(says(result.output, "VACUOUS  objective               not run"));
+}
+
+TEST_F(Nightly, ALaneIsAcceptedOnlyIfEveryRunWasOfThisCollector) {
+  commit_collector("earlier");
+  commit_collector("current");
+  const auto add_long_run = [&] {
+    const Arguments flags{"run", "--target=midgc", "--scenarios=10", "--out", out / "midgc"};
+    ASSERT_TRUE(tool(flags).status.succeeded());
+    for (const fs::path& record : fs::directory_iterator(out / "midgc" / "runs")) {
+      edit_json(record, {{"seconds", 4500}, {"commit", "current"}, {"uncommitted", nullptr}});
+    }
+  };
+  add_long_run();
+  const fs::path first = *fs::directory_iterator(out / "midgc" / "runs");
+  add_long_run();
+  edit_json(first, {{"started", "2000-01-01T00:00:00Z"}});
+  EXPECT_TRUE(says(accept_lanes().output, "PASS     midgc lane              150m of 2h30m"));
+
+  edit_json(first, {{"commit", "earlier"}});
+  EXPECT_TRUE(says(accept_lanes().output, "VACUOUS  midgc lane              150m of 2h30m"));
+  edit_json(first, {{"commit", "current"}, {"uncommitted", "sources/0.patch"}});
+  EXPECT_TRUE(says(accept_lanes().output, "VACUOUS  midgc lane              150m of 2h30m"));
 }
 
 TEST_F(Nightly, AMergeReportsTheLanesThatItHasAndFailsIfOneIsAbsent) {
