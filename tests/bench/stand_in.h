@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "tests/bench/support.h"
+#include "tests/support/git.h"
 
 namespace midden::bench::tests {
 
@@ -78,10 +79,8 @@ END
     return bench(arguments, root, environment);
   }
 
-  std::string git(Names arguments) const {
-    arguments.insert(arguments.begin(),
-                     {"-C", root, "-c", "user.name=Test", "-c", "user.email=test@example.invalid"});
-    return output_of({"git", arguments, {"GIT_CONFIG_GLOBAL=/dev/null"}}, "git failed");
+  std::string git(const Names& arguments) const {
+    return output_of(test::git_in(root, arguments), "git failed");
   }
 
   ScratchFolder scratch;

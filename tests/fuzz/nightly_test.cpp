@@ -5,6 +5,7 @@
 
 #include "fuzz/folder/records.h"
 #include "tests/fuzz/fuzz_tool.h"
+#include "tests/support/git.h"
 
 namespace midden::fuzz {
 namespace {
@@ -45,11 +46,9 @@ class Nightly : public FuzzTool {
   // Tags a commit of the scratch folder, whose collector is just that name.
   void commit_collector(const std::string& name) const {
     write_atomically(created(scratch.path() / "gc" / "src") / "name", name);
-    for (Arguments arguments :
+    for (const Arguments& arguments :
          std::vector<Arguments>{{"init"}, {"add", "gc"}, {"commit", "-m", name}, {"tag", name}}) {
-      arguments.insert(arguments.begin(), {"-C", scratch.path(), "-c", "user.name=Test", "-c",
-                                           "user.email=test@example.invalid"});
-      const repro::Command git{"git", arguments, {"GIT_CONFIG_GLOBAL=/dev/null"}};
+      const repro::Command git = test::git_in(scratch.path(), arguments);
       ASSERT_TRUE(repro::run_process(git, patience).status.succeeded());
     }
   }
