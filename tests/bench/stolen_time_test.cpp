@@ -79,6 +79,25 @@ TEST_F(StolenTime, ARunThatIsSetAsideStillFailsByItsChecksumAndItsFaults) {
   EXPECT_TRUE(says(print_checks(report.checks), "bytes were lost"));
 }
 
+TEST_F(StolenTime, CompareSetsRunsAsideToo) {
+  write_worker({.prelude = fmt::format("echo cpu 1 2 3 4 5 6 7 $((runs >= 2 ? 3 : 0)) > '{}'",
+                                       statistics.string())});
+  CompareRequest request;
+  request.revision = "HEAD";
+  request.rows = {"keep"};
+  request.metrics = {"pause_ms"};
+  request.pairs = 3;
+  request.steal_limit = {std::chrono::milliseconds(20), statistics};
+  request.cache = scratch.path() / "cache";
+
+  const std::filesystem::path folder_before = std::filesystem::current_path();
+  std::filesystem::current_path(root);
+  Report report = compare(request);
+  std::filesystem::current_path(folder_before);
+  EXPECT_EQ(report.json["set_aside"],
+            Json::parse(R"([{"row": "keep", "side": "working tree", "runs": 1}])"));
+}
+
 TEST_F(StolenTime, IsReadFromThisKernelByCompare) {
   write_worker({.pause_ms = "8"});
   const Answer answer = bench_here({"compare", "HEAD", "--metrics", "pause_ms", "--pairs", "3",
