@@ -1,6 +1,7 @@
 #include "collect/compactor.h"
 
 #include <algorithm>
+#include <random>
 
 #include "policy/pacing.h"
 
@@ -44,36 +45,48 @@ bool Compactor::evacuate(Ambition ambition) {
   return true;
 }
 
-// Exact if few blocks are live: the sample widens until it holds enough of them to tell. It moves
-// with each cycle, so that no pattern hides for long.
+// Each pass reads one more block of every group of neighbours, until the sample holds enough live
+// ones to tell, so it is exact if few are live. Where it starts in a group is pseudo-random: a
+// fixed stride would miss sparse blocks that recur with the same period.
 bool Compactor::may_gain_clearly() const {
-  constexpr std::size_t blocks_per_pass = 256;
+  constexpr std::size_t max_groups = 256;
   constexpr std::size_t enough_live_blocks = 128;
   // To err on the side of compacting.
   constexpr std::size_t margin = 2;
+  const std::size_t block_bytes = table_.block_bytes();
   std::size_t used_bytes = 0;
   std::size_t gained_bytes = 0;
   const auto sample = [&](BlockId id) {
-    if (table_.generation_of(id) == Generation::free) return;
-    const bool small = table_[id].kind == BlockKind::small;
-    const std::size_t live_bytes =
-        small ? spaces_.marks.set_bytes(table_.range_of(id)) : table_.block_bytes();
+    const std::size_t live_bytes = live_bytes_in(id);
     if (live_bytes == 0) return;
-    used_bytes += table_.block_bytes();
-    if (small && is_at_most(config_.sparse_block_percent, live_bytes)) {
-      gained_bytes += table_.block_bytes() - live_bytes;
+    used_bytes += block_bytes;
+    if (table_[id].kind == BlockKind::small &&
+        is_at_most(config_.sparse_block_percent, live_bytes)) {
+      gained_bytes += block_bytes - live_bytes;
     }
   };
 
   const std::size_t frontier = spaces_.pool.frontier();
-  const std::size_t stride = frontier / blocks_per_pass + 1;
+  const std::size_t group_blocks = frontier / max_groups + 1;
   std::size_t passes = 0;
-  for (; passes != stride && used_bytes < enough_live_blocks * table_.block_bytes(); ++passes) {
-    const std::size_t first = (log_.stats.number + passes) % stride;
-    for (std::size_t index = first; index < frontier; index += stride) sample(block_at(index));
+  for (; passes != group_blocks && used_bytes < enough_live_blocks * block_bytes; ++passes) {
+    // The same in every pass, so that no block is read twice.
+    std::minstd_rand starts(log_.stats.number);
+    for (std::size_t group = 0; group < frontier; group += group_blocks) {
+      const std::size_t index = group + (starts() + passes) % group_blocks;
+      if (index < frontier) sample(block_at(index));
+    }
   }
-  return gained_bytes * stride >= passes * table_.block_bytes() &&
+  return gained_bytes * group_blocks >= passes * block_bytes &&
          policy::compaction_pays(gained_bytes * margin, used_bytes);
+}
+
+// What the sweep will find. Only dead large objects are gone before it.
+std::size_t Compactor::live_bytes_in(BlockId id) const {
+  if (table_.generation_of(id) == Generation::free) return 0;
+  const BlockKind kind = table_[id].kind;
+  const bool awaits_sweep = kind == BlockKind::small || kind == BlockKind::non_moving;
+  return awaits_sweep ? spaces_.marks.set_bytes(table_.range_of(id)) : table_.block_bytes();
 }
 
 // Says how many blocks a perfect packing of them would gain.

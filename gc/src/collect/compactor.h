@@ -44,6 +44,7 @@ class Compactor {
     std::size_t gain() const { return sources - destinations; }
   };
 
+  std::size_t live_bytes_in(BlockId id) const;
   std::size_t rank_sparse_blocks(std::size_t max_percent, Ranking& ranking);
   Plan plan(const Ranking& ranking, Ambition ambition);
   std::optional<BlockList> reserve(std::size_t count);
