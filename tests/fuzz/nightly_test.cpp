@@ -91,7 +91,8 @@ TEST_F(Nightly, ALaneIsAcceptedOnlyIfEveryRunWasOfThisCollector) {
   const fs::path first = *fs::directory_iterator(out / "midgc" / "runs");
   add_long_run();
   edit_json(first, {{"started", "2000-01-01T00:00:00Z"}});
-  EXPECT_TRUE(says(accept_lanes().output, "PASS     midgc lane              150m of 2h30m"));
+  EXPECT_TRUE(says(accept_lanes().output,
+                   "PASS     midgc lane              150m of 2h30m, with 0m of CPU"));
 
   edit_json(first, {{"commit", "earlier"}});
   EXPECT_TRUE(says(accept_lanes().output, "VACUOUS  midgc lane              150m of 2h30m"));
