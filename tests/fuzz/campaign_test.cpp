@@ -89,6 +89,12 @@ TEST_F(Campaign, TakesSignaturesThatShrinkToOneFailureForOneBug) {
             signature_on_replay(findings[0]["variants"][0]["minimized"]));
 }
 
+TEST_F(Campaign, TakesFailuresThatDifferOnlyInTheirWiringForOneBug) {
+  const json findings = run_with("errs-both-ways")["findings"];
+  ASSERT_EQ(findings.size(), 1);
+  EXPECT_EQ(findings[0]["variants"].size(), 1);
+}
+
 TEST_F(Campaign, MinimisesACrashAndKeepsTheCountsFromBeforeIt) {
   EXPECT_EQ(first_finding_with("crash")["minimized_steps"], 2);
   const json summary = json_from({"report", out});

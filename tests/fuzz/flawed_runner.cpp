@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <concepts>
 #include <csignal>
 #include <cstdlib>
 #include <string_view>
@@ -17,10 +18,13 @@
 namespace midden::repro {
 namespace {
 
+bool has_step(const Scenario& scenario, std::predicate<Step> auto matches) {
+  return std::ranges::any_of(
+      scenario.threads, [&](const Steps& steps) { return std::ranges::any_of(steps, matches); });
+}
+
 bool has(const Scenario& scenario, Op op) {
-  return std::ranges::any_of(scenario.threads, [&](const Steps& steps) {
-    return std::ranges::find(steps, op, &Step::op) != steps.end();
-  });
+  return has_step(scenario, [&](const Step& step) { return step.op == op; });
 }
 
 Finding finding_in(std::string_view circumstances) {
@@ -28,6 +32,18 @@ Finding finding_in(std::string_view circumstances) {
   finding.invariant = "lost-object";
   finding.signature = "lost-object " + std::string(circumstances);
   return finding;
+}
+
+// The shorter failure needs a `weak` step on two roots, which no shrinking of the longer one gives.
+std::optional<Finding> err_by_wiring(const Scenario& scenario) {
+  const auto has_wired = [&](Op op, bool to_itself) {
+    return has_step(scenario, [&](const Step& step) {
+      return step.op == op && (step.to == step.from) == to_itself;
+    });
+  };
+  if (has_wired(Op::weak, true) && has_wired(Op::move, false)) return finding_in("on one root");
+  if (has_wired(Op::weak, false)) return finding_in("on two roots");
+  return std::nullopt;
 }
 
 [[noreturn]] void eat_memory() {
@@ -63,6 +79,7 @@ std::optional<Finding> show(std::string_view flaw, const Scenario& scenario) {
   if (flaw == "two-guises") {
     return finding_in(scenario.heap.encoding == Encoding::plain ? "minor" : "minor tagged");
   }
+  if (flaw == "errs-both-ways") return err_by_wiring(scenario);
   const bool shows = flaw == "finding" || flaw == "stalls-minimiser" || flaw == "two-bugs" ||
                      (flaw == "flaky" && in_worker) ||
                      (flaw == "rare-schedule" && scenario.schedule.seed % 50 == 7) ||

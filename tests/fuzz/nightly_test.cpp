@@ -84,7 +84,12 @@ TEST_F(Nightly, ALaneIsAcceptedOnlyIfEveryRunWasOfThisCollector) {
     const Arguments flags{"run", "--target=midgc", "--scenarios=10", "--out", out / "midgc"};
     ASSERT_TRUE(tool(flags).status.succeeded());
     for (const fs::path& record : fs::directory_iterator(out / "midgc" / "runs")) {
-      edit_json(record, {{"seconds", 4500}, {"commit", "current"}, {"uncommitted", nullptr}});
+      nlohmann::json targets = json_in(record).at("targets");
+      targets.at(0)["cpu_seconds"] = 3000;
+      edit_json(record, {{"seconds", 4500},
+                         {"targets", targets},
+                         {"commit", "current"},
+                         {"uncommitted", nullptr}});
     }
   };
   add_long_run();
@@ -92,7 +97,7 @@ TEST_F(Nightly, ALaneIsAcceptedOnlyIfEveryRunWasOfThisCollector) {
   add_long_run();
   edit_json(first, {{"started", "2000-01-01T00:00:00Z"}});
   EXPECT_TRUE(says(accept_lanes().output,
-                   "PASS     midgc lane              150m of 2h30m, with 0m of CPU"));
+                   "PASS     midgc lane              150m of 2h30m, with 100m of CPU"));
 
   edit_json(first, {{"commit", "earlier"}});
   EXPECT_TRUE(says(accept_lanes().output, "VACUOUS  midgc lane              150m of 2h30m"));
