@@ -40,17 +40,24 @@ set(sources
   src/instruments/zeal.cpp
   src/mutator/allocation.cpp
   src/mutator/allocator.cpp
+  src/mutator/attachment.cpp
   src/mutator/barrier.cpp
   src/mutator/chores.cpp
+  src/mutator/fork.cpp
+  src/mutator/fork_child.cpp
   src/mutator/handles.cpp
   src/mutator/mutator.cpp
   src/mutator/object_services.cpp
   src/mutator/rendezvous.cpp
   src/mutator/root_registry.cpp
   src/mutator/safepoint.cpp
+  src/mutator/thread_exit.cpp
+  src/mutator/thread_record.cpp
   src/platform/call_stack.cpp
+  src/platform/cancellation.cpp
   src/platform/check.cpp
   src/platform/pages.cpp
+  src/platform/process_lock.cpp
   src/platform/signals.cpp
   src/platform/sync.cpp
   src/platform/thread.cpp

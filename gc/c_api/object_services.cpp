@@ -2,6 +2,7 @@
 
 #include "bridge.h"
 #include "errors.h"
+#include "midden/internal/cancellation.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::c_api {
 namespace {
@@ -10,6 +11,8 @@ namespace {
 // would leak.
 void forward_finalizer(Mutator& mutator, Handle<void*> object, void* closure) {
   const auto [run, data] = *static_cast<const midden_finalizer*>(closure);
+  // No exception may leave a call, and a cancellation is one.
+  const platform::NoCancellationScope no_cancellation;
   run(wrap<midden_mutator>(&mutator), &object.word(), data);
 }
 

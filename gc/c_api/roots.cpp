@@ -70,7 +70,11 @@ void midden_push_root(midden_mutator* mutator, midden_root* root, midden_word wo
 }
 
 void midden_pop_root(midden_mutator* mutator, midden_root* root) noexcept {
-  MIDDEN_CHECK(root == midden_top_root(mutator), "roots are popped last in, first out");
+  if (root != midden_top_root(mutator)) {
+    // The end of its thread has already dropped it.
+    MIDDEN_CHECK(state_behind(mutator).outlived_thread, "roots are popped last in, first out");
+    return;
+  }
   midden_unwind_roots(mutator, wrap<midden_root>(unwrap(root)->below));
 }
 

@@ -1,6 +1,10 @@
 #include "midden/heap.h"
 
+#include <tuple>
+
 #include "heap_state.h"
+#include "midden/internal/cancellation.h"
+#include "mutator/thread_record.h"
 
 namespace midden::inline MIDDEN_FLAVOUR {
 namespace {
@@ -13,21 +17,39 @@ void destroy_all_objects(internal::Spaces& spaces, internal::SharedProbes& probe
   });
 }
 
+// The child of a fork keeps the main thread's mutators for their roots, though it lacks the thread.
+void forget_threadless_mutators(internal::Rendezvous& rendezvous) {
+  const platform::ProcessLock lock;
+  while (internal::MutatorState* const mutator = rendezvous.mutators().pop_front()) {
+    MIDDEN_CHECK(mutator->outlived_thread && mutator->thread.glance() == nullptr,
+                 "a heap outlives its mutators");
+    internal::forget(*mutator);
+  }
+}
+
 }  // namespace
 
 Heap::Heap(const Config& config) {
+  const platform::NoCancellationScope no_cancellation;
   internal::note_heap_wanted();
   state_ = std::make_unique<internal::HeapState>(config);
 }
 
 Heap::~Heap() {
   internal::HeapState& heap = *state_;
-  MIDDEN_CHECK(heap.rendezvous.mutators().empty(), "a heap outlives its mutators");
+  // Half a pause cannot be taken apart, so it is leaked.
+  if (heap.lost_to_fork) {
+    std::ignore = state_.release();
+    return;
+  }
+  const platform::NoCancellationScope no_cancellation;
+  forget_threadless_mutators(heap.rendezvous);
   // Destructors come first: they may release handles.
   destroy_all_objects(heap.spaces, heap.probes);
   heap.finalizers.drop_all();
   heap.roots.orphan_all(heap.probes);
   if (heap.inspector != nullptr) heap.inspector->after_teardown(heap.probes.read());
+  state_.reset();
 }
 
 const Config& Heap::config() const { return state_->config; }

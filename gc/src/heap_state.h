@@ -17,8 +17,10 @@
 #include "instruments/zeal.h"
 #include "midden/testing.h"
 #include "mutator/allocator.h"
+#include "mutator/fork.h"
 #include "mutator/rendezvous.h"
 #include "mutator/root_registry.h"
+#include "platform/process_lock.h"
 #include "policy/pacer.h"
 #include "policy/promotion_ledger.h"
 #include "settings.h"
@@ -44,7 +46,8 @@ struct HeapState {
   RangeClaims rewritten_ranges{spaces.table, config.range_blocks};
   IdTable ids{spaces.geometry(), probes};
   FinalizerTable finalizers{spaces.geometry(), probes};
-  RootRegistry roots{spaces.geometry()};
+  const RootRegistry::Lease roots_lease = RootRegistry::lease(spaces.geometry());
+  RootRegistry& roots = *roots_lease;
   Pacer pacer{config, spaces.pool.capacity_bytes()};
   PromotionLedger ledger{config};
   Allocator allocator{config, spaces, old_sweep, pacer, probes};
@@ -53,15 +56,23 @@ struct HeapState {
   std::uint64_t cycles = 0;              // inside a pause
   std::size_t awaiting_sweep_bytes = 0;  // by the last cycle's account
   testing::Inspector* inspector = nullptr;
+  // Its mutator detached with a cycle deferred, so the next to attach runs it.
+  std::atomic<bool> has_unowned_cycle = false;
+  // Only the child of a fork sets these.
+  bool remembered_set_is_suspect = false;  // so the next cycle must be a major
+  bool lost_to_fork = false;               // it was copied in the middle of a pause
 
   const Instruments& instruments = config.instruments;
   std::optional<Zeal> zeal = make_if<Zeal>(instruments.has_zeal(), instruments);
   std::optional<Examiner> examiner =
       make_if<Examiner>(instruments.protect_fromspace || instruments.verify, *this);
-  std::optional<CycleTrace> trace =
-      make_if<CycleTrace>(!instruments.trace_file.empty(), instruments.trace_file);
-  // Last, so that a signal handler sees only whole heaps.
+  std::optional<CycleTrace> trace = [this] {
+    const platform::ProcessLock lock;  // for the trace's process-wide count of heaps
+    return make_if<CycleTrace>(!instruments.trace_file.empty(), instruments.trace_file);
+  }();
+  // Last, so that a signal handler or a fork sees only whole heaps.
   Session session{*this};
+  ForkEntry fork_entry{*this};
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -28,7 +28,7 @@ using Finalizer = void (*)(Mutator& mutator, Handle<void*> object, void* data);
 std::size_t cancel_finalizers(Mutator& mutator, const void* object);
 
 // Safepoint. Runs queued finalizers until there is none, and says how many. If one throws, the rest
-// stay queued.
+// stay queued. Inside a finalizer it runs none, and leaves them to the outer call.
 std::size_t run_finalizers(Mutator& mutator);
 
 // Queues the finalizers of reachable objects too. A heap's teardown runs none, so a runtime that

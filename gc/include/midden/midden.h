@@ -289,9 +289,12 @@ void midden_get_config(const midden_heap* heap, midden_config* config,
 // A mutator is one thread's attachment to a heap. A pause waits for every running mutator, so a
 // thread polls in long loops and blocks only in native code. A thread that is attached to several
 // heaps runs in one at a time, and is in native code for the others.
+//
+// The end of a thread detaches its mutators, and so does a fork in a child that lacks the thread.
+// midden_detach then only frees them, even after their heap. No call acts on a pthread_cancel.
 
-// Waits for any pause under way. The first 31 bytes of `name`, which may be null, appear in
-// reports.
+// Safepoint. Waits for any pause under way. The first 31 bytes of `name`, which may be null, appear
+// in reports.
 MIDDEN_MUST_USE midden_mutator* midden_attach(midden_heap* heap, const char* name,
                                               midden_error* error) MIDDEN_NOEXCEPT;
 // Even from native code. No stack root and no no-collection scope may be left.
@@ -311,7 +314,7 @@ void midden_leave_native(midden_mutator* mutator) MIDDEN_NOEXCEPT;
 
 // In between, nothing moves and nothing is freed. The nursery overruns its budget, an allocation at
 // the heap limit fails without collecting, and other threads' pauses wait. Scopes nest. Neither
-// call is a safepoint.
+// call is a safepoint. A cycle that came due in between runs at the next safepoint outside.
 void midden_enter_no_collection(midden_mutator* mutator) MIDDEN_NOEXCEPT;
 void midden_leave_no_collection(midden_mutator* mutator) MIDDEN_NOEXCEPT;
 
@@ -433,8 +436,8 @@ midden_root* midden_top_root(midden_mutator* mutator) MIDDEN_NOEXCEPT;
 void midden_unwind_roots(midden_mutator* mutator, midden_root* top) MIDDEN_NOEXCEPT;
 
 // A persistent is a root that lives as long as you like. Running mutators of its heap may get and
-// set it at the same time. Any thread may destroy it, even after the heap is gone, but not while
-// another thread destroys the heap.
+// set it at the same time. Any thread may destroy it, even while the heap is being destroyed, or
+// after it is gone.
 MIDDEN_MUST_USE midden_persistent* midden_persistent_create(midden_mutator* mutator,
                                                             midden_word word,
                                                             midden_error* error) MIDDEN_NOEXCEPT;
@@ -491,7 +494,8 @@ MIDDEN_MUST_USE bool midden_add_finalizer(midden_mutator* mutator, void* object,
                                           midden_error* error) MIDDEN_NOEXCEPT;
 // Cancels those of the object's finalizers that are not queued yet, and says how many.
 size_t midden_cancel_finalizers(midden_mutator* mutator, const void* object) MIDDEN_NOEXCEPT;
-// Safepoint. Runs queued finalizers, in no given order, until there is none. Says how many.
+// Safepoint. Runs queued finalizers, in no given order, until there is none. Says how many. Inside
+// a finalizer it runs none, and leaves them to the outer call.
 size_t midden_run_finalizers(midden_mutator* mutator) MIDDEN_NOEXCEPT;
 // Queues those of reachable objects too, for a runtime that wants them run at exit.
 void midden_queue_all_finalizers(midden_mutator* mutator) MIDDEN_NOEXCEPT;
@@ -664,7 +668,8 @@ void midden_path_destroy(midden_path* path) MIDDEN_NOEXCEPT;
 // Push a stack root: root->below = [top_root], and [top_root] = root.
 // Pop it: [top_root] = root->below.
 //
-// Zeal keeps [limit] at [cursor], and [poll] set, so these steps cannot bypass it.
+// Zeal keeps [limit] at [cursor], and [poll] set, so these steps cannot bypass it. So does a cycle
+// that came due in a no-collection scope. Another thread's pause sets only [poll].
 #define MIDDEN_FAST_PATHS_VERSION 1
 
 typedef struct midden_fast_paths {

@@ -10,6 +10,9 @@
 // A pause waits for every running mutator, so a thread polls in long loops and blocks only in a
 // native region. A thread that is attached to several heaps runs in one at a time, and is in native
 // code for the others.
+//
+// The end of a thread detaches its mutators, and so does a fork in a child that lacks the thread.
+// They may then be destroyed at any time, even after their heap.
 
 #pragma once
 
@@ -27,7 +30,7 @@ namespace midden::inline MIDDEN_FLAVOUR {
 
 class Mutator {
  public:
-  // Attaches, after any pause under way. The first 31 bytes of `name` appear in reports.
+  // Safepoint. Attaches, after any pause under way. The first 31 bytes of `name` appear in reports.
   explicit Mutator(Heap& heap, std::string_view name = "mutator");
   Mutator(const Mutator&) = delete;
   Mutator& operator=(const Mutator&) = delete;

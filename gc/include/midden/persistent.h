@@ -7,11 +7,12 @@
 //   read(file, buffer->data(), size);
 //
 // Running mutators may get and set one at the same time. Any thread may move or destroy one, even
-// after the heap is gone, but not while the heap is being destroyed by another. Setting, moving and
-// destroying take a lock, and never fail.
+// while the heap is being destroyed, or after it is gone. Setting, moving and destroying take a
+// lock, and never fail.
 
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <type_traits>
 
@@ -43,7 +44,7 @@ class PersistentNode : public Link<> {
   void take_over(PersistentNode& other) noexcept;
 
   Word word_ = 0;
-  RootRegistry* registry_ = nullptr;  // null while in no list
+  std::atomic<RootRegistry*> registry_ = nullptr;  // null while in no list
 };
 
 template <Storable T, Hold Kind>

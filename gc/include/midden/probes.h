@@ -145,7 +145,12 @@
   PROBE(allocation_awaited_sweep, "an allocation needed blocks that another was sweeping")         \
   PROBE(pause_began_mid_sweep, "a cycle had to finish the last one's sweep")                       \
   PROBE(memory_returned_lazily, "an allocation gave free blocks back to the OS")                   \
-  PROBE(to_space_prefaulted, "an allocation faulted in blocks for the next cycle to copy into")
+  PROBE(to_space_prefaulted, "an allocation faulted in blocks for the next cycle to copy into")    \
+  PROBE(deferred_cycle_ran, "a safepoint ran a cycle that came due in a no-collection scope")      \
+  PROBE(thread_ended_attached, "the end of a thread detached its mutator")                         \
+  PROBE(mutator_lost_to_fork, "the child of a fork dropped another thread's mutator")              \
+  PROBE(fork_left_mutator_running, "a fork went ahead beside a mutator that had not stopped")      \
+  PROBE(idle_helpers_ended, "the helpers ended for lack of work")
 // clang-format on
 
 // The table is the same in every flavour, so it lives outside their namespaces.

@@ -9,6 +9,7 @@
 
 #pragma once
 
+#include <atomic>
 #include <functional>
 
 #include "midden/internal/list.h"
@@ -33,7 +34,7 @@ class RootCallback : private internal::Link<> {
 
   const char* name_;
   std::function<void(Visitor&)> visit_roots_;
-  internal::RootRegistry* registry_;  // null once the heap is gone
+  std::atomic<internal::RootRegistry*> registry_;  // null once the heap is gone
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR

@@ -74,8 +74,12 @@ class Rooted {
   Rooted(const Rooted&) = delete;
   Rooted& operator=(const Rooted&) = delete;
   ~Rooted() {
-    MIDDEN_ASSERT(!owner_.in_native, "native code destroys no Rooted");
-    MIDDEN_CHECK(owner_.top_rooted == &node_, "Rooteds are destroyed last in, first out");
+    MIDDEN_ASSERT(!owner_.in_native || owner_.outlived_thread, "native code destroys no Rooted");
+    if (owner_.top_rooted != &node_) [[unlikely]] {
+      // The end of its thread has already dropped it.
+      MIDDEN_CHECK(owner_.outlived_thread, "Rooteds are destroyed last in, first out");
+      return;
+    }
     owner_.top_rooted = node_.below;
   }
 

@@ -26,7 +26,7 @@ class NativeRegion {
 // Nothing moves and nothing is freed while one is open, so raw pointers stay valid. The nursery
 // overruns its budget, and an allocation at the heap limit fails without collecting. Other threads'
 // pauses wait, even through a native region: keep it short. Scopes nest, and closing one is not a
-// safepoint.
+// safepoint. A cycle that came due inside runs at the thread's next safepoint outside.
 class NoCollectionScope {
  public:
   explicit NoCollectionScope(Mutator& mutator) : state_(state_of(mutator)) {
@@ -36,7 +36,8 @@ class NoCollectionScope {
   NoCollectionScope(const NoCollectionScope&) = delete;
   NoCollectionScope& operator=(const NoCollectionScope&) = delete;
   ~NoCollectionScope() {
-    MIDDEN_CHECK(!state_.in_native, "a no-collection scope closes outside native code");
+    MIDDEN_CHECK(!state_.in_native || state_.outlived_thread,
+                 "a no-collection scope closes outside native code");
     --state_.no_collection_depth;
   }
 

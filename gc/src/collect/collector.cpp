@@ -45,6 +45,7 @@
 #include "collect/trace.h"
 #include "collect/weak_order.h"
 #include "instruments/census.h"
+#include "midden/internal/cancellation.h"
 #include "midden/observer.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
@@ -241,6 +242,7 @@ class Cycle {
                              .old_bytes = spaces_.old_bytes,
                              .room_bytes = room_bytes(),
                              .allocating_mutators = pause_.allocating_mutators()});
+    if (is_major() && !is_paced(request_.cause)) heap_.allocator.note_full_major();
     const std::size_t after = heap_.pacer.nursery_budget_bytes();
     if (after != before)
       ++log_.probes[after > before ? Probe::nursery_grew : Probe::nursery_shrank];
@@ -304,6 +306,8 @@ class Cycle {
 
 std::optional<CycleStats> try_collect(MutatorState& leader, CycleRequest request,
                                       const std::function<void()>& before_resume) {
+  // The trace, the observer and the embedder's callbacks may all reach cancellation points.
+  const platform::NoCancellationScope no_cancellation;
   HeapState& heap = *leader.heap;
   const platform::Nanoseconds cpu_before = platform::cpu_time();
   PhaseClock clock;
@@ -311,6 +315,10 @@ std::optional<CycleStats> try_collect(MutatorState& leader, CycleRequest request
   {
     const Pause pause(leader, clock);
     if (!pause.began()) return std::nullopt;
+    if (std::exchange(heap.remembered_set_is_suspect, false)) {
+      heap.remembered.rebuild_dirty_list(heap.spaces.pool.frontier());
+      if (request.kind == Collection::minor) request.kind = Collection::major;
+    }
     stats = Cycle(leader, pause, request, clock).run();
     if (before_resume) before_resume();
   }

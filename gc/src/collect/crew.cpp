@@ -1,6 +1,7 @@
 #include "collect/crew.h"
 
 #include <algorithm>
+#include <chrono>
 #include <memory>
 #include <utility>
 
@@ -9,6 +10,8 @@ namespace {
 
 // Beyond this, tracing is bound by memory and not by cores.
 constexpr std::size_t max_default_helpers = 7;
+// Some ten thousand times what it takes to start one again.
+constexpr std::chrono::milliseconds max_idle_time{500};
 
 std::size_t helpers_for(const Config& config, const platform::Cores& cores) {
   if (config.helpers) return *config.helpers;
@@ -31,6 +34,10 @@ Crew::~Crew() {
     quarters_.dismissed = true;
     quarters_.job_posted.notify_all();
   }
+  join_helpers();
+}
+
+void Crew::join_helpers() {
   for (std::size_t i = 0; i != quarters_.started; ++i) quarters_.threads[i].join();
 }
 
@@ -44,6 +51,11 @@ void Crew::forget_threads_of_parent() {
 
 bool Crew::muster() {
   forget_threads_of_parent();
+  if (quarters_.dismissed) {
+    join_helpers();
+    std::destroy_at(&quarters_);
+    std::construct_at(&quarters_);
+  }
   const auto serve = [](void* crew) { static_cast<Crew*>(crew)->serve(); };
   for (; quarters_.started != max_helpers_; ++quarters_.started) {
     if (quarters_.threads[quarters_.started].start(serve, this, cores_)) continue;
@@ -73,6 +85,22 @@ void Crew::run_erased(CycleLog& log, ErasedJob job) {
   log.add(std::exchange(quarters.helpers_log, {}));
 }
 
+// Requires the lock. False once the helpers are dismissed.
+bool Crew::await_job(std::uint64_t jobs_seen) {
+  Quarters& quarters = quarters_;
+  const auto has_news = [&] { return quarters.dismissed || quarters.jobs_posted != jobs_seen; };
+  // Fibers keep no process alive, and a deadline would move their clock.
+  if (platform::hooks() != nullptr) quarters.job_posted.wait(quarters.mutex, has_news);
+  while (!has_news()) {
+    if (quarters.job_posted.wait(quarters.mutex, has_news, platform::now() + max_idle_time)) break;
+    if (quarters.job.call != nullptr) continue;
+    probes_.hit(Probe::idle_helpers_ended);
+    quarters.dismissed = true;
+    quarters.job_posted.notify_all();
+  }
+  return !quarters.dismissed;
+}
+
 // A helper's whole life.
 void Crew::serve() {
   Quarters& quarters = quarters_;
@@ -80,10 +108,7 @@ void Crew::serve() {
   platform::Nanoseconds cpu_reported = platform::cpu_time();
 
   const platform::Lock lock(quarters.mutex);
-  while (true) {
-    quarters.job_posted.wait(
-        quarters.mutex, [&] { return quarters.dismissed || quarters.jobs_posted != jobs_seen; });
-    if (quarters.dismissed) return;
+  while (await_job(jobs_seen)) {
     jobs_seen = quarters.jobs_posted;
     const ErasedJob job = quarters.job;
     if (job.call == nullptr) {

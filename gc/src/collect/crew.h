@@ -3,10 +3,13 @@
 // They start when a job first wants them. The leader begins a job without waiting for any, and a
 // job must be one that it can finish alone. So a helper that is late, or never starts, costs time
 // and nothing else.
+//
+// They end after a while with no job, or those of a leaked heap would keep the process alive.
 
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 
@@ -84,12 +87,14 @@ class Crew {
     std::uint64_t jobs_posted = 0;
     std::size_t joined = 0;  // the current job
     std::size_t at_work = 0;
-    bool dismissed = false;
+    std::atomic<bool> dismissed = false;  // the leader also reads it with no lock
     CycleLog helpers_log;
   };
 
   void run_erased(CycleLog& log, ErasedJob job);
   void serve();
+  bool await_job(std::uint64_t jobs_seen);
+  void join_helpers();
   void forget_threads_of_parent();
 
   const platform::Cores cores_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "heap_state.h"
+#include "midden/internal/cancellation.h"
 #include "midden/stats.h"
 #include "platform/sync.h"
 
@@ -50,6 +51,7 @@ class Pause {
 // Runs `work` with the world stopped, once this mutator's turn comes.
 template <class Work>
 auto in_pause(MutatorState& leader, Work work) {
+  const platform::NoCancellationScope no_cancellation;
   while (true) {
     PhaseClock clock;
     const Pause pause(leader, clock);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 
 #include "collect/trace.h"
 #include "heap_state.h"
@@ -25,8 +26,10 @@ void for_each_root(HeapState& heap, Extent extent, Visit visit) {
                              [&](Word& word) { visit(word, RootKind::persistent, ""); });
   heap.roots.for_each_reported(
       [&](Word& word, const char* name) { visit(word, RootKind::callback, name); });
-  for (const MutatorState& mutator : heap.rendezvous.mutators()) {
-    for (RootedNode* node = mutator.top_rooted; node != nullptr; node = node->below) {
+  for (MutatorState& mutator : heap.rendezvous.mutators()) {
+    // A thread that ends in native code drops its roots without waiting for the pause.
+    RootedNode* const top = std::atomic_ref(mutator.top_rooted).load(std::memory_order_relaxed);
+    for (RootedNode* node = top; node != nullptr; node = node->below) {
       visit(node->word, RootKind::rooted, mutator.name.data());
     }
   }

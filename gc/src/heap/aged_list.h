@@ -26,8 +26,8 @@ class AgedList {
 
   template <class Visit>
   void for_each(Visit visit) {
-    for (Node& node : old_) visit(node);
-    for (Node& node : young_) visit(node);
+    old_.for_each(visit);
+    young_.for_each(visit);
   }
 
   // Takes out the entries within `extent`, and hands each to `refile`, which may add it again.

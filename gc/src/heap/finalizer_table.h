@@ -73,6 +73,9 @@ class FinalizerTable {
   // At teardown.
   void drop_all();
 
+  // For a fork to hold.
+  platform::Mutex& mutex() { return mutex_; }
+
  private:
   struct Entry : ObjectEntry {
     Finalizer finalizer;

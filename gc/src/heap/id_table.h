@@ -43,6 +43,9 @@ class IdTable {
   void promote_all() { by_object_.promote_all(); }
   void check_invariants();
 
+  // For a fork to hold.
+  platform::Mutex& mutex() { return mutex_; }
+
  private:
   struct Entry;
   struct ById {

@@ -106,6 +106,16 @@ void RememberedSet::clear() {
   }
 }
 
+void RememberedSet::rebuild_dirty_list(std::size_t blocks) {
+  ProbeCounts no_races;
+  dirty_top_.set_exclusive(nullptr);
+  for (std::size_t index = 0; index != blocks; ++index) {
+    const Range range = table_.range_of(block_at(index));
+    dirty_[index].listed.set_exclusive(false);
+    if (has_any(slots_, range) || has_any(owners_, range)) list_as_dirty(block_at(index), no_races);
+  }
+}
+
 void RememberedSet::check_invariants(std::size_t blocks) const {
   std::size_t flagged = 0;
   for (std::size_t index = 0; index != blocks; ++index) {

@@ -93,6 +93,8 @@ class RememberedSet {
 
   // Inside a pause, for the blocks that were ever used.
   void check_invariants(std::size_t blocks) const;
+  // Likewise. In the child of a fork, a thread that is gone may have set a bit and not listed it.
+  void rebuild_dirty_list(std::size_t blocks);
 
  private:
   using Bits = platform::SideTable<platform::Atomic<Word>>;

@@ -7,6 +7,7 @@
 
 #include "collect/pause.h"
 #include "collect/roots.h"
+#include "mutator/safepoint.h"
 
 namespace midden::inline MIDDEN_FLAVOUR {
 namespace internal {
@@ -124,6 +125,7 @@ std::string describe_edge(const RetentionPath::Step& step) {
 }  // namespace internal
 
 void walk_heap(Mutator& mutator, const ObjectCallback& callback) {
+  internal::serve_requests(state_of(mutator));
   internal::HeapState& heap = *state_of(mutator).heap;
   internal::in_pause(state_of(mutator), [&] {
     heap.probes.hit(Probe::heap_walked);
@@ -134,6 +136,7 @@ void walk_heap(Mutator& mutator, const ObjectCallback& callback) {
 }
 
 std::optional<RetentionPath> why_alive(Mutator& mutator, Handle<void*> object) {
+  internal::serve_requests(state_of(mutator));
   internal::HeapState& heap = *state_of(mutator).heap;
   return internal::in_pause(state_of(mutator), [&] {
     std::optional<RetentionPath> path =

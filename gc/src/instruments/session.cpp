@@ -6,12 +6,15 @@
 #include <cinttypes>
 #include <cstdio>
 #include <cstdlib>
+#include <memory>
 #include <mutex>
 #include <stdexcept>
 
 #include "heap_state.h"
 #include "instruments/environment.h"
 #include "instruments/verdict.h"
+#include "midden/internal/cancellation.h"
+#include "platform/process_lock.h"
 #include "platform/signals.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
@@ -31,6 +34,8 @@ class Sessions {
     static auto& sessions = *new Sessions;
     return sessions;
   }
+
+  void reset_lock() { std::construct_at(&mutex_); }
 
   void add(Session& session) {
     const Instruments& instruments = session.heap_.config.instruments;
@@ -81,6 +86,7 @@ class Sessions {
   }
 
   bool explain(const platform::Fault& fault) {
+    const platform::NoCancellationScope no_cancellation;
     const std::lock_guard lock(mutex_);
     bool explained = false;
     for (const Session& session : live_) {
@@ -92,6 +98,7 @@ class Sessions {
   }
 
   void say_how_to_repeat(int signal) {
+    const platform::NoCancellationScope no_cancellation;
     const std::lock_guard lock(mutex_);
     if (announced_.empty()) return;
     std::uint64_t point = 0;
@@ -115,12 +122,18 @@ class Sessions {
 
 void note_heap_wanted() { any_heap_was_wanted.store(true, std::memory_order_relaxed); }
 
+void reset_sessions_in_child() {
+  if (any_heap_was_wanted.load(std::memory_order_relaxed)) Sessions::of_process().reset_lock();
+}
+
 Session::Session(const HeapState& heap)
     : heap_(heap), variables_(as_variables(heap.config.instruments)) {
+  const platform::ProcessLock lock;
   if (heap_.config.instruments.any()) Sessions::of_process().add(*this);
 }
 
 Session::~Session() {
+  const platform::ProcessLock lock;
   if (heap_.config.instruments.any()) Sessions::of_process().remove(*this);
 }
 
@@ -147,6 +160,7 @@ std::optional<Evidence> evidence_without_heap() try {
 
 // Runs after the program's own exit handlers and static destructors, so leaving early skips none.
 [[gnu::destructor]] void give_verdict() {
+  const platform::NoCancellationScope no_cancellation;
   const std::optional<Evidence> evidence = any_heap_was_wanted.load(std::memory_order_relaxed)
                                                ? Sessions::of_process().evidence()
                                                : evidence_without_heap();

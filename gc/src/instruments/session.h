@@ -13,6 +13,9 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 // With or without instruments, and whether or not the heap can be made.
 void note_heap_wanted();
 
+// In the child of a fork, where a thread that is gone may have been explaining a signal.
+void reset_sessions_in_child();
+
 // A heap's part in all that, for as long as it lives. Without instruments it has none.
 class Session : private Link<> {
  public:

@@ -1,6 +1,7 @@
 // Allocation's slow path: take a block, collect if one is due, and at the heap limit collect, then
 // compact, then fail.
 
+#include <atomic>
 #include <cstring>
 #include <optional>
 
@@ -18,20 +19,39 @@ bool can_ever_fit(const HeapState& heap, const Type& type, std::size_t length) {
          object_bytes(type, length) <= capacity;
 }
 
+// Zero if it has none.
+Address buffer_end(const MutatorState& mutator) {
+  return mutator.buffer_start != 0 ? mutator.buffer_start + mutator.heap->config.block_bytes : 0;
+}
+
+// Opens the rest of the buffer to the fast path, unless the next allocation has more to do.
+void open_fast_path(MutatorState& mutator) {
+  if ((mutator.status.glance() & (MutatorState::zealous | MutatorState::cycle_deferred)) != 0) {
+    mutator.buffer.limit = mutator.buffer.cursor;
+    mutator.fast_limit.store(0, std::memory_order_relaxed);
+    return;
+  }
+  mutator.buffer.limit = buffer_end(mutator);
+  // If this undoes another thread's close_fast_path, the exchange makes its request visible.
+  mutator.fast_limit.exchange(mutator.buffer.limit, std::memory_order_acq_rel);
+  if (mutator.status.glance() != 0) mutator.fast_limit.store(0, std::memory_order_relaxed);
+}
+
 class SlowAllocation {
  public:
   SlowAllocation(MutatorState& mutator, const AllocationRequest& request)
       : mutator_(mutator), heap_(*mutator.heap), request_(request) {}
 
-  std::optional<Claim> run() {
-    if (heap_.zeal && claim_as_fast_path_would()) return claim_;
+  // Says whether it claimed memory, which is then the mutator's unstamped object.
+  bool run() {
+    if (claim_from_buffer()) return true;
     if (mutator_.no_collection_depth != 0) {
       claim_without_collecting();
     } else {
       claim_at_pace();
       if (!claim_) claim_at_limit();
     }
-    return claim_;
+    return claim_.has_value();
   }
 
  private:
@@ -50,23 +70,29 @@ class SlowAllocation {
     return stats;
   }
 
-  // From the rest of the mutator's block, which zeal hides.
-  bool claim_as_fast_path_would() {
-    const Config& config = heap_.config;
+  bool belongs_in_buffer() const {
+    return request_.bytes <= heap_.config.large_object_bytes &&
+           request_.type.mobility == Mobility::movable;
+  }
+
+  // The fast path may have been closed with room left in the mutator's block.
+  bool claim_from_buffer() {
     BumpRegion& buffer = mutator_.buffer;
-    if (request_.bytes > config.large_object_bytes || request_.type.mobility != Mobility::movable ||
-        mutator_.buffer_start == 0 ||
-        buffer.cursor + request_.bytes > mutator_.buffer_start + config.block_bytes) {
-      return false;
-    }
-    buffer.limit += request_.bytes;
-    claim_ = Claim{buffer.take(request_.bytes), request_.bytes};
+    if (!belongs_in_buffer() || buffer.cursor + request_.bytes > buffer_end(mutator_)) return false;
+    mutator_.unstamped.begin({buffer.take(request_.bytes), request_.bytes}, request_.type,
+                             request_.length);
     return true;
   }
 
   void claim_without_collecting() {
-    if (heap_.allocator.due_cycle()) heap_.probes.hit(Probe::nursery_overrun);
+    const bool was_due = heap_.allocator.due_cycle().has_value();
+    if (was_due) heap_.probes.hit(Probe::nursery_overrun);
     try_claim();
+    if (!claim_) heap_.allocator.note_failure_in_scope();
+    // A new buffer is charged before it is used, so it makes no cycle due until it is full.
+    if (was_due || !claim_ || (!belongs_in_buffer() && heap_.allocator.due_cycle())) {
+      defer_cycle(mutator_);
+    }
   }
 
   void claim_at_pace() {
@@ -103,9 +129,25 @@ class SlowAllocation {
 
 }  // namespace
 
+void UnstampedObject::begin(Claim claimed, const Type& wanted, std::size_t elements) {
+  claim = claimed;
+  length = elements;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  type = &wanted;
+}
+
+void* UnstampedObject::stamp() {
+  std::memset(reinterpret_cast<void*>(claim.start), 0, claim.stale_bytes);
+  void* const object = stamp_object(claim.start, *type, length);
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  type = nullptr;
+  return object;
+}
+
 void* allocate_slow(MutatorState& mutator, const Type& type, std::size_t length) {
   MIDDEN_CHECK(mutator.is_running(), "nothing allocates in native code or inside a pause");
   MIDDEN_CHECK(type.defect() == nullptr, type.defect());
+  require_attached(mutator);
   HeapState& heap = *mutator.heap;
   if (!can_ever_fit(heap, type, length)) {
     heap.probes.hit(Probe::size_refused);
@@ -114,13 +156,11 @@ void* allocate_slow(MutatorState& mutator, const Type& type, std::size_t length)
   const std::size_t bytes = object_bytes(type, length);
   pass_allocation_safepoint(mutator, bytes);
 
-  const std::optional<Claim> claim = SlowAllocation(mutator, {type, bytes}).run();
-  if (!claim) {
-    heap.probes.hit(Probe::out_of_memory);
-    return nullptr;
-  }
-  std::memset(reinterpret_cast<void*>(claim->start), 0, claim->stale_bytes);
-  return stamp_object(claim->start, type, length);
+  const bool claimed = SlowAllocation(mutator, {type, length, bytes}).run();
+  open_fast_path(mutator);
+  if (claimed) return mutator.unstamped.stamp();
+  heap.probes.hit(Probe::out_of_memory);
+  return nullptr;
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -9,6 +9,10 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 std::optional<CycleRequest> Allocator::due_cycle() {
   const platform::Lock lock(mutex_);
+  if (failed_in_scope_) {
+    return CycleRequest{config_.compaction ? Collection::compacting : Collection::major,
+                        Cause::heap_limit};
+  }
   return pacer_.due_cycle();
 }
 
@@ -44,6 +48,11 @@ void Allocator::finish_sweep() {
   while (chores_.is_sweep_left()) chores_.advance_sweep();
 }
 
+void Allocator::lock_for_fork() {
+  mutex_.lock();
+  chores_.await_counts();
+}
+
 // Or it would take a fresh block while the holes that it should fill lie unswept.
 bool Allocator::needs_unswept_holes(const AllocationRequest& request) const {
   return request.bytes <= config_.large_object_bytes &&
@@ -62,7 +71,12 @@ std::optional<Claim> Allocator::claim_swept(MutatorState& mutator,
   } else {
     claim = claim_small(mutator, request.bytes);
   }
-  if (claim && request.type.destroy != nullptr) {
+  if (!claim) return std::nullopt;
+  mutator.unstamped.begin(*claim, request.type, request.length);
+  if (request.type.mobility == Mobility::non_moving && mutator.constructor_depth == 0) {
+    mutator.last_non_moving = claim->start;
+  }
+  if (request.type.destroy != nullptr) {
     spaces_.destructible.set(claim->start);
     spaces_.table.at(claim->start).has_destructors = true;
   }
@@ -100,9 +114,7 @@ std::optional<Claim> Allocator::claim_small(MutatorState& mutator, std::size_t b
   retire_buffer(mutator);
   mutator.buffer = fresh;
   mutator.buffer_start = fresh.cursor;
-  const Address start = mutator.buffer.take(bytes);
-  if (config_.instruments.has_zeal()) mutator.buffer.limit = mutator.buffer.cursor;
-  return Claim{start, bytes};
+  return Claim{mutator.buffer.take(bytes), bytes};
 }
 
 std::optional<Claim> Allocator::claim_non_moving(std::size_t bytes) {
@@ -149,6 +161,7 @@ void Allocator::retire_buffer(MutatorState& mutator) {
   spaces_.young_bytes += bytes;
   mutator.buffer = {};
   mutator.buffer_start = 0;
+  mutator.fast_limit.store(0, std::memory_order_relaxed);
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -16,13 +17,8 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 struct AllocationRequest {
   const Type& type;
+  std::size_t length;
   std::size_t bytes;
-};
-
-// Memory for one object. It must become one before its mutator's next safepoint.
-struct Claim {
-  Address start;
-  std::size_t stale_bytes;  // from its start; the rest is zero, and costs no memory until touched
 };
 
 // Its lock guards the spaces and the pacer between pauses. No safepoint comes while it is held.
@@ -40,6 +36,8 @@ class Allocator {
   bool major_is_due();
   std::optional<Claim> claim(MutatorState& mutator, const AllocationRequest& request);
   void charge_external(std::size_t bytes);
+  // An allocation failed where it could not collect. The cycle that it needed is due from now on.
+  void note_failure_in_scope() { failed_in_scope_ = true; }
 
   // Takes over what a mutator keeps to itself: its buffer, its barrier's batch and its probe
   // counts.
@@ -50,6 +48,11 @@ class Allocator {
   // Inside a pause.
   Chores& chores() { return chores_; }
   void finish_sweep();
+  void note_full_major() { failed_in_scope_ = false; }
+
+  // Waits for the threads that sweep with the lock released.
+  void lock_for_fork();
+  void unlock_after_fork() { mutex_.unlock(); }
 
  private:
   bool needs_unswept_holes(const AllocationRequest& request) const;
@@ -65,6 +68,7 @@ class Allocator {
   SharedProbes& probes_;
   platform::Mutex mutex_;
   Chores chores_;
+  std::atomic<bool> failed_in_scope_ = false;
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

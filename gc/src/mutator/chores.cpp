@@ -45,6 +45,7 @@ bool Chores::return_a_range() {
 bool Chores::sweep_a_range() {
   const std::optional<std::size_t> range = sweep_.claim_range();
   if (!range) return false;
+  ++ranges_claimed_;
   {
     const platform::Unlock unlocked(mutex_);
     sweep_.count(*range);

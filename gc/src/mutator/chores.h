@@ -45,6 +45,12 @@ class Chores {
   // Requires !are_left(), after which no memory is returned until the next pause.
   void prefault_to_space(std::size_t unspent_nursery_bytes);
 
+  // Waits until no thread is counting marks, as the child of a fork would wait for that count.
+  void await_counts() {
+    range_counted_.wait(mutex_, [this] { return ranges_counted_ == ranges_claimed_; });
+  }
+  void forget_waiters() { range_counted_.forget_waiters(); }
+
   struct Done {
     std::size_t reclaimed_bytes = 0;
     std::size_t returned_bytes = 0;
@@ -71,6 +77,7 @@ class Chores {
   platform::Mutex& mutex_;
   SharedProbes& probes_;
   platform::ConditionVariable range_counted_;
+  std::uint64_t ranges_claimed_ = 0;
   std::uint64_t ranges_counted_ = 0;
 
   std::size_t nursery_budget_bytes_ = 0;

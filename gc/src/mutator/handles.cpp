@@ -5,6 +5,7 @@
 #include "heap_state.h"
 #include "midden/persistent.h"
 #include "midden/root_callback.h"
+#include "mutator/thread_record.h"
 
 namespace midden::inline MIDDEN_FLAVOUR {
 namespace internal {
@@ -23,11 +24,14 @@ void PersistentNode::set(MutatorState& mutator, Word word, Hold hold) {
 }
 
 void PersistentNode::reset() noexcept {
-  if (registry_ != nullptr) registry_->remove(*this);
+  if (RootRegistry* const registry = registry_) registry->remove(*this);
 }
 
 void PersistentNode::take_over(PersistentNode& other) noexcept {
-  if (other.registry_ != nullptr) other.registry_->replace(other, *this);
+  RootRegistry* const registry = other.registry_;
+  if (registry == nullptr) return;
+  record_current_thread();
+  registry->replace(other, *this);
 }
 
 }  // namespace internal
@@ -35,11 +39,11 @@ void PersistentNode::take_over(PersistentNode& other) noexcept {
 RootCallback::RootCallback(Mutator& mutator, const char* name,
                            std::function<void(Visitor&)> visit_roots)
     : name_(name), visit_roots_(std::move(visit_roots)), registry_(&state_of(mutator).heap->roots) {
-  registry_->add(*this);
+  state_of(mutator).heap->roots.add(*this);
 }
 
 RootCallback::~RootCallback() {
-  if (registry_ != nullptr) registry_->remove(*this);
+  if (internal::RootRegistry* const registry = registry_) registry->remove(*this);
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR

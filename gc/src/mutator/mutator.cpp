@@ -2,7 +2,9 @@
 
 #include "collect/collector.h"
 #include "heap_state.h"
+#include "mutator/attachment.h"
 #include "mutator/safepoint.h"
+#include "mutator/thread_record.h"
 
 namespace midden::inline MIDDEN_FLAVOUR {
 
@@ -14,18 +16,20 @@ Mutator::Mutator(Heap& heap, std::string_view name) : heap_(heap) {
   state_.batch.capacity = shared.config.barrier_batch_slots;
   state_.heap = &shared;
   name.copy(state_.name.data(), state_.name.size() - 1);
-  shared.rendezvous.attach(state_);
+  internal::attach(state_);
 }
 
 Mutator::~Mutator() {
-  MIDDEN_CHECK(state_.top_rooted == nullptr, "a mutator outlives its Rooteds");
-  MIDDEN_CHECK(state_.no_collection_depth == 0, "a mutator outlives its no-collection scopes");
-  if (state_.in_native) state_.heap->rendezvous.leave_native(state_);
-  state_.heap->allocator.publish(state_);
-  state_.heap->rendezvous.detach(state_);
+  if (!internal::adopt(state_)) return;
+  if (!state_.outlived_thread) {
+    MIDDEN_CHECK(state_.top_rooted == nullptr, "a mutator outlives its Rooteds");
+    MIDDEN_CHECK(state_.no_collection_depth == 0, "a mutator outlives its no-collection scopes");
+  }
+  internal::detach(state_);
 }
 
 bool Mutator::collect(Collection kind) {
+  internal::require_attached(state_);
   if (state_.no_collection_depth != 0) {
     state_.heap->probes.hit(Probe::collection_declined);
     return false;
@@ -33,24 +37,30 @@ bool Mutator::collect(Collection kind) {
   // Another thread's cycle is no substitute, as it may be of a lesser kind.
   while (!internal::try_collect(state_, {kind, Cause::requested})) {
   }
+  // What was asked for may be less than what is due.
+  internal::run_deferred_cycle(state_);
   return true;
 }
 
 void Mutator::add_external_bytes(std::size_t bytes) {
   MIDDEN_CHECK(state_.is_running(), "only a running mutator adds external bytes");
+  internal::require_attached(state_);
   internal::Allocator& allocator = state_.heap->allocator;
   allocator.charge_external(bytes);
   internal::pass_other_safepoint(state_);
-  if (state_.no_collection_depth != 0) return;
-  while (const std::optional<internal::CycleRequest> due = allocator.due_cycle()) {
-    if (internal::try_collect(state_, *due)) return;
+  if (state_.no_collection_depth == 0) {
+    internal::collect_if_due(state_);
+  } else if (allocator.due_cycle()) {
+    internal::defer_cycle(state_);
   }
+  internal::serve_requests(state_);
 }
 
 // Inside a no-collection scope the mutator goes on counting as running.
 
 void Mutator::enter_native() {
   MIDDEN_CHECK(state_.is_running(), "native regions neither nest nor open inside a pause");
+  internal::require_attached(state_);
   internal::pass_other_safepoint(state_);
   state_.in_native = true;
   if (state_.no_collection_depth == 0) state_.heap->rendezvous.enter_native(state_);
@@ -58,8 +68,11 @@ void Mutator::enter_native() {
 
 void Mutator::leave_native() {
   MIDDEN_CHECK(state_.in_native, "only a mutator in native code leaves it");
-  if (state_.no_collection_depth == 0) state_.heap->rendezvous.leave_native(state_);
+  const bool is_attached = internal::adopt(state_);
+  if (is_attached && state_.no_collection_depth == 0) state_.heap->rendezvous.leave_native(state_);
   state_.in_native = false;
+  // It was handed over in native code, by a thread that has ended since.
+  if (!is_attached) internal::attach(state_);
   internal::pass_other_safepoint(state_);
 }
 

@@ -3,6 +3,7 @@
 #include "heap_state.h"
 #include "midden/finalizer.h"
 #include "midden/identity.h"
+#include "mutator/safepoint.h"
 
 namespace midden::inline MIDDEN_FLAVOUR {
 namespace {
@@ -19,6 +20,20 @@ internal::Ref object_in_heap(Mutator& mutator, const void* object) {
                "IDs and finalizers are for objects in the mutator's heap");
   return ref;
 }
+
+// A finalizer may throw, or be cancelled.
+class FinalizerLoop {
+ public:
+  explicit FinalizerLoop(internal::MutatorState& mutator) : mutator_(mutator) {
+    mutator_.runs_finalizers = true;
+  }
+  FinalizerLoop(const FinalizerLoop&) = delete;
+  FinalizerLoop& operator=(const FinalizerLoop&) = delete;
+  ~FinalizerLoop() { mutator_.runs_finalizers = false; }
+
+ private:
+  internal::MutatorState& mutator_;
+};
 
 }  // namespace
 
@@ -45,8 +60,13 @@ std::size_t cancel_finalizers(Mutator& mutator, const void* object) {
 void queue_all_finalizers(Mutator& mutator) { heap_of_running(mutator).finalizers.queue_all(); }
 
 std::size_t run_finalizers(Mutator& mutator) {
-  MIDDEN_CHECK(state_of(mutator).is_running(), "only a running mutator runs finalizers");
-  internal::HeapState& heap = *state_of(mutator).heap;
+  internal::MutatorState& state = state_of(mutator);
+  MIDDEN_CHECK(state.is_running(), "only a running mutator runs finalizers");
+  internal::serve_requests(state);
+  // The outer call will come to the rest. Nesting would take a frame for each.
+  if (state.runs_finalizers) return 0;
+  const FinalizerLoop loop(state);
+  internal::HeapState& heap = *state.heap;
   std::size_t count = 0;
   while (const std::optional<internal::FinalizerCall> call = heap.finalizers.take_queued()) {
     heap.probes.hit(Probe::finalizer_ran);

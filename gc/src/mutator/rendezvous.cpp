@@ -8,6 +8,8 @@ namespace {
 constexpr std::uint32_t running = 0;
 constexpr std::uint32_t stopped = MutatorState::stopped;
 constexpr std::uint32_t stop_requested = MutatorState::stop_requested;
+constexpr std::uint32_t fork_requested = MutatorState::fork_requested;
+constexpr std::uint32_t pause_bits = stopped | stop_requested;
 
 // Every change of a status is a read-modify-write, so both sides of a race agree on who came first.
 // Acquire and release then carry the heap from the mutator to the leader, and back.
@@ -15,6 +17,19 @@ constexpr std::memory_order handover = std::memory_order_acq_rel;
 
 bool is_stopped(const MutatorState& mutator) {
   return (mutator.status.load(std::memory_order_acquire) & stopped) != 0;
+}
+
+std::uint32_t other_bits(const MutatorState& mutator) {
+  return mutator.status.glance() & ~pause_bits;
+}
+
+// Fails only if the pause's bits are not `from`.
+bool try_change(MutatorState& mutator, std::uint32_t from, std::uint32_t to) {
+  std::uint32_t expected = other_bits(mutator) | from;
+  while (!mutator.status.compare_exchange(expected, (expected & ~pause_bits) | to, handover)) {
+    if ((expected & pause_bits) != from) return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -26,7 +41,7 @@ Rendezvous::Rendezvous(const Config& config, SharedProbes& probes)
 
 void Rendezvous::attach(MutatorState& mutator) {
   const platform::Lock lock(mutex_);
-  if (!pausing_) {
+  if (leader_ == nullptr) {
     mutator.status.set_exclusive(standing_bits_ | running);
     mutators_.push_back(mutator);
     return;
@@ -39,7 +54,7 @@ void Rendezvous::attach(MutatorState& mutator) {
 
 void Rendezvous::detach(MutatorState& mutator) {
   const platform::Lock lock(mutex_);
-  if (pausing_) {
+  if (leader_ != nullptr) {
     probes_.hit(Probe::detach_while_awaited);
     stop_as_requested(mutator);
   }
@@ -71,15 +86,17 @@ void Rendezvous::park(MutatorState& mutator) {
 
 bool Rendezvous::try_stop_world(MutatorState& leader) {
   const platform::Lock lock(mutex_);
-  if (pausing_) {
+  if (leader_ != nullptr) {
     probes_.hit(Probe::pause_contended);
     stop_as_requested(leader);
     sleep_until_resumed(leader);
     return false;
   }
-  pausing_ = true;
+  leader_ = &leader;
   request_stops(leader);
   await_stops(leader);
+  all_stopped_.wait(mutex_, [this] { return (standing_bits_ & fork_requested) == 0; });
+  world_is_stopped_ = true;
   return true;
 }
 
@@ -88,15 +105,47 @@ void Rendezvous::resume_world(MutatorState& leader) {
   mutators_.splice(arriving_);
   for (MutatorState& mutator : mutators_) {
     if (&mutator == &leader) continue;
-    mutator.status.exchange(standing_bits_ | (mutator.asleep ? running : stopped), handover);
+    mutator.status.exchange(other_bits(mutator) | (mutator.asleep ? running : stopped), handover);
   }
-  pausing_ = false;
+  leader_ = nullptr;
+  world_is_stopped_ = false;
   resumed_.notify_all();
 }
 
-bool Rendezvous::try_change(MutatorState& mutator, std::uint32_t from, std::uint32_t to) const {
-  std::uint32_t expected = standing_bits_ | from;
-  return mutator.status.compare_exchange(expected, standing_bits_ | to, handover);
+void Rendezvous::begin_fork() {
+  standing_bits_ |= fork_requested;
+  for (List<MutatorState>* const list : {&mutators_, &arriving_}) {
+    for (MutatorState& mutator : *list) {
+      mutator.status.fetch_or(fork_requested, handover);
+      mutator.close_fast_path();
+    }
+  }
+}
+
+void Rendezvous::end_fork() {
+  standing_bits_ &= ~fork_requested;
+  for (List<MutatorState>* const list : {&mutators_, &arriving_}) {
+    for (MutatorState& mutator : *list) mutator.status.fetch_and(~fork_requested, handover);
+  }
+  all_stopped_.notify_all();
+}
+
+void Rendezvous::forget_waiters() {
+  all_stopped_.forget_waiters();
+  resumed_.forget_waiters();
+  mutators_.splice(arriving_);
+}
+
+void Rendezvous::restart_in_child(bool keeps_pause) {
+  if (!keeps_pause) leader_ = nullptr;
+  awaited_ = 0;
+  for (MutatorState& mutator : mutators_) {
+    if (!keeps_pause) {
+      mutator.status.fetch_and(~stop_requested, handover);
+    } else if (&mutator != leader_ && !is_stopped(mutator)) {
+      ++awaited_;
+    }
+  }
 }
 
 void Rendezvous::request_stops(const MutatorState& leader) {
@@ -108,6 +157,8 @@ void Rendezvous::request_stops(const MutatorState& leader) {
     }
     if (mutator.asleep) probes_.hit(Probe::pause_before_sleeper_woke);
     ++awaited_;
+    mutator.named_as_slow = false;
+    mutator.close_fast_path();
   }
 }
 
@@ -119,17 +170,27 @@ void Rendezvous::await_stops(const MutatorState& leader) {
 
   Observer plain;
   Observer& observer = config_.observer != nullptr ? *config_.observer : plain;
-  for (const MutatorState& mutator : mutators_) {
-    if (&mutator == &leader || is_stopped(mutator)) continue;
+  while (MutatorState* const slow = next_to_name(leader)) {
     probes_.hit(Probe::slow_mutator_named);
-    observer.on_slow_mutator(mutator.name.data(), patience);
+    slow->named_as_slow = true;
+    const auto name = slow->name;
+    // The observer may fork, or wait for a thread that is forking.
+    const platform::Unlock unlocked(mutex_);
+    observer.on_slow_mutator(name.data(), patience);
   }
   all_stopped_.wait(mutex_, all_stopped);
 }
 
+MutatorState* Rendezvous::next_to_name(const MutatorState& leader) {
+  for (MutatorState& mutator : mutators_) {
+    if (&mutator != &leader && !mutator.named_as_slow && !is_stopped(mutator)) return &mutator;
+  }
+  return nullptr;
+}
+
 void Rendezvous::stop_as_requested(MutatorState& mutator) {
   const std::uint32_t before = mutator.status.fetch_or(stopped, handover);
-  MIDDEN_ASSERT(before == (standing_bits_ | stop_requested) && awaited_ != 0,
+  MIDDEN_ASSERT((before & pause_bits) == stop_requested && awaited_ != 0,
                 "a pause awaits every running mutator");
   if (--awaited_ == 0) all_stopped_.notify_all();
 }

@@ -35,27 +35,39 @@ class Rendezvous {
   bool try_stop_world(MutatorState& leader);
   void resume_world(MutatorState& leader);
 
-  // Requires a stopped world, or no threads.
+  // Requires a stopped world, the lock, or no threads.
   List<MutatorState>& mutators() { return mutators_; }
 
- private:
-  bool try_change(MutatorState& mutator, std::uint32_t from, std::uint32_t to) const;
+  // For a fork. The functions after the first require the lock, or no threads.
+  platform::Mutex& mutex() { return mutex_; }
+  // In between, every mutator has `fork_requested`, and no further pause gets to work.
+  void begin_fork();
+  void end_fork();
+  const MutatorState* leader() const { return leader_; }
+  // Null while the leader is still waiting.
+  const MutatorState* working_leader() const { return world_is_stopped_ ? leader_ : nullptr; }
+  // In the child: the first before it drops the missing threads' mutators, and the second after.
+  void forget_waiters();
+  void restart_in_child(bool keeps_pause);
 
+ private:
   // These require the lock.
   void request_stops(const MutatorState& leader);
   void await_stops(const MutatorState& leader);
+  MutatorState* next_to_name(const MutatorState& leader);
   void stop_as_requested(MutatorState& mutator);
   void sleep_until_resumed(MutatorState& mutator);
 
   const Config& config_;
   SharedProbes& probes_;
-  const std::uint32_t standing_bits_;  // set in every status, whatever the mutator does
   platform::Mutex mutex_;
   platform::ConditionVariable all_stopped_;
   platform::ConditionVariable resumed_;
   List<MutatorState> mutators_;
-  List<MutatorState> arriving_;  // attached during this pause
-  bool pausing_ = false;
+  List<MutatorState> arriving_;           // attached during this pause
+  const MutatorState* leader_ = nullptr;  // null between pauses
+  bool world_is_stopped_ = false;
+  std::uint32_t standing_bits_;  // set in every status, whatever the mutator does
   std::size_t awaited_ = 0;
 };
 

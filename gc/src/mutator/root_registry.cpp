@@ -1,8 +1,30 @@
 #include "mutator/root_registry.h"
 
-#include <utility>
+#include "platform/process_lock.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
+namespace {
+
+// Requires the ProcessLock.
+List<RootRegistry>& spare_registries() {
+  static List<RootRegistry> spares;
+  return spares;
+}
+
+}  // namespace
+
+RootRegistry::Lease RootRegistry::lease(const HeapGeometry& geometry) {
+  const platform::ProcessLock lock;
+  RootRegistry* const spare = spare_registries().pop_front();
+  Lease registry(spare != nullptr ? spare : new RootRegistry);
+  registry->geometry_ = &geometry;
+  return registry;
+}
+
+void RootRegistry::Recycle::operator()(RootRegistry* registry) const {
+  const platform::ProcessLock lock;
+  spare_registries().push_back(*registry);
+}
 
 void RootRegistry::set(PersistentNode& node, Word word, Hold hold) {
   // Whoever files the node last sees the last word, however stores race.
@@ -10,24 +32,23 @@ void RootRegistry::set(PersistentNode& node, Word word, Hold hold) {
   const platform::Lock lock(mutex_);
   MIDDEN_CHECK(node.registry_ == nullptr || node.registry_ == this,
                "a handle is reset before it is used with another heap");
-  node.registry_ = this;
+  node.registry_.store(this, std::memory_order_release);
   node.unlink();
   file(node, hold);
 }
 
 void RootRegistry::remove(PersistentNode& node) {
   const platform::Lock lock(mutex_);
-  node.unlink();
-  node.registry_ = nullptr;
-  node.word_ = 0;
+  if (node.registry_ == this) orphan(node);
 }
 
 void RootRegistry::replace(PersistentNode& from, PersistentNode& to) {
   const platform::Lock lock(mutex_);
+  if (from.registry_ != this) return;
   to.link_before(from);
-  from.unlink();
-  to.registry_ = std::exchange(from.registry_, nullptr);
-  to.word_ = std::exchange(from.word_, 0);
+  to.word_ = from.word_;
+  to.registry_.store(this, std::memory_order_release);
+  orphan(from);
 }
 
 void RootRegistry::add(RootCallback& callback) {
@@ -37,7 +58,7 @@ void RootRegistry::add(RootCallback& callback) {
 
 void RootRegistry::remove(RootCallback& callback) {
   const platform::Lock lock(mutex_);
-  callback.unlink();
+  if (callback.registry_ == this) callback.unlink();
 }
 
 bool RootRegistry::has_young_pin() {
@@ -52,14 +73,48 @@ void RootRegistry::promote_all() {
 }
 
 void RootRegistry::orphan_all(SharedProbes& probes) {
+  const platform::Lock lock(mutex_);
   for (const Hold hold : {Hold::strong, Hold::pinned}) {
     while (PersistentNode* const node = list_of(hold).pop()) {
       probes.hit(Probe::handle_outlived_heap);
-      node->registry_ = nullptr;
-      node->word_ = 0;
+      orphan(*node);
     }
   }
   while (RootCallback* const callback = callbacks_.pop_front()) callback->registry_ = nullptr;
+}
+
+// Its owner may free the node as soon as it sees no registry, so that is written last.
+void RootRegistry::orphan(PersistentNode& node) {
+  node.unlink();
+  store_slot(node.word_, 0);
+  node.registry_.store(nullptr, std::memory_order_release);
+}
+
+// A callback that forks during a visit holds the lock already.
+void RootRegistry::lock_for_fork() {
+  if (!is_being_visited_) mutex_.lock();
+}
+
+void RootRegistry::unlock_after_fork() {
+  if (!is_being_visited_) mutex_.unlock();
+}
+
+void RootRegistry::orphan_if(bool (*is_lost)(const void* address)) {
+  for (const Hold hold : {Hold::strong, Hold::pinned}) {
+    list_of(hold).for_each([&](PersistentNode& node) {
+      if (is_lost(&node)) orphan(node);
+    });
+  }
+  callbacks_.for_each([&](RootCallback& callback) {
+    // The visit goes on from the callback that forked.
+    if (!is_lost(&callback) || &callback == running_callback_) return;
+    callback.unlink();
+    callback.registry_ = nullptr;
+  });
+}
+
+void RootRegistry::reset_spares_in_child() {
+  for (RootRegistry& spare : spare_registries()) spare.reset_lock_in_child();
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

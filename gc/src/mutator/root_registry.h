@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include <memory>
+
 #include "heap/aged_list.h"
 #include "heap/object.h"
 #include "instruments/shared_probes.h"
@@ -12,9 +14,16 @@
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 // Any thread may remove or move a root at any time, so even a pause takes the lock.
-class RootRegistry {
+//
+// A thread may be on its way to that lock as the heap is destroyed. So a registry is never freed,
+// but kept for a later heap, and the thread looks at its root again once it has the lock.
+class RootRegistry : public Link<> {
  public:
-  explicit RootRegistry(const HeapGeometry& geometry) : geometry_(geometry) {}
+  struct Recycle {
+    void operator()(RootRegistry* registry) const;
+  };
+  using Lease = std::unique_ptr<RootRegistry, Recycle>;
+  static Lease lease(const HeapGeometry& geometry);
 
   void set(PersistentNode& node, Word word, Hold hold);
   void remove(PersistentNode& node);
@@ -27,20 +36,26 @@ class RootRegistry {
   template <class Visit>
   void for_each_handle(Hold hold, Extent extent, Visit visit) {
     const platform::Lock lock(mutex_);
+    is_being_visited_ = true;
     list_of(hold).take_each(extent, [&](PersistentNode& node) {
       visit(node.word_);
       file(node, hold);
     });
+    is_being_visited_ = false;
   }
 
   // `visit` is given each reported word, and the name of its callback.
   template <class Visit>
   void for_each_reported(Visit visit) {
     const platform::Lock lock(mutex_);
+    is_being_visited_ = true;
     for (const RootCallback& callback : callbacks_) {
-      SlotVisitor visitor(geometry_, [&](Word& word) { visit(word, callback.name_); });
+      SlotVisitor visitor(*geometry_, [&](Word& word) { visit(word, callback.name_); });
+      running_callback_ = &callback;
       callback.visit_roots_(visitor);
     }
+    running_callback_ = nullptr;
+    is_being_visited_ = false;
   }
 
   bool has_young_pin();
@@ -49,17 +64,29 @@ class RootRegistry {
   // At teardown: every root forgets the heap.
   void orphan_all(SharedProbes& probes);
 
+  // These require that no other thread's pause is at work.
+  void lock_for_fork();
+  void unlock_after_fork();
+  // These are for the child of a fork. In the first, the roots at those addresses forget the heap.
+  void orphan_if(bool (*is_lost)(const void* address));
+  void reset_lock_in_child() { std::construct_at(&mutex_); }
+  static void reset_spares_in_child();
+
  private:
+  static void orphan(PersistentNode& node);
+
   AgedList<PersistentNode>& list_of(Hold hold) { return hold == Hold::pinned ? pinned_ : strong_; }
   void file(PersistentNode& node, Hold hold) {
-    list_of(hold).add(node, geometry_.refers_to_young(load_slot(node.word_)));
+    list_of(hold).add(node, geometry_->refers_to_young(load_slot(node.word_)));
   }
 
-  const HeapGeometry& geometry_;
+  const HeapGeometry* geometry_ = nullptr;
   platform::Mutex mutex_;
   AgedList<PersistentNode> strong_;
   AgedList<PersistentNode> pinned_;
   List<RootCallback> callbacks_;
+  bool is_being_visited_ = false;  // by a pause's leader, which holds the lock
+  const RootCallback* running_callback_ = nullptr;
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -2,6 +2,8 @@
 
 #include <ctime>
 
+#include "midden/internal/cancellation.h"
+
 namespace midden::inline MIDDEN_FLAVOUR::platform {
 
 Nanoseconds now() {
@@ -43,6 +45,7 @@ void ConditionVariable::sleep(Mutex& mutex, std::optional<Nanoseconds> deadline)
     mutex.lock();
     return;
   }
+  const NoCancellationScope no_cancellation;
   std::unique_lock lock(mutex.mutex_, std::adopt_lock);
   if (deadline) {
     condition_.wait_until(lock, std::chrono::steady_clock::time_point(*deadline));

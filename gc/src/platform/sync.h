@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <condition_variable>
+#include <memory>
 #include <mutex>
 #include <optional>
 
@@ -59,6 +60,9 @@ class ConditionVariable {
   }
 
   void notify_all();
+
+  // In the child of a fork, where a notification could wait for ever for a missing thread to wake.
+  void forget_waiters() { std::construct_at(&condition_); }
 
  private:
   void sleep(Mutex& mutex, std::optional<Nanoseconds> deadline);

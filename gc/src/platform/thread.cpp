@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <csignal>
+#include <ctime>
+
+#include "midden/internal/cancellation.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::platform {
 namespace {
@@ -50,6 +53,26 @@ ProcessId process_id() {
   return ProcessId{installed != nullptr ? installed->forks() : getpid()};
 }
 
+StackBounds reusable_stack_of(pthread_t thread) {
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(thread, &attributes) != 0) return {};
+  void* start = nullptr;
+  std::size_t bytes = 0;
+  pthread_attr_getstack(&attributes, &start, &bytes);
+  pthread_attr_destroy(&attributes);
+  const StackBounds stack{reinterpret_cast<std::uintptr_t>(start), bytes};
+  // glibc keeps each thread's descriptor in its stack, except for the first thread's. Thread IDs
+  // would not tell: in the child of a fork, the forking thread has the process's own.
+  return stack.contains(reinterpret_cast<const void*>(thread)) ? stack : StackBounds{};
+}
+
+std::chrono::nanoseconds cpu_time_of(pthread_t thread) {
+  clockid_t clock{};
+  timespec used{};
+  if (pthread_getcpuclockid(thread, &clock) == 0) clock_gettime(clock, &used);
+  return std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec);
+}
+
 bool Thread::start(void (*body)(void*), void* argument, const Cores& cores) {
   if (refused(Resource::threads)) return false;
   body_ = body;
@@ -82,6 +105,7 @@ void Thread::join() {
   if (Hooks* const installed = hooks(); installed != nullptr && is_fiber_) {
     while (!fiber_ended_) installed->block(this, std::nullopt);
   } else {
+    const NoCancellationScope no_cancellation;
     pthread_join(thread_, nullptr);
   }
 }

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <sched.h>
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 
@@ -27,6 +28,22 @@ class Cores {
 // It changes in the child of a fork, which has none of its parent's other threads.
 enum class ProcessId : std::int64_t {};
 ProcessId process_id();
+
+struct StackBounds {
+  std::uintptr_t start = 0;
+  std::size_t bytes = 0;
+
+  bool empty() const { return bytes == 0; }
+  bool contains(const void* address) const {
+    return reinterpret_cast<std::uintptr_t>(address) - start < bytes;
+  }
+};
+
+// The memory that a later thread may be given: a living thread's stack, with its thread-local
+// storage. It is empty for the stack that the process started on.
+StackBounds reusable_stack_of(pthread_t thread);
+// What a living thread has used.
+std::chrono::nanoseconds cpu_time_of(pthread_t thread);
 
 // Takes no signal but its own faults, so the embedder's handlers and sigwait see them all.
 class Thread {

@@ -54,6 +54,16 @@ class List {
   Iterator end() { return Iterator(&head_); }
   bool empty() const { return head_.next_ == &head_; }
 
+  // `visit` may unlink the node that it is given.
+  template <class Visit>
+  void for_each(Visit visit) {
+    for (Iterator next = begin(); next != end();) {
+      Node& node = *next;
+      ++next;
+      visit(node);
+    }
+  }
+
   void push_back(Node& node) { node.Link<Tag>::link_before(head_); }
 
   // Null if the list is empty.

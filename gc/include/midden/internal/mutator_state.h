@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -19,6 +20,8 @@
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 struct HeapState;
+struct MutatorState;
+struct ThreadRecord;
 
 // The part of a young block that a mutator, or the collector, is filling.
 struct BumpRegion {
@@ -50,34 +53,80 @@ struct RootedNode {
   RootedNode* below;
 };
 
+// A mutator's place among those of its thread.
+struct ThreadLink : Link<> {
+  explicit ThreadLink(MutatorState* linked) : mutator(linked) {}
+  MutatorState* mutator;
+};
+
+// Memory for one object. It must become one before its mutator's next safepoint.
+struct Claim {
+  Address start;
+  std::size_t stale_bytes;  // from its start; the rest is zero, and costs no memory until touched
+};
+
+// A claim that is not an object yet.
+struct UnstampedObject {
+  Claim claim{};
+  const Type* type = nullptr;  // null if there is no such object
+  std::size_t length = 0;
+
+  // A fork may copy the memory between any two instructions, so both change `type` last.
+  void begin(Claim claimed, const Type& wanted, std::size_t elements);
+  void* stamp();
+};
+
 // Only the mutator's own thread touches these fields, or the collector while that thread is
 // stopped, unless a field says otherwise.
 struct MutatorState : Link<> {
   // Bits of `status`. Zero is a running mutator that nobody waits for.
   static constexpr std::uint32_t stopped = 1;         // parked, or in native code
   static constexpr std::uint32_t stop_requested = 2;  // set and cleared under the rendezvous's lock
-  static constexpr std::uint32_t zealous =
-      4;  // set for good, so that every poll takes the slow path
+  // These only send a poll to the slow path, and no pause changes them.
+  static constexpr std::uint32_t zealous = 4;          // set for good
+  static constexpr std::uint32_t cycle_deferred = 8;   // one came due in a no-collection scope
+  static constexpr std::uint32_t fork_requested = 16;  // set and cleared as stop_requested is
 
-  BumpRegion buffer;  // under zeal it is kept empty, so that every allocation takes the slow path
+  // Under zeal, or with a cycle deferred, it is kept empty, so that every allocation takes the slow
+  // path.
+  BumpRegion buffer;
   platform::Atomic<std::uint32_t> status;  // any thread
   std::uint32_t no_collection_depth = 0;
   RootedNode* top_rooted = nullptr;
   HeapGeometry geometry;
   std::size_t large_object_bytes = 0;
   BarrierTables barrier;
+  // The buffer's limit, or zero once any thread wants the next allocation to take the slow path.
+  // The published steps read `buffer.limit` with no atomic, so no other thread may lower that.
+  std::atomic<Address> fast_limit = 0;
 
   HeapState* heap = nullptr;
   Address buffer_start = 0;
   bool in_native = false;
   bool leads_pause = false;
-  bool asleep = false;  // waiting for a pause to end; under the rendezvous's lock
+  bool asleep = false;         // waiting for a pause to end; under the rendezvous's lock
+  bool named_as_slow = false;  // by this pause; under the same lock
+  bool runs_finalizers = false;
   std::array<char, 32> name{};
   std::uint32_t constructor_depth = 0;  // counts in no_collection_depth too
+
+  // Written under the ProcessLock.
+  platform::Atomic<ThreadRecord*> thread;
+  ThreadLink thread_link{this};
+  bool outlived_thread = false;  // so its roots and scopes may never be closed
+  bool forgotten = false;        // by its heap, which may be gone
+
+  // So that the child of a fork can tidy up after an allocation that it will not finish.
+  UnstampedObject unstamped;
+  Address last_non_moving = 0;  // of those that were claimed outside any constructor
+
   ProbeCounts unpublished_probes;
   SlotBatch batch;
 
   bool is_running() const { return !in_native && !leads_pause; }
+  bool has_deferred_cycle() const { return (status.glance() & cycle_deferred) != 0; }
+  // Any thread, after it has set a bit of `status`. allocate_slow has the other half of the race.
+  void close_fast_path() { fast_limit.exchange(0, std::memory_order_acq_rel); }
 };
 
 void* allocate_slow(MutatorState& mutator, const Type& type, std::size_t length);
@@ -100,7 +149,8 @@ inline bool fits_buffer(const MutatorState& mutator, const Type& type, std::size
   const std::size_t bytes = object_bytes(type, length);
   const bool small = length <= INT32_MAX && (bytes <= Config::min_large_object_bytes ||
                                              bytes <= mutator.large_object_bytes);
-  return small && type.mobility == Mobility::movable && mutator.buffer.fits(bytes);
+  return small && type.mobility == Mobility::movable &&
+         mutator.buffer.cursor + bytes <= mutator.fast_limit.load(std::memory_order_relaxed);
 }
 
 inline void* allocate(MutatorState& mutator, const Type& type, std::size_t length) {

@@ -1,0 +1,205 @@
+// The child of a fork has one thread, and a copy of all that the others were in the middle of. So
+// the forking thread first brings each heap to rest:
+//
+// 1. It takes the ProcessLock, and asks every mutator to wait for that lock at its next safepoint.
+//    No further pause gets to work. Nothing moves, so this is no safepoint for the forking thread.
+// 2. It waits for any pause that is at work.
+// 3. It waits for the running mutators.
+// 4. It takes each heap's locks.
+//
+// Both waits are bounded, as another thread may be blocked on a lock that this one holds. The child
+// repairs what a late mutator left half done (fork_child.cpp), but cannot finish a pause.
+
+#include "mutator/fork.h"
+
+#include <pthread.h>
+
+#include <atomic>
+#include <chrono>
+#include <optional>
+#include <thread>
+
+#include "heap_state.h"
+#include "midden/internal/cancellation.h"
+#include "mutator/fork_child.h"
+#include "mutator/thread_record.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+namespace {
+
+constexpr std::chrono::microseconds fork_poll_interval{50};
+constexpr std::chrono::milliseconds patience_for_mutators{50};  // twice
+// Renewed while the leader is busy for at least a twentieth of it.
+constexpr std::chrono::seconds patience_for_pause{4};
+constexpr int max_pause_renewals = 15;
+
+// Objects need not be fit for a cycle inside a no-collection scope, so at first those may run on.
+std::atomic<bool> fork_holds_scopes = false;
+
+// Requires the ProcessLock, as do all the functions up to the handlers.
+List<ForkEntry>& listed_heaps() {
+  static List<ForkEntry> entries;
+  return entries;
+}
+
+template <class Visit>
+void for_each_heap(Visit visit) {
+  for (const ForkEntry& entry : listed_heaps()) {
+    if (!entry.heap().lost_to_fork) visit(entry.heap());
+  }
+}
+
+template <class Predicate>
+bool poll_until(platform::Nanoseconds patience, Predicate done) {
+  const platform::Nanoseconds deadline = platform::now() + patience;
+  while (!done()) {
+    if (platform::now() >= deadline) return false;
+    std::this_thread::sleep_for(fork_poll_interval);
+  }
+  return true;
+}
+
+// Null unless another thread's pause is at work.
+const ThreadRecord* collecting_thread(HeapState& heap) {
+  const platform::Lock lock(heap.rendezvous.mutex());
+  const MutatorState* const leader = heap.rendezvous.working_leader();
+  return leader != nullptr && !is_own(*leader) ? leader->thread.glance() : nullptr;
+}
+
+// False if the pause cannot end without the ProcessLock.
+bool await_pause(HeapState& heap) {
+  const ThreadRecord* const leader = collecting_thread(heap);
+  if (leader == nullptr) return true;
+  const auto is_over = [&] { return collecting_thread(heap) == nullptr; };
+  for (int renewals = 0; renewals != max_pause_renewals; ++renewals) {
+    const platform::Nanoseconds cpu_before = platform::cpu_time_of(leader->id);
+    if (poll_until(patience_for_pause, [&] { return leader->waits_for_process_lock || is_over(); }))
+      return is_over();
+    if ((platform::cpu_time_of(leader->id) - cpu_before) * 20 < patience_for_pause) break;
+  }
+  return true;
+}
+
+bool mutators_are_at_rest() {
+  bool at_rest = true;
+  for_each_heap([&](HeapState& heap) {
+    const platform::Lock lock(heap.rendezvous.mutex());
+    for (const MutatorState& mutator : heap.rendezvous.mutators()) {
+      if (!is_own(mutator) && !is_at_rest(heap, mutator)) at_rest = false;
+    }
+  });
+  return at_rest;
+}
+
+void request_holds() {
+  for_each_heap([](HeapState& heap) {
+    const platform::Lock lock(heap.rendezvous.mutex());
+    heap.rendezvous.begin_fork();
+  });
+}
+
+bool await_pauses() {
+  bool all_can_end = true;
+  for_each_heap([&](HeapState& heap) { all_can_end = all_can_end && await_pause(heap); });
+  return all_can_end;
+}
+
+void await_mutators() {
+  if (poll_until(patience_for_mutators, mutators_are_at_rest)) return;
+  fork_holds_scopes = true;
+  poll_until(patience_for_mutators, mutators_are_at_rest);
+  fork_holds_scopes = false;
+}
+
+// A pause that is still at work keeps the mutators out, and may itself hold the roots' lock.
+void lock_heap(HeapState& heap) {
+  heap.rendezvous.mutex().lock();
+  if (heap.rendezvous.working_leader() != nullptr) {
+    if (is_own(*heap.rendezvous.working_leader())) heap.roots.lock_for_fork();
+    return;
+  }
+  heap.allocator.lock_for_fork();
+  heap.ids.mutex().lock();
+  heap.finalizers.mutex().lock();
+  heap.roots.lock_for_fork();
+}
+
+void unlock_heap(HeapState& heap) {
+  if (heap.rendezvous.working_leader() == nullptr) {
+    heap.roots.unlock_after_fork();
+    heap.finalizers.mutex().unlock();
+    heap.ids.mutex().unlock();
+    heap.allocator.unlock_after_fork();
+  } else if (is_own(*heap.rendezvous.working_leader())) {
+    heap.roots.unlock_after_fork();
+  }
+  heap.rendezvous.mutex().unlock();
+}
+
+void release_holds() {
+  for_each_heap([](HeapState& heap) {
+    const platform::Lock lock(heap.rendezvous.mutex());
+    heap.rendezvous.end_fork();
+  });
+}
+
+void before_fork() {
+  const platform::NoCancellationScope no_cancellation;
+  platform::ProcessLock::acquire();
+  for (request_holds(); !await_pauses(); request_holds()) {
+    // The embedder's code in that pause makes a heap, say, or forks too. It goes first.
+    release_holds();
+    platform::ProcessLock::release();
+    std::this_thread::sleep_for(fork_poll_interval);
+    platform::ProcessLock::acquire();
+  }
+  await_mutators();
+  for (ThreadRecord& thread : ThreadRecord::all()) {
+    if (!thread.reusable_stack && &thread != &ThreadRecord::current())
+      thread.reusable_stack = platform::reusable_stack_of(thread.id);
+  }
+  for_each_heap(lock_heap);
+}
+
+void after_fork_in_parent() {
+  for_each_heap(unlock_heap);
+  release_holds();
+  platform::ProcessLock::release();
+}
+
+void after_fork_in_child() {
+  for_each_heap(unlock_heap);
+  ThreadRecord::current().unlink();
+  for_each_heap(drop_missing_threads_from);
+  forget_missing_threads();
+  RootRegistry::reset_spares_in_child();
+  reset_sessions_in_child();
+  release_holds();
+  platform::ProcessLock::release();
+}
+
+// Early, so that the embedder's handlers take their locks before ours hold the threads that may
+// have them, and find the heaps usable afterwards.
+[[gnu::constructor(101)]] void install_fork_handlers() {
+  pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}
+
+}  // namespace
+
+// Fibers only pretend to fork.
+ForkEntry::ForkEntry(HeapState& heap) : heap_(heap) {
+  const platform::ProcessLock lock;
+  if (platform::hooks() == nullptr) listed_heaps().push_back(*this);
+}
+
+ForkEntry::~ForkEntry() {
+  const platform::ProcessLock lock;
+  unlink();
+}
+
+void hold_for_fork(const MutatorState& mutator) {
+  if (mutator.no_collection_depth != 0 && !fork_holds_scopes) return;
+  const platform::ProcessLock held_until_the_fork_is_over;
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

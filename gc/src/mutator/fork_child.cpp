@@ -1,0 +1,99 @@
+#include "mutator/fork_child.h"
+
+#include "heap_state.h"
+#include "mutator/thread_record.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+namespace {
+
+// The child's next thread, a helper perhaps, may be given that stack.
+bool is_on_reusable_stack(const void* address) {
+  // NOLINTNEXTLINE(readability-use-anyofallof): a List is no standard range.
+  for (const ThreadRecord& thread : ThreadRecord::all()) {
+    if (thread.reusable_stack && thread.reusable_stack->contains(address)) return true;
+  }
+  return false;
+}
+
+// The main thread's stack is never reused, so the child may go on reading its Rooteds.
+bool keeps_its_roots(const MutatorState& mutator) {
+  const ThreadRecord* const thread = mutator.thread.glance();
+  return (thread == nullptr || (thread->reusable_stack && thread->reusable_stack->empty())) &&
+         !is_on_reusable_stack(&mutator);
+}
+
+// Its object is garbage, but a heap walk must be able to pass it, and no destructor may see it.
+void abandon_allocation(HeapState& heap, MutatorState& mutator) {
+  if (const Type* const type = mutator.unstamped.type) {
+    if (type->destroy != nullptr) heap.spaces.destructible.clear(mutator.unstamped.claim.start);
+    mutator.unstamped.stamp();
+  }
+  if (mutator.constructor_depth != 0) heap.spaces.destructible.clear(mutator.last_non_moving);
+}
+
+// It may have stopped at any instruction of a store. A major needs none of the barrier's records.
+void distrust_barrier(HeapState& heap, MutatorState& mutator) {
+  heap.probes.hit(Probe::fork_left_mutator_running);
+  heap.remembered_set_is_suspect = true;
+  SlotBatch& batch = mutator.batch;
+  if (batch.size != 0 && batch.slots[batch.size - 1] == nullptr) --batch.size;
+}
+
+void drop_mutator(HeapState& heap, MutatorState& mutator) {
+  if (!is_at_rest(heap, mutator) || mutator.no_collection_depth != 0) {
+    distrust_barrier(heap, mutator);
+  }
+  abandon_allocation(heap, mutator);
+  heap.allocator.publish(mutator);
+  if (!mutator.outlived_thread) heap.probes.hit(Probe::mutator_lost_to_fork);
+  if (!keeps_its_roots(mutator)) return mutator.unlink();
+
+  disown(mutator);
+  mutator.outlived_thread = mutator.in_native = true;
+  mutator.asleep = false;
+  mutator.no_collection_depth = mutator.constructor_depth = 0;
+  mutator.status.fetch_or(MutatorState::stopped, std::memory_order_relaxed);
+}
+
+}  // namespace
+
+bool is_own(const MutatorState& mutator) {
+  return mutator.thread.glance() == &ThreadRecord::current();
+}
+
+bool is_at_rest(const HeapState& heap, const MutatorState& mutator) {
+  const ThreadRecord* const thread = mutator.thread.glance();
+  return (mutator.status.glance() & MutatorState::stopped) != 0 ||
+         heap.rendezvous.leader() == &mutator ||
+         (thread != nullptr && thread->waits_for_process_lock);
+}
+
+void drop_missing_threads_from(HeapState& heap) {
+  Rendezvous& rendezvous = heap.rendezvous;
+  const MutatorState* const leader = rendezvous.leader();
+  const bool leads = leader != nullptr && is_own(*leader);
+  heap.lost_to_fork = !leads && rendezvous.working_leader() != nullptr;
+  if (heap.lost_to_fork) heap.roots.reset_lock_in_child();
+  if (!ThreadRecord::all().empty()) heap.roots.orphan_if(is_on_reusable_stack);
+  heap.allocator.chores().forget_waiters();
+  rendezvous.forget_waiters();
+
+  if (heap.lost_to_fork) {
+    while (MutatorState* const mutator = rendezvous.mutators().pop_front()) forget(*mutator);
+    return;
+  }
+  rendezvous.mutators().for_each([&](MutatorState& mutator) {
+    if (!is_own(mutator)) drop_mutator(heap, mutator);
+  });
+  rendezvous.restart_in_child(leads);
+}
+
+void forget_missing_threads() {
+  while (ThreadRecord* const thread = ThreadRecord::all().pop_front()) {
+    while (const ThreadLink* const link = thread->mutators.pop_front()) forget(*link->mutator);
+  }
+  ThreadRecord& self = ThreadRecord::current();
+  if (self.is_listed) ThreadRecord::all().push_back(self);
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal
