@@ -4,7 +4,7 @@ add_compile_definitions(_POSIX_C_SOURCE=200809L)
 foreach(flavour release checked)
   add_library(c_api_tests_${flavour} OBJECT
     check.c config_test.c containers_test.c harness.c inspection_test.c objects_test.c rejected.c
-    roots_test.c threads_test.c weak_test.c)
+    roots_test.c thread_endings_test.c threads_test.c weak_test.c)
   target_link_libraries(c_api_tests_${flavour} PUBLIC midden_gc_${flavour})
   target_compile_options(c_api_tests_${flavour} PRIVATE -O0)
   add_executable(c-api-tests-${flavour})

@@ -11,12 +11,15 @@ set(every_topic
   heap_vector_test.cpp helpers_test.cpp identity_map_test.cpp lazy_sweep_test.cpp
   identity_test.cpp inspection_test.cpp instruments_test.cpp memory_test.cpp misuse_test.cpp
   objects_test.cpp prefault_test.cpp promotion_test.cpp reachability_test.cpp threads_test.cpp
-  weak_order_test.cpp new_watch.cpp)
-midden_add_gc_tests(release ${every_topic}
+  weak_order_test.cpp new_watch.cpp deferred_cycle_test.cpp nested_finalizers_test.cpp)
+set(thread_topics
+  allocation_safepoint_test.cpp cancellation_test.cpp fork_test.cpp idle_helpers_test.cpp
+  teardown_race_test.cpp thread_exit_test.cpp)
+midden_add_gc_tests(release ${every_topic} ${thread_topics}
   block_pool_test.cpp c_api_test.cpp docs_test.cpp hash_index_test.cpp rejected.cpp)
 target_include_directories(gc-tests-release PRIVATE ${PROJECT_SOURCE_DIR}/gc/src)
-midden_add_gc_tests(checked ${every_topic})
-midden_add_gc_tests(tsan helpers_test.cpp threads_test.cpp)
+midden_add_gc_tests(checked ${every_topic} thread_exit_test.cpp)
+midden_add_gc_tests(tsan helpers_test.cpp threads_test.cpp ${thread_topics})
 
 add_executable(gc-scale-tests scale_test.cpp new_watch.cpp support.cpp)
 target_link_libraries(gc-scale-tests PRIVATE midden::gc GTest::gtest_main)

@@ -10,7 +10,7 @@
 #include <thread>
 #include <vector>
 
-#include "support.h"
+#include "thread_support.h"
 
 namespace midden::test {
 namespace {
@@ -29,10 +29,6 @@ void run_threads(Mutator& main, const std::function<void(Mutator&, std::size_t)>
       body(mutator, index);
     });
   }
-}
-
-void spin_until(const std::function<bool()>& done) {
-  while (!done()) std::this_thread::yield();
 }
 
 class Threads : public ::testing::Test, protected Runtime {
