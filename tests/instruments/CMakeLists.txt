@@ -10,8 +10,9 @@ target_compile_options(instrumented-fuzzer PRIVATE -fsanitize=address,fuzzer)
 target_link_options(instrumented-fuzzer PRIVATE -fsanitize=address,fuzzer)
 
 add_executable(instrument_tests
-  lox_test.cpp mistakes_test.cpp protection_test.cpp stress_test.cpp support.cpp variables_test.cpp
-  verdict_test.cpp zeal_test.cpp ${PROJECT_SOURCE_DIR}/fuzz/stress/narrowing.cpp)
+  lox_test.cpp mistakes_test.cpp protection_test.cpp stress_test.cpp support.cpp trace_test.cpp
+  variables_test.cpp verdict_test.cpp zeal_test.cpp
+  ${PROJECT_SOURCE_DIR}/fuzz/stress/narrowing.cpp)
 target_link_libraries(instrument_tests PRIVATE midden_launch GTest::gmock GTest::gtest_main)
 target_compile_definitions(instrument_tests PRIVATE
   CLIENT_TOOL="$<TARGET_FILE:instrumented-client>" FUZZER_TOOL="$<TARGET_FILE:instrumented-fuzzer>"

@@ -24,12 +24,16 @@ std::uint64_t counter(const ProcessResult& run, const std::string& name) {
 }
 
 std::vector<nlohmann::json> trace_of(const Words& part, Words variables) {
-  const ScratchFile file("left from an earlier run\n");
+  const ScratchFile file;
   variables.push_back("MIDDEN_TRACE=" + file.path());
   const ProcessResult run = play(part, variables);
   EXPECT_TRUE(run.status.succeeded()) << run.errors;
+  return cycles_in(contents_of(file.path()));
+}
+
+std::vector<nlohmann::json> cycles_in(const std::string& trace) {
   std::vector<nlohmann::json> cycles;
-  std::ifstream lines(file.path());
+  std::istringstream lines(trace);
   for (std::string line; std::getline(lines, line);) cycles.push_back(nlohmann::json::parse(line));
   return cycles;
 }

@@ -33,6 +33,7 @@ std::uint64_t counter(const ProcessResult& run, const std::string& name);
 
 // The lines of MIDDEN_TRACE.
 std::vector<nlohmann::json> trace_of(const Words& part, Words variables);
+std::vector<nlohmann::json> cycles_in(const std::string& trace);
 
 std::string contents_of(const std::filesystem::path& path);
 

@@ -1,28 +1,104 @@
 #include "instruments/cycle_trace.h"
 
 #include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
 #include <charconv>
+#include <chrono>
+#include <climits>
+#include <csignal>
 #include <cstdio>
 #include <cstring>
-#include <map>
-#include <mutex>
 #include <stdexcept>
+#include <utility>
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
 
 constexpr std::uint64_t trace_format_version = 1;
 
-// Of those that have traced to this file, from 1.
-std::uint64_t next_heap_number(const std::string& path) {
-  static std::mutex mutex;
-  static auto& heaps_by_path = *new std::map<std::string, std::uint64_t>;  // usable during exit
-  const std::lock_guard lock(mutex);
-  return ++heaps_by_path[path];
+// Counted for the process, not for the path, since one file may have many names.
+std::uint64_t next_heap_number() {
+  static std::atomic<std::uint64_t> last;
+  return ++last;
+}
+
+// A process ID alone is not unique: it outlasts an exec, is reused, and repeats across containers.
+// So the token has random bits above it. It takes no lock, which a fork might leave held.
+std::uint64_t process_token(pid_t pid) {
+  constexpr unsigned pid_bits = 22;  // Linux's limit
+  static std::atomic<std::uint64_t> token;
+  std::uint64_t known = token;
+  if (std::cmp_equal(known % (1U << pid_bits), pid)) return known;
+
+  std::uint64_t random = 0;
+  if (::getentropy(&random, sizeof random) != 0) {
+    random =
+        static_cast<std::uint64_t>(std::chrono::system_clock::now().time_since_epoch().count());
+  }
+  const std::uint64_t drawn = (random << pid_bits) | static_cast<std::uint64_t>(pid);
+  return token.compare_exchange_strong(known, drawn) ? drawn : known;
+}
+
+// Gives -1, and sets errno, if it fails.
+int open_for_appending(const char* path) {
+  struct stat file{};
+  const bool exists = ::stat(path, &file) == 0;
+  int same_stream = -1;
+  for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
+    struct stat other{};
+    if (!exists || ::fstat(stream, &other) != 0) continue;
+    if (other.st_dev != file.st_dev || other.st_ino != file.st_ino) continue;
+    same_stream = stream;
+    // After `2> log` the stream writes at an offset of its own, and would overwrite the trace.
+    if (S_ISREG(file.st_mode)) ::fcntl(stream, F_SETFL, ::fcntl(stream, F_GETFL) | O_APPEND);
+  }
+
+  constexpr int flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY;
+  const auto opened = static_cast<int>(TEMP_FAILURE_RETRY(::open(path, flags, 0666)));
+  // /dev/stderr cannot be opened if it is a socket, or another user's pipe.
+  return opened < 0 && same_stream >= 0 ? ::fcntl(same_stream, F_DUPFD_CLOEXEC, 0) : opened;
+}
+
+// Gives zero, or the error. The kernel keeps one write to a file or a pipe apart from all others.
+int write_all(int file, std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t written = ::write(file, text.data(), text.size());
+    if (written > 0) {
+      text.remove_prefix(static_cast<std::size_t>(written));
+    } else if (written == 0) {
+      return ENOSPC;
+    } else if (errno == EAGAIN) {  // a standard stream may be non-blocking
+      pollfd writable{.fd = file, .events = POLLOUT, .revents = 0};
+      ::poll(&writable, 1, -1);
+    } else if (errno != EINTR) {
+      return errno;
+    }
+  }
+  return 0;
+}
+
+// A reader that leaves must not end the program with SIGPIPE.
+int write_all_to_pipe(int file, std::string_view text) {
+  sigset_t pipe_signal;
+  sigset_t old_mask;
+  sigset_t pending;
+  sigemptyset(&pipe_signal);
+  sigaddset(&pipe_signal, SIGPIPE);
+  pthread_sigmask(SIG_BLOCK, &pipe_signal, &old_mask);
+  sigpending(&pending);
+  const int error = write_all(file, text);
+  // One that was pending already is the program's own.
+  if (error == EPIPE && sigismember(&pending, SIGPIPE) == 0) {
+    const timespec no_wait{};
+    sigtimedwait(&pipe_signal, nullptr, &no_wait);
+  }
+  pthread_sigmask(SIG_SETMASK, &old_mask, nullptr);
+  return error;
 }
 
 // One JSON object, built without allocating. No key or name needs escaping.
@@ -56,9 +132,22 @@ class JsonLine {
     }
   }
 
-  std::array<char, 2048> text_{'{'};
+  static constexpr std::size_t max_bytes = 2048;
+  static_assert(max_bytes <= PIPE_BUF, "a pipe keeps only so long a write whole");
+
+  std::array<char, max_bytes> text_{'{'};
   char* end_ = text_.data() + 1;
 };
+
+// Asked for each line, since a forked child inherits its parent's heaps.
+void add_process(JsonLine& line) {
+  const pid_t pid = ::getpid();
+  line.number("pid", pid);
+  // As text, because many readers of JSON round a number to 53 bits.
+  std::array<char, 16> digits{};
+  const char* const end = std::to_chars(digits.begin(), digits.end(), process_token(pid), 16).ptr;
+  line.word("process", {digits.data(), end});
+}
 
 void add_bytes(JsonLine& line, const CycleStats& cycle) {
   line.number("input_bytes", cycle.input_bytes);
@@ -84,11 +173,15 @@ void add_bytes(JsonLine& line, const CycleStats& cycle) {
 
 }  // namespace
 
-CycleTrace::CycleTrace(std::string_view path) : path_(path), heap_number_(next_heap_number(path_)) {
-  const int emptying = heap_number_ == 1 ? O_TRUNC : 0;
-  file_ = ::open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | emptying, 0666);
-  if (file_ >= 0) return;
-  throw std::invalid_argument("MIDDEN_TRACE: cannot write " + path_ + ": " + std::strerror(errno));
+CycleTrace::CycleTrace(std::string_view path)
+    : path_(path), file_(open_for_appending(path_.c_str())) {
+  if (file_ < 0) {
+    throw std::invalid_argument("MIDDEN_TRACE: cannot write " + path_ + ": " +
+                                std::strerror(errno));
+  }
+  struct stat file{};
+  is_pipe_ = ::fstat(file_, &file) == 0 && (S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode));
+  heap_number_ = next_heap_number();
 }
 
 CycleTrace::~CycleTrace() { ::close(file_); }
@@ -96,6 +189,7 @@ CycleTrace::~CycleTrace() { ::close(file_); }
 void CycleTrace::write(const CycleStats& cycle) noexcept {
   JsonLine line;
   line.number("version", trace_format_version);
+  add_process(line);
   line.number("heap", heap_number_);
   line.number("cycle", cycle.number);
   line.word("kind", name_of(cycle.kind));
@@ -112,11 +206,10 @@ void CycleTrace::write(const CycleStats& cycle) noexcept {
   add_bytes(line, cycle);
 
   const std::string_view text = line.finish();
-  errno = ENOSPC;  // what a short write means
-  if (::write(file_, text.data(), text.size()) == std::ssize(text) || failed_.exchange(true))
-    return;
+  const int error = is_pipe_ ? write_all_to_pipe(file_, text) : write_all(file_, text);
+  if (error == 0 || failed_.exchange(true)) return;
   std::fprintf(stderr, "midden: MIDDEN_TRACE: %s is incomplete: %s\n", path_.c_str(),
-               std::strerror(errno));
+               std::strerror(error));
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

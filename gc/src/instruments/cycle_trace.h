@@ -13,7 +13,7 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 class CycleTrace {
  public:
-  // The process's first heap to name a file empties it, and later ones append. Throws
+  // Only ever appends, since other heaps and processes may share the file, now or earlier. Throws
   // std::invalid_argument if it cannot be opened.
   explicit CycleTrace(std::string_view path);
   CycleTrace(const CycleTrace&) = delete;
@@ -27,6 +27,7 @@ class CycleTrace {
   std::string path_;
   std::uint64_t heap_number_ = 0;
   int file_ = -1;
+  bool is_pipe_ = false;  // or a socket
   std::atomic<bool> failed_ = false;
 };
 

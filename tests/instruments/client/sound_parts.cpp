@@ -1,6 +1,7 @@
 // Parts that keep Midden's rules.
 
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
@@ -93,6 +94,32 @@ std::uint64_t two_heaps(Mutator& mutator, std::size_t count) {
   return compute_loop(mutator, count) + compute_loop(visitor, count);
 }
 
+std::uint64_t trace_under_two_names(Mutator& mutator, std::size_t count) {
+  compute_loop(mutator, count);
+  const std::string alias = "/." + std::string(std::getenv("MIDDEN_TRACE"));
+  setenv("MIDDEN_TRACE", alias.c_str(), 1);
+  midden::Heap other;
+  Mutator visitor(other);
+  return compute_loop(visitor, count);
+}
+
+// Parent and child go on with the same heap, at the same time.
+std::uint64_t fork_midway(Mutator& mutator, std::size_t count) {
+  compute_loop(mutator, count);
+  const pid_t child = fork();
+  const std::uint64_t total = compute_loop(mutator, count);
+  if (child == 0) _exit(0);
+  waitpid(child, nullptr, 0);
+  return total;
+}
+
+// The next program has the same process ID.
+std::uint64_t exec_midway(Mutator& mutator, std::size_t count) {
+  compute_loop(mutator, count);
+  execl("/proc/self/exe", "client", "compute-loop", std::to_string(count).c_str(), nullptr);
+  std::abort();
+}
+
 std::uint64_t sum_of_input(Mutator& mutator, std::size_t /*count*/) {
   std::uint64_t sum = 0;
   for (int byte = std::getchar(); byte != EOF; byte = std::getchar()) {
@@ -178,6 +205,9 @@ constexpr auto all_sound_parts = std::to_array<Part>({
     {"loop-with-nothing-live", loop_with_nothing_live},
     {"exit-with-heap-alive", exit_with_heap_alive},
     {"two-heaps", two_heaps},
+    {"trace-under-two-names", trace_under_two_names},
+    {"fork-midway", fork_midway},
+    {"exec-midway", exec_midway},
     {"sum-of-input", sum_of_input},
     {"process-id", process_id},
     {"wild-write", wild_write},
