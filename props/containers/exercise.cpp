@@ -44,6 +44,8 @@ struct StepFamily {
 
 }  // namespace
 
+void fix_hash_secret() { internal::default_keyed_hash() = internal::KeyedHash::from_seed(0, 0); }
+
 void exercise(std::span<const std::uint8_t> input, Subjects& subjects) {
   Choices choose(input);
   World world(choose_config(choose), subjects);

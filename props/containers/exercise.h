@@ -22,6 +22,7 @@ struct Subjects {
   std::uint64_t vector_found_no_room = 0;
   std::uint64_t map_found_no_room = 0;
   std::uint64_t map_made_room_by_packing = 0;
+  std::uint64_t walk_outlasted_a_passed_entry = 0;
 };
 
 struct SubjectInfo {
@@ -40,7 +41,12 @@ inline constexpr auto subject_table = std::to_array<SubjectInfo>({
     {"vector_found_no_room", &Subjects::vector_found_no_room},
     {"map_found_no_room", &Subjects::map_found_no_room},
     {"map_made_room_by_packing", &Subjects::map_made_room_by_packing},
+    {"walk_outlasted_a_passed_entry", &Subjects::walk_outlasted_a_passed_entry},
 });
+
+// Coverage counts the steps along a hash chain, so a random secret would keep a guided run from
+// repeating. No input's outcome depends on the secret.
+void fix_hash_secret();
 
 // Adds to `subjects`. Throws Mismatch, with the rule that was broken and the steps that led there.
 void exercise(std::span<const std::uint8_t> input, Subjects& subjects);

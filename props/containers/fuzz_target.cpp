@@ -34,6 +34,7 @@ void report_subjects() {
 extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
   requires_subjects = std::any_of(
       *argv, *argv + *argc, [](std::string_view flag) { return flag == "--require-subjects"; });
+  fix_hash_secret();
   return std::atexit(report_subjects);
 }
 

@@ -19,6 +19,8 @@ class MapSteps {
                                                        {"erase", erase},
                                                        {"take_key", take_key},
                                                        {"walk", walk},
+                                                       {"advance", advance},
+                                                       {"advance", advance},
                                                        {"shrink", shrink}});
     return steps;
   }
@@ -144,10 +146,23 @@ class MapSteps {
     require(kept == model_in(world).bindings, "a walk meets each entry once");
   }
 
+  // Takes an open walk further, or starts it again. It may erase what it meets, as a queue does.
+  static void advance(World& world, Choices& choose) {
+    OpenWalk& open = model_in(world).walks.at(choose.up_to(walk_count - 1));
+    if (choose.up_to(7) == 0) open = {};
+    const bool erases = choose.flag();
+    for (std::size_t left = 1 + choose.up_to(15); left != 0; --left) {
+      const auto entry = map_in(world).next(open.cursor);
+      require(world.binding_of(entry) == model_in(world).next(open),
+              "an open walk goes on where it stopped");
+      if (entry && erases) erase_key(world, entry->key);
+    }
+  }
+
   static void shrink(World& world, Choices& choose) {
     if (choose.up_to(3) == 0) {
       map_in(world).clear(world.mutator);
-      model_in(world).bindings.clear();
+      model_in(world).clear();
     } else if (!map_in(world).shrink_to_fit(world.mutator)) {
       require(world.ran_out_of_room(), "a map fails only when there is no room");
       return;

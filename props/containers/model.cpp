@@ -1,6 +1,7 @@
 #include "props/containers/model.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace midden::props::containers {
 
@@ -19,7 +20,23 @@ void ModelMap::set(Item key, Item value) {
 }
 
 bool ModelMap::erase(Item key) {
-  return std::erase_if(bindings, [&](const Binding& binding) { return binding.key == key; }) != 0;
+  const auto found = std::ranges::find(bindings, key, &Binding::key);
+  if (found == bindings.end()) return false;
+  for (OpenWalk& walk : walks) {
+    if (std::cmp_greater_equal(found - bindings.begin(), walk.passed)) continue;
+    --walk.passed;
+    walk.lost_a_passed_entry = true;
+  }
+  bindings.erase(found);
+  return true;
+}
+
+void ModelMap::clear() {
+  while (!bindings.empty()) erase(bindings.back().key);
+}
+
+std::optional<Binding> ModelMap::next(OpenWalk& walk) const {
+  return walk.passed != bindings.size() ? std::optional(bindings[walk.passed++]) : std::nullopt;
 }
 
 std::vector<bool> Model::reachable() const {
@@ -63,8 +80,8 @@ std::vector<Binding> Model::follow_weak_deaths(std::span<const Binding> survivor
   const std::vector<bool> reached = reachable();
   for (const Binding& binding : dead) {
     require(!reached[binding.key.serial], "a weak entry lasts as long as its key");
+    weak.erase(binding.key);
   }
-  weak.bindings.assign(survivors.begin(), survivors.end());
   return dead;
 }
 

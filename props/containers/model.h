@@ -36,12 +36,24 @@ struct Binding {
   bool operator==(const Binding&) const = default;
 };
 
+// A walk that stays open from step to step.
+struct OpenWalk {
+  std::size_t cursor = 0;  // the real map's
+  std::size_t passed = 0;  // how many of the model's bindings lie behind it
+  bool lost_a_passed_entry = false;
+};
+
+inline constexpr std::size_t walk_count = 3;
+
 struct ModelMap {
   std::optional<Item> get(Item key) const;
   void set(Item key, Item value);
   bool erase(Item key);
+  void clear();
+  std::optional<Binding> next(OpenWalk& walk) const;
 
   std::vector<Binding> bindings;  // in the order in which they were added
+  std::array<OpenWalk, walk_count> walks{};
 };
 
 inline constexpr std::size_t root_count = 4;

@@ -102,6 +102,16 @@ std::vector<Binding> World::checked_bindings(const Map& map) {
   return bindings;
 }
 
+// On copies, so that each walk's own cursor grows stale over many steps.
+template <class Map>
+void World::check_open_walks(const Map& map, const ModelMap& expected) {
+  for (OpenWalk walk : expected.walks) {
+    const auto entry = map.next(walk.cursor);
+    require(binding_of(entry) == expected.next(walk), "an open walk goes on where it stopped");
+    if (entry && walk.lost_a_passed_entry) ++subjects.walk_outlasted_a_passed_entry;
+  }
+}
+
 void World::follow_weak_deaths(const std::vector<Binding>& survivors) {
   for (const Binding& dead : model.follow_weak_deaths(survivors)) {
     ++subjects.weak_entry_died;
@@ -120,6 +130,8 @@ void World::check_against_model() {
   require(checked_bindings(*holder->strong.get()) == model.strong.bindings,
           "a strong map holds what was set, in that order");
   follow_weak_deaths(checked_bindings(*holder->weak.get()));
+  check_open_walks(*holder->strong.get(), model.strong);
+  check_open_walks(*holder->weak.get(), model.weak);
 
   for (const Persistent<Word>& root : roots) {
     const Box* const box = box_in(root.get());

@@ -45,6 +45,11 @@ class World : private Observer {
   Word plain_word(std::uint8_t number) const;
   Box* box_in(Word word) const;
   Item item_of(Word word) const;
+  template <class Entry>
+  std::optional<Binding> binding_of(const std::optional<Entry>& entry) const {
+    if (!entry) return std::nullopt;
+    return Binding{item_of(entry->key), item_of(entry->value)};
+  }
 
   void set_root(std::size_t index, Word word);
   void link(Word from, Word to);
@@ -73,6 +78,8 @@ class World : private Observer {
 
   template <class Map>
   std::vector<Binding> checked_bindings(const Map& map);
+  template <class Map>
+  void check_open_walks(const Map& map, const ModelMap& expected);
 
   ReferenceEncoding encoding_;
   std::uint64_t cycles_ = 0;

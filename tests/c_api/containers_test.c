@@ -148,6 +148,40 @@ TEST(a_walk_goes_on_while_its_keys_move) {
   midden_unwind_roots(mutator, NULL);
 }
 
+// Each step erases the key that it met and adds another, so the table is repacked many times.
+static void check_queue(struct Runtime* runtime, midden_map* (*allocate)(midden_mutator*)) {
+  midden_config config = small_config();
+  config.references.tag_mask = 1;  // odd words are integers
+  midden_mutator* const mutator = restart(runtime, &config);
+  midden_root map;
+  midden_push_root(mutator, &map, (midden_word)allocate(mutator));
+  for (midden_word key = 1; key != 7; key += 2) {
+    CHECK(midden_map_set(mutator, as_map(map.word), key, key));
+  }
+
+  size_t cursor = 0;
+  midden_map_entry entry;
+  for (midden_word key = 1; key != 201; key += 2) {
+    CHECK(midden_map_next(as_map(map.word), &cursor, &entry));
+    CHECK_EQ(entry.key, key);
+    CHECK(midden_map_erase(mutator, as_map(map.word), key));
+    CHECK(midden_map_set(mutator, as_map(map.word), key + 6, key));
+    if (key % 25 == 0) CHECK(midden_map_shrink_to_fit(mutator, as_map(map.word)));
+  }
+
+  midden_map_clear(mutator, as_map(map.word));
+  CHECK(midden_map_set(mutator, as_map(map.word), 1, 1));
+  CHECK(midden_map_next(as_map(map.word), &cursor, &entry));
+  CHECK_EQ(entry.key, 1);
+  CHECK(!midden_map_next(as_map(map.word), &cursor, &entry));
+  midden_pop_root(mutator, &map);
+}
+
+TEST(a_walk_meets_the_keys_added_on_its_way) {
+  check_queue(runtime, midden_allocate_map);
+  check_queue(runtime, midden_allocate_weak_map);
+}
+
 static void count_if_without_data(const midden_object_info* info, void* count) {
   if (midden_type_data(info->type) == NULL) ++*(size_t*)count;
 }

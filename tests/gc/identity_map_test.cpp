@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <vector>
 
 #include "new_watch.h"
 #include "support.h"
@@ -130,6 +131,179 @@ TEST(IdentityMaps, ALookupInAFullMapPassesUnderTwoRows) {
     EXPECT_GE(passed, count);
     EXPECT_LT(passed, 2 * count);
   }
+}
+
+// A hash with no secret: two rounds of xor and multiply. A script can aim at any such function.
+std::uint32_t public_hash(Word word) {
+  for (int round = 0; round != 2; ++round) word = (word ^ (word >> 32U)) * 0x9e37'79b9'7f4a'7c15;
+  return static_cast<std::uint32_t>(word >> 32U);
+}
+
+// A random function passes 1.5 rows for each key, give or take 0.03. One chain passes 256.
+constexpr std::size_t chosen_count = 512;
+
+template <class ChooseKey>
+void expect_short_chains(const Config& config, ChooseKey choose_key) {
+  Runtime runtime(config);
+  Mutator& mutator = runtime.mutator;
+  const Rooted<WordMap*> map(mutator, WordMap::make(mutator));
+  const Rooted<Node*> node(mutator, runtime.node(0));
+  for (std::size_t i = 0; i != chosen_count; ++i) {
+    const Rooted<Word> key(mutator, choose_key(runtime, node, i));
+    ASSERT_TRUE(map->set(mutator, key, key));
+  }
+  ASSERT_EQ(map->size(), chosen_count);
+  EXPECT_LT(rows_passed_by_lookups(runtime), 2 * chosen_count);
+}
+
+TEST(IdentityMaps, IntegersChosenToCollideDoNot) {
+  Word word = 0;
+  expect_short_chains(odd_words_are_references(), [&](Runtime&, Handle<Node*>, std::size_t) {
+    for (word += 2; public_hash(word) % chosen_count != 0;) word += 2;
+    return word;
+  });
+}
+
+TEST(IdentityMaps, ObjectsChosenForTheirIdsDoNotCollide) {
+  expect_short_chains(small_config(), [](Runtime& runtime, Handle<Node*>, std::size_t) {
+    for (;;) {
+      const Node* const node = runtime.node(0);
+      const auto id = static_cast<Word>(id_of(runtime.mutator, node));
+      if (public_hash(id) % chosen_count == 0) return address(node);
+    }
+  });
+}
+
+TEST(IdentityMaps, OneObjectUnderManyTagsDoesNotCollide) {
+  Config config = small_config();
+  config.references = {1, 1, 0x0000'ffff'ffff'fff8};
+  expect_short_chains(config, [](Runtime&, Handle<Node*> node, std::size_t i) {
+    return address(node.get()) | 1U | (Word{i} << 48U);
+  });
+}
+
+template <class Map>
+void add_words(Mutator& mutator, const Rooted<Map*>& map, std::initializer_list<Word> words) {
+  for (const Word word : words) {
+    const Rooted<Word> key(mutator, word);
+    ASSERT_TRUE(map->set(mutator, key, key));
+  }
+}
+
+template <class Map>
+std::vector<Word> keys_from(const Rooted<Map*>& map, std::size_t cursor) {
+  std::vector<Word> keys;
+  while (const auto entry = map->next(cursor)) keys.push_back(entry->key);
+  return keys;
+}
+
+template <class Map>
+void expect_walks_to_keep_their_places() {
+  using Keys = std::vector<Word>;
+  Runtime runtime(odd_words_are_references());
+  Mutator& mutator = runtime.mutator;
+  const Rooted<Map*> map(mutator, Map::make(mutator));
+  add_words(mutator, map, {2, 4, 6, 8});
+  std::size_t slow = 0;
+  map->next(slow);
+  std::size_t fast = slow;
+  map->next(fast);
+  map->next(fast);
+
+  map->erase(mutator, 2);
+  add_words(mutator, map, {10, 2});
+  EXPECT_EQ(keys_from(map, slow), (Keys{4, 6, 8, 10, 2}));
+  EXPECT_EQ(keys_from(map, fast), (Keys{8, 10, 2}));
+
+  map->erase(mutator, 4);
+  map->erase(mutator, 8);
+  ASSERT_TRUE(map->shrink_to_fit(mutator));
+  EXPECT_EQ(keys_from(map, slow), (Keys{6, 10, 2}));
+  EXPECT_EQ(keys_from(map, fast), (Keys{10, 2}));
+
+  map->clear(mutator);
+  add_words(mutator, map, {6, 12});
+  EXPECT_EQ(keys_from(map, slow), (Keys{6, 12}));
+  EXPECT_EQ(keys_from(map, fast), (Keys{6, 12}));
+}
+
+TEST(IdentityMaps, WalksKeepTheirPlacesAcrossGrowthShrinkingAndClearing) {
+  expect_walks_to_keep_their_places<WordMap>();
+  expect_walks_to_keep_their_places<WeakIdentityMap<Word, Word>>();
+}
+
+TEST(WeakIdentityMaps, AWalkKeepsItsPlaceWhenDeadEntriesAreDropped) {
+  Runtime runtime;
+  Mutator& mutator = runtime.mutator;
+  const Rooted<WeakNodeMap*> map(mutator, WeakNodeMap::make(mutator));
+  std::size_t cursor = 0;
+  for (std::size_t i = 0; i != 3; ++i) {
+    add_node(mutator, map, i);
+    ASSERT_TRUE(map->next(cursor));
+  }
+  const Rooted<Node*> kept(mutator, add_node(mutator, map, 3));
+  runtime.major();
+  const Rooted<Node*> added(mutator, add_node(mutator, map, 4));
+  EXPECT_EQ(map->next(cursor).value_or(WeakNodeMap::Entry{}).key, kept.get());
+  EXPECT_EQ(map->next(cursor).value_or(WeakNodeMap::Entry{}).key, added.get());
+}
+
+// Fills every row, with each key's serial number ten above the last.
+using WordTable = internal::MapTable<internal::StrongPair<Word, Word>>;
+WordTable& full_table(Mutator& mutator, std::size_t rows, std::uint64_t first_serial) {
+  WordTable& table = *mutator.make<WordTable>(rows);
+  table.hash = &internal::default_keyed_hash();
+  for (Word i = 0; i != rows; ++i) {
+    table.append(mutator, {0, 2 * i}, first_serial + 10 * i, {2 * i, 0});
+  }
+  return table;
+}
+
+// No test could add this many keys, so it sets the serial numbers itself.
+TEST(IdentityMaps, AWalkKeepsItsPlaceAtEveryWidthOfSerialNumber) {
+  constexpr std::size_t rows = 64;
+  Runtime runtime(odd_words_are_references());
+  for (unsigned bits = 10; bits <= internal::MapCursor::serial_bits; ++bits) {
+    const std::uint64_t straddling = bits < internal::MapCursor::serial_bits ? 5 * rows : 10 * rows;
+    WordTable& table = full_table(runtime.mutator, rows, (std::uint64_t{1} << bits) - straddling);
+    std::size_t cursor = 0;
+    for (Word key = 0; key != 2 * rows; key += 2) {
+      const WordTable::Element* const row = table.advance(cursor);
+      ASSERT_NE(row, nullptr) << bits;
+      ASSERT_EQ(row->pair.key(), key) << bits;
+      if (key % 3 == 0) table.remove(runtime.mutator, table.link_to({0, key}, key));
+      if (key % 7 == 0) table.pack_into(runtime.mutator, table);
+    }
+    EXPECT_EQ(table.advance(cursor), nullptr);
+  }
+}
+
+TEST(IdentityMaps, ACursorNamesItsRowExactlyWhileItHasRoom) {
+  using internal::MapCursor;
+  for (unsigned row_bits = 2; row_bits <= 31; ++row_bits) {
+    const std::size_t capacity = std::size_t{1} << row_bits;
+    for (unsigned bits = 1; bits <= MapCursor::serial_bits; ++bits) {
+      const std::uint64_t serial = (std::uint64_t{1} << bits) - 1;
+      for (const std::size_t row : {std::size_t{1}, capacity - 1, capacity}) {
+        const auto cursor = MapCursor::unpack(MapCursor::pack(serial, row, capacity), capacity);
+        ASSERT_EQ(cursor.serial, serial);
+        ASSERT_TRUE(cursor.first_row <= row && row <= cursor.last_row);
+        ASSERT_EQ(cursor.first_row == cursor.last_row, row_bits < 31 && row_bits + bits <= 58);
+      }
+    }
+  }
+}
+
+static_assert(sizeof(WordTable::Element) == 32);
+static_assert(sizeof(internal::MapRow<internal::WeakPair<Word, Word>>) == 24);
+
+TEST(IdentityMaps, KeysThatCollideUnderOneSecretDoNotUnderTheNext) {
+  const auto known = internal::KeyedHash::from_system();
+  Word word = 0;
+  expect_short_chains(odd_words_are_references(), [&](Runtime&, Handle<Node*>, std::size_t) {
+    for (word += 2; known(0, word) % chosen_count != 0;) word += 2;
+    return word;
+  });
 }
 
 // A rehash costs what it allocates. At this size, one that dropped a single erased entry would have

@@ -11,7 +11,8 @@
 //
 // Two keys are the same if they are the same word, tag and all. An object is hashed by its ID,
 // which only adding it assigns; any other word, null included, is hashed as it is and never dies.
-// Keys that are chosen to collide will.
+// The hash is keyed by a secret from the operating system, so a script cannot choose keys that
+// collide. Nothing but the time that a call takes depends on the secret.
 //
 // A safepoint here keeps the map alive, but may move it like any other object. If there is no room
 // it gives false, and leaves the entries as they were.
@@ -25,6 +26,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 
 #include "midden/identity.h"
@@ -76,15 +78,16 @@ class BasicIdentityMap {
     return link != nullptr;
   }
 
-  // Walks the entries in the order in which their keys were added, from a `cursor` of zero. A walk
-  // may cross safepoints, erase, and set keys that are there. After `set` of a new key,
-  // `shrink_to_fit` or `clear`, it may miss entries.
+  // Walks the entries in the order in which their keys were added, from a `cursor` of zero. The map
+  // may change in any way between steps, with any number of walks open. A walk meets each entry
+  // once, those added on its way included, unless the entry is gone by its turn. A key that is
+  // erased and set again is a new entry. A cursor at the end goes on with whatever is added later.
+  //
+  // A whole walk takes linear time. Its first step after the table is repacked is a binary search.
   std::optional<Entry> next(std::size_t& cursor) const {
-    while (table_.get() != nullptr && cursor < table_->used) {
-      const auto& row = table_->row(cursor++);
-      if (row.is_live()) return Entry{row.pair.key(), row.pair.value()};
-    }
-    return std::nullopt;
+    const auto* const row = table_.get() != nullptr ? table_->advance(cursor) : nullptr;
+    if (row == nullptr) return std::nullopt;
+    return Entry{row->pair.key(), row->pair.value()};
   }
 
   // Safepoint. Drops the erased and dead entries now, and makes the capacity as small as it can be.
@@ -98,8 +101,9 @@ class BasicIdentityMap {
   void clear(Mutator& mutator) { table_.store(mutator, nullptr); }
 
   static constexpr Layout layout() {
-    return {Pair::is_weak ? "WeakIdentityMap" : "IdentityMap",
-            {offsetof(BasicIdentityMap, table_)}};
+    return {.name = Pair::is_weak ? "WeakIdentityMap" : "IdentityMap",
+            .slots = {offsetof(BasicIdentityMap, table_)},
+            .raw = {.words = {offsetof(BasicIdentityMap, next_serial_)}}};
   }
   static constexpr bool midden_container = true;
 
@@ -109,20 +113,11 @@ class BasicIdentityMap {
 
   BasicIdentityMap() = default;
 
-  // Nothing if the key is an object, and `identify` gives it no ID.
-  static std::optional<KeyHash> hash_of(Mutator& mutator, Key key, decltype(peek_id) identify) {
-    const void* const object = object_in(mutator, key);
-    if (object == nullptr) return KeyHash::of(KeyKind::word, std::bit_cast<Word>(key));
-    const ObjectId id = identify(mutator, object);
-    if (id == ObjectId::none) return std::nullopt;
-    return KeyHash::of(KeyKind::object, static_cast<Word>(id));
-  }
-
   std::uint32_t* link_to(Mutator& mutator, Key key) const {
     if (table_.get() == nullptr) return nullptr;
-    const std::optional<KeyHash> hash = hash_of(mutator, key, peek_id);
-    if (!hash) return nullptr;
-    std::uint32_t& link = table_->link_to(*hash, std::bit_cast<Word>(key));
+    const std::optional<KeyIdentity> identity = KeyIdentity::of(mutator, key, peek_id);
+    if (!identity) return nullptr;
+    std::uint32_t& link = table_->link_to(*identity, std::bit_cast<Word>(key));
     return link != 0 ? &link : nullptr;
   }
 
@@ -132,9 +127,9 @@ class BasicIdentityMap {
     if (full && !self->resize(mutator, rows_for(2 * self->size()))) return false;
     const auto contents = Pair::prepare(mutator, key, value);
     if (!contents) return false;
-    const std::optional<KeyHash> hash = hash_of(mutator, key.get(), id_of);
-    if (hash) self->table_->append(mutator, *hash, *contents);
-    return hash.has_value();
+    const std::optional<KeyIdentity> identity = KeyIdentity::of(mutator, key.get(), id_of);
+    if (identity) self->table_->append(mutator, *identity, self->next_serial_++, *contents);
+    return identity.has_value();
   }
 
   static std::size_t rows_for(std::size_t count) {
@@ -145,6 +140,7 @@ class BasicIdentityMap {
     const Rooted<BasicIdentityMap*> self(mutator, this);
     Table* const table = rows <= Table::max_rows ? mutator.make<Table>(rows) : nullptr;
     if (table == nullptr) return false;
+    table->hash = &default_keyed_hash();
     if (self->capacity() != 0) self->table_->pack_into(mutator, *table);
     self->table_.store(mutator, table);
     return true;
@@ -155,6 +151,7 @@ class BasicIdentityMap {
   }
 
   Member<Table*> table_;
+  std::uint64_t next_serial_;  // not in the table, since a walk outlasts `clear`
 };
 
 }  // namespace internal

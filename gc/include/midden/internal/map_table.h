@@ -2,15 +2,22 @@
 //
 // Rows are filled in order, so the order of a walk owes nothing to the hashes. Row i also heads the
 // chain of bucket i, which makes the whole table one allocation.
+//
+// The rows' serial numbers ascend, erased rows' included, so a walk can search for its place. A row
+// has no room for its hash as well, so repacking hashes the keys again.
 
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <utility>
 
+#include "midden/identity.h"
+#include "midden/internal/keyed_hash.h"
+#include "midden/internal/map_cursor.h"
 #include "midden/member.h"
 #include "midden/rooted.h"
 #include "midden/weak.h"
@@ -68,34 +75,45 @@ struct WeakPair {
 // Tells a key that was cleared from one that was the all-zero word to begin with.
 enum class KeyKind : std::uint8_t { none, word, object };
 
-struct KeyHash {
-  // IDs are consecutive, and tagged words may differ only in their highest bits.
-  static KeyHash of(KeyKind kind, Word identity) {
-    for (int round = 0; round != 2; ++round) {
-      identity = (identity ^ (identity >> 32U)) * 0x9e37'79b9'7f4a'7c15;
-    }
-    return {static_cast<std::uint32_t>(identity >> 32U), kind};
+// What a key is hashed by. Distinct keys have distinct identities, and no move changes one.
+struct KeyIdentity {
+  // Nothing if the key is an object, and `identify` gives it no ID.
+  template <Storable Key>
+  static std::optional<KeyIdentity> of(Mutator& mutator, Key key, decltype(peek_id) identify) {
+    const auto word = std::bit_cast<Word>(key);
+    const void* const object = object_in(mutator, key);
+    if (object == nullptr) return KeyIdentity{0, word};
+    const ObjectId id = identify(mutator, object);
+    if (id == ObjectId::none) return std::nullopt;
+    return KeyIdentity{static_cast<Word>(id), word ^ reinterpret_cast<Word>(object)};
   }
 
-  std::uint32_t bits;
-  KeyKind kind;
+  Word id;          // of the object; zero for any other word
+  Word other_bits;  // the word, without the object's address
+};
+
+struct RowLabel {
+  std::uint64_t serial : MapCursor::serial_bits;
+  KeyKind kind : 2;
 };
 
 template <class Pair>
 struct MapRow {
   bool is_live() const {
-    if (hash.kind != KeyKind::object) return hash.kind == KeyKind::word;
+    if (label.kind != KeyKind::object) return label.kind == KeyKind::word;
     return std::bit_cast<Word>(pair.key()) != 0;
   }
+
+  std::uint64_t serial_after() const { return std::uint64_t{label.serial} + 1; }
 
   static constexpr Layout layout() {
     return {.name = "MapRow",
             .slots = Pair::slots,
-            .raw = {.words = {offsetof(MapRow, hash), offsetof(MapRow, head)}}};
+            .raw = {.words = {offsetof(MapRow, label), offsetof(MapRow, head)}}};
   }
 
   Pair pair;
-  KeyHash hash;
+  RowLabel label;
   // Links count rows from 1, and zero ends a chain.
   std::uint32_t head;
   std::uint32_t next;
@@ -109,11 +127,13 @@ struct MapTable {
   static constexpr std::size_t max_rows = std::size_t{1} << 31U;
 
   Element& row(std::size_t index) { return elements_of(*this)[index]; }
-  std::uint32_t& head_for(KeyHash hash) { return row(hash.bits & (length - 1)).head; }
+  std::uint32_t& head_for(KeyIdentity key) {
+    return row((*hash)(key.id, key.other_bits) & (length - 1)).head;
+  }
 
   // The link that leads to the key's row, or the zero that ends its chain.
-  std::uint32_t& link_to(KeyHash hash, Word key) {
-    std::uint32_t* link = &head_for(hash);
+  std::uint32_t& link_to(KeyIdentity identity, Word key) {
+    std::uint32_t* link = &head_for(identity);
     while (*link != 0) {
       Element& linked = row(*link - 1);
       if (std::bit_cast<Word>(linked.pair.key()) == key && linked.is_live()) break;
@@ -122,12 +142,43 @@ struct MapTable {
     return *link;
   }
 
-  // Requires an unused row.
-  void append(Mutator& mutator, KeyHash hash, typename Pair::Contents contents) {
+  // The first row that the walk has yet to pass, or `used`.
+  std::size_t row_at(MapCursor cursor) {
+    const auto is_passed = [&](const Element& each) { return each.label.serial < cursor.serial; };
+    std::size_t first = cursor.first_row;
+    // Most often the row before is the one that the walk has just left.
+    if (first != 0 && first <= used && row(first - 1).serial_after() == cursor.serial) return first;
+
+    std::size_t last = std::min<std::size_t>(cursor.last_row, used);
+    const bool hint_holds = first <= last && (first == 0 || is_passed(row(first - 1))) &&
+                            (last == used || !is_passed(row(last)));
+    if (!hint_holds) {
+      first = 0;
+      last = used;
+    }
+    Element* const rows = elements_of(*this).data();
+    return static_cast<std::size_t>(std::partition_point(rows + first, rows + last, is_passed) -
+                                    rows);
+  }
+
+  // The walk's next live row, or null. Moves the cursor past it.
+  const Element* advance(std::size_t& cursor) {
+    for (std::size_t index = row_at(MapCursor::unpack(cursor, length)); index != used;) {
+      const Element& passed = row(index++);
+      cursor = MapCursor::pack(passed.serial_after(), index, length);
+      if (passed.is_live()) return &passed;
+    }
+    return nullptr;
+  }
+
+  // Requires an unused row, and a serial number above all that are here.
+  void append(Mutator& mutator, KeyIdentity key, std::uint64_t serial,
+              typename Pair::Contents contents) {
     Element& added = row(used++);
     added.pair.store(mutator, contents);
-    added.hash = hash;
-    added.next = std::exchange(head_for(hash), used);
+    added.label.serial = serial & MapCursor::max_serial;
+    added.label.kind = key.id != 0 ? KeyKind::object : KeyKind::word;
+    added.next = std::exchange(head_for(key), used);
   }
 
   void remove(Mutator& mutator, std::uint32_t& link) {
@@ -150,18 +201,18 @@ struct MapTable {
     for (Element& each : elements_of(*this)) each.head = 0;
     used = erased = 0;
     for (Element& each : elements_of(*this).first(count)) {
-      const bool live = each.is_live();
-      const KeyHash hash = each.hash;
+      const std::optional<KeyIdentity> key =
+          each.is_live() ? KeyIdentity::of(mutator, each.pair.key(), peek_id) : std::nullopt;
       const auto contents = each.pair.load();
       vacate(mutator, each);
-      if (live) to.append(mutator, hash, contents);
+      if (key) to.append(mutator, *key, each.label.serial, contents);
     }
     return count - to.used;
   }
 
   static void vacate(Mutator& mutator, Element& vacated) {
     vacated.pair.store(mutator, {});
-    vacated.hash.kind = KeyKind::none;
+    vacated.label.kind = KeyKind::none;
   }
 
   static constexpr Layout layout() {
@@ -171,6 +222,8 @@ struct MapTable {
   Length length;         // a power of two
   std::uint32_t used;    // rows, erased and dead ones included
   std::uint32_t erased;  // of those
+  // Held here, so that code in every shared object hashes this table's keys alike.
+  const KeyedHash* hash;
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal
