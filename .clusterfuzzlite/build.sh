@@ -33,7 +33,7 @@ guiding=-fno-sanitize-coverage=trace-cmp,stack-depth
 unit gc "$guiding" gc/src/**/*.cpp
 unit steps "$guiding" repro/runner/@(*_steps|objects).cpp
 unit runner "$unguiding" repro/runner/!(*_steps|objects|real_threads).cpp
-unit shadow "$unguiding" repro/shadow/*.cpp
+unit oracle "$unguiding" repro/oracle/*.cpp repro/oracle/*/*.cpp
 unit scenario "$unguiding" repro/scenario/*.cpp
 unit generator "$unguiding" fuzz/generator/*.cpp
 unit worker "$unguiding" fuzz/worker/!(entry_points).cpp repro/report/report.cpp repro/tally/*.cpp

@@ -31,7 +31,7 @@ function(midden_install_library)
   install(FILES ${PROJECT_BINARY_DIR}/midden.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
   set(doc_dir ${CMAKE_INSTALL_DATAROOTDIR}/doc/midden)
-  install(FILES README.md DESTINATION ${doc_dir})
+  install(FILES README.md CHANGELOG.md DESTINATION ${doc_dir})
   install(DIRECTORY docs DESTINATION ${doc_dir})
   # Where the embedder's pages link to.
   foreach(path gc/examples/stack.c gc/examples/tree.cpp tests/c_api/inlined/paths.h
@@ -49,7 +49,7 @@ function(midden_install_tools)
     midden-stress DESTINATION bin)
 
   install(TARGETS bench-worker fuzz-containers fuzz-coverage fuzz-lifecycle fuzz-midgc
-    fuzz-protection fuzz-release fuzz-tsan runner-checked runner-release runner-tsan
+    fuzz-protection fuzz-release fuzz-soak fuzz-tsan runner-checked runner-release runner-tsan
     DESTINATION libexec/midden)
   install(PROGRAMS $<TARGET_FILE:bench-worker>-stripped DESTINATION libexec/midden)
   foreach(peer peer-boehm peer-mimalloc)

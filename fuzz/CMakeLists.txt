@@ -4,7 +4,7 @@ add_compile_options(-g1)
 add_library(midden_generator STATIC
   generator/budget.cpp generator/conditions.cpp generator/full_size.cpp generator/generate.cpp
   generator/motifs.cpp generator/mutations.cpp generator/races.cpp generator/sizes.cpp
-  generator/sketch.cpp generator/style.cpp generator/writer.cpp
+  generator/sketch.cpp generator/soak.cpp generator/style.cpp generator/writer.cpp
   generator/motifs/graphs.cpp generator/motifs/lifetimes.cpp generator/motifs/pacing.cpp
   generator/motifs/parts.cpp)
 target_link_libraries(midden_generator PUBLIC midden_scenario)
@@ -34,8 +34,10 @@ foreach(lane tsan release)
   midden_add_fuzz_target(fuzz-${lane} ${lane} ${MIDDEN_LIBEXEC_DIR} midden_runner_${lane})
 endforeach()
 
+midden_add_fuzz_target(fuzz-soak soak ${MIDDEN_LIBEXEC_DIR} midden_runner_release)
+
 # The checked flavour once more, with llvm-cov's counters in place of the sanitisers.
-midden_add_fuzz_target(fuzz-coverage midgc ${MIDDEN_LIBEXEC_DIR} midden_shadow)
+midden_add_fuzz_target(fuzz-coverage midgc ${MIDDEN_LIBEXEC_DIR} midden_oracle)
 set_target_properties(fuzz-coverage PROPERTIES OUTPUT_NAME fuzz-coverage)
 target_link_libraries(fuzz-coverage PRIVATE Boost::context)
 target_link_options(fuzz-coverage PRIVATE -fprofile-instr-generate)
@@ -80,6 +82,6 @@ endfunction()
 midden_add_source_record(quick-lanes source.patch fuzz-midgc fuzz-lifecycle runner-checked)
 add_dependencies(midden-fuzz quick-lanes)
 midden_add_source_record(all-lanes all-lanes-source.patch
-  midden-fuzz midden-props midden-repro fuzz-protection fuzz-tsan fuzz-release fuzz-coverage)
+  midden-fuzz midden-props midden-repro fuzz-protection fuzz-tsan fuzz-release fuzz-soak fuzz-coverage)
 
 add_subdirectory(stress)

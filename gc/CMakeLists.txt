@@ -46,6 +46,7 @@ set(sources
   src/mutator/fork.cpp
   src/mutator/fork_child.cpp
   src/mutator/handles.cpp
+  src/mutator/idle.cpp
   src/mutator/mutator.cpp
   src/mutator/object_services.cpp
   src/mutator/rendezvous.cpp

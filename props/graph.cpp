@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "repro/shadow/layouts.h"
+#include "repro/oracle/midden/layouts.h"
 
 namespace midden::props {
 namespace {

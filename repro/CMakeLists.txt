@@ -4,7 +4,7 @@ find_program(MIDDEN_LLVM_COV llvm-cov HINTS ${MIDDEN_COMPILER_DIR} REQUIRED)
 find_program(MIDDEN_LLVM_PROFDATA llvm-profdata HINTS ${MIDDEN_COMPILER_DIR} REQUIRED)
 
 add_subdirectory(scenario)
-add_subdirectory(shadow)
+add_subdirectory(oracle)
 add_subdirectory(graph)
 add_subdirectory(runner)
 add_subdirectory(tally)

@@ -56,6 +56,7 @@ class Campaign {
         site_{summary_.folder,
               build,
               {.memory_limit_bytes = plan.resources.worker_memory_bytes,
+               .judged = plan.judged,
                .while_waiting = [this] { keep_house(); }}},
         workers_(plan, summary_, site_),
         triage_(site_, summary_.cases) {

@@ -33,6 +33,9 @@ CanaryScript script_for(Lane lane) {
       return {Sabotage::unseen_stale_read, "heap protect-fromspace=on\nalloc r0 pair\nminor\n",
               "stale-read"};
     case Lane::tsan: return {Sabotage::race, "thread\nyield\nthread\nyield\n", "data-race"};
+    case Lane::soak:
+      return {Sabotage::hidden_root,
+              "soak scale=64\nrepeat 10000\nalloc r0 bytes 1000\ndrop r0\nend\n", "over-footprint"};
     case Lane::properties: break;
   }
   return {Sabotage::skipped_barrier, "", "lost-object"};

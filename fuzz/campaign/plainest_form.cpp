@@ -72,6 +72,7 @@ std::string plainest_signature(repro::Launcher& launcher, const Minimized& small
   Neighbourhood nearby(launcher, options);
 
   const Minimized plain = nearby.shrunk(nearby.as_failing_cycle(small).value_or(small));
+  if (plain.scenario.is_soak()) return plain.run.signature();
   if (const std::optional<Minimized> other = nearby.other_symptom_of(plain)) {
     const Minimized rival = nearby.shrunk(*other);
     if (repro::complexity_of(rival.scenario) < repro::complexity_of(plain.scenario)) {

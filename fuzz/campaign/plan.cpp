@@ -21,15 +21,25 @@ std::vector<Lane> default_lanes(const Agenda& asked, const Summary& so_far) {
   return lanes;
 }
 
+void leave_out_soak(std::vector<Lane>& lanes, bool were_chosen) {
+  const bool was_meant = were_chosen && lanes.size() != lane_table.size();
+  if (std::erase(lanes, Lane::soak) == 0 || !(was_meant || lanes.empty())) return;
+  throw std::runtime_error("the soak lane judges the promises, which --judge safety leaves out");
+}
+
 }  // namespace
 
 Agenda settle_agenda(Agenda asked, const std::optional<Agenda>& unfinished, const Summary& so_far,
                      std::chrono::seconds idle_time) {
+  if (!asked.judged && unfinished) asked.judged = unfinished->judged;
+  const bool chose_lanes = !asked.lanes.empty();
   if (asked.lanes.empty() && unfinished) asked.lanes = unfinished->lanes;
   if (asked.lanes.empty()) asked.lanes = default_lanes(asked, so_far);
+  if (asked.judged == repro::Tier::safety) leave_out_soak(asked.lanes, chose_lanes);
   if (unfinished && is_continued_by(*unfinished, asked)) {
     Agenda agenda = *unfinished;
     agenda.lanes = std::move(asked.lanes);
+    agenda.judged = asked.judged;
     agenda.stop_at_first = agenda.stop_at_first || asked.stop_at_first;
     return agenda;
   }
@@ -56,6 +66,7 @@ Plan plan_the_rest(const Agenda& agenda, const Summary& so_far, Resources resour
                    std::uint32_t seed) {
   Plan plan{.lanes = agenda.lanes,
             .stop_at_first = agenda.stop_at_first,
+            .judged = agenda.judged.value_or(repro::Tier::midden),
             .resources = resources,
             .seed = seed};
   if (agenda.time) {

@@ -34,6 +34,7 @@ struct Plan {
   std::optional<Seconds> time{};
   std::optional<std::uint64_t> scenarios{};  // over all lanes
   bool stop_at_first = false;
+  repro::Tier judged = repro::Tier::midden;
   Resources resources{};
   std::uint32_t seed = 0;
   Guidance guidance = Guidance::coverage;

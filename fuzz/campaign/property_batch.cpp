@@ -18,7 +18,7 @@ repro::Verdict run_batch(const PropertyBatch& batch, const Build& build,
   const TemporaryFolder counterexamples;
   repro::Command command{.program = build.worker(Lane::properties),
                          .arguments = batch.arguments(),
-                         .environment = supervision.environment,
+                         .environment = repro::environment_of(supervision),
                          .memory_limit_bytes = supervision.memory_limit_bytes};
   command.arguments.push_back("--out=" + counterexamples.path().string());
   const repro::ProcessResult result = repro::run_process(

@@ -41,6 +41,7 @@ RunRecord begin_run_record(const Plan& plan, const Build& build, const Summary& 
                 .started = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))),
                 .seed = plan.seed,
                 .jobs = plan.resources.jobs,
+                .judged = plan.judged,
                 .source = build.record_source(so_far.folder)};
   for (const Lane lane : plan.lanes) run.lanes.push_back({.lane = lane});
   return run;

@@ -30,7 +30,7 @@ std::optional<repro::ScenarioFile> input_of(const Death& death) {
 
 repro::Finding finding_signed(std::string signature, std::vector<std::string> evidence = {}) {
   std::string invariant = signature.substr(0, signature.find(' '));
-  return {std::move(invariant), std::move(signature), {}, {}, std::move(evidence)};
+  return {std::move(invariant), std::move(signature), {}, {}, std::move(evidence), std::nullopt};
 }
 
 // For a failure that cannot be replayed, the worker's own words are all there is.
@@ -93,6 +93,7 @@ const Case& Triage::examine(const Death& death, Seconds elapsed) {
 Triage::Failure Triage::diagnose(const Death& death) {
   Case found{.lane = death.lane,
              .flavour = info_of(death.lane).flavour,
+             .judged = site_.supervision.judged,
              .memory_limit_bytes =
                  death.memory_limit_bytes.value_or(site_.supervision.memory_limit_bytes)};
   const std::optional<repro::ScenarioFile> file = input_of(death);
@@ -100,7 +101,7 @@ Triage::Failure Triage::diagnose(const Death& death) {
   found.original_steps = repro::step_count(file->scenario);
 
   const std::optional<repro::Run> replay = provoke(*file, found);
-  if (found.flavour != Flavour::checked) {
+  if (found.flavour != Flavour::checked && !file->scenario.is_soak()) {
     // What fails on fibers too repeats exactly there, is better explained, and gets the signature
     // that the other lanes give it. But it may well be too big to finish in time.
     Case on_fibers = found;
@@ -173,6 +174,7 @@ void Triage::minimize(Case& found, const OnProgress& on_progress) {
 Triage::Failure Triage::failure_in(const repro::Run& run, const repro::ScenarioFile& file,
                                    Case found) {
   found.finding = run.outcome.finding.value_or(found.finding);
+  found.judged = run.outcome.judged;
   found.line = repro::line_of(file, found.finding);
   found.confirmed = true;
   std::string log = repro::describe_run(file, run.outcome, found.flavour) + run.log;

@@ -94,7 +94,7 @@ repro::Command Worker::command(const Site& site) const {
   repro::Command command{
       .program = site.build.worker(assignment_.lane),
       .arguments = corpus_ ? libfuzzer_arguments() : property_arguments(),
-      .environment = site.supervision.environment,
+      .environment = repro::environment_of(site.supervision),
       .memory_limit_bytes = site.supervision.memory_limit_bytes,
   };
   command.environment.insert(

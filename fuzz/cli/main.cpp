@@ -12,6 +12,7 @@
 #include "fuzz/campaign/console.h"
 #include "fuzz/cli/commands.h"
 #include "fuzz/report/duration.h"
+#include "repro/cli/judge_option.h"
 #include "repro/report/report.h"
 
 namespace midden::fuzz {
@@ -24,6 +25,8 @@ constexpr const char* examples = R"(Examples:
   midden-fuzz run                              the quick lanes for a minute, on every core
   midden-fuzz run --time 8h --out tonight      every lane overnight, into the folder tonight/
   midden-fuzz run --target midgc --stop-at-first --json
+  midden-fuzz run --target soak --time 10m     long programs: does memory follow live data?
+  midden-fuzz run --judge safety               while you experiment with a policy
   midden-fuzz resume tonight                   after Ctrl-C, a kill or a reboot
   midden-fuzz report tonight                   also while it runs; writes tonight/report.html
   midden-fuzz recheck tonight                  after a fix and a rebuild
@@ -105,6 +108,7 @@ void add_mib_option(CLI::App& command, const char* name, std::optional<Bytes>& b
 void add_run_options(CLI::App& command, RunRequest& request) {
   add_bounds(command, request.agenda);
   add_lanes(command, request.agenda);
+  repro::add_judge_option(command, request.agenda.judged);
   command.add_option("--jobs", request.limits.jobs, "Workers at once (default: one per core)")
       ->check(CLI::Range(std::size_t{1}, max_jobs))
       ->option_text("N");

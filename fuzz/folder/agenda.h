@@ -17,6 +17,7 @@ struct Agenda {
   std::optional<std::chrono::seconds> time{};
   std::optional<std::uint64_t> scenarios{};  // over all lanes
   bool stop_at_first = false;
+  std::optional<repro::Tier> judged{};  // null: every tier
   // What the folder held already, which counts towards neither bound.
   Seconds time_before{};
   std::uint64_t scenarios_before = 0;

@@ -80,8 +80,8 @@ std::optional<std::string> Case::replay_command(const std::filesystem::path& dir
 }
 
 std::string Case::command_to_replay(const std::string& file) const {
-  std::string command = repro::replay_command(file, flavour);
-  if (repro::runs_on_fibers(flavour)) return command;
+  std::string command = repro::replay_command(file, flavour, judged);
+  if (repro::runs_on_fibers(flavour) || lane == Lane::soak) return command;
   return fmt::format("{} --repeat {}", command, repeats_on_real_threads);
 }
 

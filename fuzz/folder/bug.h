@@ -37,6 +37,7 @@ struct Case {
   FindingFolder folder{};
   Lane lane = Lane::midgc;
   repro::Flavour flavour = repro::Flavour::checked;  // in which it replays
+  repro::Tier judged = repro::Tier::midden;          // as it was found
   // For a property's own assertion, which its scenario alone does not break.
   std::optional<PropertyBatch> batch{};
   std::optional<std::size_t> memory_limit_bytes{};  // that it was found under; null if unrecorded

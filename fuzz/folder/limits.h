@@ -13,7 +13,8 @@ namespace midden::fuzz {
 // A scenario that takes this long has hung. A fuzzed one takes milliseconds, unless it is
 // full-size.
 constexpr std::chrono::seconds hang_limit(Lane lane) {
-  return lane == Lane::release ? repro::default_time_limit : std::chrono::seconds(10);
+  return info_of(lane).flavour == repro::Flavour::release ? repro::default_time_limit
+                                                          : std::chrono::seconds(10);
 }
 
 // What the user has said of how much of the machine a campaign may take. The folder keeps it for

@@ -20,6 +20,7 @@ constexpr std::string_view format_name = "midden-campaign";
 Agenda agenda_from(const Json& json) {
   Agenda agenda{.scenarios = optional_at<std::uint64_t>(json, "scenarios"),
                 .stop_at_first = json.value("stop_at_first", false),
+                .judged = judged_from(json),
                 .time_before = seconds_at(json, "seconds_before"),
                 .scenarios_before = count_at(json, "scenarios_before")};
   if (const auto seconds = optional_at<std::int64_t>(json, "seconds"))
@@ -54,6 +55,7 @@ void store_agenda(const Folder& folder, const Agenda& agenda) {
             {"seconds", agenda.time ? Json(agenda.time->count()) : Json()},
             {"scenarios", or_null(agenda.scenarios)},
             {"stop_at_first", agenda.stop_at_first},
+            {"judged", repro::name_of(agenda.judged.value_or(repro::Tier::midden))},
             {"seconds_before", agenda.time_before.count()},
             {"scenarios_before", agenda.scenarios_before}};
   for (const Lane lane : agenda.lanes) json["targets"].push_back(name_of(lane));

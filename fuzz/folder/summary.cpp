@@ -23,6 +23,11 @@ std::optional<std::string_view> missed_subject(Lane lane, const Tally& tally) {
     case Lane::tsan:
       return unless(tally.probes[Probe::mutator_parked], "never stopped one thread for another");
     case Lane::release: return unless(tally.probes[Probe::nursery_full], "never filled a nursery");
+    case Lane::soak:
+      if (tally.exercise.footprint_trials == 0)
+        return "could not have broken the promise of footprint";
+      if (tally.exercise.release_trials == 0) return "could not have broken the promise of release";
+      return unless(tally.exercise.work_trials, "could not have broken the promise of work");
     case Lane::properties: break;
   }
   return unless(tally.properties_held, "finished no property");
@@ -84,6 +89,10 @@ Tally Summary::total() const {
   Tally sum;
   for (const LaneSummary& lane : lanes()) sum += lane.tally;
   return sum;
+}
+
+repro::Tier Summary::judged() const {
+  return runs.empty() ? repro::Tier::midden : std::ranges::min(runs, {}, &RunRecord::judged).judged;
 }
 
 std::vector<Sample> Summary::history() const {

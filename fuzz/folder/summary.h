@@ -69,6 +69,7 @@ struct RunRecord {
   std::string started{};  // in UTC, as 2030-01-31T22:15:00Z
   std::uint32_t seed = 0;
   std::size_t jobs = 0;
+  repro::Tier judged = repro::Tier::midden;
   Source source{};
   State state = State::running;
   Seconds elapsed{};
@@ -117,6 +118,7 @@ struct Summary {
   Seconds elapsed() const;
   std::vector<LaneSummary> lanes() const;
   Tally total() const;
+  repro::Tier judged() const;  // the least
   std::vector<Sample> history() const;
 
   repro::Verdict verdict() const;

@@ -34,10 +34,15 @@ std::vector<Json> sightings_in(const Json& run) {
 
 }  // namespace
 
+repro::Tier judged_from(const Json& json) {
+  return repro::tier_named(text_at(json, "judged")).value_or(repro::Tier::midden);
+}
+
 RunRecord run_from(const Json& json) {
   RunRecord run{.started = text_at(json, "started"),
                 .seed = json.value("seed", 0U),
                 .jobs = count_at(json, "jobs"),
+                .judged = judged_from(json),
                 .source = source_from(json),
                 .state = choice_at<State>(json, "state", state_names),
                 .elapsed = seconds_at(json, "seconds")};
@@ -71,6 +76,7 @@ Case case_from(const Json& json) {
              .line = optional_at<std::uint32_t>(json, "line"),
              .lane = lane_named(text_at(json, "target")).value_or(Lane::midgc),
              .flavour = choice_at<repro::Flavour>(json, "flavour", repro::flavour_names),
+             .judged = judged_from(json),
              .memory_limit_bytes = optional_at<std::size_t>(json, "memory_limit_bytes"),
              .found_after = seconds_at(json, "found_after_seconds"),
              .count = count_at(json, "count"),
@@ -78,6 +84,7 @@ Case case_from(const Json& json) {
              .original_steps = optional_at<std::size_t>(json, "original_steps"),
              .minimized_steps = optional_at<std::size_t>(json, "minimized_steps"),
              .shrinks_to = text_at(json, "shrinks_to")};
+  repro::read_promise_and_memory(json, found.finding);
   if (const Json batch = json.value("property", Json()); !batch.is_null()) {
     found.batch = {text_at(batch, "name"), count_at(batch, "seed"), count_at(batch, "cases")};
   }

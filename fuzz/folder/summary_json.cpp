@@ -32,7 +32,8 @@ Json run_json(const RunRecord& run) {
             {"started", run.started},
             {"seconds", rounded_seconds(run.elapsed.count())},
             {"seed", run.seed},
-            {"jobs", run.jobs}};
+            {"jobs", run.jobs},
+            {"judged", repro::name_of(run.judged)}};
   json.update(source_json(run.source));
   return json;
 }
@@ -79,26 +80,29 @@ Json json_of(const Case& found, const fs::path& base) {
              {"seed", found.batch->seed},
              {"cases", found.batch->cases}};
   }
-  return {{"name", found.folder.path.filename()},
-          {"signature", found.signature()},
-          {"invariant", found.finding.invariant},
-          {"evidence", found.finding.evidence},
-          {"cycle", found.finding.cycle},
-          {"line", or_null(found.line)},
-          {"target", name_of(found.lane)},
-          {"flavour", repro::name_of(found.flavour)},
-          {"property", batch},
-          {"memory_limit_bytes", or_null(found.memory_limit_bytes)},
-          {"found_after_seconds", rounded_seconds(found.found_after.count())},
-          {"count", found.count},
-          {"confirmed", found.confirmed},
-          {"original", found.original_steps ? file(found.folder.original()) : Json()},
-          {"original_steps", or_null(found.original_steps)},
-          {"minimized", found.minimized_steps ? file(found.folder.minimized()) : Json()},
-          {"minimized_steps", or_null(found.minimized_steps)},
-          {"shrinks_to", or_null(found.shrinks_to)},
-          {"log", file(found.folder.log())},
-          {"replay", or_null(found.replay_command(base))}};
+  Json json{{"name", found.folder.path.filename()},
+            {"signature", found.signature()},
+            {"invariant", found.finding.invariant},
+            {"evidence", found.finding.evidence},
+            {"cycle", found.finding.cycle},
+            {"line", or_null(found.line)},
+            {"target", name_of(found.lane)},
+            {"flavour", repro::name_of(found.flavour)},
+            {"judged", repro::name_of(found.judged)},
+            {"property", batch},
+            {"memory_limit_bytes", or_null(found.memory_limit_bytes)},
+            {"found_after_seconds", rounded_seconds(found.found_after.count())},
+            {"count", found.count},
+            {"confirmed", found.confirmed},
+            {"original", found.original_steps ? file(found.folder.original()) : Json()},
+            {"original_steps", or_null(found.original_steps)},
+            {"minimized", found.minimized_steps ? file(found.folder.minimized()) : Json()},
+            {"minimized_steps", or_null(found.minimized_steps)},
+            {"shrinks_to", or_null(found.shrinks_to)},
+            {"log", file(found.folder.log())},
+            {"replay", or_null(found.replay_command(base))}};
+  json.update(repro::promise_and_memory_json(found.finding));
+  return json;
 }
 
 Json json_of(const LineCoverage& coverage) {
@@ -118,6 +122,7 @@ Json json_of(const Summary& summary, const fs::path& base) {
   Json json{{"verdict", repro::name_of(summary.verdict())}};
   json.update(run_json(summary.runs.empty() ? RunRecord{} : summary.runs.back()));
   json["state"] = name_of(summary.state);
+  json["judged"] = repro::name_of(summary.judged());
   if (!summary.runs.empty()) json["started"] = summary.runs.front().started;
   json["seconds"] = rounded_seconds(summary.elapsed().count());
   json["findings"] =

@@ -4,6 +4,7 @@
 #include <chrono>
 
 #include "repro/scenario/limits.h"
+#include "repro/scenario/loops.h"
 
 namespace midden::fuzz {
 namespace {
@@ -19,7 +20,9 @@ constexpr repro::Cost usual_allowance{.work = 6ms, .memory_bytes = budget.memory
 constexpr std::uint32_t full_budget_odds = 32;
 
 bool fits(const Scenario& scenario, repro::Cost allowance) {
-  if (repro::step_count(scenario) > max_fuzzed_steps) return false;
+  if (repro::step_count(scenario) > max_fuzzed_steps ||
+      repro::loop_depth(scenario) > repro::max_loop_depth)
+    return false;
   const repro::Cost cost = repro::estimate_cost(scenario);
   return cost.work <= allowance.work && cost.memory_bytes <= allowance.memory_bytes;
 }

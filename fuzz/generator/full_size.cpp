@@ -5,6 +5,7 @@
 #include "fuzz/generator/generate.h"
 #include "midden/config.h"
 #include "repro/scenario/limits.h"
+#include "repro/scenario/settings.h"
 
 namespace midden::fuzz {
 namespace {
@@ -71,37 +72,8 @@ void insert_if_affordable(Scenario& scenario, const Steps& load, repro::Cost all
 
 }  // namespace
 
-repro::HeapSettings full_size_settings() {
-  constexpr Config config;
-  static_assert(config.promotion == PromotionMode::adaptive);
-  return {.block_bytes = config.block_bytes,
-          .large_object_bytes = config.large_object_bytes,
-          .heap_limit_bytes = config.heap_limit_bytes,
-          .initial_nursery_bytes = config.initial_nursery_bytes,
-          .min_nursery_bytes = config.min_nursery_bytes,
-          .max_nursery_bytes = config.max_nursery_bytes,
-          .tenuring_age = config.tenuring_age,
-          .min_old_growth_bytes = config.min_old_growth_bytes,
-          .old_growth_percent = config.old_growth_percent,
-          .compaction = config.compaction ? 1U : 0U,
-          .sparse_block_percent = config.sparse_block_percent,
-          .compaction_reserve_percent = config.compaction_reserve_percent,
-          .mark_stack_entries = config.mark_stack_entries,
-          .scan_chunk_elements = config.scan_chunk_elements,
-          .promotion = repro::Promoting::adaptive,
-          .in_place_percent = config.in_place_percent,
-          .sample_bytes = config.sample_bytes,
-          .untraced_budget_bytes = config.untraced_budget_bytes,
-          .dead_budget_bytes = config.dead_budget_bytes,
-          .helpers = 1,
-          .helper_wake_slots = config.helper_wake_slots,
-          .lazy_sweep = config.lazy_sweep ? 1U : 0U,
-          .range_blocks = config.range_blocks,
-          .barrier_batch_slots = config.barrier_batch_slots};
-}
-
 Scenario generate_full_size(Target target, Random& random) {
-  repro::HeapSettings heap = full_size_settings();
+  repro::HeapSettings heap = repro::library_settings();
   heap.encoding = static_cast<repro::Encoding>(random.below(repro::encoding_names.size()));
   repro::HeapSettings draft = heap;
   draft.heap_limit_bytes = drafting_limit_bytes;

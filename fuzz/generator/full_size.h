@@ -8,9 +8,6 @@
 
 namespace midden::fuzz {
 
-// The default of every size and policy in midden::Config.
-repro::HeapSettings full_size_settings();
-
 // Ordinary steps, with enough allocation between them to fill nurseries and grow the old
 // generation. The result is valid and within the format's limits, and far beyond the fuzz budget.
 repro::Scenario generate_full_size(Target target, Random& random);

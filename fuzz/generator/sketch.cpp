@@ -56,6 +56,7 @@ void Sketch::apply(std::size_t thread, const repro::Step& step) {
     case Op::external_object:
     case Op::find: yield(make({Kind::object, 0})); break;
     case Op::store:
+    case Op::ring:
     case Op::cas: link(to, step.slot, from); break;
     case Op::copy: link(to, step.slot, follow(from, step.from_slot)); break;
     case Op::load: yield(follow(from, step.slot)); break;

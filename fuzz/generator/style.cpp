@@ -43,13 +43,16 @@ std::uint32_t usual_weight(Op op, Target target) {
     case Op::external_object:
     case Op::find:
     case Op::garbage:
+    case Op::idle:
     case Op::immediate:
     case Op::leave_native:
+    case Op::own:
     case Op::tag:
     case Op::thin:
     case Op::tree:
     case Op::yield: return 2;
     case Op::await:
+    case Op::end:
     case Op::explain:
     case Op::fill_nursery:
     case Op::forbid:
@@ -57,6 +60,9 @@ std::uint32_t usual_weight(Op op, Target target) {
     case Op::oversize:
     case Op::peek_id:
     case Op::refund:
+    case Op::repeat:
+    case Op::ring:
+    case Op::scatter:
     case Op::signal:
     case Op::stall:
     case Op::walk: break;

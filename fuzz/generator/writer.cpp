@@ -36,6 +36,7 @@ std::uint32_t likely_switch_points(Op op) {
     case Op::fill_nursery:
     case Op::finalize:
     case Op::garbage:
+    case Op::idle:
     case Op::list:
     case Op::major:
     case Op::minor:
@@ -90,6 +91,8 @@ Step Writer::draw(Op op) {
     case Op::list: return draw_shaped(op, spare(), Kind::writable);
     case Op::fill: return draw_shaped(op, holding(Kind::writable), Kind::object);
     case Op::store:
+    case Op::ring:
+    case Op::scatter:
     case Op::cas: return draw_write(op);
     case Op::copy: return draw_copy();
     case Op::load: return draw_load();
@@ -121,6 +124,9 @@ Step Writer::draw(Op op) {
               .action = static_cast<repro::Action>(any_of(repro::action_names))};
     case Op::charge:
     case Op::refund: return {.op = op, .count = random_.near(sizes_.volume_threshold())};
+    case Op::own:
+      return {.op = op, .from = object(), .count = random_.near(sizes_.volume_threshold())};
+    case Op::repeat: return {.op = op, .count = random_.below(5)};
     case Op::oversize: return {.op = op, .count = random_.below(16)};
     case Op::attach: return {.op = op, .count = random_.below(style_.heap_count)};
     case Op::signal:

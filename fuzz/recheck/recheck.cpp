@@ -23,6 +23,8 @@ void count_run(Tally& tally, const repro::Outcome& outcome) {
   tally += {.scenarios = 1, .exercise = outcome.exercise, .probes = outcome.probes};
 }
 
+constexpr std::uint64_t max_soak_repeats = 5;
+
 constexpr const char* never_replayed = "it passes, but it never did fail on replay";
 
 // A tight limit is kept only for what it may have caused.
@@ -30,7 +32,8 @@ repro::Supervision supervision_for(const Case& found) {
   const std::size_t limit = found.memory_limit_bytes.value_or(repro::default_memory_limit_bytes);
   const bool may_be_cause = found.signature() == repro::memory_signature || !found.confirmed;
   return {.memory_limit_bytes =
-              may_be_cause ? limit : std::max(limit, repro::default_memory_limit_bytes)};
+              may_be_cause ? limit : std::max(limit, repro::default_memory_limit_bytes),
+          .judged = found.judged};
 }
 
 // A property has no schedule, so it gets fresh cases.
@@ -59,6 +62,7 @@ CaseRecheck recheck_property(const Case& found, const PropertyBatch& stored, con
 void judge_clean_runs(CaseRecheck& result, const repro::Scenario& scenario) {
   repro::Outcome sum;
   sum.exercise = result.tally.exercise;
+  sum.judged = result.found.judged;
   std::ranges::copy_if(scenario.required, std::back_inserter(sum.unmet),
                        [&](Probe probe) { return result.tally.probes[probe] == 0; });
   const std::vector<std::string> reasons =
@@ -83,7 +87,7 @@ void judge_failed_schedule(CaseRecheck& result, const repro::Scenario& reschedul
   const std::filesystem::path file = result.found.folder.rechecked();
   try {
     repro::save_scenario(file, rescheduled, signature);
-    result.replay = repro::replay_command(file.string(), result.found.flavour);
+    result.replay = repro::replay_command(file.string(), result.found.flavour, result.found.judged);
   } catch (const std::runtime_error& error) {
     result.explanation += fmt::format(" ({})", error.what());  // the status does not rest on it
   }
@@ -111,8 +115,10 @@ CaseRecheck recheck_scenarios(const Case& found, const std::vector<std::filesyst
   }
 
   const repro::Scenario scenario = repro::load_scenario(files.front()).scenario;
-  const repro::Series series =
-      launcher.launch_series(scenario, options.seed, options.schedules, launch);
+  // A soak has no schedule to vary, and takes seconds.
+  const std::uint64_t schedules =
+      scenario.is_soak() ? std::min(options.schedules, max_soak_repeats) : options.schedules;
+  const repro::Series series = launcher.launch_series(scenario, options.seed, schedules, launch);
   for (const repro::Outcome& outcome : series.clean) count_run(result.tally, outcome);
   result.schedules = series.clean.size();
   if (series.failure) {

@@ -25,10 +25,15 @@ double axis_top_for(double value) {
 
 }  // namespace
 
-Html draw_chart(std::string_view title, std::span<const ChartPoint> points) {
-  const Seconds end = std::max(points.back().at, Seconds(1));
-  const double top = axis_top_for(std::ranges::max(points, {}, &ChartPoint::value).value);
-  const auto x_of = [&](Seconds at) { return std::lerp(plot_left, plot_right, at / end); };
+Html draw_chart(std::string_view title, std::span<const ChartLine> lines,
+                std::string (*name_position)(double at)) {
+  double end = 1;
+  double top = 0;
+  for (const ChartLine& line : lines) {
+    end = std::max(end, line.points.back().at);
+    top = std::max(top, axis_top_for(std::ranges::max(line.points, {}, &ChartPoint::value).value));
+  }
+  const auto x_of = [&](double at) { return std::lerp(plot_left, plot_right, at / end); };
   const auto y_of = [&](double value) { return std::lerp(plot_bottom, plot_top, value / top); };
 
   Html drawing;
@@ -38,19 +43,25 @@ Html draw_chart(std::string_view title, std::span<const ChartPoint> points) {
                R"(<text x="{0}" y="{2}" dx="-6" dy="4" text-anchor="end">{3}</text>)",
                plot_left, plot_right, y_of(value), with_commas(static_cast<std::uint64_t>(value)));
   }
-  drawing += markup(R"(<text x="{0}" y="{2}" dy="18">0s</text>)"
-                    R"(<text x="{1}" y="{2}" dy="18" text-anchor="end">{3}</text>)",
-                    plot_left, plot_right, plot_bottom, in_words(end));
+  drawing += markup(R"(<text x="{0}" y="{2}" dy="18">{3}</text>)"
+                    R"(<text x="{1}" y="{2}" dy="18" text-anchor="end">{4}</text>)",
+                    plot_left, plot_right, plot_bottom, name_position(0), name_position(end));
 
-  Html line;
-  for (const ChartPoint& point : points) {
-    line += markup("{:.1f},{:.1f} ", x_of(point.at), y_of(point.value));
+  Html legend;
+  for (std::size_t index = 0; index != lines.size(); ++index) {
+    const auto& [label, points] = lines[index];
+    Html path;
+    for (const ChartPoint& point : points)
+      path += markup("{:.1f},{:.1f} ", x_of(point.at), y_of(point.value));
+    drawing += markup(
+        R"(<g class="line-{}"><polyline points="{}"/><circle cx="{:.1f}" cy="{:.1f}" r="2.5"/></g>)",
+        index, path, x_of(points.back().at), y_of(points.back().value));
+    if (lines.size() > 1)
+      legend += markup(R"( <span class="line-{}">&mdash; {}</span>)", index, label);
   }
-  return markup(
-      R"(<figure class="chart"><figcaption>{0}</figcaption>)"
-      R"(<svg viewBox="0 0 340 170" role="img" aria-label="{0}">{1})"
-      R"(<polyline points="{2}"/><circle cx="{3:.1f}" cy="{4:.1f}" r="2.5"/></svg></figure>)",
-      title, drawing, line, x_of(points.back().at), y_of(points.back().value));
+  return markup(R"(<figure class="chart"><figcaption>{0}{1}</figcaption>)"
+                R"(<svg viewBox="0 0 340 170" role="img" aria-label="{0}">{2}</svg></figure>)",
+                title, legend, drawing);
 }
 
 }  // namespace midden::fuzz

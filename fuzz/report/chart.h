@@ -1,19 +1,26 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
-#include "fuzz/folder/bug.h"
 #include "fuzz/report/html.h"
 
 namespace midden::fuzz {
 
 struct ChartPoint {
-  Seconds at;
+  double at;
   double value;
 };
 
-// A line over time, from zero on both axes. Requires a point, and points in order.
-Html draw_chart(std::string_view title, std::span<const ChartPoint> points);
+struct ChartLine {
+  std::string_view label;  // for the legend, if the chart has several lines
+  std::vector<ChartPoint> points;
+};
+
+// Up to three lines, from zero on both axes. Each requires a point, and points in order.
+Html draw_chart(std::string_view title, std::span<const ChartLine> lines,
+                std::string (*name_position)(double at));
 
 }  // namespace midden::fuzz

@@ -67,9 +67,16 @@ Html lanes_section(const Summary& summary) {
     }
     rows += markup("<tr>{}</tr>", cells);
   }
+  const std::string soaking = describe_soaking(summary.total());
   const std::string absent = absent_lanes(summary);
-  return markup("<h2>Lanes</h2>{}{}", table_of(headings, rows),
+  return markup("<h2>Lanes</h2>{}{}{}", table_of(headings, rows),
+                soaking.empty() ? Html() : markup("<p>{}</p>", soaking),
                 absent.empty() ? Html() : markup("<p>Not run: {}.</p>", absent));
+}
+
+Html over_time(std::string_view title, const std::vector<ChartPoint>& points) {
+  return draw_chart(title, std::array{ChartLine{"", points}},
+                    [](double at) { return in_words(Seconds(at)); });
 }
 
 Html history_section(const Summary& summary) {
@@ -80,17 +87,16 @@ Html history_section(const Summary& summary) {
   for (const Sample& sample : summary.history()) {
     if (sample.at <= previous.at) continue;
     const auto collections = static_cast<double>(sample.collections - previous.collections);
-    features.push_back({sample.at, static_cast<double>(sample.features)});
-    probes.push_back({sample.at, static_cast<double>(sample.probes_fired)});
-    throughput.push_back({sample.at, collections / (sample.at - previous.at).count()});
+    features.push_back({sample.at.count(), static_cast<double>(sample.features)});
+    probes.push_back({sample.at.count(), static_cast<double>(sample.probes_fired)});
+    throughput.push_back({sample.at.count(), collections / (sample.at - previous.at).count()});
     previous = sample;
   }
   if (features.empty()) return markup("<h2>Over time</h2><p>No run has recorded a history.</p>");
-  return markup(
-      R"(<h2>Over time</h2><div class="charts">{}{}{}</div>)",
-      draw_chart("Coverage: libFuzzer's features, over all lanes", features),
-      draw_chart(fmt::format("Coverage: probes fired, of {}", probe_table.size()), probes),
-      draw_chart("Throughput: collections a second", throughput));
+  return markup(R"(<h2>Over time</h2><div class="charts">{}{}{}</div>)",
+                over_time("Coverage: libFuzzer's features, over all lanes", features),
+                over_time(fmt::format("Coverage: probes fired, of {}", probe_table.size()), probes),
+                over_time("Throughput: collections a second", throughput));
 }
 
 Html probes_section(const Summary& summary) {

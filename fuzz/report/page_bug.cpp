@@ -6,6 +6,7 @@
 
 #include "fuzz/folder/files.h"
 #include "fuzz/folder/limits.h"
+#include "fuzz/report/chart.h"
 #include "fuzz/report/words.h"
 #include "repro/launch/graphviz.h"
 #include "repro/launch/lines.h"
@@ -44,7 +45,7 @@ std::string heap_graph_of(const Case& found, const std::filesystem::path& file,
                           const Build& build) {
   if (std::optional<std::string> stored = read_if_present(found.folder.heap_graph()))
     return *stored;
-  return repro::Launcher(build.libexec())
+  return repro::Launcher(build.libexec(), {.judged = found.judged})
       .launch(repro::load_scenario(file).text, {.flavour = found.flavour,
                                                 .time_limit = hang_limit(found.lane),
                                                 .drawn_cycle = repro::last_cycle})
@@ -64,13 +65,32 @@ Html picture_of(const Case& found, const std::filesystem::path& file, const Buil
   }
 }
 
+Html plot_of(const repro::Finding& finding) {
+  if (finding.memory.empty())
+    return markup("<p>No plot of memory: the run died before its end.</p>");
+  constexpr double mib = 1U << 20U;
+  const auto line = [&](std::string_view label, std::uint64_t repro::MemorySample::* bytes) {
+    ChartLine result{label, {}};
+    for (const repro::MemorySample& sample : finding.memory)
+      result.points.push_back({static_cast<double>(sample.allocated_bytes) / mib,
+                               static_cast<double>(sample.*bytes) / mib});
+    return result;
+  };
+  const std::array lines{line("resident", &repro::MemorySample::resident_bytes),
+                         line("live", &repro::MemorySample::live_bytes),
+                         line("allowed", &repro::MemorySample::allowed_bytes)};
+  return draw_chart("Memory in MiB, as the program allocates", lines, [](double allocated) {
+    return with_commas(static_cast<std::uint64_t>(allocated)) + " MiB";
+  });
+}
+
 Html commands_for(const Case& found, const Folder& folder) {
   const std::optional<std::string> replay = found.replay_command(folder.path());
   if (!replay) return {};
   std::string lines = *replay + '\n';
   if (!found.batch && found.confirmed) {
     const std::string file = name_from(folder.path(), found.scenario().value_or(""));
-    lines += fmt::format("{} --gdb{}\n", repro::replay_command(file, found.flavour),
+    lines += fmt::format("{} --gdb{}\n", repro::replay_command(file, found.flavour, found.judged),
                          found.line ? fmt::format(" --stop-at-line {}", *found.line) : "");
   }
   lines += fmt::format("midden-fuzz recheck . --finding {}",
@@ -90,9 +110,12 @@ Html case_body(const Case& found, const Folder& folder, const Build& build) {
     html += markup(R"(<pre class="evidence">{}</pre>)",
                    fmt::to_string(fmt::join(found.finding.evidence, "\n")));
   }
+  if (found.finding.promise)
+    html += markup("<p>It {}.</p>", repro::describe_promise(*found.finding.promise));
   if (const std::optional<std::filesystem::path> file = found.scenario()) {
-    html += markup(R"(<div class="pair">{}{}</div>)", listing_of(*file, found.line),
-                   picture_of(found, *file, build));
+    html +=
+        markup(R"(<div class="pair">{}{}</div>)", listing_of(*file, found.line),
+               found.lane == Lane::soak ? plot_of(found.finding) : picture_of(found, *file, build));
   }
   html += commands_for(found, folder);
   html += folded_file("Log", found.folder.log());

@@ -42,8 +42,12 @@ summary {{ cursor: pointer; }}
 .chart {{ flex: 1 1 17rem; max-width: 32rem; }}
 .chart line {{ stroke: var(--rule); }}
 .chart text {{ fill: var(--quiet); font-size: 11px; }}
-.chart polyline {{ fill: none; stroke: var(--line); stroke-width: 1.5; }}
-.chart circle {{ fill: var(--line); }}
+.chart polyline {{ fill: none; stroke: currentColor; stroke-width: 1.5; }}
+.chart circle {{ fill: currentColor; }}
+.chart span {{ margin-left: .5rem; white-space: nowrap; }}
+.line-0 {{ color: var(--line); }}
+.line-1 {{ color: var(--pass); }}
+.line-2 {{ color: var(--fail); stroke-dasharray: 4 3; }}
 .scroll {{ overflow-x: auto; }}
 table {{ width: 100%; border-collapse: collapse; font-size: 14px; overflow-wrap: normal; }}
 th, td {{ padding: .25rem .6rem; border-bottom: 1px solid var(--rule); text-align: left;

@@ -72,6 +72,8 @@ std::string describe_bug(const Bug& bug) {
   std::string text =
       fmt::format("FAIL {}{}\n", found.signature(), place.empty() ? "" : "  (" + place + ")");
   for (const std::string& line : found.finding.evidence) text += fmt::format("  {}\n", line);
+  if (found.finding.promise)
+    text += fmt::format("  {}\n", repro::describe_promise(*found.finding.promise));
   if (!found.confirmed) {
     text += fmt::format("  {}\n  log: {}\n", describe_doubt(found), found.folder.log().string());
   }
@@ -86,7 +88,8 @@ std::string describe_bug(const Bug& bug) {
 }
 
 std::string describe_circumstances(const Summary& summary, const std::filesystem::path& page) {
-  std::string text;
+  std::string text = describe_soaking(summary.total());
+  if (!text.empty()) text += '\n';
   if (const std::optional<LineCoverage>& coverage = summary.line_coverage) {
     text += fmt::format("The corpus reaches {}.\n", describe_coverage(*coverage));
   }

@@ -24,8 +24,19 @@ std::string describe_verdict(const Summary& summary) {
     }
   }
   if (summary.lanes().empty()) shortfalls.emplace_back("no lane has run");
-  if (shortfalls.empty()) return "PASS: no findings";
+  const std::string judge = repro::describe_judge(summary.judged());
+  if (shortfalls.empty()) return "PASS: no findings" + (judge.empty() ? "" : ", " + judge + ",");
   return fmt::format("VACUOUS: {}", fmt::join(shortfalls, "; "));
+}
+
+std::string describe_soaking(const Tally& total) {
+  const repro::Exercise& soaked = total.exercise;
+  if (soaked.soaked_bytes == 0) return "";
+  return fmt::format(
+      "Soaks allocated {} GiB. {} could have broken the promise of footprint, {} of release and {} "
+      "of work.",
+      with_commas(soaked.soaked_bytes >> 30U), with_commas(soaked.footprint_trials),
+      with_commas(soaked.release_trials), with_commas(soaked.work_trials));
 }
 
 std::string describe_span(const Summary& summary) {

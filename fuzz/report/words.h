@@ -14,6 +14,8 @@ namespace midden::fuzz {
 
 // "PASS: no findings"
 std::string describe_verdict(const Summary& summary);
+// A sentence on what the soak lane tried, or nothing.
+std::string describe_soaking(const Tally& total);
 // "in 8h", "in 3m, when interrupted"
 std::string describe_span(const Summary& summary);
 // "commit 1a2b3c, with the uncommitted change in sources/0a1b2c3d.patch"

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "repro/launch/process.h"
-#include "repro/shadow/digest.h"
+#include "repro/oracle/digest.h"
 
 namespace midden::stress {
 

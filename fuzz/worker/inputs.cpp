@@ -8,6 +8,7 @@
 #include "fuzz/generator/full_size.h"
 #include "fuzz/generator/generate.h"
 #include "fuzz/generator/mutations.h"
+#include "fuzz/generator/soak.h"
 #include "repro/scenario/limits.h"
 #include "repro/scenario/text.h"
 
@@ -21,12 +22,13 @@ Target target_for(Lane lane, Random& random) {
   return lane == Lane::lifecycle ? Target::lifecycle : random.pick(all_targets);
 }
 
-// Editing a full-size scenario would cut it down to the fuzz budget, so each is new.
+// Editing a full-size scenario or a soak would cut it down to the fuzz budget, so each is new.
 std::optional<Scenario> as_parent(std::string_view input, Lane lane) {
-  return lane == Lane::release ? std::nullopt : accept(input, lane);
+  return info_of(lane).keeps_corpus ? accept(input, lane) : std::nullopt;
 }
 
 Scenario generate_for(Lane lane, Random& random) {
+  if (lane == Lane::soak) return generate_soak(random);
   const Target target = target_for(lane, random);
   return lane == Lane::release ? generate_full_size(target, random) : generate(target, random);
 }
@@ -47,8 +49,9 @@ std::optional<Scenario> accept(std::string_view input, Lane lane) {
   if (parsed == nullptr || parsed->scenario.threads.empty()) return std::nullopt;
   Scenario& scenario = parsed->scenario;
   if (lane == Lane::protection && scenario.heap.protect_fromspace == 0) return std::nullopt;
+  if (scenario.is_soak() != (lane == Lane::soak)) return std::nullopt;
   const bool affordable =
-      lane == Lane::release ? !repro::exceeded_limit(scenario) : is_within_budget(scenario);
+      info_of(lane).keeps_corpus ? is_within_budget(scenario) : !repro::exceeded_limit(scenario);
   return affordable ? std::optional(std::move(scenario)) : std::nullopt;
 }
 

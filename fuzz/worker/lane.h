@@ -19,7 +19,7 @@ enum class Guidance : std::uint8_t { coverage, none };
 // For a worker's command line. libFuzzer leaves a flag with two dashes to the target.
 inline constexpr std::string_view unguided_flag = "--unguided";
 
-enum class Lane : std::uint8_t { midgc, lifecycle, protection, tsan, release, properties };
+enum class Lane : std::uint8_t { midgc, lifecycle, protection, tsan, release, properties, soak };
 
 struct LaneInfo {
   Lane lane;
@@ -41,6 +41,8 @@ inline constexpr auto lane_table = std::to_array<LaneInfo>({
      repro::Flavour::release, false},
     {Lane::properties, "properties", "The property tests, on fresh seeds.", repro::Flavour::checked,
      false},
+    {Lane::soak, "soak", "Long programs on default settings, judged by the promises.",
+     repro::Flavour::release, false},
 });
 
 // All that a short campaign builds and runs.

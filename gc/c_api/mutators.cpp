@@ -33,6 +33,8 @@ bool midden_collect(midden_mutator* mutator, midden_collection kind) noexcept {
   return unwrap(mutator)->collect(static_cast<midden::Collection>(kind));
 }
 
+void midden_idle(midden_mutator* mutator) noexcept { unwrap(mutator)->idle(); }
+
 void midden_add_external_bytes(midden_mutator* mutator, size_t bytes) noexcept {
   unwrap(mutator)->add_external_bytes(bytes);
 }

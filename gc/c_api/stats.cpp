@@ -19,7 +19,9 @@ static_assert(same_value(MIDDEN_CAUSE_REQUESTED, Cause::requested) &&
               same_value(MIDDEN_CAUSE_OLD_GROWTH, Cause::old_growth) &&
               same_value(MIDDEN_CAUSE_EXTERNAL_BYTES, Cause::external_bytes) &&
               same_value(MIDDEN_CAUSE_HEAP_LIMIT, Cause::heap_limit) &&
-              same_value(MIDDEN_CAUSE_ZEAL, Cause::zeal));
+              same_value(MIDDEN_CAUSE_ZEAL, Cause::zeal) &&
+              same_value(MIDDEN_CAUSE_TURNOVER, Cause::turnover) &&
+              same_value(MIDDEN_CAUSE_IDLE, Cause::idle));
 static_assert(same_value(MIDDEN_PROMOTION_COPYING, Promotion::copying) &&
               same_value(MIDDEN_PROMOTION_TRACED, Promotion::traced) &&
               same_value(MIDDEN_PROMOTION_UNTRACED, Promotion::untraced));
@@ -113,7 +115,7 @@ const char* midden_collection_name(midden_collection kind) noexcept {
 }
 
 const char* midden_cause_name(midden_cause cause) noexcept {
-  return name_up_to<midden::Cause>(MIDDEN_CAUSE_ZEAL, cause);
+  return name_up_to<midden::Cause>(MIDDEN_CAUSE_IDLE, cause);
 }
 
 const char* midden_promotion_name(midden_promotion promotion) noexcept {

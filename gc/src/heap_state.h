@@ -33,7 +33,12 @@ std::optional<Part> make_if(bool wanted, Argument& argument) {
 }
 
 struct HeapState {
-  explicit HeapState(const Config& wanted) : settings(wanted) {}
+  explicit HeapState(const Config& wanted) : settings(wanted) {
+    const auto add = [this](void* bitmap) { spaces.pool.add_bitmap(bitmap); };
+    for (void* const bitmap : {spaces.marks.words(), spaces.destructible.words()}) add(bitmap);
+    for (void* const bitmap : remembered.bitmaps()) add(bitmap);
+    scratch.for_each_bitmap(add);
+  }
 
   const Settings settings;
   const Config& config = settings.config();
@@ -44,17 +49,19 @@ struct HeapState {
   Crew crew{config, spaces.crew_lock, probes};
   TraceScratch scratch{config, spaces.table, spaces.crew_lock, crew.seats()};
   RangeClaims rewritten_ranges{spaces.table, config.range_blocks};
-  IdTable ids{spaces.geometry(), probes};
-  FinalizerTable finalizers{spaces.geometry(), probes};
+  EntryCount table_entries{};
+  IdTable ids{spaces.geometry(), table_entries, probes};
+  FinalizerTable finalizers{spaces.geometry(), table_entries, probes};
   const RootRegistry::Lease roots_lease = RootRegistry::lease(spaces.geometry());
   RootRegistry& roots = *roots_lease;
-  Pacer pacer{config, spaces.pool.capacity_bytes()};
+  Pacer pacer{config, spaces.pool.capacity_bytes(), table_entries};
   PromotionLedger ledger{config};
   Allocator allocator{config, spaces, old_sweep, pacer, probes};
   Rendezvous rendezvous{config, probes};
 
   std::uint64_t cycles = 0;              // inside a pause
   std::size_t awaiting_sweep_bytes = 0;  // by the last cycle's account
+  std::size_t object_bytes = 0;          // as the last cycle left them
   testing::Inspector* inspector = nullptr;
   // Its mutator detached with a cycle deferred, so the next to attach runs it.
   std::atomic<bool> has_unowned_cycle = false;

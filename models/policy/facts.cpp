@@ -10,25 +10,26 @@ z3::expr questions_are_exact(const Configuration& config, const PolicyState& sta
   const Number a = Number::unknown("any_size");
   const Number b = Number::unknown("any_other_size");
   const policy::PromotionRules<Number>& rules = config.promotion;
-  return z3::implies(is_size(a) && is_size(b),
-                     policy::cycle_is_due(state.pace).exact &&
-                         policy::major_is_due(state.pace, state.external).exact &&
-                         policy::unspent_nursery(state.pace).exact() &&
-                         policy::expected_copy(a, b, a, state.pace.nursery_budget).exact() &&
-                         policy::spare_backing(state.pace.nursery_budget, a).exact() &&
-                         policy::compaction_pays(a, b).exact &&
-                         policy::is_telling(a, state.pace.nursery_budget).exact &&
-                         policy::holes_have_room(a, b).exact &&
-                         policy::sample_can_vouch(a, b).exact &&
-                         policy::is_dense(rules, a, b).exact &&
-                         policy::affords_untraced(rules, state.debt, a).exact &&
-                         policy::affords_dead(rules, state.debt, a).exact);
+  return z3::implies(
+      is_size(a) && is_size(b),
+      policy::cycle_is_due(state.pace).exact &&
+          policy::growth_is_spent(state.pace, state.external).exact &&
+          policy::old_data_is_stale(config.pacing, state.pace).exact &&
+          policy::is_bloated(config.pacing, a, b).exact &&
+          policy::unspent_nursery(state.pace).exact() &&
+          policy::expected_copy(a, b, a, state.pace.nursery_budget).exact() &&
+          policy::spare_backing(state.pace, a).exact() && policy::compaction_pays(a, b).exact &&
+          policy::is_telling(a, state.pace.nursery_budget).exact &&
+          policy::holes_have_room(a, b).exact && policy::sample_can_vouch(a, b).exact &&
+          policy::is_dense(rules, a, b).exact &&
+          policy::affords_untraced(rules, state.debt, a).exact &&
+          policy::affords_dead(rules, state.debt, a).exact);
 }
 
-z3::expr accounts_are_small(const PolicyState& state) {
+z3::expr accounts_are_small(PolicyState state) {
   z3::expr small = z3_context().bool_val(true);
-  for_each_account(state, [&](const char* /*name*/, const Number& account) {
-    small = small && within(account, 0, 4 * size_limit_bytes);
+  for_each_account(state, [&](const std::string& /*name*/, const Number& account) {
+    small = small && within(account, 0, 32 * size_limit_bytes);
   });
   return small;
 }
@@ -40,19 +41,22 @@ Facts policy_facts(const Configuration& config, const PolicyState& state) {
   const Number counted_growth = pace.old_growth + pace.early_growth;
   const Number nursery = max(config.initial_nursery, config.pacing.max_nursery);
   const Number slack = state.largest_promotion * 2;
+  // What one cycle can add to the old generation, once the pacer has said that a major is due.
+  const Number overrun = state.largest_promotion + nursery + config.largest_request;
+  const Number left = state.live + state.revived;
 
   return {
       {"untraced_within_budget",
        at_most(state.promoted_untraced, config.promotion.untraced_budget)},
       {"dead_within_budget", at_most(state.promoted_dead, config.promotion.dead_budget)},
       {"old_generation_bounded",
-       at_most(state.old + state.padding,
-               state.live + state.allowed_growth + slack + nursery + config.largest_request)},
+       at_most(state.old + state.padding, left + state.allowed_growth + slack + overrun)},
       {"major_does_not_rearm",
-       z3::implies(policy::major_is_due(pace, state.external).value,
-                   at_most(state.needed_growth, state.growth() + state.external_growth))},
+       z3::implies(state.major_is_due(config.pacing),
+                   at_most(state.needed_growth, state.growth() + state.external_growth) ||
+                       below(state.live * 4, state.turnover))},
       {"bytes_conserved", equal(state.ever_allocated + state.padding,
-                                state.young + state.live + counted_growth + state.ever_reclaimed) &&
+                                state.young + left + counted_growth + state.ever_reclaimed) &&
                               equal(state.spent, pace.allocated + pace.external_added)},
       {"arithmetic_exact", state.exact && questions_are_exact(config, state)},
 
@@ -61,6 +65,7 @@ Facts policy_facts(const Configuration& config, const PolicyState& state) {
       {"growth_is_counted", equal(counted_growth, state.growth())},
       {"heap_adds_up", equal(state.ever_allocated, state.young + state.old + state.ever_reclaimed)},
       {"sizes_are_in_range", is_size(state.young) && is_size(state.old) && is_size(state.live) &&
+                                 is_size(state.revived) &&
                                  within(state.external, 0, size_limit_bytes) &&
                                  is_size(state.growth()) && is_size(state.padding) &&
                                  at_most(0, pace.early_growth) && at_most(0, pace.old_growth) &&
@@ -69,11 +74,21 @@ Facts policy_facts(const Configuration& config, const PolicyState& state) {
        at_most(pace.nursery_budget, nursery) && within(state.request, 0, config.largest_request) &&
            at_most(pace.allocated + pace.external_added, nursery + state.request)},
       {"growth_is_paced",
-       at_most(pace.old_growth_budget, state.allowed_growth) &&
+       at_most(max(pace.old_growth_budget, pace.full_growth_budget), state.allowed_growth) &&
+           at_most(config.pacing.block, state.allowed_growth) &&
            at_most(pace.early_growth, state.largest_promotion) &&
-           at_most(counted_growth, state.allowed_growth + slack + pace.allocated)},
+           at_most(counted_growth,
+                   state.allowed_growth + slack +
+                       either(equal(state.owes_major, 0), pace.allocated, overrun))},
+      {"live_is_known",
+       equal(pace.live, state.live) && equal(pace.external_floor, state.least_external) &&
+           within(pace.external_floor, 0, size_limit_bytes) && is_size(pace.full_growth_budget)},
+      {"turnover_is_counted", at_most(pace.turnover, state.turnover) &&
+                                  equal(state.spent, pace.allocated + pace.external_added)},
       {"budget_covers_need",
-       at_most(state.needed_growth, pace.old_growth_budget) && at_most(0, state.external_growth) &&
+       at_most(state.needed_growth, pace.old_growth_budget) &&
+           at_most(state.needed_growth, max(config.pacing.block, pace.full_growth_budget / 4)) &&
+           at_most(pace.external_added, state.external_growth) &&
            at_most(state.external, pace.external_floor + state.external_growth)},
       {"accounts_are_small", accounts_are_small(state)},
   };

@@ -16,9 +16,17 @@ System without_empty_promotions(System system) {
   return system;
 }
 
+// A search for a run is far quicker if no two unknowns are multiplied.
+System with_fixed_percent(System system, std::uint64_t percent) {
+  system.premises = system.premises && equal(Configuration{}.pacing.old_growth_percent, percent);
+  return system;
+}
+
 BrokenVariant misused(std::string name, std::string mistake, Misuse misuse) {
-  return {std::move(name), std::move(mistake),
-          [misuse] { return without_empty_promotions(policy_system(misuse)); }};
+  const std::uint64_t percent = misuse == Misuse::percent_unvalidated ? UINT32_MAX : 0;
+  return {std::move(name), std::move(mistake), [=] {
+            return without_empty_promotions(with_fixed_percent(policy_system(misuse), percent));
+          }};
 }
 
 std::vector<Claim> budget_claims() {
@@ -28,7 +36,6 @@ std::vector<Claim> budget_claims() {
                     "even by one cycle, the first included.",
        .assumptions = {},
        .lemmas = {"untraced_is_counted"},
-       .excluded = {},
        .broken_variants = {misused("budget_checked_without_the_cycle",
                                    "the budget is checked before this cycle's bytes are added",
                                    Misuse::budget_checked_without_the_cycle),
@@ -38,7 +45,6 @@ std::vector<Claim> budget_claims() {
        .statement = "Between majors, the known garbage promoted in place never exceeds its budget.",
        .assumptions = {"promotion is not PromotionMode::traced, which has no budget"},
        .lemmas = {"dead_is_counted"},
-       .excluded = {},
        .broken_variants = {misused("dead_bytes_uncharged", "the budget is checked, and not charged",
                                    Misuse::dead_bytes_uncharged)}},
   };
@@ -47,35 +53,38 @@ std::vector<Claim> budget_claims() {
 std::vector<Claim> pacing_claims() {
   return {
       {.name = "old_generation_bounded",
-       .statement =
-           "The old generation, with promoted blocks counted in full, is at most what the last "
-           "major found live, plus the allowed growth, twice the largest promotion "
-           "since, a nursery and a request.",
-       .assumptions = {"the allowed growth is max(block, min_old_growth, old_growth_percent of the "
-                       "live and external bytes)",
-                       "the pacer starts every minor"},
+       .statement = "Whoever starts the minors, the old generation, with promoted blocks counted "
+                    "in full, is at most what the last major left, plus the allowed growth, three "
+                    "times the largest promotion since, a nursery and a request.",
+       .assumptions = {"the allowed growth is min_old_growth, plus old_growth_percent of the live "
+                       "and external bytes, and at least a block"},
        .lemmas = {"growth_is_counted", "sizes_are_in_range", "nursery_is_bounded",
                   "growth_is_paced"},
-       .excluded = {"unpaced_copying_minor", "unpaced_traced_minor", "unpaced_untraced_minor"},
        .broken_variants = {misused("minor_when_major_is_due", "the pacer never asks for a major",
-                                   Misuse::minor_when_major_is_due)}},
+                                   Misuse::minor_when_major_is_due),
+                           misused("requested_minor_skips_major",
+                                   "no major follows a minor that was asked for",
+                                   Misuse::requested_minor_skips_major)}},
       {.name = "major_does_not_rearm",
        .statement = "After a major, the next is not due until old and external bytes have grown by "
-                    "the needed growth, however much is live.",
-       .assumptions = {"the needed growth is the allowed growth or half the room, whichever is "
-                       "less, and at least a block",
+                    "the needed growth, or four times what is live has been allocated.",
+       .assumptions = {"the needed growth is a quarter of the greater of min_old_growth and "
+                       "old_growth_percent of the live and external bytes, at most an eighth of "
+                       "the room, and at least a block",
                        "a block that turns old counts in full"},
-       .lemmas = {"growth_is_counted", "sizes_are_in_range", "budget_covers_need"},
-       .excluded = {},
+       .lemmas = {"growth_is_counted", "sizes_are_in_range", "live_is_known", "turnover_is_counted",
+                  "budget_covers_need"},
        .broken_variants = {misused("growth_kept_over_major", "a major does not reset the growth",
-                                   Misuse::growth_kept_over_major)}},
+                                   Misuse::growth_kept_over_major),
+                           misused("turnover_kept_over_major",
+                                   "a major does not reset the turnover",
+                                   Misuse::turnover_kept_over_major)}},
       {.name = "bytes_conserved",
        .statement =
            "Each byte ever allocated is young, reclaimed, live at the last major, or in "
            "the pacer's growth, once; and the pacer counts all spent since the last cycle.",
        .assumptions = {"a cycle's input is what survived it plus what it reclaimed"},
        .lemmas = {"growth_is_counted", "heap_adds_up"},
-       .excluded = {},
        .broken_variants = {misused("early_growth_dropped",
                                    "what is promoted in place is never counted",
                                    Misuse::early_growth_dropped)}},
@@ -83,9 +92,8 @@ std::vector<Claim> pacing_claims() {
        .statement = "No expression of the policy overflows 64 bits, goes below zero or divides by "
                     "zero, so the other claims hold of the machine's numbers.",
        .assumptions = {},
-       .lemmas = {"growth_is_counted", "sizes_are_in_range", "nursery_is_bounded",
+       .lemmas = {"growth_is_counted", "sizes_are_in_range", "nursery_is_bounded", "live_is_known",
                   "accounts_are_small"},
-       .excluded = {},
        .broken_variants = {misused("percent_unvalidated", "old_growth_percent may take 32 bits",
                                    Misuse::percent_unvalidated),
                            misused("survival_by_division",

@@ -37,7 +37,7 @@ class Number {
     return checked(a.value_ - b.value_, a.exact_ && b.exact_);
   }
   friend Number operator*(const Number& a, const Number& b) {
-    return checked(a.value_ * b.value_, a.exact_ && b.exact_);
+    return checked(product(a.value_, b.value_), a.exact_ && b.exact_);
   }
   friend Number operator/(const Number& a, const Number& b) {
     return {a.value_ / b.value_, a.exact_ && b.exact_ && b.value_ != 0};
@@ -68,6 +68,14 @@ class Number {
   Number(z3::expr value, z3::expr exact) : value_(std::move(value)), exact_(std::move(exact)) {}
 
   static z3::expr always() { return z3_context().bool_val(true); }
+  // This is a × b. Spelling out its bounds, where b is as small as a percentage, spares Z3 nearly
+  // all nonlinear reasoning.
+  static z3::expr product(const z3::expr& a, const z3::expr& b) {
+    if (a.is_numeral() || b.is_numeral()) return a * b;
+    constexpr int small = 1000;
+    return z3::ite(a >= 0 && b >= 0 && b <= small,
+                   z3::min(z3::max(a * b, z3_context().int_val(0)), a * small), a * b);
+  }
   static Number checked(const z3::expr& value, const z3::expr& exact) {
     return {value, exact && value >= 0 && value <= z3_context().int_val(UINT64_MAX)};
   }

@@ -39,10 +39,14 @@ z3::expr is_stageable(const Transition& step) {
 
   const z3::expr young = Number::unknown("young").value();
   const z3::expr& survived = step.argument("survived");
-  const z3::expr common = step.argument("room") == literal(room_bytes) &&
-                          z3::mod(survived, literal(object_bytes)) == 0 &&
-                          step.argument("promoted") == survived &&
-                          step.argument("small_survivors") == survived;
+  const z3::expr& used = step.argument("used");
+  const z3::expr old_blocks = (Number::unknown("old") + Number::unknown("padding")).value() +
+                              step.argument("old_growth") + step.argument("early_growth");
+  const z3::expr common =
+      step.argument("allocated") == young && z3::mod(used, block) == 0 && used >= old_blocks &&
+      used < old_blocks + block && step.argument("room") == literal(room_bytes) &&
+      z3::mod(survived, literal(object_bytes)) == 0 && step.argument("promoted") == survived &&
+      step.argument("small_survivors") == survived && step.argument("revived") == 0;
   if (step.name == "copying_minor")
     return common && step.argument("old_growth") == survived && step.argument("early_growth") == 0;
   z3::expr in_place = common && young == block && step.argument("old_growth") == 0 &&

@@ -2,7 +2,11 @@
 
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <new>
+#include <string>
+#include <type_traits>
 
 #include "models/policy/number.h"
 #include "policy/pacing.h"
@@ -43,39 +47,51 @@ struct PolicyState {
   Number ever_reclaimed{};
   // Since the last cycle.
   Number spent{};
-  Number request{};  // of that, since the pacer last said to go ahead
+  Number request{};     // of that, since the pacer last said to go ahead
+  Number owes_major{};  // 1 between a minor and the major that was due as it began
   // As the last major left it.
   Number live{};
+  Number revived{};
   Number allowed_growth{};
   Number needed_growth{};
   // Since the last major.
+  Number turnover{};  // spent, up to the last cycle
   Number promoted_untraced{};
   Number promoted_dead{};
   Number padding{};  // what blocks that turned old have beyond their objects
   Number external_growth{};
+  Number least_external{};     // that has lasted from one cycle to the next
   Number largest_promotion{};  // by one minor, with padding
 
-  Number growth() const { return old - live + padding; }
+  Number growth() const { return old - live - revived + padding; }
+
+  z3::expr major_is_due(const policy::PacingRules<Number>& rules) const {
+    return policy::growth_is_spent(pace, external).value ||
+           policy::old_data_is_stale(rules, pace).value;
+  }
 };
 
-// Calls `visit(name, number)`.
-template <class State, class Visit>
-void for_each_account(State& state, Visit visit) {
-  visit("pace.nursery_budget", state.pace.nursery_budget);
-  visit("pace.old_growth_budget", state.pace.old_growth_budget);
-  visit("pace.allocated", state.pace.allocated);
-  visit("pace.external_added", state.pace.external_added);
-  visit("pace.old_growth", state.pace.old_growth);
-  visit("pace.early_growth", state.pace.early_growth);
-  visit("pace.external_floor", state.pace.external_floor);
-  visit("debt.untraced", state.debt.untraced);
-  visit("debt.dead", state.debt.dead);
-  static_assert(sizeof(state.pace) + sizeof(state.debt) == 9 * sizeof(Number),
-                "a new account of the policy's needs a line here");
+// The policy's structs hold numbers and nothing else. They are visited by position, so that a new
+// account needs no change here.
+template <class Accounts, class Visit>
+void for_each_field(const std::string& name, Accounts& accounts, Visit& visit) {
+  static_assert(std::is_aggregate_v<Accounts> && sizeof(Accounts) % sizeof(Number) == 0);
+  auto* const bytes = reinterpret_cast<std::byte*>(&accounts);
+  for (std::size_t i = 0; i < sizeof(Accounts) / sizeof(Number); ++i) {
+    visit(name + "." + std::to_string(i),
+          *std::launder(reinterpret_cast<Number*>(bytes + i * sizeof(Number))));
+  }
 }
 
-template <class State, class Visit>
-void for_each_number(State& state, Visit visit) {
+// Calls `visit(name, number)`.
+template <class Visit>
+void for_each_account(PolicyState& state, Visit visit) {
+  for_each_field("pace", state.pace, visit);
+  for_each_field("debt", state.debt, visit);
+}
+
+template <class Visit>
+void for_each_number(PolicyState& state, Visit visit) {
   for_each_account(state, visit);
   visit("young", state.young);
   visit("old", state.old);
@@ -84,14 +100,27 @@ void for_each_number(State& state, Visit visit) {
   visit("ever_reclaimed", state.ever_reclaimed);
   visit("spent", state.spent);
   visit("request", state.request);
+  visit("owes_major", state.owes_major);
   visit("live", state.live);
+  visit("revived", state.revived);
   visit("allowed_growth", state.allowed_growth);
   visit("needed_growth", state.needed_growth);
+  visit("turnover", state.turnover);
   visit("promoted_untraced", state.promoted_untraced);
   visit("promoted_dead", state.promoted_dead);
   visit("padding", state.padding);
   visit("external_growth", state.external_growth);
+  visit("least_external", state.least_external);
   visit("largest_promotion", state.largest_promotion);
+}
+
+// Any state at all.
+inline PolicyState unknown_state() {
+  PolicyState state;
+  state.exact = z3_context().bool_const("exact");
+  for_each_number(state,
+                  [](const std::string& name, Number& number) { number = Number::unknown(name); });
+  return state;
 }
 
 }  // namespace midden::models

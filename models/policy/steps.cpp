@@ -24,26 +24,25 @@ struct Move {
 };
 
 PolicyState with_exactness(PolicyState state) {
-  for_each_account(state, [&](const char* /*name*/, const Number& account) {
+  for_each_account(state, [&](const std::string& /*name*/, const Number& account) {
     state.exact = state.exact && account.exact();
   });
   return state;
 }
 
-std::vector<z3::expr> values_of(const PolicyState& state) {
+std::vector<z3::expr> values_of(PolicyState state) {
   std::vector<z3::expr> values{state.exact};
-  for_each_number(
-      state, [&](const char* /*name*/, const Number& number) { values.push_back(number.value()); });
+  for_each_number(state, [&](const std::string& /*name*/, const Number& number) {
+    values.push_back(number.value());
+  });
   return values;
 }
 
 class PolicySystem {
  public:
   explicit PolicySystem(Misuse misuse) : misuse_(misuse) {
-    before_.exact = z3_context().bool_const("exact");
     variables_.push_back({"exact", before_.exact});
-    for_each_number(before_, [this](const char* name, Number& number) {
-      number = Number::unknown(name);
+    for_each_number(before_, [this](const std::string& name, const Number& number) {
       variables_.push_back({name, number.value()});
     });
   }
@@ -74,6 +73,7 @@ class PolicySystem {
     for (const Timing timing : {Timing::paced, Timing::unpaced}) {
       all.insert(all.end(), {copying_minor(timing), traced_minor(timing), untraced_minor(timing)});
     }
+    for (Move& move : all) move.require(equal(before_.owes_major, 0));
     all.push_back(major());
     return all;
   }
@@ -113,12 +113,20 @@ class PolicySystem {
            at_most(state.external, size_limit_bytes);
   }
 
-  // The bounds that the claims state, which hold until the next major.
+  // The bounds that the claims state, which hold until the next major. They are what the settings
+  // promise, and leave the policy room between them.
   void promise_growth(PolicyState& state, const Number& room) const {
     const policy::PacingRules<Number>& rules = config_.pacing;
-    const Number share = (state.live + state.external) * rules.old_growth_percent / 100;
-    state.allowed_growth = max(rules.block, max(rules.min_old_growth, share));
-    state.needed_growth = max(rules.block, min(state.allowed_growth, room / 2));
+    state.least_external = state.external;
+    state.allowed_growth = max(rules.block, rules.min_old_growth + share_of_live(state));
+    state.needed_growth = min(least_budget(state), max(rules.block, room / 2 / 4));
+  }
+
+  Number share_of_live(const PolicyState& state) const {
+    return (state.live + state.least_external) * config_.pacing.old_growth_percent / 100;
+  }
+  Number least_budget(const PolicyState& state) const {
+    return max(config_.pacing.block, max(config_.pacing.min_old_growth, share_of_live(state)) / 4);
   }
 
   PolicyState first_state() const {
@@ -177,6 +185,20 @@ class PolicySystem {
 
   // Cycles.
 
+  policy::Aftermath<Number> any_aftermath(Move& move, const Number& old) const {
+    const policy::Aftermath<Number> left{.allocated = move.any_size("allocated"),
+                                         .small_survivors = move.any_size("small_survivors"),
+                                         .revived = move.any_size("revived"),
+                                         .old_growth = move.any_size("old_growth"),
+                                         .early_growth = move.any_size("early_growth"),
+                                         .old = old,
+                                         .used = move.any_size("used"),
+                                         .external = before_.external,
+                                         .room = move.any_size("room")};
+    move.require(at_most(left.allocated, before_.pace.allocated));
+    return left;
+  }
+
   // Any part of the young generation survives, and any part of that turns old.
   struct Minor {
     Move move;
@@ -190,12 +212,7 @@ class PolicySystem {
     if (timing == Timing::paced) move.require(pacer_wants_minor());
     const Number survived = move.any_size("survived");
     const Number promoted = move.any_size("promoted");
-    const policy::Aftermath<Number> left{.small_survivors = move.any_size("small_survivors"),
-                                         .old_growth = move.any_size("old_growth"),
-                                         .early_growth = move.any_size("early_growth"),
-                                         .old = before_.old + promoted,
-                                         .external = before_.external,
-                                         .room = move.any_size("room")};
+    const policy::Aftermath<Number> left = any_aftermath(move, before_.old + promoted);
     const Number charged = left.old_growth + left.early_growth;
     move.require(within(survived, promoted, before_.young) && at_most(promoted, charged) &&
                  at_most(left.small_survivors, survived));
@@ -206,6 +223,12 @@ class PolicySystem {
     after.old = left.old;
     after.ever_reclaimed = before_.ever_reclaimed + before_.young - survived;
     after.spent = after.request = 0;
+    after.least_external = min(before_.least_external,
+                               policy::excess_of(before_.external, before_.pace.external_added));
+    after.needed_growth = min(before_.needed_growth, least_budget(after));
+    after.turnover = before_.turnover + before_.spent;
+    if (timing == Timing::unpaced && misuse_ != Misuse::requested_minor_skips_major)
+      after.owes_major = either(before_.major_is_due(config_.pacing), Number{1}, 0);
     after.padding = before_.padding + charged - promoted;
     after.largest_promotion = max(before_.largest_promotion, charged);
 
@@ -218,7 +241,7 @@ class PolicySystem {
   z3::expr pacer_wants_minor() const {
     z3::expr due = policy::cycle_is_due(before_.pace).value;
     if (misuse_ == Misuse::minor_when_major_is_due) return due;
-    return due && !policy::major_is_due(before_.pace, before_.external).value;
+    return due && !before_.major_is_due(config_.pacing);
   }
 
   Move copying_minor(Timing timing) const { return any_minor("copying_minor", timing).move; }
@@ -250,24 +273,23 @@ class PolicySystem {
   // At any time, as one may be asked for.
   Move major() const {
     Move move{"major", before_};
-    const policy::Aftermath<Number> left{.small_survivors = move.any_size("small_survivors"),
-                                         .old_growth = move.any_size("old_growth"),
-                                         .early_growth = move.any_size("early_growth"),
-                                         .old = move.any_size("survived"),
-                                         .external = before_.external,
-                                         .room = move.any_size("room")};
+    const policy::Aftermath<Number> left = any_aftermath(move, move.any_size("survived"));
     const Number input = before_.young + before_.old;
-    move.require(at_most(left.old, input) && at_most(left.small_survivors, before_.young));
+    move.require(at_most(left.old, input) && at_most(left.revived, left.old) &&
+                 at_most(left.small_survivors, before_.young));
 
-    move.after = {.pace = policy::after_major(config_.pacing, left),
+    move.after = {.pace = policy::after_major(config_.pacing, before_.pace, left),
                   .debt = {},
                   .exact = before_.exact,
                   .old = left.old,
                   .external = before_.external,
                   .ever_allocated = before_.ever_allocated,
                   .ever_reclaimed = before_.ever_reclaimed + input - left.old,
-                  .live = left.old};
+                  .live = left.old - left.revived,
+                  .revived = left.revived};
     promise_growth(move.after, left.room);
+    if (misuse_ == Misuse::turnover_kept_over_major)
+      move.after.pace.turnover = before_.pace.turnover;
     if (misuse_ == Misuse::growth_kept_over_major)
       move.after.pace.old_growth = before_.pace.old_growth;
     return move;
@@ -275,7 +297,7 @@ class PolicySystem {
 
   Misuse misuse_;
   Configuration config_;
-  PolicyState before_;
+  PolicyState before_ = unknown_state();
   std::vector<Symbol> variables_;
 };
 

@@ -21,19 +21,25 @@ std::optional<std::string> find_gap(const z3::expr& given, const z3::expr& goal,
                      name, where);
 }
 
+// This spares Z3 the arithmetic of every step.
+bool follows_from(const System& system, const FactNames& known, const std::string& goal) {
+  return solve(system.premises && all_of(system.facts, known) && !system.facts.at(goal)).answer ==
+         z3::unsat;
+}
+
 }  // namespace
 
 std::optional<std::string> find_gap_in_induction(const System& system, const FactNames& goals,
-                                                 const FactNames& known,
-                                                 const StepNames& excluded) {
+                                                 const FactNames& known) {
   const z3::expr hypothesis =
       system.premises && all_of(system.facts, goals) && all_of(system.facts, known);
   for (const std::string& goal : goals) {
+    if (!known.empty() && follows_from(system, known, goal)) continue;
     if (auto gap = find_gap(system.premises, system.facts_initially.at(goal), goal, "at the start"))
       return gap;
     for (const Transition& step : system.transitions) {
       const z3::expr after = step.facts_after.at(goal);
-      if (excluded.contains(step.name) || z3::eq(after, system.facts.at(goal))) continue;
+      if (z3::eq(after, system.facts.at(goal))) continue;
       if (auto gap = find_gap(hypothesis && step.guard, after, goal, "after " + step.name))
         return gap;
     }

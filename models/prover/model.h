@@ -33,7 +33,6 @@ struct Claim {
   std::string statement;
   std::vector<std::string> assumptions;  // beyond the model's
   FactNames lemmas;                      // proved first, together
-  StepNames excluded;
   std::vector<BrokenVariant> broken_variants;
 };
 

@@ -14,13 +14,13 @@ std::string_view name_of(Result result) {
 
 Decision Prover::decide(const Claim& claim) {
   std::optional<std::string> gap = gap_in_lemmas(claim);
-  if (!gap) gap = find_gap_in_induction(model_.proved, {claim.name}, claim.lemmas, claim.excluded);
+  if (!gap) gap = find_gap_in_induction(model_.proved, {claim.name}, claim.lemmas);
   if (gap) {
     // The state from which induction fails may be one that no run reaches.
     std::optional<Counterexample> found = find_counterexample(claim);
     return {found ? Result::refuted : Result::unknown, *gap, std::move(found)};
   }
-  const StepNames& unreachable = unreachable_steps(claim);
+  const StepNames& unreachable = unreachable_steps();
   if (unreachable.empty()) return {Result::proved};
   return {Result::vacuous,
           fmt::format("no run was found that takes {}", fmt::join(unreachable, ", "))};
@@ -40,22 +40,18 @@ std::optional<Counterexample> Prover::find_counterexample(const Claim& claim) co
 }
 
 std::optional<Trace> Prover::search(const System& system, const Claim& claim) const {
-  return find_violation(system, claim.name, {model_.max_trace_steps, claim.excluded});
+  return find_violation(system, claim.name, model_.max_trace_steps);
 }
 
 const std::optional<std::string>& Prover::gap_in_lemmas(const Claim& claim) {
-  const auto [entry, is_new] = gaps_.try_emplace({claim.lemmas, claim.excluded});
-  if (is_new)
-    entry->second = find_gap_in_induction(model_.proved, claim.lemmas, {}, claim.excluded);
+  const auto [entry, is_new] = gaps_.try_emplace(claim.lemmas);
+  if (is_new) entry->second = find_gap_in_induction(model_.proved, claim.lemmas, {});
   return entry->second;
 }
 
-const StepNames& Prover::unreachable_steps(const Claim& claim) {
-  const auto [entry, is_new] = unreachable_.try_emplace(claim.excluded);
-  if (is_new) {
-    entry->second = find_unreachable(model_.searched, {model_.max_trace_steps, claim.excluded});
-  }
-  return entry->second;
+const StepNames& Prover::unreachable_steps() {
+  if (!unreachable_) unreachable_ = find_unreachable(model_.searched, model_.max_trace_steps);
+  return *unreachable_;
 }
 
 }  // namespace midden::models

@@ -44,12 +44,12 @@ class Prover {
   std::optional<Counterexample> find_counterexample(const Claim& claim) const;
   std::optional<Trace> search(const System& system, const Claim& claim) const;
   const std::optional<std::string>& gap_in_lemmas(const Claim& claim);
-  const StepNames& unreachable_steps(const Claim& claim);
+  const StepNames& unreachable_steps();
 
   const Model& model_;
   // Claims share most of their lemmas and steps.
-  std::map<std::pair<FactNames, StepNames>, std::optional<std::string>> gaps_;
-  std::map<StepNames, StepNames> unreachable_;
+  std::map<FactNames, std::optional<std::string>> gaps_;
+  std::optional<StepNames> unreachable_;
 };
 
 }  // namespace midden::models

@@ -22,12 +22,8 @@ Binding evaluate(const z3::model& model, const Symbol& symbol, const z3::expr& t
 // All runs of one length, as a formula.
 class Runs {
  public:
-  Runs(const System& system, const StepNames& excluded)
-      : system_(system), formula_(system.premises), states_{system.initial} {
-    for (const Transition& transition : system.transitions) {
-      if (!excluded.contains(transition.name)) allowed_.push_back(&transition);
-    }
-  }
+  explicit Runs(const System& system)
+      : system_(system), formula_(system.premises), states_{system.initial} {}
 
   // Each variable's next value is a term, and not a new unknown, so Z3 never sees the ones on which
   // the question does not depend.
@@ -35,8 +31,8 @@ class Runs {
     const z3::expr chosen = at_place(z3_context().bv_const("step", choice_bits), choices_.size());
     z3::expr_vector enabled(z3_context());
     std::vector<z3::expr> next = states_.back();
-    for (std::size_t index = 0; index != allowed_.size(); ++index) {
-      const Transition& step = *allowed_[index];
+    for (std::size_t index = 0; index != system_.transitions.size(); ++index) {
+      const Transition& step = system_.transitions[index];
       const z3::expr taken = chosen == static_cast<int>(index);
       enabled.push_back(taken && at_end(step.guard, step.arguments));
       for (std::size_t i = 0; i != next.size(); ++i) {
@@ -63,8 +59,8 @@ class Runs {
 
   z3::expr ends_with_one_of(const StepNames& names) const {
     z3::expr_vector any(z3_context());
-    for (std::size_t index = 0; index != allowed_.size(); ++index) {
-      if (names.contains(allowed_[index]->name))
+    for (std::size_t index = 0; index != system_.transitions.size(); ++index) {
+      if (names.contains(system_.transitions[index].name))
         any.push_back(choices_.back() == static_cast<int>(index));
     }
     return z3::mk_or(any);
@@ -84,7 +80,7 @@ class Runs {
   }
 
   const Transition& taken_at(const z3::model& model, std::size_t place) const {
-    return *allowed_.at(model.eval(choices_[place], true).get_numeral_uint());
+    return system_.transitions.at(model.eval(choices_[place], true).get_numeral_uint());
   }
 
  private:
@@ -112,33 +108,33 @@ class Runs {
   }
 
   const System& system_;
-  std::vector<const Transition*> allowed_;
   z3::expr formula_;
   std::vector<std::vector<z3::expr>> states_;
-  std::vector<z3::expr> choices_;  // indexes into allowed_, between each state and the next
+  std::vector<z3::expr>
+      choices_;  // indexes into system_.transitions, between each state and the next
 };
 
 }  // namespace
 
 std::optional<Trace> find_violation(const System& system, const std::string& fact,
-                                    const SearchBounds& bounds) {
-  Runs runs(system, bounds.excluded);
+                                    std::size_t max_steps) {
+  Runs runs(system);
   for (std::size_t length = 0;; ++length) {
     const auto [answer, model] = runs.solve_for(!runs.at_end(system.facts.at(fact)));
     if (model) return runs.read(*model);
     // A longer run would only be harder.
-    if (answer == z3::unknown || length == bounds.max_steps) return std::nullopt;
+    if (answer == z3::unknown || length == max_steps) return std::nullopt;
     runs.lengthen();
   }
 }
 
-StepNames find_unreachable(const System& system, const SearchBounds& bounds) {
+StepNames find_unreachable(const System& system, std::size_t max_steps) {
   StepNames unseen;
   for (const Transition& transition : system.transitions) {
-    if (!bounds.excluded.contains(transition.name)) unseen.insert(transition.name);
+    unseen.insert(transition.name);
   }
-  Runs runs(system, bounds.excluded);
-  for (std::size_t length = 0; length != bounds.max_steps && !unseen.empty(); ++length) {
+  Runs runs(system);
+  for (std::size_t length = 0; length != max_steps && !unseen.empty(); ++length) {
     runs.lengthen();
     while (const auto model = runs.solve_for(runs.ends_with_one_of(unseen)).model) {
       unseen.erase(runs.taken_at(*model, length).name);

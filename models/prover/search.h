@@ -14,16 +14,11 @@ namespace midden::models {
 
 using StepNames = std::set<std::string>;
 
-struct SearchBounds {
-  std::size_t max_steps;
-  StepNames excluded{};
-};
-
 // A shortest run after which the fact is false, if Z3 finds one.
 std::optional<Trace> find_violation(const System& system, const std::string& fact,
-                                    const SearchBounds& bounds);
+                                    std::size_t max_steps);
 
-// The steps, other than the excluded, that Z3 finds in no run.
-StepNames find_unreachable(const System& system, const SearchBounds& bounds);
+// The steps that Z3 finds in no run.
+StepNames find_unreachable(const System& system, std::size_t max_steps);
 
 }  // namespace midden::models

@@ -44,7 +44,6 @@ Claim relocation_claim(std::string name, std::string statement,
           .statement = std::move(statement),
           .assumptions = {},
           .lemmas = relocation_lemmas(),
-          .excluded = {},
           .broken_variants = std::move(variants)};
 }
 

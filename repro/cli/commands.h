@@ -16,7 +16,10 @@ namespace midden::repro {
 struct CommonOptions {
   Flavour flavour = Flavour::checked;
   std::chrono::milliseconds time_limit = default_time_limit;
+  Tier judged = Tier::midden;
   bool json = false;
+
+  Launcher launcher() const { return Launcher(default_libexec_dir(), {.judged = judged}); }
 };
 
 struct ReplayOptions : CommonOptions {
@@ -45,7 +48,7 @@ struct GraphOptions : CommonOptions {
 Verdict replay_files(const ReplayOptions& options);
 // Becomes gdb, with a runner under it.
 [[noreturn]] void debug_file(const ReplayOptions& options);
-Verdict minimize_file(const MinimizeCommandOptions& options);
+Verdict minimize_file(MinimizeCommandOptions options);
 Verdict graph_file(const GraphOptions& options);
 
 }  // namespace midden::repro

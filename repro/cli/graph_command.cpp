@@ -33,8 +33,10 @@ std::string why_nothing_was_drawn(const GraphOptions& options, const Outcome& ou
 
 Verdict graph_file(const GraphOptions& options) {
   const ScenarioFile file = load_scenario(options.file);
+  if (file.scenario.is_soak())
+    throw InputError(fmt::format("{}: a soak keeps no graph of its heap to draw", file.name));
   const std::string format = options.out.empty() ? "dot" : picture_format_of(options.out);
-  const Run run = Launcher().launch(
+  const Run run = options.launcher().launch(
       file.text,
       {.flavour = options.flavour, .time_limit = options.time_limit, .drawn_cycle = options.cycle});
 

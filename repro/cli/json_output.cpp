@@ -15,15 +15,15 @@ Json finding_json(const ScenarioFile& file, const Outcome& outcome, Flavour flav
   const auto line = line_of(file, *outcome.finding);
   json["file"] = file.name;
   json["line"] = line ? Json(*line) : Json();
-  json["replay"] = replay_command(file.name, flavour);
+  json["replay"] = replay_command(file.name, flavour, outcome.judged);
   return json;
 }
 
-Json file_json(const Replay& replay, Flavour flavour) {
-  Json json = {{"file", replay.file.name}};
+Json file_json(const Replay& replay) {
+  Json json = {{"file", replay.file.name}, {"flavour", name_of(replay.flavour)}};
   json.update(json_of(replay.outcome));
   json["verdict"] = name_of(replay.verdict());
-  json["finding"] = finding_json(replay.culprit(), replay.outcome, flavour);
+  json["finding"] = finding_json(replay.culprit(), replay.outcome, replay.flavour);
   json["reasons"] = replay.reasons_for_vacuity;
   json["runs"] = replay.runs;
   return json;
@@ -39,7 +39,7 @@ std::string replay_json(Verdict verdict, std::span<const Replay> replays, Flavou
     total.digest = total.digest * odd_multiplier + replay.outcome.digest;  // of one file, its own
     total.exercise += replay.outcome.exercise;
     total.probes += replay.outcome.probes;
-    files.push_back(file_json(replay, flavour));
+    files.push_back(file_json(replay));
   }
   return print_json({{"verdict", name_of(verdict)},
                      {"flavour", name_of(flavour)},

@@ -10,6 +10,7 @@
 #include <map>
 
 #include "repro/cli/commands.h"
+#include "repro/cli/judge_option.h"
 #include "repro/report/report.h"
 
 namespace midden::repro {
@@ -28,6 +29,7 @@ constexpr const char* replay_examples = R"(Examples:
   midden-repro replay case.scn --trace                     see what happens, in order
   midden-repro replay case.scn --gdb --stop-at-cycle 2     debug the second cycle
   midden-repro replay case.scn --real-threads --repeat 50  look for a race
+  midden-repro replay case.scn --judge safety              while you experiment with a policy
   midden-repro replay case.scn --fail-each                 try every allocation failure
 
 Exit status: 0 pass, 1 fail, 2 bad usage or input, 3 vacuous.)";
@@ -76,6 +78,7 @@ void add_common_options(CLI::App& command, CommonOptions& options) {
           "--release", [&options] { options.flavour = Flavour::release; },
           "Run on real threads, with the build that ships")
       ->excludes(real_threads);
+  add_judge_option(command, options.judged);
   add_timeout(command, options);
   command.add_flag("--json", options.json, "Print one JSON object, and nothing else, on stdout");
 }
@@ -94,7 +97,7 @@ void add_debugger_options(CLI::App& command, ReplayOptions& options) {
 }
 
 CLI::App* add_replay(CLI::App& app, ReplayOptions& options) {
-  CLI::App& command = *app.add_subcommand("replay", "Run scenarios under the shadow heap");
+  CLI::App& command = *app.add_subcommand("replay", "Run scenarios under the oracle");
   command.footer(replay_examples);
   command.add_option("FILE", options.files, "Scenarios")->required()->option_text("...");
   add_common_options(command, options);

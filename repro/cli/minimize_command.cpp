@@ -50,11 +50,12 @@ std::string describe(const ScenarioFile& input, const ScenarioFile& output, cons
 
 }  // namespace
 
-Verdict minimize_file(const MinimizeCommandOptions& options) {
+Verdict minimize_file(MinimizeCommandOptions options) {
   const ScenarioFile input = load_scenario(options.file);
+  options.flavour = flavour_for(input.scenario, options.flavour);
   const fs::path out = output_path(options);
 
-  Launcher launcher;
+  Launcher launcher = options.launcher();
   ProgressLine progress;
   progress.show(fmt::format("{}: running", input.name));
   const Run failure =

@@ -53,7 +53,9 @@ std::string variant_name(const std::filesystem::path& original, const Fault& fau
 }  // namespace
 
 Replay Replayer::replay(ScenarioFile file) {
-  Replay replay{.file = std::move(file)};
+  const Flavour flavour = flavour_for(file.scenario, options_.flavour);
+  Replay replay{
+      .file = std::move(file), .flavour = flavour, .outcome = {.judged = options_.judged}};
   replay.outcome.unmet = replay.file.scenario.required;
   if (options_.fail_each) {
     fail_each(replay);
@@ -63,14 +65,14 @@ Replay Replayer::replay(ScenarioFile file) {
   progress_.clear();
 
   for (std::string& reason :
-       reasons_for_vacuity(replay.file.scenario, replay.outcome, options_.flavour)) {
+       reasons_for_vacuity(replay.file.scenario, replay.outcome, replay.flavour)) {
     replay.reasons_for_vacuity.push_back(std::move(reason));
   }
   return replay;
 }
 
 Outcome Replayer::run_once(Replay& replay, std::string_view text, std::string_view progress) {
-  LaunchOptions launch{.flavour = options_.flavour, .time_limit = options_.time_limit};
+  LaunchOptions launch{.flavour = replay.flavour, .time_limit = options_.time_limit};
   if (options_.trace) {
     launch.trace = [&](std::string_view line) {
       fmt::print(options_.json ? stderr : stdout, "{}", line);
@@ -101,13 +103,16 @@ void Replayer::repeat(Replay& replay) {
   while (replay.runs < options_.repeat && !total.finding) {
     const Outcome outcome = run_once(replay, replay.file.text,
                                      fmt::format("run {} of {}", replay.runs + 1, options_.repeat));
-    if (runs_on_fibers(options_.flavour) && !outcome.finding && outcome.digest != total.digest) {
+    if (runs_on_fibers(replay.flavour) && !outcome.finding && outcome.digest != total.digest) {
       total.finding = unrepeatable(replay.runs, total.digest, outcome.digest);
     }
   }
 }
 
 void Replayer::fail_each(Replay& replay) {
+  if (replay.file.scenario.is_soak())
+    throw InputError(fmt::format("{}: --fail-each needs fibers, and a soak runs on real threads",
+                                 replay.file.name));
   if (replay.file.scenario.faults.size() == max_faults) {
     throw InputError(fmt::format("{}: --fail-each adds a fault, and {} is the limit on faults",
                                  replay.file.name, max_faults));

@@ -16,6 +16,7 @@ namespace midden::repro {
 
 struct Replay {
   ScenarioFile file;
+  Flavour flavour;
   std::optional<ScenarioFile> failed_variant{};  // of --fail-each
   // The counts are sums over the runs, and the digests are the first run's.
   Outcome outcome{};
@@ -45,7 +46,7 @@ class Replayer {
   void keep_variant(Replay& replay, const Scenario& variant) const;
 
   const ReplayOptions& options_;
-  Launcher launcher_;
+  Launcher launcher_ = options_.launcher();
   ProgressLine progress_;
 };
 

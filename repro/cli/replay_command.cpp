@@ -11,11 +11,11 @@
 namespace midden::repro {
 namespace {
 
-std::string describe(const Replay& replay, Flavour flavour) {
+std::string describe(const Replay& replay) {
   if (replay.verdict() == Verdict::vacuous) {
     return describe_vacuity(replay.file, replay.reasons_for_vacuity);
   }
-  std::string text = describe_run(replay.culprit(), replay.outcome, flavour);
+  std::string text = describe_run(replay.culprit(), replay.outcome, replay.flavour);
   if (replay.runs == 1) return text;
   return text + (replay.outcome.finding ? fmt::format("  this was run {}\n", replay.runs)
                                         : fmt::format("  summed over {} runs\n", replay.runs));
@@ -42,7 +42,7 @@ Verdict replay_files(const ReplayOptions& options) {
   for (ScenarioFile& file : files) {
     const Replay& replay = replays.emplace_back(replayer.replay(std::move(file)));
     verdict = worse_of(verdict, replay.verdict());
-    if (!options.json) fmt::print("{}", describe(replay, options.flavour));
+    if (!options.json) fmt::print("{}", describe(replay));
   }
 
   if (options.json) {

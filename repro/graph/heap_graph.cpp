@@ -6,8 +6,8 @@
 #include <map>
 #include <vector>
 
+#include "repro/oracle/safety/graph.h"
 #include "repro/scenario/text.h"
-#include "repro/shadow/graph.h"
 
 namespace midden::repro {
 namespace {
@@ -36,7 +36,7 @@ std::string name_of_slot(const Node& holder, std::size_t slot) {
 class Drawing {
  public:
   Drawing(const Graph& graph, std::span<const std::string> evidence) : graph_(graph) {
-    for (const Node* const node : graph.nodes()) {
+    for (const Node* const node : graph.nodes) {
       const auto names_it = [name = describe(*node)](const std::string& line) {
         return line.find(name) != std::string::npos;
       };
@@ -45,7 +45,7 @@ class Drawing {
     suspects_ = drawn_.size();
     for (const RootValue& root : graph.roots) choose(root.value.node);
     choose_descendants();
-    for (const Node* const node : graph.nodes()) choose(node);
+    for (const Node* const node : graph.nodes) choose(node);
   }
 
   std::string print(std::string_view caption) const {
@@ -82,9 +82,9 @@ class Drawing {
   }
 
   std::string omissions() const {
-    if (graph_.nodes().empty()) return ": it holds no object";
-    if (drawn_.size() == graph_.nodes().size()) return "";
-    return fmt::format(": {} of its {} objects", drawn_.size(), graph_.nodes().size());
+    if (graph_.nodes.empty()) return ": it holds no object";
+    if (drawn_.size() == graph_.nodes.size()) return "";
+    return fmt::format(": {} of its {} objects", drawn_.size(), graph_.nodes.size());
   }
 
   std::string print_root(std::size_t index) const {
@@ -99,7 +99,8 @@ class Drawing {
     return fmt::format(R"(object{} [label="{}{}{}" style="filled,rounded{}" fillcolor="{}"{}]; )",
                        numbers_.at(&node), describe(node), node.pinned ? R"(\npinned)" : "",
                        dead ? R"(\nunreachable)" : "", dead ? ",dashed" : "",
-                       node.young ? "#e3f4e1" : "#dde7f7", is_suspect(&node) ? suspect_style : "");
+                       node.space.ends_with("young") ? "#e3f4e1" : "#dde7f7",
+                       is_suspect(&node) ? suspect_style : "");
   }
 
   std::string print_slots(const Node& holder) const {

@@ -8,7 +8,7 @@
 
 namespace midden::repro {
 
-class Graph;
+struct Graph;
 
 // One line, without its end. The objects that `evidence` names are marked, and always drawn. Of a
 // big heap's other objects, only those nearest to them and to the roots are.

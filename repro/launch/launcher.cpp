@@ -76,6 +76,12 @@ std::string sanitizer_options(const char* variable, std::string_view options) {
   return fmt::format("{}={}:{}", variable, inherited == nullptr ? "" : inherited, options);
 }
 
+std::vector<std::string> environment_of(const Supervision& supervision) {
+  std::vector<std::string> environment = supervision.environment;
+  environment.push_back(fmt::format("{}={}", judge_variable, name_of(supervision.judged)));
+  return environment;
+}
+
 Launcher::Launcher(std::filesystem::path libexec_dir, Supervision supervision)
     : libexec_dir_(std::move(libexec_dir)), supervision_(std::move(supervision)) {}
 
@@ -134,8 +140,7 @@ Run Launcher::serve(std::string_view text, const LaunchOptions& options,
                   .environment = environment_for(options.leak_check),
                   .input = std::string(text),
                   .memory_limit_bytes = supervision_.memory_limit_bytes};
-  command.environment.insert(command.environment.end(), supervision_.environment.begin(),
-                             supervision_.environment.end());
+  std::ranges::copy(environment_of(supervision_), std::back_inserter(command.environment));
 
   RunnerOutput output(options, clean);
   const ProcessResult result = run_process(command, options.time_limit, [&](std::string_view part) {
@@ -146,6 +151,7 @@ Run Launcher::serve(std::string_view text, const LaunchOptions& options,
   Run run{.outcome = output.outcome().value_or(Outcome{}),
           .log = symbolizer_.symbolize(result.errors, command.program),
           .heap_graph = output.heap_graph()};
+  run.outcome.judged = supervision_.judged;
   if (result.status.succeeded() && output.outcome()) return run;
   if (result.status.code == exit_bad_input) {
     throw std::runtime_error(fmt::format("{} did not run: {}", command.program.string(), run.log));

@@ -71,12 +71,18 @@ struct Series {
 struct Supervision {
   std::size_t memory_limit_bytes = default_memory_limit_bytes;
   std::vector<std::string> environment{};  // NAME=value
+  Tier judged = Tier::midden;
   // Called many times a second while a runner runs. If it throws, the runner is killed.
   std::function<void()> while_waiting = [] {};
 };
 
+// For Command::environment: the supervision's own variables, and the one that names its tier.
+std::vector<std::string> environment_of(const Supervision& supervision);
+
 // Otherwise threads or helpers race for real, and a failure need not show in every run.
 inline bool repeats_exactly(const Scenario& scenario, Flavour flavour) {
+  // Helpers change where objects land, which hardly matters to a soak.
+  if (scenario.is_soak()) return scenario.threads.size() <= 1;
   return runs_on_fibers(flavour) || !scenario.is_concurrent();
 }
 

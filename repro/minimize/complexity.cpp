@@ -24,9 +24,10 @@ void add_step(Complexity& complexity, const Step& step) {
   }
 }
 
-void add_settings(Complexity& complexity, const HeapSettings& heap) {
+void add_settings(Complexity& complexity, const Scenario& scenario) {
+  const HeapSettings defaults = default_settings(scenario);
   for (const Setting& setting : setting_table()) {
-    const auto [low, high] = std::minmax({setting.get(heap), setting.get(HeapSettings{})});
+    const auto [low, high] = std::minmax({setting.get(scenario.heap), setting.get(defaults)});
     complexity.settings += low == high ? 0 : 1;
     complexity.numbers += high - low;
   }
@@ -40,7 +41,7 @@ Complexity complexity_of(const Scenario& scenario) {
                         .has_change_points = scenario.schedule.change_period != 0,
                         .has_seed = scenario.schedule.seed != 0,
                         .seed = scenario.schedule.seed};
-  add_settings(complexity, scenario.heap);
+  add_settings(complexity, scenario);
   for (const Fault& fault : scenario.faults) {
     complexity.kinds += static_cast<std::uint64_t>(fault.recurrence);
     complexity.numbers += fault.nth;

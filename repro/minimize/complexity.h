@@ -23,10 +23,13 @@ constexpr unsigned weight_of(Op op) {
     case Op::chain:
     case Op::compact:
     case Op::charge:
+    case Op::own:
+    case Op::scatter:
     case Op::oversize: return 2;
     case Op::alloc:
     case Op::major:
     case Op::cas:
+    case Op::ring:
     case Op::release:
     case Op::stall:
     case Op::await:

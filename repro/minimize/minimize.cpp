@@ -40,7 +40,7 @@ bool asks_for_a_cycle(const Step& step) {
 }
 
 bool collects(const Scenario& scenario, const ProbeCounts& fired) {
-  return fired[Probe::minor] + fired[Probe::major] > 0 ||
+  return scenario.is_soak() || fired[Probe::minor] + fired[Probe::major] > 0 ||
          std::ranges::any_of(scenario.threads, [](const Steps& steps) {
            return std::ranges::any_of(steps, asks_for_a_cycle);
          });
@@ -123,6 +123,7 @@ Minimized minimize(Launcher& launcher, const Scenario& scenario, const Run& fail
   Minimized result = misled ? original : trials.last();
   result.runs = trials.last().runs;
   result.scenario.required = telling_probes(probes_fired_by(result.run.outcome), options.flavour);
+  if (scenario.is_soak()) result.scenario.required.clear();  // its bounds say if it is vacuous
   result.run.outcome.unmet.clear();
   return result;
 }

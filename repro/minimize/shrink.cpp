@@ -20,6 +20,7 @@ constexpr auto cutting = std::to_array<Pass>({
     delete_threads,
     drop_randomness,
     delete_preemptions,
+    unwrap_loops,
     delete_runs,
     restore_defaults,
     simplify_faults,
@@ -57,8 +58,10 @@ bool run_until_one_gains(std::span<const Pass> tier, Search& search) {
 
 Scenario shrink(Scenario scenario, const Predicate& still_fails, Flavour flavour) {
   Search search(std::move(scenario), still_fails, flavour);
+  // The searches look for cycles, faults and schedules, on none of which a soak turns.
+  const bool searches = !search.best().is_soak();
   while (run_all(cutting, search) || run_all(rewriting, search) ||
-         run_until_one_gains(searching, search)) {
+         (searches && run_until_one_gains(searching, search))) {
   }
   run_all(polishing, search);
   return search.best();

@@ -13,6 +13,7 @@ Finding finding_from(const Json& json) {
                   .step = std::nullopt,
                   .cycle = json.value("cycle", ""),
                   .evidence = json.value("evidence", std::vector<std::string>{})};
+  read_promise_and_memory(json, finding);
   if (const Json step = json.value("step", Json()); !step.is_null()) {
     finding.step = {step.at("thread").get<std::uint32_t>(), step.at("index").get<std::uint32_t>()};
   }
@@ -52,14 +53,34 @@ Json json_of(const Exercise& exercise) {
   return json;
 }
 
+Json promise_and_memory_json(const Finding& finding) {
+  Json json{{"tier", nullptr}, {"promise", nullptr}};
+  if (finding.promise) {
+    json["tier"] = name_of(info_of(*finding.promise).tier);
+    json["promise"] = info_of(*finding.promise).name;
+  }
+  for (const auto& [allocated, live, resident, allowed] : finding.memory)
+    json["memory"].push_back({allocated, live, resident, allowed});
+  return json;
+}
+
+void read_promise_and_memory(const Json& json, Finding& finding) {
+  const Json promise = json.value("promise", Json());
+  finding.promise = promise.is_null() ? std::nullopt : promise_named(promise.get<std::string>());
+  for (const Json& sample : json.value("memory", Json::array()))
+    finding.memory.push_back({sample.at(0), sample.at(1), sample.at(2), sample.at(3)});
+}
+
 Json json_of(const Finding& finding) {
   Json step;
   if (finding.step) step = {{"thread", finding.step->thread}, {"index", finding.step->step}};
-  return {{"invariant", finding.invariant},
-          {"signature", finding.signature},
-          {"step", step},
-          {"cycle", finding.cycle},
-          {"evidence", finding.evidence}};
+  Json json{{"invariant", finding.invariant},
+            {"signature", finding.signature},
+            {"step", step},
+            {"cycle", finding.cycle},
+            {"evidence", finding.evidence}};
+  json.update(promise_and_memory_json(finding));
+  return json;
 }
 
 // Digests are strings because many readers of JSON keep only 53 bits of a number.
@@ -68,6 +89,7 @@ Json json_of(const Outcome& outcome) {
   for (const Probe probe : outcome.unmet) unmet.push_back(name_of(probe));
   return {{"verdict", name_of(outcome.verdict())},
           {"finding", outcome.finding ? json_of(*outcome.finding) : Json()},
+          {"judged", name_of(outcome.judged)},
           {"unmet", unmet},
           {"digest", print_digest(outcome.digest)},
           {"reads_digest", print_digest(outcome.reads_digest)},

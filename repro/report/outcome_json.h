@@ -18,6 +18,10 @@ Json json_of(const Exercise& exercise);
 Json json_of(const Finding& finding);
 Json json_of(const Outcome& outcome);
 
+// The keys that every JSON form of a finding has: "tier", "promise" and, for a soak, "memory".
+Json promise_and_memory_json(const Finding& finding);
+void read_promise_and_memory(const Json& json, Finding& finding);
+
 // By name: absent keys are zero, and unknown ones are ignored.
 ProbeCounts probes_from(const Json& json);
 Exercise exercise_from(const Json& json);

@@ -21,9 +21,23 @@ std::string indented(const std::vector<std::string>& lines) {
   return text;
 }
 
-std::string describe_failure(const ScenarioFile& file, const Finding& finding, Flavour flavour) {
+std::string describe_failure(const ScenarioFile& file, const Finding& finding, Flavour flavour,
+                             Tier judged) {
+  std::vector<std::string> lines = finding.evidence;
+  if (finding.promise) lines.push_back(describe_promise(*finding.promise));
   return fmt::format("FAIL {}  ({})\n{}  replay: {}\n", finding.invariant, place_of(file, finding),
-                     indented(finding.evidence), replay_command(file.name, flavour));
+                     indented(lines), replay_command(file.name, flavour, judged));
+}
+
+std::string describe_trials(const Exercise& exercise) {
+  std::string tried;
+  for (const auto& [promise, trials] : {std::pair{Promise::footprint, exercise.footprint_trials},
+                                        {Promise::release, exercise.release_trials},
+                                        {Promise::work, exercise.work_trials}}) {
+    if (trials != 0) tried += fmt::format("{}{}", tried.empty() ? "" : ", ", info_of(promise).name);
+  }
+  return fmt::format("{} MiB allocated; could have broken {}", exercise.soaked_bytes >> 20U,
+                     tried.empty() ? "no bound" : tried);
 }
 
 std::string describe_pass(const ScenarioFile& file, const Outcome& outcome) {
@@ -35,6 +49,9 @@ std::string describe_pass(const ScenarioFile& file, const Outcome& outcome) {
     work += fmt::format(", {} of {} thread switches inside pauses", exercise.switches_in_pauses,
                         exercise.switches);
   }
+  if (outcome.judged != Tier::midden) work += "; " + describe_judge(outcome.judged);
+  if (file.scenario.is_soak())
+    return fmt::format("PASS {}  ({}; {})\n", file.name, work, describe_trials(exercise));
   return fmt::format("PASS {}  ({}; digest {})\n", file.name, work, print_digest(outcome.digest));
 }
 
@@ -62,7 +79,7 @@ std::optional<std::uint32_t> line_of(const ParsedScenario& parsed, const Finding
 }
 
 std::string describe_run(const ScenarioFile& file, const Outcome& outcome, Flavour flavour) {
-  if (outcome.finding) return describe_failure(file, *outcome.finding, flavour);
+  if (outcome.finding) return describe_failure(file, *outcome.finding, flavour, outcome.judged);
   if (outcome.verdict() == Verdict::pass) return describe_pass(file, outcome);
   return describe_vacuity(file, reasons_for_vacuity(file.scenario, outcome, flavour));
 }
@@ -83,6 +100,9 @@ std::vector<std::string> reasons_for_vacuity(const Scenario& scenario, const Out
   if (outcome.exercise.collections() == 0) {
     reasons.emplace_back("nothing was collected: add a minor, major or compact step");
   }
+  if (outcome.is_untried_soak()) {
+    reasons.emplace_back("the soak is too short to have broken any bound: let it allocate more");
+  }
   if (runs_on_fibers(flavour) || outcome.unmet.empty()) return reasons;
   if (!scenario.faults.empty()) reasons.emplace_back("real threads ignore the scenario's faults");
   if (scenario.is_concurrent()) {
@@ -102,10 +122,23 @@ std::string shell_word(std::string_view text) {
   return word + "'";
 }
 
-std::string replay_command(std::string_view file_name, Flavour flavour) {
+std::string replay_command(std::string_view file_name, Flavour flavour, Tier judged) {
   constexpr auto flags = std::to_array<std::string_view>({"", " --real-threads", " --release"});
-  return fmt::format("midden-repro replay {}{}", shell_word(file_name),
-                     flags[static_cast<std::size_t>(flavour)]);
+  return fmt::format("midden-repro replay {}{}{}", shell_word(file_name),
+                     flags[static_cast<std::size_t>(flavour)],
+                     judged == Tier::midden ? "" : fmt::format(" --judge {}", name_of(judged)));
+}
+
+std::string describe_promise(Promise promise) {
+  const PromiseInfo& info = info_of(promise);
+  return fmt::format("broke the {} tier's promise of {}: {}", name_of(info.tier), info.name,
+                     info.statement);
+}
+
+std::string describe_judge(Tier judged) {
+  if (judged == Tier::midden) return "";
+  return judged == Tier::safety ? "judged by safety alone"
+                                : "judged by safety and the promises alone";
 }
 
 std::string print_digest(std::uint64_t digest) { return fmt::format("{:016x}", digest); }

@@ -36,6 +36,7 @@ Verdict worse_of(Verdict a, Verdict b);
 //
 //   FAIL lost-object  (case.scn:7, minor #2)
 //     root r0 -> #1 (old, array of 300) slot 299 -> #2 (young, 24 bytes)
+//     broke the safety tier's promise of integrity: nothing reachable is lost or changed
 //     replay: midden-repro replay case.scn
 std::string describe_run(const ScenarioFile& file, const Outcome& outcome, Flavour flavour);
 
@@ -53,7 +54,11 @@ std::vector<std::string> reasons_for_vacuity(const Scenario& scenario, const Out
 std::string shell_word(std::string_view text);
 
 // Ready to paste into a shell.
-std::string replay_command(std::string_view file_name, Flavour flavour);
+std::string replay_command(std::string_view file_name, Flavour flavour, Tier judged = Tier::midden);
+// "broke the safety tier's promise of integrity: nothing reachable is lost or changed"
+std::string describe_promise(Promise promise);
+// "judged by safety alone", or nothing if every tier judged.
+std::string describe_judge(Tier judged);
 
 std::string print_digest(std::uint64_t digest);
 

@@ -1,10 +1,10 @@
 foreach(flavour IN LISTS MIDDEN_FLAVOURS)
   add_library(midden_steps_${flavour} OBJECT
     bulk_steps.cpp objects.cpp service_steps.cpp slot_steps.cpp)
-  target_link_libraries(midden_steps_${flavour} PUBLIC midden_gc_${flavour} midden_shadow)
+  target_link_libraries(midden_steps_${flavour} PUBLIC midden_gc_${flavour} midden_oracle)
 
   add_library(midden_runner_${flavour} STATIC
-    actor.cpp journal.cpp resident.cpp run.cpp sabotage.cpp stage.cpp world.cpp)
+    actor.cpp journal.cpp live_census.cpp resident.cpp run.cpp sabotage.cpp shadow_watch.cpp soak_watch.cpp stage.cpp world.cpp)
   target_link_libraries(midden_runner_${flavour} PUBLIC midden_steps_${flavour})
 endforeach()
 

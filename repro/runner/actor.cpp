@@ -1,24 +1,52 @@
 #include "repro/runner/actor.h"
 
+#include "repro/oracle/midden/declared_bounds.h"
+#include "repro/scenario/loops.h"
+
 namespace midden::repro {
 
 Actor::Actor(Stage& stage, std::uint32_t thread)
     : stage_(stage),
       executor_(stage.executor()),
       codec_(WordCodec::of(stage.scenario().heap.encoding)),
+      is_soak_(stage.scenario().is_soak()),
+      unwatched_bytes_(declared_bounds(stage.scenario().heap).slack_bytes),
       step_{thread, 0} {}
 
 void Actor::perform(const Steps& steps) {
   performing_ = true;
-  for (std::uint32_t index = 0; index != steps.size(); ++index) {
-    step_.step = index;
-    executor_.begin_step(steps[index]);
-    stage_.listener().before_step(step_);
-    stage_.count(&Exercise::steps);
-    if (!botch(steps[index])) perform(steps[index]);
-  }
+  turns_.resize(steps.size());
+  perform(steps, 0, steps.size());
   performing_ = false;
   detach();
+}
+
+void Actor::perform(const Steps& steps, std::size_t begin, std::size_t end) {
+  for (std::size_t index = begin; index < end; ++index) {
+    const Step& step = steps[index];
+    step_.step = static_cast<std::uint32_t>(index);
+    executor_.begin_step(step);
+    stage_.listener().before_step(step_);
+    stage_.count(&Exercise::steps);
+    if (step.op == Op::repeat) {
+      const std::size_t body = index + 1;
+      index = end_of_loop(steps, index);
+      for (std::uint32_t turn = 0; turn != step.count; ++turn) perform(steps, body, index);
+    } else if (!botch(step)) {
+      perform(step);
+    }
+    if (is_soak_ && resident_ != nullptr && !resident_->in_native()) keep_soak_watched(step.op);
+  }
+}
+
+void Actor::keep_soak_watched(Op op) {
+  if (op == Op::poll || op == Op::finalize) resident_->note_safepoint();
+  if (resident_->activity.allocated_bytes > unwatched_bytes_) pause_for_the_watch();
+}
+
+// A soak is judged in pauses, and a faulty collector may have none.
+void Actor::pause_for_the_watch() {
+  if (!resident_->in_scope()) testing::stop_the_world(mutator());
 }
 
 std::optional<StepIndex> Actor::step_under_way() const {
@@ -29,7 +57,8 @@ void Actor::perform(const Step& step) {
   switch (step.op) {
     case Op::attach:
       detach();
-      place_ = step.count;
+      // Resident memory is the process's, so a soak has one heap.
+      place_ = is_soak_ ? 0 : step.count;
       ensure_running();
       break;
     case Op::detach: detach(); break;
@@ -45,6 +74,7 @@ void Actor::perform(const Step& step) {
     case Op::signal: stage_.raise_signal(step.count); break;
     case Op::await: await(step.count); break;
     case Op::fork: executor_.fork(); break;
+    case Op::end: break;
     default:
       if (ensure_running()) perform_on_heap(step);
       break;
@@ -72,6 +102,8 @@ void Actor::perform_on_heap(const Step& step) {
     case Op::load: return set(step.to, load(get(step.from), step.slot));
     case Op::cas: return compare_and_swap(step);
     case Op::copy: return copy(step);
+    case Op::ring:
+    case Op::scatter: return store_in_next_slot(step);
 
     case Op::list: return build_list(step);
     case Op::tree: return build_tree(step);
@@ -84,7 +116,7 @@ void Actor::perform_on_heap(const Step& step) {
 
     case Op::weak: return set(step.to, make_weak(get(step.from)));
     case Op::ephemeron: return set(step.to, make_ephemeron(get(step.with), get(step.from)));
-    case Op::finalizer: return add_finalizer(get(step.from), step.action);
+    case Op::finalizer: add_finalizer(get(step.from), step.action); return;
     case Op::cancel: return cancel_finalizers(get(step.from));
     case Op::queue_finalizers: return queue_finalizers();
     case Op::finalize: return run_finalizers();
@@ -95,9 +127,11 @@ void Actor::perform_on_heap(const Step& step) {
     case Op::minor: return collect(Collection::minor);
     case Op::major: return collect(Collection::major);
     case Op::compact: return collect(Collection::compacting);
-    case Op::poll: mutator().poll(); return world_->check_may_run(step_.thread);
+    case Op::idle: return idle();
+    case Op::poll: return poll();
     case Op::charge: return charge(step.count);
     case Op::refund: return refund(step.count);
+    case Op::own: return own(get(step.from), step.count);
     case Op::walk: return walk();
     case Op::explain: return explain(step.to);
 
@@ -114,6 +148,8 @@ void Actor::perform_on_heap(const Step& step) {
     case Op::stall:
     case Op::signal:
     case Op::await:
+    case Op::repeat:
+    case Op::end:
     case Op::fork: return;
   }
 }
@@ -143,6 +179,7 @@ void Actor::detach() {
 void Actor::enter_native() {
   if (resident_->in_native()) return;
   for (std::uint8_t index = 0; index != roots_per_kind; ++index) lend({RootKind::pin, index});
+  resident_->note_safepoint();
   resident_->enter_native();
 }
 
@@ -157,7 +194,8 @@ void Actor::read_lent_objects() {
   if (world_->is_paused()) stage_.count(&Exercise::pins_read_in_pauses, lent_.size());
   for (const auto& [object, type] : lent_) {
     if (&type_of_object(object) != type)
-      stage_.fail("disturbed-pin", "native code read a pinned object's header, which had changed");
+      stage_.report(Promise::integrity, "disturbed-pin",
+                    "native code read a pinned object's header, which had changed");
   }
   lent_.clear();
 }
@@ -174,16 +212,31 @@ void Actor::await(std::uint32_t signal) {
 void Actor::collect(Collection kind) {
   const std::uint64_t before = world_->cycles();
   const bool claimed = mutator().collect(kind);
+  resident_->note_safepoint();
   const bool happened = world_->cycles() != before;
   if (claimed != happened || happened == resident_->in_scope()) {
-    stage_.fail("request-mishandled",
-                "a request must collect, and say so, unless it is in a scope");
+    stage_.report(Promise::pacing, "request-mishandled",
+                  "a request must collect, and say so, unless it is in a scope");
   }
+}
+
+void Actor::idle() {
+  const std::uint64_t pauses = world_->pauses();
+  mutator().idle();
+  if (!is_soak_ || resident_->in_scope()) return;
+  resident_->activity.idled_after = pauses;
+  pause_for_the_watch();
+}
+
+void Actor::poll() {
+  mutator().poll();
+  world_->check_may_run(step_.thread);
+  if (!resident_->in_scope()) record(event::Polled{});
 }
 
 void Actor::record(Ticket ticket, Event event) {
   world_->check_may_run(step_.thread);
-  world_->journal().record(ticket, step_, std::move(event));
+  if (!is_soak_) world_->journal().record(ticket, step_, std::move(event));
 }
 
 }  // namespace midden::repro

@@ -25,7 +25,10 @@ class Actor {
   enum class Purpose : std::uint8_t { kept, garbage };
 
   // actor.cpp: dispatch, threads and heaps.
+  void perform(const Steps& steps, std::size_t begin, std::size_t end);
   void perform(const Step& step);
+  void keep_soak_watched(Op op);
+  void pause_for_the_watch();
   void perform_on_heap(const Step& step);
   bool ensure_running();
   void detach();
@@ -34,6 +37,8 @@ class Actor {
   void read_lent_objects();
   void await(std::uint32_t signal);
   void collect(Collection kind);
+  void idle();
+  void poll();
   void record(Event event) { record(world_->journal().take_ticket(), std::move(event)); }
   void record(Ticket ticket, Event event);
 
@@ -58,6 +63,7 @@ class Actor {
   Word make_ephemeron(Word key, Word value);
   void request_oversize(std::uint32_t variant);
   void store(Word holder, std::size_t slot, Word value);
+  void store_in_next_slot(const Step& step);
   // For a holder that was made since the last safepoint.
   void initialize_first_slot(Word holder, Word value);
   Word load(Word holder, std::size_t slot);
@@ -76,7 +82,7 @@ class Actor {
   void build_chain(const Step& step);
 
   // service_steps.cpp: finalizers, IDs, external bytes and inspection.
-  void add_finalizer(Word object, Action action);
+  bool add_finalizer(Word object, Action action, std::size_t owed_bytes = 0);
   void cancel_finalizers(Word object);
   void queue_finalizers();
   void run_finalizers();
@@ -87,6 +93,9 @@ class Actor {
   Word find(std::uint32_t nth);
   void charge(std::size_t bytes);
   void refund(std::size_t bytes);
+  void own(Word object, std::size_t bytes);
+  void add_external_bytes(std::size_t bytes);
+  void remove_external_bytes(std::size_t bytes);
   void walk();
   void explain(Root root);
 
@@ -97,7 +106,10 @@ class Actor {
   Stage& stage_;
   Executor& executor_;
   const WordCodec codec_;
+  const bool is_soak_;
+  const std::uint64_t unwatched_bytes_;  // the most that a soak allocates between pauses
   StepIndex step_;
+  std::vector<std::uint64_t> turns_;  // for each step that counts its turns
   bool performing_ = false;
 
   std::uint32_t place_ = 0;  // of the heap that it uses, or will attach to
@@ -109,7 +121,8 @@ class Actor {
   std::uint64_t objects_kept_ = 0;
   std::uint64_t garbage_made_ = 0;
   std::uint64_t finalizers_added_ = 0;
-  std::vector<ObjectId> ids_;  // from every heap that it has used
+  std::vector<ObjectId> ids_;  // the first that it took, in any heap
+  std::vector<Persistent<Word>> hoard_;
 };
 
 }  // namespace midden::repro

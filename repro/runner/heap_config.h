@@ -1,8 +1,8 @@
 #pragma once
 
 #include "midden/config.h"
+#include "repro/oracle/midden/layouts.h"
 #include "repro/scenario/scenario.h"
-#include "repro/shadow/layouts.h"
 
 namespace midden::repro {
 

@@ -11,7 +11,7 @@
 #include <functional>
 #include <vector>
 
-#include "repro/shadow/events.h"
+#include "repro/oracle/events.h"
 
 namespace midden::repro {
 

@@ -125,16 +125,31 @@ struct TracedArray {
 struct OffHeap {
   std::vector<OwnedMember<Word>> slots;
   Graveyard& graveyard;
-  Persistent<Word> handle;  // null, so that the sweep has a handle to release
+  Heap& heap;
+  Persistent<Word> handle{};       // null, so that the sweep has a handle to release
+  std::size_t external_bytes = 0;  // through std::atomic_ref
+
+  // With a header for each of its two allocations.
+  std::size_t bytes() const { return sizeof(OffHeap) + (slots.size() + 4) * sizeof(Word); }
 };
 
 struct Foreign {
   Foreign(std::unique_ptr<OffHeap> parts, Mutator& mutator) noexcept
       : slots(parts->slots.data()), length(parts->slots.size()), off_heap(std::move(parts)) {
+    off_heap->graveyard.malloc_bytes.fetch_add(off_heap->bytes(), std::memory_order_relaxed);
     // Zeal must not collect a half-built object.
     if (mutator.heap().config().instruments.has_zeal()) mutator.poll();
   }
-  ~Foreign() { off_heap->graveyard.push_back(serial); }
+  ~Foreign() {
+    Graveyard& graveyard = off_heap->graveyard;
+    graveyard.serials.push_back(serial);
+    graveyard.malloc_bytes.fetch_sub(off_heap->bytes(), std::memory_order_relaxed);
+    const std::size_t bytes = off_heap->external_bytes;
+    if (bytes == 0) return;
+    graveyard.refunded_bytes += bytes;
+    graveyard.owed_bytes.fetch_sub(bytes, std::memory_order_relaxed);
+    off_heap->heap.remove_external_bytes(bytes);
+  }
 
   void trace(Visitor& visitor) const {
     for (OwnedMember<Word>& slot : off_heap->slots) visitor.visit(slot);
@@ -150,7 +165,7 @@ struct Foreign {
 struct Mortal {
   using Element = Slot;
 
-  ~Mortal() { graveyard->push_back(serial); }
+  ~Mortal() { graveyard->serials.push_back(serial); }
   static constexpr Layout layout() { return {"mortal", {}, Mobility::non_moving}; }
 
   Length length;
@@ -179,9 +194,10 @@ constexpr std::array types{&type_of<Leaf>,     &type_of<Pair>,         &type_of<
                            &type_of<WeakWord>, &type_of<WordEphemeron>};
 
 Foreign* allocate_foreign(Mutator& mutator, std::uint32_t length, Graveyard& graveyard) {
-  auto* const foreign = mutator.make<Foreign>(
-      std::make_unique<OffHeap>(OffHeap{std::vector<OwnedMember<Word>>(length), graveyard, {}}),
-      mutator);
+  auto* const foreign =
+      mutator.make<Foreign>(std::make_unique<OffHeap>(OffHeap{
+                                std::vector<OwnedMember<Word>>(length), graveyard, mutator.heap()}),
+                            mutator);
   if (foreign != nullptr) foreign->off_heap->handle.set(mutator, 0);
   return foreign;
 }
@@ -254,7 +270,7 @@ Object::Object(void* pointer) : pointer_(pointer) {
 bool Object::is_blank() const {
   if (form_.kind == Kind::foreign) return true;
   const std::span words(static_cast<const Word*>(pointer_),
-                        (form_.heap_bytes() - header_bytes) / word_bytes);
+                        (heap_bytes_of(form_) - header_bytes) / word_bytes);
   const std::span payload = words.subspan(type_of_object(pointer_).has_elements() ? 1 : 0);
   // Zero throughout if it starts with zero and equals itself shifted by a word.
   return payload[0] == 0 &&
@@ -281,6 +297,16 @@ void Object::imprint(const Imprint& imprint, Graveyard& graveyard) const {
     case Kind::weak:
     case Kind::ephemeron: break;
   }
+}
+
+void Object::owe_external_bytes(std::size_t bytes) const {
+  OffHeap& parts = *as<Foreign>().off_heap;
+  std::atomic_ref(parts.external_bytes).fetch_add(bytes, std::memory_order_relaxed);
+  parts.graveyard.owed_bytes.fetch_add(bytes, std::memory_order_relaxed);
+}
+
+std::size_t Object::owed_external_bytes() const {
+  return form_.kind == Kind::foreign ? as<Foreign>().off_heap->external_bytes : 0;
 }
 
 Word Object::load(std::size_t slot) const {

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdint>
@@ -12,8 +13,8 @@
 #include <vector>
 
 #include "midden/gc.h"
+#include "repro/oracle/midden/sightings.h"
 #include "repro/runner/journal.h"
-#include "repro/shadow/sightings.h"
 
 namespace midden::repro {
 
@@ -57,6 +58,25 @@ class Resident {
   // Its Rooteds and stack words. Every cycle visits them all, set or not.
   std::size_t frame_root_count() const;
 
+  // For a soak's clock. Its Watch takes the counts in each pause.
+  struct Activity {
+    std::uint64_t allocated_bytes = 0;
+    // The most between two safepoints outside scopes, which no collector could have freed in time.
+    std::uint64_t uncollectable_bytes = 0;
+    // What had been allocated when this thread last emptied the queue of finalizers.
+    std::optional<std::uint64_t> drained_at;
+    // It has come back from Mutator::idle, which it called after this many pauses.
+    std::optional<std::uint64_t> idled_after;
+  };
+  Activity activity;
+  void note_safepoint() { scope_bytes_ = in_scope() ? scope_bytes_ : 0; }
+  void count_allocation(std::uint64_t bytes) {
+    activity.allocated_bytes += bytes;
+    note_safepoint();
+    scope_bytes_ += bytes;
+    activity.uncollectable_bytes = std::max(activity.uncollectable_bytes, scope_bytes_);
+  }
+
   // Where the last pause that this thread led stands among the events.
   Ticket last_pause{};
   std::size_t external_bytes = 0;
@@ -92,6 +112,7 @@ class Resident {
   std::array<std::uint8_t, root_kind_names.size()> used_{};
   std::vector<HeldWord> temporaries_;
   std::size_t open_scopes_ = 0;
+  std::uint64_t scope_bytes_ = 0;  // since the last safepoint that could collect
   bool in_native_ = false;
   std::atomic<bool> surely_native_ = false;
   // The callback outlasts the attachment when a thread detaches from native code.

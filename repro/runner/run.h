@@ -1,4 +1,4 @@
-// Runs a scenario on the collector that this binary links, under the shadow heap.
+// Runs a scenario on the collector that this binary links, under the oracle.
 //
 // The checked flavour runs the threads as fibers, by the scenario's schedule, and injects its
 // faults. The tsan and release flavours run real threads, and ignore both.
@@ -14,7 +14,7 @@
 
 namespace midden::repro {
 
-class Graph;
+struct Graph;
 
 // Told of a run's progress, on the thread that makes it.
 class RunListener {

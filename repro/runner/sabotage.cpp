@@ -49,6 +49,9 @@ bool Actor::botch(const Step& step) {
     case Sabotage::race:
       if (step.op == Op::yield) last_thread_to_yield = step_.thread;
       break;
+    case Sabotage::hidden_root:
+      if (step.op == Op::drop && ensure_running()) hoard_.emplace_back(mutator(), get(step.to));
+      break;
     case Sabotage::unpinned_loan:
       if (step.op == Op::await && ensure_running()) lend(Root{});
       break;

@@ -20,9 +20,11 @@ enum class Sabotage : std::uint8_t {
   unseen_stale_read,  // the same, out of ASan's sight, so that only page protection can tell
   race,               // `yield` writes a variable that all threads share
   unpinned_loan,      // `await` lends r0's object to native code with no pin
+  hidden_root,        // `drop` keeps the object in a root that the oracle is not shown
 };
-inline constexpr auto sabotage_names = std::to_array<std::string_view>(
-    {"none", "skipped-barrier", "stale-read", "unseen-stale-read", "race", "unpinned-loan"});
+inline constexpr auto sabotage_names =
+    std::to_array<std::string_view>({"none", "skipped-barrier", "stale-read", "unseen-stale-read",
+                                     "race", "unpinned-loan", "hidden-root"});
 
 constexpr std::string_view name_of(Sabotage sabotage) {
   return sabotage_names[static_cast<std::size_t>(sabotage)];

@@ -11,27 +11,29 @@
 namespace midden::repro {
 namespace {
 
-constexpr std::uint64_t actions_per_token = 8;
-static_assert(action_names.size() <= actions_per_token);
+// `find` can name no more.
+constexpr std::size_t max_ids_kept = 256;
 
 // A finalizer's `data` is taken up by its token, so it finds its actor through this.
 thread_local Stage* draining_stage = nullptr;
 
 }  // namespace
 
-void Actor::add_finalizer(Word object, Action action) {
-  if (pointer_in(object) == nullptr) return;
-  const std::uint64_t token =
-      (++finalizers_added_ * max_threads + step_.thread) * actions_per_token +
-      static_cast<std::uint64_t>(action);
+bool Actor::add_finalizer(Word object, Action action, std::size_t owed_bytes) {
+  if (pointer_in(object) == nullptr) return false;
+  const auto token = std::bit_cast<FinalizerToken>(
+      FinalizerData::of(++finalizers_added_ * max_threads + step_.thread, action, owed_bytes));
   const std::lock_guard lock(executor_);
   const std::uint64_t refusals = executor_.refusals(Resource::scratch);
-  if (midden::add_finalizer(mutator(), pointer_in(object), finalize,
-                            reinterpret_cast<void*>(token))) {
-    record(event::FinalizerAdded{object, static_cast<FinalizerToken>(token)});
-  } else if (executor_.refusals(Resource::scratch) == refusals) {
-    stage_.fail("needless-oom", "a finalizer was refused, and no allocation had failed");
+  if (midden::add_finalizer(mutator(), pointer_in(object), finalize, std::bit_cast<void*>(token))) {
+    record(event::FinalizerAdded{object, token});
+    return true;
   }
+  if (executor_.refusals(Resource::scratch) == refusals) {
+    stage_.report(Promise::memory, "needless-oom",
+                  "a finalizer was refused, and no allocation had failed");
+  }
+  return false;
 }
 
 void Actor::cancel_finalizers(Word object) {
@@ -50,20 +52,22 @@ void Actor::queue_finalizers() {
 void Actor::run_finalizers() {
   draining_stage = &stage_;
   midden::run_finalizers(mutator());
+  resident_->activity.drained_at = resident_->activity.allocated_bytes;
   // On real threads, another thread's finalizer may have left the queue and not yet be recorded.
   if (stage_.scenario().threads.size() == 1) record(event::QueueFoundEmpty{});
 }
 
 void Actor::finalize(Mutator& /*mutator*/, Handle<void*> object, void* token) {
   Actor& actor = draining_stage->current_actor();
-  const auto number = reinterpret_cast<std::uint64_t>(token);
+  const auto data = std::bit_cast<FinalizerData>(token);
   {
     const std::lock_guard lock(actor.executor_);
-    actor.record(event::FinalizerRan{object.word(), static_cast<FinalizerToken>(number)});
+    actor.record(event::FinalizerRan{object.word(), std::bit_cast<FinalizerToken>(data)});
   }
   actor.executor_.note_progress();
+  if (data.owed_bytes() != 0) actor.remove_external_bytes(data.owed_bytes());
   actor.resident_->push_temporary(object.word(), RootSighting::Role::temporary);
-  actor.act(static_cast<Action>(number % actions_per_token), object);
+  actor.act(data.action(), object);
   actor.resident_->pop_temporary();
 }
 
@@ -85,10 +89,11 @@ void Actor::take_id(Word object) {
   const std::uint64_t refusals = executor_.refusals(Resource::scratch);
   const ObjectId id = id_of(mutator(), pointer_in(object));
   if (id != ObjectId::none) {
-    ids_.push_back(id);
+    if (ids_.size() != max_ids_kept) ids_.push_back(id);
     record(event::IdRead{object, static_cast<IdValue>(id), true});
   } else if (executor_.refusals(Resource::scratch) == refusals) {
-    stage_.fail("needless-oom", "an ID was refused, and no allocation had failed");
+    stage_.report(Promise::memory, "needless-oom",
+                  "an ID was refused, and no allocation had failed");
   }
 }
 
@@ -110,13 +115,33 @@ Word Actor::find(std::uint32_t nth) {
 
 void Actor::charge(std::size_t bytes) {
   resident_->external_bytes += bytes;
-  record(event::Charged{bytes, collectable()});
-  mutator().add_external_bytes(bytes);
+  add_external_bytes(bytes);
 }
 
 void Actor::refund(std::size_t bytes) {
   bytes = std::min(bytes, resident_->external_bytes);
   resident_->external_bytes -= bytes;
+  remove_external_bytes(bytes);
+}
+
+void Actor::own(Word object, std::size_t bytes) {
+  if (pointer_in(object) == nullptr) return;
+  const Temporary owner(*resident_, object);
+  add_external_bytes(bytes);
+  if (const Object held(pointer_in(owner.get())); held.form().kind == Kind::foreign) {
+    held.owe_external_bytes(bytes);
+  } else if (!add_finalizer(owner.get(), Action::nothing, bytes)) {
+    remove_external_bytes(bytes);
+  }
+}
+
+void Actor::add_external_bytes(std::size_t bytes) {
+  resident_->count_allocation(bytes);
+  record(event::Charged{bytes, collectable()});
+  mutator().add_external_bytes(bytes);
+}
+
+void Actor::remove_external_bytes(std::size_t bytes) {
   record(event::Refunded{bytes});
   world_->heap().remove_external_bytes(bytes);
 }

@@ -15,7 +15,8 @@ namespace midden::repro {
 Word Actor::allocate(Shape shape, std::uint32_t length, Purpose purpose) {
   void* const object = allocate_object(mutator(), shape, length, world_->graveyard());
   if (object != nullptr && !Object(object).is_blank()) {
-    stage_.fail("not-zeroed", fmt::format("a new {} holds stale bytes", name_of(kind_of(shape))));
+    stage_.report(Promise::integrity, "not-zeroed",
+                  fmt::format("a new {} holds stale bytes", name_of(kind_of(shape))));
   }
   return record_birth(object, {kind_of(shape), length}, purpose);
 }
@@ -23,7 +24,7 @@ Word Actor::allocate(Shape shape, std::uint32_t length, Purpose purpose) {
 Word Actor::record_birth(void* object, ObjectForm form, Purpose purpose) {
   executor_.note_progress();
   if (object == nullptr) {
-    record(event::AllocationFailed{form.heap_bytes(), collectable()});
+    record(event::AllocationFailed{heap_bytes_of(form), collectable()});
     return 0;
   }
   // Thread 0's objects are #1, #2 and so on.
@@ -33,8 +34,9 @@ Word Actor::record_birth(void* object, ObjectForm form, Purpose purpose) {
                                    : (max_threads + step_.thread) * per_series + ++garbage_made_;
   const Imprint imprint{serial, reference_to(object)};
   Object(object).imprint(imprint, world_->graveyard());
-  if (!is_non_moving(form.kind) && form.heap_bytes() <= stage_.scenario().heap.large_object_bytes)
+  if (!is_non_moving(form.kind) && heap_bytes_of(form) <= stage_.scenario().heap.large_object_bytes)
     resident_->fills_a_block = true;
+  resident_->count_allocation(heap_bytes_of(form));
   record(event::Born{form, imprint, collectable()});
   return imprint.birth_word;
 }
@@ -71,8 +73,8 @@ void Actor::request_oversize(std::uint32_t variant) {
       stage_.scenario().heap.heap_limit_bytes / type.element_bytes};
   const std::size_t length = lengths.at(variant / shapes.size() % lengths.size());
   if (mutator().allocate(type, length) != nullptr) {
-    stage_.fail("oversize-granted",
-                fmt::format("a {} of {} elements was allocated", type.name, length));
+    stage_.report(Promise::integrity, "oversize-granted",
+                  fmt::format("a {} of {} elements was allocated", type.name, length));
   }
 }
 
@@ -91,6 +93,14 @@ void Actor::store(Word holder, std::size_t slot, Word value) {
   const SlotLock lock(executor_, pointer_in(holder));
   record(event::Stored{holder, slot, value});
   object.store(mutator(), slot, value);
+}
+
+// Each of these steps keeps its own count, so that it goes round its holder whatever else does.
+void Actor::store_in_next_slot(const Step& step) {
+  const std::uint64_t turn = turns_[step_.step]++;
+  Digest shuffled;
+  for (int round = 0; round != 2; ++round) shuffled.add(turn);
+  store(get(step.to), step.op == Op::ring ? turn : shuffled.value(), get(step.from));
 }
 
 void Actor::initialize_first_slot(Word holder, Word value) {

@@ -15,8 +15,11 @@ constexpr auto relaxed = std::memory_order_relaxed;
 
 }  // namespace
 
-Stage::Stage(const Scenario& scenario, RunListener& listener)
-    : scenario_(scenario), listener_(listener), executor_(make_executor(scenario, listener)) {
+Stage::Stage(const Scenario& scenario, Tier judged, RunListener& listener)
+    : scenario_(scenario),
+      judged_(judged),
+      listener_(listener),
+      executor_(make_executor(scenario, listener)) {
   for (std::uint32_t thread = 0; thread != max_threads; ++thread) {
     const bool exists = thread < scenario.threads.size();
     waits_.at(thread).store(exists ? working : ended, relaxed);
@@ -27,7 +30,7 @@ Stage::Stage(const Scenario& scenario, RunListener& listener)
 Stage::~Stage() = default;
 
 Outcome Stage::run() {
-  Outcome outcome;
+  Outcome outcome{.judged = judged_};
   outcome.finding = executor_->run([this](std::uint32_t thread) { run_thread(thread); });
   for (const auto& [name, counter] : exercise_counters)
     outcome.exercise.*counter = std::atomic_ref(exercise_.*counter).load(relaxed);
@@ -49,7 +52,8 @@ void Stage::run_thread(std::uint32_t thread) {
   if (threads_ended_.fetch_add(1, std::memory_order_acq_rel) + 1 != actors_.size()) return;
   for (std::uint32_t place = 0; place != max_heaps; ++place) destroy_world_if_unused(place);
   if (const std::ptrdiff_t held = executor_->held_bytes(); held != 0) {
-    fail("leak", fmt::format("every heap is gone, and the collector still holds {} bytes", held));
+    report(Promise::execution, "leak",
+           fmt::format("every heap is gone, and the collector still holds {} bytes", held));
   }
 }
 
@@ -160,8 +164,9 @@ void Stage::fail(Finding finding) {
   executor_->abandon(std::move(finding));
 }
 
-void Stage::fail(const char* invariant, std::string evidence) {
-  fail({invariant, invariant, std::nullopt, "", {std::move(evidence)}});
+void Stage::report(Promise promise, const char* invariant, std::string evidence) {
+  if (info_of(promise).tier > judged_) return;
+  fail({invariant, invariant, std::nullopt, "", {std::move(evidence)}, promise});
 }
 
 }  // namespace midden::repro

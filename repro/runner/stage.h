@@ -14,9 +14,9 @@
 #include <unordered_set>
 #include <vector>
 
+#include "repro/oracle/digest.h"
+#include "repro/oracle/events.h"
 #include "repro/runner/executor.h"
-#include "repro/shadow/digest.h"
-#include "repro/shadow/events.h"
 
 namespace midden::repro {
 
@@ -25,7 +25,7 @@ class World;
 
 class Stage {
  public:
-  Stage(const Scenario& scenario, RunListener& listener);
+  Stage(const Scenario& scenario, Tier judged, RunListener& listener);
   Stage(const Stage&) = delete;
   Stage& operator=(const Stage&) = delete;
   ~Stage();
@@ -37,6 +37,7 @@ class Stage {
   // The rest is for the run's threads.
 
   const Scenario& scenario() const { return scenario_; }
+  Tier judged() const { return judged_; }
   Executor& executor() { return *executor_; }
   RunListener& listener() { return listener_; }
   Actor& current_actor();
@@ -58,7 +59,8 @@ class Stage {
 
   // A finding with no step is given the current one.
   [[noreturn]] void fail(Finding finding);
-  [[noreturn]] void fail(const char* invariant, std::string evidence);
+  // Returns only if the run is not judged by that promise.
+  void report(Promise promise, const char* invariant, std::string evidence);
 
  private:
   // What a thread waits for: a signal's number, or one of these.
@@ -70,6 +72,7 @@ class Stage {
   bool could_anyone_signal() const;
 
   const Scenario& scenario_;
+  Tier judged_;
   RunListener& listener_;
   std::unique_ptr<Executor> executor_;
   std::vector<std::unique_ptr<Actor>> actors_;

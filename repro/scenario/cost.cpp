@@ -8,6 +8,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "repro/scenario/loops.h"
+#include "repro/scenario/soak_cost.h"
+
 namespace midden::repro {
 namespace {
 
@@ -59,6 +62,8 @@ struct Mass {
 struct Allocation {
   Mass kept{};
   Mass dropped{};
+
+  Allocation operator*(double times) const { return {kept * times, dropped * times}; }
 };
 
 // What holds for a scenario from its first step to its last.
@@ -143,18 +148,21 @@ class ThreadWork {
   ThreadWork(const Bounds& bounds, Mass kept_by_others) : bounds_(bounds), kept_(kept_by_others) {}
 
   Seconds of(const Step& step) {
-    const Allocation allocation = bounds_.allocation_of(step);
+    loops_.pass(step);
+    const double times = loops_.times();
+    const Allocation allocation = bounds_.allocation_of(step) * times;
     const Mass made = allocation.kept + allocation.dropped;
     const Mass midway = kept_ + allocation.kept * 0.5;
     kept_ = kept_ + allocation.kept;
     dropped_ = dropped_ + allocation.dropped;
 
     const double cycles_on_the_way =
-        made.heap_bytes / bytes_between_cycles(midway) + cycles_of_zeal(step, made);
+        made.heap_bytes / bytes_between_cycles(midway) + cycles_of_zeal(step, made, times);
     const bool may_fail = made.objects > 0 && is_crowded(kept_);
-    return step_time + birth_time * made.objects + word_time * made.words +
+    return step_time * times + birth_time * made.objects + word_time * made.words +
            cycles_on_the_way * time_of_cycle(midway) +
-           (may_fail ? cycles_before_failure : 0) * time_of_cycle(kept_) + time_of_action(step);
+           ((may_fail ? cycles_before_failure : 0) * time_of_cycle(kept_) + time_of_action(step)) *
+               times;
   }
 
  private:
@@ -165,11 +173,12 @@ class ThreadWork {
     return is_crowded(live) ? bounds_.block_bytes() : bounds_.least_nursery_bytes();
   }
 
-  double cycles_of_zeal(const Step& step, Mass made) const {
+  double cycles_of_zeal(const Step& step, Mass made, double times) const {
     using enum Op;
     const bool polls = step.op == poll || step.op == finalizer || step.op == charge ||
-                       step.op == enter_native || step.op == release || step.op == await;
-    const double points = made.objects + (polls ? 2 : 0);
+                       step.op == own || step.op == idle || step.op == enter_native ||
+                       step.op == release || step.op == await;
+    const double points = made.objects + (polls ? 2 * times : 0);
     return bounds_.heap().zeal != 0 ? points / static_cast<double>(bounds_.heap().zeal) : 0;
   }
 
@@ -188,6 +197,8 @@ class ThreadWork {
       case Op::major:
       case Op::compact:
       case Op::charge:
+      case Op::own:
+      case Op::idle:
       case Op::explain: return time_of_cycle(kept_);
       case Op::walk: return time_of_cycle(kept_ + dropped_.within(bounds_.most_nursery_bytes()));
       case Op::oversize: return cycles_before_failure * time_of_cycle(kept_);
@@ -201,14 +212,17 @@ class ThreadWork {
   }
 
   const Bounds& bounds_;
+  LoopNest loops_;
   Mass kept_;
   Mass dropped_;
 };
 
 Allocation allocation_of(const Steps& steps, const Bounds& bounds) {
   Allocation total;
+  LoopNest loops;
   for (const Step& step : steps) {
-    const Allocation allocation = bounds.allocation_of(step);
+    loops.pass(step);
+    const Allocation allocation = bounds.allocation_of(step) * loops.times();
     total = {total.kept + allocation.kept, total.dropped + allocation.dropped};
   }
   return total;
@@ -222,6 +236,7 @@ double memory_bytes_of(Mass mass) {
 }  // namespace
 
 Cost estimate_cost(const Scenario& scenario) {
+  if (scenario.is_soak()) return estimate_soak_cost(scenario);
   const Bounds bounds(scenario);
   Allocation total;
   for (const Steps& steps : scenario.threads) {

@@ -16,8 +16,8 @@ struct Cost {
   std::uint64_t memory_bytes = 0;
 };
 
-// Errs high: it takes every object that a step keeps to stay live. Linear in the number of steps,
-// and allocates nothing. Requires valid settings.
+// Errs high: it takes every object that a step keeps to stay live. Linear in the number of steps.
+// Requires valid settings, and loops within their limit.
 Cost estimate_cost(const Scenario& scenario);
 
 }  // namespace midden::repro

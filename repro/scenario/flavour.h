@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "repro/scenario/scenario.h"
+
 namespace midden::repro {
 
 enum class Flavour : std::uint8_t { checked, tsan, release };
@@ -15,6 +17,11 @@ inline constexpr auto flavour_names =
 
 constexpr std::string_view name_of(Flavour flavour) {
   return flavour_names[static_cast<std::size_t>(flavour)];
+}
+
+// A soak judges resident memory, which means something only without a sanitiser.
+inline Flavour flavour_for(const Scenario& scenario, Flavour wanted) {
+  return scenario.is_soak() ? Flavour::release : wanted;
 }
 
 // On fibers a run follows its schedule, suffers its faults and repeats exactly. On real threads it

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "repro/scenario/loops.h"
+
 namespace midden::repro {
 namespace {
 
@@ -22,6 +24,18 @@ std::string print_memory(std::uint64_t bytes) {
 
 }  // namespace
 
+std::size_t loop_depth(const Scenario& scenario) {
+  std::size_t depth = 0;
+  for (const Steps& steps : scenario.threads) {
+    LoopNest loops;
+    for (const Step& step : steps) {
+      loops.pass(step);
+      depth = std::max(depth, loops.depth());
+    }
+  }
+  return depth;
+}
+
 std::size_t step_count(const Scenario& scenario) {
   std::size_t count = 0;
   for (const Steps& steps : scenario.threads) count += steps.size();
@@ -37,6 +51,9 @@ std::optional<ExceededLimit> exceeded_limit(const Scenario& scenario, Cost budge
   }
   if (const std::size_t faults = scenario.faults.size(); faults > max_faults) {
     return too_many("faults", faults, max_faults);
+  }
+  if (const std::size_t depth = loop_depth(scenario); depth > max_loop_depth) {
+    return too_many("nested loops", depth, max_loop_depth);
   }
   const Cost cost = estimate_cost(scenario);
   if (cost.work > budget.work) {

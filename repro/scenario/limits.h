@@ -21,7 +21,7 @@ inline constexpr std::size_t max_faults = 16;
 inline constexpr Cost max_cost{.work = Seconds{20}, .memory_bytes = std::uint64_t{2} << 30U};
 
 struct ExceededLimit {
-  std::string_view name;  // "threads", "steps", "faults", "work" or "memory"
+  std::string_view name;  // "threads", "steps", "faults", "nested loops", "work" or "memory"
   std::string message;    // gives the name, the scenario's figure and the limit's
 };
 
@@ -29,5 +29,6 @@ struct ExceededLimit {
 std::optional<ExceededLimit> exceeded_limit(const Scenario& scenario, Cost budget = max_cost);
 
 std::size_t step_count(const Scenario& scenario);
+std::size_t loop_depth(const Scenario& scenario);
 
 }  // namespace midden::repro

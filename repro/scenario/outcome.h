@@ -10,11 +10,20 @@
 #include <vector>
 
 #include "midden/probes.h"
+#include "repro/scenario/promise.h"
 #include "repro/scenario/scenario.h"
 
 namespace midden::repro {
 
 enum class Verdict : std::uint8_t { pass, fail, vacuous };
+
+// A moment of a soak. External bytes count in all four.
+struct MemorySample {
+  std::uint64_t allocated_bytes = 0;  // so far
+  std::uint64_t live_bytes = 0;
+  std::uint64_t resident_bytes = 0;
+  std::uint64_t allowed_bytes = 0;
+};
 
 struct Finding {
   std::string invariant;  // "lost-object"
@@ -24,6 +33,9 @@ struct Finding {
   std::optional<StepIndex> step;
   std::string cycle;                  // "minor #2", or empty outside a cycle
   std::vector<std::string> evidence;  // lines for a person to read
+  // Null only for a finding that was stored before promises had names.
+  std::optional<Promise> promise = Promise::execution;
+  std::vector<MemorySample> memory{};  // of a soak
 };
 
 // Proof of what a run exercised.
@@ -44,6 +56,11 @@ struct Exercise {
 
   std::uint64_t naps = 0;  // of real threads, at the tsan flavour's switch points
   std::uint64_t pins_read_in_pauses = 0;
+  // Of soaks: what they allocated, and how many could have broken each promise.
+  std::uint64_t soaked_bytes = 0;
+  std::uint64_t footprint_trials = 0;
+  std::uint64_t release_trials = 0;
+  std::uint64_t work_trials = 0;
 
   std::uint64_t collections() const { return minors + majors; }
 };
@@ -68,6 +85,10 @@ inline constexpr auto exercise_counters = std::to_array<ExerciseCounter>({
     {"scratch_requests", &Exercise::scratch_requests},
     {"table_requests", &Exercise::table_requests},
     {"thread_requests", &Exercise::thread_requests},
+    {"soaked_bytes", &Exercise::soaked_bytes},
+    {"footprint_trials", &Exercise::footprint_trials},
+    {"release_trials", &Exercise::release_trials},
+    {"work_trials", &Exercise::work_trials},
 });
 static_assert(exercise_counters.size() * sizeof(std::uint64_t) == sizeof(Exercise),
               "every counter of Exercise needs a row");
@@ -78,18 +99,25 @@ constexpr Exercise& operator+=(Exercise& total, const Exercise& more) {
 }
 
 struct Outcome {
-  std::optional<Finding> finding;
-  std::vector<Probe> unmet;  // required, and never fired
-  Exercise exercise;
-  ProbeCounts probes;
+  std::optional<Finding> finding{};
+  std::vector<Probe> unmet{};  // required, and never fired
+  Exercise exercise{};
+  ProbeCounts probes{};
   // Covers what the program read and what each cycle did. It holds no address and no ID.
   std::uint64_t digest = 0;
   // Covers only what the program read through strong references, which no collector may change.
   std::uint64_t reads_digest = 0;
+  Tier judged = Tier::midden;
+
+  bool is_untried_soak() const {
+    return exercise.soaked_bytes != 0 && judged != Tier::safety &&
+           exercise.footprint_trials + exercise.release_trials + exercise.work_trials == 0;
+  }
 
   Verdict verdict() const {
     if (finding) return Verdict::fail;
-    return unmet.empty() && exercise.collections() > 0 ? Verdict::pass : Verdict::vacuous;
+    return unmet.empty() && exercise.collections() > 0 && !is_untried_soak() ? Verdict::pass
+                                                                             : Verdict::vacuous;
   }
 };
 

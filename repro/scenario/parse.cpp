@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <bit>
 #include <limits>
 #include <utility>
 
@@ -18,7 +19,7 @@ constexpr std::uint64_t max_u64 = std::numeric_limits<std::uint64_t>::max();
 constexpr std::uint64_t max_switch_point = std::numeric_limits<std::uint64_t>::digits - 1;
 
 constexpr auto keywords =
-    std::to_array<std::string_view>({"heap", "schedule", "fail", "require", "thread"});
+    std::to_array<std::string_view>({"heap", "schedule", "fail", "require", "soak", "thread"});
 
 template <class Table, class NameOf>
 std::vector<std::string_view> names_in(const Table& table, NameOf name_of) {
@@ -46,6 +47,8 @@ class Parser {
     if (!read_version() || !read_body()) {
       return ParseError{std::max(lines_.number(), 1U), std::move(cause_)};
     }
+    parsed_.scenario.heap = default_settings(parsed_.scenario);
+    for (const auto& [setting, value] : settings_) setting->set(parsed_.scenario.heap, value);
     if (auto error = settings_error(parsed_.scenario.heap)) {
       return ParseError{last_heap_line_, std::move(*error)};
     }
@@ -89,6 +92,7 @@ class Parser {
     if (spells(word, "schedule")) return read_each(&Parser::read_schedule_setting);
     if (spells(word, "require")) return read_each(&Parser::read_required_probe);
     if (spells(word, "fail")) return read_fault();
+    if (spells(word, "soak")) return read_soak();
     if (spells(word, "thread")) {
       start_thread();
       return true;
@@ -118,7 +122,7 @@ class Parser {
     const auto value = setting.unit == Unit::choice
                            ? read_choice(setting.name, setting.choices)
                            : read_number(setting.name, setting.min, setting.max);
-    if (value) setting.set(parsed_.scenario.heap, *value);
+    if (value) settings_.emplace_back(&setting, *value);
     return value.has_value();
   }
 
@@ -137,6 +141,18 @@ class Parser {
       schedule.change_period = static_cast<std::uint32_t>(*value);
     }
     return true;
+  }
+
+  bool read_soak() {
+    if (parsed_.scenario.is_soak()) return reject("expected one soak line, found another");
+    parsed_.scenario.soak_scale = 1;
+    if (!words_.accept("scale")) return true;
+    if (!read_equals_sign("scale")) return false;
+    const auto scale = read_number("scale", 1, max_soak_scale);
+    if (!scale) return false;
+    parsed_.scenario.soak_scale = static_cast<std::uint32_t>(*scale);
+    return std::has_single_bit(*scale) ||
+           reject(fmt::format("expected scale to be a power of two, found {}", *scale));
   }
 
   bool read_equals_sign(std::string_view key) {
@@ -260,6 +276,8 @@ class Parser {
   Lines lines_;
   Words words_{""};
   ParsedScenario parsed_;
+  // They are applied last, since a `soak` line changes the defaults wherever it stands.
+  std::vector<std::pair<const Setting*, std::uint64_t>> settings_;
   std::vector<std::string_view> keys_set_;
   std::uint32_t last_heap_line_ = 1;
   std::string cause_;

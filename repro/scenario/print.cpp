@@ -3,6 +3,7 @@
 #include <bit>
 #include <utility>
 
+#include "repro/scenario/loops.h"
 #include "repro/scenario/operands.h"
 #include "repro/scenario/settings.h"
 #include "repro/scenario/text.h"
@@ -63,11 +64,13 @@ class Statement {
   std::optional<std::size_t> line_start_;
 };
 
-void append_heap(std::string& text, const HeapSettings& heap) {
-  constexpr HeapSettings defaults;
+void append_heap(std::string& text, const Scenario& scenario) {
+  if (scenario.soak_scale == 1) text += "soak\n";
+  if (scenario.soak_scale > 1) text += fmt::format("soak scale={}\n", scenario.soak_scale);
+  const HeapSettings defaults = default_settings(scenario);
   Statement statement(text, "heap");
   for (const Setting& setting : setting_table()) {
-    const std::uint64_t value = setting.get(heap);
+    const std::uint64_t value = setting.get(scenario.heap);
     if (value != setting.get(defaults)) statement.add(print_setting(setting, value));
   }
 }
@@ -84,8 +87,11 @@ void append_threads(std::string& text, const std::vector<Steps>& threads) {
   const bool needs_thread_lines = threads.size() != 1 || threads.front().empty();
   for (const Steps& steps : threads) {
     if (needs_thread_lines) text += "thread\n";
+    LoopNest loops;
     for (const Step& step : steps) {
-      if (needs_thread_lines) text += "  ";
+      const std::size_t depth_before = loops.depth();
+      loops.pass(step);
+      text.append(2 * (std::min(depth_before, loops.depth()) + (needs_thread_lines ? 1 : 0)), ' ');
       append_step(text, step);
       text += '\n';
     }
@@ -96,7 +102,7 @@ void append_threads(std::string& text, const std::vector<Steps>& threads) {
 
 std::string print_scenario(const Scenario& scenario) {
   std::string text = fmt::format("midden-scenario {}\n", format_version);
-  append_heap(text, scenario.heap);
+  append_heap(text, scenario);
   append_schedule(text, scenario.schedule);
   for (const Fault& fault : scenario.faults) text.append(print_fault(fault)).append("\n");
   Statement require(text, "require");

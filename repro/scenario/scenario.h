@@ -101,11 +101,16 @@ struct Fault {
 using Steps = std::vector<Step>;
 
 struct Scenario {
-  HeapSettings heap;
-  Schedule schedule;
-  std::vector<Fault> faults;
-  std::vector<Probe> required;  // the run is vacuous unless each of these fires
-  std::vector<Steps> threads;
+  HeapSettings heap{};
+  Schedule schedule{};
+  std::vector<Fault> faults{};
+  std::vector<Probe> required{};  // the run is vacuous unless each of these fires
+  std::vector<Steps> threads{};
+  // Not zero for a soak: a long run on the release build, judged by the promises alone. Its default
+  // settings are the library's, with every budget divided by this.
+  std::uint32_t soak_scale = 0;
+
+  bool is_soak() const { return soak_scale != 0; }
 
   // Whether anything can race, and so whether the schedule matters.
   bool is_concurrent() const { return threads.size() > 1 || heap.helpers != 0; }

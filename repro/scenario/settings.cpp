@@ -7,13 +7,12 @@
 #include <bit>
 #include <type_traits>
 
+#include "midden/config.h"
 #include "repro/scenario/text.h"
 
 namespace midden::repro {
 namespace {
 
-constexpr std::uint64_t kib = 1024;
-constexpr std::uint64_t mib = 1024 * kib;
 constexpr std::uint64_t min_block_bytes = 4 * kib;
 constexpr std::uint64_t max_block_bytes = mib;
 constexpr std::uint64_t max_heap_bytes = 64 * kib * mib;
@@ -48,38 +47,38 @@ constexpr Setting choice(std::string_view name, std::span<const std::string_view
   return row<Member>(name, Unit::choice, 0, choices.size() - 1, choices);
 }
 
-using Heap = HeapSettings;
+using Fields = HeapSettings;
 
 constexpr auto table = std::to_array<Setting>({
-    bytes<&Heap::block_bytes>("block", min_block_bytes, max_block_bytes),
-    bytes<&Heap::large_object_bytes>("large-object", 64, max_block_bytes),
-    bytes<&Heap::heap_limit_bytes>("limit", (min_heap_blocks * min_block_bytes), max_heap_bytes),
-    bytes<&Heap::initial_nursery_bytes>("initial-nursery", min_block_bytes, max_heap_bytes),
-    bytes<&Heap::min_nursery_bytes>("min-nursery", min_block_bytes, max_heap_bytes),
-    bytes<&Heap::max_nursery_bytes>("max-nursery", min_block_bytes, max_heap_bytes),
-    number<&Heap::tenuring_age>("tenuring-age", 1, 8),
-    bytes<&Heap::min_old_growth_bytes>("min-old-growth", 0, max_heap_bytes),
-    number<&Heap::old_growth_percent>("old-growth-percent", 0, 1000),
-    choice<&Heap::compaction>("compaction", switch_names),
-    number<&Heap::sparse_block_percent>("sparse-block-percent", 0, 100),
-    number<&Heap::compaction_reserve_percent>("compaction-reserve-percent", 0, 50),
-    number<&Heap::mark_stack_entries>("mark-stack", 1, 16 * mib),
-    number<&Heap::scan_chunk_elements>("scan-chunk", 1, 16 * mib),
-    choice<&Heap::encoding>("encoding", encoding_names),
-    choice<&Heap::promotion>("promotion", promoting_names),
-    number<&Heap::in_place_percent>("in-place-percent", 0, 100),
-    bytes<&Heap::sample_bytes>("sample", 1, max_heap_bytes),
-    bytes<&Heap::untraced_budget_bytes>("untraced-budget", 0, max_heap_bytes),
-    bytes<&Heap::dead_budget_bytes>("dead-budget", 0, max_heap_bytes),
-    number<&Heap::helpers>("helpers", 0, max_helpers),
-    number<&Heap::helper_wake_slots>("helper-wake", 0, 16 * mib),
-    choice<&Heap::lazy_sweep>("lazy-sweep", switch_names),
-    number<&Heap::range_blocks>("range-blocks", 1, mib),
-    number<&Heap::barrier_batch_slots>("barrier-batch", 1, 256),
-    choice<&Heap::protect_fromspace>("protect-fromspace", switch_names),
-    number<&Heap::quarantine_cycles>("quarantine-cycles", 1, 1024),
-    choice<&Heap::verify>("verify", switch_names),
-    number<&Heap::zeal>("zeal", 0, 16 * mib),
+    bytes<&Fields::block_bytes>("block", min_block_bytes, max_block_bytes),
+    bytes<&Fields::large_object_bytes>("large-object", 64, max_block_bytes),
+    bytes<&Fields::heap_limit_bytes>("limit", (min_heap_blocks * min_block_bytes), max_heap_bytes),
+    bytes<&Fields::initial_nursery_bytes>("initial-nursery", min_block_bytes, max_heap_bytes),
+    bytes<&Fields::min_nursery_bytes>("min-nursery", min_block_bytes, max_heap_bytes),
+    bytes<&Fields::max_nursery_bytes>("max-nursery", min_block_bytes, max_heap_bytes),
+    number<&Fields::tenuring_age>("tenuring-age", 1, 8),
+    bytes<&Fields::min_old_growth_bytes>("min-old-growth", 0, max_heap_bytes),
+    number<&Fields::old_growth_percent>("old-growth-percent", 0, 1000),
+    choice<&Fields::compaction>("compaction", switch_names),
+    number<&Fields::sparse_block_percent>("sparse-block-percent", 0, 100),
+    number<&Fields::compaction_reserve_percent>("compaction-reserve-percent", 0, 50),
+    number<&Fields::mark_stack_entries>("mark-stack", 1, 16 * mib),
+    number<&Fields::scan_chunk_elements>("scan-chunk", 1, 16 * mib),
+    choice<&Fields::encoding>("encoding", encoding_names),
+    choice<&Fields::promotion>("promotion", promoting_names),
+    number<&Fields::in_place_percent>("in-place-percent", 0, 100),
+    bytes<&Fields::sample_bytes>("sample", 1, max_heap_bytes),
+    bytes<&Fields::untraced_budget_bytes>("untraced-budget", 0, max_heap_bytes),
+    bytes<&Fields::dead_budget_bytes>("dead-budget", 0, max_heap_bytes),
+    number<&Fields::helpers>("helpers", 0, max_helpers),
+    number<&Fields::helper_wake_slots>("helper-wake", 0, 16 * mib),
+    choice<&Fields::lazy_sweep>("lazy-sweep", switch_names),
+    number<&Fields::range_blocks>("range-blocks", 1, mib),
+    number<&Fields::barrier_batch_slots>("barrier-batch", 1, 256),
+    choice<&Fields::protect_fromspace>("protect-fromspace", switch_names),
+    number<&Fields::quarantine_cycles>("quarantine-cycles", 1, 1024),
+    choice<&Fields::verify>("verify", switch_names),
+    number<&Fields::zeal>("zeal", 0, 16 * mib),
 });
 
 // A bound that one size puts on another.
@@ -90,7 +89,7 @@ struct Ordering {
   std::uint64_t greater;
 };
 
-auto orderings_of(const Heap& heap) {
+auto orderings_of(const Fields& heap) {
   return std::to_array<Ordering>({
       {"large-object", heap.large_object_bytes, "block", heap.block_bytes},
       {"four blocks", min_heap_blocks * heap.block_bytes, "limit", heap.heap_limit_bytes},
@@ -103,6 +102,41 @@ auto orderings_of(const Heap& heap) {
 }  // namespace
 
 std::span<const Setting> setting_table() { return table; }
+
+HeapSettings library_settings(std::uint32_t scale) {
+  constexpr Config config;
+  static_assert(config.promotion == PromotionMode::adaptive);
+  const std::uint64_t block_bytes = std::max(config.block_bytes / scale, min_block_bytes);
+  const std::uint64_t block_scale = config.block_bytes / block_bytes;
+  return {.block_bytes = block_bytes,
+          .large_object_bytes = config.large_object_bytes / block_scale,
+          .heap_limit_bytes = config.heap_limit_bytes / scale,
+          .initial_nursery_bytes = config.initial_nursery_bytes / scale,
+          .min_nursery_bytes = config.min_nursery_bytes / scale,
+          .max_nursery_bytes = config.max_nursery_bytes / scale,
+          .tenuring_age = config.tenuring_age,
+          .min_old_growth_bytes = config.min_old_growth_bytes / scale,
+          .old_growth_percent = config.old_growth_percent,
+          .compaction = config.compaction ? 1U : 0U,
+          .sparse_block_percent = config.sparse_block_percent,
+          .compaction_reserve_percent = config.compaction_reserve_percent,
+          .mark_stack_entries = config.mark_stack_entries / scale,
+          .scan_chunk_elements = config.scan_chunk_elements / block_scale,
+          .promotion = Promoting::adaptive,
+          .in_place_percent = config.in_place_percent,
+          .sample_bytes = config.sample_bytes / scale,
+          .untraced_budget_bytes = config.untraced_budget_bytes / scale,
+          .dead_budget_bytes = config.dead_budget_bytes / scale,
+          .helpers = 1,
+          .helper_wake_slots = config.helper_wake_slots,
+          .lazy_sweep = config.lazy_sweep ? 1U : 0U,
+          .range_blocks = config.range_blocks * block_scale / scale,
+          .barrier_batch_slots = config.barrier_batch_slots};
+}
+
+HeapSettings default_settings(const Scenario& scenario) {
+  return scenario.is_soak() ? library_settings(scenario.soak_scale) : HeapSettings{};
+}
 
 std::optional<std::string> settings_error(const HeapSettings& settings) {
   for (const Setting& setting : table) {

@@ -29,6 +29,14 @@ struct Setting {
 // One row per field of HeapSettings, in order.
 std::span<const Setting> setting_table();
 
+inline constexpr std::uint32_t max_soak_scale = 64;
+
+// The default of every size and policy in midden::Config, with the budgets divided by `scale`,
+// which is a power of two. It has one helper, so that it is the same on every machine.
+HeapSettings library_settings(std::uint32_t scale = 1);
+// What the scenario has where no `heap` line says otherwise.
+HeapSettings default_settings(const Scenario& scenario);
+
 // Why no heap can have these settings, if none can.
 std::optional<std::string> settings_error(const HeapSettings& settings);
 

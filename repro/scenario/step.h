@@ -107,13 +107,15 @@ enum class Op : std::uint8_t {
   // Values and roots.
   alloc, move, drop, release, immediate, external_object, tag, oversize,
   // Slots.
-  store, load, cas, copy,
+  store, load, cas, copy, ring, scatter,
   // Many objects at once.
   list, tree, bush, fill, thin, garbage, fill_nursery, chain,
   // Weakness and identity.
   weak, ephemeron, finalizer, cancel, queue_finalizers, finalize, id, peek_id, find,
   // Collections and inspections.
-  minor, major, compact, poll, charge, refund, walk, explain,
+  minor, major, compact, idle, poll, charge, refund, own, walk, explain,
+  // Loops.
+  repeat, end,
   // Threads and heaps.
   attach, detach, destroy_heap, enter_native, leave_native, forbid, allow,
   yield, stall, signal, await, fork,

@@ -49,7 +49,15 @@ TEST(the_observer_hears_each_cycle) {
   midden_pop_root(mutator, &kept);
 }
 
+TEST(an_idle_program_gives_its_garbage_back) {
+  while (heap_stats(runtime).minors < 3) make_node(runtime, 0);
+  midden_idle(mutator);
+  CHECK_EQ(probe_count(runtime, "idle_collected"), 1);
+  CHECK_EQ(heap_stats(runtime).backed_bytes, 0);
+}
+
 TEST(enumerators_have_names) {
+  CHECK_CONTAINS(midden_cause_name(MIDDEN_CAUSE_IDLE), "idle");
   CHECK_CONTAINS(midden_collection_name(MIDDEN_COLLECTION_COMPACTING), "compacting");
   CHECK_CONTAINS(midden_cause_name(MIDDEN_CAUSE_ZEAL), "zeal");
   CHECK_CONTAINS(midden_promotion_name(MIDDEN_PROMOTION_UNTRACED), "untraced");

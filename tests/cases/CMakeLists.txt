@@ -29,6 +29,13 @@ foreach(case IN LISTS free_running)
   add_test(NAME case.free-running.${name} COMMAND midden-repro replay --real-threads --repeat 3 ${case})
 endforeach()
 
+# A soak that tries no promise is vacuous, so these need no `require` line.
+file(GLOB soaks CONFIGURE_DEPENDS ${cases_dir}/soak/*.scn)
+foreach(case IN LISTS soaks)
+  cmake_path(GET case STEM name)
+  add_test(NAME case.soak.${name} COMMAND midden-repro replay ${case})
+endforeach()
+
 # Between them these use every feature. Each internal allocation of each fails in turn.
 foreach(name
     destructors-run-once-by-sweep-or-teardown

@@ -22,14 +22,14 @@ constexpr std::array compiled_files{"gc/examples/stack.c",
                                     "gc/src/heap/id_table.cpp",
                                     "repro/runner/service_steps.cpp",
                                     "repro/scenario/step.cpp",
-                                    "repro/shadow/cycle_checks.cpp",
+                                    "repro/oracle/safety/graph_check.cpp",
                                     "tests/c_api/containers_test.c",
                                     "tests/c_api/inlined/paths.h",
                                     "tests/gc/docs_test.cpp",
                                     "tests/install/fetcher/CMakeLists.txt",
                                     "tests/install/finder/CMakeLists.txt",
                                     "tests/instruments/client/mistakes.cpp",
-                                    "tests/shadow/shadow_heap_test.cpp"};
+                                    "tests/oracle/shadow_heap_test.cpp"};
 
 constexpr std::array scripts{"tests/docs/benchmarks.sh",     "tests/docs/campaigns.sh",
                              "tests/docs/tools.sh",          "tests/docs/tutorial.sh",

@@ -23,6 +23,7 @@ cp minimized.scn crash.scn
 cp "$SOURCE_DIR/repro/cases/id-is-the-same-after-every-move.scn" case.scn
 ci/build midden-repro
 build/bin/midden-repro replay case.scn
+build/bin/midden-repro replay case.scn --judge safety
 sabotaged build/bin/midden-repro minimize crash.scn
 sabotaged build/bin/midden-repro graph crash.min.scn -o heap.svg
 grep -q '<svg' heap.svg
@@ -53,6 +54,8 @@ build/bin/midden-lox tests/lox/programs/trees.lox
 
 not_run ci/test
 not_run ci/fuzz --demo
+not_run ci/fuzz --judge safety
+not_run ci/fuzz --target soak --time 10m
 not_run ci/planted my.patch
 not_run ci/planted
 not_run ci/planted --show my.patch

@@ -66,6 +66,18 @@ TEST_F(FuzzCommand, OneJobExercisesBothQuickLanesAndFindsNothing) {
   EXPECT_GT(coverage["files"]["gc/src/collect/tracer.cpp"]["lines"], 0);
 }
 
+TEST_F(FuzzCommand, JudgesSafetyAloneOnRequestAndSaysSo) {
+  const json summary = json_from(run({"--scenarios", "400", "--seed", "1", "--judge", "safety"}));
+  EXPECT_EQ(summary["verdict"], "pass");
+  EXPECT_EQ(summary["judged"], "safety");
+  EXPECT_EQ(summary["targets"][0]["canary"], "caught");
+
+  const repro::ProcessResult result =
+      tool({"run", "--target", "soak", "--judge", "safety", "--list-lanes"});
+  EXPECT_EQ(result.status.code, 2);
+  EXPECT_TRUE(says(result.errors, "judges the promises"));
+}
+
 struct LaneTrial {
   const char* lane;
   const char* scenarios;  // enough to exercise its subject
@@ -87,7 +99,7 @@ TEST_P(SlowLane, CatchesItsCanaryAndExercisesItsSubject) {
 
 INSTANTIATE_TEST_SUITE_P(Each, SlowLane,
                          testing::Values(LaneTrial{"protection", "100"}, LaneTrial{"tsan", "150"},
-                                         LaneTrial{"release", "4"},
+                                         LaneTrial{"release", "4"}, LaneTrial{"soak", "40"},
                                          LaneTrial{"properties", "501"}));
 
 TEST_F(FuzzCommand, KeepsNoInputWhenUnguided) {

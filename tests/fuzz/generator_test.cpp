@@ -182,7 +182,7 @@ TEST(Harness, GivesTheProtectionAndReleaseLanesOnlyTheirOwnKindOfScenario) {
     Scenario full_size = parsed(child_of(protected_text, Lane::release, seed));
     EXPECT_FALSE(repro::exceeded_limit(full_size));
     full_size.heap.encoding = {};
-    EXPECT_TRUE(full_size.heap == full_size_settings());
+    EXPECT_TRUE(full_size.heap == repro::library_settings());
   }
   EXPECT_FALSE(accept("midden-scenario 1\nminor\n", Lane::protection));
 }

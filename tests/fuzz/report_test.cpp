@@ -18,6 +18,19 @@ class Report : public FuzzTool {
   std::filesystem::path finding = out / "findings" / "lost-object-5901f4dc";
 };
 
+TEST_F(Report, PlotsASoaksMemoryAgainstItsLiveData) {
+  write_atomically(finding / "minimized.scn", "midden-scenario 1\nsoak\nminor\n");
+  edit_json(finding / "finding.json",
+            {{"target", "soak"},
+             {"promise", "footprint"},
+             {"memory", {{0, 1 << 20, 2 << 20, 8 << 20}, {1 << 30, 1 << 20, 9 << 20, 8 << 20}}}});
+  const json found = json_from({"report", out})["findings"][0];
+  EXPECT_EQ(found["tier"], "promises");
+  EXPECT_EQ(found["memory"].size(), 2);
+  for (const char* const words : {"promise of footprint", "resident", "live"})
+    EXPECT_TRUE(says(page(), words));
+}
+
 TEST_F(Report, ThePageHoldsAllThatItTakesToActOnAFinding) {
   EXPECT_EQ(tool({"report", out}).status.code, 1);
   for (const char* const part :

@@ -66,14 +66,14 @@ TEST(IdentityMaps, AssignAnIdOnlyToAKeyThatIsAdded) {
   Runtime runtime;
   Mutator& mutator = runtime.mutator;
   const Rooted<NodeMap*> map(mutator, NodeMap::make(mutator));
-  ASSERT_NE(add_node(mutator, map, 0), nullptr);
   const Rooted<Node*> stranger(mutator, runtime.node(1));
-  EXPECT_FALSE(map->get(mutator, stranger.get()));
-  EXPECT_FALSE(map->erase(mutator, stranger.get()));
   {
     const NewWatch no_memory(0);
     EXPECT_FALSE(map->set(mutator, stranger, stranger));
   }
+  ASSERT_NE(add_node(mutator, map, 0), nullptr);
+  EXPECT_FALSE(map->get(mutator, stranger.get()));
+  EXPECT_FALSE(map->erase(mutator, stranger.get()));
   EXPECT_EQ(map->size(), 1U);
   EXPECT_EQ(runtime.count(Probe::id_assigned), 1U);
 }

@@ -57,7 +57,7 @@ TEST(PolicyPremises, LeaveOutOnlyWhatAHeapRefuses) {
 ProbeCounts probes_on_the_way_to(const z3::expr& goal) {
   Staging staging = stageable(policy_system(Misuse::none));
   staging.system.facts.emplace("goal is missed", !goal);
-  const std::optional<Trace> trace = find_violation(staging.system, "goal is missed", {6});
+  const std::optional<Trace> trace = find_violation(staging.system, "goal is missed", 6);
   if (!trace) throw std::runtime_error("no run reaches the goal");
   const repro::Outcome outcome =
       repro::Launcher(MIDDEN_LIBEXEC_DIR).launch(staging.scenario_for(*trace)).outcome;
@@ -80,12 +80,18 @@ TEST(Staging, SpendsTheDeadBudgetToItsLastByte) {
 }
 
 TEST(Staging, BringsAMajorDueAtTheVeryByte) {
-  const auto majors_after = [](int external_bytes) {
-    return probes_on_the_way_to(unknown("min_old_growth") == 5000 && unknown("old") == 0 &&
-                                unknown("external") == external_bytes)[Probe::major];
+  const auto majors_when_short_by = [](std::uint64_t bytes) {
+    const auto is_due_after = [](const Number& more) {
+      PolicyState state = unknown_state();
+      state.external = state.external + more;
+      return state.major_is_due(Configuration{}.pacing);
+    };
+    const z3::expr just_then = is_due_after(bytes) && !is_due_after(Number{bytes} - 1);
+    return probes_on_the_way_to(just_then && unknown("min_old_growth") == 5000 &&
+                                unknown("ever_reclaimed") > 0 && unknown("old") == 0)[Probe::major];
   };
-  EXPECT_EQ(majors_after(4999), 0);
-  EXPECT_EQ(majors_after(5000), 1);
+  EXPECT_EQ(majors_when_short_by(1), 0);
+  EXPECT_EQ(majors_when_short_by(0), 1);
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ Decision decide_for_counter(int limit, const Fact& fact, bool premises = true) {
       .facts = {{"fact", fact(count)}},
       .transitions = {{"add", {}, count < limit, {count + 2}, {{"fact", fact(count + 2)}}}}};
   const Model model{"counter", {}, system, system, std::nullopt, 5, {}};
-  return Prover(model).decide({"fact", "", {}, {}, {}, {}});
+  return Prover(model).decide({"fact", "", {}, {}, {}});
 }
 
 z3::expr is_under_six(const z3::expr& count) { return count < 6; }

@@ -60,6 +60,7 @@ TEST_F(ReplayCommand, FailsWithThePlaceTheEvidenceAndTheCommand) {
   EXPECT_EQ(result.out,
             "FAIL lost-object  (it's.scn:4, major #2)\n"
             "  it is gone\n"
+            "  broke the safety tier's promise of integrity: nothing reachable is lost or changed\n"
             "  replay: midden-repro replay 'it'\\''s.scn' --release\n");
 }
 

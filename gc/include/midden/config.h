@@ -53,13 +53,15 @@ struct Config {
   std::size_t tenuring_age = 2;
 
   // A major is due when the old generation has grown by the greater of these two. The percentage,
-  // up to 1000, is of what the last major found live.
+  // up to 1000, is of what the last major found live. It may come sooner, to keep the footprint
+  // that these settings promise (docs/collector.md).
   std::size_t min_old_growth_bytes = 64 * mib;
   std::size_t old_growth_percent = 100;
 
   // Off: old objects never move.
   bool compaction = true;
-  // An ordinary major may evacuate the blocks that are at most this full.
+  // An ordinary major may evacuate the blocks that are at most this full, or fuller ones if the
+  // heap is over its footprint.
   std::size_t sparse_block_percent = 25;
   // The share of the limit, up to 50 and never under a block, that only compaction may use.
   std::size_t compaction_reserve_percent = 2;

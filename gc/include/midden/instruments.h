@@ -47,7 +47,7 @@ struct Instruments {
 
   // MIDDEN_REQUIRE. The process exits with 3 if any of these counters or probes is zero.
   std::string_view require{};  // "moved,polls"
-  // MIDDEN_TRACE. Gets one line of JSON for each cycle.
+  // MIDDEN_TRACE. A line of JSON is appended to it for each cycle.
   std::string_view trace_file{};
 
   // A tool watches this process, and judges it: print no summary, and leave stacks unsymbolised.

@@ -94,6 +94,8 @@ typedef enum midden_cause MIDDEN_ENUM_BASE {
   MIDDEN_CAUSE_EXTERNAL_BYTES = 3,
   MIDDEN_CAUSE_HEAP_LIMIT = 4,
   MIDDEN_CAUSE_ZEAL = 5,
+  MIDDEN_CAUSE_TURNOVER = 6,
+  MIDDEN_CAUSE_IDLE = 7,
 } midden_cause;
 
 // What a cycle did with the young generation.
@@ -304,8 +306,13 @@ midden_heap* midden_heap_of(const midden_mutator* mutator) MIDDEN_NOEXCEPT;
 // Safepoint.
 void midden_poll(midden_mutator* mutator) MIDDEN_NOEXCEPT;
 
-// Safepoint. False inside a no-collection scope, where it does nothing.
+// Safepoint. False inside a no-collection scope, where it does nothing. A minor is followed by a
+// major, if one is due.
 bool midden_collect(midden_mutator* mutator, midden_collection kind) MIDDEN_NOEXCEPT;
+
+// Safepoint. Says that the program has nothing to do. The heap collects and gives memory back to
+// the OS, if that is worth its cost, so an event loop may call it whenever it is about to wait.
+void midden_idle(midden_mutator* mutator) MIDDEN_NOEXCEPT;
 
 // Both are safepoints. In between, pauses go ahead without this thread, which must not touch the
 // heap or its roots, except for pinned objects' raw bytes. Native regions do not nest.
@@ -573,8 +580,9 @@ typedef struct midden_map_entry {
 } midden_map_entry;
 
 // Walks the entries in the order in which their keys were added, from a *cursor of zero, and gives
-// false past the last. A walk may cross safepoints, erase, and set keys that are there. If it sets
-// a new key, shrinks or clears, it may miss entries.
+// false past the last. The map may change in any way between steps, with any number of walks open.
+// A walk meets each entry once, those added on its way included, unless the entry is gone by its
+// turn. A key that is erased and set again is a new entry.
 bool midden_map_next(const midden_map* map, size_t* cursor,
                      midden_map_entry* entry) MIDDEN_NOEXCEPT;
 

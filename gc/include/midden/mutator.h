@@ -67,8 +67,14 @@ class Mutator {
   // Safepoint.
   void poll() { internal::poll(state_); }
 
-  // Safepoint. False inside a NoCollectionScope, where it does nothing.
+  // Safepoint. False inside a NoCollectionScope, where it does nothing. A minor is followed by a
+  // major, if one is due.
   bool collect(Collection kind = Collection::major);
+
+  // Safepoint. Says that the program has nothing to do. The heap collects and gives memory back to
+  // the OS, unless it is small or such calls have lately freed little, so an event loop may call it
+  // whenever it is about to wait. It does nothing inside a NoCollectionScope.
+  void idle();
 
   // Safepoint. Counts memory that objects hold outside the heap towards the next collection, until
   // Heap::remove_external_bytes.

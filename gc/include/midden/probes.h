@@ -150,7 +150,12 @@
   PROBE(thread_ended_attached, "the end of a thread detached its mutator")                         \
   PROBE(mutator_lost_to_fork, "the child of a fork dropped another thread's mutator")              \
   PROBE(fork_left_mutator_running, "a fork went ahead beside a mutator that had not stopped")      \
-  PROBE(idle_helpers_ended, "the helpers ended for lack of work")
+  PROBE(idle_helpers_ended, "the helpers ended for lack of work") \
+  PROBE(major_after_minor, "a minor that the pacer did not start was followed by a major that was due") \
+  PROBE(major_by_turnover, "a major looked for old data that had been dropped") \
+  PROBE(bloat_compacted, "a major packed fuller blocks than usual, to keep within the footprint") \
+  PROBE(idle_collected, "an idle program's heap collected") \
+  PROBE(idle_declined, "an idle program's heap was not worth collecting")
 // clang-format on
 
 // The table is the same in every flavour, so it lives outside their namespaces.

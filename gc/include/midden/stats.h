@@ -25,7 +25,9 @@ enum class Cause : std::uint8_t {
   old_growth,
   external_bytes,
   heap_limit,
-  zeal
+  zeal,
+  turnover,  // so much was allocated that old data may have been dropped since the last major
+  idle,
 };
 
 // What a cycle did with the young generation.

@@ -9,6 +9,7 @@
 
 #include "midden/heap.h"
 #include "midden/inspect.h"
+#include "midden/internal/pacer_inputs.h"
 #include "midden/internal/seam.h"
 #include "midden/relocation_events.h"
 #include "midden/stats.h"
@@ -20,7 +21,7 @@ class Inspector {
  public:
   virtual ~Inspector() = default;
 
-  virtual void on_world_stopped() = 0;
+  virtual void on_world_stopped(Mutator& leader) = 0;
   virtual void before_cycle(std::uint64_t number, Collection kind, Cause cause) = 0;
   // The phase times are not final yet.
   virtual void after_cycle(const CycleStats& cycle) = 0;
@@ -37,18 +38,29 @@ void set_relocation_listener(Heap& heap, relocation::Listener& listener);
 
 enum class Space : std::uint8_t { outside, free, young, old };
 
-// How near the pacer is to a major.
-struct OldGrowth {
-  std::size_t bytes;  // external ones too
-  std::size_t budget_bytes;
+struct PacerInputs {
+  internal::Charges charges;
+  internal::CycleYield yield;  // of the last cycle
+  std::size_t table_entries;
 };
 
-// These four require a stopped world, with no cycle under way.
-OldGrowth old_growth(const Heap& heap);
+// A pause with no cycle, of which the Inspector hears. Requires no open no-collection scope.
+void stop_the_world(Mutator& mutator);
+
+// The rest require a stopped world, with no cycle under way.
+
+PacerInputs pacer_inputs(const Heap& heap);
+bool major_is_due(const Heap& heap);
+// The free blocks that the pacer would keep backed beside so many in use.
+std::size_t spare_bytes(const Heap& heap, std::size_t used_bytes);
+// Whether a major that found this would have to sweep inside its pause.
+bool is_pressed(const Heap& heap, std::size_t live_bytes, std::size_t used_bytes);
+
 Space space_of(const Heap& heap, const void* address);
 void for_each_object(const Heap& heap, const ObjectCallback& callback);
-void for_each_queued_finalizer(const Heap& heap,
-                               const std::function<void(void* object, void* data)>& callback);
+using FinalizerCallback = std::function<void(void* object, void* data)>;
+void for_each_registered_finalizer(const Heap& heap, const FinalizerCallback& callback);
+void for_each_queued_finalizer(const Heap& heap, const FinalizerCallback& callback);
 
 #if defined(MIDDEN_CHECKED)
 // Applies to the whole process. Requires that no heap exists. Null removes them.

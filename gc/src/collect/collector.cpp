@@ -26,7 +26,7 @@
 // 8. Pace and reclaim. Swept blocks offer their holes, and the next budgets are set (Pacer). Spare
 //    free blocks go back to the OS, now or as the mutators allocate. They will also fault in what
 //    the next cycle is expected to copy into (Chores).
-// 9. Resume.
+// 9. Resume. If this was a minor and a major was due, that comes first, from step 3.
 //
 // These steps are not the nine timed phases of midden/stats.h, among which a cycle goes to and fro.
 //
@@ -79,6 +79,7 @@ class Cycle {
     check_invariants();
     report_census(heap_, is_major() ? Milestone::major_began : Milestone::minor_began);
     log_.stats.input_bytes = spaces_.young_bytes + (is_major() ? spaces_.old_bytes : 0);
+    const std::size_t allocated_bytes = object_bytes() - heap_.object_bytes;
     Promoter promoter(heap_, clock_, log_);
     log_.stats.promotion = promoter.choose(request_);
     if (stats.promotion == Promotion::untraced) {
@@ -94,7 +95,7 @@ class Cycle {
     if (examiner_) examiner_->after_cycle(stats);
     offer_holes();
     clock_.enter(Phase::backing_reclaim);
-    pace();
+    pace(allocated_bytes);
     reclaim_backing();
     forecast_copy();
 
@@ -177,6 +178,9 @@ class Cycle {
     clock_.enter(Phase::finalization);
     WeakOrder(extent_, spaces_.geometry(), trace, log_).run(heap_.finalizers, heap_.ids);
     trace.finish();
+    if (!is_major()) return;
+    heap_.finalizers.shrink();
+    heap_.ids.shrink();
   }
 
   void sweep() {
@@ -192,15 +196,22 @@ class Cycle {
   // Compaction and a pacer that is short of room both go by what the sweep finds.
   bool needs_sweep_now() {
     return !may_leave_chores() || heap_.pacer.is_cramped(log_.stats.survived_bytes, room_bytes()) ||
-           (heap_.config.compaction && Compactor(heap_.config, spaces_, log_).may_gain_clearly());
+           (heap_.config.compaction &&
+            Compactor(heap_.config, spaces_, log_).may_gain_clearly(ambition()));
   }
+
+  std::size_t object_bytes() const { return spaces_.young_bytes + spaces_.old_bytes; }
 
   std::size_t room_bytes() const {
     return spaces_.pool.room_blocks(Reserve::spare) * spaces_.table.block_bytes();
   }
 
   Compactor::Ambition ambition() const {
-    if (log_.stats.kind != Collection::compacting) return Compactor::Ambition::clear_gain;
+    if (log_.stats.kind != Collection::compacting) {
+      return heap_.pacer.is_bloated(log_.stats.survived_bytes, spaces_.pool.used_bytes())
+                 ? Compactor::Ambition::shed_bloat
+                 : Compactor::Ambition::clear_gain;
+    }
     return log_.stats.cause == Cause::zeal ? Compactor::Ambition::move_everything
                                            : Compactor::Ambition::any_gain;
   }
@@ -233,15 +244,20 @@ class Cycle {
     while (const std::optional<BlockId> id = promoted_.pop(spaces_.table)) spaces_.offer_holes(*id);
   }
 
-  void pace() {
+  void pace(std::size_t allocated_bytes) {
+    heap_.object_bytes = object_bytes();
     const std::size_t before = heap_.pacer.nursery_budget_bytes();
-    heap_.pacer.after_cycle({.kind = log_.stats.kind,
-                             .small_survivor_bytes = log_.small_survivor_bytes,
-                             .old_growth_bytes = log_.old_growth_bytes,
-                             .early_growth_bytes = log_.early_growth_bytes,
-                             .old_bytes = spaces_.old_bytes,
-                             .room_bytes = room_bytes(),
-                             .allocating_mutators = pause_.allocating_mutators()});
+    heap_.pacer.after_cycle(
+        {.kind = log_.stats.kind,
+         .allocated_bytes = allocated_bytes,
+         .small_survivor_bytes = log_.small_survivor_bytes,
+         .revived_bytes = log_.revived_bytes,
+         .old_growth_bytes = log_.old_growth_bytes,
+         .early_growth_bytes = log_.early_growth_bytes,
+         .old_bytes = spaces_.old_bytes,
+         .used_bytes = spaces_.pool.used_bytes() - log_.stats.awaiting_sweep_bytes,
+         .room_bytes = room_bytes(),
+         .allocating_mutators = pause_.allocating_mutators()});
     if (is_major() && !is_paced(request_.cause)) heap_.allocator.note_full_major();
     const std::size_t after = heap_.pacer.nursery_budget_bytes();
     if (after != before)
@@ -249,12 +265,11 @@ class Cycle {
   }
 
   void reclaim_backing() {
-    const std::size_t nursery_bytes = heap_.pacer.nursery_budget_bytes();
-    if (may_leave_chores()) return heap_.allocator.chores().leave(nursery_bytes);
+    if (may_leave_chores()) return heap_.allocator.chores().leave();
+    const bool keeps_none =
+        request_.kind == Collection::compacting || request_.cause == Cause::idle;
     const std::size_t spare_bytes =
-        log_.stats.kind == Collection::compacting
-            ? 0
-            : policy::spare_backing(nursery_bytes, spaces_.pool.used_bytes());
+        keeps_none ? 0 : heap_.pacer.spare_bytes(spaces_.pool.used_bytes());
     const std::size_t returned_bytes = spaces_.pool.trim(spare_bytes);
     log_.stats.returned_bytes += returned_bytes;
     if (returned_bytes != 0) ++log_.probes[Probe::memory_returned];
@@ -280,6 +295,8 @@ class Cycle {
     ++log_.probes[is_major() ? Probe::major : Probe::minor];
     if (stats.cause == Cause::nursery_full) ++log_.probes[Probe::nursery_full];
     if (stats.cause == Cause::old_growth) ++log_.probes[Probe::major_by_growth];
+    if (stats.cause == Cause::turnover) ++log_.probes[Probe::major_by_turnover];
+    if (stats.cause == Cause::idle) ++log_.probes[Probe::idle_collected];
     if (stats.cause == Cause::external_bytes) ++log_.probes[Probe::external_bytes_trigger];
     if (!is_major() && stats.objects_copied != 0) ++log_.probes[Probe::copying_minor];
     log_.probes[Probe::object_compacted] += stats.objects_compacted;
@@ -302,6 +319,11 @@ class Cycle {
   BlockList promoted_;  // those of them that turned old
 };
 
+void announce(HeapState& heap, const CycleStats& stats) {
+  if (heap.trace) heap.trace->write(stats);
+  if (heap.config.observer != nullptr) heap.config.observer->on_cycle(stats);
+}
+
 }  // namespace
 
 std::optional<CycleStats> try_collect(MutatorState& leader, CycleRequest request,
@@ -309,9 +331,9 @@ std::optional<CycleStats> try_collect(MutatorState& leader, CycleRequest request
   // The trace, the observer and the embedder's callbacks may all reach cancellation points.
   const platform::NoCancellationScope no_cancellation;
   HeapState& heap = *leader.heap;
-  const platform::Nanoseconds cpu_before = platform::cpu_time();
   PhaseClock clock;
   CycleStats stats;
+  std::optional<CycleStats> major;
   {
     const Pause pause(leader, clock);
     if (!pause.began()) return std::nullopt;
@@ -319,13 +341,21 @@ std::optional<CycleStats> try_collect(MutatorState& leader, CycleRequest request
       heap.remembered.rebuild_dirty_list(heap.spaces.pool.frontier());
       if (request.kind == Collection::minor) request.kind = Collection::major;
     }
+    // Minors that are asked for may keep the nursery from ever filling, which is when the pacer
+    // otherwise has its say.
+    const std::optional<CycleRequest> due =
+        request.kind == Collection::minor ? heap.pacer.due_major() : std::nullopt;
     stats = Cycle(leader, pause, request, clock).run();
+    if (due) {
+      clock.charge(stats);
+      heap.probes.hit(Probe::major_after_minor);
+      major = Cycle(leader, pause, *due, clock).run();
+    }
     if (before_resume) before_resume();
   }
-  stats.phases = clock.finish();
-  stats.cpu_time += platform::cpu_time() - cpu_before;
-  if (heap.trace) heap.trace->write(stats);
-  if (heap.config.observer != nullptr) heap.config.observer->on_cycle(stats);
+  clock.charge(major ? *major : stats);
+  announce(heap, stats);
+  if (major) announce(heap, *major);
   return stats;
 }
 

@@ -11,13 +11,21 @@ namespace {
 // Even when asked to compact, moving a fuller block would cost too much for what it gains.
 constexpr std::size_t thorough_percent = 90;
 
-// Blocks up to this full are taken, whatever the configuration says.
-std::size_t least_percent_for(Compactor::Ambition ambition) {
-  if (ambition == Compactor::Ambition::move_everything) return 100;
-  return ambition == Compactor::Ambition::any_gain ? thorough_percent : 0;
-}
+// With no sparser block left, the blocks take up less than twice what lives in them.
+constexpr std::size_t bloat_percent = 60;
 
 }  // namespace
+
+// Blocks up to this full are taken.
+std::size_t Compactor::max_percent_for(Ambition ambition) const {
+  switch (ambition) {
+    case Ambition::clear_gain: break;
+    case Ambition::shed_bloat: return std::max(config_.sparse_block_percent, bloat_percent);
+    case Ambition::any_gain: return std::max(config_.sparse_block_percent, thorough_percent);
+    case Ambition::move_everything: return 100;
+  }
+  return config_.sparse_block_percent;
+}
 
 bool Compactor::evacuate(Ambition ambition) {
   const auto worthwhile = [&](std::size_t gained_blocks) {
@@ -28,8 +36,7 @@ bool Compactor::evacuate(Ambition ambition) {
   };
 
   Ranking ranking;
-  const std::size_t percent = std::max(config_.sparse_block_percent, least_percent_for(ambition));
-  const std::size_t best_gain = rank_sparse_blocks(percent, ranking);
+  const std::size_t best_gain = rank_sparse_blocks(max_percent_for(ambition), ranking);
   if (!worthwhile(best_gain)) return false;
   const Plan chosen = plan(ranking, ambition);
   if (chosen.sources == 0 || !worthwhile(chosen.gain())) return false;
@@ -41,6 +48,7 @@ bool Compactor::evacuate(Ambition ambition) {
     return false;
   }
   ++log_.probes[Probe::compaction];
+  if (ambition == Ambition::shed_bloat) ++log_.probes[Probe::bloat_compacted];
   copy(ranking, chosen.sources, *destinations);
   return true;
 }
@@ -48,7 +56,7 @@ bool Compactor::evacuate(Ambition ambition) {
 // Each pass reads one more block of every group of neighbours, until the sample holds enough live
 // ones to tell, so it is exact if few are live. Where it starts in a group is pseudo-random: a
 // fixed stride would miss sparse blocks that recur with the same period.
-bool Compactor::may_gain_clearly() const {
+bool Compactor::may_gain_clearly(Ambition ambition) const {
   constexpr std::size_t max_groups = 256;
   constexpr std::size_t enough_live_blocks = 128;
   // To err on the side of compacting.
@@ -60,8 +68,7 @@ bool Compactor::may_gain_clearly() const {
     const std::size_t live_bytes = live_bytes_in(id);
     if (live_bytes == 0) return;
     used_bytes += block_bytes;
-    if (table_[id].kind == BlockKind::small &&
-        is_at_most(config_.sparse_block_percent, live_bytes)) {
+    if (table_[id].kind == BlockKind::small && is_at_most(max_percent_for(ambition), live_bytes)) {
       gained_bytes += block_bytes - live_bytes;
     }
   };

@@ -17,6 +17,7 @@ class Compactor {
  public:
   enum class Ambition : std::uint8_t {
     clear_gain,       // enough blocks to be worth a second pass over the heap
+    shed_bloat,       // the same, from fuller blocks too
     any_gain,         // a block
     move_everything,  // for zeal, and whatever the gain
   };
@@ -25,7 +26,7 @@ class Compactor {
       : config_(config), spaces_(spaces), table_(spaces.table), log_(log) {}
 
   // A guess, from a sample of the marks, that needs no sweep.
-  bool may_gain_clearly() const;
+  bool may_gain_clearly(Ambition ambition) const;
 
   // Copies the objects of the blocks that it chooses. If it says that it did, the caller must put
   // every reference through a Rewriter, and then call finish().
@@ -44,6 +45,7 @@ class Compactor {
     std::size_t gain() const { return sources - destinations; }
   };
 
+  std::size_t max_percent_for(Ambition ambition) const;
   std::size_t live_bytes_in(BlockId id) const;
   std::size_t rank_sparse_blocks(std::size_t max_percent, Ranking& ranking);
   Plan plan(const Ranking& ranking, Ambition ambition);

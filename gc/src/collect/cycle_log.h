@@ -14,7 +14,8 @@ struct CycleLog {
   ProbeCounts probes;
 
   // For the pacer.
-  std::size_t small_survivor_bytes = 0;
+  std::size_t small_survivor_bytes = 0;  // but for the revived
+  std::size_t revived_bytes = 0;
   std::size_t old_growth_bytes = 0;
   std::size_t early_growth_bytes = 0;
 

@@ -14,7 +14,7 @@ Pause::Pause(MutatorState& leader, PhaseClock& clock) : leader_(leader), clock_(
     if (mutator.buffer_start != 0) ++allocating_mutators_;
     heap.allocator.publish(mutator);
   }
-  if (heap.inspector != nullptr) heap.inspector->on_world_stopped();
+  if (heap.inspector != nullptr) heap.inspector->on_world_stopped(*leader.owner);
 }
 
 Pause::~Pause() {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "heap_state.h"
 #include "midden/internal/cancellation.h"
 #include "midden/stats.h"
@@ -18,14 +20,18 @@ class PhaseClock {
     since_ = now;
   }
 
-  const PhaseTimes& finish() {
+  // Gives a cycle the time so far, and this thread's processor time, and starts again from zero.
+  void charge(CycleStats& cycle) {
     enter(current_);
-    return times_;
+    cycle.phases = std::exchange(times_, {});
+    const platform::Nanoseconds cpu_time = platform::cpu_time();
+    cycle.cpu_time += cpu_time - std::exchange(cpu_since_, cpu_time);
   }
 
  private:
   PhaseTimes times_;
   Phase current_ = Phase::park;
+  platform::Nanoseconds cpu_since_ = platform::cpu_time();
   platform::Nanoseconds since_ = platform::now();
 };
 

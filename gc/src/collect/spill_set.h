@@ -22,6 +22,8 @@ class SpillSet {
   void add(Ref object);
   std::optional<Ref> take();
 
+  void* bitmap() const { return bits_.words(); }
+
   struct Usage {
     std::size_t scratch_bytes = 0;  // of the bitmap, at its fullest
     std::size_t additions = 0;

@@ -12,8 +12,13 @@ void WeakOrder::run(FinalizerTable& finalizers, IdTable& ids) {
   trace_.drain_ephemerons();
   settle_weak_references();
 
+  const std::size_t reachable_bytes = log_.stats.survived_bytes;
+  const std::size_t small_survivor_bytes = log_.small_survivor_bytes;
   log_.stats.work.entries += finalizers.follow(extent_, locate, revive);
   trace_.drain();
+  // What was revived is about to be garbage, so it says nothing of how much the program keeps.
+  log_.revived_bytes = log_.stats.survived_bytes - reachable_bytes;
+  log_.small_survivor_bytes = small_survivor_bytes;
   log_.probes[Probe::weak_found_by_revival] += settle_weak_references();
   settle_ephemerons();
 

@@ -23,6 +23,8 @@ class Bitmap {
  public:
   explicit Bitmap(std::size_t bits) : words_(bits / bits_per_word + 1) {}
 
+  void* words() const { return words_.data(); }
+
   bool test(std::size_t bit) const {
     const Word word = __atomic_load_n(&words_[bit / bits_per_word], __ATOMIC_RELAXED);
     return ((word >> (bit % bits_per_word)) & 1U) != 0;

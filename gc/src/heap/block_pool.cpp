@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <span>
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
@@ -94,6 +95,19 @@ void BlockPool::unback(BlockRun run) {
   backed_count_ -= run.blocks;
   lowest_unbacked_ = std::min(lowest_unbacked_, begin);
   memory_.decommit(begin * table_.block_bytes(), run.blocks * table_.block_bytes());
+  if (custodian_ == nullptr) discard_bitmaps(begin, begin + run.blocks);
+}
+
+// A page of bits covers several blocks, some of which may have gone back earlier.
+void BlockPool::discard_bitmaps(std::size_t begin, std::size_t end) const {
+  const std::size_t bytes_per_block = table_.block_bytes() / bits_per_word;
+  const std::size_t blocks_per_page = platform::page_bytes() / bytes_per_block;
+  while (blocks_per_page != 0 && begin % blocks_per_page != 0 && !backed_.test(begin - 1)) --begin;
+  while (blocks_per_page != 0 && end % blocks_per_page != 0 && end != table_.size() &&
+         !backed_.test(end))
+    ++end;
+  for (std::byte* const bitmap : std::span(bitmaps_).first(bitmap_count_))
+    platform::discard_pages(bitmap + begin * bytes_per_block, (end - begin) * bytes_per_block);
 }
 
 std::size_t BlockPool::trim(std::size_t keep_bytes, std::size_t range_blocks) {

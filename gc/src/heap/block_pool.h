@@ -56,6 +56,10 @@ class BlockPool {
   std::optional<Span> acquire(const BlockRequest& request);
   void release(BlockId first);
 
+  // It has a bit for each word of the heap, and none set for a free block. Its pages go back to the
+  // OS with their blocks.
+  void add_bitmap(void* words) { bitmaps_.at(bitmap_count_++) = static_cast<std::byte*>(words); }
+
   void set_custodian(Custodian* custodian) { custodian_ = custodian; }
   // For released blocks. Only backed ones may be unbacked.
   void make_free(BlockRun run);
@@ -101,6 +105,7 @@ class BlockPool {
   std::size_t first_fit(std::size_t from, std::size_t blocks);
   bool back(std::size_t begin, std::size_t end);
   std::size_t end_of_backed(std::size_t begin, std::size_t end) const;
+  void discard_bitmaps(std::size_t begin, std::size_t end) const;
   bool is_returnable(std::size_t index) const { return backed_.test(index) && !taken_.test(index); }
 
   SharedProbes& probes_;
@@ -112,6 +117,8 @@ class BlockPool {
   Bitmap used_;
   Bitmap taken_;   // not free: used, or with the custodian
   Bitmap backed_;  // includes all of used_
+  std::array<std::byte*, 6> bitmaps_{};
+  std::size_t bitmap_count_ = 0;
   Custodian* custodian_ = nullptr;
   std::size_t used_count_ = 0;
   std::size_t backed_count_ = 0;

@@ -3,7 +3,8 @@
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 bool FinalizerTable::add(const FinalizerCall& call) {
-  auto* const entry = platform::new_scratch<Entry>();
+  const platform::Lock lock(mutex_);
+  Entry* const entry = pool_.acquire();
   if (entry == nullptr) {
     probes_.hit(Probe::scratch_failed);
     return false;
@@ -11,7 +12,6 @@ bool FinalizerTable::add(const FinalizerCall& call) {
   entry->object = call.object;
   entry->finalizer = call.finalizer;
   entry->data = call.data;
-  const platform::Lock lock(mutex_);
   registered_.insert(*entry, probes_);
   return true;
 }
@@ -21,7 +21,7 @@ std::size_t FinalizerTable::cancel(Ref object) {
   std::size_t cancelled = 0;
   while (Entry* const entry = registered_.find(object)) {
     registered_.erase(*entry);
-    platform::delete_scratch(entry);
+    pool_.release(*entry);
     probes_.hit(Probe::finalizer_cancelled);
     ++cancelled;
   }
@@ -38,8 +38,16 @@ std::optional<FinalizerCall> FinalizerTable::take_queued() {
   Entry* const entry = queued_.pop();
   if (entry == nullptr) return std::nullopt;
   const FinalizerCall call = entry->call();
-  platform::delete_scratch(entry);
+  pool_.release(*entry);
   return call;
+}
+
+void FinalizerTable::shrink() {
+  pool_.pack([this](auto visit) {
+    registered_.for_each(visit);
+    queued_.for_each(visit);
+  });
+  registered_.shrink_index();
 }
 
 void FinalizerTable::drop_all() {

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <optional>
 
+#include "heap/entry_pool.h"
 #include "heap/object_table.h"
 #include "midden/finalizer.h"
 #include "platform/sync.h"
@@ -20,8 +21,8 @@ struct FinalizerCall {
 
 class FinalizerTable {
  public:
-  FinalizerTable(const HeapGeometry& geometry, SharedProbes& probes)
-      : geometry_(geometry), probes_(probes), registered_(geometry) {}
+  FinalizerTable(const HeapGeometry& geometry, EntryCount& count, SharedProbes& probes)
+      : geometry_(geometry), probes_(probes), pool_(count), registered_(geometry) {}
 
   // For running mutators.
   bool add(const FinalizerCall& call);
@@ -45,6 +46,11 @@ class FinalizerTable {
     queued_.for_each([&](const Entry& entry) { visit(entry.call()); });
   }
 
+  template <class Visit>
+  void for_each_registered(Visit visit) {
+    registered_.for_each([&](const Entry& entry) { visit(entry.call()); });
+  }
+
   // As ObjectTable::follow. The finalizers of lost objects are queued, and the objects handed to
   // `revive`, but only once all are known: reviving one must not rescue another.
   template <class Locate, class Revive>
@@ -65,6 +71,9 @@ class FinalizerTable {
     registered_.promote_all();
   }
 
+  // Gives back the memory that finalizers have left unused, once they ran or were cancelled.
+  void shrink();
+
   void check_invariants() {
     registered_.check_invariants();
     queued_.check_invariants([this](const Entry& entry) { return entry.is_young(geometry_); });
@@ -81,6 +90,11 @@ class FinalizerTable {
     Finalizer finalizer;
     void* data;
 
+    void take_place_of(Entry& other) {
+      ObjectEntry::take_place_of(other);
+      finalizer = other.finalizer;
+      data = other.data;
+    }
     FinalizerCall call() const { return {object, finalizer, data}; }
   };
 
@@ -89,6 +103,7 @@ class FinalizerTable {
   const HeapGeometry& geometry_;
   SharedProbes& probes_;
   platform::Mutex mutex_;  // between mutators; no safepoint comes while it is held
+  EntryPool<Entry> pool_;
   ObjectTable<Entry> registered_;
   AgedList<Entry> queued_;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
@@ -23,7 +24,7 @@ class HashIndex {
   HashIndex() = default;
   HashIndex(const HashIndex&) = delete;
   HashIndex& operator=(const HashIndex&) = delete;
-  ~HashIndex() { free_buckets(buckets_); }
+  ~HashIndex() { free_buckets(allocated_); }
 
   void insert(Node& node) {
     bucket_for(By::key_of(node)).push_back(node);
@@ -45,16 +46,24 @@ class HashIndex {
 
   void grow_if_crowded(SharedProbes& probes) {
     if (size_ <= buckets_.size()) return;
-    const std::size_t count = std::bit_ceil(2 * size_);
+    const std::size_t count = std::bit_ceil(size_);
     auto* const grown = platform::new_scratch<Bucket>(count);
     probes.hit(grown != nullptr ? Probe::index_grew : Probe::scratch_failed);
     growth_failed_ = grown == nullptr;
     if (growth_failed_) return;
-    const std::span<Bucket> before = std::exchange(buckets_, {grown, count});
-    for (Bucket& bucket : before) {
-      while (Node* const node = bucket.pop_front()) bucket_for(By::key_of(*node)).push_back(*node);
-    }
-    free_buckets(before);
+    for (Bucket& bucket : std::exchange(buckets_, {grown, count})) refile(bucket);
+    free_buckets(std::exchange(allocated_, buckets_));
+  }
+
+  // In place, so that a pause may do it.
+  void shrink_if_sparse() {
+    const std::size_t count = std::max(std::bit_ceil(2 * size_), first_buckets_.size());
+    if (buckets_.size() < 2 * count) return;
+    Bucket all;
+    for (Bucket& bucket : buckets_) all.splice(bucket);
+    platform::discard_pages(&buckets_[count], buckets_.subspan(count).size_bytes());
+    buckets_ = buckets_.first(count);
+    refile(all);
   }
 
   std::size_t size() const { return size_; }
@@ -80,6 +89,10 @@ class HashIndex {
     return buckets_[(key * golden_ratio) >> (64 - std::countr_zero(buckets_.size()))];
   }
 
+  void refile(Bucket& nodes) {
+    while (Node* const node = nodes.pop_front()) bucket_for(By::key_of(*node)).push_back(*node);
+  }
+
   void free_buckets(std::span<Bucket> buckets) {
     if (buckets.data() != first_buckets_.data()) {
       platform::delete_scratch(buckets.data(), buckets.size());
@@ -87,7 +100,8 @@ class HashIndex {
   }
 
   std::array<Bucket, 4> first_buckets_;
-  std::span<Bucket> buckets_{first_buckets_};  // a power of two
+  std::span<Bucket> allocated_{first_buckets_};
+  std::span<Bucket> buckets_{allocated_};  // the first so many of those: a power of two
   std::size_t size_ = 0;
   bool growth_failed_ = false;  // when it was last tried
 };

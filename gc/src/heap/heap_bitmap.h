@@ -13,6 +13,8 @@ class HeapBitmap {
   explicit HeapBitmap(const HeapGeometry& geometry)
       : base_(geometry.base), bits_(geometry.reserved_bytes / word_bytes) {}
 
+  void* words() const { return bits_.words(); }
+
   bool test(Address address) const { return bits_.test(bit_of(address)); }
   void set(Address address) { bits_.set(bit_of(address)); }
   MIDDEN_INLINE void set(Range range) {

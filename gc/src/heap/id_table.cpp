@@ -18,17 +18,16 @@ IdTable::~IdTable() {
 ObjectId IdTable::assign(Ref object) {
   if (const ObjectId known = peek(object); known != ObjectId::none) return known;
 
-  // Allocated outside the lock, so a rival may get there first.
-  auto* const entry = platform::new_scratch<Entry>();
-  if (entry == nullptr) {
-    probes_.hit(Probe::scratch_failed);
-    return ObjectId::none;
-  }
+  // A rival may have got there since that look.
   const platform::Lock lock(mutex_);
   if (const Entry* const rival = by_object_.find(object)) {
     probes_.hit(Probe::id_race);
-    platform::delete_scratch(entry);
     return rival->id;
+  }
+  Entry* const entry = pool_.acquire();
+  if (entry == nullptr) {
+    probes_.hit(Probe::scratch_failed);
+    return ObjectId::none;
   }
   probes_.hit(Probe::id_assigned);
   entry->object = object;
@@ -51,6 +50,12 @@ void* IdTable::find(ObjectId id) {
   return entry != nullptr ? entry->object.pointer() : nullptr;
 }
 
+void IdTable::shrink() {
+  pool_.pack([this](auto visit) { by_object_.for_each(visit); });
+  by_object_.shrink_index();
+  by_id_.shrink_if_sparse();
+}
+
 void IdTable::check_invariants() {
   by_object_.check_invariants();
   by_id_.check_invariants();
@@ -59,7 +64,7 @@ void IdTable::check_invariants() {
 
 void IdTable::drop(Entry& entry) {
   by_id_.erase(entry);
-  platform::delete_scratch(&entry);
+  pool_.release(entry);
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 
+#include "heap/entry_pool.h"
 #include "heap/object_table.h"
 #include "midden/identity.h"
 #include "platform/sync.h"
@@ -12,8 +13,8 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 class IdTable {
  public:
-  IdTable(const HeapGeometry& geometry, SharedProbes& probes)
-      : probes_(probes), by_object_(geometry) {}
+  IdTable(const HeapGeometry& geometry, EntryCount& count, SharedProbes& probes)
+      : probes_(probes), pool_(count), by_object_(geometry) {}
   IdTable(const IdTable&) = delete;
   IdTable& operator=(const IdTable&) = delete;
   ~IdTable();
@@ -41,6 +42,8 @@ class IdTable {
   }
 
   void promote_all() { by_object_.promote_all(); }
+  // Gives back the memory that dropped IDs have left unused.
+  void shrink();
   void check_invariants();
 
   // For a fork to hold.
@@ -53,12 +56,19 @@ class IdTable {
   };
   struct Entry : ObjectEntry, Link<ById> {
     ObjectId id;
+
+    void take_place_of(Entry& other) {
+      ObjectEntry::take_place_of(other);
+      Link<ById>::take_place_of(other);
+      id = other.id;
+    }
   };
 
   void drop(Entry& entry);
 
   SharedProbes& probes_;
   platform::Mutex mutex_;  // between mutators; no safepoint comes while it is held
+  EntryPool<Entry> pool_;
   ObjectTable<Entry> by_object_;
   HashIndex<Entry, ById> by_id_;
 };

@@ -19,6 +19,12 @@ struct ByObject {
 struct ObjectEntry : Link<>, Link<ByObject> {
   Ref object;
 
+  void take_place_of(ObjectEntry& other) {
+    Link<>::take_place_of(other);
+    Link<ByObject>::take_place_of(other);
+    object = other.object;
+  }
+
   bool is_young(const HeapGeometry& geometry) const { return geometry.is_young(object.address()); }
 };
 
@@ -70,6 +76,8 @@ class ObjectTable {
   void for_each(Visit visit) {
     aged_.for_each(visit);
   }
+
+  void shrink_index() { index_.shrink_if_sparse(); }
 
   void promote_all() { aged_.promote_all(); }
 

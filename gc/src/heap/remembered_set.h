@@ -9,6 +9,7 @@
 
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -92,6 +93,8 @@ class RememberedSet {
   void clear();
 
   // Inside a pause, for the blocks that were ever used.
+  std::array<void*, 2> bitmaps() const { return {slots_.data(), owners_.data()}; }
+
   void check_invariants(std::size_t blocks) const;
   // Likewise. In the child of a fork, a thread that is gone may have set a bit and not listed it.
   void rebuild_dirty_list(std::size_t blocks);

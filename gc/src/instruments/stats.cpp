@@ -8,8 +8,9 @@ std::string_view name_of(Collection kind) {
 }
 
 std::string_view name_of(Cause cause) {
-  constexpr auto names = std::to_array<std::string_view>(
-      {"requested", "nursery_full", "old_growth", "external_bytes", "heap_limit", "zeal"});
+  constexpr auto names =
+      std::to_array<std::string_view>({"requested", "nursery_full", "old_growth", "external_bytes",
+                                       "heap_limit", "zeal", "turnover", "idle"});
   return names.at(static_cast<std::size_t>(cause));
 }
 

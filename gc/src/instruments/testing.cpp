@@ -1,5 +1,6 @@
 #include "midden/testing.h"
 
+#include "collect/pause.h"
 #include "heap_state.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::testing {
@@ -10,11 +11,26 @@ void set_relocation_listener(Heap& heap, relocation::Listener& listener) {
   state_of(heap).spaces.report.set_listener(listener);
 }
 
-OldGrowth old_growth(const Heap& heap) {
-  const internal::Pacer& pacer = state_of(heap).pacer;
-  const policy::Pace<std::size_t>& pace = pacer.pace();
-  return {pace.old_growth + policy::external_growth(pace, pacer.external_bytes()),
-          pace.old_growth_budget};
+void stop_the_world(Mutator& mutator) {
+  internal::in_pause(state_of(mutator), [] {});
+}
+
+PacerInputs pacer_inputs(const Heap& heap) {
+  const internal::HeapState& state = state_of(heap);
+  return {state.pacer.charges(), state.pacer.last_yield(), state.table_entries.held};
+}
+
+bool major_is_due(const Heap& heap) { return state_of(heap).pacer.due_major().has_value(); }
+
+std::size_t spare_bytes(const Heap& heap, std::size_t used_bytes) {
+  return state_of(heap).pacer.spare_bytes(used_bytes);
+}
+
+bool is_pressed(const Heap& heap, std::size_t live_bytes, std::size_t used_bytes) {
+  const internal::HeapState& state = state_of(heap);
+  const std::size_t room_bytes = policy::excess_of(state.spaces.pool.capacity_bytes(), used_bytes);
+  return state.pacer.is_cramped(live_bytes, room_bytes) ||
+         state.pacer.is_bloated(live_bytes, used_bytes);
 }
 
 Space space_of(const Heap& heap, const void* address) {
@@ -32,8 +48,12 @@ void for_each_object(const Heap& heap, const ObjectCallback& callback) {
   });
 }
 
-void for_each_queued_finalizer(const Heap& heap,
-                               const std::function<void(void* object, void* data)>& callback) {
+void for_each_registered_finalizer(const Heap& heap, const FinalizerCallback& callback) {
+  state_of(heap).finalizers.for_each_registered(
+      [&](const internal::FinalizerCall& call) { callback(call.object.pointer(), call.data); });
+}
+
+void for_each_queued_finalizer(const Heap& heap, const FinalizerCallback& callback) {
   state_of(heap).finalizers.for_each_queued(
       [&](const internal::FinalizerCall& call) { callback(call.object.pointer(), call.data); });
 }

@@ -16,17 +16,12 @@ std::optional<CycleRequest> Allocator::due_cycle() {
   return pacer_.due_cycle();
 }
 
-bool Allocator::major_is_due() {
-  const platform::Lock lock(mutex_);
-  return pacer_.major_is_due();
-}
-
 std::optional<Claim> Allocator::claim(MutatorState& mutator, const AllocationRequest& request) {
   const platform::Lock lock(mutex_);
   if (mutator.leads_pause) return claim_swept(mutator, request);
   if (!chores_.are_left()) {
     const std::optional<Claim> claim = claim_swept(mutator, request);
-    if (claim) chores_.prefault_to_space(policy::unspent_nursery(pacer_.pace()));
+    if (claim) chores_.prefault_to_space();
     return claim;
   }
 
@@ -93,6 +88,24 @@ void Allocator::publish(MutatorState& mutator) {
   probes_.add(std::exchange(mutator.unpublished_probes, {}));
   const platform::Lock lock(mutex_);
   retire_buffer(mutator);
+}
+
+IdleMoment Allocator::idle_moment(std::uint64_t roots) const {
+  return {.footprint_bytes = spaces_.pool.backed_bytes() + pacer_.external_bytes(),
+          .allocated_bytes = pacer_.ever_allocated_bytes(),
+          .roots = roots,
+          .time = platform::now()};
+}
+
+std::pair<std::optional<Collection>, IdleMoment> Allocator::plan_idle_cycle(std::uint64_t roots) {
+  const platform::Lock lock(mutex_);
+  const IdleMoment now = idle_moment(roots);
+  return {idle_policy_.choose(now), now};
+}
+
+void Allocator::after_idle_cycle(Collection kind, const IdleMoment& before, std::uint64_t roots) {
+  const platform::Lock lock(mutex_);
+  idle_policy_.after_cycle(kind, before, idle_moment(roots));
 }
 
 HeapStats Allocator::stats() {

@@ -7,10 +7,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include "heap/spaces.h"
 #include "mutator/chores.h"
 #include "platform/sync.h"
+#include "policy/idle_policy.h"
 #include "policy/pacer.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
@@ -30,10 +32,10 @@ class Allocator {
         spaces_(spaces),
         pacer_(pacer),
         probes_(probes),
-        chores_(config, spaces, sweep, mutex_, probes) {}
+        chores_(config, spaces, sweep, pacer, mutex_, probes),
+        idle_policy_(config) {}
 
   std::optional<CycleRequest> due_cycle();
-  bool major_is_due();
   std::optional<Claim> claim(MutatorState& mutator, const AllocationRequest& request);
   void charge_external(std::size_t bytes);
   // An allocation failed where it could not collect. The cycle that it needed is due from now on.
@@ -42,6 +44,10 @@ class Allocator {
   // Takes over what a mutator keeps to itself: its buffer, its barrier's batch and its probe
   // counts.
   void publish(MutatorState& mutator);
+
+  // For Mutator::idle, with a fingerprint of the roots.
+  std::pair<std::optional<Collection>, IdleMoment> plan_idle_cycle(std::uint64_t roots);
+  void after_idle_cycle(Collection kind, const IdleMoment& before, std::uint64_t roots);
 
   HeapStats stats();
 
@@ -55,6 +61,7 @@ class Allocator {
   void unlock_after_fork() { mutex_.unlock(); }
 
  private:
+  IdleMoment idle_moment(std::uint64_t roots) const;
   bool needs_unswept_holes(const AllocationRequest& request) const;
   std::optional<Claim> claim_swept(MutatorState& mutator, const AllocationRequest& request);
   std::optional<Claim> claim_small(MutatorState& mutator, std::size_t bytes);
@@ -68,6 +75,7 @@ class Allocator {
   SharedProbes& probes_;
   platform::Mutex mutex_;
   Chores chores_;
+  IdlePolicy idle_policy_;
   std::atomic<bool> failed_in_scope_ = false;
 };
 

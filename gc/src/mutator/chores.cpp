@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "policy/pacing.h"
-
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
 
@@ -12,12 +10,12 @@ constexpr std::size_t nursery_fraction = 4;
 
 }  // namespace
 
-void Chores::leave(std::size_t nursery_budget_bytes) {
+void Chores::leave() {
   const BlockPool& pool = spaces_.pool;
-  nursery_budget_bytes_ = nursery_budget_bytes;
   kept_bytes_ = pool.used_bytes();
-  blocks_per_block_ =
-      pool.frontier() * nursery_fraction / spaces_.table.blocks_for(nursery_budget_bytes) + 1;
+  blocks_per_block_ = pool.frontier() * nursery_fraction /
+                          spaces_.table.blocks_for(pacer_.unspent_nursery_bytes()) +
+                      1;
   has_memory_to_return_ = is_sweep_left() || pool.backed_bytes() > backing_target_bytes();
 }
 
@@ -78,10 +76,11 @@ void Chores::return_memory(std::size_t range_blocks) {
 
 // The spare blocks grow to the whole copy only as the nursery runs out, so a program that stops
 // short of the next cycle pays for none.
-void Chores::prefault_to_space(std::size_t unspent_nursery_bytes) {
+void Chores::prefault_to_space() {
   MIDDEN_ASSERT(!are_left(), "no thread returns the blocks that are being faulted in");
   BlockPool& pool = spaces_.pool;
-  const std::size_t covered_bytes = pool.backed_bytes() - pool.used_bytes() + unspent_nursery_bytes;
+  const std::size_t covered_bytes =
+      pool.backed_bytes() - pool.used_bytes() + pacer_.unspent_nursery_bytes();
   if (covered_bytes >= expected_copy_bytes_) return;
   // A range at a time saves system calls, unless the whole copy is less than one.
   const BlockTable& table = spaces_.table;
@@ -99,7 +98,7 @@ void Chores::prefault_to_space(std::size_t unspent_nursery_bytes) {
 }
 
 std::size_t Chores::backing_target_bytes() const {
-  return kept_bytes_ + policy::spare_backing(nursery_budget_bytes_, kept_bytes_);
+  return kept_bytes_ + pacer_.spare_bytes(kept_bytes_);
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

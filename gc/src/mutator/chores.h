@@ -14,6 +14,7 @@
 
 #include "heap/old_sweep.h"
 #include "platform/sync.h"
+#include "policy/pacer.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
@@ -22,16 +23,17 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 // needs the lock.
 class Chores {
  public:
-  Chores(const Config& config, Spaces& spaces, OldSweep& sweep, platform::Mutex& allocator_mutex,
-         SharedProbes& probes)
+  Chores(const Config& config, Spaces& spaces, OldSweep& sweep, const Pacer& pacer,
+         platform::Mutex& allocator_mutex, SharedProbes& probes)
       : range_blocks_(config.range_blocks),
         spaces_(spaces),
         sweep_(sweep),
+        pacer_(pacer),
         mutex_(allocator_mutex),
         probes_(probes) {}
 
   // At the end of a pause.
-  void leave(std::size_t nursery_budget_bytes);
+  void leave();
   void expect_copy(std::size_t bytes) { expected_copy_bytes_ = bytes; }
 
   bool are_left() const { return !sweep_.is_finished() || has_memory_to_return_; }
@@ -43,7 +45,7 @@ class Chores {
   void advance_sweep();
   void return_memory(std::size_t range_blocks = SIZE_MAX);
   // Requires !are_left(), after which no memory is returned until the next pause.
-  void prefault_to_space(std::size_t unspent_nursery_bytes);
+  void prefault_to_space();
 
   // Waits until no thread is counting marks, as the child of a fork would wait for that count.
   void await_counts() {
@@ -74,13 +76,13 @@ class Chores {
   const std::size_t range_blocks_;
   Spaces& spaces_;
   OldSweep& sweep_;
+  const Pacer& pacer_;
   platform::Mutex& mutex_;
   SharedProbes& probes_;
   platform::ConditionVariable range_counted_;
   std::uint64_t ranges_claimed_ = 0;
   std::uint64_t ranges_counted_ = 0;
 
-  std::size_t nursery_budget_bytes_ = 0;
   std::size_t blocks_per_block_ = 0;  // of chores, for each that is allocated
   std::size_t kept_bytes_ = 0;        // of the blocks that the cycle left in use, less those freed
   bool has_memory_to_return_ = false;

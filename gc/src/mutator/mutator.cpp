@@ -15,6 +15,7 @@ Mutator::Mutator(Heap& heap, std::string_view name) : heap_(heap) {
   state_.large_object_bytes = shared.config.large_object_bytes;
   state_.batch.capacity = shared.config.barrier_batch_slots;
   state_.heap = &shared;
+  state_.owner = this;
   name.copy(state_.name.data(), state_.name.size() - 1);
   internal::attach(state_);
 }

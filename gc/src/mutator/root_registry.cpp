@@ -35,11 +35,13 @@ void RootRegistry::set(PersistentNode& node, Word word, Hold hold) {
   node.registry_.store(this, std::memory_order_release);
   node.unlink();
   file(node, hold);
+  count_change();
 }
 
 void RootRegistry::remove(PersistentNode& node) {
   const platform::Lock lock(mutex_);
   if (node.registry_ == this) orphan(node);
+  count_change();
 }
 
 void RootRegistry::replace(PersistentNode& from, PersistentNode& to) {

@@ -58,6 +58,9 @@ class RootRegistry : public Link<> {
     is_being_visited_ = false;
   }
 
+  // Any thread. It rises whenever a handle lets go of something.
+  std::uint64_t change_count() const { return changes_.glance(); }
+
   bool has_young_pin();
   void promote_all();
 
@@ -74,6 +77,7 @@ class RootRegistry : public Link<> {
 
  private:
   static void orphan(PersistentNode& node);
+  void count_change() { changes_.set_exclusive(changes_.get_exclusive() + 1); }
 
   AgedList<PersistentNode>& list_of(Hold hold) { return hold == Hold::pinned ? pinned_ : strong_; }
   void file(PersistentNode& node, Hold hold) {
@@ -85,6 +89,7 @@ class RootRegistry : public Link<> {
   AgedList<PersistentNode> strong_;
   AgedList<PersistentNode> pinned_;
   List<RootCallback> callbacks_;
+  platform::Atomic<std::uint64_t> changes_;
   bool is_being_visited_ = false;  // by a pause's leader, which holds the lock
   const RootCallback* running_callback_ = nullptr;
 };

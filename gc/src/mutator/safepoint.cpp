@@ -36,9 +36,7 @@ std::optional<Probe> force_collection(MutatorState& mutator, Zeal& zeal, ZealPoi
   if (mutator.constructor_depth != 0) return Probe::zeal_declined_in_constructor;
   if (mutator.no_collection_depth != 0) return Probe::zeal_declined_in_scope;
 
-  Collection kind = zeal.kind_at(point);
-  // Zeal's cycles keep the nursery from ever filling, which is when a major is otherwise started.
-  if (kind == Collection::minor && mutator.heap->allocator.major_is_due()) kind = Collection::major;
+  const Collection kind = zeal.kind_at(point);
   const CycleRequest request{kind, Cause::zeal, static_cast<std::uint64_t>(point)};
   const bool promoted = kind == Collection::compacting &&
                         rehearse_promotion(mutator, request, zeal.rehearsal_at(point));

@@ -51,6 +51,15 @@ void allow_access(std::uintptr_t start, std::size_t bytes) {
   MIDDEN_CHECK(status == 0, "vm.max_map_count leaves room to lift a protection");
 }
 
+void discard_pages(void* start, std::size_t bytes) {
+  // Fibers run thousands of tiny heaps a second, and have no resident memory to keep down.
+  if (hooks() != nullptr) return;
+  const auto address = reinterpret_cast<std::uintptr_t>(start);
+  const std::size_t begin = round_up(address, page_bytes());
+  const std::size_t end = (address + bytes) / page_bytes() * page_bytes();
+  if (begin < end) madvise(reinterpret_cast<void*>(begin), end - begin, MADV_DONTNEED);
+}
+
 Reservation::Reservation(std::size_t bytes, Use use)
     : bytes_(round_up(bytes, page_bytes())), use_(use) {
   if (refused(Resource::tables)) throw std::bad_alloc();

@@ -18,6 +18,10 @@ std::size_t page_bytes();
 [[nodiscard]] bool deny_access(std::uintptr_t start, std::size_t bytes);
 void allow_access(std::uintptr_t start, std::size_t bytes);
 
+// Lets the OS have the whole pages within a range whose contents are all zeros, or will not be
+// read.
+void discard_pages(void* start, std::size_t bytes);
+
 enum class Use : std::uint8_t {
   table,
   heap,            // on huge pages

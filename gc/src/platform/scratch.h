@@ -4,16 +4,17 @@
 
 #include <cstddef>
 #include <new>
+#include <type_traits>
 
 #include "midden/internal/seam.h"
+#include "platform/pages.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::platform {
 
-// `count` value-initialised objects, or null.
+// For a request that the hooks have already been asked about.
 template <class T>
-T* new_scratch(std::size_t count = 1) {
-  if (refused(Resource::scratch)) return nullptr;
-  T* const objects = new (std::nothrow) T[count]();
+T* new_granted_scratch(std::size_t count = 1) {
+  T* const objects = new (std::nothrow) T[count];
   Hooks* const installed = hooks();
   if (installed != nullptr && objects != nullptr) {
     installed->note_held(static_cast<std::ptrdiff_t>(count * sizeof(T)));
@@ -21,11 +22,20 @@ T* new_scratch(std::size_t count = 1) {
   return objects;
 }
 
+// `count` default-initialised objects, or null.
+template <class T>
+T* new_scratch(std::size_t count = 1) {
+  return refused(Resource::scratch) ? nullptr : new_granted_scratch<T>(count);
+}
+
+// malloc may keep the addresses, so the pages are given back first.
 template <class T>
 void delete_scratch(T* objects, std::size_t count = 1) {
+  static_assert(std::is_trivially_destructible_v<T>);
   if (Hooks* const installed = hooks()) {
     installed->note_held(-static_cast<std::ptrdiff_t>(count * sizeof(T)));
   }
+  discard_pages(objects, count * sizeof(T));
   delete[] objects;
 }
 

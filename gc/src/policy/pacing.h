@@ -1,11 +1,16 @@
 // When to collect, and how much to keep.
 //
+// Three budgets start cycles: the nursery's, the old generation's growth, and the turnover after
+// which old data is looked at again. A ceiling, which follows live data, trims them all and the
+// spare memory too, so that together they keep the promise of footprint.
+//
 // These are pure functions over a number type N, which needs only arithmetic, comparisons, min and
 // max. All sizes are in bytes. midden-prove runs them on symbolic numbers, so none may branch.
 
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 
 #include "midden/internal/flavour.h"
 
@@ -13,6 +18,9 @@ namespace midden::inline MIDDEN_FLAVOUR::policy {
 
 using std::max;
 using std::min;
+
+// More than any machine has, and little enough that no rule overflows.
+inline constexpr std::uint64_t unbounded = std::uint64_t{1} << 48U;
 
 template <class N>
 struct PacingRules {
@@ -23,33 +31,54 @@ struct PacingRules {
   N old_growth_percent;
 };
 
-// The budgets, and what has been spent of them.
+// The budgets, and what has been spent of them. "External" covers all that lies off the heap: what
+// the program declares, and the tables of IDs and finalizers.
 template <class N>
 struct Pace {
   N nursery_budget;
+  N external_budget;  // the part of it that external bytes may take
   N old_growth_budget;
+  N block_ceiling;  // the most that is worth keeping backed
 
   // Since the last cycle.
   N allocated{};
   N external_added{};
+
+  // As the last major left things.
+  N live{};
+  N revived{};
+  N full_growth_budget{};  // before the ceiling trims it
+  // Survivors say what is live only until a major has measured it, after which this is zero.
+  N trusted_survivors{};
+
   // Since the last major.
   N old_growth{};
   // Counted a cycle late, when copying would have tenured it, at the default age, so that a program
   // whose data all lives gains no major by it.
   N early_growth{};
-  N external_floor{};  // the least that a cycle has left
+  N external_floor{};  // the least that has lasted from one cycle to the next
+  N turnover{};        // all that was allocated, up to the last cycle
+  N excess{};          // of the footprint, over what a heap with nothing live may have
 };
 
 // What a finished cycle leaves.
 template <class N>
 struct Aftermath {
-  N small_survivors;  // young ones
+  N allocated;        // in objects, since the cycle before
+  N small_survivors;  // young ones, but for the revived
+  N revived;          // kept only for their finalizers, so they are about to be garbage
   N old_growth;       // blocks that turned old count in full
   N early_growth;     // more: small blocks that were promoted in place
   N old;
+  N used;  // in blocks, less the garbage that awaits its sweep
   N external;
   N room;
 };
+
+template <class N>
+N excess_of(const N& bytes, const N& over) {
+  return bytes - min(bytes, over);
+}
 
 // A budget takes at most half of the room under the heap limit, so that the cycle it leads to has
 // the other half to copy into.
@@ -66,12 +95,23 @@ PacingRules<N> shared_among(PacingRules<N> rules, const N& mutators) {
   return rules;
 }
 
-// What may be allocated before the next cycle. A nursery that stays in cache allocates fastest, but
-// a minor costs what survives it, so the budget follows the survivors.
+// The most that blocks and external bytes should take up together. It lies a little under the
+// promised footprint, which the side tables share.
 template <class N>
-N nursery_budget(const PacingRules<N>& rules, const N& small_survivors, const N& room) {
-  const N wanted = min(max(small_survivors * 64, rules.min_nursery), rules.max_nursery);
-  return fit_to_room(rules, wanted, room);
+N ceiling(const PacingRules<N>& rules, const N& live) {
+  const N slack = rules.max_nursery + min(rules.min_old_growth, N{unbounded});
+  return live + live / 4 + live * rules.old_growth_percent / 100 + slack * 7 / 8;
+}
+
+// What may be allocated before the next cycle. A nursery that stays in cache allocates fastest, but
+// a minor costs what survives it, so the budget follows the survivors. Their copies need some of
+// the headroom too.
+template <class N>
+N nursery_budget(const PacingRules<N>& rules, const Aftermath<N>& left, const N& headroom) {
+  const N wanted = min(left.small_survivors * 64, rules.max_nursery);
+  const N copies = left.small_survivors + left.small_survivors / 4 + left.revived;
+  const N affordable = max(excess_of(headroom, copies), headroom / 2);
+  return fit_to_room(rules, max(min(wanted, affordable), rules.min_nursery), left.room);
 }
 
 // How far the old generation may grow before the next major. It counts from what the last major
@@ -82,29 +122,53 @@ N old_growth_budget(const PacingRules<N>& rules, const N& live, const N& room) {
   return fit_to_room(rules, wanted, room);
 }
 
+// Free memory that is worth keeping backed, as the next cycles would only fault it in again.
 template <class N>
-Pace<N> first_pace(const PacingRules<N>& rules, const N& initial_nursery, const N& room) {
-  return {fit_to_room(rules, initial_nursery, room), old_growth_budget(rules, N{}, room)};
+N spare_backing(const Pace<N>& pace, const N& used) {
+  return min(pace.nursery_budget * 2 + used / 2, excess_of(pace.block_ceiling, used));
 }
 
 template <class N>
-auto cycle_is_due(const Pace<N>& pace) {
-  return pace.allocated + pace.external_added >= pace.nursery_budget;
+Pace<N> first_pace(const PacingRules<N>& rules, const N& initial_nursery, const N& room) {
+  const N nursery = fit_to_room(rules, initial_nursery, room);
+  const N growth = old_growth_budget(rules, N{}, room);
+  return {.nursery_budget = nursery,
+          .external_budget = nursery,
+          .old_growth_budget = growth,
+          .block_ceiling = ceiling(rules, N{}),
+          .full_growth_budget = growth,
+          .trusted_survivors = N{unbounded}};
 }
 
 template <class N>
 N unspent_nursery(const Pace<N>& pace) {
-  return pace.nursery_budget - min(pace.nursery_budget, pace.allocated + pace.external_added);
+  return min(excess_of(pace.nursery_budget, pace.allocated + pace.external_added),
+             excess_of(pace.external_budget, pace.external_added));
+}
+
+template <class N>
+auto cycle_is_due(const Pace<N>& pace) {
+  return unspent_nursery(pace) <= N{};
 }
 
 template <class N>
 N external_growth(const Pace<N>& pace, const N& external) {
-  return external - min(external, pace.external_floor);
+  return excess_of(external, pace.external_floor);
 }
 
 template <class N>
-auto major_is_due(const Pace<N>& pace, const N& external) {
+auto growth_is_spent(const Pace<N>& pace, const N& external) {
   return pace.old_growth + external_growth(pace, external) >= pace.old_growth_budget;
+}
+
+// Old data may be dropped while nothing is promoted, and only a major can tell. So one is due after
+// a turnover that dwarfs its cost, unless the heap is small even if all that has gone. What was
+// revived is known to be garbage, and costs nothing to free.
+template <class N>
+auto old_data_is_stale(const PacingRules<N>& rules, const Pace<N>& pace) {
+  const N wait = (pace.live + pace.external_floor) * 12 + rules.max_nursery;
+  const N at_stake = min(pace.live + pace.revived + pace.external_floor, pace.excess);
+  return min(at_stake, excess_of(pace.turnover, wait)) > N{};
 }
 
 template <class N>
@@ -125,26 +189,60 @@ Pace<N> after_external_allocation(Pace<N> pace, const N& bytes) {
   return pace;
 }
 
+// Shares out what lies under the ceiling, once a cycle has brought the accounts up to date.
 template <class N>
-Pace<N> after_minor(const PacingRules<N>& rules, const Pace<N>& pace, const Aftermath<N>& left) {
-  return {.nursery_budget = nursery_budget(rules, left.small_survivors, left.room),
-          .old_growth_budget = pace.old_growth_budget,
-          .old_growth = pace.old_growth + pace.early_growth + left.old_growth,
-          .early_growth = left.early_growth,
-          .external_floor = min(pace.external_floor, left.external)};
+Pace<N> with_new_budgets(const PacingRules<N>& rules, Pace<N> pace, const Aftermath<N>& left) {
+  const N live =
+      max(pace.live + pace.external_floor, min(left.small_survivors, pace.trusted_survivors));
+  const N limit = excess_of(ceiling(rules, live), left.external);
+  const N headroom = excess_of(limit, left.used);
+  pace.nursery_budget = nursery_budget(rules, left, headroom);
+
+  // Spare blocks are of no use to external bytes, so these get a share of their own, which doubles
+  // while they use it up.
+  const N unclaimed = excess_of(headroom, pace.nursery_budget * 2 + left.used / 2);
+  pace.external_budget =
+      min(pace.nursery_budget, max(max(pace.external_added * 2, rules.min_nursery), unclaimed));
+  pace.block_ceiling = excess_of(limit, pace.external_budget);
+
+  // Finalizers give back external bytes after the major that counted them as live. Near the
+  // ceiling a major comes early, though never so early that majors would follow one another.
+  const N growth = min(pace.full_growth_budget,
+                       old_growth_budget(rules, pace.live + pace.external_floor, N{4 * unbounded}));
+  const N affordable = pace.old_growth + external_growth(pace, left.external) +
+                       excess_of(headroom, rules.min_nursery + left.small_survivors);
+  pace.old_growth_budget = max(max(rules.block, growth / 4), min(growth, affordable));
+
+  const N footprint =
+      left.used + max(spare_backing(pace, left.used), pace.nursery_budget) + left.external;
+  pace.excess = excess_of(footprint, ceiling(rules, N{}));
+  pace.allocated = pace.external_added = N{};
+  return pace;
 }
 
 template <class N>
-Pace<N> after_major(const PacingRules<N>& rules, const Aftermath<N>& left) {
-  return {.nursery_budget = nursery_budget(rules, left.small_survivors, left.room),
-          .old_growth_budget = old_growth_budget(rules, left.old + left.external, left.room),
-          .external_floor = left.external};
+Pace<N> after_minor(const PacingRules<N>& rules, Pace<N> pace, const Aftermath<N>& left) {
+  pace.old_growth = pace.old_growth + pace.early_growth + left.old_growth;
+  pace.early_growth = left.early_growth;
+  pace.external_floor = min(pace.external_floor, excess_of(left.external, pace.external_added));
+  pace.turnover = min(pace.turnover + left.allocated + pace.external_added, N{32 * unbounded});
+  return with_new_budgets(rules, pace, left);
 }
 
-// Free memory that is worth keeping backed, as the next cycles would only fault it in again.
 template <class N>
-N spare_backing(const N& nursery, const N& used) {
-  return nursery * 2 + used / 2;
+Pace<N> after_major(const PacingRules<N>& rules, Pace<N> pace, const Aftermath<N>& left) {
+  pace.live = excess_of(left.old, left.revived);
+  pace.revived = left.revived;
+  pace.full_growth_budget = old_growth_budget(rules, pace.live + left.external, left.room);
+  pace.trusted_survivors = pace.old_growth = pace.early_growth = pace.turnover = N{};
+  pace.external_floor = left.external;
+  return with_new_budgets(rules, pace, left);
+}
+
+// Whether a major that finds so much live must pack it, if the blocks are still in use afterwards.
+template <class N>
+auto is_bloated(const PacingRules<N>& rules, const N& live, const N& used) {
+  return used + rules.min_nursery > ceiling(rules, live);
 }
 
 // What the next cycle is likely to copy: as much as the last, or all that is still young and as

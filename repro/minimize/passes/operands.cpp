@@ -25,6 +25,7 @@ constexpr auto replacements = std::to_array<Replacement>({
     {Op::compact, Op::minor},      {Op::compact, Op::major},      {Op::major, Op::minor},
     {Op::alloc, Op::minor},        {Op::cas, Op::store},          {Op::release, Op::drop},
     {Op::stall, Op::yield},        {Op::await, Op::yield},        {Op::destroy_heap, Op::detach},
+    {Op::scatter, Op::ring},       {Op::ring, Op::store},         {Op::own, Op::finalizer},
 });
 static_assert(std::ranges::all_of(replacements, [](Replacement replacement) {
   return weight_of(replacement.light) < weight_of(replacement.heavy);
@@ -89,6 +90,8 @@ void simplify_choices(Search& search) {
 }
 
 void shrink_numbers(Search& search) {
+  // A soak at the very edge of its bound would fail only now and then, and guard nothing.
+  if (search.best().is_soak()) return;
   // A store and the load that reads it must change slots together.
   search.attempt_edit([](Scenario& scenario) {
     for (Steps& steps : scenario.threads) {

@@ -7,8 +7,6 @@
 namespace midden::repro::passes {
 namespace {
 
-constexpr HeapSettings defaults;
-
 bool attempt_setting(Search& search, const Setting& setting, std::uint64_t value) {
   return search.attempt_edit([&](Scenario& scenario) {
     setting.set(scenario.heap, value);
@@ -19,7 +17,8 @@ bool attempt_setting(Search& search, const Setting& setting, std::uint64_t value
 }  // namespace
 
 void restore_defaults(Search& search) {
-  if (search.attempt_edit([](Scenario& scenario) { scenario.heap = defaults; })) return;
+  const HeapSettings defaults = default_settings(search.best());
+  if (search.attempt_edit([&](Scenario& scenario) { scenario.heap = defaults; })) return;
   for (const Setting& setting : setting_table()) {
     attempt_setting(search, setting, setting.get(defaults));
   }
@@ -27,6 +26,7 @@ void restore_defaults(Search& search) {
 
 // A size keeps to whole KiB, as `limit=20k` reads better than `limit=24575`.
 void approach_defaults(Search& search) {
+  const HeapSettings defaults = default_settings(search.best());
   for (const Setting& setting : setting_table()) {
     const std::uint64_t unit = setting.unit == Unit::bytes ? 1024 : 1;
     approach(setting.get(search.best().heap) / unit, setting.get(defaults) / unit,

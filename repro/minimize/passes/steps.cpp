@@ -6,6 +6,7 @@
 
 #include "repro/minimize/passes/passes.h"
 #include "repro/scenario/limits.h"
+#include "repro/scenario/loops.h"
 
 namespace midden::repro::passes {
 namespace {
@@ -49,6 +50,31 @@ std::uint64_t bytes_allocated_by(const Step& step) {
 }  // namespace
 
 void delete_runs(Search& search) { replace_runs(search, {}); }
+
+// Deletes a whole loop, or else folds it into the loop around it, if there is one.
+void unwrap_loops(Search& search) {
+  for (const auto [thread, first] : search.positions()) {
+    if (search.steps_of(thread)[first].op != Op::repeat) continue;
+    const std::size_t last = end_of_loop(search.steps_of(thread), first);
+    const bool deleted = search.attempt_edit([&](Scenario& scenario) {
+      Steps& steps = scenario.threads[thread];
+      steps.erase(iterator_at(steps, first), iterator_at(steps, std::min(last + 1, steps.size())));
+    });
+    if (deleted) continue;
+    search.attempt_edit([&](Scenario& scenario) {
+      Steps& steps = scenario.threads[thread];
+      for (std::size_t outer = first; outer-- != 0;) {
+        if (steps[outer].op != Op::repeat || end_of_loop(steps, outer) < last) continue;
+        const std::uint64_t turns = std::uint64_t{steps[outer].count} * steps[first].count;
+        steps[outer].count = static_cast<std::uint32_t>(
+            std::min<std::uint64_t>(turns, info_of(Op::repeat).operands[0].max));
+        break;
+      }
+      if (last != steps.size()) steps.erase(iterator_at(steps, last));
+      steps.erase(iterator_at(steps, first));
+    });
+  }
+}
 
 // For steps that can only go together, such as `forbid` and `allow`.
 void delete_pairs(Search& search) {

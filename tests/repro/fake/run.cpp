@@ -38,7 +38,8 @@ void execute(const Scenario& scenario, StepIndex index, RunListener& listener) {
     fake::bring_about(mishap, last_length);
     if (mishap == Mishap::changing_digest) outcome.digest = static_cast<std::uint64_t>(getpid());
     if (loses_an_object(mishap, scenario)) {
-      outcome.finding = {"lost-object", "lost-object major", index, "major #2", {"it is gone"}};
+      outcome.finding = {"lost-object", "lost-object major", index,
+                         "major #2",    {"it is gone"},      Promise::integrity};
     }
   }
 }

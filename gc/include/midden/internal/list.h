@@ -28,6 +28,12 @@ class Link {
     previous_->next_ = next_->previous_ = this;
   }
 
+  // Likewise. The other node ends up in no list.
+  void take_place_of(Link& other) {
+    link_before(other);
+    other.unlink();
+  }
+
  private:
   template <class, class>
   friend class List;

@@ -17,6 +17,10 @@
 #include "midden/probes.h"
 #include "midden/type.h"
 
+namespace midden::inline MIDDEN_FLAVOUR {
+class Mutator;
+}
+
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 struct HeapState;
@@ -101,6 +105,7 @@ struct MutatorState : Link<> {
   std::atomic<Address> fast_limit = 0;
 
   HeapState* heap = nullptr;
+  Mutator* owner = nullptr;
   Address buffer_start = 0;
   bool in_native = false;
   bool leads_pause = false;

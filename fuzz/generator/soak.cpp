@@ -1,0 +1,296 @@
+// A thread goes through phases. Each phase makes items in a loop of frames, keeps the latest in a
+// window, and in the end drops, thins or keeps that window:
+//
+//   alloc handle0 array WINDOW
+//   repeat FRAMES
+//     forbid                  habits of a frame: scopes, attaching, minors, idling
+//     repeat ITEMS
+//       alloc r0 SHAPE
+//       finalizer r0 nothing  habits of an item: finalizers, IDs, external bytes, weak maps
+//       ring handle0 r0
+//     end
+//     allow
+//     minor
+//   end
+//   drop handle0
+//
+// So a spike is a phase with a big window, and mere garbage is a phase with none. Sizes are drawn
+// across orders of magnitude, around the slack of the footprint's bound.
+
+#include "fuzz/generator/soak.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "repro/scenario/limits.h"
+#include "repro/scenario/operands.h"
+#include "repro/scenario/settings.h"
+
+namespace midden::fuzz {
+namespace soak {
+namespace {
+
+using repro::Op;
+using repro::Root;
+using repro::RootKind;
+using repro::Shape;
+using repro::Step;
+
+constexpr double max_operand = 1U << 24U;
+constexpr Root item_root{RootKind::rooted, 0};
+constexpr Root entry_root{RootKind::rooted, 1};
+
+// Each order of magnitude is as likely as the next.
+double draw_between(double low, double high, Random& random) {
+  constexpr double steps = 1U << 20U;
+  return low * std::pow(std::max(high, low) / low, random.below(1U << 20U) / steps);
+}
+
+std::uint32_t as_operand(double number) {
+  return static_cast<std::uint32_t>(std::clamp(number, 1.0, max_operand));
+}
+
+// A program has only a few of these, or some habit would always undo what another builds up.
+struct Habits {
+  explicit Habits(Random& random)
+      : finalizers(random.one_in(3)),
+        ids(random.one_in(5)),
+        external_bytes(random.one_in(4)),
+        weak_tables(random.one_in(5)),
+        scopes(random.one_in(5)),
+        minors(random.one_in(4)),
+        majors(random.one_in(12)),
+        idling(random.one_in(5)),
+        visits(random.one_in(6)) {}
+
+  bool finalizers;
+  bool ids;
+  bool external_bytes;
+  bool weak_tables;
+  bool scopes;
+  bool minors;
+  bool majors;
+  bool idling;
+  bool visits;  // the thread attaches for each frame
+};
+
+class ThreadWriter {
+ public:
+  ThreadWriter(const repro::Scenario& scenario, std::size_t thread, const Habits& habits,
+               Random& random)
+      : heap_(scenario.heap),
+        habits_(habits),
+        random_(random),
+        thread_(thread),
+        slack_bytes_(static_cast<double>(heap_.max_nursery_bytes + heap_.min_old_growth_bytes)),
+        share_(1 / static_cast<double>(scenario.threads.size())) {}
+
+  repro::Steps write() {
+    const bool recurs = random_.one_in(5);
+    if (recurs) add({.op = Op::repeat, .count = random_.between(2, 5)});
+    for (std::uint32_t phase = 0, phases = random_.between(1, 4); phase != phases; ++phase) {
+      const Root window = draw_window_root(phase);
+      random_.one_in(5) ? add_structure(window) : add_frames(window);
+      if (phase + 1 != phases || recurs) end_phase(window);
+    }
+    if (recurs) add({.op = Op::end});
+    return std::move(steps_);
+  }
+
+ private:
+  struct Item {
+    repro::Steps steps;
+    double bytes = 0;
+    bool needs_finalizing = false;
+  };
+
+  void add(const Step& step) { steps_.push_back(repro::canonical(step)); }
+  // A habit shows in most phases.
+  bool follows(bool habit) { return habit && !random_.one_in(4); }
+
+  Root draw_window_root(std::uint32_t phase) {
+    if (random_.one_in(4)) return {RootKind::global, static_cast<std::uint8_t>(thread_)};
+    const RootKind kind = habits_.visits
+                              ? RootKind::handle
+                              : random_.pick({RootKind::rooted, RootKind::stack, RootKind::handle});
+    return {kind, static_cast<std::uint8_t>(4 + phase)};
+  }
+
+  Step draw_object(Op op, Root to) {
+    using enum Shape;
+    const Shape shape = op == Op::list
+                            ? random_.pick({pair, record, wide, array, array, table, tuple})
+                            : random_.pick({leaf, pair, record, wide, array, bytes, bytes, bytes,
+                                            bytes, table, traced, tuple, foreign, mortal});
+    const auto threshold = static_cast<double>(heap_.large_object_bytes);
+    const double size = random_.one_in(8) ? draw_between(threshold, slack_bytes_ / 16, random_)
+                                          : draw_between(32, threshold, random_);
+    const double element_bytes = shape == bytes ? 1 : shape == table ? 24 : 8;
+    // The slots of a foreign object lie off the heap, where nothing counts them.
+    const std::uint32_t length = shape == foreign ? 0 : as_operand(size / element_bytes);
+    return repro::canonical({.op = op, .to = to, .shape = shape, .length = length, .count = 1});
+  }
+
+  static double bytes_of(const Step& step) {
+    return static_cast<double>(repro::heap_bytes_of(step.shape, step.length)) *
+           std::max(step.count, 1U);
+  }
+
+  Item draw_item() {
+    Step object = draw_object(random_.one_in(6) ? Op::bush : Op::alloc, item_root);
+    if (object.op == Op::bush && bytes_of(object) < 1024) object.count = random_.skewed(63);
+    Item item{{object}, bytes_of(object)};
+    if (follows(habits_.finalizers)) {
+      using enum repro::Action;
+      item.steps.push_back(
+          {.op = Op::finalizer,
+           .from = item_root,
+           .action = random_.pick({nothing, nothing, nothing, nothing, allocate, renew})});
+      item.needs_finalizing = true;
+    }
+    if (follows(habits_.ids)) item.steps.push_back({.op = Op::id, .from = item_root});
+    if (follows(habits_.external_bytes)) {
+      const std::uint32_t bytes = as_operand(draw_between(64, slack_bytes_ / 64, random_));
+      item.steps.push_back({.op = Op::own, .from = item_root, .count = bytes});
+      item.bytes += bytes;
+      item.needs_finalizing = true;
+    }
+    if (random_.one_in(3)) {
+      Step garbage = draw_object(Op::garbage, {});
+      garbage.count = as_operand(item.bytes * draw_between(0.5, 50, random_) / bytes_of(garbage));
+      item.steps.push_back(garbage);
+    }
+    return item;
+  }
+
+  double draw_window_bytes() {
+    return share_ * slack_bytes_ *
+           (random_.one_in(2) ? draw_between(0.25, 6, random_) : draw_between(0.002, 0.5, random_));
+  }
+
+  // Built in one step, as a parser would.
+  void add_structure(Root root) {
+    Step step = draw_object(random_.pick({Op::list, Op::bush}), root);
+    step.count = as_operand(draw_window_bytes() / bytes_of(step));
+    add(step);
+    held_bytes_ = std::max(held_bytes_, bytes_of(step));
+  }
+
+  // Gives the bytes that it holds when full.
+  double add_window(Root root, Item& item) {
+    const std::uint32_t length = as_operand(draw_window_bytes() / item.bytes);
+    add({.op = Op::alloc, .to = root, .shape = Shape::array, .length = length});
+    item.steps.push_back(
+        {.op = random_.one_in(3) ? Op::scatter : Op::ring, .to = root, .from = item_root});
+    return length * item.bytes;
+  }
+
+  void add_weak_table(Item& item) {
+    const Root table{RootKind::handle, 0};
+    add({.op = Op::alloc,
+         .to = table,
+         .shape = Shape::array,
+         .length = as_operand(draw_between(1, slack_bytes_ / 512, random_))});
+    if (random_.one_in(3)) {
+      item.steps.push_back({.op = Op::weak, .to = entry_root, .from = item_root});
+    } else {
+      item.steps.push_back({.op = Op::alloc,
+                            .to = entry_root,
+                            .shape = random_.pick({Shape::pair, Shape::record, Shape::wide})});
+      item.steps.push_back({.op = Op::store, .to = entry_root, .from = item_root});
+      item.steps.push_back(
+          {.op = Op::ephemeron, .to = entry_root, .from = entry_root, .with = item_root});
+    }
+    item.steps.push_back({.op = Op::ring, .to = table, .from = entry_root});
+  }
+
+  // Long enough to fill the window, to reach a steady state, or to outlast what was dropped.
+  double draw_volume(double window_bytes) {
+    const double footprint_bytes =
+        2.5 * std::max(held_bytes_, window_bytes) + share_ * slack_bytes_;
+    if (window_bytes != 0 && random_.one_in(3)) return window_bytes * draw_between(1, 2, random_);
+    return footprint_bytes *
+           (random_.one_in(2) ? draw_between(1, 8, random_) : draw_between(8, 24, random_));
+  }
+
+  void add_frames(Root window) {
+    Item item = draw_item();
+    const double window_bytes = random_.one_in(3) ? 0 : add_window(window, item);
+    if (follows(habits_.weak_tables)) add_weak_table(item);
+    const bool scoped = follows(habits_.scopes);
+    const bool prompt = item.needs_finalizing && !scoped && random_.one_in(2);
+    if (prompt) item.steps.push_back({.op = Op::finalize});
+
+    double turn_bytes = item.bytes;
+    for (const Step& step : item.steps) turn_bytes += step.op == Op::garbage ? bytes_of(step) : 0;
+    const double volume = draw_volume(window_bytes);
+    const double frame_bytes =
+        draw_between(slack_bytes_ / 8192, slack_bytes_ / (scoped ? 32 : 4), random_);
+    const std::uint32_t turns = as_operand(frame_bytes / turn_bytes);
+    add({.op = Op::repeat, .count = as_operand(volume / (turns * turn_bytes))});
+    if (scoped) add({.op = Op::forbid});
+    add({.op = Op::repeat, .count = turns});
+    for (const Step& step : item.steps) add(step);
+    add({.op = Op::end});
+    if (scoped) add({.op = Op::allow});
+    if (scoped) add({.op = random_.pick({Op::poll, Op::enter_native, Op::finalize})});
+    end_frame(item.needs_finalizing && !prompt);
+    add({.op = Op::end});
+    held_bytes_ = std::max(held_bytes_, window_bytes);
+  }
+
+  void end_frame(bool finalizes) {
+    if (follows(habits_.minors)) add({.op = Op::minor});
+    if (habits_.majors && random_.one_in(3)) add({.op = Op::major});
+    if (habits_.idling && random_.one_in(4)) add({.op = Op::idle});
+    if (finalizes) add({.op = Op::finalize});
+    if (follows(habits_.visits)) add({.op = Op::detach});
+  }
+
+  void end_phase(Root window) {
+    if (random_.one_in(5)) return;
+    add(random_.one_in(4) ? Step{.op = Op::thin, .to = window, .count = 1 + random_.skewed(31)}
+                          : Step{.op = Op::drop, .to = window});
+    if (habits_.majors && random_.one_in(2)) add({.op = Op::major});
+    if (!follows(habits_.idling)) return;
+    add({.op = Op::idle});
+    if (!habits_.finalizers && !habits_.external_bytes) return;
+    add({.op = Op::finalize});
+    add({.op = Op::idle});
+  }
+
+  const repro::HeapSettings& heap_;
+  const Habits& habits_;
+  Random& random_;
+  const std::size_t thread_;
+  const double slack_bytes_;
+  const double share_;     // of the heap, that is this thread's
+  double held_bytes_ = 0;  // the most that a phase has kept
+  repro::Steps steps_;
+};
+
+}  // namespace
+}  // namespace soak
+
+repro::Scenario generate_soak(Random& random) {
+  struct Size {
+    std::uint32_t scale;
+    repro::Seconds work;
+  };
+  // The odds give each size a like share of the time.
+  constexpr auto sizes = std::to_array<Size>(
+      {{64, repro::Seconds(0.5)}, {8, repro::Seconds(2)}, {1, repro::Seconds(10)}});
+  constexpr auto odds = std::to_array<std::uint32_t>({30, 4, 1});
+  const Size size = sizes.at(random.weighted(odds));
+
+  repro::Scenario scenario{.heap = repro::library_settings(size.scale), .soak_scale = size.scale};
+  const soak::Habits habits(random);
+  scenario.threads.resize(random.one_in(habits.visits ? 2 : 4) ? random.between(2, 6) : 1);
+  do {
+    for (std::size_t thread = 0; thread != scenario.threads.size(); ++thread)
+      scenario.threads[thread] = soak::ThreadWriter(scenario, thread, habits, random).write();
+  } while (repro::exceeded_limit(scenario, {size.work, repro::max_cost.memory_bytes / 2}));
+  return scenario;
+}
+
+}  // namespace midden::fuzz

@@ -1,0 +1,14 @@
+// Long programs with the habits of real runtimes, for the library's default settings.
+
+#pragma once
+
+#include "fuzz/generator/random.h"
+#include "repro/scenario/scenario.h"
+
+namespace midden::fuzz {
+
+// A soak that is valid and within the format's limits. Most are scaled down, and take a fraction of
+// a second. The rest allocate gigabytes.
+repro::Scenario generate_soak(Random& random);
+
+}  // namespace midden::fuzz

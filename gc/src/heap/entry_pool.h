@@ -1,0 +1,136 @@
+// Memory for the entries of the tables of IDs and finalizers.
+//
+// Entries come in chunks, so that their memory can go back to the OS when they are gone. malloc
+// would keep millions of small blocks for good.
+
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <utility>
+
+#include "midden/internal/list.h"
+#include "midden/internal/pacer_inputs.h"
+#include "platform/scratch.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+// Requires its table's lock, or a pause.
+template <class Entry>
+class EntryPool {
+ public:
+  explicit EntryPool(EntryCount& count) : count_(count) {}
+  EntryPool(const EntryPool&) = delete;
+  EntryPool& operator=(const EntryPool&) = delete;
+  // Requires that every entry has been released.
+  ~EntryPool() {
+    while (Chunk* const chunk = open_.pop_front()) platform::delete_scratch(chunk);
+  }
+
+  // Null if there is no memory.
+  Entry* acquire() {
+    if (platform::refused(platform::Resource::scratch) || (open_.empty() && !add_chunk()))
+      return nullptr;
+    count_.held.fetch_add(1, std::memory_order_relaxed);
+    count_.ever_added.fetch_add(1, std::memory_order_relaxed);
+    return &take_from(*open_.begin());
+  }
+
+  void release(Entry& entry) {
+    count_.held.fetch_sub(1, std::memory_order_relaxed);
+    give_back(entry);
+  }
+
+  // A few scattered survivors would keep every chunk. If they do, this moves them together, and
+  // allocates nothing. `for_each` must visit every entry, and let each be replaced as it goes.
+  template <class ForEach>
+  void pack(ForEach for_each) {
+    const std::size_t needed = size_ / chunk_entries + 2;
+    if (chunks_ < 2 * needed) return;
+    List<Chunk> doomed;
+    for (std::size_t kept = chunks_; kept != needed; --kept) {
+      Chunk& chunk = *open_.pop_front();
+      chunk.is_doomed = true;
+      doomed.push_back(chunk);
+    }
+    for_each([this](Entry& entry) {
+      if (!slot_of(entry).chunk->is_doomed) return;
+      take_from(*open_.begin()).take_place_of(entry);
+      --size_;
+    });
+    while (Chunk* const chunk = doomed.pop_front()) remove_chunk(*chunk);
+  }
+
+ private:
+  struct Chunk;
+
+  struct Slot {
+    // NOLINTNEXTLINE(modernize-use-equals-default): the union must stay unwritten.
+    Slot() {}
+    union {
+      Entry entry;
+      Slot* next_free;
+    };
+    Chunk* chunk;
+  };
+
+  static constexpr std::size_t chunk_entries = (std::size_t{64} << 10U) / sizeof(Slot) - 1;
+
+  // It is listed in `open_` unless it is full.
+  struct Chunk : Link<> {
+    // NOLINTNEXTLINE(modernize-use-equals-default): the slots cost no memory until they are used.
+    Chunk() {}
+    std::size_t used = 0;
+    std::size_t touched = 0;  // the slots from here on were never used
+    Slot* first_free = nullptr;
+    bool is_doomed = false;
+    std::array<Slot, chunk_entries> slots;
+  };
+
+  static Slot& slot_of(Entry& entry) { return *reinterpret_cast<Slot*>(&entry); }
+
+  bool add_chunk() {
+    auto* const chunk = platform::new_granted_scratch<Chunk>();
+    if (chunk == nullptr) return false;
+    open_.push_back(*chunk);
+    ++chunks_;
+    return true;
+  }
+
+  void remove_chunk(Chunk& chunk) {
+    chunk.unlink();
+    --chunks_;
+    platform::delete_scratch(&chunk);
+  }
+
+  Entry& take_from(Chunk& chunk) {
+    Slot& slot = chunk.first_free != nullptr ? *chunk.first_free : chunk.slots[chunk.touched++];
+    platform::unpoison(reinterpret_cast<std::uintptr_t>(&slot), sizeof(Entry));
+    if (chunk.first_free != nullptr) chunk.first_free = slot.next_free;
+    slot.chunk = &chunk;
+    if (++chunk.used == chunk_entries) chunk.unlink();
+    ++size_;
+    return *std::construct_at(&slot.entry);
+  }
+
+  // One empty chunk is kept, or a table that hovers at a chunk's end would allocate all the time.
+  void give_back(Entry& entry) {
+    Slot& slot = slot_of(entry);
+    Chunk& chunk = *slot.chunk;
+    slot.next_free = std::exchange(chunk.first_free, &slot);
+    platform::poison(reinterpret_cast<std::uintptr_t>(&slot), sizeof(Entry));
+    --size_;
+    if (chunk.used-- == chunk_entries) open_.push_back(chunk);
+    if (chunk.used == 0 && (chunks_ - 1) * chunk_entries >= size_ + chunk_entries / 2)
+      remove_chunk(chunk);
+  }
+
+  EntryCount& count_;
+  List<Chunk> open_;
+  std::size_t chunks_ = 0;
+  std::size_t size_ = 0;
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

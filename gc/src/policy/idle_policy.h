@@ -1,0 +1,61 @@
+// What Mutator::idle does.
+//
+// Only a major can tell whether data was dropped, and an event loop may be idle a thousand times a
+// second. So majors stop after a few that freed little, until the program has allocated as much as
+// the heap holds, or has let much more time pass than the last one took.
+
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "midden/config.h"
+#include "midden/stats.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+// The heap, as a call of Mutator::idle finds it or leaves it.
+struct IdleMoment {
+  std::size_t footprint_bytes;
+  std::size_t allocated_bytes;  // since the heap was made
+  std::uint64_t roots;          // a fingerprint, which changes when a root is dropped
+  std::chrono::nanoseconds time;
+};
+
+// Requires the allocator's lock.
+class IdlePolicy {
+ public:
+  explicit IdlePolicy(const Config& config) : least_bytes_(config.min_nursery_bytes) {}
+
+  // Nothing if no cycle is worth its cost.
+  std::optional<Collection> choose(const IdleMoment& now) {
+    if (now.footprint_bytes < least_bytes_) return std::nullopt;
+    if (now.allocated_bytes - last_major_.allocated_bytes >= last_major_.footprint_bytes ||
+        now.time >= patient_until_) {
+      fruitless_majors_ = 0;
+    }
+    if (fruitless_majors_ < (now.roots == last_major_.roots ? 2 : 4)) return Collection::major;
+    if (now.allocated_bytes - allocated_at_last_cycle_ >= least_bytes_) return Collection::minor;
+    return std::nullopt;
+  }
+
+  void after_cycle(Collection kind, const IdleMoment& before, const IdleMoment& after) {
+    allocated_at_last_cycle_ = after.allocated_bytes;
+    if (kind == Collection::minor) return;
+    const bool fruitful = after.footprint_bytes < before.footprint_bytes / 4 * 3;
+    fruitless_majors_ = fruitful ? 0 : fruitless_majors_ + 1;
+    last_major_ = after;
+    patient_until_ = after.time + std::chrono::seconds(1) + 100 * (after.time - before.time);
+  }
+
+ private:
+  const std::size_t least_bytes_;
+  int fruitless_majors_ = 0;
+  IdleMoment last_major_{};
+  std::size_t allocated_at_last_cycle_ = 0;
+  std::chrono::nanoseconds patient_until_{};
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,0 +1,62 @@
+// Checks what the proofs of the policy take for granted: that the pacer is told true sizes, and
+// that a cycle runs when the pacer says that it is due. And that allocation fails only when it
+// must.
+
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <unordered_set>
+
+#include "repro/oracle/events.h"
+#include "repro/oracle/midden/cycle_checks.h"
+
+namespace midden::repro {
+
+class PacingCheck {
+ public:
+  PacingCheck(const HeapSettings& settings, std::size_t threads);
+
+  void on_birth(const PlacedNode& node, Collectable collectable);
+  void on_charge(std::size_t bytes, Collectable collectable);
+  void on_refund(std::size_t bytes) { refunded_bytes_ += bytes; }
+  void on_poll() const;
+  void on_failure(const event::AllocationFailed& failure, bool pages_were_refused) const;
+
+  void after_cycle(const FinishedCycle& cycle);
+  void before_resume() const;
+
+ private:
+  // What has happened since the last cycle.
+  struct Interval {
+    std::size_t spent_bytes = 0;  // of the nursery's budget
+    std::size_t object_bytes = 0;
+    std::size_t biggest_spend_bytes = 0;
+    bool may_overrun = false;
+    std::unordered_set<Address> opened_blocks;
+  };
+
+  void spend(std::size_t bytes, Collectable collectable);
+  void check_budget(std::string_view circumstances) const;
+  void check_charges(const PacerSighting& pacer) const;
+  void check_yield(const FinishedCycle& cycle) const;
+  std::size_t footprint_of(std::size_t bytes) const;
+
+  const HeapSettings& settings_;
+  std::size_t threads_;
+  Interval interval_;
+
+  // Since the heap was made.
+  std::size_t young_bytes_ = 0;
+  std::size_t old_bytes_ = 0;
+  std::size_t charged_bytes_ = 0;
+  std::size_t refunded_bytes_ = 0;
+
+  // As the last cycle left things.
+  std::size_t free_blocks_;
+  std::size_t nursery_budget_bytes_;
+  bool tried_everything_ = false;
+  bool owes_major_ = false;
+};
+
+}  // namespace midden::repro

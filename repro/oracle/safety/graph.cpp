@@ -1,0 +1,55 @@
+#include "repro/oracle/safety/graph.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace midden::repro {
+namespace {
+
+// The objects that no walk found, but which a finalizer or a destructor may yet be handed.
+std::unordered_set<const Node*> awaited_nodes(const Graph& graph) {
+  std::unordered_set<const Node*> awaited;
+  std::vector<const Node*> pending;
+  const auto await = [&](const Node* node) {
+    if (node != nullptr && node->seen_as == 0 && awaited.insert(node).second)
+      pending.push_back(node);
+  };
+  for (const auto& [token, registration] : graph.finalizers) await(registration.object);
+  for (const Node* const node : graph.nodes) {
+    if (has_destructor(node->form.kind) && !node->destroyed) await(node);
+  }
+  while (!pending.empty()) {
+    const Node* const node = pending.back();
+    pending.pop_back();
+    for (const Value& edge : node->edges) await(edge.node);
+  }
+  return awaited;
+}
+
+}  // namespace
+
+void Graph::commit_cycle(const std::function<void(Node&)>& release) {
+  for (auto& [token, registration] : finalizers) registration.queued = registration.seen_queued;
+  const std::unordered_set<const Node*> awaited = awaited_nodes(*this);
+  std::erase_if(nodes, [&](Node* node) {
+    if (node->seen_as == 0 && node->id != IdValue{}) ids[node->id] = nullptr;
+    if (node->seen_as == 0 && !awaited.contains(node)) {
+      release(*node);
+      return true;
+    }
+    if (node->seen_cleared) std::ranges::fill(node->edges, Value{});
+    if (node->seen_as != 0) node->may_be_cleared = false;
+    node->reference = node->seen_as;
+    return false;
+  });
+}
+
+std::string describe(const Node& node) {
+  const bool sized = !is_weak(node.form.kind) && has_length(static_cast<Shape>(node.form.kind));
+  return fmt::format("#{} ({}, {}{})", node.serial, node.space, name_of(node.form.kind),
+                     sized ? fmt::format(" of {}", node.form.length) : "");
+}
+
+}  // namespace midden::repro

@@ -1,0 +1,145 @@
+#include "repro/runner/live_census.h"
+
+#include <cstdlib>
+#include <memory>
+#include <vector>
+
+#include "midden/testing.h"
+
+namespace midden::repro {
+namespace {
+
+// What an ID or a finalizer takes in any table that can find it quickly.
+constexpr std::uint64_t entry_bytes = 128;
+// After this many, the values of the ephemerons that still wait count as live, which errs high.
+constexpr int max_ephemeron_passes = 4;
+
+// A bit for each word of the heap. Its untouched pages cost nothing.
+class Marks {
+ public:
+  explicit Marks(const internal::HeapGeometry& geometry)
+      : geometry_(geometry),
+        words_(static_cast<Word*>(std::calloc(
+                   geometry.reserved_bytes / internal::bytes_per_word_of_bits + 1, sizeof(Word))),
+               std::free) {
+    if (words_ == nullptr) throw std::bad_alloc();
+  }
+
+  bool has(const void* object) const { return (word_of(object) & bit_of(object)) != 0; }
+  void add(const void* object) { word_of(object) |= bit_of(object); }
+
+ private:
+  std::size_t index_of(const void* object) const {
+    MIDDEN_CHECK(geometry_.contains(internal::address_of(object)),
+                 "a reference that the program holds leads to one of its objects");
+    return geometry_.word_index_of(internal::address_of(object));
+  }
+  Word& word_of(const void* object) const {
+    return words_[index_of(object) / internal::bits_per_word];
+  }
+  Word bit_of(const void* object) const {
+    return Word{1} << index_of(object) % internal::bits_per_word;
+  }
+
+  const internal::HeapGeometry& geometry_;
+  std::unique_ptr<Word[], void (*)(void*)> words_;
+};
+
+class Census {
+ public:
+  Census(Mutator& leader, const WordCodec& codec)
+      : leader_(leader),
+        codec_(codec),
+        marks_(state_of(leader).geometry),
+        has_ids_(leader.heap().probes()[Probe::id_assigned] != 0) {}
+
+  void reach(Word word) {
+    push(pointer_in(word));
+    while (!unscanned_.empty()) {
+      // Slot 0 comes last, and after its holder has left the stack, so a list needs no depth.
+      const Object holder = unscanned_.back().holder;
+      const std::size_t slot = --unscanned_.back().slots;
+      if (slot == 0) unscanned_.pop_back();
+      push(pointer_in(holder.load(slot)));
+    }
+  }
+
+  void follow_ephemerons() {
+    for (int pass = 0; !ephemerons_.empty(); ++pass) {
+      const std::uint64_t before = bytes_;
+      for (void* const pointer : std::exchange(ephemerons_, {})) {
+        const Object ephemeron(pointer);
+        const void* const key = pointer_in(ephemeron.load(key_slot));
+        if (key == nullptr || marks_.has(key) || pass >= max_ephemeron_passes) {
+          reach(ephemeron.load(value_slot));
+        } else {
+          ephemerons_.push_back(pointer);
+        }
+      }
+      if (bytes_ == before) return;
+    }
+  }
+
+  bool has(const void* object) const { return marks_.has(object); }
+  std::uint64_t bytes() const { return bytes_; }
+
+ private:
+  struct Unscanned {
+    Object holder;
+    std::size_t slots;
+  };
+
+  void* pointer_in(Word word) const {
+    return reinterpret_cast<void*>(codec_.heap_address_in(word));
+  }
+
+  void push(void* pointer) {
+    if (pointer == nullptr || marks_.has(pointer)) return;
+    marks_.add(pointer);
+    const Object object(pointer);
+    const ObjectForm form = object.form();
+    bytes_ += heap_bytes_of(form) + object.owed_external_bytes();
+    if (has_ids_ && peek_id(leader_, pointer) != ObjectId::none) bytes_ += entry_bytes;
+    if (form.kind == Kind::ephemeron) ephemerons_.push_back(pointer);
+    if (!is_weak(form.kind) && form.slot_count() != 0)
+      unscanned_.push_back({object, form.slot_count()});
+  }
+
+  Mutator& leader_;
+  const WordCodec& codec_;
+  Marks marks_;
+  const bool has_ids_;
+  std::vector<Unscanned> unscanned_;
+  std::vector<void*> ephemerons_;
+  std::uint64_t bytes_ = 0;
+};
+
+}  // namespace
+
+std::uint64_t count_live_bytes(Mutator& leader, const WordCodec& codec,
+                               std::span<const RootSighting> roots, const Graveyard& graveyard,
+                               Queue queue) {
+  const Heap& heap = leader.heap();
+  Census census(leader, codec);
+  for (const RootSighting& root : roots) census.reach(root.word);
+  if (queue == Queue::held) {
+    testing::for_each_queued_finalizer(heap, [&](void* object, void* /*data*/) {
+      census.reach(codec.reference_to(reinterpret_cast<Address>(object)));
+    });
+  }
+  census.follow_ephemerons();
+
+  std::uint64_t owned_bytes = graveyard.owed_bytes.load(std::memory_order_relaxed);
+  std::uint64_t finalizer_bytes = 0;
+  const auto count_finalizer = [&](void* object, void* data) {
+    const std::size_t owed_bytes = std::bit_cast<FinalizerData>(data).owed_bytes();
+    owned_bytes += owed_bytes;
+    if (census.has(object)) finalizer_bytes += entry_bytes + owed_bytes;
+  };
+  testing::for_each_registered_finalizer(heap, count_finalizer);
+  testing::for_each_queued_finalizer(heap, count_finalizer);
+  const std::uint64_t external_bytes = leader.heap_stats().external_bytes;
+  return census.bytes() + finalizer_bytes + external_bytes - std::min(external_bytes, owned_bytes);
+}
+
+}  // namespace midden::repro

@@ -1,0 +1,182 @@
+// In each pause, shows the shadow heap what the threads did, and what the collector made of it.
+
+#include <algorithm>
+
+#include "repro/oracle/shadow_heap.h"
+#include "repro/oracle/violation.h"
+#include "repro/runner/stage.h"
+#include "repro/runner/world.h"
+
+namespace midden::repro {
+namespace {
+
+static_assert(static_cast<int>(Treatment::untraced) == static_cast<int>(Promotion::untraced));
+
+CycleClaims claims_of(const CycleStats& cycle) {
+  return {.input_bytes = cycle.input_bytes,
+          .survived_bytes = cycle.survived_bytes,
+          .reclaimed_bytes = cycle.reclaimed_bytes + cycle.awaiting_sweep_bytes,
+          .promoted_bytes = cycle.promoted_bytes,
+          .objects_survived = cycle.objects_survived,
+          .objects_copied = cycle.objects_copied,
+          .objects_compacted = cycle.objects_compacted,
+          .slots_visited = cycle.work.slots,
+          .entries_visited = cycle.work.entries,
+          .young_bytes = cycle.heap.young_bytes,
+          .old_bytes = cycle.heap.old_bytes,
+          .external_bytes = cycle.heap.external_bytes,
+          .used_block_bytes = cycle.heap.used_block_bytes,
+          .backed_bytes = cycle.heap.backed_bytes,
+          .nursery_budget_bytes = cycle.heap.nursery_budget_bytes,
+          .treatment = static_cast<Treatment>(cycle.promotion),
+          .slots_surveyed = cycle.work.surveyed_slots,
+          .untraced_bytes = cycle.untraced_bytes,
+          .helpers = cycle.helpers,
+          .awaiting_sweep_bytes = cycle.awaiting_sweep_bytes,
+          .lazily_reclaimed_bytes = cycle.lazily_reclaimed_bytes,
+          .lazily_returned_bytes = cycle.lazily_returned_bytes,
+          .copied_bytes = cycle.copied_bytes,
+          .promoted_in_place_bytes = cycle.promoted_in_place_bytes,
+          .compacted_bytes = cycle.compacted_bytes,
+          .returned_bytes = cycle.returned_bytes,
+          .scratch_bytes = cycle.scratch_bytes,
+          .minors = cycle.heap.minors,
+          .majors = cycle.heap.majors,
+          .blocks_evacuated = cycle.blocks_evacuated};
+}
+
+Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
+
+class ShadowWatch final : public Watch {
+ public:
+  ShadowWatch(Stage& stage, World& world)
+      : stage_(stage),
+        executor_(stage.executor()),
+        world_(world),
+        shadow_(stage.scenario().heap, stage.scenario().threads.size(), stage.judged()) {
+    sighting_.find = [this](IdValue id) {
+      return address_of(find(world_.leading_mutator(), static_cast<ObjectId>(id)));
+    };
+    sighting_.peek_id = [this](Address object) {
+      return static_cast<IdValue>(
+          peek_id(world_.leading_mutator(), reinterpret_cast<void*>(object)));
+    };
+    sighting_.pacer.spare_bytes = [this](std::size_t used_bytes) {
+      return testing::spare_bytes(world_.heap(), used_bytes);
+    };
+    sighting_.pacer.is_pressed = [this](std::size_t live_bytes, std::size_t used_bytes) {
+      return testing::is_pressed(world_.heap(), live_bytes, used_bytes);
+    };
+  }
+
+  void on_world_stopped() override {
+    apply_events();
+    world_.list_roots(sighting_.roots);
+    sighting_.frame_roots = sighting_.allocating_threads = 0;
+    for (Resident& resident : world_.residents()) {
+      sighting_.frame_roots += resident.frame_root_count();
+      if (std::exchange(resident.fills_a_block, false)) ++sighting_.allocating_threads;
+    }
+    shadow_.on_world_stopped(sighting_.roots);
+  }
+
+  void before_cycle(const CycleHeading& cycle) override {
+    earlier_page_refusals_ = executor_.refusals(Resource::pages);
+    shadow_.before_cycle(cycle);
+    stage_.listener().on_prediction(shadow_.graph(), cycle.number);
+  }
+
+  void after_cycle(const CycleStats& cycle) override {
+    Graveyard& graveyard = world_.graveyard();
+    shadow_.apply(event::Refunded{std::exchange(graveyard.refunded_bytes, 0)}, false);
+    sighting_.destroyed = std::exchange(graveyard.serials, {});
+    sight_heap(cycle);
+    stage_.count(&Exercise::objects_moved, shadow_.after_cycle(sighting_));
+    stage_.count(&Exercise::objects_checked, shadow_.object_count());
+  }
+
+  void before_resume() override { shadow_.before_resume(); }
+
+  void before_teardown() override { apply_events(); }
+
+  void after_teardown() override {
+    shadow_.after_teardown(world_.graveyard().serials);
+    for (const auto& [id, object] : shadow_.graph().ids) {
+      if (!stage_.add_id(id))
+        violated(Promise::identity, "reused-id", "", {"two heaps gave out the same ID"});
+    }
+    stage_.add_digests(shadow_.digest(), shadow_.reads_digest());
+  }
+
+  void explain(Finding& finding) override {
+    finding.step = judged_step_;
+    stage_.listener().on_violation(shadow_.graph(), finding);
+  }
+
+ private:
+  // Since the last cycle began. An earlier refusal excuses nothing: the heap must be usable again.
+  bool were_pages_refused() const {
+    return executor_.refusals(Resource::pages) != earlier_page_refusals_;
+  }
+
+  void apply_events() {
+    const bool pages_were_refused = were_pages_refused();
+    world_.journal().drain([&](StepIndex step, const Event& event) {
+      judged_step_ = step;
+      shadow_.apply(event, pages_were_refused);
+    });
+    judged_step_.reset();
+  }
+
+  void sight_heap(const CycleStats& cycle) {
+    const Heap& heap = world_.heap();
+    sighting_.claims = claims_of(cycle);
+    sight_pacer(testing::pacer_inputs(heap));
+    sighting_.pages_were_refused = were_pages_refused();
+    world_.list_roots(sighting_.roots);
+    sighting_.objects.clear();
+    testing::for_each_object(heap, [&](const ObjectInfo& info) {
+      const bool young = testing::space_of(heap, info.object) == testing::Space::young;
+      sighting_.objects.push_back(
+          {address_of(info.object), kind_of(*info.type), info.bytes, young});
+    });
+    sighting_.queued.clear();
+    testing::for_each_queued_finalizer(heap, [this](void* object, void* data) {
+      sighting_.queued.push_back(
+          {static_cast<FinalizerToken>(address_of(data)), address_of(object)});
+    });
+  }
+
+  void sight_pacer(const testing::PacerInputs& inputs) {
+    PacerSighting& pacer = sighting_.pacer;
+    pacer.charged_young_bytes = inputs.charges.young_bytes;
+    pacer.charged_old_bytes = inputs.charges.old_bytes;
+    pacer.charged_external_bytes = inputs.charges.external_bytes;
+    pacer.allocated_bytes = inputs.yield.allocated_bytes;
+    pacer.small_survivor_bytes = inputs.yield.small_survivor_bytes;
+    pacer.revived_bytes = inputs.yield.revived_bytes;
+    pacer.old_growth_bytes = inputs.yield.old_growth_bytes;
+    pacer.early_growth_bytes = inputs.yield.early_growth_bytes;
+    pacer.old_bytes = inputs.yield.old_bytes;
+    pacer.used_bytes = inputs.yield.used_bytes;
+    pacer.room_bytes = inputs.yield.room_bytes;
+    pacer.allocating_mutators = inputs.yield.allocating_mutators;
+    pacer.table_entries = inputs.table_entries;
+  }
+
+  Stage& stage_;
+  Executor& executor_;
+  World& world_;
+  ShadowHeap shadow_;
+  std::optional<StepIndex> judged_step_;  // of the event being applied
+  std::uint64_t earlier_page_refusals_ = 0;
+  HeapSighting sighting_;
+};
+
+}  // namespace
+
+std::unique_ptr<Watch> make_shadow_watch(Stage& stage, World& world) {
+  return std::make_unique<ShadowWatch>(stage, world);
+}
+
+}  // namespace midden::repro

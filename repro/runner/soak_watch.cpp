@@ -1,0 +1,203 @@
+// Shows a soak to the Ledger: in each pause, what was allocated, what the cycle did, and what is
+// resident. A census of what is live costs as much as a major, so it takes one only as often as it
+// must to see every rise and fall that matters.
+
+#include <malloc.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "repro/oracle/midden/declared_bounds.h"
+#include "repro/runner/live_census.h"
+#include "repro/runner/stage.h"
+#include "repro/runner/world.h"
+#include "repro/scenario/settings.h"
+
+namespace midden::repro {
+namespace {
+
+std::uint64_t process_resident_bytes() {
+  std::uint64_t mapped_pages = 0;
+  std::uint64_t resident_pages = 0;
+  std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
+  MIDDEN_CHECK(resident_pages != 0, "a soak can read /proc/self/statm");
+  return resident_pages * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
+}
+
+// What earlier runs left in malloc's free lists would hide this one's growth.
+std::uint64_t baseline_bytes() {
+  malloc_trim(0);
+  return process_resident_bytes();
+}
+
+std::uint64_t work_of(const CycleStats& cycle) {
+  const CycleWork& work = cycle.work;
+  return work.slots + work.surveyed_slots + work.blocks + work.entries + cycle.objects_survived +
+         (cycle.copied_bytes + cycle.compacted_bytes) / word_bytes;
+}
+
+class SoakWatch final : public Watch {
+ public:
+  SoakWatch(Stage& stage, World& world)
+      : stage_(stage),
+        world_(world),
+        bounds_(declared_bounds(stage.scenario().heap)),
+        ledger_(bounds_),
+        process_bytes_(baseline_bytes() + unscaled_slack_bytes()) {}
+
+  void on_world_stopped() override {
+    std::uint64_t allocated_bytes = 0;
+    std::uint64_t undrained_bytes = 0;
+    bool drained = false;
+    for (Resident& resident : world_.residents()) {
+      const Resident::Activity activity = std::exchange(resident.activity, {});
+      allocated_bytes += activity.allocated_bytes;
+      undrained_bytes += activity.allocated_bytes - activity.drained_at.value_or(0);
+      drained = drained || activity.drained_at;
+      uncollectable_bytes_ += activity.uncollectable_bytes;
+      if (activity.idled_after) idled_after_ = activity.idled_after;
+    }
+    undrained_bytes_ = undrained_bytes + (drained ? 0 : undrained_bytes_);
+    uncounted_bytes_ += allocated_bytes;
+    ledger_.advance(allocated_bytes);
+    resident_bytes_ = measure_resident_bytes();
+  }
+
+  void before_cycle(const CycleHeading& /*cycle*/) override {}
+
+  void after_cycle(const CycleStats& cycle) override {
+    world_.graveyard().serials.clear();
+    stage_.count(&Exercise::objects_moved, cycle.objects_copied + cycle.objects_compacted);
+    const bool asked_for =
+        cycle.cause == Cause::requested || cycle.cause == Cause::idle || cycle.cause == Cause::zeal;
+    const std::uint64_t now = ledger_.trials().soaked_bytes;
+    last_cycle_at_ = now;
+    if (cycle.kind != Collection::minor) last_major_at_ = now;
+    if (cycle.kind == Collection::minor) minors_are_requested_ = asked_for;
+    const std::uint64_t queued = world_.heap().probes()[Probe::finalizer_queued];
+    if (std::exchange(finalizers_queued_, queued) != queued) last_finalizer_at_ = now;
+    if (!asked_for) work_ += work_of(cycle);
+    // The collector's figure says only when to look.
+    suspects_change_ = suspects_change_ || cycle.kind != Collection::minor ||
+                       cycle.survived_bytes > ledger_.recent_live_bytes() + small_change_bytes();
+  }
+
+  void before_resume() override {
+    if (stage_.judged() < Tier::promises) return take_census_if(is_census_due());
+    const std::uint64_t resident_after = measure_resident_bytes();
+    const std::uint64_t most_resident = std::max(resident_bytes_, resident_after);
+    take_census_if(is_census_due() || ledger_.is_broken_by(most_resident));
+    ledger_.note_work(std::exchange(work_, 0));
+    ledger_.note_resident(most_resident);
+    if (const std::optional<std::uint64_t> pauses = std::exchange(idled_after_, std::nullopt)) {
+      ledger_.note_idle(*pauses);
+      ledger_.note_resident(resident_after);
+    }
+  }
+
+  void before_teardown() override { count_trials(); }
+  void after_teardown() override {}
+
+  void explain(Finding& finding) override {
+    count_trials();
+    finding.memory = ledger_.history();
+    finding.signature += circumstances();
+  }
+
+ private:
+  // Huge pages, stacks and malloc's arenas do not shrink with the settings. So the heap's own count
+  // is held to the scaled bound, and the process to a bound with the full slack.
+  std::uint64_t unscaled_slack_bytes() const {
+    const std::uint64_t full_bytes = declared_bounds(library_settings()).slack_bytes;
+    return full_bytes - std::min(full_bytes, bounds_.slack_bytes);
+  }
+
+  Mutator& leader() { return world_.leading_mutator(); }
+  std::uint64_t small_change_bytes() const { return bounds_.slack_bytes / 64; }
+
+  std::uint64_t measure_resident_bytes() {
+    const HeapStats heap = leader().heap_stats();
+    // The collector cannot know of these, and malloc may keep the most that there ever were.
+    const Graveyard& graveyard = world_.graveyard();
+    runner_bytes_ = std::max<std::uint64_t>(
+        runner_bytes_,
+        graveyard.malloc_bytes + graveyard.serials.capacity() * sizeof(std::uint64_t));
+    const std::uint64_t other_bytes = process_bytes_ + runner_bytes_;
+    const std::uint64_t grown_bytes = std::max(process_resident_bytes(), other_bytes) - other_bytes;
+    return std::max<std::uint64_t>(heap.backed_bytes, grown_bytes) + heap.external_bytes;
+  }
+
+  bool is_census_due() const {
+    return suspects_change_ || idled_after_ ||
+           uncollectable_bytes_ > small_change_bytes() + live_bytes_ / 8 ||
+           uncounted_bytes_ >= std::max(live_bytes_, bounds_.slack_bytes / 4);
+  }
+
+  void take_census_if(bool is_due) {
+    const std::uint64_t uncollectable_bytes = std::exchange(uncollectable_bytes_, 0);
+    if (!is_due) return;
+    // What a program is about to finalize is garbage. What it leaves in the queue is not.
+    const bool is_held = idled_after_ || undrained_bytes_ > small_change_bytes();
+    world_.list_roots(roots_);
+    live_bytes_ = count_live_bytes(leader(), codec_, roots_, world_.graveyard(),
+                                   is_held ? Queue::held : Queue::drained);
+    ledger_.note_live(live_bytes_ + uncollectable_bytes, world_.pauses());
+    uncounted_bytes_ = 0;
+    suspects_change_ = false;
+  }
+
+  // Different faults end in the same excess. What the collector did on the way tells them apart.
+  std::string circumstances() {
+    const std::uint64_t now = ledger_.trials().soaked_bytes;
+    if (now - last_cycle_at_ > bounds_.slack_bytes) return " no cycle";
+    std::string words;
+    if (now - last_major_at_ > ledger_.allowed_bytes())
+      words += minors_are_requested_ ? " requested minors" : " no major";
+    if (last_finalizer_at_ && now - *last_finalizer_at_ < ledger_.allowed_bytes())
+      words += " finalizers";
+    const HeapStats heap = leader().heap_stats();
+    return heap.external_bytes > heap.backed_bytes ? words + " external" : words;
+  }
+
+  void count_trials() {
+    for (const auto& [name, counter] : exercise_counters)
+      stage_.count(counter, ledger_.trials().*counter);
+  }
+
+  Stage& stage_;
+  World& world_;
+  const WordCodec codec_ = WordCodec::of(stage_.scenario().heap.encoding);
+  const PromisedBounds bounds_;
+  Ledger ledger_;
+  const std::uint64_t process_bytes_;  // of what is resident, those that are not the heap's
+  std::uint64_t runner_bytes_ = 0;     // more of them
+
+  // Of the pause under way.
+  std::uint64_t resident_bytes_ = 0;  // as it began
+  std::uint64_t uncollectable_bytes_ = 0;
+  std::uint64_t work_ = 0;
+  std::optional<std::uint64_t> idled_after_;
+
+  std::uint64_t undrained_bytes_ = 0;  // allocated since the queue of finalizers was last emptied
+  // As of the last census, or since.
+  std::uint64_t live_bytes_ = 0;
+  std::uint64_t uncounted_bytes_ = 0;
+  bool suspects_change_ = false;
+  std::vector<RootSighting> roots_;
+
+  // For a finding's signature, by the ledger's clock.
+  std::uint64_t last_cycle_at_ = 0;
+  std::uint64_t last_major_at_ = 0;
+  std::optional<std::uint64_t> last_finalizer_at_;
+  std::uint64_t finalizers_queued_ = 0;
+  bool minors_are_requested_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Watch> make_soak_watch(Stage& stage, World& world) {
+  return std::make_unique<SoakWatch>(stage, world);
+}
+
+}  // namespace midden::repro

@@ -1,0 +1,207 @@
+#include "repro/scenario/soak_cost.h"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <vector>
+
+#include "repro/scenario/loops.h"
+#include "repro/scenario/operands.h"
+
+namespace midden::repro {
+namespace soak {
+namespace {
+
+using namespace std::chrono_literals;
+using Nanoseconds = std::chrono::duration<double, std::nano>;
+
+constexpr Seconds step_time = 30ns;
+constexpr Seconds birth_time = 60ns;
+constexpr Seconds byte_time = Nanoseconds(0.5);
+constexpr Seconds entry_time = 250ns;  // for an ID or a finalizer, from its birth to its end
+constexpr Seconds visit_time = 60ns;   // for the collector and the census together
+constexpr Seconds cycle_time = 20us;
+constexpr Seconds attach_time = 3us;
+constexpr Seconds stall_time = 2ms;
+constexpr double weak_object_bytes = 40;
+// The heap holds garbage too, but a finding ends the run before that is very much.
+constexpr double memory_per_live_byte = 1.5;
+
+struct Mass {
+  double objects = 0;
+  double bytes = 0;
+
+  Mass operator+(Mass other) const { return {objects + other.objects, bytes + other.bytes}; }
+  Mass operator*(double factor) const { return {objects * factor, bytes * factor}; }
+};
+
+Mass greater_of(Mass a, Mass b) {
+  return {std::max(a.objects, b.objects), std::max(a.bytes, b.bytes)};
+}
+
+// What a root keeps alive.
+struct Holding {
+  Mass fixed{};
+  Mass per_slot{};  // the most that `fill`, `ring` or `scatter` has put in one
+  double slots = 0;
+
+  Mass total() const { return fixed + per_slot * slots; }
+};
+
+class ThreadCost {
+ public:
+  ThreadCost(const HeapSettings& heap, const Steps& steps, Mass of_others)
+      : heap_(heap), steps_(steps), of_others_(of_others) {}
+
+  Seconds time_of(std::size_t begin, std::size_t end) {
+    Seconds time{};
+    for (std::size_t index = begin; index < end; ++index) {
+      const Step& step = steps_[index];
+      if (step.op == Op::repeat) {
+        const std::size_t body = index + 1;
+        index = end_of_loop(steps_, index);
+        time += time_of_loop(step.count, body, index);
+      } else {
+        time += step_time + time_of(step);
+        peak_ = greater_of(peak_, live());
+      }
+    }
+    return time;
+  }
+
+  Mass peak() const { return peak_; }
+
+ private:
+  // What the second turn adds to a root, every later turn does.
+  Seconds time_of_loop(double turns, std::size_t begin, std::size_t end) {
+    if (turns == 0) return {};
+    const Seconds first = time_of(begin, end);
+    if (turns == 1) return first;
+    const auto before = roots_;
+    time_of(begin, end);
+    for (std::size_t root = 0; root != roots_.size(); ++root) {
+      const Mass growth = greater_of(roots_[root].fixed + before[root].fixed * -1, {});
+      roots_[root].fixed = roots_[root].fixed + growth * std::max(0.0, turns - 3);
+    }
+    return first + (turns - 1) * (step_time + time_of(begin, end));
+  }
+
+  Seconds time_of(const Step& step) {
+    const Mass object{1, static_cast<double>(heap_bytes_of(step.shape, step.length))};
+    const double slots =
+        std::max(4.0, step.shape == Shape::table ? 2.0 * step.length + 1 : step.length);
+    const double count = step.count;
+    Holding& to = roots_[number_of(step.to)];
+    const Holding from = roots_[number_of(step.from)];
+    switch (step.op) {
+      case Op::alloc: to = {.fixed = object, .slots = slots}; return time_to_make(object);
+      case Op::list:
+        to = {to.total() + object * count, {}, slots};
+        return time_to_make(object * count);
+      case Op::bush: to = {object * count, {}, slots}; return time_to_make(to.fixed);
+      case Op::tree:
+        to = {Mass{1, static_cast<double>(heap_bytes_of(Shape::pair, 0))} * count, {}, 2};
+        return 3 * time_to_make(to.fixed);
+      case Op::chain:
+        to = {Mass{2, 2 * weak_object_bytes} * count, {}, count};
+        return time_to_make(to.fixed);
+      case Op::fill:
+        to.per_slot = greater_of(to.per_slot, object);
+        return time_to_make(object * std::min(count, to.slots));
+      case Op::garbage: return time_to_make(object * count);
+      case Op::fill_nursery: return time_to_make({0, static_cast<double>(heap_.max_nursery_bytes)});
+      case Op::weak: to = {{1, weak_object_bytes}}; return time_to_make(to.fixed);
+      case Op::ephemeron:
+        to = {Mass{1, weak_object_bytes} + from.total(), {}, 1};
+        return time_to_make({1, weak_object_bytes});
+      case Op::move:
+      case Op::load: to = from; return {};
+      case Op::drop:
+      case Op::release: to = {}; return {};
+      case Op::store:
+      case Op::cas: to.fixed = to.fixed + from.total(); return {};
+      case Op::ring:
+      case Op::scatter: to.per_slot = greater_of(to.per_slot, from.total()); return visit_time;
+      case Op::finalizer: queue().fixed = queue().fixed + from.total(); return time_of_action(step);
+      case Op::finalize: queue() = {}; return {};
+      case Op::thin: return step_time * to.slots;
+      case Op::copy: return step_time * std::min(count, to.slots);
+      default: return time_of_action(step);
+    }
+  }
+
+  Seconds time_of_action(const Step& step) const {
+    const Mass all = live() + of_others_;
+    const Seconds major_time = cycle_time + visit_time * all.objects + byte_time * all.bytes / 4;
+    switch (step.op) {
+      case Op::id: return entry_time;
+      case Op::finalizer:
+        return entry_time + (step.action >= Action::minor && step.action != Action::renew
+                                 ? major_time
+                                 : birth_time);
+      case Op::own:
+      case Op::charge:
+        return entry_time + time_of_cycles(std::min<double>(
+                                step.count, static_cast<double>(heap_.min_nursery_bytes)));
+      case Op::minor: return cycle_time;
+      case Op::major:
+      case Op::compact:
+      case Op::idle:
+      case Op::oversize:
+      case Op::walk:
+      case Op::explain: return major_time;
+      case Op::attach: return attach_time + time_of_cycles(static_cast<double>(heap_.block_bytes));
+      case Op::detach: return attach_time;
+      case Op::destroy_heap: return 100 * major_time;
+      case Op::stall: return stall_time;
+      default: return {};
+    }
+  }
+
+  Seconds time_to_make(Mass mass) const {
+    return birth_time * mass.objects + byte_time * mass.bytes + time_of_cycles(mass.bytes);
+  }
+  Seconds time_of_cycles(double bytes) const {
+    return cycle_time * bytes / static_cast<double>(heap_.min_nursery_bytes);
+  }
+
+  // What has a finalizer stays until that runs.
+  Holding& queue() { return roots_.back(); }
+
+  Mass live() const {
+    Mass sum;
+    for (const Holding& root : roots_) sum = sum + root.total();
+    return sum;
+  }
+
+  const HeapSettings& heap_;
+  const Steps& steps_;
+  const Mass of_others_;  // the most that the other threads keep
+  std::array<Holding, root_count + 1> roots_{};
+  Mass peak_;
+};
+
+}  // namespace
+}  // namespace soak
+
+Cost estimate_soak_cost(const Scenario& scenario) {
+  std::vector<soak::Mass> peaks;
+  soak::Mass live;
+  for (const Steps& steps : scenario.threads) {
+    soak::ThreadCost alone(scenario.heap, steps, {});
+    alone.time_of(0, steps.size());
+    peaks.push_back(alone.peak());
+    live = live + alone.peak();
+  }
+  Seconds work{};
+  for (std::size_t thread = 0; thread != peaks.size(); ++thread) {
+    const Steps& steps = scenario.threads[thread];
+    work +=
+        soak::ThreadCost(scenario.heap, steps, live + peaks[thread] * -1).time_of(0, steps.size());
+  }
+  const double bytes = std::min(soak::memory_per_live_byte * live.bytes,
+                                static_cast<double>(scenario.heap.heap_limit_bytes));
+  return {work, static_cast<std::uint64_t>(bytes)};
+}
+
+}  // namespace midden::repro

@@ -1,0 +1,112 @@
+// Memory follows live data, whatever the program's habits.
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "support.h"
+
+namespace midden::test {
+namespace {
+
+// The default budgets, divided by 16.
+Config scaled_config() {
+  Config config{.read_environment = false};
+  for (std::size_t* const bytes :
+       {&config.initial_nursery_bytes, &config.min_nursery_bytes, &config.max_nursery_bytes,
+        &config.min_old_growth_bytes, &config.untraced_budget_bytes, &config.dead_budget_bytes}) {
+    *bytes /= 16;
+  }
+  return config;
+}
+
+constexpr std::size_t promised_for(std::size_t live_bytes) { return live_bytes * 5 / 2 + 8 * mib; }
+
+class Footprint : public ::testing::Test, public Runtime {
+ protected:
+  Footprint() : Runtime(scaled_config()) {}
+
+  void note_peak() {
+    const HeapStats now = mutator.heap_stats();
+    peak_bytes = std::max(peak_bytes, now.backed_bytes + now.external_bytes);
+  }
+
+  std::size_t peak_bytes = 0;
+};
+
+TEST_F(Footprint, MinorsOnRequestDoNotKeepMajorsAway) {
+  constexpr std::size_t kept = 256;
+  const Rooted<Array<Member<Bytes*>>*> ring(mutator, mutator.make<Array<Member<Bytes*>>>(kept));
+  for (std::size_t i = 0; i != 100'000; ++i) {
+    auto* const item = mutator.make<Bytes>(1000);
+    (*ring.get())[i % kept].store(mutator, item);
+    if (i % 32 == 0) minor();
+    note_peak();
+  }
+  EXPECT_EQ(count(Probe::nursery_full), 0U);
+  EXPECT_GT(count(Probe::major_after_minor), 10U);
+  EXPECT_LE(peak_bytes, promised_for(kept * 1024));
+}
+
+TEST_F(Footprint, NorDoTheyHideExternalBytes) {
+  const Finalizer give_back = [](Mutator& /*mutator*/, Handle<void*> /*object*/, void* owner) {
+    static_cast<Heap*>(owner)->remove_external_bytes(16 * kib);
+  };
+  Rooted<Node*> holder(mutator);
+  for (int i = 0; i != 5000; ++i) {
+    holder.set(node(0));
+    mutator.add_external_bytes(16 * kib);
+    ASSERT_TRUE(add_finalizer(mutator, holder.get(), give_back, &heap));
+    minor();
+    minor();
+    run_finalizers(mutator);
+    note_peak();
+  }
+  EXPECT_GT(count(Probe::major_after_minor), 10U);
+  EXPECT_LE(peak_bytes, promised_for(16 * kib));
+}
+
+TEST_F(Footprint, DroppedDataGoesThoughNothingIsPromoted) {
+  Rooted<Node*> list(mutator, make_list(mutator, 32 * mib / node_bytes));
+  major();
+  const std::size_t footprint_bytes = mutator.heap_stats().backed_bytes;
+  list.set(nullptr);
+  for (std::size_t bytes = 0; bytes < 16 * footprint_bytes; bytes += kib)
+    std::ignore = mutator.make<Bytes>(kib - 16);
+  EXPECT_EQ(count(Probe::major_by_turnover), 1U);
+  EXPECT_LE(mutator.heap_stats().backed_bytes, promised_for(0));
+}
+
+TEST_F(Footprint, ASmallHeapNeedsNoMajorForItsTurnover) {
+  const Rooted<Node*> list(mutator, make_list(mutator, 1000));
+  major();
+  for (int i = 0; i != 200'000; ++i) std::ignore = mutator.make<Bytes>(kib);
+  EXPECT_GT(mutator.heap_stats().minors, 100U);
+  EXPECT_EQ(mutator.heap_stats().majors, 1U);
+}
+
+TEST_F(Footprint, WhatFinalizersReviveIsNotTakenForLive) {
+  constexpr std::size_t kept = 2000;
+  const Rooted<Array<Member<Bytes*>>*> ring(mutator, mutator.make<Array<Member<Bytes*>>>(kept));
+  for (std::size_t i = 0; i != 300'000; ++i) {
+    auto* const item = mutator.make<Bytes>(2000);
+    (*ring.get())[i % kept].store(mutator, item);
+    ASSERT_TRUE(add_finalizer(mutator, item, [](Mutator&, Handle<void*>, void*) {}, nullptr));
+    run_finalizers(mutator);
+    if (i > 100'000) note_peak();
+  }
+  EXPECT_GT(mutator.heap_stats().majors, 10U);
+  EXPECT_LE(peak_bytes, promised_for(kept * 2144));
+}
+
+// Each would otherwise take a few words of the nursery, and ten times that in a table.
+TEST_F(Footprint, FinalizersAndIdsBringCyclesOn) {
+  const std::size_t tiny_objects = heap.config().initial_nursery_bytes / 2 / node_bytes;
+  for (std::size_t i = 0; i != tiny_objects; ++i)
+    ASSERT_TRUE(add_finalizer(mutator, node(i), [](Mutator&, Handle<void*>, void*) {}, nullptr));
+  EXPECT_GT(count(Probe::external_bytes_trigger), 0U);
+}
+
+}  // namespace
+}  // namespace midden::test
