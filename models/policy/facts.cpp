@@ -50,7 +50,8 @@ Facts policy_facts(const Configuration& config, const PolicyState& state) {
        at_most(state.promoted_untraced, config.promotion.untraced_budget)},
       {"dead_within_budget", at_most(state.promoted_dead, config.promotion.dead_budget)},
       {"old_generation_bounded",
-       at_most(state.old + state.padding, left + state.allowed_growth + slack + overrun)},
+       at_most(state.old + state.padding, left + state.allowed_growth + slack + overrun) &&
+           at_most(pace.live_external, state.major_external)},
       {"major_does_not_rearm",
        z3::implies(state.major_is_due(config.pacing),
                    at_most(state.needed_growth, state.growth() + state.external_growth) ||
@@ -77,11 +78,12 @@ Facts policy_facts(const Configuration& config, const PolicyState& state) {
        at_most(max(pace.old_growth_budget, pace.full_growth_budget), state.allowed_growth) &&
            at_most(config.pacing.block, state.allowed_growth) &&
            at_most(pace.early_growth, state.largest_promotion) &&
+           at_most(pace.live_external, state.major_external) &&
            at_most(counted_growth,
                    state.allowed_growth + slack +
                        either(equal(state.owes_major, 0), pace.allocated, overrun))},
       {"live_is_known",
-       equal(pace.live, state.live) && equal(pace.external_floor, state.least_external) &&
+       equal(pace.live, state.live) && within(pace.live_external, 0, size_limit_bytes) &&
            within(pace.external_floor, 0, size_limit_bytes) && is_size(pace.full_growth_budget)},
       {"turnover_is_counted", at_most(pace.turnover, state.turnover) &&
                                   equal(state.spent, pace.allocated + pace.external_added)},

@@ -52,6 +52,7 @@ struct PolicyState {
   // As the last major left it.
   Number live{};
   Number revived{};
+  Number major_external{};
   Number allowed_growth{};
   Number needed_growth{};
   // Since the last major.
@@ -60,7 +61,6 @@ struct PolicyState {
   Number promoted_dead{};
   Number padding{};  // what blocks that turned old have beyond their objects
   Number external_growth{};
-  Number least_external{};     // that has lasted from one cycle to the next
   Number largest_promotion{};  // by one minor, with padding
 
   Number growth() const { return old - live - revived + padding; }
@@ -110,7 +110,7 @@ void for_each_number(PolicyState& state, Visit visit) {
   visit("promoted_dead", state.promoted_dead);
   visit("padding", state.padding);
   visit("external_growth", state.external_growth);
-  visit("least_external", state.least_external);
+  visit("major_external", state.major_external);
   visit("largest_promotion", state.largest_promotion);
 }
 

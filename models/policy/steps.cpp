@@ -117,13 +117,13 @@ class PolicySystem {
   // promise, and leave the policy room between them.
   void promise_growth(PolicyState& state, const Number& room) const {
     const policy::PacingRules<Number>& rules = config_.pacing;
-    state.least_external = state.external;
+    state.major_external = state.external;
     state.allowed_growth = max(rules.block, rules.min_old_growth + share_of_live(state));
     state.needed_growth = min(least_budget(state), max(rules.block, room / 2 / 4));
   }
 
   Number share_of_live(const PolicyState& state) const {
-    return (state.live + state.least_external) * config_.pacing.old_growth_percent / 100;
+    return (state.live + state.pace.live_external) * config_.pacing.old_growth_percent / 100;
   }
   Number least_budget(const PolicyState& state) const {
     return max(config_.pacing.block, max(config_.pacing.min_old_growth, share_of_live(state)) / 4);
@@ -223,8 +223,6 @@ class PolicySystem {
     after.old = left.old;
     after.ever_reclaimed = before_.ever_reclaimed + before_.young - survived;
     after.spent = after.request = 0;
-    after.least_external = min(before_.least_external,
-                               policy::excess_of(before_.external, before_.pace.external_added));
     after.needed_growth = min(before_.needed_growth, least_budget(after));
     after.turnover = before_.turnover + before_.spent;
     if (timing == Timing::unpaced && misuse_ != Misuse::requested_minor_skips_major)

@@ -43,9 +43,11 @@ struct Pace {
   // Since the last cycle.
   N allocated{};
   N external_added{};
+  N external_left{};  // by that cycle
 
   // As the last major left things.
   N live{};
+  N live_external{};  // of those that it left, the ones that seem to be in use
   N revived{};
   N full_growth_budget{};  // before the ceiling trims it
   // Survivors say what is live only until a major has measured it, after which this is zero.
@@ -166,7 +168,7 @@ auto growth_is_spent(const Pace<N>& pace, const N& external) {
 // revived is known to be garbage, and costs nothing to free.
 template <class N>
 auto old_data_is_stale(const PacingRules<N>& rules, const Pace<N>& pace) {
-  const N wait = (pace.live + pace.external_floor) * 12 + rules.max_nursery;
+  const N wait = (pace.live + pace.live_external) * 12 + rules.max_nursery;
   const N at_stake = min(pace.live + pace.revived + pace.external_floor, pace.excess);
   return min(at_stake, excess_of(pace.turnover, wait)) > N{};
 }
@@ -193,7 +195,7 @@ Pace<N> after_external_allocation(Pace<N> pace, const N& bytes) {
 template <class N>
 Pace<N> with_new_budgets(const PacingRules<N>& rules, Pace<N> pace, const Aftermath<N>& left) {
   const N live =
-      max(pace.live + pace.external_floor, min(left.small_survivors, pace.trusted_survivors));
+      max(pace.live + pace.live_external, min(left.small_survivors, pace.trusted_survivors));
   const N limit = excess_of(ceiling(rules, live), left.external);
   const N headroom = excess_of(limit, left.used);
   pace.nursery_budget = nursery_budget(rules, left, headroom);
@@ -208,7 +210,7 @@ Pace<N> with_new_budgets(const PacingRules<N>& rules, Pace<N> pace, const Afterm
   // Finalizers give back external bytes after the major that counted them as live. Near the
   // ceiling a major comes early, though never so early that majors would follow one another.
   const N growth = min(pace.full_growth_budget,
-                       old_growth_budget(rules, pace.live + pace.external_floor, N{4 * unbounded}));
+                       old_growth_budget(rules, pace.live + pace.live_external, N{4 * unbounded}));
   const N affordable = pace.old_growth + external_growth(pace, left.external) +
                        excess_of(headroom, rules.min_nursery + left.small_survivors);
   pace.old_growth_budget = max(max(rules.block, growth / 4), min(growth, affordable));
@@ -217,6 +219,7 @@ Pace<N> with_new_budgets(const PacingRules<N>& rules, Pace<N> pace, const Afterm
       left.used + max(spare_backing(pace, left.used), pace.nursery_budget) + left.external;
   pace.excess = excess_of(footprint, ceiling(rules, N{}));
   pace.allocated = pace.external_added = N{};
+  pace.external_left = left.external;
   return pace;
 }
 
@@ -225,6 +228,7 @@ Pace<N> after_minor(const PacingRules<N>& rules, Pace<N> pace, const Aftermath<N
   pace.old_growth = pace.old_growth + pace.early_growth + left.old_growth;
   pace.early_growth = left.early_growth;
   pace.external_floor = min(pace.external_floor, excess_of(left.external, pace.external_added));
+  pace.live_external = min(pace.live_external, pace.external_floor);
   pace.turnover = min(pace.turnover + left.allocated + pace.external_added, N{32 * unbounded});
   return with_new_budgets(rules, pace, left);
 }
@@ -233,7 +237,10 @@ template <class N>
 Pace<N> after_major(const PacingRules<N>& rules, Pace<N> pace, const Aftermath<N>& left) {
   pace.live = excess_of(left.old, left.revived);
   pace.revived = left.revived;
-  pace.full_growth_budget = old_growth_budget(rules, pace.live + left.external, left.room);
+  // Nothing says who owns external bytes. If anything was revived, it may own all the new ones.
+  const N recent = external_growth(pace, pace.external_left + pace.external_added);
+  pace.live_external = excess_of(left.external, min(recent, min(left.revived, N{1}) * unbounded));
+  pace.full_growth_budget = old_growth_budget(rules, pace.live + pace.live_external, left.room);
   pace.trusted_survivors = pace.old_growth = pace.early_growth = pace.turnover = N{};
   pace.external_floor = left.external;
   return with_new_budgets(rules, pace, left);
