@@ -58,5 +58,6 @@ not_run ci/fuzz --judge safety
 not_run ci/fuzz --target soak --time 10m
 not_run ci/planted my.patch
 not_run ci/planted
+not_run ci/planted --harmless
 not_run ci/planted --show my.patch
 not_run ci/planted --unguided --json
