@@ -27,9 +27,9 @@ void RootRegistry::Recycle::operator()(RootRegistry* registry) const {
 }
 
 void RootRegistry::set(PersistentNode& node, Word word, Hold hold) {
-  // Whoever files the node last sees the last word, however stores race.
-  store_slot(node.word_, word);
   const platform::Lock lock(mutex_);
+  // Under the lock, or the child of a fork could find a word in a node that is in no list.
+  store_slot(node.word_, word);
   MIDDEN_CHECK(node.registry_ == nullptr || node.registry_ == this,
                "a handle is reset before it is used with another heap");
   node.registry_.store(this, std::memory_order_release);
