@@ -16,6 +16,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <functional>
 #include <optional>
 #include <thread>
 
@@ -186,10 +187,19 @@ void after_fork_in_child() {
 
 }  // namespace
 
-// Fibers only pretend to fork.
 ForkEntry::ForkEntry(HeapState& heap) : heap_(heap) {
   const platform::ProcessLock lock;
-  if (platform::hooks() == nullptr) listed_heaps().push_back(*this);
+  // Fibers only pretend to fork.
+  if (platform::hooks() != nullptr) return;
+  // Registries pass from heap to heap. Every fork must lock them in the same order, or TSan reports
+  // a possible deadlock.
+  for (ForkEntry& entry : listed_heaps()) {
+    if (std::less()(&heap.roots, &entry.heap().roots)) {
+      link_before(entry);
+      return;
+    }
+  }
+  listed_heaps().push_back(*this);
 }
 
 ForkEntry::~ForkEntry() {
