@@ -67,6 +67,7 @@ void Sketch::apply(std::size_t thread, const repro::Step& step) {
     case Op::chain: yield(make(object_of(Shape::array, step.count), {make(ephemeron)})); break;
     case Op::weak: yield(make(weak_reference, {from})); break;
     case Op::ephemeron: yield(make(ephemeron, {with, from})); break;
+    case Op::exit_thread:
     case Op::detach: detach(thread); break;
     case Op::destroy_heap: roots_[heap_of_[thread]] = {}; break;
     case Op::attach:

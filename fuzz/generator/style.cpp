@@ -52,7 +52,9 @@ std::uint32_t usual_weight(Op op, Target target) {
     case Op::tree:
     case Op::yield: return 2;
     case Op::await:
+    case Op::cancel_thread:
     case Op::end:
+    case Op::exit_thread:
     case Op::explain:
     case Op::fill_nursery:
     case Op::forbid:
@@ -65,6 +67,7 @@ std::uint32_t usual_weight(Op op, Target target) {
     case Op::scatter:
     case Op::signal:
     case Op::stall:
+    case Op::test_cancel:
     case Op::walk: break;
   }
   return 1;

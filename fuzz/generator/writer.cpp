@@ -129,6 +129,7 @@ Step Writer::draw(Op op) {
     case Op::repeat: return {.op = op, .count = random_.below(5)};
     case Op::oversize: return {.op = op, .count = random_.below(16)};
     case Op::attach: return {.op = op, .count = random_.below(style_.heap_count)};
+    case Op::cancel_thread: return {.op = op, .count = random_.below(repro::max_threads)};
     case Op::signal:
     case Op::await: return {.op = op, .count = random_.skewed(repro::max_signals) - 1};
     default: return {.op = op};

@@ -33,6 +33,8 @@ constexpr unsigned weight_of(Op op) {
     case Op::release:
     case Op::stall:
     case Op::await:
+    case Op::exit_thread:
+    case Op::test_cancel:
     case Op::destroy_heap: return 1;
     default: return 0;
   }

@@ -21,8 +21,11 @@ constexpr unsigned hang_confirmation_factor = 10;
 
 // The shortest wait after which a run has probably hung. Every step towards a smaller hang costs
 // one of these.
-milliseconds patience_for(const Scenario& scenario) {
-  return 500ms + std::chrono::ceil<milliseconds>(2 * estimate_cost(scenario).work);
+milliseconds patience_for(const Scenario& scenario, Flavour flavour) {
+  // A run must have time to find that its child has hung.
+  const bool forks = !runs_on_fibers(flavour) && scenario.has(Op::fork);
+  return 500ms + (forks ? 2 * max_child_idle_time : 0s) +
+         std::chrono::ceil<milliseconds>(2 * estimate_cost(scenario).work);
 }
 
 // A run that dies in a cycle has not yet counted that cycle's probes, not even its own.
@@ -55,7 +58,7 @@ class Trials {
   bool still_fails(const Scenario& candidate, unsigned patience_factor = 1) {
     const bool repeats = repeats_exactly(candidate, options_.flavour);
     for (unsigned i = 0; i < (repeats ? 1 : tries_on_real_threads) && !is_out_of_time(); ++i) {
-      Run run = launch(candidate, patience_factor * patience_for(candidate));
+      Run run = launch(candidate, patience_factor * patience_for(candidate, options_.flavour));
       if (is_alike(run)) {
         last_.scenario = candidate;
         last_.run = std::move(run);

@@ -4,12 +4,18 @@ foreach(flavour IN LISTS MIDDEN_FLAVOURS)
   target_link_libraries(midden_steps_${flavour} PUBLIC midden_gc_${flavour} midden_oracle)
 
   add_library(midden_runner_${flavour} STATIC
-    actor.cpp journal.cpp live_census.cpp resident.cpp run.cpp sabotage.cpp shadow_watch.cpp soak_watch.cpp stage.cpp world.cpp)
+    actor.cpp ending_steps.cpp fork_steps.cpp graph_digest.cpp
+    journal.cpp live_census.cpp resident.cpp run.cpp sabotage.cpp shadow_watch.cpp soak_watch.cpp stage.cpp world.cpp)
   target_link_libraries(midden_runner_${flavour} PUBLIC midden_steps_${flavour})
 endforeach()
 
+add_library(midden_forked_child STATIC forked_child.cpp)
+target_link_libraries(midden_forked_child PUBLIC midden_report)
+
 target_sources(midden_runner_release PRIVATE real_threads.cpp)
 target_sources(midden_runner_tsan PRIVATE dawdle.cpp real_threads.cpp)
+target_link_libraries(midden_runner_release PRIVATE midden_forked_child)
+target_link_libraries(midden_runner_tsan PRIVATE midden_forked_child)
 target_sources(midden_runner_checked PRIVATE fiber.cpp fiber_scheduler.cpp page_lender.cpp)
 target_link_libraries(midden_runner_checked PRIVATE Boost::context)
 

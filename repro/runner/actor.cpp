@@ -1,7 +1,6 @@
 #include "repro/runner/actor.h"
 
 #include "repro/oracle/midden/declared_bounds.h"
-#include "repro/scenario/loops.h"
 
 namespace midden::repro {
 
@@ -13,30 +12,23 @@ Actor::Actor(Stage& stage, std::uint32_t thread)
       unwatched_bytes_(declared_bounds(stage.scenario().heap).slack_bytes),
       step_{thread, 0} {}
 
-void Actor::perform(const Steps& steps) {
+bool Actor::perform(const Steps& steps) {
+  take_over_thread();
   performing_ = true;
   turns_.resize(steps.size());
-  perform(steps, 0, steps.size());
-  performing_ = false;
-  detach();
-}
-
-void Actor::perform(const Steps& steps, std::size_t begin, std::size_t end) {
-  for (std::size_t index = begin; index < end; ++index) {
-    const Step& step = steps[index];
-    step_.step = static_cast<std::uint32_t>(index);
+  while (const std::optional<std::size_t> index = cursor_.next(steps)) {
+    const Step& step = steps[*index];
+    step_.step = static_cast<std::uint32_t>(*index);
     executor_.begin_step(step);
     stage_.listener().before_step(step_);
     stage_.count(&Exercise::steps);
-    if (step.op == Op::repeat) {
-      const std::size_t body = index + 1;
-      index = end_of_loop(steps, index);
-      for (std::uint32_t turn = 0; turn != step.count; ++turn) perform(steps, body, index);
-    } else if (!botch(step)) {
-      perform(step);
-    }
+    if (!botch(step)) perform(step);
+    if (thread_is_ending_) return false;
     if (is_soak_ && resident_ != nullptr && !resident_->in_native()) keep_soak_watched(step.op);
   }
+  performing_ = false;
+  detach();
+  return true;
 }
 
 void Actor::keep_soak_watched(Op op) {
@@ -73,7 +65,11 @@ void Actor::perform(const Step& step) {
     case Op::stall: executor_.sleep(2 * World::patience); break;
     case Op::signal: stage_.raise_signal(step.count); break;
     case Op::await: await(step.count); break;
-    case Op::fork: executor_.fork(); break;
+    case Op::fork: fork(); break;
+    case Op::exit_thread: end_thread(); break;
+    case Op::cancel_thread: stage_.actor(step.count).cancel(); break;
+    case Op::test_cancel: test_cancel(); break;
+    case Op::repeat:
     case Op::end: break;
     default:
       if (ensure_running()) perform_on_heap(step);
@@ -150,6 +146,9 @@ void Actor::perform_on_heap(const Step& step) {
     case Op::await:
     case Op::repeat:
     case Op::end:
+    case Op::exit_thread:
+    case Op::cancel_thread:
+    case Op::test_cancel:
     case Op::fork: return;
   }
 }

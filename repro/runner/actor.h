@@ -3,11 +3,13 @@
 
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <optional>
 #include <vector>
 
 #include "repro/runner/stage.h"
+#include "repro/runner/step_cursor.h"
 #include "repro/runner/world.h"
 
 namespace midden::repro {
@@ -16,16 +18,17 @@ class Actor {
  public:
   Actor(Stage& stage, std::uint32_t thread);
 
-  void perform(const Steps& steps);
+  // False if the calling thread must end, so that a new one can call this again.
+  bool perform(const Steps& steps);
   // Nothing once the steps have ended.
   std::optional<StepIndex> step_under_way() const;
+  bool is_cancelled() const { return is_cancelled_.load(std::memory_order_relaxed); }
 
  private:
   // Garbage is numbered apart, so that how much of it fills a nursery changes no other serial.
   enum class Purpose : std::uint8_t { kept, garbage };
 
   // actor.cpp: dispatch, threads and heaps.
-  void perform(const Steps& steps, std::size_t begin, std::size_t end);
   void perform(const Step& step);
   void keep_soak_watched(Op op);
   void pause_for_the_watch();
@@ -99,6 +102,21 @@ class Actor {
   void walk();
   void explain(Root root);
 
+  // ending_steps.cpp
+  void take_over_thread();
+  void end_thread();
+  void cancel();  // any thread
+  void test_cancel();
+
+  // fork_steps.cpp
+  void fork();
+  Outcome go_on_in_child();
+  // Says how many cycles it ran.
+  std::uint64_t use_heap_in_child();
+  std::vector<Word> named_roots() const;
+  std::optional<std::uint64_t> digest_unless_watched(const std::vector<Word>& roots) const;
+  void expect_digest(const std::vector<Word>& roots, std::optional<std::uint64_t> digest);
+
   // sabotage.cpp. Each is true if it has performed the step, wrongly.
   bool botch(const Step& step);
   bool store_without_barrier(const Step& step);
@@ -110,7 +128,11 @@ class Actor {
   const std::uint64_t unwatched_bytes_;  // the most that a soak allocates between pauses
   StepIndex step_;
   std::vector<std::uint64_t> turns_;  // for each step that counts its turns
+  StepCursor cursor_;
   bool performing_ = false;
+  bool has_begun_ = false;
+  bool thread_is_ending_ = false;
+  std::atomic<bool> is_cancelled_ = false;  // changes under the executor's lock
 
   std::uint32_t place_ = 0;  // of the heap that it uses, or will attach to
   World* world_ = nullptr;   // while it is attached

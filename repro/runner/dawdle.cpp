@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "midden/testing.h"
+#include "repro/runner/cancellation_hold.h"
 
 namespace midden::repro {
 namespace {
@@ -28,6 +29,7 @@ void maybe_nap() {
   if (period == 0 || naps == max_naps_per_thread || random() % period != 0) return;
   ++naps;
   naps_of_all_threads.fetch_add(1, std::memory_order_relaxed);
+  const CancellationHold hold;
   std::this_thread::sleep_for(nap);
 }
 

@@ -42,10 +42,22 @@ class Executor {
 
   virtual void add_counts_to(Exercise& exercise) const = 0;
 
+  // True if there is now a child, which runs `child`, and which the caller must await. Fibers only
+  // end every helper where it stands, and only if the caller is the scenario's last thread.
+  virtual bool fork(const std::function<Outcome()>& child) = 0;
+
+  // Only real threads care about these.
+
+  virtual bool has_real_threads() const { return false; }
+  virtual Outcome await_child() { return {}; }
+  virtual bool child_may_start_threads() const { return false; }
+  // True if a new thread will call `body` again, once the caller's has ended.
+  virtual bool replace_thread() { return false; }
+  // Requires the lock. Does nothing between one thread and its replacement.
+  virtual void cancel(std::uint32_t /*thread*/) {}
+
   // Only fibers care about the rest.
 
-  // Ends every helper where it stands, as a fork does, if the caller is the scenario's last thread.
-  virtual void fork() {}
   // Work was done, so this is no livelock.
   virtual void note_progress() {}
   virtual void note_pause_began() {}

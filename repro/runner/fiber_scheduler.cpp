@@ -74,11 +74,12 @@ class FiberScheduler final : public Executor, private platform::Hooks {
   void lock() override {}
   void unlock() override {}
 
-  void fork() override {
+  bool fork(const std::function<Outcome()>& /*child*/) override {
     const auto helpers = first_helper();
-    if (std::count_if(threads_.begin(), helpers, std::not_fn(&Thread::done)) != 1) return;
+    if (std::count_if(threads_.begin(), helpers, std::not_fn(&Thread::done)) != 1) return false;
     for (Thread& helper : std::ranges::subrange(helpers, threads_.end())) helper.done = true;
     ++forks_;
+    return false;
   }
 
   void note_progress() override { idle_points_ = 0; }

@@ -1,3 +1,5 @@
+#include <pthread.h>
+
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -6,8 +8,11 @@
 #include <thread>
 #include <vector>
 
+#include "repro/runner/cancellation_hold.h"
 #include "repro/runner/dawdle.h"
 #include "repro/runner/executor.h"
+#include "repro/runner/forked_child.h"
+#include "repro/scenario/limits.h"
 
 namespace midden::repro {
 namespace {
@@ -32,7 +37,9 @@ class UnseenLock {
 
 class RealThreads final : public Executor {
  public:
-  explicit RealThreads(std::size_t count) : count_(count) {}
+  explicit RealThreads(const Scenario& scenario)
+      : count_(scenario.threads.size()),
+        threads_may_end_(scenario.has(Op::exit_thread) || scenario.has(Op::cancel_thread)) {}
 
   std::optional<Finding> run(std::function<void(std::uint32_t)> body) override {
     body_ = std::move(body);
@@ -47,6 +54,8 @@ class RealThreads final : public Executor {
   }
 
   [[noreturn]] void abandon(Finding finding) override {
+    const CancellationHold hold;
+    if (ForkedChild::is_this_process()) ForkedChild::conclude({.finding = finding});
     std::call_once(concluded_, [&] { result_.set_value(std::move(finding)); });
     while (true) std::this_thread::sleep_for(std::chrono::hours(1));
   }
@@ -59,7 +68,10 @@ class RealThreads final : public Executor {
   std::chrono::nanoseconds now() override {
     return std::chrono::steady_clock::now().time_since_epoch();
   }
-  void sleep(std::chrono::nanoseconds duration) override { std::this_thread::sleep_for(duration); }
+  void sleep(std::chrono::nanoseconds duration) override {
+    const CancellationHold hold;
+    std::this_thread::sleep_for(duration);
+  }
   void wait() override { yield(); }
   void wake_waiters() override {}
 
@@ -79,8 +91,60 @@ class RealThreads final : public Executor {
 
   void add_counts_to(Exercise& exercise) const override { exercise.naps += naps_taken(); }
 
+  bool has_real_threads() const override { return true; }
+  bool fork(const std::function<Outcome()>& child) override {
+    const std::chrono::nanoseconds waited(waited_for_children_ns_.load(std::memory_order_relaxed));
+    if (waited >= max_wait_for_children) return false;
+    if (children_.fetch_add(1, std::memory_order_relaxed) >= max_children) return false;
+    threads_.at(this_thread_index).child = std::make_unique<ForkedChild>([&] {
+      // Their holders are gone.
+      lock_.unlock();
+      for (UnseenLock& lock : slot_locks_) lock.unlock();
+      return child();
+    });
+    return true;
+  }
+  Outcome await_child() override {
+    const CancellationHold hold;
+    const std::chrono::nanoseconds start = now();
+    Outcome outcome = std::exchange(threads_.at(this_thread_index).child, nullptr)->await();
+    waited_for_children_ns_.fetch_add((now() - start).count(), std::memory_order_relaxed);
+    return outcome;
+  }
+  bool child_may_start_threads() const override { return !__has_feature(thread_sanitizer); }
+
+  bool replace_thread() override { return threads_.at(this_thread_index).is_replaced = true; }
+  void cancel(std::uint32_t thread) override {
+    const pthread_t id = threads_.at(thread).id.load(std::memory_order_relaxed);
+    if (id != pthread_t{}) pthread_cancel(id);
+  }
+
  private:
   static constexpr std::size_t stripes = 251;
+
+  // One of the scenario's threads, which a series of real ones may play.
+  struct Thread {
+    std::atomic<pthread_t> id{};  // while it may be cancelled; changes under the lock
+    bool is_replaced = false;
+    std::unique_ptr<ForkedChild> child;
+  };
+
+  // Lets the calling thread be cancelled while this lives.
+  class Cancellable {
+   public:
+    explicit Cancellable(RealThreads& owner) : owner_(owner) { publish(pthread_self()); }
+    Cancellable(const Cancellable&) = delete;
+    Cancellable& operator=(const Cancellable&) = delete;
+    ~Cancellable() { publish({}); }
+
+   private:
+    void publish(pthread_t id) {
+      const std::lock_guard lock(owner_);
+      owner_.threads_[this_thread_index].id.store(id, std::memory_order_relaxed);
+    }
+
+    RealThreads& owner_;
+  };
 
   // In the order in which they are locked.
   static std::pair<std::size_t, std::size_t> stripes_of(const void* object, const void* other) {
@@ -88,18 +152,45 @@ class RealThreads final : public Executor {
                         reinterpret_cast<std::uintptr_t>(other) % stripes});
   }
 
-  void run_thread(std::uint32_t index) {
-    this_thread_index = index;
+  void await_common_start() {
     // Starting a thread takes longer than most scenarios do, so they would never overlap.
     started_.fetch_add(1, std::memory_order_relaxed);
     while (started_.load(std::memory_order_relaxed) != count_) yield();
-    body_(index);
+  }
+
+  // A thread that is cancelled where it should not be is replaced too, so that `body` can tell.
+  void run_series_of_threads(std::uint32_t index) {
+    bool is_done = false;
+    for (bool is_first = true; !is_done; is_first = false) {
+      std::thread([&] {
+        this_thread_index = index;
+        const Cancellable cancellable(*this);
+        threads_.at(index).is_replaced = false;
+        if (is_first) await_common_start();
+        body_(index);
+        is_done = !threads_.at(index).is_replaced;
+      }).join();
+    }
+  }
+
+  void run_thread(std::uint32_t index) {
+    if (threads_may_end_) {
+      run_series_of_threads(index);
+    } else {
+      this_thread_index = index;
+      await_common_start();
+      body_(index);
+    }
     if (finished_.fetch_add(1, std::memory_order_relaxed) + 1 == count_) {
       std::call_once(concluded_, [this] { result_.set_value(std::nullopt); });
     }
   }
 
   std::size_t count_;
+  bool threads_may_end_;
+  std::array<Thread, max_threads> threads_;
+  std::atomic<std::uint32_t> children_ = 0;
+  std::atomic<std::int64_t> waited_for_children_ns_ = 0;
   std::function<void(std::uint32_t)> body_;
   std::atomic<std::size_t> started_ = 0;
   std::atomic<std::size_t> finished_ = 0;
@@ -113,7 +204,7 @@ class RealThreads final : public Executor {
 
 std::unique_ptr<Executor> make_executor(const Scenario& scenario, RunListener& /*listener*/) {
   dawdle_by(scenario.schedule);
-  return std::make_unique<RealThreads>(scenario.threads.size());
+  return std::make_unique<RealThreads>(scenario);
 }
 
 }  // namespace midden::repro

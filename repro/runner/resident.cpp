@@ -45,6 +45,31 @@ void Resident::detach() {
   reports_stack_.store(false, std::memory_order_relaxed);
 }
 
+void Resident::leave_attached() {
+  remains_.reset();
+  const bool from_native = in_native_;
+  leave_native();
+  open_scopes_ = 0;
+  fills_a_block = false;
+  remains_ = std::move(attachment_);
+  remains_->stack_callback.reset();
+  reports_stack_.store(false, std::memory_order_relaxed);
+  if (!from_native) return;
+  // A pause may come before or after the collector drops them, so they must make no difference.
+  for (Rooted<Word>& rooted : remains_->rooted) rooted.set(0);
+  has_left_rooteds_.store(true, std::memory_order_relaxed);
+  remains_->mutator.enter_native();
+}
+
+// The mutator is leaked, as destroying it would detach it for the collector.
+void Resident::lose_thread() {
+  temporaries_.clear();
+  open_scopes_ = 0;
+  fills_a_block = false;
+  surely_native_.store(true, std::memory_order_relaxed);
+  if (Attachment* const lost = attachment_.release()) lost->stack = {};
+}
+
 void Resident::enter_native() {
   if (std::exchange(in_native_, true)) return;
   const bool stops = !in_scope();
@@ -106,7 +131,9 @@ void Resident::release(Root root) {
 }
 
 std::size_t Resident::frame_root_count() const {
-  const std::size_t rooted = attachment_ != nullptr ? roots_per_kind : 0;
+  const bool has_rooteds =
+      attachment_ != nullptr || has_left_rooteds_.load(std::memory_order_relaxed);
+  const std::size_t rooted = has_rooteds ? roots_per_kind : 0;
   return rooted + (reports_stack_.load(std::memory_order_relaxed) ? roots_per_kind : 0);
 }
 

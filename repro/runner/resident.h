@@ -30,6 +30,12 @@ class Resident {
   void attach(Heap& heap, std::uint32_t thread);
   // From native code, if that is where the thread is.
   void detach();
+  // For a thread that is about to end, and leaves the collector to detach it. The next thread calls
+  // the second.
+  void leave_attached();
+  void note_thread_gone() { has_left_rooteds_.store(false, std::memory_order_relaxed); }
+  // In the child of another thread's fork.
+  void lose_thread();
   Mutator& mutator() { return *mutator_; }
 
   void enter_native();
@@ -105,6 +111,8 @@ class Resident {
   Word get_own(Root root) const;
 
   std::unique_ptr<Attachment> attachment_;
+  // Of the last thread that ended attached. Destroying it soon would detach it for the collector.
+  std::unique_ptr<Attachment> remains_;
   Mutator* mutator_ = nullptr;  // the attachment's, even while that is being taken apart
   std::array<Persistent<Word>, roots_per_kind> handles_;
   std::array<Pinned<Word>, roots_per_kind> pins_;
@@ -117,6 +125,8 @@ class Resident {
   std::atomic<bool> surely_native_ = false;
   // The callback outlasts the attachment when a thread detaches from native code.
   std::atomic<bool> reports_stack_ = false;
+  // Likewise the Rooteds, when it ends in native code.
+  std::atomic<bool> has_left_rooteds_ = false;
 };
 
 // A Rooted that the shadow heap knows of.

@@ -9,6 +9,7 @@
 #include <fstream>
 
 #include "repro/oracle/midden/declared_bounds.h"
+#include "repro/runner/cancellation_hold.h"
 #include "repro/runner/live_census.h"
 #include "repro/runner/stage.h"
 #include "repro/runner/world.h"
@@ -27,6 +28,7 @@ std::uint64_t process_resident_bytes() {
 
 // What earlier runs left in malloc's free lists would hide this one's growth.
 std::uint64_t baseline_bytes() {
+  const CancellationHold hold;
   malloc_trim(0);
   return process_resident_bytes();
 }

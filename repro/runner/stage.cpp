@@ -18,7 +18,7 @@ constexpr auto relaxed = std::memory_order_relaxed;
 Stage::Stage(const Scenario& scenario, Tier judged, RunListener& listener)
     : scenario_(scenario),
       judged_(judged),
-      listener_(listener),
+      listener_(&listener),
       executor_(make_executor(scenario, listener)) {
   for (std::uint32_t thread = 0; thread != max_threads; ++thread) {
     const bool exists = thread < scenario.threads.size();
@@ -45,7 +45,7 @@ Outcome Stage::run() {
 }
 
 void Stage::run_thread(std::uint32_t thread) {
-  actors_[thread]->perform(scenario_.threads[thread]);
+  if (!actors_[thread]->perform(scenario_.threads[thread])) return;
   waits_.at(thread).store(ended, relaxed);
   executor_->wake_waiters();
 
@@ -106,6 +106,23 @@ void Stage::destroy_world_if_unused(std::uint32_t place) {
     doomed.reset(world);
   }
   doomed->destroy_heap();
+}
+
+ProbeCounts Stage::go_on_in_child(std::uint32_t thread) {
+  static RunListener nobody_listens;
+  listener_ = &nobody_listens;
+  // A missing thread may have been in the middle of these.
+  std::construct_at(&ids_mutex_);
+  std::construct_at(&ids_);
+  for (const std::atomic<World*>& place : worlds_) {
+    if (World* const world = place.load()) world->go_on_in_child(thread);
+  }
+  return probes_of_destroyed_heaps_;
+}
+
+// The world is leaked, as a missing thread may have left its journal half grown.
+void Stage::destroy_heap_in_child(std::uint32_t place) {
+  worlds_.at(place).exchange(nullptr)->destroy_heap();
 }
 
 bool Stage::is_raised(std::uint32_t signal) const {

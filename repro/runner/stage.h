@@ -39,13 +39,20 @@ class Stage {
   const Scenario& scenario() const { return scenario_; }
   Tier judged() const { return judged_; }
   Executor& executor() { return *executor_; }
-  RunListener& listener() { return listener_; }
+  RunListener& listener() { return *listener_; }
   Actor& current_actor();
+  // Modulo the number of threads.
+  Actor& actor(std::uint32_t thread) { return *actors_[thread % actors_.size()]; }
 
   // The world in that place, created if need be. Null if the collector cannot create its heap.
   World* join_world(std::uint32_t place);
   void leave_world(std::uint32_t place);
   void destroy_world_if_unused(std::uint32_t place);
+
+  // In the child of that thread's fork. Gives the counts that its parent had gathered.
+  ProbeCounts go_on_in_child(std::uint32_t thread);
+  bool has_world(std::uint32_t place) const { return worlds_.at(place).load() != nullptr; }
+  void destroy_heap_in_child(std::uint32_t place);
 
   void raise_signal(std::uint32_t signal);
   // Returns too when every other thread has ended or waits in vain, so it cannot deadlock.
@@ -73,7 +80,7 @@ class Stage {
 
   const Scenario& scenario_;
   Tier judged_;
-  RunListener& listener_;
+  RunListener* listener_;
   std::unique_ptr<Executor> executor_;
   std::vector<std::unique_ptr<Actor>> actors_;
   std::array<std::atomic<World*>, max_heaps> worlds_{};  // owned

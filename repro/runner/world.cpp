@@ -1,10 +1,12 @@
 #include "repro/runner/world.h"
 
 #include <fmt/format.h>
+#include <pthread.h>
 
 #include <algorithm>
 
 #include "repro/oracle/violation.h"
+#include "repro/runner/actor.h"
 #include "repro/runner/heap_config.h"
 #include "repro/runner/stage.h"
 
@@ -43,6 +45,7 @@ Config World::configure() {
 
 template <class Check>
 void World::judge(Check check) {
+  if (!is_watched_) return;
   std::optional<Violation> violation;
   executor_.hold_switches();
   try {
@@ -77,6 +80,15 @@ void World::destroy_heap() {
   }
 }
 
+void World::go_on_in_child(std::uint32_t thread) {
+  for (std::uint32_t other = 0; other != residents_.size(); ++other) {
+    if (other != thread) residents_[other].lose_thread();
+  }
+  // A soak's measures of resident memory are the parent's.
+  is_watched_ =
+      !stage_.scenario().is_soak() && heap_->probes()[Probe::fork_left_mutator_running] == 0;
+}
+
 void World::check_may_run(std::uint32_t thread) {
   const std::uint32_t leader = leader_.load(std::memory_order_relaxed);
   if (leader == nobody || leader == thread) return;
@@ -85,6 +97,10 @@ void World::check_may_run(std::uint32_t thread) {
 }
 
 void World::on_cycle(const CycleStats& cycle) {
+  // An observer that logs would reach a cancellation point too.
+  pthread_testcancel();
+  if (stage_.current_actor().is_cancelled() && executor_.has_real_threads())
+    stage_.count(&Exercise::cycles_while_cancelled);
   const Scenario& scenario = stage_.scenario();
   // A leader's share of the last sweep counts both as that and as part of its own pause.
   const auto clocks = static_cast<int>(scenario.threads.size() + 1 + scenario.heap.helpers);
@@ -95,6 +111,7 @@ void World::on_cycle(const CycleStats& cycle) {
 }
 
 void World::on_slow_mutator(std::string_view name, std::chrono::milliseconds /*waited*/) {
+  pthread_testcancel();
   for (std::uint32_t thread = 0; thread != residents_.size(); ++thread) {
     const bool innocent =
         thread == executor_.current_thread() || residents_[thread].is_surely_native();
@@ -141,7 +158,10 @@ void World::before_resume() {
   leader_.store(nobody, std::memory_order_relaxed);
 }
 
-void World::after_teardown(const ProbeCounts& probes) { stage_.add_probes(probes); }
+void World::after_teardown(const ProbeCounts& probes) {
+  pthread_testcancel();
+  stage_.add_probes(probes);
+}
 
 void World::list_roots(std::vector<RootSighting>& roots) const {
   roots.clear();

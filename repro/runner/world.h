@@ -32,6 +32,10 @@ class World final : private Observer, private testing::Inspector {
   // Requires that no thread is attached. Handles outlive it.
   void destroy_heap();
 
+  // In the child of that thread's fork. The watch ends, unless it can go on from where it was.
+  void go_on_in_child(std::uint32_t thread);
+  bool is_watched() const { return is_watched_; }
+
   Heap& heap() { return *heap_; }
   Resident& resident(std::uint32_t thread) { return residents_[thread]; }
   std::span<Resident> residents() { return residents_; }
@@ -74,6 +78,7 @@ class World final : private Observer, private testing::Inspector {
   Globals globals_;
   std::vector<Resident> residents_;
   std::unique_ptr<Watch> watch_;
+  bool is_watched_ = true;
   std::unique_ptr<Heap> heap_;
 
   std::atomic<std::uint32_t> leader_ = nobody;

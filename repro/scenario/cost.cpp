@@ -18,6 +18,7 @@ using namespace std::chrono_literals;
 
 constexpr Seconds step_time = 2us;
 constexpr Seconds stall_time = 2ms;
+constexpr Seconds thread_time = 300us;   // to end one and start the next
 constexpr Seconds heap_time = 200us;     // to create and destroy one,
 constexpr Seconds heap_mib_time = 40us;  // and for each MiB of its limit
 constexpr Seconds cycle_time = 50us;
@@ -206,6 +207,8 @@ class ThreadWork {
       case Op::thin: return slot_write_time * bounds_.most_slots();
       case Op::copy: return slot_write_time * std::min<double>(step.count, bounds_.most_slots());
       case Op::stall: return stall_time;
+      case Op::exit_thread:
+      case Op::test_cancel: return thread_time;
       case Op::destroy_heap: return time_of_heap(bounds_) + time_of_cycle(kept_);
       default: return 0s;
     }

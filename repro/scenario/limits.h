@@ -20,6 +20,14 @@ inline constexpr std::size_t max_steps = 10'000;  // over all threads
 inline constexpr std::size_t max_faults = 16;
 inline constexpr Cost max_cost{.work = Seconds{20}, .memory_bytes = std::uint64_t{2} << 30U};
 
+// The estimate leaves out the children of real forks, or a stored scenario might no longer open. So
+// a run's `fork` steps do nothing once it has had this many children, or waited this long for them.
+inline constexpr std::uint32_t max_children = 16;
+inline constexpr std::chrono::seconds max_wait_for_children{4};
+// A child has hung if it uses no processor time for the first, or uses the second.
+inline constexpr std::chrono::seconds max_child_idle_time{2};
+inline constexpr std::chrono::seconds max_child_cpu_time{30};
+
 struct ExceededLimit {
   std::string_view name;  // "threads", "steps", "faults", "nested loops", "work" or "memory"
   std::string message;    // gives the name, the scenario's figure and the limit's

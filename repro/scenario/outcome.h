@@ -56,6 +56,11 @@ struct Exercise {
 
   std::uint64_t naps = 0;  // of real threads, at the tsan flavour's switch points
   std::uint64_t pins_read_in_pauses = 0;
+  // Of real threads.
+  std::uint64_t forks = 0;
+  std::uint64_t cycles_in_children = 0;
+  std::uint64_t cancellations = 0;  // that unwound a thread
+  std::uint64_t cycles_while_cancelled = 0;
   // Of soaks: what they allocated, and how many could have broken each promise.
   std::uint64_t soaked_bytes = 0;
   std::uint64_t footprint_trials = 0;
@@ -81,6 +86,10 @@ inline constexpr auto exercise_counters = std::to_array<ExerciseCounter>({
     {"switches_in_pauses", &Exercise::switches_in_pauses},
     {"naps", &Exercise::naps},
     {"pins_read_in_pauses", &Exercise::pins_read_in_pauses},
+    {"forks", &Exercise::forks},
+    {"cycles_in_children", &Exercise::cycles_in_children},
+    {"cancellations", &Exercise::cancellations},
+    {"cycles_while_cancelled", &Exercise::cycles_while_cancelled},
     {"page_requests", &Exercise::page_requests},
     {"scratch_requests", &Exercise::scratch_requests},
     {"table_requests", &Exercise::table_requests},

@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string_view>
@@ -111,6 +112,12 @@ struct Scenario {
   std::uint32_t soak_scale = 0;
 
   bool is_soak() const { return soak_scale != 0; }
+
+  bool has(Op op) const {
+    return std::ranges::any_of(threads, [op](const Steps& steps) {
+      return std::ranges::find(steps, op, &Step::op) != steps.end();
+    });
+  }
 
   // Whether anything can race, and so whether the schedule matters.
   bool is_concurrent() const { return threads.size() > 1 || heap.helpers != 0; }

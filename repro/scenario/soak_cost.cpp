@@ -152,6 +152,8 @@ class ThreadCost {
       case Op::explain: return major_time;
       case Op::attach: return attach_time + time_of_cycles(static_cast<double>(heap_.block_bytes));
       case Op::detach: return attach_time;
+      case Op::exit_thread:
+      case Op::test_cancel: return stall_time + time_of_action({.op = Op::attach});
       case Op::destroy_heap: return 100 * major_time;
       case Op::stall: return stall_time;
       default: return {};

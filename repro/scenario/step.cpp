@@ -26,6 +26,7 @@ constexpr Operand variant{Field::count, "VARIANT", 15};
 constexpr Operand nth{Field::count, "NTH", 255};
 constexpr Operand heap{Field::count, "HEAP", max_heaps - 1};
 constexpr Operand signal{Field::count, "SIGNAL", max_signals - 1};
+constexpr Operand thread{Field::count, "THREAD", max_threads - 1};
 
 template <const Operand&... Listed>
 constexpr std::array<Operand, sizeof...(Listed)> operands{Listed...};
@@ -103,7 +104,14 @@ constexpr auto ops = std::to_array<OpInfo>({
     {Op::signal, "signal", operands<signal>, "raise a signal"},
     {Op::await, "await", operands<signal>,
      "close all scopes, and wait in native code for a signal, or until nobody could raise it"},
-    {Op::fork, "fork", {}, "go on as the child of a fork, if every other thread has ended"},
+    {Op::fork, "fork", {}, "fork a child that uses every heap; a fiber only loses its helpers"},
+    {Op::exit_thread, "exit-thread", {}, "end the thread without detaching; a new one goes on"},
+    {Op::cancel_thread, "cancel-thread", operands<thread>,
+     "cancel a thread, at its next test-cancel"},
+    {Op::test_cancel,
+     "test-cancel",
+     {},
+     "if the thread is cancelled, unwind it; a new one goes on"},
 });
 
 constexpr bool lists_every_op_in_order() {

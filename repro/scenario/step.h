@@ -118,10 +118,10 @@ enum class Op : std::uint8_t {
   repeat, end,
   // Threads and heaps.
   attach, detach, destroy_heap, enter_native, leave_native, forbid, allow,
-  yield, stall, signal, await, fork,
+  yield, stall, signal, await, fork, exit_thread, cancel_thread, test_cancel,
 };
 // clang-format on
-inline constexpr std::size_t op_count = static_cast<std::size_t>(Op::fork) + 1;
+inline constexpr std::size_t op_count = static_cast<std::size_t>(Op::test_cancel) + 1;
 
 // Fields that the step's op does not list keep their defaults.
 struct Step {

@@ -36,6 +36,17 @@ foreach(case IN LISTS soaks)
   add_test(NAME case.soak.${name} COMMAND midden-repro replay ${case})
 endforeach()
 
+# Only real threads fork, end attached or idle, so only there must these reach their probes.
+file(GLOB real_threads CONFIGURE_DEPENDS ${cases_dir}/real-threads/*.scn)
+foreach(case IN LISTS real_threads)
+  cmake_path(GET case STEM name)
+  add_test(NAME case.checked.${name} COMMAND midden-repro replay ${case})
+  set_tests_properties(case.checked.${name} PROPERTIES
+    PASS_REGULAR_EXPRESSION "^(PASS|VACUOUS) " FAIL_REGULAR_EXPRESSION "nothing was collected")
+  add_test(NAME case.tsan.${name} COMMAND midden-repro replay --real-threads --repeat 2 ${case})
+  add_test(NAME case.release.${name} COMMAND midden-repro replay --release --repeat 2 ${case})
+endforeach()
+
 # Between them these use every feature. Each internal allocation of each fails in turn.
 foreach(name
     destructors-run-once-by-sweep-or-teardown

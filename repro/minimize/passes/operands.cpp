@@ -26,6 +26,7 @@ constexpr auto replacements = std::to_array<Replacement>({
     {Op::alloc, Op::minor},        {Op::cas, Op::store},          {Op::release, Op::drop},
     {Op::stall, Op::yield},        {Op::await, Op::yield},        {Op::destroy_heap, Op::detach},
     {Op::scatter, Op::ring},       {Op::ring, Op::store},         {Op::own, Op::finalizer},
+    {Op::exit_thread, Op::detach}, {Op::test_cancel, Op::detach},
 });
 static_assert(std::ranges::all_of(replacements, [](Replacement replacement) {
   return weight_of(replacement.light) < weight_of(replacement.heavy);
