@@ -19,6 +19,7 @@ bool Actor::perform(const Steps& steps) {
   while (const std::optional<std::size_t> index = cursor_.next(steps)) {
     const Step& step = steps[*index];
     step_.step = static_cast<std::uint32_t>(*index);
+    step_began_ = Resident::native_entries();
     executor_.begin_step(step);
     stage_.listener().before_step(step_);
     stage_.count(&Exercise::steps);

@@ -22,6 +22,8 @@ class Actor {
   bool perform(const Steps& steps);
   // Nothing once the steps have ended.
   std::optional<StepIndex> step_under_way() const;
+  // By the clock of Resident::native_entries.
+  std::uint64_t step_began() const { return step_began_; }
   bool is_cancelled() const { return is_cancelled_.load(std::memory_order_relaxed); }
 
  private:
@@ -127,6 +129,7 @@ class Actor {
   const bool is_soak_;
   const std::uint64_t unwatched_bytes_;  // the most that a soak allocates between pauses
   StepIndex step_;
+  std::uint64_t step_began_ = 0;
   std::vector<std::uint64_t> turns_;  // for each step that counts its turns
   StepCursor cursor_;
   bool performing_ = false;

@@ -66,7 +66,7 @@ void Resident::lose_thread() {
   temporaries_.clear();
   open_scopes_ = 0;
   fills_a_block = false;
-  surely_native_.store(true, std::memory_order_relaxed);
+  native_since_.store(0, std::memory_order_relaxed);
   if (Attachment* const lost = attachment_.release()) lost->stack = {};
 }
 
@@ -74,12 +74,13 @@ void Resident::enter_native() {
   if (std::exchange(in_native_, true)) return;
   const bool stops = !in_scope();
   mutator().enter_native();
-  surely_native_.store(stops, std::memory_order_relaxed);
+  const std::uint64_t time = native_clock.fetch_add(1, std::memory_order_relaxed) + 1;
+  native_since_.store(stops ? time : never, std::memory_order_relaxed);
 }
 
 void Resident::leave_native() {
   if (!std::exchange(in_native_, false)) return;
-  surely_native_.store(false, std::memory_order_relaxed);
+  native_since_.store(never, std::memory_order_relaxed);
   mutator().leave_native();
 }
 

@@ -41,8 +41,12 @@ class Resident {
   void enter_native();
   void leave_native();
   bool in_native() const { return in_native_; }
-  // Any thread. True only when no pause has reason to wait for this one.
-  bool is_surely_native() const { return surely_native_.load(std::memory_order_relaxed); }
+  // A clock, which ticks as any thread enters native code.
+  static std::uint64_t native_entries() { return native_clock.load(std::memory_order_relaxed); }
+  // Any thread. True only when no pause has had reason to wait for this one since that time.
+  bool is_surely_native_since(std::uint64_t time) const {
+    return native_since_.load(std::memory_order_relaxed) <= time;
+  }
 
   void open_scope();
   void close_scope();
@@ -91,6 +95,8 @@ class Resident {
 
  private:
   static constexpr std::size_t max_scopes = 4;
+  static constexpr std::uint64_t never = UINT64_MAX;
+  static inline std::atomic<std::uint64_t> native_clock = 0;
 
   // Everything that goes when the thread detaches. The mutator goes last.
   struct Attachment {
@@ -122,7 +128,7 @@ class Resident {
   std::size_t open_scopes_ = 0;
   std::uint64_t scope_bytes_ = 0;  // since the last safepoint that could collect
   bool in_native_ = false;
-  std::atomic<bool> surely_native_ = false;
+  std::atomic<std::uint64_t> native_since_ = never;
   // The callback outlasts the attachment when a thread detaches from native code.
   std::atomic<bool> reports_stack_ = false;
   // Likewise the Rooteds, when it ends in native code.

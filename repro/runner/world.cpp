@@ -112,9 +112,12 @@ void World::on_cycle(const CycleStats& cycle) {
 
 void World::on_slow_mutator(std::string_view name, std::chrono::milliseconds /*waited*/) {
   pthread_testcancel();
+  // The collector lets go of its lock to call this, so a real thread may have stopped since.
+  const std::uint64_t time = executor_.has_real_threads() ? stage_.current_actor().step_began()
+                                                          : Resident::native_entries();
   for (std::uint32_t thread = 0; thread != residents_.size(); ++thread) {
     const bool innocent =
-        thread == executor_.current_thread() || residents_[thread].is_surely_native();
+        thread == executor_.current_thread() || residents_[thread].is_surely_native_since(time);
     if (name == Resident::mutator_name(thread) && !innocent) return;
   }
   stage_.report(Promise::reporting, "wrong-mutator-named",
