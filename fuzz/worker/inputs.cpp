@@ -9,6 +9,7 @@
 #include "fuzz/generator/generate.h"
 #include "fuzz/generator/mutations.h"
 #include "fuzz/generator/soak.h"
+#include "fuzz/generator/thread_events.h"
 #include "repro/scenario/limits.h"
 #include "repro/scenario/text.h"
 
@@ -27,10 +28,31 @@ std::optional<Scenario> as_parent(std::string_view input, Lane lane) {
   return info_of(lane).keeps_corpus ? accept(input, lane) : std::nullopt;
 }
 
+bool is_affordable(const Scenario& scenario, Lane lane) {
+  return info_of(lane).keeps_corpus ? is_within_budget(scenario) : !repro::exceeded_limit(scenario);
+}
+
+// One time in `odds`, if the lane has real threads.
+Scenario with_thread_events(Scenario scenario, Lane lane, std::uint32_t odds, Random& random) {
+  constexpr std::uint32_t long_wait_odds = 5;
+  if (repro::runs_on_fibers(info_of(lane).flavour) || !random.one_in(odds)) return scenario;
+  Scenario eventful = scenario;
+  add_thread_events(eventful, random);
+  if (lane == Lane::release && random.one_in(long_wait_odds)) add_long_wait(eventful, random);
+  return is_affordable(eventful, lane) ? eventful : scenario;
+}
+
 Scenario generate_for(Lane lane, Random& random) {
   if (lane == Lane::soak) return generate_soak(random);
   const Target target = target_for(lane, random);
-  return lane == Lane::release ? generate_full_size(target, random) : generate(target, random);
+  return with_thread_events(
+      lane == Lane::release ? generate_full_size(target, random) : generate(target, random), lane,
+      2, random);
+}
+
+Scenario mutate_for(Lane lane, Scenario parent, Random& random) {
+  return with_thread_events(mutate(std::move(parent), target_for(lane, random), random), lane, 8,
+                            random);
 }
 
 std::size_t print_into(std::span<char> out, Scenario scenario, Lane lane) {
@@ -50,19 +72,16 @@ std::optional<Scenario> accept(std::string_view input, Lane lane) {
   Scenario& scenario = parsed->scenario;
   if (lane == Lane::protection && scenario.heap.protect_fromspace == 0) return std::nullopt;
   if (scenario.is_soak() != (lane == Lane::soak)) return std::nullopt;
-  const bool affordable =
-      info_of(lane).keeps_corpus ? is_within_budget(scenario) : !repro::exceeded_limit(scenario);
-  return affordable ? std::optional(std::move(scenario)) : std::nullopt;
+  return is_affordable(scenario, lane) ? std::optional(std::move(scenario)) : std::nullopt;
 }
 
 std::size_t mutate_text(std::string_view input, std::span<char> out, Lane lane,
                         std::uint32_t seed) {
   Random random(seed);
   std::optional<Scenario> parent = as_parent(input, lane);
-  return print_into(out,
-                    parent ? mutate(std::move(*parent), target_for(lane, random), random)
-                           : generate_for(lane, random),
-                    lane);
+  return print_into(
+      out, parent ? mutate_for(lane, std::move(*parent), random) : generate_for(lane, random),
+      lane);
 }
 
 std::size_t cross_over_text(std::string_view input, std::string_view donor, std::span<char> out,

@@ -187,6 +187,21 @@ TEST(Harness, GivesTheProtectionAndReleaseLanesOnlyTheirOwnKindOfScenario) {
   EXPECT_FALSE(accept("midden-scenario 1\nminor\n", Lane::protection));
 }
 
+TEST(Harness, OftenGivesRealThreadsEachThreadEvent) {
+  constexpr std::uint32_t count = 200;
+  std::string out(max_input_bytes, ' ');
+  for (const Lane lane : {Lane::tsan, Lane::release}) {
+    std::map<Op, std::uint32_t> having;
+    for (std::uint32_t seed = 0; seed < count; ++seed) {
+      const std::string text = out.substr(0, mutate_text("", out, lane, seed));
+      EXPECT_TRUE(accept(text, lane)) << text;
+      for (const Op op : {Op::fork, Op::exit_thread, Op::cancel_thread, Op::test_cancel})
+        having[op] += parsed(text).has(op) ? 1U : 0U;
+    }
+    for (const auto& [op, times] : having) EXPECT_GT(times, count / 6) << repro::info_of(op).name;
+  }
+}
+
 TEST(Harness, RunsOnlyUsableInputs) {
   Harness harness(Lane::midgc, [](const Scenario& /*scenario*/) { return repro::Outcome{}; });
   for (const std::string_view input : unusable_inputs) EXPECT_FALSE(harness.run(input)) << input;
