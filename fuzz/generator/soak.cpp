@@ -244,7 +244,7 @@ class ThreadWriter {
     if (habits_.majors && random_.one_in(3)) add({.op = Op::major});
     if (habits_.idling && random_.one_in(4)) add({.op = Op::idle});
     if (finalizes) add({.op = Op::finalize});
-    if (follows(habits_.visits)) add({.op = Op::detach});
+    if (follows(habits_.visits)) add({.op = random_.one_in(3) ? Op::exit_thread : Op::detach});
   }
 
   void end_phase(Root window) {

@@ -195,11 +195,13 @@ class Cycle {
 
   // Compaction and a pacer that is short of room both go by what the sweep finds.
   bool needs_sweep_now() {
-    return !may_leave_chores() || heap_.pacer.is_cramped(log_.stats.survived_bytes, room_bytes()) ||
+    return !may_leave_chores() || heap_.pacer.is_cramped(live_bytes(), room_bytes()) ||
            (heap_.config.compaction &&
             Compactor(heap_.config, spaces_, log_).may_gain_clearly(ambition()));
   }
 
+  // Of a major.
+  std::size_t live_bytes() const { return log_.stats.survived_bytes - log_.revived_bytes; }
   std::size_t object_bytes() const { return spaces_.young_bytes + spaces_.old_bytes; }
 
   std::size_t room_bytes() const {
@@ -208,7 +210,7 @@ class Cycle {
 
   Compactor::Ambition ambition() const {
     if (log_.stats.kind != Collection::compacting) {
-      return heap_.pacer.is_bloated(log_.stats.survived_bytes, spaces_.pool.used_bytes())
+      return heap_.pacer.is_bloated(live_bytes(), spaces_.pool.used_bytes())
                  ? Compactor::Ambition::shed_bloat
                  : Compactor::Ambition::clear_gain;
     }

@@ -21,8 +21,8 @@ void check_sweep_was_put_off(const FinishedCycle& cycle) {
   const bool might_compact = cycle.settings.compaction != 0 &&
                              (cycle.count.thin_blocks != 0 || claims.blocks_evacuated != 0);
   const std::size_t unswept_bytes = cycle.count.blocks_before_or_after * cycle.settings.block_bytes;
-  if (might_compact || cycle.heap.pacer.is_pressed(cycle.count.survived_bytes, unswept_bytes))
-    return;
+  const std::size_t live_bytes = cycle.count.survived_bytes - cycle.count.revived_bytes;
+  if (might_compact || cycle.heap.pacer.is_pressed(live_bytes, unswept_bytes)) return;
   require_at_most(Promise::cost, "swept-too-soon", "dead old bytes",
                   cycle.count.dead_old_small_bytes, claims.awaiting_sweep_bytes);
 }
