@@ -37,6 +37,7 @@ template <class N>
 struct Pace {
   N nursery_budget;
   N external_budget;  // the part of it that external bytes may take
+  N wary_budget;      // the whole of it, once there are any
   N old_growth_budget;
   N block_ceiling;  // the most that is worth keeping backed
 
@@ -111,7 +112,7 @@ N ceiling(const PacingRules<N>& rules, const N& live) {
 template <class N>
 N nursery_budget(const PacingRules<N>& rules, const Aftermath<N>& left, const N& headroom) {
   const N wanted = min(left.small_survivors * 64, rules.max_nursery);
-  const N copies = left.small_survivors + left.small_survivors / 4 + left.revived;
+  const N copies = left.small_survivors + left.small_survivors / 4;
   const N affordable = max(excess_of(headroom, copies), headroom / 2);
   return fit_to_room(rules, max(min(wanted, affordable), rules.min_nursery), left.room);
 }
@@ -136,6 +137,7 @@ Pace<N> first_pace(const PacingRules<N>& rules, const N& initial_nursery, const 
   const N growth = old_growth_budget(rules, N{}, room);
   return {.nursery_budget = nursery,
           .external_budget = nursery,
+          .wary_budget = nursery,
           .old_growth_budget = growth,
           .block_ceiling = ceiling(rules, N{}),
           .full_growth_budget = growth,
@@ -144,7 +146,8 @@ Pace<N> first_pace(const PacingRules<N>& rules, const N& initial_nursery, const 
 
 template <class N>
 N unspent_nursery(const Pace<N>& pace) {
-  return min(excess_of(pace.nursery_budget, pace.allocated + pace.external_added),
+  const N wary = pace.wary_budget + excess_of(N{1}, pace.external_added) * unbounded;
+  return min(excess_of(min(pace.nursery_budget, wary), pace.allocated + pace.external_added),
              excess_of(pace.external_budget, pace.external_added));
 }
 
@@ -205,6 +208,8 @@ Pace<N> with_new_budgets(const PacingRules<N>& rules, Pace<N> pace, const Afterm
   const N unclaimed = excess_of(headroom, pace.nursery_budget * 2 + left.used / 2);
   pace.external_budget =
       min(pace.nursery_budget, max(max(pace.external_added * 2, rules.min_nursery), unclaimed));
+  // A finalizer is one such, and may revive all of the nursery, whose copy must then fit too.
+  pace.wary_budget = max(headroom * 2 / 5, rules.min_nursery);
   pace.block_ceiling = excess_of(limit, pace.external_budget);
 
   // Finalizers give back external bytes after the major that counted them as live. Near the
