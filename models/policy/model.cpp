@@ -16,16 +16,20 @@ System without_empty_promotions(System system) {
   return system;
 }
 
-// A search for a run is far quicker if no two unknowns are multiplied.
-System with_fixed_percent(System system, std::uint64_t percent) {
-  system.premises = system.premises && equal(Configuration{}.pacing.old_growth_percent, percent);
+// One configuration is enough to show a mistake, and far quicker to search.
+System with_fixed_pacing(System system, std::uint64_t percent) {
+  const Configuration config;
+  const auto& [block, min_nursery, max_nursery, min_growth, growth_percent] = config.pacing;
+  for (const Number& size : {block, min_nursery, max_nursery, min_growth, config.initial_nursery})
+    system.premises = system.premises && equal(size, 4096);
+  system.premises = system.premises && equal(growth_percent, percent);
   return system;
 }
 
 BrokenVariant misused(std::string name, std::string mistake, Misuse misuse) {
   const std::uint64_t percent = misuse == Misuse::percent_unvalidated ? UINT32_MAX : 0;
   return {std::move(name), std::move(mistake), [=] {
-            return without_empty_promotions(with_fixed_percent(policy_system(misuse), percent));
+            return without_empty_promotions(with_fixed_pacing(policy_system(misuse), percent));
           }};
 }
 

@@ -55,7 +55,8 @@ TEST_F(FuzzCommand, OneJobExercisesBothQuickLanesAndFindsNothing) {
 
   ASSERT_EQ(summary["probes"].size(), probe_table.size());
   const auto silent = std::ranges::count(summary["probes"], json(0));
-  EXPECT_LE(silent, 4) << summary["probes"];
+  // Four fire only on real threads.
+  EXPECT_LE(silent, 4 + 4) << summary["probes"];
 
   const json& coverage = summary["line_coverage"];
   EXPECT_GT(coverage["covered"], coverage["lines"].get<int>() / 2);

@@ -106,14 +106,22 @@ N ceiling(const PacingRules<N>& rules, const N& live) {
   return live + live / 4 + live * rules.old_growth_percent / 100 + slack * 7 / 8;
 }
 
-// What may be allocated before the next cycle. A nursery that stays in cache allocates fastest, but
-// a minor costs what survives it, so the budget follows the survivors. Their copies need some of
-// the headroom too.
+// The greatest nursery that fits in the headroom with its survivors' copies. Those are expected to
+// be as many as last time, or most of what is live should survival jump. They cannot be more than
+// all that will be young.
 template <class N>
-N nursery_budget(const PacingRules<N>& rules, const Aftermath<N>& left, const N& headroom) {
+N affordable_nursery(const PacingRules<N>& rules, const Aftermath<N>& left, const N& live,
+                     const N& headroom) {
+  const N copies = max(left.small_survivors * 5 / 4, min(live, rules.max_nursery) * 3 / 4);
+  const N still_young = excess_of(left.small_survivors, left.old_growth + left.early_growth);
+  return max(excess_of(headroom, copies), excess_of(headroom, still_young) / 2);
+}
+
+// What may be allocated before the next cycle. A nursery that stays in cache allocates fastest, but
+// a minor costs what survives it, so the budget follows the survivors.
+template <class N>
+N nursery_budget(const PacingRules<N>& rules, const Aftermath<N>& left, const N& affordable) {
   const N wanted = min(left.small_survivors * 64, rules.max_nursery);
-  const N copies = left.small_survivors + left.small_survivors / 4;
-  const N affordable = max(excess_of(headroom, copies), headroom / 2);
   return fit_to_room(rules, max(min(wanted, affordable), rules.min_nursery), left.room);
 }
 
@@ -201,7 +209,8 @@ Pace<N> with_new_budgets(const PacingRules<N>& rules, Pace<N> pace, const Afterm
       max(pace.live + pace.live_external, min(left.small_survivors, pace.trusted_survivors));
   const N limit = excess_of(ceiling(rules, live), left.external);
   const N headroom = excess_of(limit, left.used);
-  pace.nursery_budget = nursery_budget(rules, left, headroom);
+  pace.nursery_budget =
+      nursery_budget(rules, left, affordable_nursery(rules, left, live, headroom));
 
   // Spare blocks are of no use to external bytes, so these get a share of their own, which doubles
   // while they use it up.
