@@ -57,10 +57,11 @@ std::size_t LineCoverage::covered() const {
 
 LineCoverage LineCoverage::of_collector_proper() const {
   LineCoverage proper = *this;
-  for (const std::string_view instruments :
-       {"gc/src/instruments/", "gc/src/platform/call_stack.", "gc/src/platform/signals."}) {
-    std::erase_if(proper.files,
-                  [&](const auto& file) { return file.first.starts_with(instruments); });
+  for (const std::string_view prefix :
+       {"gc/src/instruments/", "gc/src/platform/call_stack.", "gc/src/platform/signals.",
+        // Coverage is taken on fibers, which neither fork nor end.
+        "gc/src/mutator/fork", "gc/src/mutator/thread_exit."}) {
+    std::erase_if(proper.files, [&](const auto& file) { return file.first.starts_with(prefix); });
   }
   return proper;
 }

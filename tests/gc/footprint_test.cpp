@@ -1,9 +1,11 @@
 // Memory follows live data, whatever the program's habits.
 
 #include <gtest/gtest.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <tuple>
+#include <vector>
 
 #include "support.h"
 
@@ -106,6 +108,36 @@ TEST_F(Footprint, FinalizersAndIdsBringCyclesOn) {
   for (std::size_t i = 0; i != tiny_objects; ++i)
     ASSERT_TRUE(add_finalizer(mutator, node(i), [](Mutator&, Handle<void*>, void*) {}, nullptr));
   EXPECT_GT(count(Probe::external_bytes_trigger), 0U);
+}
+
+TEST_F(Footprint, ScatteredIdsAndFinalizersSurviveThePackingOfTheirTables) {
+  constexpr std::size_t objects = 100'000;
+  const Rooted<Nodes*> all(mutator, mutator.make<Nodes>(objects));
+  std::vector<ObjectId> ids;
+  std::size_t finalized = 0;
+  const Finalizer tally = [](Mutator&, Handle<void*>, void* sum) {
+    ++*static_cast<std::size_t*>(sum);
+  };
+  for (std::size_t i = 0; i != objects; ++i) {
+    Node* const made = node(i);
+    (*all.get())[i].store(mutator, made);
+    ids.push_back(id_of(mutator, made));
+    ASSERT_TRUE(add_finalizer(mutator, made, tally, &finalized));
+  }
+  for (std::size_t i = 0; i != objects; ++i) {
+    if (i % 100 != 0) (*all.get())[i].store(mutator, nullptr);
+  }
+  major();
+  run_finalizers(mutator);
+  const std::size_t before = mallinfo2().uordblks;
+  major();
+  EXPECT_LT(mallinfo2().uordblks, before / 4);
+
+  for (std::size_t i = 0; i != objects; ++i)
+    ASSERT_EQ(find(mutator, ids[i]), (*all.get())[i].get());
+  queue_all_finalizers(mutator);
+  run_finalizers(mutator);
+  EXPECT_EQ(finalized, objects);
 }
 
 }  // namespace

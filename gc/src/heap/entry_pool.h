@@ -76,7 +76,9 @@ class EntryPool {
     Chunk* chunk;
   };
 
-  static constexpr std::size_t chunk_entries = (std::size_t{64} << 10U) / sizeof(Slot) - 1;
+  // The checked flavour's are tiny, so that a short scenario fills and packs many.
+  static constexpr std::size_t chunk_entries =
+      flavour == Flavour::checked ? 2 : (std::size_t{64} << 10U) / sizeof(Slot) - 1;
 
   // It is listed in `open_` unless it is full.
   struct Chunk : Link<> {
