@@ -125,7 +125,8 @@ class ThreadWriter {
     const auto threshold = static_cast<double>(heap_.large_object_bytes);
     const double size = random_.one_in(8) ? draw_between(threshold, slack_bytes_ / 16, random_)
                                           : draw_between(32, threshold, random_);
-    const double element_bytes = shape == bytes ? 1 : shape == table ? 24 : 8;
+    const auto element_bytes = static_cast<double>(std::max<std::uint64_t>(
+        (repro::heap_bytes_of(shape, 16) - repro::heap_bytes_of(shape, 8)) / 8, 1));
     // The slots of a foreign object lie off the heap, where nothing counts them.
     const std::uint32_t length = shape == foreign ? 0 : as_operand(size / element_bytes);
     return repro::canonical({.op = op, .to = to, .shape = shape, .length = length, .count = 1});

@@ -26,12 +26,13 @@ z3::expr questions_are_exact(const Configuration& config, const PolicyState& sta
           policy::affords_dead(rules, state.debt, a).exact);
 }
 
-z3::expr accounts_are_small(PolicyState state) {
-  z3::expr small = z3_context().bool_val(true);
+template <class Holds>
+z3::expr each_account(PolicyState state, Holds holds) {
+  z3::expr all = z3_context().bool_val(true);
   for_each_account(state, [&](const std::string& /*name*/, const Number& account) {
-    small = small && within(account, 0, 32 * size_limit_bytes);
+    all = all && holds(account);
   });
-  return small;
+  return all;
 }
 
 }  // namespace
@@ -65,12 +66,11 @@ Facts policy_facts(const Configuration& config, const PolicyState& state) {
       {"dead_is_counted", at_most(state.promoted_dead, state.debt.dead)},
       {"growth_is_counted", equal(counted_growth, state.growth())},
       {"heap_adds_up", equal(state.ever_allocated, state.young + state.old + state.ever_reclaimed)},
-      {"sizes_are_in_range", is_size(state.young) && is_size(state.old) && is_size(state.live) &&
-                                 is_size(state.revived) &&
-                                 within(state.external, 0, size_limit_bytes) &&
-                                 is_size(state.growth()) && is_size(state.padding) &&
-                                 at_most(0, pace.early_growth) && at_most(0, pace.old_growth) &&
-                                 at_most(0, pace.allocated) && at_most(0, pace.external_added)},
+      {"sizes_are_in_range",
+       is_size(state.young) && is_size(state.old) && is_size(state.live) &&
+           is_size(state.revived) && within(state.external, 0, size_limit_bytes) &&
+           is_size(state.growth()) && is_size(state.padding) &&
+           each_account(state, [](const Number& account) { return at_most(0, account); })},
       {"nursery_is_bounded",
        at_most(pace.nursery_budget, nursery) && within(state.request, 0, config.largest_request) &&
            at_most(pace.allocated + pace.external_added, nursery + state.request)},
@@ -92,7 +92,9 @@ Facts policy_facts(const Configuration& config, const PolicyState& state) {
            at_most(state.needed_growth, max(config.pacing.block, pace.full_growth_budget / 4)) &&
            at_most(pace.external_added, state.external_growth) &&
            at_most(state.external, pace.external_floor + state.external_growth)},
-      {"accounts_are_small", accounts_are_small(state)},
+      {"accounts_are_small",
+       each_account(state,
+                    [](const Number& account) { return at_most(account, 32 * size_limit_bytes); })},
   };
 }
 

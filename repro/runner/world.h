@@ -58,7 +58,7 @@ class World final : private Observer, private testing::Inspector {
 
   void on_cycle(const CycleStats& cycle) override;
   void on_slow_mutator(std::string_view name, std::chrono::milliseconds waited) override;
-  void on_world_stopped(Mutator& leader) override;
+  void on_world_stopped(Mutator& leading_mutator) override;
   void before_cycle(std::uint64_t number, Collection kind, Cause cause) override;
   void after_cycle(const CycleStats& cycle) override;
   void before_resume() override;

@@ -42,7 +42,9 @@ void Pacer::charge_young(std::size_t bytes) {
 
 void Pacer::charge_old(std::size_t bytes) {
   charges_.old_bytes += bytes;
-  pace_ = policy::after_old_allocation(pace_, bytes);
+  // A small object pays its share of what a block of its like would waste.
+  const std::size_t per_block = rules_.block / bytes;
+  pace_ = policy::after_old_allocation(pace_, per_block == 0 ? bytes : rules_.block / per_block);
 }
 
 // Adding one is no safepoint and takes no lock of the allocator's, so they are charged late.

@@ -48,7 +48,8 @@ struct Pace {
 
   // As the last major left things.
   N live{};
-  N live_external{};  // of those that it left, the ones that seem to be in use
+  N live_external{};   // of those that it left, the ones that seem to be in use
+  N external_grown{};  // since the major before
   N revived{};
   N full_growth_budget{};  // before the ceiling trims it
   // Survivors say what is live only until a major has measured it, after which this is zero.
@@ -107,13 +108,14 @@ N ceiling(const PacingRules<N>& rules, const N& live) {
 }
 
 // The greatest nursery that fits in the headroom with its survivors' copies. Those are expected to
-// be as many as last time, or most of what is live should survival jump. They cannot be more than
-// all that will be young.
+// be as many as last time. Should survival jump, they may be all that is still young and most of
+// what is live. They cannot be more than all that will be young.
 template <class N>
 N affordable_nursery(const PacingRules<N>& rules, const Aftermath<N>& left, const N& live,
                      const N& headroom) {
-  const N copies = max(left.small_survivors * 5 / 4, min(live, rules.max_nursery) * 3 / 4);
   const N still_young = excess_of(left.small_survivors, left.old_growth + left.early_growth);
+  const N copies =
+      max(left.small_survivors * 5 / 4, still_young + min(live, rules.max_nursery) * 3 / 4);
   return max(excess_of(headroom, copies), excess_of(headroom, still_young) / 2);
 }
 
@@ -179,7 +181,7 @@ auto growth_is_spent(const Pace<N>& pace, const N& external) {
 // revived is known to be garbage, and costs nothing to free.
 template <class N>
 auto old_data_is_stale(const PacingRules<N>& rules, const Pace<N>& pace) {
-  const N wait = (pace.live + pace.live_external) * 12 + rules.max_nursery;
+  const N wait = pace.live * 12 + rules.max_nursery;
   const N at_stake = min(pace.live + pace.revived + pace.external_floor, pace.excess);
   return min(at_stake, excess_of(pace.turnover, wait)) > N{};
 }
@@ -251,9 +253,13 @@ template <class N>
 Pace<N> after_major(const PacingRules<N>& rules, Pace<N> pace, const Aftermath<N>& left) {
   pace.live = excess_of(left.old, left.revived);
   pace.revived = left.revived;
-  // Nothing says who owns external bytes. If anything was revived, it may own all the new ones.
-  const N recent = external_growth(pace, pace.external_left + pace.external_added);
-  pace.live_external = excess_of(left.external, min(recent, min(left.revived, N{1}) * unbounded));
+  // Nothing says who owns external bytes. If anything was revived, it may own all the new ones, and
+  // those of the round before if its finalizer has renewed itself.
+  const N grown =
+      external_growth(pace, min(pace.external_left + pace.external_added, N{unbounded}));
+  const N doubtful = min(grown + pace.external_grown, min(left.revived, N{1}) * unbounded);
+  pace.live_external = excess_of(left.external, doubtful);
+  pace.external_grown = grown;
   pace.full_growth_budget = old_growth_budget(rules, pace.live + pace.live_external, left.room);
   pace.trusted_survivors = pace.old_growth = pace.early_growth = pace.turnover = N{};
   pace.external_floor = left.external;

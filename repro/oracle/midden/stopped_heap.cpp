@@ -37,7 +37,7 @@ Presence StoppedHeap::look_for(Node& node, Reference reference) {
 }
 
 std::optional<Stray> StoppedHeap::find_stray() const {
-  const auto unfound = std::find(found_.begin(), found_.end(), false);
+  const auto unfound = std::ranges::find(found_, false);
   if (unfound == found_.end()) return std::nullopt;
   const ObjectSighting& stray = heap_.objects[static_cast<std::size_t>(unfound - found_.begin())];
   return Stray{fmt::format("{} of {} bytes at {:#x}", stray.kind ? name_of(*stray.kind) : "object",
