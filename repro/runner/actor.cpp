@@ -23,13 +23,26 @@ bool Actor::perform(const Steps& steps) {
     executor_.begin_step(step);
     stage_.listener().before_step(step_);
     stage_.count(&Exercise::steps);
+    if (is_running_a_soak()) show_peak_before(step.op);
     if (!botch(step)) perform(step);
     if (thread_is_ending_) return false;
-    if (is_soak_ && resident_ != nullptr && !resident_->in_native()) keep_soak_watched(step.op);
+    if (is_running_a_soak()) keep_soak_watched(step.op);
   }
   performing_ = false;
   detach();
   return true;
+}
+
+bool Actor::is_running_a_soak() const {
+  return is_soak_ && resident_ != nullptr && !resident_->in_native();
+}
+
+// Data that is built and dropped between two cycles would otherwise never be seen to have lived.
+void Actor::show_peak_before(Op op) {
+  if (op != Op::drop && op != Op::release && op != Op::thin) return;
+  if (resident_->activity.allocated_bytes <= unwatched_bytes_ / 16) return;
+  resident_->activity.is_about_to_drop = true;
+  pause_for_the_watch();
 }
 
 void Actor::keep_soak_watched(Op op) {

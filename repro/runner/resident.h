@@ -77,6 +77,7 @@ class Resident {
     std::optional<std::uint64_t> drained_at;
     // It has come back from Mutator::idle, which it called after this many pauses.
     std::optional<std::uint64_t> idled_after;
+    bool is_about_to_drop = false;
   };
   Activity activity;
   void note_safepoint() { scope_bytes_ = in_scope() ? scope_bytes_ : 0; }

@@ -59,6 +59,8 @@ class SoakWatch final : public Watch {
       drained = drained || activity.drained_at;
       uncollectable_bytes_ += activity.uncollectable_bytes;
       if (activity.idled_after) idled_after_ = activity.idled_after;
+      if (activity.is_about_to_drop && uncounted_bytes_ + allocated_bytes > live_bytes_ / 8)
+        suspects_change_ = true;
     }
     undrained_bytes_ = undrained_bytes + (drained ? 0 : undrained_bytes_);
     uncounted_bytes_ += allocated_bytes;
