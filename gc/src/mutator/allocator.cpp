@@ -146,12 +146,14 @@ std::optional<Claim> Allocator::claim_non_moving(std::size_t bytes) {
 std::optional<Claim> Allocator::claim_large(const AllocationRequest& request) {
   const BlockTable& table = spaces_.table;
   const bool young = request.type.mobility == Mobility::movable;
+  const std::size_t backed_bytes = spaces_.pool.backed_bytes();
   const std::optional<Span> span =
       spaces_.pool.acquire({BlockKind::large, young ? Generation::young : Generation::old,
                             table.blocks_for(request.bytes)});
   if (!span) return std::nullopt;
 
   probes_.hit(Probe::large_allocated);
+  chores_.make_up_for(policy::excess_of(spaces_.pool.backed_bytes(), backed_bytes));
   const Address start = table.start_of(span->first);
   platform::unpoison(start, request.bytes);
   table[span->first].occupied_bytes = request.bytes;

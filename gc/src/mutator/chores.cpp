@@ -92,9 +92,22 @@ void Chores::prefault_to_space() {
     // Or each allocation until the next cycle would ask again.
     if (!run) return expect_copy(0);
     probes_.hit(Probe::to_space_prefaulted);
-    const platform::Unlock unlocked(mutex_);
-    pool.fault_in(*run);
+    ++prefaulting_threads_;
+    {
+      const platform::Unlock unlocked(mutex_);
+      pool.fault_in(*run);
+    }
+    --prefaulting_threads_;
   });
+}
+
+void Chores::make_up_for(std::size_t newly_backed_bytes) {
+  if (!works_between_pauses_ || is_sweep_left() || prefaulting_threads_ != 0) return;
+  BlockPool& pool = spaces_.pool;
+  const std::size_t target_bytes = std::max(
+      {pacer_.block_ceiling_bytes(), pool.backed_bytes() - newly_backed_bytes, pool.used_bytes()});
+  if (pool.backed_bytes() > target_bytes)
+    done_.returned_bytes += pool.trim(target_bytes - pool.used_bytes());
 }
 
 std::size_t Chores::backing_target_bytes() const {

@@ -34,7 +34,10 @@ class Chores {
 
   // At the end of a pause.
   void leave();
-  void expect_copy(std::size_t bytes) { expected_copy_bytes_ = bytes; }
+  void expect_copy(std::size_t bytes) {
+    expected_copy_bytes_ = bytes;
+    works_between_pauses_ = true;
+  }
 
   bool are_left() const { return !sweep_.is_finished() || has_memory_to_return_; }
   bool is_sweep_left() const { return !sweep_.is_finished(); }
@@ -44,8 +47,11 @@ class Chores {
   // Sweeps one more range, or waits for a thread that is doing so. Requires is_sweep_left().
   void advance_sweep();
   void return_memory(std::size_t range_blocks = SIZE_MAX);
-  // Requires !are_left(), after which no memory is returned until the next pause.
+  // Requires !are_left(), so that no lazy return is under way.
   void prefault_to_space();
+  // A large object takes fresh blocks if the spare ones lie scattered. Over the ceiling, as many of
+  // those then go back.
+  void make_up_for(std::size_t newly_backed_bytes);
 
   // Waits until no thread is counting marks, as the child of a fork would wait for that count.
   void await_counts() {
@@ -87,6 +93,8 @@ class Chores {
   std::size_t kept_bytes_ = 0;        // of the blocks that the cycle left in use, less those freed
   bool has_memory_to_return_ = false;
   std::size_t expected_copy_bytes_ = 0;
+  bool works_between_pauses_ = false;
+  std::size_t prefaulting_threads_ = 0;
   Done done_;
 };
 

@@ -54,6 +54,7 @@ class Pacer {
 
   std::size_t nursery_budget_bytes() const { return pace_.nursery_budget; }
   std::size_t unspent_nursery_bytes() const { return policy::unspent_nursery(pace_); }
+  std::size_t block_ceiling_bytes() const { return pace_.block_ceiling; }
   // The answer stays the same until the next cycle.
   std::size_t spare_bytes(std::size_t used_bytes) const {
     return policy::spare_backing(pace_, used_bytes);

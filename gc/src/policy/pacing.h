@@ -107,16 +107,20 @@ N ceiling(const PacingRules<N>& rules, const N& live) {
   return live + live / 4 + live * rules.old_growth_percent / 100 + slack * 7 / 8;
 }
 
+template <class N>
+N still_young(const Aftermath<N>& left) {
+  return excess_of(left.small_survivors + left.revived, left.old_growth + left.early_growth);
+}
+
 // The greatest nursery that fits in the headroom with its survivors' copies. Those are expected to
 // be as many as last time. Should survival jump, they may be all that is still young and most of
 // what is live. They cannot be more than all that will be young.
 template <class N>
 N affordable_nursery(const PacingRules<N>& rules, const Aftermath<N>& left, const N& live,
                      const N& headroom) {
-  const N still_young = excess_of(left.small_survivors, left.old_growth + left.early_growth);
   const N copies =
-      max(left.small_survivors * 5 / 4, still_young + min(live, rules.max_nursery) * 3 / 4);
-  return max(excess_of(headroom, copies), excess_of(headroom, still_young) / 2);
+      max(left.small_survivors * 5 / 4, still_young(left) + min(live, rules.max_nursery) * 3 / 4);
+  return max(excess_of(headroom, copies), excess_of(headroom, still_young(left)) / 2);
 }
 
 // What may be allocated before the next cycle. A nursery that stays in cache allocates fastest, but
@@ -220,7 +224,7 @@ Pace<N> with_new_budgets(const PacingRules<N>& rules, Pace<N> pace, const Afterm
   pace.external_budget =
       min(pace.nursery_budget, max(max(pace.external_added * 2, rules.min_nursery), unclaimed));
   // A finalizer is one such, and may revive all of the nursery, whose copy must then fit too.
-  pace.wary_budget = max(headroom * 2 / 5, rules.min_nursery);
+  pace.wary_budget = max(excess_of(headroom, still_young(left)) * 2 / 5, rules.min_nursery);
   pace.block_ceiling = excess_of(limit, pace.external_budget);
 
   // Finalizers give back external bytes after the major that counted them as live. Near the
