@@ -50,6 +50,7 @@ if(MIDDEN_SUITE)
   find_package(Threads REQUIRED)
 
   enable_testing()
+  add_subdirectory(support)
   add_subdirectory(repro)
   add_subdirectory(fuzz)
   add_subdirectory(props)

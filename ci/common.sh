@@ -52,10 +52,19 @@ configure() {
     -DCMAKE_CXX_COMPILER="$clang" -DCMAKE_{C,CXX}_COMPILER_LAUNCHER="$launcher" >&2
 }
 
+# usable_cores BUILD_DIR
+# Prints the tools' own default for --jobs, which unlike nproc respects a container's CPU quota.
+usable_cores() {
+  local log
+  log=$(cmake --build "$1" --target usable-cores 2>&1) || die "$log"
+  "$1/support/usable-cores"
+}
+
 # compile BUILD_DIR [TARGET...]
 # Writes to stderr, so that a tool's JSON stays alone on stdout.
 compile() {
-  local dir=$1
+  local dir=$1 jobs
   shift
-  cmake --build "$dir" --parallel "$(nproc)" --target "${@:-all}" >&2
+  jobs=$(usable_cores "$dir") || return
+  cmake --build "$dir" --parallel "$jobs" --target "${@:-all}" >&2
 }

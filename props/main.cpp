@@ -13,6 +13,7 @@
 
 #include "props/property.h"
 #include "repro/report/report.h"
+#include "support/command_line.h"
 
 namespace midden::props {
 namespace {
@@ -95,11 +96,7 @@ int parse_and_run(int argc, char** argv) {
   const bool wants_help = std::any_of(
       argv, argv + argc, [](std::string_view word) { return word == "--help" || word == "-h"; });
   if (!wants_help) ::testing::InitGoogleTest(&argc, argv);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : repro::exit_bad_input;
-  }
+  if (const auto status = support::parse_command_line(app, argc, argv)) return *status;
   if (long_run && !*seed) options.seed = std::random_device()();
   if (long_run && !*cases) options.cases = long_run_cases;
   return run_tests(json ? Format::json : Format::text);
@@ -108,9 +105,7 @@ int parse_and_run(int argc, char** argv) {
 }  // namespace
 }  // namespace midden::props
 
-int main(int argc, char** argv) try {
-  return midden::props::parse_and_run(argc, argv);
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "midden-props: %s\n", error.what());
-  return midden::repro::exit_bad_input;
+int main(int argc, char** argv) {
+  return midden::support::run_tool("midden-props",
+                                   [&] { return midden::props::parse_and_run(argc, argv); });
 }

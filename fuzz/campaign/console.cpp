@@ -30,8 +30,10 @@ void print_result(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) {
     return;
   }
-  if (errno == EIO || errno == EPIPE) return;
-  throw std::system_error(errno, std::generic_category(), "cannot write to stdout");
+  if (errno != EIO && errno != EPIPE) {
+    throw std::system_error(errno, std::generic_category(), "cannot write to stdout");
+  }
+  std::clearerr(stdout);
 }
 
 }  // namespace midden::fuzz

@@ -5,7 +5,6 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <cstdio>
 #include <cstdlib>
 #include <random>
 
@@ -14,6 +13,7 @@
 #include "fuzz/report/duration.h"
 #include "repro/cli/judge_option.h"
 #include "repro/report/report.h"
+#include "support/command_line.h"
 
 namespace midden::fuzz {
 namespace {
@@ -144,11 +144,7 @@ class Tool {
 
   int run(int argc, char** argv) {
     run_.command_line.assign(argv + 1, argv + argc);
-    try {
-      app_.parse(argc, argv);
-    } catch (const CLI::ParseError& error) {
-      return app_.exit(error) == 0 ? EXIT_SUCCESS : repro::exit_bad_input;
-    }
+    if (const auto status = support::parse_command_line(app_, argc, argv)) return *status;
     if (only_list_lanes_) {
       list_lanes(run_);
       return EXIT_SUCCESS;
@@ -244,10 +240,6 @@ class Tool {
 }  // namespace midden::fuzz
 
 int main(int argc, char** argv) {
-  try {
-    return midden::fuzz::Tool().run(argc, argv);
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "midden-fuzz: %s\n", error.what());
-    return midden::repro::exit_bad_input;
-  }
+  return midden::support::run_tool("midden-fuzz",
+                                   [&] { return midden::fuzz::Tool().run(argc, argv); });
 }

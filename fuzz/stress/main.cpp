@@ -13,6 +13,7 @@
 #include "fuzz/report/duration.h"
 #include "fuzz/stress/summary.h"
 #include "repro/report/report.h"
+#include "support/cores.h"
 
 namespace midden::stress {
 namespace {
@@ -105,7 +106,7 @@ int run(Request request) {
 
 int parse_and_run(int argc, char** argv) {
   Request request;
-  request.plan.jobs = repro::usable_cores();
+  request.plan.jobs = support::usable_cores();
   CLI::App app(
       "Runs a program that embeds Midden under many seeds of forced collections, and "
       "compares each run with a plain one.",

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
-#include <cstdio>
 #include <functional>
 
 #include "gc/bench/commands/commands.h"
@@ -11,6 +10,7 @@
 #include "gc/bench/driver/worker.h"
 #include "repro/launch/installation.h"
 #include "repro/report/report.h"
+#include "support/command_line.h"
 
 namespace midden::bench {
 namespace {
@@ -48,11 +48,7 @@ class CommandLine {
   }
 
   int execute(int argc, char** argv) {
-    try {
-      app_.parse(argc, argv);
-    } catch (const CLI::ParseError& error) {
-      return app_.exit(error) == 0 ? EXIT_SUCCESS : repro::exit_bad_input;
-    }
+    if (const auto status = support::parse_command_line(app_, argc, argv)) return *status;
     const Report report = run_chosen();
     fmt::print("{}", json_ ? repro::print_json(json_of(report)) + '\n' : print_report(report));
     return repro::exit_status_of(report.verdict());
@@ -184,9 +180,7 @@ class CommandLine {
 }  // namespace
 }  // namespace midden::bench
 
-int main(int argc, char** argv) try {
-  return midden::bench::CommandLine().execute(argc, argv);
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "midden-bench: %s\n", error.what());
-  return midden::repro::exit_bad_input;
+int main(int argc, char** argv) {
+  return midden::support::run_tool(
+      "midden-bench", [&] { return midden::bench::CommandLine().execute(argc, argv); });
 }

@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
-#include <cstdio>
 
 #include "models/cli/output.h"
 #include "repro/launch/installation.h"
 #include "repro/report/report.h"
+#include "support/command_line.h"
 
 namespace midden::models {
 namespace {
@@ -43,11 +43,7 @@ int parse_and_run(int argc, char** argv) {
   app.add_flag("--json", json, "Print one JSON object, and nothing else, on stdout");
   app.add_option("SCENARIO", agenda.scenarios,
                  "Files or folders to check for conformance (default: repro/cases)");
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? EXIT_SUCCESS : repro::exit_bad_input;
-  }
+  if (const auto status = support::parse_command_line(app, argc, argv)) return *status;
 
   const auto wanted = [&](const char* part) {
     return parts.empty() || std::ranges::find(parts, part) != parts.end();
@@ -70,10 +66,6 @@ int parse_and_run(int argc, char** argv) {
 }  // namespace midden::models
 
 int main(int argc, char** argv) {
-  try {
-    return midden::models::parse_and_run(argc, argv);
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "midden-prove: %s\n", error.what());
-    return midden::repro::exit_bad_input;
-  }
+  return midden::support::run_tool("midden-prove",
+                                   [&] { return midden::models::parse_and_run(argc, argv); });
 }

@@ -5,13 +5,13 @@
 #include <CLI/CLI.hpp>
 #include <cmath>
 #include <cstdio>
-#include <exception>
 #include <limits>
 #include <map>
 
 #include "repro/cli/commands.h"
 #include "repro/cli/judge_option.h"
 #include "repro/report/report.h"
+#include "support/command_line.h"
 
 namespace midden::repro {
 namespace {
@@ -158,7 +158,7 @@ Verdict replay_or_debug(const ReplayOptions& options) {
   return replay_files(options);
 }
 
-int run_tool(int argc, char** argv) {
+int parse_and_run(int argc, char** argv) try {
   CLI::App app("Replays, minimises and draws the scenarios that test Midden's collector.",
                "midden-repro");
   app.formatter(std::make_shared<PlainFormatter>());
@@ -172,14 +172,14 @@ int run_tool(int argc, char** argv) {
   const CLI::App* const replay_subcommand = add_replay(app, replay);
   const CLI::App* const minimize_subcommand = add_minimize(app, minimize);
   add_graph(app, graph);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : exit_bad_input;
-  }
+  if (const auto status = support::parse_command_line(app, argc, argv)) return *status;
   if (replay_subcommand->parsed()) return exit_status_of(replay_or_debug(replay));
   return exit_status_of(minimize_subcommand->parsed() ? minimize_file(minimize)
                                                       : graph_file(graph));
+} catch (const InputError& error) {
+  // Editors look for "file:line:" at the start of a line, so the tool's name is left out.
+  std::fprintf(stderr, "%s\n", error.what());
+  return exit_bad_input;
 }
 
 }  // namespace
@@ -188,10 +188,6 @@ int run_tool(int argc, char** argv) {
 int main(int argc, char** argv) {
   // Into a pipe too, each verdict should appear when it is known.
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
-  try {
-    return midden::repro::run_tool(argc, argv);
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "%s\n", error.what());
-    return midden::repro::exit_bad_input;
-  }
+  return midden::support::run_tool("midden-repro",
+                                   [&] { return midden::repro::parse_and_run(argc, argv); });
 }

@@ -1,7 +1,6 @@
 #include "repro/launch/process.h"
 
 #include <poll.h>
-#include <sched.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -151,13 +150,6 @@ std::string output_of(const Command& command, milliseconds time_limit) {
   if (result.status.succeeded()) return output;
   throw std::runtime_error(command.program.string() +
                            (result.timed_out ? " took too long" : " failed: " + result.errors));
-}
-
-// Not hardware_concurrency(), which ignores taskset and a container's share of the machine.
-std::size_t usable_cores() {
-  cpu_set_t cores;
-  if (::sched_getaffinity(0, sizeof cores, &cores) != 0) return 1;
-  return static_cast<std::size_t>(CPU_COUNT(&cores));
 }
 
 }  // namespace midden::repro

@@ -93,7 +93,4 @@ ProcessResult run_process(const Command& command, std::chrono::milliseconds time
 // The stdout of a command that must succeed. Throws std::runtime_error, with its stderr, if not.
 std::string output_of(const Command& command, std::chrono::milliseconds time_limit);
 
-// How many processes can run at once.
-std::size_t usable_cores();
-
 }  // namespace midden::repro

@@ -4,6 +4,7 @@
 
 #include "gc/bench/driver/tool.h"
 #include "repro/report/progress.h"
+#include "support/cores.h"
 
 namespace midden::bench {
 namespace {
@@ -21,7 +22,8 @@ Worker build_worker(const std::string& name, const std::filesystem::path& source
          std::string("-DCMAKE_CXX_COMPILER=") + MIDDEN_CXX_COMPILER,
          "-DCMAKE_CXX_FLAGS=", "-DCMAKE_BUILD_TYPE=RelWithDebInfo", "-DCMAKE_UNITY_BUILD=ON",
          "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0"});
-  cmake({"--build", build, "--target", "bench-worker"});
+  cmake({"--build", build, "--target", "bench-worker", "--parallel",
+         std::to_string(support::usable_cores())});
   return {name, build / "libexec" / "midden"};
 }
 

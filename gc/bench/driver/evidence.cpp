@@ -6,7 +6,7 @@
 #include <ctime>
 #include <fstream>
 
-#include "repro/launch/process.h"
+#include "support/cores.h"
 
 namespace midden::bench {
 namespace {
@@ -22,7 +22,7 @@ Json kernel_fact(const char* file, std::string_view key = "") {
 
 Json describe_machine() {
   return {{"cpu", kernel_fact("/proc/cpuinfo", "model name\t: ")},
-          {"cores", repro::usable_cores()},
+          {"cores", support::usable_cores()},
           {"kernel", kernel_fact("/proc/sys/kernel/osrelease")},
           {"huge_pages", kernel_fact("/sys/kernel/mm/transparent_hugepage/enabled")},
           {"load_average", kernel_fact("/proc/loadavg")}};
