@@ -1,5 +1,6 @@
 # As a runtime's author would build it: unoptimised, against the release collector.
-add_executable(instrumented-client client/main.cpp client/mistakes.cpp client/sound_parts.cpp)
+add_executable(instrumented-client
+  client/main.cpp client/mistakes.cpp client/signal_parts.cpp client/sound_parts.cpp)
 add_executable(instrumented-fuzzer client/fuzz_target.cpp client/mistakes.cpp)
 foreach(client instrumented-client instrumented-fuzzer)
   target_link_libraries(${client} PRIVATE midden::gc)

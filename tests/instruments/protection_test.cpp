@@ -40,6 +40,25 @@ TEST(Protection, AnyOtherFaultGoesToThePreviousHandler) {
   EXPECT_THAT(fatal.errors + handled.errors, Not(HasSubstr("stale")));
 }
 
+TEST(Protection, AReportIsWholeOnASmallSignalStack) {
+  for (const char* const part : {"stale-on-a-small-stack", "stale-on-a-small-stack-in-a-thread",
+                                 "stale-under-a-profiler", "stale-with-stderr-buffered"}) {
+    const ProcessResult run = play({part}, {});
+    EXPECT_THAT(run.errors, ContainsRegex("stale read.*came here:\n[^\n]*read_stale.*"
+                                          "triggered here[^\n]*\n[^\n]*read_stale"))
+        << part;
+    EXPECT_EQ(run.output, "the runtime's handler ran\n") << part;
+  }
+}
+
+TEST(Protection, TheRuntimesHandlerRunsOnTheStackThatItAskedFor) {
+  for (const char* const part : {"overflow-with-a-small-stack", "greedy-handler"}) {
+    const ProcessResult run = play({part}, {});
+    EXPECT_EQ(run.output, "the runtime's handler ran\n") << part;
+    EXPECT_THAT(run.errors, Not(HasSubstr("stale"))) << part;
+  }
+}
+
 TEST(Protection, ItReportsBesideAsanAndLibFuzzer) {
   const ScratchFile input("missing-root");
   const ProcessResult run = run_tool(FUZZER_TOOL, {input.path()}, {"ASAN_OPTIONS=symbolize=0"});

@@ -109,6 +109,8 @@ class Sessions {
     std::fprintf(stderr, "midden: signal %d", signal);
     if (point != 0) std::fprintf(stderr, ", after zeal point %" PRIu64, point);
     std::fprintf(stderr, ", with %s\n", announced_.c_str());
+    // If the program buffers stderr, the report is still in the buffer.
+    std::fflush(stderr);
   }
 
   // Recursive, as the thread that holds it may be the one that takes a signal.

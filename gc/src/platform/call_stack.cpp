@@ -127,6 +127,7 @@ class FramePrinter {
  private:
   void print_call(std::string_view function, std::string_view location) {
     const bool is_collectors = location.find("/gc/src/") != std::string_view::npos ||
+                               location.find("/gc/c_api/") != std::string_view::npos ||
                                location.find("/include/midden/") != std::string_view::npos;
     skipping_ = skipping_ && is_collectors;
     if (skipping_ || past_main_) return;

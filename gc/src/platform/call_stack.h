@@ -31,7 +31,7 @@ class CallStack {
   void print(Symbols symbols, Frames frames) const;
 
  private:
-  static constexpr std::size_t max_depth = 32;
+  static constexpr std::size_t max_depth = 40;
 
   std::array<const char*, max_depth> instructions_{};
   std::size_t depth_ = 0;

@@ -1,8 +1,11 @@
 #include "platform/signals.h"
 
+#include <sys/mman.h>
+
 #include <array>
 #include <atomic>
 #include <cerrno>
+#include <optional>
 #include <string_view>
 
 namespace midden::inline MIDDEN_FLAVOUR::platform {
@@ -14,36 +17,122 @@ SignalWatcher signal_watcher;
 std::array<struct sigaction, NSIG> previous_actions;
 std::array<std::atomic<bool>, NSIG> passed_one_on;
 
-// Does what the kernel would have done with the previous action.
-void pass_on(int signal, siginfo_t* info, ucontext_t* context, const struct sigaction& previous) {
+// A report takes some 30 KiB of stack, and more under a sanitiser.
+constexpr std::size_t report_stack_bytes = std::size_t{256} << 10U;
+
+#if defined(__x86_64__)
+
+#if defined(__GCC_HAVE_DWARF2_CFI_ASM)
+#define MIDDEN_CFI(directive) ".cfi_" directive "\n"
+#else
+#define MIDDEN_CFI(directive)
+#endif
+
+// The frame pointer leads back to the old stack, so an unwinder passes from one to the other.
+[[gnu::naked, gnu::noinline]] void call_on_stack(void* /*argument*/, void (* /*function*/)(void*),
+                                                 std::byte* /*top*/) {
+  // clang-format off
+  asm("push %rbp\n"      MIDDEN_CFI("def_cfa_offset 16") MIDDEN_CFI("offset %rbp, -16")
+      "mov %rsp, %rbp\n" MIDDEN_CFI("def_cfa_register %rbp")
+      "mov %rdx, %rsp\n"
+      "call *%rsi\n"
+      "leave\n"          MIDDEN_CFI("def_cfa %rsp, 8")
+      "ret\n");
+  // clang-format on
+}
+
+#else
+
+void call_on_stack(void* argument, void (*function)(void*), std::byte* /*top*/) {
+  function(argument);
+}
+
+#endif
+
+// A runtime's alternate stack may be 8 KiB, of which the kernel's frame can take half. Each call
+// maps its own stack, so threads that fault at once share nothing.
+void call_on_report_stack(void* argument, void (*function)(void*)) {
+  void* const stack = mmap(nullptr, report_stack_bytes, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+  if (stack == MAP_FAILED) return function(argument);
+  call_on_stack(argument, function, static_cast<std::byte*>(stack) + report_stack_bytes);
+  munmap(stack, report_stack_bytes);
+}
+
+bool has_handler(const struct sigaction& action) {
+  return action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN;
+}
+
+// One signal, on its way to the previous action.
+struct Delivery {
+  int signal;
+  siginfo_t* info;
+  ucontext_t* context;
+  const void* trampoline;
+  // The mask under which to call the previous handler, if it is to be called at once.
+  std::optional<sigset_t> handler_mask{};
+};
+
+// Tells the watcher, and does what the kernel would have done before the previous handler.
+void prepare(Delivery& delivery) {
+  const int signal = delivery.signal;
+  const auto index = static_cast<std::size_t>(signal);
+  const struct sigaction& previous = previous_actions[index];
+  const bool from_instruction = delivery.info->si_code > 0;
+  const bool explained =
+      signal == SIGSEGV && from_instruction &&
+      signal_watcher.explain({*delivery.info, *delivery.context, delivery.trampoline});
+  const bool passes_on = has_handler(previous) && !explained;
+  if (!passes_on || !passed_one_on[index].exchange(true)) signal_watcher.before_death(signal);
+
+  if (!passes_on) {
+    // The signal comes again, so that a sanitiser or a core dump sees the stack as it was.
+    sigaction(signal, &previous, nullptr);
+    if (!from_instruction) std::raise(signal);
+    return;
+  }
   const auto flags = static_cast<unsigned>(previous.sa_flags);
   if ((flags & SA_RESETHAND) != 0) std::signal(signal, SIG_DFL);
-  sigset_t blocked;
-  sigorset(&blocked, &context->uc_sigmask, &previous.sa_mask);
+  sigset_t& blocked = delivery.handler_mask.emplace();
+  sigorset(&blocked, &delivery.context->uc_sigmask, &previous.sa_mask);
   if ((flags & SA_NODEFER) == 0) sigaddset(&blocked, signal);
-  pthread_sigmask(SIG_SETMASK, &blocked, nullptr);
-  if ((flags & SA_SIGINFO) != 0) return previous.sa_sigaction(signal, info, context);
+}
+
+// Every library function that this calls on the signal's own stack has been called before. The
+// dynamic linker would otherwise take some KiB of that stack to bind it.
+void on_signal(int signal, siginfo_t* info, void* context) {
+  const int interrupted_errno = errno;
+  Delivery delivery{signal, info, static_cast<ucontext_t*>(context), __builtin_return_address(0)};
+  call_on_report_stack(&delivery, [](void* opaque) { prepare(*static_cast<Delivery*>(opaque)); });
+  errno = interrupted_errno;
+  if (!delivery.handler_mask) return;
+
+  pthread_sigmask(SIG_SETMASK, &*delivery.handler_mask, nullptr);
+  const struct sigaction& previous = previous_actions[static_cast<std::size_t>(signal)];
+  if ((previous.sa_flags & SA_SIGINFO) != 0) return previous.sa_sigaction(signal, info, context);
   previous.sa_handler(signal);
 }
 
-void on_signal(int signal, siginfo_t* info, void* opaque_context) {
-  const int interrupted_errno = errno;
-  auto* const context = static_cast<ucontext_t*>(opaque_context);
-  const auto index = static_cast<std::size_t>(signal);
-  const struct sigaction& previous = previous_actions[index];
-  const bool from_instruction = info->si_code > 0;
-  const bool explained = signal == SIGSEGV && from_instruction &&
-                         signal_watcher.explain({*info, *context, __builtin_return_address(0)});
-  const bool is_handled = previous.sa_handler != SIG_DFL && previous.sa_handler != SIG_IGN;
-  if (explained || !is_handled || !passed_one_on[index].exchange(true)) {
-    signal_watcher.before_death(signal);
-  }
-  errno = interrupted_errno;
+void bind_what_the_handler_calls() {
+  errno = 0;
+  pthread_sigmask(SIG_BLOCK, nullptr, nullptr);
+  // This also loads the unwinder, which a handler may not do.
+  call_on_report_stack(nullptr, [](void* /*argument*/) { CallStack::here(); });
+}
 
-  if (is_handled && !explained) return pass_on(signal, info, context, previous);
-  // The signal comes again, so that a sanitiser or a core dump sees the stack as it was.
-  sigaction(signal, &previous, nullptr);
-  if (!from_instruction) std::raise(signal);
+void install_handler(int signal) {
+  struct sigaction& previous = previous_actions[static_cast<std::size_t>(signal)];
+  sigaction(signal, nullptr, &previous);
+  struct sigaction action{};
+  action.sa_sigaction = on_signal;
+  // The previous handler runs on this one's stack, so that must be the stack that it asked for.
+  action.sa_flags =
+      SA_SIGINFO |
+      (has_handler(previous) ? previous.sa_flags & (SA_ONSTACK | SA_RESTART) : SA_ONSTACK);
+  // During a report the kernel takes the alternate stack for free, and another signal's frame would
+  // overwrite this one's.
+  sigfillset(&action.sa_mask);
+  sigaction(signal, &action, nullptr);
 }
 
 void ensure_alternate_stack() {
@@ -85,15 +174,9 @@ CallStack Fault::stack() const { return CallStack::interrupted(trampoline_); }
 
 void watch_fatal_signals(SignalWatcher watcher) {
   signal_watcher = watcher;
-  CallStack::here();  // loads the unwinder, which a handler may not do
+  bind_what_the_handler_calls();
   ensure_alternate_stack();
-
-  struct sigaction action{};
-  action.sa_sigaction = on_signal;
-  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-  for (const int signal : fatal_signals) {
-    sigaction(signal, &action, &previous_actions[static_cast<std::size_t>(signal)]);
-  }
+  for (const int signal : fatal_signals) install_handler(signal);
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::platform

@@ -33,7 +33,7 @@ class Fault {
   const void* trampoline_;
 };
 
-// Both run in the signal handler.
+// Both run in the signal handler, on a stack of their own, with every signal blocked.
 struct SignalWatcher {
   // Says whether the fault was the watcher's own doing, and so is fatal.
   bool (*explain)(const Fault& fault);

@@ -34,6 +34,7 @@ struct Part {
 
 std::span<const Part> sound_parts();
 std::span<const Part> mistakes();
+std::span<const Part> signal_parts();
 
 // Safepoint.
 inline Pair* make_pair(Mutator& mutator, std::uint64_t value) {

@@ -8,7 +8,8 @@
 int main(int argc, char** argv) try {
   const std::string_view name = argc > 1 ? argv[1] : "";
   const std::size_t count = argc > 2 ? std::strtoull(argv[2], nullptr, 10) : 200;
-  for (const std::span parts : {client::sound_parts(), client::mistakes()}) {
+  for (const std::span parts :
+       {client::sound_parts(), client::mistakes(), client::signal_parts()}) {
     for (const client::Part& part : parts) {
       if (part.name != name) continue;
       midden::Heap heap;
