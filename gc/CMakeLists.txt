@@ -26,6 +26,7 @@ set(sources
   src/instruments/cycle_trace.cpp
   src/instruments/environment.cpp
   src/instruments/examiner.cpp
+  src/instruments/header_checker.cpp
   src/instruments/inspect.cpp
   src/instruments/obituaries.cpp
   src/instruments/observer.cpp
@@ -35,6 +36,7 @@ set(sources
   src/instruments/session.cpp
   src/instruments/stats.cpp
   src/instruments/testing.cpp
+  src/instruments/type_pointers.cpp
   src/instruments/verdict.cpp
   src/instruments/verifier.cpp
   src/instruments/zeal.cpp

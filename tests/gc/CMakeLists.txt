@@ -11,7 +11,8 @@ set(every_topic
   heap_vector_test.cpp helpers_test.cpp identity_map_test.cpp lazy_sweep_test.cpp
   identity_test.cpp inspection_test.cpp instruments_test.cpp memory_test.cpp misuse_test.cpp
   objects_test.cpp prefault_test.cpp promotion_test.cpp reachability_test.cpp threads_test.cpp
-  weak_order_test.cpp new_watch.cpp deferred_cycle_test.cpp nested_finalizers_test.cpp)
+  weak_order_test.cpp new_watch.cpp deferred_cycle_test.cpp nested_finalizers_test.cpp
+  verify_test.cpp)
 set(thread_topics
   allocation_safepoint_test.cpp cancellation_test.cpp fork_test.cpp idle_helpers_test.cpp
   teardown_race_test.cpp thread_exit_test.cpp)

@@ -19,8 +19,6 @@ Config instrumented(Instruments instruments, const ReferenceEncoding& references
   return config;
 }
 
-constexpr ReferenceEncoding boxed_in_nans{0xfffcULL << 48U, 0xfffcULL << 48U, 0xffff'ffff'fff8};
-
 // Under ASan too, whose own report would otherwise come first.
 TEST(InstrumentsDeathTest, AStaleReadIsExplained) {
   const auto read_stale = [] {

@@ -20,6 +20,9 @@ inline constexpr std::size_t node_bytes = object_bytes(type_of<Node>, 0);
 using Nodes = Array<Member<Node*>>;
 using Bytes = Array<std::uint8_t>;
 
+inline constexpr ReferenceEncoding boxed_in_nans{0xfffcULL << 48U, 0xfffcULL << 48U,
+                                                 0xffff'ffff'fff8};
+
 // The smallest blocks that every platform allows, and so the most boundaries.
 Config small_config();
 

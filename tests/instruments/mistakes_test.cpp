@@ -61,6 +61,7 @@ INSTANTIATE_TEST_SUITE_P(
         Mistake{"dead-boxed-pointer", "stale access .*read from a dead object.*Handler"},
         Mistake{"undescribed-field", "verify .*does not describe.*in Closure .*, offset 8\n.*Pair"},
         Mistake{"interior-root", "verify .*interior root.*Rooted of mutator.*offset 40 of Array"},
+        Mistake{"overrun-string", "verify .*was overrun.*in Array \\(24 bytes\\).*header of Pair"},
         Mistake{"visited-copy", "verify .*stale root \\(after.*\"vm stack\", after 2 other visits"},
         Mistake{"uninitialised-registers",
                 "verify .*stale reference.*in Frame .*traced reference 3"},

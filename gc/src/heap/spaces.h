@@ -48,16 +48,21 @@ struct Spaces {
   // Runs the destructors of a span's unmarked objects, and says how many.
   std::size_t destroy_unmarked(BlockId id);
 
-  // `visit` is given each object and its size, and may overwrite the object's header.
+  // The ranges of a span in which objects lie end to end. It reads no object.
   template <class Visit>
-  void for_each_object_in(BlockId id, Visit visit) const {
-    const auto visit_run = [&](Range run) MIDDEN_INLINE { for_each_object_of(run, visit); };
+  MIDDEN_INLINE void for_each_run_in(BlockId id, Visit visit_run) const {
     if (table[id].kind == BlockKind::large || table[id].unmarked ||
         table.generation_of(id) == Generation::young) {
       visit_run({table.start_of(id), table.start_of(id) + table[id].occupied_bytes});
     } else {
       marks.for_each_run(table.range_of(id), visit_run);
     }
+  }
+
+  // `visit` is given each object and its size, and may overwrite the object's header.
+  template <class Visit>
+  void for_each_object_in(BlockId id, Visit visit) const {
+    for_each_run_in(id, [&](Range run) MIDDEN_INLINE { for_each_object_of(run, visit); });
   }
 
   // The same, for objects that lie end to end.

@@ -17,6 +17,11 @@ class Examiner {
  public:
   explicit Examiner(HeapState& heap);
 
+  // Any mutator, while it runs.
+  void after_slow_allocation(Ref object) {
+    if (verifier_) verifier_->after_slow_allocation(object);
+  }
+
   // In the order of a cycle, on its leader's thread.
   void before_cycle(const CycleStats& cycle, const MutatorState& leader);
   // An untraced promotion leaves out this and the next three.

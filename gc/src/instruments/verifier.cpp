@@ -29,15 +29,12 @@ bool is_raw(const Type& type, std::size_t offset) {
          lists(type, type.raw.words, type.element_raw_words, offset);
 }
 
-// Then, without the tag, it is an immediate, whatever it looks like.
-bool is_described(const HeapGeometry& geometry, Ref holder, std::size_t offset) {
-  const Type& type = holder.type();
-  bool described =
-      type.strength != Strength::strong || lists(type, type.slots, type.element_slots, offset);
-  for_each_traced_slot(geometry, holder, [&](const Word& reported) {
-    if (reported == holder.words()[offset / word_bytes]) described = true;
-  });
-  return described;
+// A callback does not say where a word lies, so any raw word with the same bits counts.
+bool has_raw_word(Ref holder, Word word) {
+  for (std::size_t offset = 0; offset != holder.bytes() - header_bytes; offset += word_bytes) {
+    if (holder.words()[offset / word_bytes] == word && is_raw(holder.type(), offset)) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -48,12 +45,14 @@ Verifier::Verifier(HeapState& heap, const Obituaries& obituaries, const Protecti
       stack_(heap.scratch.desk(Seat::leader).stack),
       obituaries_(obituaries),
       protection_(protection),
+      headers_(heap.spaces),
       starts_(heap.spaces.table),
       reached_(heap.spaces.table) {}
 
 void Verifier::before_cycle(std::uint64_t cycle) {
   cycle_ = cycle;
   vacated_starts_ = nullptr;
+  if (const std::optional<Damage> damage = headers_.find_damage()) fail_on_damage(*damage);
   walk();
 }
 
@@ -61,6 +60,7 @@ void Verifier::after_cycle(std::uint64_t cycle, const AddressSet& vacated_starts
   cycle_ = cycle;
   vacated_starts_ = &vacated_starts;
   walk();
+  headers_.record_survivors();
   heap_.probes.hit(Probe::heap_verified);
 }
 
@@ -109,7 +109,7 @@ void Verifier::check_references_of(Ref holder) {
 }
 
 void Verifier::check_reference(const Place& place, Word word) {
-  if (!geometry_.encoding.is_reference(word)) return;
+  if (!geometry_.encoding.is_reference(word)) return check_untagged(place, word);
   const Ref object = referent_of(geometry_, word);
   if (protection_ != nullptr) {
     if (const auto dead = protection_->poison_at(object.address())) {
@@ -136,6 +136,21 @@ void Verifier::check_barrier(const Place& place, Word word, bool remembered) con
   fail(cycle_);
 }
 
+// The collector takes a pointer that lacks the tag for an immediate. A true immediate is all but
+// certain not to be the very address of an object that this cycle moved or freed.
+void Verifier::check_untagged(const Place& place, Word word) const {
+  if (vacated_starts_ == nullptr || !was_just_vacated(Ref(word))) return;
+  if (place.edge == EdgeKind::slot && is_raw(place.holder.type(), place.position)) return;
+  if (place.edge == EdgeKind::traced && has_raw_word(place.holder, word)) return;
+  fail_on_stale(place, "a pointer without the tag of a reference", word, obituaries_.at(word));
+}
+
+bool Verifier::was_just_vacated(Ref object) const {
+  const Address start = object.start();
+  return start % word_bytes == 0 && geometry_.contains(start) && vacated_starts_->contains(start) &&
+         !starts_.contains(start);
+}
+
 // A field that no map lists may hold a tagged word or a bare pointer.
 void Verifier::scan_raw_words(Ref holder) const {
   const Type& type = holder.type();
@@ -144,12 +159,11 @@ void Verifier::scan_raw_words(Ref holder) const {
     const Word word = holder.words()[offset / word_bytes];
     const bool tagged = geometry_.encoding.is_reference(word);
     const Ref target = tagged ? referent_of(geometry_, word) : Ref(word);
-    const Address start = target.start();
-    if (start % word_bytes != 0 || !geometry_.contains(start)) continue;
-    if (!vacated_starts_->contains(start) || starts_.contains(start)) continue;
-    if (is_raw(type, offset) || (!tagged && is_described(geometry_, holder, offset))) continue;
+    if (!was_just_vacated(target) || is_raw(type, offset)) continue;
+    // The collector links weak cells by bare pointers of its own.
+    if (!tagged && type.strength != Strength::strong) continue;
     fail_on_stale({EdgeKind::slot, holder, offset}, "a reference that its type does not describe",
-                  target.address(), obituaries_.at(start));
+                  target.address(), obituaries_.at(target.start()));
   }
 }
 
@@ -188,10 +202,20 @@ void Verifier::print_place(const Place& place) {
   }
 }
 
-void Verifier::print_headline(const char* mistake, const Place& place) const {
+void Verifier::print_headline(const char* mistake) const {
   std::fprintf(stderr, "midden: verify failed: %s (%s collection #%" PRIu64 ")\n", mistake,
                vacated_starts_ != nullptr ? "after" : "before", cycle_);
+}
+
+void Verifier::print_headline(const char* mistake, const Place& place) const {
+  print_headline(mistake);
   print_place(place);
+}
+
+void Verifier::fail_on_damage(const Damage& damage) const {
+  print_headline(damage.headline());
+  damage.print();
+  fail(cycle_);
 }
 
 void Verifier::fail_on_bad_address(const Place& place, Address address) const {
@@ -201,6 +225,7 @@ void Verifier::fail_on_bad_address(const Place& place, Address address) const {
     fail_on_stale(place, is_root ? "a stale root" : "a stale reference", address,
                   obituaries_.at(address));
   }
+  if (const auto damage = headers_.find_swallowing(*around, Ref(address))) fail_on_damage(*damage);
   print_headline(is_root ? "an interior root" : "an interior reference", place);
   std::fprintf(stderr, "  it points at offset %td of %s (%zu bytes) at %p\n",
                static_cast<std::ptrdiff_t>(address - around->address()),

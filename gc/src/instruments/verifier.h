@@ -1,10 +1,11 @@
 // MIDDEN_VERIFY: checks what the embedder has told the collector, before and after each cycle.
 //
-// It walks the reachable objects, and requires that
+// Before a cycle it first has every header and length checked, since all else relies on them. Then
+// it walks the reachable objects, and requires that
 //   - each root and each described reference points at the start of an object;
 //   - each reference from an old object to a young one went through a barrier;
 //   - after a cycle, no word at all holds the address of an object that the cycle moved or freed.
-// The last enumerates no slots, so it finds a reference that a type's description leaves out.
+// The last finds a reference that a type's description leaves out, or that has lost its tag.
 
 #pragma once
 
@@ -12,6 +13,7 @@
 
 #include "collect/mark_stack.h"
 #include "instruments/address_set.h"
+#include "instruments/header_checker.h"
 #include "instruments/obituaries.h"
 #include "midden/inspect.h"
 
@@ -24,6 +26,9 @@ class Verifier {
  public:
   // `protection` may be null.
   Verifier(HeapState& heap, const Obituaries& obituaries, const Protection* protection);
+
+  // Needs no stopped world.
+  void after_slow_allocation(Ref object) { headers_.record_newborn(object); }
 
   void before_cycle(std::uint64_t cycle);
   void after_cycle(std::uint64_t cycle, const AddressSet& vacated_starts);
@@ -43,11 +48,15 @@ class Verifier {
   void check_references_of(Ref holder);
   void check_reference(const Place& place, Word word);
   void check_barrier(const Place& place, Word word, bool remembered) const;
+  void check_untagged(const Place& place, Word word) const;
+  bool was_just_vacated(Ref object) const;
   void scan_raw_words(Ref holder) const;
 
   std::optional<Ref> object_around(Address address) const;
   static void print_place(const Place& place);
+  void print_headline(const char* mistake) const;
   void print_headline(const char* mistake, const Place& place) const;
+  [[noreturn]] void fail_on_damage(const Damage& damage) const;
   [[noreturn]] void fail_on_bad_address(const Place& place, Address address) const;
   [[noreturn]] void fail_on_stale(const Place& place, const char* mistake, Address address,
                                   const std::optional<Obituary>& obituary) const;
@@ -58,6 +67,7 @@ class Verifier {
   MarkStack& stack_;
   const Obituaries& obituaries_;
   const Protection* protection_;
+  HeaderChecker headers_;
   AddressSet starts_;  // of all objects
   AddressSet reached_;
 

@@ -158,9 +158,13 @@ void* allocate_slow(MutatorState& mutator, const Type& type, std::size_t length)
 
   const bool claimed = SlowAllocation(mutator, {type, length, bytes}).run();
   open_fast_path(mutator);
-  if (claimed) return mutator.unstamped.stamp();
-  heap.probes.hit(Probe::out_of_memory);
-  return nullptr;
+  if (!claimed) {
+    heap.probes.hit(Probe::out_of_memory);
+    return nullptr;
+  }
+  void* const object = mutator.unstamped.stamp();
+  if (heap.examiner) heap.examiner->after_slow_allocation(Ref(object));
+  return object;
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -107,7 +107,8 @@ bool is_intact(Address object, ObjectForm form, const Imprint& imprint) {
 WordCodec WordCodec::of(Encoding encoding) {
   constexpr RawWord quiet_nan = 0xfffc'0000'0000'0000;
   switch (encoding) {
-    case Encoding::low_bit: return {1, 1, ~RawWord{7}, 0, 1};
+    // An immediate has a spare bit set, as verify takes a bare address for a pointer.
+    case Encoding::low_bit: return {1, 1, ~RawWord{7}, 2, 1};
     case Encoding::nan_box:
       return {quiet_nan, quiet_nan, 0x0000'ffff'ffff'fff8, 0x7ffc'0000'0000'0000, 48};
     case Encoding::plain: break;

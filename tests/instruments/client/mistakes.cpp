@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdio>
+#include <cstring>
 #include <thread>
 
 #include "tests/instruments/client/client.h"
@@ -103,6 +104,18 @@ std::uint64_t interior_root(Mutator& mutator, std::size_t /*count*/) {
   const Rooted<Pairs*> array(mutator, mutator.make<Pairs>(std::size_t{10}));
   const Rooted<Member<Pair*>*> cursor(mutator, &(*array.get())[4]);
   mutator.poll();  // interior-root: trigger
+  return 0;
+}
+
+std::uint64_t overrun_string(Mutator& mutator, std::size_t /*count*/) {
+  Rooted<midden::Array<char>*> text(mutator);
+  {
+    const midden::NoCollectionScope scope(mutator);
+    text.set(mutator.make<midden::Array<char>>(8U));
+    make_pair(mutator, 7);
+    std::memset(text->data(), 'x', 9);
+  }
+  mutator.poll();  // overrun-string: trigger
   return 0;
 }
 
@@ -217,6 +230,7 @@ constexpr auto all_mistakes = std::to_array<Part>({
     {"stale-in-a-thread", stale_in_a_thread},
     {"undescribed-field", undescribed_field},
     {"interior-root", interior_root},
+    {"overrun-string", overrun_string},
     {"visited-copy", visited_copy},
     {"uninitialised-registers", uninitialised_registers},
     {"deleted-barrier", deleted_barrier},
