@@ -89,7 +89,7 @@ Facts policy_facts(const Configuration& config, const PolicyState& state) {
                                   equal(state.spent, pace.allocated + pace.external_added)},
       {"budget_covers_need",
        at_most(state.needed_growth, pace.old_growth_budget) &&
-           at_most(state.needed_growth, max(config.pacing.block, pace.full_growth_budget / 4)) &&
+           at_most(state.needed_growth, max(config.pacing.block, pace.full_growth_budget / 8)) &&
            at_most(pace.external_added, state.external_growth) &&
            at_most(state.external, pace.external_floor + state.external_growth)},
       {"accounts_are_small",

@@ -72,8 +72,8 @@ std::vector<Claim> pacing_claims() {
       {.name = "major_does_not_rearm",
        .statement = "After a major, the next is not due until old and external bytes have grown by "
                     "the needed growth, or four times what is live has been allocated.",
-       .assumptions = {"the needed growth is a quarter of the greater of min_old_growth and "
-                       "old_growth_percent of the live and external bytes, at most an eighth of "
+       .assumptions = {"the needed growth is an eighth of the greater of min_old_growth and "
+                       "old_growth_percent of the live and external bytes, at most a sixteenth of "
                        "the room, and at least a block",
                        "a block that turns old counts in full"},
        .lemmas = {"growth_is_counted", "sizes_are_in_range", "live_is_known", "turnover_is_counted",

@@ -46,7 +46,9 @@ z3::expr is_stageable(const Transition& step) {
       step.argument("allocated") == young && z3::mod(used, block) == 0 && used >= old_blocks &&
       used < old_blocks + block && step.argument("room") == literal(room_bytes) &&
       z3::mod(survived, literal(object_bytes)) == 0 && step.argument("promoted") == survived &&
-      step.argument("small_survivors") == survived && step.argument("revived") == 0;
+      step.argument("small_survivors") == survived && step.argument("revived") == 0 &&
+      step.argument("untraced_survivors") ==
+          (step.name == "untraced_minor" ? survived : literal(0));
   if (step.name == "copying_minor")
     return common && step.argument("old_growth") == survived && step.argument("early_growth") == 0;
   z3::expr in_place = common && young == block && step.argument("old_growth") == 0 &&

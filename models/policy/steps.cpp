@@ -119,14 +119,14 @@ class PolicySystem {
     const policy::PacingRules<Number>& rules = config_.pacing;
     state.major_external = state.external;
     state.allowed_growth = max(rules.block, rules.min_old_growth + share_of_live(state));
-    state.needed_growth = min(least_budget(state), max(rules.block, room / 2 / 4));
+    state.needed_growth = min(least_budget(state), max(rules.block, room / 2 / 8));
   }
 
   Number share_of_live(const PolicyState& state) const {
     return (state.live + state.pace.live_external) * config_.pacing.old_growth_percent / 100;
   }
   Number least_budget(const PolicyState& state) const {
-    return max(config_.pacing.block, max(config_.pacing.min_old_growth, share_of_live(state)) / 4);
+    return max(config_.pacing.block, max(config_.pacing.min_old_growth, share_of_live(state)) / 8);
   }
 
   PolicyState first_state() const {
@@ -188,6 +188,7 @@ class PolicySystem {
   policy::Aftermath<Number> any_aftermath(Move& move, const Number& old) const {
     const policy::Aftermath<Number> left{.allocated = move.any_size("allocated"),
                                          .small_survivors = move.any_size("small_survivors"),
+                                         .untraced = move.any_size("untraced_survivors"),
                                          .revived = move.any_size("revived"),
                                          .old_growth = move.any_size("old_growth"),
                                          .early_growth = move.any_size("early_growth"),

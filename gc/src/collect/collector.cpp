@@ -251,6 +251,7 @@ class Cycle {
     const std::size_t before = heap_.pacer.nursery_budget_bytes();
     heap_.pacer.after_cycle(
         {.kind = log_.stats.kind,
+         .promotion = log_.stats.promotion,
          .allocated_bytes = allocated_bytes,
          .small_survivor_bytes = log_.small_survivor_bytes,
          .revived_bytes = log_.revived_bytes,

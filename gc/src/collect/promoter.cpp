@@ -67,7 +67,8 @@ Promotion Promoter::choose_by_measuring() {
     const bool vouches =
         policy::sample_can_vouch(small_bytes_, block_bytes_ - sample.large_bytes());
     survey_.reset();
-    if (dense && vouches && untraced_if_affordable() == Promotion::untraced)
+    const bool must_trace = heap_.pacer.must_measure_live(heap_.spaces.pool.used_bytes());
+    if (dense && vouches && !must_trace && untraced_if_affordable() == Promotion::untraced)
       return Promotion::untraced;
     if (!dense) ++log_.probes[Probe::sample_was_sparse];
     if (!dense && is_first_) return Promotion::copying;

@@ -81,8 +81,10 @@ bool Pacer::is_bloated(std::size_t live_bytes, std::size_t used_bytes) const {
 void Pacer::after_cycle(const CycleYield& yield) {
   charge_new_entries();
   last_yield_ = yield;
+  const bool untraced = yield.promotion == Promotion::untraced;
   const policy::Aftermath<std::size_t> left{.allocated = yield.allocated_bytes,
                                             .small_survivors = yield.small_survivor_bytes,
+                                            .untraced = untraced ? yield.small_survivor_bytes : 0,
                                             .revived = yield.revived_bytes,
                                             .old_growth = yield.old_growth_bytes,
                                             .early_growth = yield.early_growth_bytes,

@@ -50,6 +50,11 @@ class Pacer {
   bool is_cramped(std::size_t old_bytes, std::size_t room_bytes) const;
   // Whether so many blocks are more than the promise of footprint allows for what a major found.
   bool is_bloated(std::size_t live_bytes, std::size_t used_bytes) const;
+  // Whether a minor that finds so many blocks in use must trace its survivors, whatever a sample
+  // says.
+  bool must_measure_live(std::size_t used_bytes) const {
+    return policy::must_measure_live(rules_, pace_, used_bytes);
+  }
   void after_cycle(const CycleYield& yield);
 
   std::size_t nursery_budget_bytes() const { return pace_.nursery_budget; }

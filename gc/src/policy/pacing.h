@@ -70,6 +70,7 @@ template <class N>
 struct Aftermath {
   N allocated;        // in objects, since the cycle before
   N small_survivors;  // young ones, but for the revived
+  N untraced;         // those of them that only a sample vouched for, so they may be garbage
   N revived;          // kept only for their finalizers, so they are about to be garbage
   N old_growth;       // blocks that turned old count in full
   N early_growth;     // more: small blocks that were promoted in place
@@ -108,6 +109,11 @@ N ceiling(const PacingRules<N>& rules, const N& live) {
 }
 
 template <class N>
+N traced_survivors(const Aftermath<N>& left) {
+  return excess_of(left.small_survivors, left.untraced);
+}
+
+template <class N>
 N still_young(const Aftermath<N>& left) {
   return excess_of(left.small_survivors + left.revived, left.old_growth + left.early_growth);
 }
@@ -119,7 +125,7 @@ template <class N>
 N affordable_nursery(const PacingRules<N>& rules, const Aftermath<N>& left, const N& live,
                      const N& headroom) {
   const N copies =
-      max(left.small_survivors * 5 / 4, still_young(left) + min(live, rules.max_nursery) * 3 / 4);
+      max(traced_survivors(left) * 5 / 4, still_young(left) + min(live, rules.max_nursery) * 3 / 4);
   return max(excess_of(headroom, copies), excess_of(headroom, still_young(left)) / 2);
 }
 
@@ -208,11 +214,28 @@ Pace<N> after_external_allocation(Pace<N> pace, const N& bytes) {
   return pace;
 }
 
+// What the last major found live. Until there has been one, what the last minor traced.
+template <class N>
+N known_live(const Pace<N>& pace, const Aftermath<N>& left) {
+  return max(pace.live + pace.live_external, min(traced_survivors(left), pace.trusted_survivors));
+}
+
+// Finalizers give back external bytes after the major that counted them as live. Near the ceiling
+// a major comes early, though never so early that majors would follow one another.
+template <class N>
+N trimmed_growth_budget(const PacingRules<N>& rules, const Pace<N>& pace, const Aftermath<N>& left,
+                        const N& headroom) {
+  const N growth = min(pace.full_growth_budget,
+                       old_growth_budget(rules, pace.live + pace.live_external, N{4 * unbounded}));
+  const N affordable = pace.old_growth + external_growth(pace, left.external) +
+                       excess_of(headroom, rules.min_nursery + traced_survivors(left));
+  return max(max(rules.block, growth / 8), min(growth, affordable));
+}
+
 // Shares out what lies under the ceiling, once a cycle has brought the accounts up to date.
 template <class N>
 Pace<N> with_new_budgets(const PacingRules<N>& rules, Pace<N> pace, const Aftermath<N>& left) {
-  const N live =
-      max(pace.live + pace.live_external, min(left.small_survivors, pace.trusted_survivors));
+  const N live = known_live(pace, left);
   const N limit = excess_of(ceiling(rules, live), left.external);
   const N headroom = excess_of(limit, left.used);
   pace.nursery_budget =
@@ -226,14 +249,7 @@ Pace<N> with_new_budgets(const PacingRules<N>& rules, Pace<N> pace, const Afterm
   // A finalizer is one such, and may revive all of the nursery, whose copy must then fit too.
   pace.wary_budget = max(excess_of(headroom, still_young(left)) * 2 / 5, rules.min_nursery);
   pace.block_ceiling = excess_of(limit, pace.external_budget);
-
-  // Finalizers give back external bytes after the major that counted them as live. Near the
-  // ceiling a major comes early, though never so early that majors would follow one another.
-  const N growth = min(pace.full_growth_budget,
-                       old_growth_budget(rules, pace.live + pace.live_external, N{4 * unbounded}));
-  const N affordable = pace.old_growth + external_growth(pace, left.external) +
-                       excess_of(headroom, rules.min_nursery + left.small_survivors);
-  pace.old_growth_budget = max(max(rules.block, growth / 4), min(growth, affordable));
+  pace.old_growth_budget = trimmed_growth_budget(rules, pace, left, headroom);
 
   const N footprint =
       left.used + max(spare_backing(pace, left.used), pace.nursery_budget) + left.external;
@@ -268,6 +284,14 @@ Pace<N> after_major(const PacingRules<N>& rules, Pace<N> pace, const Aftermath<N
   pace.trusted_survivors = pace.old_growth = pace.early_growth = pace.turnover = N{};
   pace.external_floor = left.external;
   return with_new_budgets(rules, pace, left);
+}
+
+// Before the first major, only a traced minor can raise the ceiling. Near the ceiling a minor
+// therefore traces, or a program whose data all lives would get an early major.
+template <class N>
+auto must_measure_live(const PacingRules<N>& rules, const Pace<N>& pace, const N& used) {
+  return min(pace.trusted_survivors, excess_of(used + rules.max_nursery / 4, pace.block_ceiling)) >
+         N{};
 }
 
 // Whether a major that finds so much live must pack it, if the blocks are still in use afterwards.

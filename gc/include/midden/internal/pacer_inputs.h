@@ -27,6 +27,7 @@ struct Charges {
 // Of a finished cycle. policy::Aftermath explains the sizes.
 struct CycleYield {
   Collection kind;
+  Promotion promotion;
   std::size_t allocated_bytes;
   std::size_t small_survivor_bytes;
   std::size_t revived_bytes;
