@@ -10,6 +10,7 @@
 #include "fuzz/report/text.h"
 #include "fuzz/worker/harness.h"
 #include "repro/launch/diagnosis.h"
+#include "repro/minimize/guard.h"
 #include "repro/report/report.h"
 
 namespace midden::fuzz {
@@ -154,7 +155,8 @@ void Triage::minimize(Case& found, const OnProgress& on_progress) {
       .time_limit = hang_limit(found.lane),
       .deadline = Clock::now() + minimize_limit,
       .on_progress = [&](const repro::MinimizeProgress& now) { on_progress(found, now); }};
-  const repro::Minimized small = repro::minimize(launcher_, input.scenario, *replay, options);
+  repro::Minimized small = repro::minimize(launcher_, input.scenario, *replay, options);
+  found.failure_rate = repro::make_guard(launcher_, small, options);
   const repro::ScenarioFile file = repro::scenario_from_text(
       FindingFolder{}.minimized(),
       fmt::format("# {}\n{}", found.signature(), repro::print_scenario(small.scenario)));

@@ -13,6 +13,7 @@
 #include "fuzz/report/duration.h"
 #include "repro/cli/judge_option.h"
 #include "repro/report/report.h"
+#include "repro/scenario/limits.h"
 #include "support/command_line.h"
 
 namespace midden::fuzz {
@@ -207,8 +208,9 @@ class Tool {
         ->allow_extra_args(false)
         ->option_text("NAME");
     command
-        .add_option("--schedules", recheck_.options.schedules, "Fresh schedules (default: 1000)")
-        ->check(CLI::Range(1, 1'000'000))
+        .add_option("--schedules", recheck_.options.schedules,
+                    "Fresh schedules (default: as many as each finding needs)")
+        ->check(CLI::Range(std::uint64_t{1}, repro::max_schedules))
         ->option_text("N");
     command.add_option("--seed", recheck_.options.seed, "Of the schedules (default: any)")
         ->option_text("S");

@@ -39,8 +39,9 @@ std::vector<Bug> bugs_to_recheck(const RecheckRequest& request) {
 repro::Verdict recheck_command(const RecheckRequest& request, Format format) {
   repro::ProgressLine progress;
   RecheckOptions options = request.options;
-  options.on_start = [&](const Case& found) {
-    progress.show("rechecking " + printable(found.signature()));
+  options.on_progress = [&](const Case& found, std::uint64_t clean, std::uint64_t wanted) {
+    progress.show("rechecking " + printable(found.signature()) +
+                  (wanted == 0 ? "" : fmt::format(": schedule {} of {}", clean + 1, wanted)));
   };
   std::vector<BugRecheck> results;
   const auto add = [&](BugRecheck result) {

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "fuzz/folder/folder.h"
+#include "repro/scenario/failure_rate.h"
 #include "repro/scenario/outcome.h"
 
 namespace midden::fuzz {
@@ -48,6 +49,8 @@ struct Case {
   std::optional<std::size_t> minimized_steps{};  // null until it has been minimised
   // The signature of the smallest failure of any kind that it shrinks to. Empty if unknown.
   std::string shrinks_to{};
+  // Of the minimised scenario. Null if it was not measured, or if the schedule cannot matter.
+  std::optional<repro::FailureRate> failure_rate{};
 
   const std::string& signature() const { return finding.signature; }
   // The smallest input that it has.

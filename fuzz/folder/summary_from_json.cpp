@@ -88,6 +88,11 @@ Case case_from(const Json& json) {
   if (const Json batch = json.value("property", Json()); !batch.is_null()) {
     found.batch = {text_at(batch, "name"), count_at(batch, "seed"), count_at(batch, "cases")};
   }
+  if (const Json rate = json.value("failure_rate", Json()); !rate.is_null()) {
+    const std::uint64_t failures = count_at(rate, "failures");
+    found.failure_rate = {failures, std::max(failures, count_at(rate, "schedules")),
+                          rate.value("needs_shifted", false)};
+  }
   return found;
 }
 

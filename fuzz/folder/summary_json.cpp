@@ -80,6 +80,12 @@ Json json_of(const Case& found, const fs::path& base) {
              {"seed", found.batch->seed},
              {"cases", found.batch->cases}};
   }
+  Json rate;
+  if (found.failure_rate) {
+    rate = {{"failures", found.failure_rate->failures},
+            {"schedules", found.failure_rate->schedules},
+            {"needs_shifted", found.failure_rate->needs_shifted}};
+  }
   Json json{{"name", found.folder.path.filename()},
             {"signature", found.signature()},
             {"invariant", found.finding.invariant},
@@ -94,6 +100,7 @@ Json json_of(const Case& found, const fs::path& base) {
             {"found_after_seconds", rounded_seconds(found.found_after.count())},
             {"count", found.count},
             {"confirmed", found.confirmed},
+            {"failure_rate", rate},
             {"original", found.original_steps ? file(found.folder.original()) : Json()},
             {"original_steps", or_null(found.original_steps)},
             {"minimized", found.minimized_steps ? file(found.folder.minimized()) : Json()},

@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "fuzz/campaign/property_batch.h"
 #include "fuzz/folder/limits.h"
 #include "repro/launch/diagnosis.h"
+#include "repro/launch/schedule_search.h"
 #include "repro/report/report.h"
 #include "repro/scenario/reschedule.h"
 
@@ -23,6 +25,10 @@ void count_run(Tally& tally, const repro::Outcome& outcome) {
   tally += {.scenarios = 1, .exercise = outcome.exercise, .probes = outcome.probes};
 }
 
+constexpr std::uint64_t least_schedules = 1000;
+// For a race on fibers whose rate is unknown.
+constexpr std::uint64_t unmeasured_schedules = 20'000;
+// A soak has no schedule to vary, and takes seconds.
 constexpr std::uint64_t max_soak_repeats = 5;
 
 constexpr const char* never_replayed = "it passes, but it never did fail on replay";
@@ -39,7 +45,8 @@ repro::Supervision supervision_for(const Case& found) {
 // A property has no schedule, so it gets fresh cases.
 CaseRecheck recheck_property(const Case& found, const PropertyBatch& stored, const Build& build,
                              const RecheckOptions& options) {
-  for (const PropertyBatch& batch : {stored, {stored.property, options.seed, options.schedules}}) {
+  const std::uint64_t cases = options.schedules.value_or(least_schedules);
+  for (const PropertyBatch& batch : {stored, {stored.property, options.seed, cases}}) {
     const repro::Verdict verdict = run_batch(batch, build, supervision_for(found));
     if (verdict == repro::Verdict::pass) continue;
     if (verdict == repro::Verdict::vacuous) {
@@ -53,9 +60,46 @@ CaseRecheck recheck_property(const Case& found, const PropertyBatch& stored, con
   if (!found.confirmed) return {.found = found, .explanation = never_replayed};
   return {.found = found,
           .status = Status::fixed,
-          .schedules = options.schedules,
-          .explanation = fmt::format("it holds as stored, and in {}",
-                                     repro::counted(options.schedules, "fresh case"))};
+          .schedules = cases,
+          .explanation =
+              fmt::format("it holds as stored, and in {}", repro::counted(cases, "fresh case"))};
+}
+
+std::uint64_t schedules_for(const Case& found, const repro::Scenario& scenario,
+                            const RecheckOptions& options) {
+  if (scenario.is_soak())
+    return std::min(options.schedules.value_or(max_soak_repeats), max_soak_repeats);
+  if (options.schedules) return *options.schedules;
+  if (found.failure_rate && found.failure_rate->failures != 0)
+    return std::max(least_schedules, found.failure_rate->schedules_needed());
+  const bool is_quick = repro::runs_on_fibers(found.flavour) && found.confirmed;
+  return scenario.is_concurrent() && is_quick ? unmeasured_schedules : least_schedules;
+}
+
+// Rounded down, and never past what was aimed for.
+std::string as_percent(double confidence) {
+  return fmt::format("{:g}%",
+                     std::floor(std::min(confidence, repro::wanted_confidence) * 1000) / 10);
+}
+
+// Says what the clean schedules show, given how often the case failed when it was stored.
+void weigh_against(CaseRecheck& result, const repro::FailureRate& rate) {
+  result.confidence = rate.confidence_after(result.schedules);
+  if (rate.failures == 0) {
+    result.status = Status::vacuous;
+    result.explanation += fmt::format(", but it also passed {} with the bug there",
+                                      repro::counted(rate.schedules, "schedule"));
+    return;
+  }
+  result.explanation += fmt::format("; it failed in {} of {} when stored, so the confidence is {}",
+                                    rate.failures, rate.schedules, as_percent(*result.confidence));
+  if (rate.needs_shifted) {
+    result.explanation +=
+        fmt::format(", if its switch points have moved by at most {}", repro::max_preemption_shift);
+  }
+  if (*result.confidence >= repro::least_confidence) return;
+  result.status = Status::vacuous;
+  result.explanation += fmt::format(": try --schedules {}", rate.schedules_needed());
 }
 
 // Nothing failed. That means "fixed" only if the runs still reach what the failing one did.
@@ -75,6 +119,13 @@ void judge_clean_runs(CaseRecheck& result, const repro::Scenario& scenario) {
     result.status = Status::fixed;
     result.explanation = fmt::format("it passes as stored, and under {}",
                                      repro::counted(result.schedules, "fresh schedule"));
+    if (result.found.failure_rate) {
+      weigh_against(result, *result.found.failure_rate);
+    } else if (scenario.is_concurrent() && !scenario.is_soak()) {
+      result.explanation +=
+          fmt::format("; its rate is unknown, and a race rarer than 1 in {} may remain",
+                      repro::rarest_ruled_out(result.schedules));
+    }
   }
 }
 
@@ -93,7 +144,8 @@ void judge_failed_schedule(CaseRecheck& result, const repro::Scenario& reschedul
   }
 }
 
-// `files` are the case's inputs, the smallest first. That one gets the fresh schedules.
+// `files` are the case's inputs, the smallest first. Each runs as stored, and that one gets the
+// other schedules.
 CaseRecheck recheck_scenarios(const Case& found, const std::vector<std::filesystem::path>& files,
                               const Build& build, const RecheckOptions& options) {
   if (files.empty()) return {.found = found, .explanation = "it has no input to replay"};
@@ -101,40 +153,35 @@ CaseRecheck recheck_scenarios(const Case& found, const std::vector<std::filesyst
   const repro::LaunchOptions launch{.flavour = found.flavour, .time_limit = hang_limit(found.lane)};
   CaseRecheck result{.found = found};
 
-  // Minimising may have slipped from one bug to another with the same signature.
   for (const std::filesystem::path& file : files) {
     const repro::Run run = launcher.launch(repro::load_scenario(file).scenario, launch);
     const bool is_smallest = file == files.front();
     if (is_smallest) count_run(result.tally, run.outcome);  // only it can meet its `require` lines
     if (!run.outcome.finding) continue;
     result.status = Status::failing;
-    result.explanation = fmt::format(
-        "{} fails with {}", is_smallest ? "as stored, it" : "its original input", run.signature());
+    result.explanation =
+        fmt::format("{} fails with {}", is_smallest ? "as stored, it" : file.filename().string(),
+                    run.signature());
     result.replay = found.command_to_replay(file.string());
     return result;
   }
 
   const repro::Scenario scenario = repro::load_scenario(files.front()).scenario;
-  // A soak has no schedule to vary, and takes seconds.
-  const std::uint64_t schedules =
-      scenario.is_soak() ? std::min(options.schedules, max_soak_repeats) : options.schedules;
-  const repro::Series series = launcher.launch_series(scenario, options.seed, schedules, launch);
-  for (const repro::Outcome& outcome : series.clean) count_run(result.tally, outcome);
-  result.schedules = series.clean.size();
-  if (series.failure) {
-    judge_failed_schedule(result, repro::rescheduled(scenario, options.seed + result.schedules),
-                          series.failure->signature());
+  const std::uint64_t wanted = schedules_for(found, scenario, options);
+  const repro::SearchResult search = repro::search_schedules(
+      launcher, scenario,
+      {.schedules = wanted,
+       .seed = options.seed,
+       .launch = launch,
+       .on_progress = [&](std::uint64_t clean) { options.on_progress(found, clean, wanted); }});
+  result.schedules = search.clean;
+  result.tally += {.scenarios = search.clean, .exercise = search.exercise, .probes = search.probes};
+  if (search.failure) {
+    judge_failed_schedule(result, search.failure->scenario, search.failure->run.signature());
   } else {
     judge_clean_runs(result, scenario);
   }
   return result;
-}
-
-std::vector<std::filesystem::path> inputs_of(const Case& found) {
-  std::vector<std::filesystem::path> files;
-  if (found.minimized_steps) files.push_back(found.folder.minimized());
-  if (found.original_steps) files.push_back(found.folder.original());
-  return files;
 }
 
 // A worker may have died while it was saving the file.
@@ -147,9 +194,20 @@ bool is_scenario(const std::filesystem::path& file) {
   }
 }
 
+std::vector<std::filesystem::path> inputs_of(const Case& found) {
+  std::vector<std::filesystem::path> files;
+  if (found.minimized_steps) files.push_back(found.folder.minimized());
+  // Minimising may have slipped from one bug to another with the same signature.
+  if (found.original_steps) files.push_back(found.folder.original());
+  // The schedule that last failed suits the switch points as they were most recently.
+  if (!files.empty() && is_scenario(found.folder.rechecked()))
+    files.push_back(found.folder.rechecked());
+  return files;
+}
+
 CaseRecheck recheck_case(const Case& found, const std::vector<std::filesystem::path>& files,
                          const Build& build, const RecheckOptions& options) {
-  options.on_start(found);
+  options.on_progress(found, 0, 0);
   build.require(std::array{lane_to_replay(found)});
   if (found.batch) return recheck_property(found, *found.batch, build, options);
   return recheck_scenarios(found, files, build, options);

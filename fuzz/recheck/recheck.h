@@ -1,12 +1,14 @@
 // Asks whether a build still has a campaign's bugs.
 //
-// A fix can merely shift the schedule that showed a bug, so each case also runs under fresh ones.
+// A fix can merely shift the schedule that showed a bug, so each case also runs under others. How
+// many follows from how often it failed when it was stored.
 
 #pragma once
 
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,17 +29,20 @@ constexpr std::string_view name_of(Status status) {
 }
 
 struct RecheckOptions {
-  std::uint64_t schedules = 1000;
+  std::optional<std::uint64_t> schedules{};  // null: as many as each case needs
   std::uint64_t seed = 0;
-  std::function<void(const Case&)> on_start = [](const Case& /*found*/) {};
+  // Called as each case starts, and as its schedules pass.
+  std::function<void(const Case&, std::uint64_t clean, std::uint64_t wanted)> on_progress =
+      [](const Case& /*found*/, std::uint64_t /*clean*/, std::uint64_t /*wanted*/) {};
 };
 
 struct CaseRecheck {
   Case found;
   Status status = Status::vacuous;
-  std::uint64_t schedules = 0;  // the fresh ones that it passed
-  std::string explanation{};    // one line
-  std::string replay{};         // the command that shows it failing now, if it does
+  std::uint64_t schedules = 0;         // the other ones that it passed
+  std::optional<double> confidence{};  // that those would have shown the bug, if its rate is known
+  std::string explanation{};           // one line
+  std::string replay{};                // the command that shows it failing now, if it does
   Tally tally{};
 };
 

@@ -17,6 +17,7 @@ Json recheck_json(const CaseRecheck& result) {
   Json json = json_of(result.found, {});
   json["status"] = name_of(result.status);
   json["schedules"] = result.schedules;
+  json["confidence"] = result.confidence ? Json(*result.confidence) : Json();
   json["explanation"] = result.explanation;
   if (!result.replay.empty()) json["replay"] = result.replay;
   return json;

@@ -4,6 +4,8 @@
 
 #include <chrono>
 #include <cstdint>
+#include <optional>
+#include <random>
 #include <string>
 #include <vector>
 
@@ -25,10 +27,12 @@ struct CommonOptions {
 struct ReplayOptions : CommonOptions {
   std::vector<std::string> files;
   std::uint32_t repeat = 1;
+  std::optional<std::uint64_t> schedules;  // null: as many as each file asks for
+  std::uint64_t seed = std::random_device()();
   bool trace = false;
   bool log = false;
   bool fail_each = false;
-  std::string variant_dir;  // for fail_each; empty for the current one
+  std::string variant_dir;  // for a variant that fails; empty for the current one
   bool gdb = false;
   std::uint32_t stop_at_line = 0;  // zero: at none
   std::uint64_t stop_at_cycle = 0;

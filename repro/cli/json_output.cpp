@@ -26,6 +26,7 @@ Json file_json(const Replay& replay) {
   json["finding"] = finding_json(replay.culprit(), replay.outcome, replay.flavour);
   json["reasons"] = replay.reasons_for_vacuity;
   json["runs"] = replay.runs;
+  json["schedules"] = replay.schedules;
   return json;
 }
 

@@ -11,6 +11,7 @@
 #include "repro/cli/commands.h"
 #include "repro/cli/judge_option.h"
 #include "repro/report/report.h"
+#include "repro/scenario/limits.h"
 #include "support/command_line.h"
 
 namespace midden::repro {
@@ -28,7 +29,8 @@ constexpr const char* replay_examples = R"(Examples:
   midden-repro replay repro/cases/*.scn                    replay the regressions
   midden-repro replay case.scn --trace                     see what happens, in order
   midden-repro replay case.scn --gdb --stop-at-cycle 2     debug the second cycle
-  midden-repro replay case.scn --real-threads --repeat 50  look for a race
+  midden-repro replay case.scn --schedules 20000           look for a race, on fibers
+  midden-repro replay case.scn --real-threads --repeat 50  look for one on real threads
   midden-repro replay case.scn --judge safety              while you experiment with a policy
   midden-repro replay case.scn --fail-each                 try every allocation failure
 
@@ -92,7 +94,7 @@ void add_debugger_options(CLI::App& command, ReplayOptions& options) {
         command.add_option("--stop-at-cycle", options.stop_at_cycle, "Stop gdb before this cycle")
             ->check(counting_number())
             ->option_text("N")}) {
-    option->excludes("--json", "--repeat", "--fail-each");
+    option->excludes("--json", "--repeat", "--schedules", "--fail-each");
   }
 }
 
@@ -106,11 +108,16 @@ CLI::App* add_replay(CLI::App& app, ReplayOptions& options) {
   command.add_option("--repeat", options.repeat, "Run N times; on fibers, the digests must agree")
       ->check(counting_number())
       ->option_text("N");
-  CLI::Option* const fail_each =
-      command.add_flag("--fail-each", options.fail_each, "Refuse each internal allocation in turn")
-          ->excludes("--real-threads", "--release", "--repeat", "--trace");
-  command.add_option("--out", options.variant_dir, "Where --fail-each saves a variant that fails")
-      ->needs(fail_each)
+  command
+      .add_option("--schedules", options.schedules,
+                  "Then try N other schedules (default: as the file asks)")
+      ->check(CLI::Range(std::uint64_t{0}, max_schedules).description(""))
+      ->excludes("--trace")
+      ->option_text("N");
+  command.add_option("--seed", options.seed, "Of those schedules (default: any)")->option_text("S");
+  command.add_flag("--fail-each", options.fail_each, "Refuse each internal allocation in turn")
+      ->excludes("--real-threads", "--release", "--repeat", "--schedules", "--trace");
+  command.add_option("--out", options.variant_dir, "Where to save a schedule or fault that fails")
       ->check(CLI::ExistingDirectory)
       ->option_text("DIR");
   add_debugger_options(command, options);

@@ -5,7 +5,7 @@
 
 #include "repro/cli/commands.h"
 #include "repro/cli/json_output.h"
-#include "repro/minimize/minimize.h"
+#include "repro/minimize/guard.h"
 #include "repro/report/progress.h"
 #include "repro/report/report.h"
 #include "repro/scenario/limits.h"
@@ -67,9 +67,10 @@ Verdict minimize_file(MinimizeCommandOptions options) {
     progress.show(fmt::format("{}: {} after {}", input.name, counted(now.steps, "step"),
                               counted(now.runs, "run")));
   };
-  const Minimized result =
-      minimize(launcher, input.scenario, failure,
-               {.flavour = options.flavour, .time_limit = options.time_limit, .on_progress = show});
+  const MinimizeOptions settings{
+      .flavour = options.flavour, .time_limit = options.time_limit, .on_progress = show};
+  Minimized result = minimize(launcher, input.scenario, failure, settings);
+  make_guard(launcher, result, settings);
   progress.clear();
 
   const ScenarioFile output =

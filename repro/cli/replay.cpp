@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "repro/launch/schedule_search.h"
 #include "repro/report/report.h"
 #include "repro/scenario/limits.h"
 
@@ -43,11 +44,17 @@ bool suffered_a_fault(const Outcome& outcome) {
          0;
 }
 
-// "case.pages-3-once.scn"
-std::string variant_name(const std::filesystem::path& original, const Fault& fault) {
+// "pages-3-once"
+std::string label_of(const Fault& fault) {
   std::string words = print_fault(fault).substr(std::string_view("fail ").size());
   std::ranges::replace(words, ' ', '-');
-  return fmt::format("{}.{}.scn", original.stem().string(), words);
+  return words;
+}
+
+void add_counts(Outcome& total, const Exercise& exercise, const ProbeCounts& probes) {
+  total.exercise += exercise;
+  total.probes += probes;
+  std::erase_if(total.unmet, [&](Probe probe) { return total.probes[probe] > 0; });
 }
 
 }  // namespace
@@ -61,6 +68,7 @@ Replay Replayer::replay(ScenarioFile file) {
     fail_each(replay);
   } else {
     repeat(replay);
+    if (!replay.outcome.finding) try_other_schedules(replay);
   }
   progress_.clear();
 
@@ -81,21 +89,21 @@ Outcome Replayer::run_once(Replay& replay, std::string_view text, std::string_vi
     progress_.show(fmt::format("{}: {}", replay.file.name, progress));
   }
   Run run = launcher_.launch(text, launch);
+  if (replay.runs++ == 0) {
+    replay.outcome.digest = run.outcome.digest;
+    replay.outcome.reads_digest = run.outcome.reads_digest;
+  }
+  add_run(replay, run);
+  return std::move(run.outcome);
+}
+
+void Replayer::add_run(Replay& replay, const Run& run) {
   if (options_.log && !run.log.empty()) {
     progress_.clear();
     fmt::print(stderr, "{}", run.log);
   }
-
-  Outcome& total = replay.outcome;
-  if (replay.runs++ == 0) {
-    total.digest = run.outcome.digest;
-    total.reads_digest = run.outcome.reads_digest;
-  }
-  total.finding = run.outcome.finding;
-  total.exercise += run.outcome.exercise;
-  total.probes += run.outcome.probes;
-  std::erase_if(total.unmet, [&](Probe probe) { return total.probes[probe] > 0; });
-  return std::move(run.outcome);
+  replay.outcome.finding = run.outcome.finding;
+  add_counts(replay.outcome, run.outcome.exercise, run.outcome.probes);
 }
 
 void Replayer::repeat(Replay& replay) {
@@ -107,6 +115,32 @@ void Replayer::repeat(Replay& replay) {
       total.finding = unrepeatable(replay.runs, total.digest, outcome.digest);
     }
   }
+}
+
+void Replayer::try_other_schedules(Replay& replay) {
+  const Scenario& scenario = replay.file.scenario;
+  const bool heeds_file = runs_on_fibers(replay.flavour) && !options_.trace;
+  const std::uint64_t wanted =
+      options_.schedules.value_or(heeds_file ? scenario.wanted_schedules : 0);
+  if (wanted == 0) return;
+  const auto show = [&](std::uint64_t clean) {
+    progress_.show(fmt::format("{}: schedule {} of {}", replay.file.name, clean + 1, wanted));
+  };
+  const SearchResult search =
+      search_schedules(launcher_, scenario,
+                       {.schedules = wanted,
+                        .seed = options_.seed,
+                        .launch = {.flavour = replay.flavour, .time_limit = options_.time_limit},
+                        .on_progress = show});
+  replay.schedules = search.clean + (search.failure ? 1 : 0);
+  replay.runs += replay.schedules;
+  add_counts(replay.outcome, search.exercise, search.probes);
+  if (!search.failure) return;
+
+  const Run& run = search.failure->run;
+  add_run(replay, run);
+  keep_variant(replay, search.failure->scenario, fmt::format("schedule-{}", options_.seed),
+               fmt::format("under schedule {} of --seed {}", replay.schedules, options_.seed));
 }
 
 void Replayer::fail_each(Replay& replay) {
@@ -129,7 +163,8 @@ void Replayer::fail_each(Replay& replay) {
         run_once(replay, print_scenario(variant),
                  fmt::format("fault {} of {}, {}", replay.runs, faults.size(), print_fault(fault)));
     if (outcome.finding) {
-      keep_variant(replay, variant);
+      keep_variant(replay, variant, label_of(fault),
+                   fmt::format("with `{}` added", print_fault(fault)));
       return;
     }
     any_fired = any_fired || suffered_a_fault(outcome);
@@ -139,11 +174,12 @@ void Replayer::fail_each(Replay& replay) {
   }
 }
 
-void Replayer::keep_variant(Replay& replay, const Scenario& variant) const {
-  const Fault& fault = variant.faults.back();
-  replay.failed_variant = save_scenario(
-      std::filesystem::path(options_.variant_dir) / variant_name(replay.file.name, fault), variant,
-      fmt::format("{}, with `{}` added", replay.file.name, print_fault(fault)));
+void Replayer::keep_variant(Replay& replay, const Scenario& variant, std::string_view label,
+                            std::string_view change) const {
+  const std::string name =
+      fmt::format("{}.{}.scn", std::filesystem::path(replay.file.name).stem().string(), label);
+  replay.failed_variant = save_scenario(std::filesystem::path(options_.variant_dir) / name, variant,
+                                        fmt::format("{}, {}", replay.file.name, change));
 }
 
 }  // namespace midden::repro

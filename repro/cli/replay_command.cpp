@@ -11,12 +11,20 @@
 namespace midden::repro {
 namespace {
 
-std::string describe(const Replay& replay) {
+std::string describe(const Replay& replay, std::uint64_t seed) {
   if (replay.verdict() == Verdict::vacuous) {
     return describe_vacuity(replay.file, replay.reasons_for_vacuity);
   }
   std::string text = describe_run(replay.culprit(), replay.outcome, replay.flavour);
   if (replay.runs == 1) return text;
+  if (replay.schedules != 0) {
+    return text +
+           fmt::format(
+               fmt::runtime(replay.outcome.finding
+                                ? "  its own schedule passes; this was schedule {} of --seed {}\n"
+                                : "  summed over its own schedule and {} others, from --seed {}\n"),
+               replay.schedules, seed);
+  }
   return text + (replay.outcome.finding ? fmt::format("  this was run {}\n", replay.runs)
                                         : fmt::format("  summed over {} runs\n", replay.runs));
 }
@@ -42,7 +50,7 @@ Verdict replay_files(const ReplayOptions& options) {
   for (ScenarioFile& file : files) {
     const Replay& replay = replays.emplace_back(replayer.replay(std::move(file)));
     verdict = worse_of(verdict, replay.verdict());
-    if (!options.json) fmt::print("{}", describe(replay));
+    if (!options.json) fmt::print("{}", describe(replay, options.seed));
   }
 
   if (options.json) {

@@ -1,5 +1,5 @@
 add_library(midden_minimize STATIC
-  complexity.cpp minimize.cpp requirements.cpp rewire.cpp search.cpp shrink.cpp
+  complexity.cpp guard.cpp minimize.cpp requirements.cpp rewire.cpp search.cpp shrink.cpp
   passes/operands.cpp passes/roots.cpp passes/schedule.cpp passes/settings.cpp passes/steps.cpp
   passes/threads.cpp)
 target_link_libraries(midden_minimize PUBLIC midden_launch)

@@ -28,15 +28,6 @@ milliseconds patience_for(const Scenario& scenario, Flavour flavour) {
          std::chrono::ceil<milliseconds>(2 * estimate_cost(scenario).work);
 }
 
-// A run that dies in a cycle has not yet counted that cycle's probes, not even its own.
-ProbeCounts probes_fired_by(const Outcome& outcome) {
-  ProbeCounts fired = outcome.probes;
-  if (outcome.finding && !outcome.finding->cycle.empty()) {
-    ++fired[outcome.finding->cycle.starts_with("minor") ? Probe::minor : Probe::major];
-  }
-  return fired;
-}
-
 bool asks_for_a_cycle(const Step& step) {
   return step.op == Op::minor || step.op == Op::major || step.op == Op::compact ||
          step.op == Op::fill_nursery;
@@ -112,6 +103,7 @@ Minimized minimize(Launcher& launcher, const Scenario& scenario, const Run& fail
                    const MinimizeOptions& options) {
   Minimized original{scenario, failure};
   original.scenario.required.clear();
+  original.scenario.wanted_schedules = 0;
 
   Trials trials(launcher, options, original);
   shrink(

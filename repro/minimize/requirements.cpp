@@ -66,6 +66,15 @@ constexpr std::array unscheduled{
 
 }  // namespace
 
+// A run that dies in a cycle has not yet counted that cycle's probes, not even its own.
+ProbeCounts probes_fired_by(const Outcome& outcome) {
+  ProbeCounts fired = outcome.probes;
+  if (outcome.finding && !outcome.finding->cycle.empty()) {
+    ++fired[outcome.finding->cycle.starts_with("minor") ? Probe::minor : Probe::major];
+  }
+  return fired;
+}
+
 std::vector<Probe> telling_probes(const ProbeCounts& fired, Flavour flavour) {
   std::vector<Probe> chosen;
   const auto choose_from = [&](std::span<const Probe> probes) {

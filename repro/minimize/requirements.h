@@ -6,8 +6,11 @@
 
 #include "midden/probes.h"
 #include "repro/scenario/flavour.h"
+#include "repro/scenario/outcome.h"
 
 namespace midden::repro {
+
+ProbeCounts probes_fired_by(const Outcome& outcome);
 
 // Of the probes that a failing run fired, the few that say most about it, and that should go on
 // firing once the bug is fixed.

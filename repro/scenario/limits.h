@@ -18,6 +18,7 @@ namespace midden::repro {
 inline constexpr std::size_t max_file_bytes = 1U << 20U;
 inline constexpr std::size_t max_steps = 10'000;  // over all threads
 inline constexpr std::size_t max_faults = 16;
+inline constexpr std::uint64_t max_schedules = 10'000'000;
 inline constexpr Cost max_cost{.work = Seconds{20}, .memory_bytes = std::uint64_t{2} << 30U};
 
 // The estimate leaves out the children of real forks, or a stored scenario might no longer open. So

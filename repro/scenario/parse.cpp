@@ -18,8 +18,8 @@ constexpr std::uint64_t max_u32 = std::numeric_limits<std::uint32_t>::max();
 constexpr std::uint64_t max_u64 = std::numeric_limits<std::uint64_t>::max();
 constexpr std::uint64_t max_switch_point = std::numeric_limits<std::uint64_t>::digits - 1;
 
-constexpr auto keywords =
-    std::to_array<std::string_view>({"heap", "schedule", "fail", "require", "soak", "thread"});
+constexpr auto keywords = std::to_array<std::string_view>(
+    {"heap", "schedule", "schedules", "fail", "require", "soak", "thread"});
 
 template <class Table, class NameOf>
 std::vector<std::string_view> names_in(const Table& table, NameOf name_of) {
@@ -91,6 +91,7 @@ class Parser {
     if (spells(word, "heap")) return read_each(&Parser::read_heap_setting);
     if (spells(word, "schedule")) return read_each(&Parser::read_schedule_setting);
     if (spells(word, "require")) return read_each(&Parser::read_required_probe);
+    if (spells(word, "schedules")) return read_wanted_schedules();
     if (spells(word, "fail")) return read_fault();
     if (spells(word, "soak")) return read_soak();
     if (spells(word, "thread")) {
@@ -141,6 +142,13 @@ class Parser {
       schedule.change_period = static_cast<std::uint32_t>(*value);
     }
     return true;
+  }
+
+  bool read_wanted_schedules() {
+    std::uint64_t& wanted = parsed_.scenario.wanted_schedules;
+    if (wanted != 0) return reject("expected one schedules line, found another");
+    wanted = read_number("a number of schedules", 1, max_schedules).value_or(0);
+    return wanted != 0;
   }
 
   bool read_soak() {

@@ -104,6 +104,8 @@ std::string print_scenario(const Scenario& scenario) {
   std::string text = fmt::format("midden-scenario {}\n", format_version);
   append_heap(text, scenario);
   append_schedule(text, scenario.schedule);
+  if (scenario.wanted_schedules != 0)
+    text += fmt::format("schedules {}\n", scenario.wanted_schedules);
   for (const Fault& fault : scenario.faults) text.append(print_fault(fault)).append("\n");
   Statement require(text, "require");
   for (const Probe probe : scenario.required) require.add(name_of(probe));

@@ -1,32 +1,56 @@
 #include "repro/scenario/reschedule.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <random>
+#include <utility>
 
 namespace midden::repro {
+namespace {
 
-// A fix that adds or removes a switch point moves the window in which the bug struck. So half of
-// the schedules stay close to the old one, and shift its preemptions. The others start afresh.
-Scenario rescheduled(Scenario scenario, std::uint64_t seed) {
-  constexpr std::array change_periods{0U, 2U, 3U, 4U, 8U, 16U, 32U, 64U};
-  constexpr int max_shift = 4;
-  std::mt19937_64 random(seed);
-
-  bool is_preempted = false;
-  const bool stays_close = random() % 2 == 0;
+void shift_preemptions(Scenario& scenario, std::mt19937_64& random) {
+  const auto any_shift = [&] {
+    return static_cast<int>(random() % (2 * max_preemption_shift + 1)) - max_preemption_shift;
+  };
   for (Steps& steps : scenario.threads) {
     for (Step& step : steps) {
-      is_preempted = is_preempted || step.preemptions != 0;
-      const int shift = static_cast<int>(random() % (2 * max_shift + 1)) - max_shift;
-      if (stays_close) step.preemptions = std::rotl(step.preemptions, shift);
+      if (step.preemptions != 0) step.preemptions = std::rotl(step.preemptions, any_shift());
     }
   }
-  if (!stays_close || !is_preempted) {
-    scenario.schedule = {.seed = 1 + random() % 1'000'000'000,
-                         .change_period = change_periods[random() % change_periods.size()]};
+}
+
+}  // namespace
+
+// An edit that adds or removes a switch point moves the window in which the bug struck. Shifting
+// the preemptions follows a small move, and a fresh schedule can follow any.
+Scenario rescheduled(Scenario scenario, std::uint64_t seed) {
+  constexpr std::array change_periods{0U, 2U, 3U, 4U, 8U, 16U, 32U, 64U, 256U};
+  std::mt19937_64 random(seed);
+  if (random() % shifted_schedule_period == 0 && lists_preemptions(scenario)) {
+    shift_preemptions(scenario, random);
+    return scenario;
+  }
+  scenario = without_schedule(std::move(scenario));
+  scenario.schedule = {.seed = 1 + random() % 1'000'000'000,
+                       .change_period = change_periods[random() % change_periods.size()]};
+  return scenario;
+}
+
+bool lists_preemptions(const Scenario& scenario) {
+  return std::ranges::any_of(scenario.threads, [](const Steps& steps) {
+    return std::ranges::any_of(steps, [](const Step& step) { return step.preemptions != 0; });
+  });
+}
+
+Scenario without_schedule(Scenario scenario) {
+  scenario.schedule = {};
+  for (Steps& steps : scenario.threads) {
+    for (Step& step : steps) step.preemptions = 0;
   }
   return scenario;
 }
+
+std::uint64_t first_seed_of_series(std::uint64_t seed) { return std::mt19937_64(seed)(); }
 
 }  // namespace midden::repro

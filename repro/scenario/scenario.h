@@ -110,6 +110,8 @@ struct Scenario {
   // Not zero for a soak: a long run on the release build, judged by the promises alone. Its default
   // settings are the library's, with every budget divided by this.
   std::uint32_t soak_scale = 0;
+  // How many other schedules a replay on fibers tries, after the scenario's own.
+  std::uint64_t wanted_schedules = 0;
 
   bool is_soak() const { return soak_scale != 0; }
 

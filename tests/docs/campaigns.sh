@@ -33,14 +33,4 @@ build/bin/midden-repro replay night/findings/NAME/minimized.scn
 mkdir -p repro/cases
 cp night/findings/NAME/minimized.scn repro/cases/bulk-copy-remembers-its-target.scn
 
-export GIT_CONFIG_GLOBAL=/dev/null
-git init --quiet
-for tag in GOOD middle BAD; do
-  git -c user.name=test -c user.email=test@example.invalid commit --quiet --allow-empty -m $tag
-  git tag $tag
-done
-git bisect start BAD GOOD
-git bisect run sh -c 'ci/build midden-fuzz || exit 125
-  build/bin/midden-fuzz recheck night --finding NAME
-  case $? in 0) exit 0 ;; 1) exit 1 ;; *) exit 125 ;; esac'
-expect_output 'first bad commit: .* BAD' git bisect log
+not_run ci/bisect night/findings/NAME GOOD

@@ -24,6 +24,7 @@ cp "$SOURCE_DIR/repro/cases/id-is-the-same-after-every-move.scn" case.scn
 ci/build midden-repro
 build/bin/midden-repro replay case.scn
 build/bin/midden-repro replay case.scn --judge safety
+build/bin/midden-repro replay case.scn --schedules 100
 sabotaged build/bin/midden-repro minimize crash.scn
 sabotaged build/bin/midden-repro graph crash.min.scn -o heap.svg
 grep -q '<svg' heap.svg

@@ -14,7 +14,7 @@ add_custom_target(flawed-build DEPENDS ${flawed_dir}/bin/midden-fuzz)
 add_dependencies(flawed-build flawed-fuzz-midgc flawed-runner-checked)
 
 add_executable(fuzz_tests
-  campaign_test.cpp command_line_test.cpp corpus_test.cpp duration_test.cpp folder_test.cpp
+  bisect_test.cpp campaign_test.cpp command_line_test.cpp corpus_test.cpp duration_test.cpp folder_test.cpp
   fuzz_tool.cpp generator_test.cpp nightly_test.cpp plan_test.cpp recheck_test.cpp report_test.cpp
   roster_test.cpp survival_test.cpp)
 target_link_libraries(fuzz_tests PRIVATE midden_campaign midden_worker GTest::gtest_main)

@@ -68,6 +68,8 @@ std::optional<Finding> show(std::string_view flaw, const Scenario& scenario) {
   if (flaw == "two-bugs" && has(scenario, Op::chain) && has(scenario, Op::major)) {
     return finding_in("major");
   }
+  if (flaw == "race" && scenario.is_concurrent() && scenario.schedule.seed % 50 == 7)
+    return finding_in("by a race");
   if (!has(scenario, Op::weak) || !has(scenario, Op::compact)) return std::nullopt;
 
   if (flaw == "crash") std::abort();
@@ -103,6 +105,10 @@ Outcome run(const Scenario& scenario, RunListener* /*listener*/) {
     outcome.finding = show(flaw, scenario);
   } else if (flaw != "blind") {
     outcome.finding = finding_in("by sabotage");
+  }
+  if (flaw == "race") {
+    outcome.probes[Probe::id_race] = outcome.finding ? 1 : 0;
+    outcome.probes[Probe::pause_contended] = scenario.schedule.seed % 3 == 0 ? 0 : 1;
   }
   return outcome;
 }

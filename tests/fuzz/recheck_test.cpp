@@ -43,6 +43,29 @@ TEST_F(Recheck, SeesThroughAFixThatOnlyShiftsTheScheduleAndSavesTheNewOne) {
   EXPECT_EQ(repro::load_scenario(finding / "rechecked.scn").scenario.schedule.seed % 50, 7);
 }
 
+TEST_F(Recheck, TriesTheScheduleThatFailedLastTime) {
+  recheck_with("rare-schedule");
+  const json again = json_from({"recheck", out, "--schedules", "1", "--seed", "2"})["findings"][0];
+  EXPECT_TRUE(says(again["explanation"].get<std::string>(), "rechecked.scn fails"));
+}
+
+TEST_F(Recheck, RunsAsManySchedulesAsTheStoredRateCallsFor) {
+  edit_record({{"failure_rate", {{"failures", 8}, {"schedules", 1000}}}});
+  const json result = recheck_with("none")["findings"][0];
+  EXPECT_EQ(result["status"], "fixed");
+  EXPECT_GT(result["schedules"], 3000);
+  EXPECT_GT(result["confidence"], 0.999);
+  EXPECT_TRUE(says(result["explanation"].get<std::string>(), "the confidence is 99.9%"));
+}
+
+TEST_F(Recheck, DoesNotSayFixedOnTooFewSchedules) {
+  give_flaw("none");
+  for (const int failures : {8, 0}) {
+    edit_record({{"failure_rate", {{"failures", failures}, {"schedules", 16'000}}}});
+    EXPECT_EQ(json_from({"recheck", out, "--schedules", "100"})["verdict"], "vacuous");
+  }
+}
+
 TEST_F(Recheck, IsVacuousIfTheCaseNoLongerReachesItsSubject) {
   const json result = recheck_with("no-probe");
   EXPECT_EQ(result["verdict"], "vacuous");
@@ -76,6 +99,19 @@ TEST_F(Recheck, FreshSchedulesReachAnInterleavingThatTheStoredOneMisses) {
   const json result = json_from({"recheck", out, "--schedules", "100", "--seed", "1"});
   EXPECT_EQ(result["findings"][0]["status"], "fixed");
   EXPECT_LT(result["probes"]["mutator_parked"], 100);
+}
+
+// Of the stand-in's probes, one fires only with the bug, and one has nothing to do with it.
+TEST_F(Recheck, IsGivenARateAndNoIncidentalRequirementByTheCampaign) {
+  remove_all(out);
+  give_flaw("race");
+  const json found = json_from(run({"--scenarios", "20000", "--stop-at-first"}))["findings"].at(0);
+  EXPECT_EQ(found["failure_rate"]["failures"], 8);
+  EXPECT_NEAR(found["failure_rate"]["schedules"].get<double>(), 8 * 50, 300);
+  const repro::Scenario kept = repro::load_scenario(found["minimized"].get<std::string>()).scenario;
+  EXPECT_GT(kept.wanted_schedules, 7 * 50);
+  EXPECT_EQ(kept.required, std::vector{Probe::minor});
+  EXPECT_EQ(recheck_with("none")["verdict"], "pass");
 }
 
 TEST_F(Recheck, RunsAPropertyAgain) {

@@ -258,6 +258,25 @@ TEST_F(ReplayCommand, FailEachSavesTheVariantThatFails) {
   EXPECT_EQ(fake_repro({"replay", "case.scratch-2-onward.scn"}).status, 1);
 }
 
+TEST_F(ReplayCommand, OtherSchedulesShowARaceAndTheOneThatFailsIsSaved) {
+  write_scenario("case.scn", "heap helpers=1\nminor\n" + step_for(Mishap::lost_object_by_race));
+  EXPECT_EQ(fake_repro({"replay", "case.scn"}).status, 0);
+  const ToolResult result = fake_repro({"replay", "case.scn", "--schedules=1000", "--seed=5"});
+  EXPECT_EQ(result.status, 1);
+  EXPECT_TRUE(says(result.out, "replay case.schedule-5.scn"));
+  EXPECT_EQ(fake_repro({"replay", "case.schedule-5.scn"}).status, 1);
+}
+
+TEST_F(ReplayCommand, GivesACaseTheSchedulesThatItAsksFor) {
+  write_scenario("case.scn",
+                 "Schedules 40\nrequire mutator_parked\n"
+                 "thread\nalloc r0 pair\npoll\nthread\nminor\n");
+  const auto json = json_in(repro({"replay", "case.scn", "--json", "--seed=1"}));
+  EXPECT_EQ(json.at("verdict"), "pass");
+  EXPECT_EQ(json.at("files").at(0).at("runs"), 41);
+  EXPECT_EQ(repro({"replay", "case.scn", "--schedules=0"}).status, 3);
+}
+
 TEST_F(ReplayCommand, FailEachIsVacuousIfNoFaultFires) {
   write_scenario("case.scn", "alloc r0 leaf\nminor\n");
   const ToolResult result = fake_repro({"replay", "case.scn", "--fail-each"});

@@ -19,6 +19,7 @@ enum class Mishap : std::uint32_t {
   early_exit,
   // These three do not die.
   lost_object,
+  lost_object_by_race,
   lost_object_under_fault,  // only if the second scratch request fails onward
   changing_digest,
 };

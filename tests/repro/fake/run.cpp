@@ -18,6 +18,7 @@ std::uint32_t last_length = 0;
 
 bool loses_an_object(Mishap mishap, const Scenario& scenario) {
   constexpr Fault fatal{Resource::scratch, 2, Recurrence::onward};
+  if (mishap == Mishap::lost_object_by_race) return scenario.schedule.seed % 20 == 7;
   return mishap == Mishap::lost_object || (mishap == Mishap::lost_object_under_fault &&
                                            std::ranges::count(scenario.faults, fatal) > 0);
 }
