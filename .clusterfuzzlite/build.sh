@@ -36,7 +36,8 @@ unit runner "$unguiding" repro/runner/!(*_steps|objects|real_threads).cpp
 unit oracle "$unguiding" repro/oracle/*.cpp repro/oracle/*/*.cpp
 unit scenario "$unguiding" repro/scenario/*.cpp
 unit generator "$unguiding" fuzz/generator/*.cpp
-unit worker "$unguiding" fuzz/worker/!(entry_points).cpp repro/report/report.cpp repro/tally/*.cpp
+unit worker "$unguiding" fuzz/worker/!(entry_points).cpp repro/report/report.cpp repro/tally/*.cpp \
+  repro/child/signal_guard.cpp
 for compiler in "${compilers[@]}"; do wait "$compiler"; done
 
 for lane in midgc lifecycle protection; do

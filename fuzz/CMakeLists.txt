@@ -11,7 +11,8 @@ add_library(midden_generator STATIC
 target_link_libraries(midden_generator PUBLIC midden_scenario)
 
 add_library(midden_worker STATIC worker/harness.cpp worker/inputs.cpp)
-target_link_libraries(midden_worker PUBLIC midden_generator midden_report midden_tally)
+target_link_libraries(midden_worker PUBLIC
+  midden_generator midden_report midden_signal_guard midden_tally)
 
 # Makes DIRECTORY/fuzz-LANE from a library that implements repro/runner/run.h. It starts the
 # sanitisers as a runner does, so that what fails here fails there.

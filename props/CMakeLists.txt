@@ -15,7 +15,7 @@ add_executable(midden-props
 target_compile_definitions(midden-props PRIVATE MIDDEN_SYMBOLIZER="${MIDDEN_SYMBOLIZER}")
 target_link_libraries(midden-props PRIVATE
   $<LINK_LIBRARY:WHOLE_ARCHIVE,midden_api_model> midden_report midden_tally rapidcheck GTest::gtest
-  midden_container_exercise midden_support CLI11::CLI11 nlohmann_json::nlohmann_json)
+  midden_container_exercise midden_signal_guard midden_support CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_link_options(midden-props PRIVATE
   $<TARGET_PROPERTY:midden_flavour_checked,INTERFACE_LINK_OPTIONS>)
 target_compile_options(midden-props PRIVATE -O0 -g1)

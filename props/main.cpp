@@ -12,6 +12,7 @@
 #include <random>
 
 #include "props/property.h"
+#include "repro/child/signal_guard.h"
 #include "repro/report/report.h"
 #include "support/command_line.h"
 
@@ -106,6 +107,7 @@ int parse_and_run(int argc, char** argv) {
 }  // namespace midden::props
 
 int main(int argc, char** argv) {
+  midden::repro::guard_against_outside_signals();
   return midden::support::run_tool("midden-props",
                                    [&] { return midden::props::parse_and_run(argc, argv); });
 }

@@ -91,7 +91,7 @@ class Campaign {
   RunRecord& record() { return summary_.runs.back(); }
 
   // The plan's time is for fuzzing, so the clock runs only then.
-  Seconds elapsed() { return fuzzing_since_ ? Clock::now() - *fuzzing_since_ : record().elapsed; }
+  Seconds elapsed() { return fuzzing_time_ ? fuzzing_time_->read() : record().elapsed; }
 
   bool has_found_enough() {
     return record().sightings.size() >= (plan_.stop_at_first ? 1 : max_signatures);
@@ -111,8 +111,8 @@ class Campaign {
 
   void examine_leftovers() {
     for (const std::filesystem::path& remains : entries_of(summary_.folder.unexamined())) {
-      if (const Death death = read_remains(remains); !entries_of(remains).empty()) {
-        examine(death);
+      if (!entries_of(remains).empty()) {
+        examine(read_remains(remains));
       } else {
         remove_all(remains);  // that worker was killed with its campaign
       }
@@ -120,7 +120,7 @@ class Campaign {
   }
 
   void fuzz() {
-    fuzzing_since_ = Clock::now();
+    fuzzing_time_.emplace(longest_absence);
     bool has_news = true;
     while (true) {
       if (has_news) minimize_cases();
@@ -138,18 +138,22 @@ class Campaign {
       }
     }
     refresh();
-    fuzzing_since_.reset();
+    fuzzing_time_.reset();
   }
 
   void examine(const Death& death) {
     if (has_found_enough()) return;  // it may be another bug, so it waits for a later run
-    activity_ = fmt::format("{}: replaying a failure", name_of(death.lane));
-    const Clock::time_point start = Clock::now();
-    const Case& found = triage_.examine(death, time_before_ + elapsed());
-    workers_.charge(death.lane, Clock::now() - start);
-    ++record().sightings[found.signature()];
-    if (found.count == 1) {
-      tell(fmt::format("found {}  ({})", found.signature(), found.folder.path.string()));
+    if (death.trouble) {
+      tell(fmt::format("a worker of {} {}", name_of(death.lane), death.trouble->cause));
+    }
+    activity_ = fmt::format("{}: replaying a worker's last input", name_of(death.lane));
+    const Seconds start = elapsed();
+    const Case* const found = triage_.examine(death, time_before_ + start);
+    workers_.charge(death.lane, elapsed() - start);
+    if (found == nullptr) return;
+    ++record().sightings[found->signature()];
+    if (found->count == 1) {
+      tell(fmt::format("found {}  ({})", found->signature(), found->folder.path.string()));
     }
   }
 
@@ -234,8 +238,8 @@ class Campaign {
   std::string activity_;  // shown in place of the status, unless it is empty
 
   Clock::time_point created_ = Clock::now();
-  std::optional<Clock::time_point> fuzzing_since_;
-  Seconds next_refresh_{};  // these two are since created_, and the next two since fuzzing_since_
+  std::optional<repro::AwakeTime> fuzzing_time_;
+  Seconds next_refresh_{};  // these two are since created_, and the next two by fuzzing_time_
   Seconds next_checkpoint_{};
   Seconds next_log_line_ = first_log_line;
   Seconds next_line_coverage_ = first_line_coverage;

@@ -12,7 +12,7 @@
 
 #include "fuzz/campaign/roster.h"
 #include "fuzz/folder/bug.h"
-#include "repro/launch/process.h"
+#include "repro/launch/machine_trouble.h"
 
 namespace midden::fuzz {
 
@@ -30,6 +30,8 @@ struct Death {
   std::optional<repro::ExitStatus> status{};
   std::string log{};
   bool hung = false;
+  // Set if the machine, and not the collector, ended the worker. Nothing of it is then on disk.
+  std::optional<repro::MachineTrouble> trouble{};
   std::optional<std::size_t> memory_limit_bytes{};
 };
 

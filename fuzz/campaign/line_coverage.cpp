@@ -67,15 +67,14 @@ LineCoverage measure_line_coverage(const Site& site) {
   const fs::path program = site.build.coverage_program();
 
   // libFuzzer writes only to the first folder, and reads the second to any depth.
-  run_for_coverage(
-      {.program = program,
-       .arguments = {"-runs=0", fmt::format("-max_len={}", max_input_bytes),
-                     fmt::format("-artifact_prefix={}/", scratch.path().string()),
-                     fmt::format("-timeout={}", repro::default_time_limit.count()), "-verbosity=0",
-                     created(scratch.path() / "corpus"), absolute(site.folder.corpora())},
-       .environment = {"LLVM_PROFILE_FILE=" + counts},
-       .memory_limit_bytes = site.supervision.memory_limit_bytes},
-      site);
+  run_for_coverage({.program = program,
+                    .arguments = {"-runs=0", fmt::format("-max_len={}", max_input_bytes),
+                                  fmt::format("-artifact_prefix={}/", scratch.path().string()),
+                                  "-timeout=0", "-verbosity=0", created(scratch.path() / "corpus"),
+                                  absolute(site.folder.corpora())},
+                    .environment = {"LLVM_PROFILE_FILE=" + counts},
+                    .memory_limit_bytes = site.supervision.memory_limit_bytes},
+                   site);
   run_for_coverage({.program = MIDDEN_LLVM_PROFDATA, .arguments = {"merge", "-o", profile, counts}},
                    site);
   const std::string lcov =

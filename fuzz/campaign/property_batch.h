@@ -13,6 +13,7 @@
 
 namespace midden::fuzz {
 
+// Throws EnvironmentError as a launcher does.
 repro::Verdict run_batch(const PropertyBatch& batch, const Build& build,
                          const repro::Supervision& supervision);
 

@@ -51,6 +51,16 @@ repro::Finding finding_in(std::string_view log, const Death& death) {
   return finding_signed("unexplained", {"the campaign was killed before it read the worker's log"});
 }
 
+repro::LaunchOptions options_to_replay(const Case& found) {
+  return {.flavour = found.flavour,
+          .time_limit = hang_limit(found.lane),
+          .drawn_cycle = repro::last_cycle};
+}
+
+std::optional<repro::Run> if_failed(repro::Run run) {
+  return run.outcome.finding ? std::optional(std::move(run)) : std::nullopt;
+}
+
 bool was_stopped(const repro::Run& run) {
   return run.signature() == repro::hang_signature || run.signature() == repro::memory_signature;
 }
@@ -65,9 +75,10 @@ bool awaits_minimizing(const Case& found) {
 
 }  // namespace
 
-const Case& Triage::examine(const Death& death, Seconds elapsed) {
-  Failure failure = diagnose(death);
-  Case& fresh = failure.found;
+const Case* Triage::examine(const Death& death, Seconds elapsed) {
+  std::optional<Failure> failure = diagnose(death);
+  if (!failure) return nullptr;
+  Case& fresh = failure->found;
   auto known = std::ranges::find(cases_, fresh.signature(), &Case::signature);
   const bool is_new = known == cases_.end();
   fresh.folder =
@@ -80,7 +91,7 @@ const Case& Triage::examine(const Death& death, Seconds elapsed) {
   if (is_new || (!known->confirmed && is_more_telling(fresh, *known))) {
     created(fresh.folder.path);
     if (fresh.original_steps) write_atomically(fresh.folder.original(), death.input.value_or(""));
-    store(failure);
+    store(*failure);
     if (is_new) known = cases_.emplace(known);
     *known = fresh;
   } else {
@@ -88,29 +99,41 @@ const Case& Triage::examine(const Death& death, Seconds elapsed) {
     store_case(site_.folder, *known);
   }
   remove_all(death.remains);
-  return *known;
+  return &*known;
 }
 
-Triage::Failure Triage::diagnose(const Death& death) {
+std::optional<Triage::Failure> Triage::diagnose(const Death& death) {
   Case found{.lane = death.lane,
              .flavour = info_of(death.lane).flavour,
              .judged = site_.supervision.judged,
              .memory_limit_bytes =
                  death.memory_limit_bytes.value_or(site_.supervision.memory_limit_bytes)};
   const std::optional<repro::ScenarioFile> file = input_of(death);
+  if (!file && death.trouble) return std::nullopt;
   if (!file) return diagnose_unreplayable(death, found);
   found.original_steps = repro::step_count(file->scenario);
 
-  const std::optional<repro::Run> replay = provoke(*file, found);
-  if (found.flavour != Flavour::checked && !file->scenario.is_soak()) {
-    // What fails on fibers too repeats exactly there, is better explained, and gets the signature
-    // that the other lanes give it. But it may well be too big to finish in time.
-    Case on_fibers = found;
-    on_fibers.flavour = Flavour::checked;
-    const std::optional<repro::Run> run = provoke(*file, on_fibers);
-    if (run && !was_stopped(*run)) return failure_in(*run, *file, on_fibers);
-  }
+  // The signal may have cut short a hang, or have been the OOM killer's answer to a runaway.
+  const std::optional<repro::Run> replay =
+      death.trouble ? replay_once(*file, found) : provoke(*file, found);
+  if (!replay && death.trouble) return std::nullopt;
+  if (std::optional<Failure> failure = failure_on_fibers(*file, found)) return failure;
   return replay ? failure_in(*replay, *file, found) : diagnose_unreplayable(death, found);
+}
+
+// What fails on fibers too repeats exactly there, is better explained, and gets the signature that
+// the other lanes give it. But it may well be too big to finish in time.
+std::optional<Triage::Failure> Triage::failure_on_fibers(const repro::ScenarioFile& file,
+                                                         Case found) {
+  if (found.flavour == Flavour::checked || file.scenario.is_soak()) return std::nullopt;
+  found.flavour = Flavour::checked;
+  try {
+    const std::optional<repro::Run> run = provoke(file, found);
+    if (!run || was_stopped(*run)) return std::nullopt;
+    return failure_in(*run, file, found);
+  } catch (const repro::EnvironmentError&) {
+    return std::nullopt;  // the lane itself does not need ASan
+  }
 }
 
 Triage::Failure Triage::diagnose_unreplayable(const Death& death, Case found) {
@@ -122,11 +145,11 @@ Triage::Failure Triage::diagnose_unreplayable(const Death& death, Case found) {
 }
 
 std::optional<repro::Run> Triage::provoke(const repro::ScenarioFile& file, const Case& found) {
-  repro::Run run = launcher_.provoke(file, {.flavour = found.flavour,
-                                            .time_limit = hang_limit(found.lane),
-                                            .drawn_cycle = repro::last_cycle});
-  if (!run.outcome.finding) return std::nullopt;
-  return run;
+  return if_failed(launcher_.provoke(file, options_to_replay(found)));
+}
+
+std::optional<repro::Run> Triage::replay_once(const repro::ScenarioFile& file, const Case& found) {
+  return if_failed(launcher_.launch(file.text, options_to_replay(found)));
 }
 
 bool Triage::fails_again(const PropertyBatch& batch) const {

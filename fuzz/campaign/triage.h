@@ -26,8 +26,9 @@ class Triage {
   Triage(const Site& site, std::vector<Case>& cases)
       : site_(site), launcher_(site.build.libexec(), site.supervision), cases_(cases) {}
 
-  // Gives the case that the death belongs to, until the next call.
-  const Case& examine(const Death& death, Seconds elapsed);
+  // Gives the case that the death belongs to, until the next call. Null if the machine ended the
+  // worker, and the input that it was running passes.
+  const Case* examine(const Death& death, Seconds elapsed);
 
   // Each case that has not been, whichever run found it.
   void minimize_cases(const OnProgress& on_progress);
@@ -39,9 +40,11 @@ class Triage {
     std::string heap_graph{};
   };
 
-  Failure diagnose(const Death& death);
+  std::optional<Failure> diagnose(const Death& death);
+  std::optional<Failure> failure_on_fibers(const repro::ScenarioFile& file, Case found);
   Failure diagnose_unreplayable(const Death& death, Case found);
   std::optional<repro::Run> provoke(const repro::ScenarioFile& file, const Case& found);
+  std::optional<repro::Run> replay_once(const repro::ScenarioFile& file, const Case& found);
   bool fails_again(const PropertyBatch& batch) const;
   void minimize(Case& found, const OnProgress& on_progress);
 

@@ -2,10 +2,14 @@
 
 #include <fmt/core.h>
 
-#include <csignal>
+#include <algorithm>
+#include <climits>
+#include <iterator>
 #include <utility>
 
 #include "fuzz/generator/budget.h"
+#include "fuzz/worker/harness.h"
+#include "repro/launch/sanitizer_options.h"
 #include "repro/report/report.h"
 
 namespace midden::fuzz {
@@ -15,8 +19,8 @@ namespace {
 // quarantine still holds all that one scenario frees, and now fits the cache.
 constexpr std::string_view lean_asan_options = "malloc_context_size=2:quarantine_size_mb=8";
 
-// libFuzzer notices a hang in a scenario by itself. This many hang limits allow for that.
-constexpr int watchdog_patience = 3;
+// One case of a property may run several scenarios.
+constexpr int patience_with_properties = 3;
 
 constexpr std::uint32_t max_shuffle_seed = 99'999;  // GoogleTest's
 
@@ -59,34 +63,53 @@ void Worker::watch() {
   record_death(*status_, process_->take_output() + process_->take_errors());
 }
 
+// A worker adds to its tally, and so renews the CPU time there, before and after each scenario.
 void Worker::stop_if_hung() {
+  if (!process_ || process_->was_aborted()) return;
+  const std::chrono::milliseconds now = process_->running_time();
   const std::uint64_t cpu_ns = tally().cpu_ns;
-  if (std::exchange(last_cpu_ns_, cpu_ns) != cpu_ns) last_progress_ = Clock::now();
-  if (Clock::now() - last_progress_ < watchdog_patience * hang_limit(assignment_.lane)) return;
-  if (process_) process_->send(std::exchange(hung_, true) ? SIGKILL : SIGABRT);
-  last_progress_ = Clock::now();
+  if (std::exchange(last_cpu_ns_, cpu_ns) != cpu_ns) last_progress_ = now;
+  const int patience = assignment_.lane == Lane::properties ? patience_with_properties : 1;
+  if (now - last_progress_ < patience * hang_limit(assignment_.lane)) return;
+  hung_ = true;
+  process_->abort();
+}
+
+std::optional<repro::MachineTrouble> Worker::trouble_behind(repro::ExitStatus status,
+                                                            std::string_view log) const {
+  if (tally().scenarios == 0) return repro::failure_to_start(status, log);
+  if (hung_) return std::nullopt;
+  std::optional<repro::MachineTrouble> trouble = repro::trouble_behind_tool(status, log);
+  // A signal that came while the worker was reporting a failure does not undo the failure.
+  const bool had_failed =
+      log.find(signature_prefix) != std::string_view::npos || input_in(remains_);
+  return trouble && trouble->is_signal && had_failed ? std::nullopt : trouble;
 }
 
 // At once, since the campaign may be busy for minutes, and be killed before it concludes this.
-void Worker::record_death(repro::ExitStatus status, std::string log) {
-  // libFuzzer saves nothing after SIGKILL, or when a sanitiser crashes in the middle of its report.
-  if (const std::string input = tally_.read_input(); !input.empty() && !input_in(remains_)) {
-    write_atomically(input_path(), input);
-  }
+void Worker::record_death(repro::ExitStatus status, const std::string& log) {
+  const std::optional<repro::MachineTrouble> trouble = trouble_behind(status, log);
+  if (trouble) remove_all(remains_);
   Death death = read_remains(remains_);
   death.status = status;
-  death.log = std::move(log);
-  death.hung = hung_ || death.log.find("libFuzzer: timeout") != std::string::npos;
+  death.log = log;
+  death.hung = hung_;
+  death.trouble = trouble;
   death.memory_limit_bytes = memory_limit_bytes_;
-  // A worker that cannot start says nothing of the collector.
-  if (tally().scenarios != 0) store_remains(death);
+  // libFuzzer saves nothing after SIGKILL, or when a sanitiser crashes in the middle of its report.
+  if (std::string input = tally_.read_input(); !input.empty() && !death.input) {
+    if (!trouble) write_atomically(input_path(), input);
+    death.input = std::move(input);
+  }
+  if (!trouble) store_remains(death);
   death_ = std::move(death);
 }
 
 std::optional<Death> Worker::conclude() {
   if (!status_) return std::nullopt;
   if (corpus_ && assignment_.guidance == Guidance::coverage) corpus_->prune(tally());
-  if (corpus_ && death_ && death_->input) corpus_->evict(*death_->input, refuge_);
+  if (corpus_ && death_ && death_->input && !death_->trouble)
+    corpus_->evict(*death_->input, refuge_);
   return death_;
 }
 
@@ -97,24 +120,23 @@ repro::Command Worker::command(const Site& site) const {
       .environment = repro::environment_of(site.supervision),
       .memory_limit_bytes = site.supervision.memory_limit_bytes,
   };
-  command.environment.insert(
-      command.environment.end(),
-      {fmt::format("{}={}", repro::tally_variable, tally_path().string()),
-       repro::sanitizer_options("ASAN_OPTIONS",
-                                fmt::format("{}:{}", lean_asan_options, repro::raw_frames)),
-       repro::sanitizer_options("TSAN_OPTIONS", repro::raw_frames)});
+  command.environment.push_back(fmt::format("{}={}", repro::tally_variable, tally_path().string()));
+  std::ranges::move(
+      repro::sanitizer_environment(fmt::format("{}:{}", lean_asan_options, repro::raw_frames),
+                                   repro::raw_frames),
+      std::back_inserter(command.environment));
   return command;
 }
 
 std::vector<std::string> Worker::libfuzzer_arguments() const {
-  const auto timeout = hang_limit(assignment_.lane).count();
   std::vector<std::string> arguments = corpus_ ? corpus_->arguments() : std::vector<std::string>{};
   arguments.insert(
       arguments.end(),
       {fmt::format("-seed={}", assignment_.seed), fmt::format("-max_len={}", max_input_bytes),
-       fmt::format("-timeout={}", timeout),
-       // A slow input would be saved as if it had killed the worker.
-       fmt::format("-report_slow_units={}", watchdog_patience * timeout),
+       // libFuzzer goes by the time of day, and would save an input that a freeze had delayed.
+       "-timeout=0", fmt::format("-report_slow_units={}", INT_MAX),
+       // It would turn these signals into exit statuses.
+       "-handle_int=0", "-handle_term=0", "-handle_usr1=0", "-handle_usr2=0", "-handle_xfsz=0",
        "-exact_artifact_path=" + input_path().string(),
        "-rss_limit_mb=0",  // the command has its own
        // Weighing inputs by their rare features takes half of a young campaign's time.

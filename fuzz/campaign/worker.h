@@ -17,6 +17,9 @@
 
 namespace midden::fuzz {
 
+// A campaign that has not looked at its clocks for longer was frozen, and that is no fuzzing time.
+inline constexpr std::chrono::seconds longest_absence{1};
+
 // Where workers, and the replays of their inputs, run.
 struct Site {
   Folder folder;
@@ -45,7 +48,7 @@ class Worker {
   const Assignment& assignment() const { return assignment_; }
   Tally tally() const { return tally_.read(); }
   std::uint64_t count_features() const { return corpus_ ? corpus_->count_features() : 0; }
-  Seconds age() const { return Clock::now() - started_; }
+  Seconds age() { return age_.read(); }
 
  private:
   std::filesystem::path tally_path() const { return scratch_.path() / "tally"; }
@@ -54,7 +57,9 @@ class Worker {
   std::vector<std::string> libfuzzer_arguments() const;
   std::vector<std::string> property_arguments() const;
   void stop_if_hung();
-  void record_death(repro::ExitStatus status, std::string log);
+  void record_death(repro::ExitStatus status, const std::string& log);
+  std::optional<repro::MachineTrouble> trouble_behind(repro::ExitStatus status,
+                                                      std::string_view log) const;
 
   Assignment assignment_;
   std::filesystem::path remains_;
@@ -67,8 +72,8 @@ class Worker {
   std::optional<repro::ExitStatus> status_;
   std::optional<Death> death_;
 
-  Clock::time_point started_ = Clock::now();
-  Clock::time_point last_progress_ = started_;
+  repro::AwakeTime age_{longest_absence};
+  std::chrono::milliseconds last_progress_{};  // in running time
   std::uint64_t last_cpu_ns_ = 0;
   bool hung_ = false;
 };

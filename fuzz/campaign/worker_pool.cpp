@@ -1,9 +1,6 @@
 #include "fuzz/campaign/worker_pool.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <stdexcept>
 
 namespace midden::fuzz {
 
@@ -47,14 +44,20 @@ std::vector<Death> WorkerPool::collect() {
     roster_.charge(lane, worker->age());
 
     std::optional<Death> death = worker->conclude();
+    if (tally.scenarios != 0) failed_starts_[lane] = 0;
     if (!death) continue;
-    if (tally.scenarios == 0) {
-      remove_all(death->remains);
-      throw std::runtime_error(fmt::format("{} died before it ran a scenario:\n{}",
-                                           site_.build.worker(lane).string(), death->log));
-    }
+    require_usable_machine(*death, tally);
     deaths.push_back(std::move(*death));
   }
+}
+
+void WorkerPool::require_usable_machine(const Death& death, const Tally& tally) {
+  if (!death.trouble) return;
+  // A signal that comes while a worker starts may look like any other failure to start.
+  const bool may_pass = tally.scenarios == 0
+                            ? ++failed_starts_[death.lane] < repro::tries_despite_trouble
+                            : death.trouble->is_signal;
+  if (!may_pass) throw repro::error_of(site_.build.worker(death.lane), *death.trouble);
 }
 
 Tally WorkerPool::tally_of(Lane lane) const {

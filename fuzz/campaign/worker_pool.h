@@ -22,7 +22,8 @@ class WorkerPool {
   void watch();
   void ask_to_stop();
 
-  // Gives up the places of the workers that have ended, and tells of those that died.
+  // Gives up the places of the workers that have ended, and tells of those that died. Throws
+  // EnvironmentError if the machine's trouble is more than a stray signal.
   std::vector<Death> collect();
   // Counts time that the campaign spent on a lane's failure as that lane's own.
   void charge(Lane lane, Seconds attention) { roster_.charge(lane, attention); }
@@ -33,11 +34,14 @@ class WorkerPool {
   std::uint64_t count_features(Lane lane) const;
 
  private:
+  void require_usable_machine(const Death& death, const Tally& tally);
+
   const Site& site_;
   std::size_t jobs_;
   Roster roster_;
   std::vector<std::unique_ptr<Worker>> workers_;  // oldest first
   std::map<Lane, LaneSummary> retired_;
+  std::map<Lane, int> failed_starts_;  // in a row
 };
 
 }  // namespace midden::fuzz

@@ -33,6 +33,14 @@ std::optional<std::string_view> missed_subject(Lane lane, const Tally& tally) {
   return unless(tally.properties_held, "finished no property");
 }
 
+// A canary vouches for the scenarios of its own run, so that of a run which had none gives way.
+Canary joint_canary(const LaneSummary& a, const LaneSummary& b) {
+  const auto weight = [](const LaneSummary& lane) {
+    return std::pair(lane.tally.scenarios != 0 && lane.canary != Canary::not_run, lane.canary);
+  };
+  return std::max(weight(a), weight(b)).second;
+}
+
 }  // namespace
 
 std::optional<std::string_view> LaneSummary::shortfall() const {
@@ -78,8 +86,8 @@ std::vector<LaneSummary> Summary::lanes() const {
     for (const LaneSummary& part : run.lanes) {
       auto sum = std::ranges::lower_bound(sums, part.lane, {}, &LaneSummary::lane);
       if (sum == sums.end() || sum->lane != part.lane) sum = sums.insert(sum, {.lane = part.lane});
+      sum->canary = joint_canary(*sum, part);
       sum->tally += part.tally;
-      sum->canary = std::max(sum->canary, part.canary);
       sum->features = std::max(sum->features, part.features);
     }
   }

@@ -85,7 +85,7 @@ Scenario generate_full_size(Target target, Random& random) {
   } while (repro::exceeded_limit(scenario));
 
   insert_if_affordable(scenario, nursery_of_garbage(heap, random), repro::max_cost, random);
-  repro::Cost allowance = repro::max_cost;
+  repro::Cost allowance{repro::max_cost.work, repro::max_cost.memory_bytes};
   if (!random.one_in(full_allowance_odds)) {
     allowance.work = std::min(allowance.work, repro::estimate_cost(scenario).work + usual_load);
   }

@@ -19,7 +19,8 @@ class Harness {
  public:
   using Runner = repro::Outcome (*)(const repro::Scenario&);
 
-  Harness(Lane lane, Runner runner) : lane_(lane), runner_(runner) {}
+  // Once libFuzzer has installed its signal handlers.
+  Harness(Lane lane, Runner runner);
 
   // Gives the probes that fired, or null if the input was skipped. On a finding it prints the
   // evidence and aborts, so that libFuzzer saves the input.

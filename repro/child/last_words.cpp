@@ -91,6 +91,9 @@ void handle_fatal_signals() {
 
 void arrange_last_words(ProbeCounts (*probes_so_far)()) {
   probe_source = probes_so_far;
+  // Installing the handlers again would displace any that has been put in front of them.
+  static bool is_arranged = false;
+  if (std::exchange(is_arranged, true)) return;
   if (set_death_callback != nullptr) {
     set_death_callback(say_last_words);
   } else {

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <utility>
 
+#include "repro/child/heartbeat.h"
 #include "repro/child/raw_output.h"
 #include "repro/graph/heap_graph.h"
 
@@ -34,6 +35,7 @@ const Position& current_position() {
 }
 
 void Monitor::before_step(StepIndex index) {
+  note_progress();
   current_thread = index.thread;
   positions[current_thread] = {.step = index};
   const std::uint32_t line = file_.line_of(index);
@@ -46,6 +48,7 @@ void Monitor::before_step(StepIndex index) {
 }
 
 void Monitor::before_cycle(std::uint64_t number, std::string_view kind) {
+  note_progress();
   latest_leader.store(current_thread, std::memory_order_relaxed);
   auto& cycle = positions[current_thread].cycle;
   *fmt::format_to_n(cycle.data(), cycle.size() - 1, "{} #{}", kind, number).out = '\0';

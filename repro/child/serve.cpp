@@ -7,9 +7,11 @@
 #include <cstdlib>
 #include <string>
 
+#include "repro/child/heartbeat.h"
 #include "repro/child/last_words.h"
 #include "repro/child/monitor.h"
 #include "repro/child/raw_output.h"
+#include "repro/child/signal_guard.h"
 #include "repro/report/outcome_json.h"
 #include "repro/report/report.h"
 #include "repro/scenario/reschedule.h"
@@ -58,7 +60,11 @@ Request parse_request(int argc, char** argv) {
 
 int run_and_tell(const ScenarioFile& file, const Request& request, const LinkedRunner& runner) {
   Monitor monitor(file, request.monitor);
-  if (request.json) arrange_last_words(runner.probes_so_far);
+  if (request.json) {
+    arrange_last_words(runner.probes_so_far);
+    guard_against_outside_signals();
+    start_heartbeat();
+  }
   const Outcome outcome = runner.run(file.scenario, &monitor);
   cancel_last_words();
 

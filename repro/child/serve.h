@@ -5,7 +5,7 @@
 //
 // With --json the outcome is one line on stdout, and the exit status is 0 whatever the verdict. A
 // runner that dies leaves a shorter line, with its position and its probes. With --schedules there
-// is a run and a line for each, up to the first finding.
+// is a run and a line for each, up to the first finding. Heartbeats (heartbeat.h) come in between.
 
 #pragma once
 

@@ -5,6 +5,7 @@
 #include "repro/cli/commands.h"
 #include "repro/launch/launcher.h"
 #include "repro/launch/process.h"
+#include "repro/launch/sanitizer_options.h"
 #include "repro/scenario/scenario_file.h"
 
 namespace midden::repro {
@@ -27,15 +28,15 @@ void debug_file(const ReplayOptions& options) {
                                  options.stop_at_line));
   }
 
-  Command gdb{.program = "gdb",
-              .arguments = {"--quiet", "--return-child-result", "--eval-command=run", "--args",
-                            Launcher().runner_path(flavour_for(file.scenario, options.flavour)),
-                            fmt::format("--stop-at-line={}", options.stop_at_line),
-                            fmt::format("--stop-at-cycle={}", options.stop_at_cycle)},
-              // An abort keeps the stack for gdb. LeakSanitizer cannot work under a debugger.
-              .environment = {sanitizer_options("ASAN_OPTIONS", "abort_on_error=1:detect_leaks=0"),
-                              sanitizer_options("TSAN_OPTIONS", "abort_on_error=1"),
-                              fmt::format("{}={}", judge_variable, name_of(options.judged))}};
+  Command gdb{
+      .program = "gdb",
+      .arguments = {"--quiet", "--return-child-result", "--eval-command=run", "--args",
+                    Launcher().runner_path(flavour_for(file.scenario, options.flavour)),
+                    fmt::format("--stop-at-line={}", options.stop_at_line),
+                    fmt::format("--stop-at-cycle={}", options.stop_at_cycle)},
+      // An abort keeps the stack for gdb. LeakSanitizer cannot work under a debugger.
+      .environment = sanitizer_environment("abort_on_error=1:detect_leaks=0", "abort_on_error=1")};
+  gdb.environment.push_back(fmt::format("{}={}", judge_variable, name_of(options.judged)));
   if (options.trace) gdb.arguments.emplace_back("--trace");
   gdb.arguments.insert(gdb.arguments.end(), {"--", file.name});
   replace_process(gdb);

@@ -10,6 +10,7 @@
 
 #include "repro/cli/commands.h"
 #include "repro/cli/judge_option.h"
+#include "repro/launch/sanitizer_options.h"
 #include "repro/report/report.h"
 #include "repro/scenario/limits.h"
 #include "support/command_line.h"
@@ -180,6 +181,9 @@ int parse_and_run(int argc, char** argv) try {
   const CLI::App* const minimize_subcommand = add_minimize(app, minimize);
   add_graph(app, graph);
   if (const auto status = support::parse_command_line(app, argc, argv)) return *status;
+  for (const std::string& name : ignored_sanitizer_variables()) {
+    std::fprintf(stderr, "ignoring %s in the environment\n", name.c_str());
+  }
   if (replay_subcommand->parsed()) return exit_status_of(replay_or_debug(replay));
   return exit_status_of(minimize_subcommand->parsed() ? minimize_file(minimize)
                                                       : graph_file(graph));

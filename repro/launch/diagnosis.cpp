@@ -150,7 +150,7 @@ Finding diagnose_silent_death(LogLines lines, ExitStatus status) {
   return {headline.kind, signature_of(headline, traces), {}, {}, std::move(evidence)};
 }
 
-Finding stopped_from_outside(std::string_view signature, std::string reason, std::string_view log) {
+Finding stopped_at_limit(std::string_view signature, std::string reason, std::string_view log) {
   std::vector<std::string> evidence{std::move(reason)};
   const std::vector<StackTrace> traces = find_stack_traces(split_lines(log));
   if (!traces.empty()) show_frames(evidence, traces.back());
@@ -159,9 +159,11 @@ Finding stopped_from_outside(std::string_view signature, std::string reason, std
 
 }  // namespace
 
+bool begins_report(std::string_view line) { return parse_headline(line).has_value(); }
+
 Finding diagnose_crash(std::string_view log, ExitStatus status) {
   if (status.out_of_memory) {
-    return stopped_from_outside(memory_signature, "it grew past the limit on memory", log);
+    return stopped_at_limit(memory_signature, "it grew past the limit on memory", log);
   }
   const std::vector<std::string_view> lines = split_lines(log);
   for (LogLines rest = lines; !rest.empty(); rest = rest.subspan(1)) {
@@ -177,8 +179,8 @@ Finding diagnose_crash(std::string_view log, ExitStatus status) {
 
 Finding diagnose_hang(std::string_view log, std::chrono::milliseconds time_limit) {
   const std::chrono::duration<double> seconds = time_limit;
-  return stopped_from_outside(hang_signature,
-                              fmt::format("still running after {:g} s", seconds.count()), log);
+  return stopped_at_limit(hang_signature,
+                          fmt::format("still running after {:g} s", seconds.count()), log);
 }
 
 }  // namespace midden::repro

@@ -20,6 +20,9 @@ inline constexpr std::string_view hang_signature = "hang";
 inline constexpr std::string_view memory_signature = "out-of-memory";
 inline constexpr std::string_view leak_invariant = "leak";
 
+// Whether a check or a sanitiser begins its report of a failure with this line.
+bool begins_report(std::string_view line);
+
 // `log` is the process's stderr, symbolised.
 Finding diagnose_crash(std::string_view log, ExitStatus status);
 Finding diagnose_hang(std::string_view log, std::chrono::milliseconds time_limit);

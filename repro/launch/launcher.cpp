@@ -2,12 +2,15 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
+#include <iterator>
 #include <utility>
 
+#include "repro/child/heartbeat.h"
 #include "repro/launch/diagnosis.h"
+#include "repro/launch/hang_judge.h"
+#include "repro/launch/machine_trouble.h"
+#include "repro/launch/sanitizer_options.h"
 #include "repro/report/outcome_json.h"
-#include "repro/report/report.h"
 #include "repro/scenario/text.h"
 
 namespace midden::repro {
@@ -15,16 +18,14 @@ namespace {
 
 std::vector<std::string> environment_for(LeakCheck leak_check) {
   const std::string_view leaks = leak_check == LeakCheck::off ? ":detect_leaks=0" : "";
-  return {sanitizer_options("ASAN_OPTIONS", fmt::format("{}{}", raw_frames, leaks)),
-          sanitizer_options("TSAN_OPTIONS", raw_frames)};
+  return sanitizer_environment(fmt::format("{}{}", raw_frames, leaks), raw_frames);
 }
 
 // A runner's stdout: a line of JSON for each run, a line for each drawing and for each
-// relocation event, and the trace.
+// relocation event, heartbeats, and the trace.
 class RunnerOutput {
  public:
-  RunnerOutput(const LaunchOptions& options, std::vector<Outcome>& clean)
-      : options_(options), clean_(clean) {}
+  RunnerOutput(const LaunchOptions& options, HangJudge& judge) : options_(options), judge_(judge) {}
 
   void add(std::string_view text) {
     pending_ += text;
@@ -36,14 +37,28 @@ class RunnerOutput {
     pending_.erase(0, pending_.size() - rest.size());
   }
 
+  bool has_started() const { return has_started_; }
+  std::vector<Outcome>& clean() { return clean_; }
   const std::optional<Outcome>& outcome() const { return outcome_; }
+  // Unlike a dying runner's last words, it has a signature.
+  std::optional<Finding> oracle_finding() const {
+    if (!outcome_ || !outcome_->finding || outcome_->finding->signature.empty())
+      return std::nullopt;
+    return outcome_->finding;
+  }
   const std::string& heap_graph() const { return heap_graph_; }
 
  private:
   void take_line(std::string_view line) {
-    if (line.starts_with('{')) {
+    if (line == heartbeat_line) {
+      has_started_ = true;
+      judge_.note_progress();
+    } else if (line.starts_with('{')) {
       outcome_ = parse_outcome(line);
-      if (outcome_ && !outcome_->finding) clean_.push_back(*outcome_);
+      if (outcome_ && !outcome_->finding) {
+        clean_.push_back(*outcome_);
+        judge_.note_end_of_run();
+      }
     } else if (line.starts_with("digraph ")) {
       heap_graph_ = line;
     } else if (const std::optional<HeapEvent> event = parse_relocation_line(line)) {
@@ -54,7 +69,9 @@ class RunnerOutput {
   }
 
   const LaunchOptions& options_;
-  std::vector<Outcome>& clean_;
+  HangJudge& judge_;
+  bool has_started_ = false;
+  std::vector<Outcome> clean_;
   std::string pending_;
   std::string heap_graph_;
   std::optional<Outcome> outcome_;
@@ -69,12 +86,18 @@ void record_death(Outcome& last_words, Finding cause) {
   last_words.finding = std::move(cause);
 }
 
-}  // namespace
-
-std::string sanitizer_options(const char* variable, std::string_view options) {
-  const char* const inherited = std::getenv(variable);
-  return fmt::format("{}={}:{}", variable, inherited == nullptr ? "" : inherited, options);
+std::optional<MachineTrouble> trouble_of_runner(const ProcessResult& result,
+                                                const RunnerOutput& output) {
+  if (!output.has_started()) return failure_to_start(result.status, result.errors);
+  // What the oracle found stands, however the runner ended afterwards.
+  if (const std::optional<Finding> finding = output.oracle_finding()) {
+    return trouble_behind({}, finding->invariant);
+  }
+  if (result.status.succeeded() || result.timed_out) return std::nullopt;
+  return trouble_behind_tool(result.status, result.errors);
 }
+
+}  // namespace
 
 std::vector<std::string> environment_of(const Supervision& supervision) {
   std::vector<std::string> environment = supervision.environment;
@@ -117,13 +140,10 @@ Series Launcher::launch_series(const Scenario& scenario, std::uint64_t first_see
                       fmt::format("--schedules={}", count - done)},
                      series.clean);
     if (!last.outcome.finding) continue;
-    // Only a process's first run has had the whole of the time limit. A tight limit on memory is
-    // likewise used up by what ASan keeps of earlier runs.
-    const std::string signature = last.signature();
+    // What ASan keeps of a process's earlier runs can use up a tight limit on memory.
     const bool is_tight = supervision_.memory_limit_bytes < default_memory_limit_bytes;
     const bool cut_short =
-        series.clean.size() > done &&
-        (signature == hang_signature || (signature == memory_signature && is_tight));
+        is_tight && series.clean.size() > done && last.signature() == memory_signature;
     if (!cut_short) series.failure = std::move(last);
   }
   return series;
@@ -142,21 +162,32 @@ Run Launcher::serve(std::string_view text, const LaunchOptions& options,
                   .memory_limit_bytes = supervision_.memory_limit_bytes};
   std::ranges::copy(environment_of(supervision_), std::back_inserter(command.environment));
 
-  RunnerOutput output(options, clean);
-  const ProcessResult result = run_process(command, options.time_limit, [&](std::string_view part) {
-    output.add(part);
-    supervision_.while_waiting();
-  });
+  const auto attempt = [&] { return run_runner(command, options, clean); };
+  // A listener cannot take back what it has heard of a first try.
+  return options.trace || options.relocations ? attempt() : retry_on_trouble(attempt);
+}
+
+Run Launcher::run_runner(const Command& command, const LaunchOptions& options,
+                         std::vector<Outcome>& clean) {
+  HangJudge judge(command.input, options.time_limit);
+  RunnerOutput output(options, judge);
+  const ProcessResult result = run_process(
+      command, [&](std::chrono::milliseconds time) { return judge.has_hung(time); },
+      [&](std::string_view part) {
+        output.add(part);
+        supervision_.while_waiting();
+      });
+  if (const std::optional<MachineTrouble> trouble = trouble_of_runner(result, output)) {
+    throw error_of(command.program, *trouble);
+  }
+  std::ranges::move(output.clean(), std::back_inserter(clean));
 
   Run run{.outcome = output.outcome().value_or(Outcome{}),
           .log = symbolizer_.symbolize(result.errors, command.program),
           .heap_graph = output.heap_graph()};
   run.outcome.judged = supervision_.judged;
-  if (result.status.succeeded() && output.outcome()) return run;
-  if (result.status.code == exit_bad_input) {
-    throw std::runtime_error(fmt::format("{} did not run: {}", command.program.string(), run.log));
-  }
-  record_death(run.outcome, result.timed_out ? diagnose_hang(run.log, options.time_limit)
+  if (output.oracle_finding() || (result.status.succeeded() && output.outcome())) return run;
+  record_death(run.outcome, result.timed_out ? diagnose_hang(run.log, judge.limit_passed())
                                              : diagnose_crash(run.log, result.status));
   return run;
 }

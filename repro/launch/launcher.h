@@ -4,6 +4,9 @@
 //   Launcher launcher;
 //   const Run run = launcher.launch(scenario, {.flavour = Flavour::tsan});
 //   if (run.outcome.finding) group_by(run.outcome.finding->signature);
+//
+// The machine's trouble is never a Finding. A run that is ended from outside, or whose runner
+// cannot start, is tried again. If the trouble lasts, the launcher throws EnvironmentError.
 
 #pragma once
 
@@ -16,6 +19,7 @@
 #include <string_view>
 #include <vector>
 
+#include "repro/launch/environment_error.h"
 #include "repro/launch/installation.h"
 #include "repro/launch/process.h"
 #include "repro/launch/symbolizer.h"
@@ -26,12 +30,6 @@
 #include "repro/scenario/scenario_file.h"
 
 namespace midden::repro {
-
-// For Command::environment: the user's own options in this variable, and then these, which win.
-std::string sanitizer_options(const char* variable, std::string_view options);
-
-// Options that make a sanitiser print its frames in the form that Symbolizer reads.
-inline constexpr std::string_view raw_frames = "symbolize=0:stack_trace_format='    #%n (%m+%o)'";
 
 inline constexpr std::chrono::seconds default_time_limit{60};
 // Well above what a scenario within the limits needs.
@@ -44,6 +42,7 @@ enum class LeakCheck : std::uint8_t { on, off };
 
 struct LaunchOptions {
   Flavour flavour = Flavour::checked;
+  // Of running time. A run that still begins steps or cycles gets longer, if its estimate is high.
   std::chrono::milliseconds time_limit = default_time_limit;
   LeakCheck leak_check = LeakCheck::on;
   OutputSink trace{};  // if set, gets a line for each step, cycle and thread switch
@@ -92,7 +91,7 @@ class Launcher {
   explicit Launcher(std::filesystem::path libexec_dir = default_libexec_dir(),
                     Supervision supervision = {});
 
-  // Requires a scenario within the limits. Throws std::runtime_error if the runner cannot start.
+  // Requires a scenario within the limits.
   Run launch(const Scenario& scenario, const LaunchOptions& options = {});
   // As above. The trace gives the lines of this text.
   Run launch(std::string_view text, const LaunchOptions& options = {});
@@ -108,6 +107,8 @@ class Launcher {
   // Adds the outcomes that had no finding to `clean`, and gives the last run.
   Run serve(std::string_view text, const LaunchOptions& options, std::vector<std::string> arguments,
             std::vector<Outcome>& clean);
+  // One try. Throws EnvironmentError, and then leaves `clean` as it was.
+  Run run_runner(const Command& command, const LaunchOptions& options, std::vector<Outcome>& clean);
 
   std::filesystem::path libexec_dir_;
   Supervision supervision_;

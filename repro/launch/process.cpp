@@ -12,6 +12,8 @@
 #include <system_error>
 #include <utility>
 
+#include "repro/child/signal_guard.h"
+
 namespace midden::repro {
 namespace {
 
@@ -40,12 +42,14 @@ milliseconds time_until(Clock::time_point deadline) {
 
 }  // namespace
 
-Process::Process(const Command& command) : memory_limit_bytes_(command.memory_limit_bytes) {
-  Child child = spawn(command);
-  id_ = child.id;
-  output_.pipe = std::move(child.output);
-  errors_.pipe = std::move(child.errors);
-}
+Process::Process(const Command& command) : Process(spawn(command), command.memory_limit_bytes) {}
+
+Process::Process(Child child, std::size_t memory_limit_bytes)
+    : id_(child.id),
+      memory_limit_bytes_(memory_limit_bytes),
+      running_time_(child.id),
+      output_{std::move(child.output), {}},
+      errors_{std::move(child.errors), {}} {}
 
 Process::~Process() {
   if (!status_) reap();
@@ -65,12 +69,22 @@ std::optional<ExitStatus> Process::wait_for_news(milliseconds patience) {
     while (gather(0ms)) continue;
   } else {
     enforce_memory_limit();
+    const milliseconds now = running_time();
+    if (aborted_at_ && now >= *aborted_at_ + time_for_last_words) send(SIGKILL);
   }
   return status_;
 }
 
-void Process::send(int signal) const {
-  if (!status_) kill(id_, signal);
+void Process::abort() {
+  if (status_ || aborted_at_) return;
+  aborted_at_ = running_time();
+  sigqueue(id_, SIGABRT, {.sival_int = supervisor_mark});
+}
+
+void Process::send(int signal) {
+  if (status_) return;
+  sent_.set(static_cast<std::size_t>(signal));
+  kill(id_, signal);
 }
 
 std::string Process::take_output() { return std::exchange(output_.text, {}); }
@@ -104,11 +118,9 @@ void Process::enforce_memory_limit() {
   std::ifstream("/proc/" + std::to_string(id_) + "/statm") >> mapped_pages >> resident_pages;
   const std::size_t bytes = resident_pages * static_cast<std::size_t>(getpagesize());
   if (bytes <= memory_limit_bytes_) return;
-  if (!std::exchange(out_of_memory_, true)) {
-    send(SIGABRT);
-  } else if (bytes > memory_limit_bytes_ + memory_limit_bytes_ / 2) {
-    send(SIGKILL);
-  }
+  out_of_memory_ = true;
+  abort();
+  if (bytes > memory_limit_bytes_ + memory_limit_bytes_ / 2) send(SIGKILL);
 }
 
 void Process::reap() {
@@ -118,23 +130,29 @@ void Process::reap() {
   status_ = WIFSIGNALED(status) ? ExitStatus{.signal = WTERMSIG(status)}
                                 : ExitStatus{.code = WEXITSTATUS(status)};
   status_->out_of_memory = out_of_memory_ && !status_->succeeded();
+  const int signal = status_->signal;
+  status_->from_outside = signal != 0 && !sent_.test(static_cast<std::size_t>(signal)) &&
+                          std::ranges::count(crash_signals, signal) == 0;
 }
 
 ProcessResult run_process(const Command& command, milliseconds time_limit, const OutputSink& sink) {
+  return run_process(command, [&](milliseconds time) { return time >= time_limit; }, sink);
+}
+
+ProcessResult run_process(const Command& command, const HangTest& has_hung,
+                          const OutputSink& sink) {
   Process process(command);
   ProcessResult result;
-  Clock::time_point deadline = Clock::now() + time_limit;
   std::optional<ExitStatus> status;
   while (!status) {
-    status = process.wait_for_news(time_until(deadline));
+    status = process.wait_for_news(reap_interval);
     if (sink) {
-      const Clock::time_point start = Clock::now();
       sink(process.take_output());
-      deadline += Clock::now() - start;  // a slow reader, such as a pager, is not a slow child
+      process.excuse_delay();  // a slow reader, such as a pager, is not a slow child
     }
-    if (!status && Clock::now() >= deadline) {
-      process.send(std::exchange(result.timed_out, true) ? SIGKILL : SIGABRT);
-      deadline = Clock::now() + time_for_last_words;
+    if (!status && !process.was_aborted() && has_hung(process.running_time())) {
+      result.timed_out = true;
+      process.abort();
     }
   }
   result.status = *status;

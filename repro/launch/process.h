@@ -6,7 +6,9 @@
 
 #include <sys/types.h>
 
+#include <bitset>
 #include <chrono>
+#include <csignal>
 #include <cstddef>
 #include <functional>
 #include <optional>
@@ -14,6 +16,7 @@
 #include <string_view>
 
 #include "repro/launch/descriptor.h"
+#include "repro/launch/running_time.h"
 #include "repro/launch/spawn.h"
 
 namespace midden::repro {
@@ -22,6 +25,7 @@ struct ExitStatus {
   int code = 0;                // meaningful if no signal ended the process
   int signal = 0;              // the one that did
   bool out_of_memory = false;  // it was stopped at its command's limit
+  bool from_outside = false;   // the signal is none that a crash gives, and was not sent from here
 
   bool succeeded() const { return code == 0 && signal == 0; }
 };
@@ -47,7 +51,18 @@ class Process {
   // the output after each call loses none, however fast it comes.
   std::optional<ExitStatus> wait_for_news(std::chrono::milliseconds patience);
 
-  void send(int signal) const;
+  // The clock by which to judge a hang (running_time.h). It runs only while the child is waited for
+  // often.
+  std::chrono::milliseconds running_time() { return running_time_.read(); }
+  // Leaves the time since the last wait out of that, as the caller was keeping the child waiting.
+  void excuse_delay() { running_time_.skip(); }
+
+  // The child gets SIGABRT, so that it can say where it was. If it is still there after a few
+  // seconds of running time, a later wait kills it.
+  void abort();
+  bool was_aborted() const { return aborted_at_.has_value(); }
+
+  void send(int signal);
   pid_t id() const { return id_; }
 
   // What has been gathered from stdout and from stderr, since each was last taken.
@@ -60,6 +75,8 @@ class Process {
     std::string text;
   };
 
+  Process(Child child, std::size_t memory_limit_bytes);
+
   // Reads once from each pipe that is ready in time. False if neither was.
   bool gather(std::chrono::milliseconds patience);
   bool has_ended() const;
@@ -69,6 +86,9 @@ class Process {
 
   pid_t id_ = 0;
   std::size_t memory_limit_bytes_;
+  RunningTime running_time_;
+  std::optional<std::chrono::milliseconds> aborted_at_;
+  std::bitset<NSIG> sent_;
   bool out_of_memory_ = false;
   Stream output_;
   Stream errors_;
@@ -85,10 +105,14 @@ struct ProcessResult {
 // Gets all of a child's stdout, in order, and an empty part now and then while there is none.
 using OutputSink = std::function<void(std::string_view)>;
 
-// Runs a command to its end. At the time limit it gets SIGABRT, so that it can say where it was,
-// and soon afterwards SIGKILL.
+// Runs a command to its end, or aborts it once its running time has reached the limit.
 ProcessResult run_process(const Command& command, std::chrono::milliseconds time_limit,
                           const OutputSink& sink = {});
+
+// Is given a child's running time after each call of the sink, and says whether it has hung.
+using HangTest = std::function<bool(std::chrono::milliseconds)>;
+
+ProcessResult run_process(const Command& command, const HangTest& has_hung, const OutputSink& sink);
 
 // The stdout of a command that must succeed. Throws std::runtime_error, with its stderr, if not.
 std::string output_of(const Command& command, std::chrono::milliseconds time_limit);

@@ -22,6 +22,15 @@ namespace {
   throw std::system_error(error, std::generic_category(), what);
 }
 
+// If this process has a standard stream closed, a new descriptor takes its number. The child would
+// overwrite that one as it sets up its own streams.
+Descriptor above_standard_streams(Descriptor file) {
+  if (file.number() > STDERR_FILENO) return file;
+  Descriptor moved(fcntl(file.number(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+  if (!moved.is_open()) throw_errno("cannot open a file for a child");
+  return moved;
+}
+
 struct Pipe {
   Descriptor reader;
   Descriptor writer;
@@ -30,20 +39,32 @@ struct Pipe {
 Pipe make_pipe() {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("cannot make a pipe");
-  return {Descriptor(ends[0]), Descriptor(ends[1])};
+  Pipe pipe{Descriptor(ends[0]), Descriptor(ends[1])};
+  return {above_standard_streams(std::move(pipe.reader)),
+          above_standard_streams(std::move(pipe.writer))};
 }
 
 // Unlike a pipe, a file takes all of the input before the child has read any.
 Descriptor file_holding(std::string_view text) {
   Descriptor file(memfd_create("input", MFD_CLOEXEC));
-  if (!file.is_open() || pwrite(file.number(), text.data(), text.size(), 0) != std::ssize(text)) {
-    throw_errno("cannot store a child's input");
+  if (!file.is_open()) throw_errno("cannot store a child's input");
+  for (off_t done = 0; done != std::ssize(text);) {
+    const std::string_view rest = text.substr(static_cast<std::size_t>(done));
+    const ssize_t written = pwrite(file.number(), rest.data(), rest.size(), done);
+    if (written < 0) throw_errno("cannot store a child's input");
+    done += written;
   }
-  return file;
+  return above_standard_streams(std::move(file));
 }
 
-std::string_view name_of_variable(std::string_view assignment) {
-  return assignment.substr(0, assignment.find('='));
+// An ignored signal stays ignored across exec, and a runner must be able to wait for its children.
+void reset_signals() {
+  for (int signal = 1; signal != NSIG; ++signal) std::signal(signal, SIG_DFL);
+  // The child's group is in the background. These would stop it for good if it used the terminal.
+  for (const int signal : {SIGTTIN, SIGTTOU}) std::signal(signal, SIG_IGN);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
 }
 
 // A command as exec takes it, made ahead because a forked child must not allocate. It points into
@@ -55,7 +76,9 @@ class Image {
     for (const std::string& argument : command.arguments) arguments_.push_back(argument.c_str());
     arguments_.push_back(nullptr);
 
-    for (const std::string& own : command.environment) environment_.push_back(own.c_str());
+    for (const std::string& own : command.environment) {
+      if (own != name_of_variable(own)) environment_.push_back(own.c_str());
+    }
     for (const char* const* inherited = environ; *inherited != nullptr; ++inherited) {
       if (std::ranges::count(command.environment, name_of_variable(*inherited), name_of_variable) ==
           0) {
@@ -82,9 +105,7 @@ class Image {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(1);  // it died before the line above
   setpgid(0, 0);
-  sigset_t none;
-  sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, nullptr);
+  reset_signals();
   int target = STDIN_FILENO;
   for (const int stream : streams) dup2(stream, target++);
 
@@ -103,7 +124,12 @@ std::optional<int> error_from(Pipe failure) {
 
 }  // namespace
 
+std::string_view name_of_variable(std::string_view assignment) {
+  return assignment.substr(0, assignment.find('='));
+}
+
 Child spawn(const Command& command) {
+  std::signal(SIGCHLD, SIG_DFL);  // if it is ignored, the kernel discards a child's status
   const Image image(command);
   const Descriptor input = file_holding(command.input);
   Pipe output = make_pipe();

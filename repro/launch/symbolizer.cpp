@@ -3,9 +3,10 @@
 #include <fmt/core.h>
 
 #include <optional>
+#include <set>
 
 #include "repro/launch/lines.h"
-#include "repro/launch/process.h"
+#include "repro/launch/machine_trouble.h"
 
 namespace midden::repro {
 namespace {
@@ -28,12 +29,17 @@ std::optional<RawFrame> parse_raw_frame(std::string_view line, std::string_view 
 // For each offset llvm-symbolizer prints pairs of lines, a function and its location, and then an
 // empty line.
 std::vector<std::vector<std::string>> look_up(const std::filesystem::path& program,
-                                              const std::vector<std::string>& offsets) {
+                                              const std::set<std::string>& offsets) {
   Command command{.program = MIDDEN_SYMBOLIZER,
                   .arguments = {"--obj=" + program.string()},
                   .environment = {"DEBUGINFOD_URLS="}};
   command.arguments.insert(command.arguments.end(), offsets.begin(), offsets.end());
-  const std::string output = run_process(command, time_limit).output;
+  // Without the names, a failure would get another signature.
+  const std::string output = retry_on_trouble([&] {
+    ProcessResult result = run_process(command, time_limit);
+    if (result.status.signal == 0) return std::move(result.output);
+    throw error_of(command.program, {fmt::format("was ended by signal {}", result.status.signal)});
+  });
   const std::vector<std::string_view> lines = split_lines(output);
 
   std::vector<std::vector<std::string>> answers(offsets.size());
@@ -54,14 +60,15 @@ std::string Symbolizer::symbolize(std::string_view log, const std::filesystem::p
   const std::vector<std::string_view> lines = split_lines(log);
   CallsByOffset& known = known_[program];
 
-  std::vector<std::string> unknown;
+  std::set<std::string> unknown;
   for (const std::string_view line : lines) {
     const auto frame = parse_raw_frame(line, marker);
-    if (frame && known.emplace(frame->offset, Calls{}).second) unknown.emplace_back(frame->offset);
+    if (frame && !known.contains(frame->offset)) unknown.emplace(frame->offset);
   }
   if (!unknown.empty()) {
     std::vector<Calls> answers = look_up(program, unknown);
-    for (std::size_t i = 0; i < unknown.size(); ++i) known[unknown[i]] = std::move(answers[i]);
+    auto answer = answers.begin();
+    for (const std::string& offset : unknown) known[offset] = std::move(*answer++);
   }
 
   std::string text;

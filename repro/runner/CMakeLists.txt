@@ -10,7 +10,7 @@ foreach(flavour IN LISTS MIDDEN_FLAVOURS)
 endforeach()
 
 add_library(midden_forked_child STATIC forked_child.cpp)
-target_link_libraries(midden_forked_child PUBLIC midden_report)
+target_link_libraries(midden_forked_child PUBLIC midden_report midden_signal_guard)
 
 target_sources(midden_runner_release PRIVATE real_threads.cpp)
 target_sources(midden_runner_tsan PRIVATE dawdle.cpp real_threads.cpp)

@@ -6,6 +6,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstdlib>
@@ -15,7 +16,9 @@
 #include <thread>
 
 #include "repro/child/raw_output.h"
+#include "repro/child/signal_guard.h"
 #include "repro/report/outcome_json.h"
+#include "repro/report/report.h"
 #include "repro/runner/cancellation_hold.h"
 #include "repro/scenario/limits.h"
 
@@ -62,6 +65,17 @@ Outcome death_of_child(const char* invariant, std::string cause, const std::stri
   return {.finding = std::move(finding)};
 }
 
+// A signal from outside says nothing about the collector, so it ends the whole run.
+void pass_on_outside_signal(int status, const std::string& errors) {
+  if (WIFSIGNALED(status) && std::ranges::count(crash_signals, WTERMSIG(status)) == 0) {
+    exit_for_outside_signal(WTERMSIG(status));
+  }
+  if (WIFEXITED(status) && WEXITSTATUS(status) == exit_bad_input) {
+    write_raw(STDERR_FILENO, errors);
+    std::_Exit(exit_bad_input);
+  }
+}
+
 }  // namespace
 
 ForkedChild::ForkedChild(const std::function<Outcome()>& body)
@@ -89,13 +103,18 @@ void ForkedChild::conclude(const Outcome& outcome) {
 // It counts polls, not the time of day, so that a busy or suspended machine makes no hang.
 std::optional<int> ForkedChild::await_status() const {
   int status = 0;
+  bool is_stopped = false;
   std::chrono::nanoseconds cpu_time{};
   for (std::chrono::nanoseconds idle{}; idle < max_child_idle_time && cpu_time < max_child_cpu_time;
        idle += child_poll_interval) {
-    if (require_success(waitpid(id_, &status, WNOHANG), "cannot wait") == id_) return status;
+    if (require_success(waitpid(id_, &status, WNOHANG | WUNTRACED | WCONTINUED), "cannot wait") ==
+        id_) {
+      if (WIFEXITED(status) || WIFSIGNALED(status)) return status;
+      is_stopped = WIFSTOPPED(status);
+    }
     std::this_thread::sleep_for(child_poll_interval);
     const std::chrono::nanoseconds before = std::exchange(cpu_time, cpu_time_of_process(id_));
-    if (cpu_time != before) idle = {};
+    if (is_stopped || cpu_time != before) idle = {};
   }
   kill(id_, SIGKILL);
   TEMP_FAILURE_RETRY(waitpid(id_, &status, 0));
@@ -109,6 +128,7 @@ Outcome ForkedChild::await() const {
     return death_of_child("hang-in-child", "the child of the fork stopped making progress",
                           contents_of(errors_));
   }
+  pass_on_outside_signal(*status, contents_of(errors_));
   std::optional<Outcome> outcome = parse_outcome(contents_of(outcome_));
   if (*status != 0 || !outcome) {
     const std::string end = WIFSIGNALED(*status) ? fmt::format("signal {}", WTERMSIG(*status))

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "repro/scenario/loops.h"
 #include "repro/scenario/soak_cost.h"
@@ -143,11 +144,41 @@ Seconds time_of_heap(const Bounds& bounds) {
   return heap_time + heap_mib_time * (bounds.limit_bytes() / bytes_per_mib);
 }
 
+Allocation allocation_of(std::span<const Step> steps, const Bounds& bounds) {
+  Allocation total;
+  LoopNest loops;
+  for (const Step& step : steps) {
+    loops.pass(step);
+    const Allocation allocation = bounds.allocation_of(step) * loops.times();
+    total = {total.kept + allocation.kept, total.dropped + allocation.dropped};
+  }
+  return total;
+}
+
 // Adds up the time of one thread's steps, in order.
 class ThreadWork {
  public:
   ThreadWork(const Bounds& bounds, Mass kept_by_others) : bounds_(bounds), kept_(kept_by_others) {}
 
+  Seconds of(const Steps& steps) {
+    Seconds work{};
+    for (std::size_t index = 0; index != steps.size(); ++index) {
+      if (steps[index].op == Op::repeat && loops_.depth() == 0) {
+        const auto loop = std::span(steps).subspan(index, end_of_loop(steps, index) - index);
+        kept_later_in_loop_ = allocation_of(loop, bounds_).kept;
+      }
+      work += of(steps[index]);
+    }
+    return work;
+  }
+
+  // The finalizers that have been added so far may run now.
+  void run_finalizers() {
+    late_work_ = std::max(late_work_, finalizer_cycles_ * time_of_cycle(kept_) - time_when_added_);
+  }
+  Seconds late_work() const { return late_work_; }
+
+ private:
   Seconds of(const Step& step) {
     loops_.pass(step);
     const double times = loops_.times();
@@ -156,6 +187,10 @@ class ThreadWork {
     const Mass midway = kept_ + allocation.kept * 0.5;
     kept_ = kept_ + allocation.kept;
     dropped_ = dropped_ + allocation.dropped;
+
+    kept_later_in_loop_ = loops_.depth() != 0 ? kept_later_in_loop_ - allocation.kept : Mass{};
+    if (step.op == Op::finalizer) add_finalizers(step, made, times);
+    if (step.op == Op::finalize) run_finalizers();
 
     const double cycles_on_the_way =
         made.heap_bytes / bytes_between_cycles(midway) + cycles_of_zeal(step, made, times);
@@ -166,8 +201,20 @@ class ThreadWork {
                times;
   }
 
- private:
-  bool is_crowded(Mass live) const { return live.heap_bytes > bounds_.limit_bytes() / 2; }
+  void add_finalizers(const Step& step, Mass made, double times) {
+    using enum Action;
+    const bool collects = step.action == minor || step.action == major || step.action == compact;
+    const double cycles = (collects ? times : 0) + cycles_of_zeal(step, made, times);
+    finalizer_cycles_ += cycles;
+    time_when_added_ += cycles * time_of_cycle(kept_);
+  }
+
+  // From a loop's second round on, each of its steps meets what the later ones have kept.
+  Mass with_later_rounds(Mass kept) const { return kept + kept_later_in_loop_; }
+
+  bool is_crowded(Mass live) const {
+    return with_later_rounds(live).heap_bytes > bounds_.limit_bytes() / 2;
+  }
 
   // Near the limit, a single free block may be all the nursery that there is.
   double bytes_between_cycles(Mass live) const {
@@ -184,7 +231,7 @@ class ThreadWork {
   }
 
   Seconds time_of_cycle(Mass kept) const {
-    const Mass live = kept.within(bounds_.limit_bytes());
+    const Mass live = with_later_rounds(kept).within(bounds_.limit_bytes());
     const Seconds walk_time = visit_time * live.objects + word_time * live.words +
                               miss_time * std::max(0.0, live.objects - cached_objects);
     return cycle_time + (bounds_.heap().protect_fromspace != 0 ? protection_time : 0s) +
@@ -218,17 +265,14 @@ class ThreadWork {
   LoopNest loops_;
   Mass kept_;
   Mass dropped_;
+  Mass kept_later_in_loop_;
+  double finalizer_cycles_ = 0;
+  Seconds time_when_added_{};  // of those cycles, which their `finalizer` steps have paid
+  Seconds late_work_{};
 };
 
-Allocation allocation_of(const Steps& steps, const Bounds& bounds) {
-  Allocation total;
-  LoopNest loops;
-  for (const Step& step : steps) {
-    loops.pass(step);
-    const Allocation allocation = bounds.allocation_of(step) * loops.times();
-    total = {total.kept + allocation.kept, total.dropped + allocation.dropped};
-  }
-  return total;
+bool finalizes(const Steps& steps) {
+  return std::ranges::count(steps, Op::finalize, &Step::op) != 0;
 }
 
 // Of the heap, and as much again with each object's own record for the shadow heap.
@@ -248,15 +292,21 @@ Cost estimate_cost(const Scenario& scenario) {
   }
 
   Seconds work = bounds.heaps() * time_of_heap(bounds);
+  Seconds late_work{};
+  const auto finalizing_threads = std::ranges::count_if(scenario.threads, finalizes);
   for (const Steps& steps : scenario.threads) {
     ThreadWork thread(bounds, total.kept - allocation_of(steps, bounds).kept);
-    for (const Step& step : steps) work += thread.of(step);
+    work += thread.of(steps);
+    // Another thread may run this one's finalizers at any time.
+    if (finalizing_threads > (finalizes(steps) ? 1 : 0)) thread.run_finalizers();
+    late_work += thread.late_work();
   }
 
   const Mass resident = total.kept.within(bounds.heaps() * bounds.limit_bytes()) +
                         total.dropped.within(bounds.heaps() * bounds.most_nursery_bytes());
   constexpr double most_bytes = 0x1p62;
-  return {work, static_cast<std::uint64_t>(std::min(memory_bytes_of(resident), most_bytes))};
+  return {work + late_work,
+          static_cast<std::uint64_t>(std::min(memory_bytes_of(resident), most_bytes)), late_work};
 }
 
 }  // namespace midden::repro

@@ -56,8 +56,9 @@ std::optional<ExceededLimit> exceeded_limit(const Scenario& scenario, Cost budge
     return too_many("nested loops", depth, max_loop_depth);
   }
   const Cost cost = estimate_cost(scenario);
-  if (cost.work > budget.work) {
-    return exceeded("work", "an estimated " + print_time(cost.work), print_time(budget.work));
+  if (const Seconds most = budget.work + std::min(cost.late_work, budget.late_work);
+      cost.work > most) {
+    return exceeded("work", "an estimated " + print_time(cost.work), print_time(most));
   }
   if (cost.memory_bytes > budget.memory_bytes) {
     return exceeded("memory", "an estimated " + print_memory(cost.memory_bytes),

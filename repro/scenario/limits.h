@@ -1,5 +1,5 @@
-// The limits within which a scenario is run at all. One that is within them ends in well under a
-// minute, so a run that does not is a hang.
+// The limits within which a scenario is run at all. launch/hang_judge.h gives one that is within
+// them the time that it needs.
 
 #pragma once
 
@@ -19,7 +19,8 @@ inline constexpr std::size_t max_file_bytes = 1U << 20U;
 inline constexpr std::size_t max_steps = 10'000;  // over all threads
 inline constexpr std::size_t max_faults = 16;
 inline constexpr std::uint64_t max_schedules = 10'000'000;
-inline constexpr Cost max_cost{.work = Seconds{20}, .memory_bytes = std::uint64_t{2} << 30U};
+inline constexpr Cost max_cost{
+    .work = Seconds{20}, .memory_bytes = std::uint64_t{2} << 30U, .late_work = Seconds{600}};
 
 // The estimate leaves out the children of real forks, or a stored scenario might no longer open. So
 // a run's `fork` steps do nothing once it has had this many children, or waited this long for them.

@@ -110,7 +110,7 @@ TEST_F(Campaign, FailsOnAFindingThatDoesNotReplay) {
 }
 
 TEST_F(Campaign, RecoversTheInputOfAWorkerThatDiesWithoutAWord) {
-  EXPECT_EQ(first_finding_with("killed")["minimized_steps"], 2);
+  EXPECT_EQ(first_finding_with("silent")["minimized_steps"], 2);
 }
 
 TEST_F(Campaign, StopsAWorkerThatEatsMemoryAndKeepsItsInput) {

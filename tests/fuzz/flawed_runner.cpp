@@ -73,6 +73,7 @@ std::optional<Finding> show(std::string_view flaw, const Scenario& scenario) {
   if (!has(scenario, Op::weak) || !has(scenario, Op::compact)) return std::nullopt;
 
   if (flaw == "crash") std::abort();
+  if (flaw == "silent") std::_Exit(9);
   if (flaw == "killed") std::raise(SIGKILL);
   if (flaw == "greedy" && in_worker) eat_memory();
   if (flaw == "heavy") borrow_memory();

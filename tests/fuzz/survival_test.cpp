@@ -162,7 +162,7 @@ TEST_F(Survival, AWriteToAFullDiskEndsItAndLosesNothing) {
 }
 
 TEST_F(Survival, ADeathIsOnDiskBeforeTheCampaignGetsRoundToIt) {
-  const Site site{Folder(out), Build(build), {.environment = {"FLAW=killed"}}};
+  const Site site{Folder(out), Build(build), {.environment = {"FLAW=silent"}}};
   created(site.folder.work());
   const Assignment assignment{.lane = Lane::midgc, .seed = 1, .scenarios = 2000};
   {
@@ -172,7 +172,7 @@ TEST_F(Survival, ADeathIsOnDiskBeforeTheCampaignGetsRoundToIt) {
   const Death death = read_remains(remains_of(assignment, site.folder));
   EXPECT_TRUE(says(death.input.value_or(""), "compact"));
   EXPECT_TRUE(says(death.log, "INFO:"));
-  EXPECT_EQ(death.status.value_or(repro::ExitStatus{}).signal, SIGKILL);
+  EXPECT_EQ(death.status.value_or(repro::ExitStatus{}).code, 9);
 }
 
 TEST_F(Survival, ADeathThatLeftNoInputIsExplainedFromItsLogOnResume) {

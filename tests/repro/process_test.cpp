@@ -59,11 +59,13 @@ TEST(Process, GivesASinkAllOfAFlood) {
 }
 
 TEST(Process, KillsAChildThatIgnoresTheTimeLimit) {
-  const auto previous = std::signal(SIGABRT, SIG_IGN);  // which the child inherits
-  const ProcessResult result = run_process({.program = "sleep", .arguments = {"600"}}, 10ms);
-  std::signal(SIGABRT, previous);
+  bool ignores_it = false;
+  const ProcessResult result = run_process(
+      shell("trap '' ABRT; echo; exec sleep 600"), [&](auto /*time*/) { return ignores_it; },
+      [&](std::string_view part) { ignores_it = ignores_it || !part.empty(); });
   EXPECT_TRUE(result.timed_out);
   EXPECT_EQ(result.status.signal, SIGKILL);
+  EXPECT_FALSE(result.status.from_outside);
 }
 
 TEST(Process, LeavesNoGrandchild) {
