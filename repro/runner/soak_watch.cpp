@@ -88,6 +88,10 @@ class SoakWatch final : public Watch {
   }
 
   void before_resume() override {
+    // The allocation that started the cycle gets its memory in the pause, before any root holds it.
+    if (const internal::UnstampedObject& newborn = state_of(leader()).unstamped;
+        newborn.type != nullptr)
+      uncollectable_bytes_ += midden::object_bytes(*newborn.type, newborn.length);
     if (stage_.judged() < Tier::promises) return take_census_if(is_census_due());
     const std::uint64_t resident_after = measure_resident_bytes();
     const std::uint64_t most_resident = std::max(resident_bytes_, resident_after);
