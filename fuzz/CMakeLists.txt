@@ -56,8 +56,8 @@ add_library(midden_campaign STATIC
   campaign/worker.cpp campaign/worker_pool.cpp
   cli/commands.cpp cli/recheck_command.cpp
   folder/bug.cpp folder/build.cpp folder/claim.cpp folder/files.cpp folder/folder.cpp
-  folder/load_summary.cpp folder/merge.cpp folder/records.cpp folder/summary.cpp
-  folder/summary_from_json.cpp folder/summary_json.cpp
+  folder/json_file.cpp folder/load_summary.cpp folder/merge.cpp folder/records.cpp
+  folder/summary.cpp folder/summary_from_json.cpp folder/summary_json.cpp
   recheck/recheck.cpp recheck/recheck_output.cpp
   report/chart.cpp report/duration.cpp report/html.cpp report/page.cpp report/page_bug.cpp
   report/summary_text.cpp report/text.cpp report/words.cpp)

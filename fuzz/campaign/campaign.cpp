@@ -111,11 +111,11 @@ class Campaign {
 
   void examine_leftovers() {
     for (const std::filesystem::path& remains : entries_of(summary_.folder.unexamined())) {
-      if (!entries_of(remains).empty()) {
-        examine(read_remains(remains));
-      } else {
-        remove_all(remains);  // that worker was killed with its campaign
-      }
+      // An empty one is of a worker that was killed with its campaign.
+      if (is_directory(remains) && entries_of(remains).empty()) remove_all(remains);
+    }
+    for (const std::filesystem::path& remains : unexamined_deaths(summary_.folder)) {
+      examine(read_remains(remains));
     }
   }
 

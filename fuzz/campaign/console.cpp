@@ -6,6 +6,8 @@
 #include <string>
 #include <system_error>
 
+#include "fuzz/report/text.h"
+
 namespace midden::fuzz {
 namespace {
 
@@ -25,6 +27,10 @@ void catch_signals() {
 bool is_interrupt_requested() { return interrupt_requested != 0; }
 
 void say(std::string_view line) { std::fputs((std::string(line) + '\n').c_str(), stderr); }
+
+void warn(std::span<const std::string> warnings) {
+  for (const std::string& warning : warnings) say("warning: " + printable(warning));
+}
 
 void print_result(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) {

@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include <span>
+#include <string>
 #include <string_view>
 
 namespace midden::fuzz {
@@ -13,6 +15,9 @@ bool is_interrupt_requested();
 
 // A line on stderr, if anyone is there to read it.
 void say(std::string_view line);
+
+// As above, with "warning: " before each, and made safe for a terminal.
+void warn(std::span<const std::string> warnings);
 
 // On stdout. Throws std::system_error if it is lost for any reason but a reader who has left.
 void print_result(std::string_view text);

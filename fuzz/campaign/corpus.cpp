@@ -15,13 +15,22 @@ bool is_named_by_libfuzzer(const fs::path& file) {
   return name.size() == 40 && name.find_first_not_of("0123456789abcdef") == std::string::npos;
 }
 
+// All that libFuzzer will read, whatever its name.
+std::vector<fs::path> files_under(const fs::path& folder) {
+  std::vector<fs::path> files;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
+    if (std::error_code pruned; entry.is_regular_file(pruned)) files.push_back(entry.path());
+  }
+  return files;
+}
+
 }  // namespace
 
 // Absolute, or a folder whose name starts with a dash would pass for a flag.
 Corpus::Corpus(const fs::path& inputs, const fs::path& features)
     : inputs_(absolute(created(inputs))),
       features_(created(features)),
-      initial_(entries_of(inputs_)) {}
+      initial_(files_under(inputs_)) {}
 
 // Without shuffling, all workers rank the inputs alike, so no two drop each other's choice.
 std::vector<std::string> Corpus::arguments() const {

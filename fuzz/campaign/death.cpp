@@ -5,8 +5,10 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include "fuzz/campaign/console.h"
 #include "fuzz/folder/files.h"
 #include "fuzz/folder/json_file.h"
+#include "fuzz/folder/limits.h"
 #include "fuzz/report/text.h"
 
 namespace midden::fuzz {
@@ -31,7 +33,17 @@ Death exit_from(const Json& json) {
                                       .signal = json.value("signal", 0),
                                       .out_of_memory = json.value("out_of_memory", false)},
           .hung = json.value("hung", false),
-          .memory_limit_bytes = json.at("memory_limit_bytes").get<std::size_t>()};
+          .memory_limit_bytes = number_at(json, "memory_limit_bytes", min_limit_bytes, max_limit_bytes)};
+}
+
+// The input and the log can still tell of the failure.
+Death load_exit(const std::filesystem::path& remains) {
+  try {
+    return load_json(exit_in(remains), exit_from).value_or(Death{});
+  } catch (const DamagedFile& error) {
+    warn({{error.what()}});
+    return {};
+  }
 }
 
 }  // namespace
@@ -58,7 +70,7 @@ Death read_remains(const std::filesystem::path& remains) {
     throw std::runtime_error(
         fmt::format("{}: expected a folder named LANE.SEED", remains.string()));
   }
-  Death death = load_json(exit_in(remains), exit_from).value_or(Death{});
+  Death death = load_exit(remains);
   death.lane = *lane;
   death.remains = remains;
   death.log = read_if_present(log_in(remains)).value_or("");

@@ -72,10 +72,11 @@ Plan plan_the_rest(const Agenda& agenda, const Summary& so_far, Resources resour
             .resources = resources,
             .seed = seed};
   if (agenda.time) {
-    plan.time = std::max(Seconds{}, *agenda.time - (so_far.elapsed() - agenda.time_before));
+    plan.time = std::clamp<Seconds>(*agenda.time - (so_far.elapsed() - agenda.time_before), {}, *agenda.time);
   }
   if (agenda.scenarios) {
-    const std::uint64_t done = so_far.total().scenarios - agenda.scenarios_before;
+    const std::uint64_t total = so_far.total().scenarios;
+    const std::uint64_t done = total - std::min(total, agenda.scenarios_before);
     plan.scenarios = *agenda.scenarios - std::min(done, *agenda.scenarios);
   }
   return plan;

@@ -40,6 +40,7 @@ fs::path try_to_write_page(const Summary& summary, const Build& build) {
 }
 
 repro::Verdict present(const Summary& summary, const fs::path& page, Format format) {
+  warn(summary.damage);
   if (format == Format::text) {
     print_result(describe_summary(summary, page));
   } else {
@@ -86,7 +87,9 @@ void announce(const Plan& plan, const Summary& so_far) {
 void mark_finished(Summary& summary, const Agenda& agenda) {
   const Folder& folder = summary.folder;
   // Only fuzzing makes up for a part that was cut short.
-  if (agenda.time != std::chrono::seconds{}) summary.unfinished_parts.clear();
+  if (agenda.time != std::chrono::seconds{}) {
+    std::erase_if(summary.unfinished_parts, [](const UnfinishedPart& part) { return part.is_merged; });
+  }
   store_unfinished_parts(folder, summary.unfinished_parts);
   if (!summary.unfinished_parts.empty()) summary.state = State::interrupted;
   remove(folder.agenda());
@@ -173,7 +176,7 @@ repro::Verdict report_command(const ReportRequest& request, Format format) {
 
 repro::Verdict merge_command(const MergeRequest& request, Format format) {
   const Folder folder = folder_or_default(request.folder, std::random_device()());
-  merge_folders(std::vector<Folder>(request.parts.begin(), request.parts.end()), folder);
+  warn(merge_folders(std::vector<Folder>(request.parts.begin(), request.parts.end()), folder));
   return report_command({.folder = folder.path(), .page = std::nullopt}, format);
 }
 

@@ -19,8 +19,7 @@
 namespace midden::fuzz {
 namespace {
 
-constexpr std::size_t max_jobs = 1024;
-constexpr std::int64_t max_mib = std::int64_t{1} << 40U;
+constexpr std::int64_t max_mib = max_limit_bytes / min_limit_bytes;
 
 constexpr const char* examples = R"(Examples:
   midden-fuzz run                              the quick lanes for a minute, on every core

@@ -20,7 +20,9 @@ bool goes_by(const Bug& bug, const std::string& name) {
 
 std::vector<Bug> bugs_to_recheck(const RecheckRequest& request) {
   const Folder folder(request.folder);
-  std::vector<Bug> bugs = group_into_bugs(load_summary(folder).cases);
+  const Summary summary = load_summary(folder);
+  warn(summary.damage);
+  std::vector<Bug> bugs = group_into_bugs(summary.cases);
   for (const std::string& name : request.findings) {
     if (std::ranges::any_of(bugs, [&](const Bug& bug) { return goes_by(bug, name); })) continue;
     throw std::runtime_error(

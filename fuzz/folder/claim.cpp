@@ -36,8 +36,8 @@ repro::Descriptor take_lock(const Folder& folder) {
 }
 
 bool is_unused(const Folder& folder) {
-  return is_empty(created(folder.path())) ||
-         entries_of(folder.path()) == std::vector{folder.lock()};
+  const std::vector<std::filesystem::path> entries = entries_of(created(folder.path()));
+  return entries.empty() || entries == std::vector{folder.lock()};
 }
 
 }  // namespace

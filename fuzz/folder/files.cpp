@@ -2,9 +2,11 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <fnmatch.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <fstream>
 #include <iterator>
@@ -20,6 +22,20 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view draft_extension = ".tmp";
+constexpr std::size_t max_cause_bytes = 300;  // a parser may quote much of the file
+
+// Patterns for the names of what desktops, file servers and editors leave in a folder.
+constexpr auto litter = std::to_array<const char*>(
+    {".DS_Store", "._*", ".localized", ".AppleDouble", "__MACOSX", "Icon\r", ".Spotlight-V100",
+     ".fseventsd", ".TemporaryItems", ".Trash*", ".directory", "Thumbs.db", "ehthumbs.db",
+     "desktop.ini", "*:Zone.Identifier", "@eaDir", ".nfs*", "lost+found", "*~", "#*#", ".#*",
+     ".*.sw?", ".~lock.*", "*.bak", "*.orig"});
+
+bool is_litter(const fs::path& path) {
+  return std::ranges::any_of(litter, [name = path.filename()](const char* pattern) {
+    return ::fnmatch(pattern, name.c_str(), FNM_CASEFOLD) == 0;
+  });
+}
 
 // Sets errno if it fails.
 bool write_durably(const fs::path& path, std::string_view contents) {
@@ -35,6 +51,10 @@ bool write_durably(const fs::path& path, std::string_view contents) {
 }
 
 }  // namespace
+
+DamagedFile::DamagedFile(const fs::path& file, std::string_view cause)
+    : std::runtime_error(
+          fmt::format("{} is damaged: {}", file.string(), cause.substr(0, max_cause_bytes))) {}
 
 void write_atomically(const fs::path& path, std::string_view contents) {
   std::error_code absent;
@@ -64,7 +84,7 @@ std::vector<fs::path> entries_of(const fs::path& folder) {
   std::error_code error;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
     if (entry.is_symlink() || entry.path().extension() == draft_extension) continue;
-    entries.push_back(entry.path());
+    if (!is_litter(entry.path())) entries.push_back(entry.path());
   }
   if (error && error != std::errc::no_such_file_or_directory) {
     throw std::system_error(error, "cannot list " + folder.string());

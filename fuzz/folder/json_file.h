@@ -1,7 +1,7 @@
 // The JSON files of a campaign's folder, and the values in them.
 //
 // The readers are lenient, since another release may have written the file: a key that is absent
-// gives zero, empty or null.
+// gives zero, empty or null. A value that no release can have written makes the file damaged.
 
 #pragma once
 
@@ -28,16 +28,26 @@ inline void store_json(const std::filesystem::path& path, const Json& json) {
   write_atomically(path, repro::print_json(json) + '\n');
 }
 
-// Null if there is no such file. Throws std::runtime_error, naming it, if it cannot be decoded.
+// What is wrong with a value that is of the right type.
+class BadValue : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+Json parse_record(std::string_view text);
+
+// Null if there is no such file. Throws DamagedFile if it cannot be decoded.
 template <class Decode>
 std::optional<std::invoke_result_t<Decode, Json>> load_json(const std::filesystem::path& path,
                                                             Decode decode) {
   const std::optional<std::string> text = read_if_present(path);
   if (!text) return std::nullopt;
   try {
-    return decode(Json::parse(*text));
+    return decode(parse_record(*text));
   } catch (const Json::exception& error) {
-    throw std::runtime_error(path.string() + " is damaged: " + error.what());
+    throw DamagedFile(path, error.what());
+  } catch (const BadValue& error) {
+    throw DamagedFile(path, error.what());
   }
 }
 
@@ -48,23 +58,23 @@ Json or_null(const std::optional<T>& value) {
 
 inline Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
-template <class T>
-std::optional<T> optional_at(const Json& json, const char* key) {
-  const Json value = json.value(key, Json());
-  return value.is_null() ? std::nullopt : std::optional(value.get<T>());
-}
+// Null if the key is absent or null.
+std::optional<std::uint64_t> number_at(const Json& json, const char* key, std::uint64_t least = 0,
+                                       std::uint64_t most = UINT64_MAX);
 
 inline std::uint64_t count_at(const Json& json, const char* key) {
-  return json.value(key, std::uint64_t{0});
+  return number_at(json, key).value_or(0);
 }
+
+// An object whose numbers are all counts.
+const Json& counts_at(const Json& json, const char* key);
 
 inline std::string text_at(const Json& json, const char* key) {
-  return optional_at<std::string>(json, key).value_or("");
+  const Json value = json.value(key, Json());
+  return value.is_null() ? "" : value.get<std::string>();
 }
 
-inline Seconds seconds_at(const Json& json, const char* key) {
-  return Seconds(json.value(key, 0.0));
-}
+Seconds seconds_at(const Json& json, const char* key);
 
 // The first enumerator, unless the key holds the name of another.
 template <class Enum>

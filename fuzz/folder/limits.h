@@ -17,6 +17,11 @@ constexpr std::chrono::seconds hang_limit(Lane lane) {
                                                           : std::chrono::seconds(10);
 }
 
+inline constexpr std::size_t max_jobs = 1024;
+// For either limit that is given in MiB.
+inline constexpr std::uint64_t min_limit_bytes = std::uint64_t{1} << 20U;
+inline constexpr std::uint64_t max_limit_bytes = std::uint64_t{1} << 60U;
+
 // What the user has said of how much of the machine a campaign may take. The folder keeps it for
 // later runs. What was never said stays null, so that it follows the machine.
 struct Limits {

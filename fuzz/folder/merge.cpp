@@ -68,21 +68,49 @@ void add_runs(const Summary& part, const Summary& whole) {
   }
 }
 
+UnfinishedPart note_on(const Summary& part, bool is_merged) {
+  return {canonical(part.folder.path()).filename(),
+          part.runs.empty() ? "" : identity_of(part.runs.back()), is_merged};
+}
+
+// The part may have been resumed since the note was made.
+bool is_about(const UnfinishedPart& note, const Summary& part) {
+  const bool has_name = note.name == canonical(part.folder.path()).filename();
+  if (note.last_run.empty()) return has_name;
+  // A copy of a folder has its runs, but need not have its failures.
+  return std::ranges::count(part.runs, note.last_run, identity_of) != 0 && (note.is_merged || has_name);
+}
+
+void note_as_missing(std::span<const Summary> parts, const Folder& whole) {
+  std::vector<UnfinishedPart> notes = load_unfinished_parts(whole);
+  for (const Summary& part : parts) {
+    if (const UnfinishedPart note = note_on(part, false); std::ranges::count(notes, note) == 0) {
+      notes.push_back(note);
+    }
+  }
+  store_unfinished_parts(whole, notes);
+}
+
+void note_as_merged(std::span<const Summary> parts, const Folder& whole) {
+  std::vector<UnfinishedPart> notes = load_unfinished_parts(whole);
+  std::erase_if(notes, [&](const UnfinishedPart& note) {
+    return !note.is_merged &&
+           std::ranges::any_of(parts, [&](const Summary& part) { return is_about(note, part); });
+  });
+  store_unfinished_parts(whole, notes);
+}
+
 // Among other parts' runs, one that was cut short cannot be told from one that was then resumed.
 void note_if_unfinished(const Summary& part, const Summary& whole) {
-  const std::string name = canonical(part.folder.path()).filename();
   std::vector<UnfinishedPart> notes = whole.unfinished_parts;
-  std::erase_if(notes, [&](const UnfinishedPart& earlier) {
-    if (earlier.last_run.empty()) return earlier.name == name;
-    return std::ranges::count(part.runs, earlier.last_run, identity_of) != 0;
-  });
+  std::erase_if(notes, [&](const UnfinishedPart& note) { return note.is_merged && is_about(note, part); });
   for (const UnfinishedPart& inner : part.unfinished_parts) {
     if (std::ranges::count(notes, inner) == 0) notes.push_back(inner);
   }
   const bool is_cut_short = part.unfinished_parts.empty() && !part.runs.empty() &&
                             part.runs.back().state != State::finished;
   if (is_cut_short || exists(part.folder.agenda())) {
-    notes.push_back({name, part.runs.empty() ? "" : identity_of(part.runs.back())});
+    notes.push_back(note_on(part, true));
   }
   std::ranges::sort(notes, {}, &UnfinishedPart::name);
   store_unfinished_parts(whole.folder, notes);
@@ -119,11 +147,41 @@ void add_line_coverage(const Summary& part, const Summary& whole) {
   store_line_coverage(whole.folder, coverage);
 }
 
+// By identity, so that no link or other spelling hides it.
+bool is_same(const fs::path& a, const fs::path& b) {
+  std::error_code absent;
+  return equivalent(a, b, absent);
+}
+
+// Copying a folder into a folder of its own would never end.
+void require_outside(const Folder& into, const Folder& part) {
+  for (fs::path around = weakly_canonical(absolute(into.path())); around.has_relative_path();) {
+    around = around.parent_path();
+    if (!is_same(around, part.path()) || is_same(into.path(), part.path())) continue;
+    throw std::runtime_error(fmt::format("cannot merge {} into {}, which is inside it; give --out another folder",
+                                         part.path().string(), into.path().string()));
+  }
+}
+
 }  // namespace
 
-void merge_folders(std::span<const Folder> parts, const Folder& into) {
+std::vector<std::string> merge_folders(std::span<const Folder> parts, const Folder& into) {
+  std::vector<std::string> warnings;
   std::vector<Summary> summaries;
-  for (const Folder& part : parts) summaries.push_back(load_summary(part));
+  for (const Folder& part : parts) {
+    Summary summary = load_summary(part);
+    require_outside(into, part);
+    if (is_same(part.path(), into.path())) {
+      warnings.push_back(part.path().string() + " is the output, so the other parts are added to it");
+      continue;
+    }
+    warnings.insert(warnings.end(), summary.damage.begin(), summary.damage.end());
+    summaries.push_back(std::move(summary));
+  }
+  if (summaries.empty()) {
+    throw std::runtime_error(fmt::format(
+        "cannot merge {} into itself; name another part, or give --out another folder", into.path().string()));
+  }
 
   const Claim claim(into);
   if (exists(into.agenda())) {
@@ -133,8 +191,8 @@ void merge_folders(std::span<const Folder> parts, const Folder& into) {
   }
   const Summary before = load_summary(into);
   note_if_unfinished(before, before);
+  note_as_missing(summaries, into);
   for (const Summary& part : summaries) {
-    if (equivalent(part.folder.path(), into.path())) continue;
     const Summary whole = load_summary(into);
     note_if_unfinished(part, whole);
     add_unexamined(part.folder, into);
@@ -145,6 +203,8 @@ void merge_folders(std::span<const Folder> parts, const Folder& into) {
     add_runs(part, whole);
   }
   for (const Case& found : load_summary(into).cases) store_case(into, found);  // with its new count
+  note_as_merged(summaries, into);
+  return warnings;
 }
 
 }  // namespace midden::fuzz

@@ -9,6 +9,7 @@
 #include "fuzz/folder/json_file.h"
 #include "fuzz/folder/summary_from_json.h"
 #include "fuzz/folder/summary_json.h"
+#include "fuzz/report/duration.h"
 
 namespace midden::fuzz {
 namespace {
@@ -18,28 +19,33 @@ namespace fs = std::filesystem;
 constexpr std::string_view format_name = "midden-campaign";
 
 Agenda agenda_from(const Json& json) {
-  Agenda agenda{.scenarios = optional_at<std::uint64_t>(json, "scenarios"),
+  Agenda agenda{.scenarios = number_at(json, "scenarios", 1),
                 .stop_at_first = json.value("stop_at_first", false),
                 .judged = judged_from(json),
                 .time_before = seconds_at(json, "seconds_before"),
                 .scenarios_before = count_at(json, "scenarios_before")};
-  if (const auto seconds = optional_at<std::int64_t>(json, "seconds"))
+  if (const auto seconds = number_at(json, "seconds", 0, std::chrono::seconds(max_duration).count())) {
     agenda.time.emplace(*seconds);
+  }
+  if (!agenda.time && !agenda.scenarios) throw BadValue(R"(it needs "seconds" or "scenarios")");
   for (const Json& name : json.at("targets")) {
-    if (const auto lane = lane_named(name.get<std::string>())) agenda.lanes.push_back(*lane);
+    const std::optional<Lane> lane = lane_named(name.get<std::string>());
+    if (lane && std::ranges::count(agenda.lanes, *lane) == 0) agenda.lanes.push_back(*lane);
   }
   return agenda;
 }
 
 Limits limits_from(const Json& json) {
-  return {optional_at<std::size_t>(json, "jobs"),
-          optional_at<std::size_t>(json, "worker_memory_bytes"),
-          optional_at<std::uintmax_t>(json, "min_free_disk_bytes")};
+  return {number_at(json, "jobs", 1, max_jobs),
+          number_at(json, "worker_memory_bytes", min_limit_bytes, max_limit_bytes),
+          number_at(json, "min_free_disk_bytes", min_limit_bytes, max_limit_bytes)};
 }
 
 std::vector<UnfinishedPart> unfinished_parts_from(const Json& json) {
   std::vector<UnfinishedPart> parts;
-  for (const Json& part : json) parts.push_back({text_at(part, "name"), text_at(part, "last_run")});
+  for (const Json& part : json.get_ref<const Json::array_t&>()) {
+    parts.push_back({text_at(part, "name"), text_at(part, "last_run"), part.value("merged", true)});
+  }
   return parts;
 }
 
@@ -77,7 +83,7 @@ void store_unfinished_parts(const Folder& folder, const std::vector<UnfinishedPa
   }
   Json json = Json::array();
   for (const UnfinishedPart& part : parts) {
-    json.push_back({{"name", part.name}, {"last_run", part.last_run}});
+    json.push_back({{"name", part.name}, {"last_run", part.last_run}, {"merged", part.is_merged}});
   }
   store_json(folder.unfinished_parts(), json);
 }
@@ -90,7 +96,7 @@ void store_run(const Folder& folder, const RunRecord& run, const std::vector<Cas
   }
   Json json = json_of(alone, folder.path());
   for (const char* const of_the_folder :
-       {"unexamined", "unfinished_parts", "runs", "line_coverage"}) {
+       {"unexamined", "damaged", "unfinished_parts", "runs", "line_coverage"}) {
     json.erase(of_the_folder);
   }
   created(folder.runs());
@@ -135,32 +141,20 @@ std::vector<UnfinishedPart> load_unfinished_parts(const Folder& folder) {
       .value_or(std::vector<UnfinishedPart>{});
 }
 
-std::vector<RunRecord> load_runs(const Folder& folder) {
-  std::vector<RunRecord> runs;
-  for (const fs::path& path : entries_of(folder.runs())) {
-    if (path.extension() != ".json") continue;
-    if (std::optional<RunRecord> run = load_json(path, run_from)) {
-      run->name = path.stem();
-      runs.push_back(std::move(*run));
-    }
-  }
-  return runs;
+std::optional<RunRecord> load_run(const fs::path& record) {
+  std::optional<RunRecord> run = load_json(record, run_from);
+  if (run) run->name = record.stem();
+  return run;
 }
 
 std::vector<Case> load_cases_of_run(const Folder& folder, const RunRecord& run) {
   return load_json(folder.run_record(run.name), cases_from).value_or(std::vector<Case>{});
 }
 
-std::vector<Case> load_cases(const Folder& folder) {
-  std::vector<Case> cases;
-  for (const fs::path& path : entries_of(folder.findings())) {
-    // One with no record was being stored when the campaign stopped, and is still unexamined.
-    std::optional<Case> found = load_json(FindingFolder{path}.record(), case_from);
-    if (!found) continue;
-    found->folder = {path};
-    cases.push_back(std::move(*found));
-  }
-  return cases;
+std::optional<Case> load_case(const FindingFolder& folder) {
+  std::optional<Case> found = load_json(folder.record(), case_from);
+  if (found) found->folder = folder;
+  return found;
 }
 
 std::optional<LineCoverage> load_line_coverage(const Folder& folder) {
@@ -169,7 +163,7 @@ std::optional<LineCoverage> load_line_coverage(const Folder& folder) {
 
 std::vector<fs::path> unexamined_deaths(const Folder& folder) {
   std::vector<fs::path> deaths = entries_of(folder.unexamined());
-  std::erase_if(deaths, [](const fs::path& remains) { return entries_of(remains).empty(); });
+  std::erase_if(deaths, [](const fs::path& remains) { return !is_directory(remains) || entries_of(remains).empty(); });
   return deaths;
 }
 

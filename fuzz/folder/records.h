@@ -2,7 +2,7 @@
 //
 // Loading goes by name. A key that an earlier release did not write gets its default, and a key,
 // probe or lane that only a later one knows is passed over. A file that cannot be understood is a
-// std::runtime_error that names it.
+// DamagedFile.
 
 #pragma once
 
@@ -31,15 +31,17 @@ void check_manifest(const Folder& folder);
 std::optional<Agenda> load_agenda(const Folder& folder);
 Limits load_limits(const Folder& folder);
 std::vector<UnfinishedPart> load_unfinished_parts(const Folder& folder);
-// Oldest first.
-std::vector<RunRecord> load_runs(const Folder& folder);
+std::optional<RunRecord> load_run(const std::filesystem::path& record);
 // The cases as the run's own record has them, with no folder.
 std::vector<Case> load_cases_of_run(const Folder& folder, const RunRecord& run);
-// The cases in findings/.
-std::vector<Case> load_cases(const Folder& folder);
+// Null if it was being stored when the campaign stopped. Its failure is then still unexamined.
+std::optional<Case> load_case(const FindingFolder& folder);
 std::optional<LineCoverage> load_line_coverage(const Folder& folder);
 
 // All of those records together. Needs no claim, and may be called while the campaign runs.
+//
+// A damaged record does not hide a failure: it is passed over, and named in the summary. If there is
+// no failure, the verdict would rest on that record, so this throws.
 Summary load_summary(const Folder& folder);
 
 // The folders in unexamined/ that hold anything. A live worker's is empty.

@@ -122,8 +122,17 @@ std::vector<Sample> Summary::history() const {
   return samples;
 }
 
+std::vector<std::string> Summary::missing_parts() const {
+  std::vector<std::string> names;
+  for (const UnfinishedPart& part : unfinished_parts) {
+    if (!part.is_merged) names.push_back(part.name);
+  }
+  return names;
+}
+
 repro::Verdict Summary::verdict() const {
   if (!cases.empty() || unexamined != 0) return repro::Verdict::fail;
+  if (!missing_parts().empty()) return repro::Verdict::vacuous;
   const std::vector<LaneSummary> sums = lanes();
   const bool vacuous = sums.empty() || std::ranges::any_of(sums, [](const LaneSummary& lane) {
                          return lane.shortfall().has_value();

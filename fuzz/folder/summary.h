@@ -97,10 +97,11 @@ struct LineCoverage {
   LineCoverage of_collector_proper() const;
 };
 
-// A campaign that was merged in before it had finished.
+// A campaign that was merged in before it had finished, or whose merge was cut short.
 struct UnfinishedPart {
   std::string name{};      // of its folder
   std::string last_run{};  // by which a later merge knows it again; empty if it had none
+  bool is_merged = true;   // otherwise it may have failures that the whole lacks
 
   bool operator==(const UnfinishedPart&) const = default;
 };
@@ -113,6 +114,7 @@ struct Summary {
   std::size_t unexamined = 0;  // deaths of workers that await a replay
   std::optional<LineCoverage> line_coverage{};
   std::vector<UnfinishedPart> unfinished_parts{};
+  std::vector<std::string> damage{};  // a message for each record that was passed over
 
   // These are over all runs, as if each had followed the last.
   Seconds elapsed() const;
@@ -121,6 +123,8 @@ struct Summary {
   repro::Tier judged() const;  // the least
   std::vector<Sample> history() const;
 
+  // The names of the parts that a merge was cut short of.
+  std::vector<std::string> missing_parts() const;
   repro::Verdict verdict() const;
 };
 

@@ -1,6 +1,7 @@
 #include "fuzz/folder/summary_from_json.h"
 
 #include "fuzz/folder/json_file.h"
+#include "fuzz/folder/limits.h"
 
 namespace midden::fuzz {
 namespace {
@@ -16,8 +17,8 @@ LaneSummary lane_from(const Json& json, Lane lane) {
                     .skipped = count_at(json, "skipped_inputs"),
                     .cpu_ns = static_cast<std::uint64_t>(cpu.count()),
                     .properties_held = count_at(json, "properties_held"),
-                    .exercise = repro::exercise_from(json.at("exercise")),
-                    .probes = repro::probes_from(json.at("probes"))},
+                    .exercise = repro::exercise_from(counts_at(json, "exercise")),
+                    .probes = repro::probes_from(counts_at(json, "probes"))},
           .canary = choice_at<Canary>(json, "canary", canary_names),
           .features = count_at(json, "features")};
 }
@@ -40,7 +41,7 @@ repro::Tier judged_from(const Json& json) {
 
 RunRecord run_from(const Json& json) {
   RunRecord run{.started = text_at(json, "started"),
-                .seed = json.value("seed", 0U),
+                .seed = static_cast<std::uint32_t>(number_at(json, "seed", 0, UINT32_MAX).value_or(0)),
                 .jobs = count_at(json, "jobs"),
                 .judged = judged_from(json),
                 .source = source_from(json),
@@ -55,9 +56,7 @@ RunRecord run_from(const Json& json) {
     run.history.push_back({seconds_at(sample, "seconds"), count_at(sample, "collections"),
                            count_at(sample, "probes_fired"), count_at(sample, "features")});
   }
-  for (const Json& each : sightings_in(json)) {
-    run.sightings[text_at(each, "signature")] = count_at(each, "count");
-  }
+  for (const Case& found : cases_from(json)) run.sightings[found.signature()] = found.count;
   return run;
 }
 
@@ -73,16 +72,16 @@ Case case_from(const Json& json) {
                          .step = std::nullopt,
                          .cycle = text_at(json, "cycle"),
                          .evidence = json.value("evidence", std::vector<std::string>{})},
-             .line = optional_at<std::uint32_t>(json, "line"),
+             .line = number_at(json, "line", 0, UINT32_MAX),
              .lane = lane_named(text_at(json, "target")).value_or(Lane::midgc),
              .flavour = choice_at<repro::Flavour>(json, "flavour", repro::flavour_names),
              .judged = judged_from(json),
-             .memory_limit_bytes = optional_at<std::size_t>(json, "memory_limit_bytes"),
+             .memory_limit_bytes = number_at(json, "memory_limit_bytes", min_limit_bytes, max_limit_bytes),
              .found_after = seconds_at(json, "found_after_seconds"),
              .count = count_at(json, "count"),
              .confirmed = json.value("confirmed", false),
-             .original_steps = optional_at<std::size_t>(json, "original_steps"),
-             .minimized_steps = optional_at<std::size_t>(json, "minimized_steps"),
+             .original_steps = number_at(json, "original_steps"),
+             .minimized_steps = number_at(json, "minimized_steps"),
              .shrinks_to = text_at(json, "shrinks_to")};
   repro::read_promise_and_memory(json, found.finding);
   if (const Json batch = json.value("property", Json()); !batch.is_null()) {
@@ -101,6 +100,9 @@ LineCoverage line_coverage_from(const Json& json) {
   for (const auto& entry : json.at("files").items()) {
     coverage.files[entry.key()] = {count_at(entry.value(), "lines"),
                                    entry.value().at("missed").get<std::set<std::uint32_t>>()};
+    if (const FileCoverage& file = coverage.files[entry.key()]; file.missed.size() > file.lines) {
+      throw BadValue("a file has more lines missed than it has lines");
+    }
   }
   return coverage;
 }

@@ -1,5 +1,5 @@
 // Reads back what summary_json.h writes, in this release or any other. Each function throws
-// Json::exception if the value is of the wrong form.
+// Json::exception or BadValue if the value is of the wrong form.
 
 #pragma once
 

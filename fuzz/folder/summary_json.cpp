@@ -135,6 +135,7 @@ Json json_of(const Summary& summary, const fs::path& base) {
   json["findings"] =
       array_of(group_into_bugs(summary.cases), [&](const Bug& bug) { return bug_json(bug, base); });
   json["unexamined"] = summary.unexamined;
+  json["damaged"] = summary.damage;
   json["unfinished_parts"] =
       array_of(summary.unfinished_parts, [](const UnfinishedPart& part) { return part.name; });
   json.update(json_of(summary.total()));

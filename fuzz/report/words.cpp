@@ -23,6 +23,7 @@ std::string describe_verdict(const Summary& summary) {
       shortfalls.push_back(fmt::format("{} {}", name_of(lane.lane), *shortfall));
     }
   }
+  if (!summary.missing_parts().empty()) shortfalls.emplace_back("a merge was cut short");
   if (summary.lanes().empty()) shortfalls.emplace_back("no lane has run");
   const std::string judge = repro::describe_judge(summary.judged());
   if (shortfalls.empty()) return "PASS: no findings" + (judge.empty() ? "" : ", " + judge + ",");
@@ -45,7 +46,7 @@ std::string describe_span(const Summary& summary) {
   std::string span = fmt::format("in {}{}", in_words(summary.elapsed()),
                                  endings[static_cast<std::size_t>(summary.state)]);
   for (const UnfinishedPart& part : summary.unfinished_parts) {
-    span += fmt::format("; the part {} did not finish", part.name);
+    span += fmt::format("; the part {} {}", part.name, part.is_merged ? "did not finish" : "is not merged in");
   }
   return span;
 }

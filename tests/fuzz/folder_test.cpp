@@ -67,6 +67,7 @@ TEST_F(OldFolder, EveryCommandNamesWhatIsWrongWithAFolder) {
     }
     EXPECT_FALSE(exists(merged));
   };
+  remove_all(out / "findings");
   write_atomically(run_record(), "{\"targets\":");
   expect_refusal(run_record().string() + " is damaged");
   write_atomically(out / "campaign.json", R"({"format":"midden-campaign","format_version":2})");
