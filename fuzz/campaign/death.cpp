@@ -33,7 +33,8 @@ Death exit_from(const Json& json) {
                                       .signal = json.value("signal", 0),
                                       .out_of_memory = json.value("out_of_memory", false)},
           .hung = json.value("hung", false),
-          .memory_limit_bytes = number_at(json, "memory_limit_bytes", min_limit_bytes, max_limit_bytes)};
+          .memory_limit_bytes =
+              number_at(json, "memory_limit_bytes", min_limit_bytes, max_limit_bytes)};
 }
 
 // The input and the log can still tell of the failure.

@@ -72,7 +72,8 @@ Plan plan_the_rest(const Agenda& agenda, const Summary& so_far, Resources resour
             .resources = resources,
             .seed = seed};
   if (agenda.time) {
-    plan.time = std::clamp<Seconds>(*agenda.time - (so_far.elapsed() - agenda.time_before), {}, *agenda.time);
+    plan.time = std::clamp<Seconds>(*agenda.time - (so_far.elapsed() - agenda.time_before), {},
+                                    *agenda.time);
   }
   if (agenda.scenarios) {
     const std::uint64_t total = so_far.total().scenarios;

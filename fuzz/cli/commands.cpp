@@ -88,7 +88,8 @@ void mark_finished(Summary& summary, const Agenda& agenda) {
   const Folder& folder = summary.folder;
   // Only fuzzing makes up for a part that was cut short.
   if (agenda.time != std::chrono::seconds{}) {
-    std::erase_if(summary.unfinished_parts, [](const UnfinishedPart& part) { return part.is_merged; });
+    std::erase_if(summary.unfinished_parts,
+                  [](const UnfinishedPart& part) { return part.is_merged; });
   }
   store_unfinished_parts(folder, summary.unfinished_parts);
   if (!summary.unfinished_parts.empty()) summary.state = State::interrupted;

@@ -25,11 +25,31 @@ constexpr std::string_view draft_extension = ".tmp";
 constexpr std::size_t max_cause_bytes = 300;  // a parser may quote much of the file
 
 // Patterns for the names of what desktops, file servers and editors leave in a folder.
-constexpr auto litter = std::to_array<const char*>(
-    {".DS_Store", "._*", ".localized", ".AppleDouble", "__MACOSX", "Icon\r", ".Spotlight-V100",
-     ".fseventsd", ".TemporaryItems", ".Trash*", ".directory", "Thumbs.db", "ehthumbs.db",
-     "desktop.ini", "*:Zone.Identifier", "@eaDir", ".nfs*", "lost+found", "*~", "#*#", ".#*",
-     ".*.sw?", ".~lock.*", "*.bak", "*.orig"});
+constexpr auto litter = std::to_array<const char*>({".DS_Store",
+                                                    "._*",
+                                                    ".localized",
+                                                    ".AppleDouble",
+                                                    "__MACOSX",
+                                                    "Icon\r",
+                                                    ".Spotlight-V100",
+                                                    ".fseventsd",
+                                                    ".TemporaryItems",
+                                                    ".Trash*",
+                                                    ".directory",
+                                                    "Thumbs.db",
+                                                    "ehthumbs.db",
+                                                    "desktop.ini",
+                                                    "*:Zone.Identifier",
+                                                    "@eaDir",
+                                                    ".nfs*",
+                                                    "lost+found",
+                                                    "*~",
+                                                    "#*#",
+                                                    ".#*",
+                                                    ".*.sw?",
+                                                    ".~lock.*",
+                                                    "*.bak",
+                                                    "*.orig"});
 
 bool is_litter(const fs::path& path) {
   return std::ranges::any_of(litter, [name = path.filename()](const char* pattern) {

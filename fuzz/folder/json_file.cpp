@@ -5,7 +5,8 @@
 namespace midden::fuzz {
 namespace {
 
-// Far above what any record needs. Copying a value recurses, so a deep one would overflow the stack.
+// Far above what any record needs. Copying a value recurses, so a deep one would overflow the
+// stack.
 constexpr int max_depth = 32;
 // Some thirty years, so that sums of times, and nanoseconds, fit in 64 bits.
 constexpr double max_seconds = 1e9;

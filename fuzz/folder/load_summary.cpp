@@ -56,7 +56,8 @@ void add_lost_cases(const Folder& folder, const RunRecord& run, std::vector<Case
     if (is_known(lost.signature())) continue;
     lost.folder = folder.finding(lost.finding.invariant, lost.signature());
     if (const auto input = lost.scenario(); !input || !exists(*input)) {
-      lost.finding.evidence.emplace_back("a run recorded this, but its files in findings/ are lost");
+      lost.finding.evidence.emplace_back(
+          "a run recorded this, but its files in findings/ are lost");
       lost.confirmed = lost.confirmed && lost.batch;  // a property needs no file to replay
       lost.line.reset();
       lost.original_steps.reset();
@@ -68,7 +69,8 @@ void add_lost_cases(const Folder& folder, const RunRecord& run, std::vector<Case
 
 // Only a failure makes a finding's folder, so it counts even if no record can say what it was.
 void add_unreadable_case(const FindingFolder& folder, std::vector<Case>& cases) {
-  if (std::ranges::any_of(cases, [&](const Case& c) { return c.folder.path == folder.path; })) return;
+  if (std::ranges::any_of(cases, [&](const Case& c) { return c.folder.path == folder.path; }))
+    return;
   Case found{.folder = folder, .count = 1};
   found.finding.invariant = "unreadable";
   found.finding.signature = "unreadable " + folder.path.filename().string();

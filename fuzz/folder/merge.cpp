@@ -78,7 +78,8 @@ bool is_about(const UnfinishedPart& note, const Summary& part) {
   const bool has_name = note.name == canonical(part.folder.path()).filename();
   if (note.last_run.empty()) return has_name;
   // A copy of a folder has its runs, but need not have its failures.
-  return std::ranges::count(part.runs, note.last_run, identity_of) != 0 && (note.is_merged || has_name);
+  return std::ranges::count(part.runs, note.last_run, identity_of) != 0 &&
+         (note.is_merged || has_name);
 }
 
 void note_as_missing(std::span<const Summary> parts, const Folder& whole) {
@@ -103,7 +104,8 @@ void note_as_merged(std::span<const Summary> parts, const Folder& whole) {
 // Among other parts' runs, one that was cut short cannot be told from one that was then resumed.
 void note_if_unfinished(const Summary& part, const Summary& whole) {
   std::vector<UnfinishedPart> notes = whole.unfinished_parts;
-  std::erase_if(notes, [&](const UnfinishedPart& note) { return note.is_merged && is_about(note, part); });
+  std::erase_if(notes,
+                [&](const UnfinishedPart& note) { return note.is_merged && is_about(note, part); });
   for (const UnfinishedPart& inner : part.unfinished_parts) {
     if (std::ranges::count(notes, inner) == 0) notes.push_back(inner);
   }
@@ -158,8 +160,9 @@ void require_outside(const Folder& into, const Folder& part) {
   for (fs::path around = weakly_canonical(absolute(into.path())); around.has_relative_path();) {
     around = around.parent_path();
     if (!is_same(around, part.path()) || is_same(into.path(), part.path())) continue;
-    throw std::runtime_error(fmt::format("cannot merge {} into {}, which is inside it; give --out another folder",
-                                         part.path().string(), into.path().string()));
+    throw std::runtime_error(
+        fmt::format("cannot merge {} into {}, which is inside it; give --out another folder",
+                    part.path().string(), into.path().string()));
   }
 }
 
@@ -172,15 +175,17 @@ std::vector<std::string> merge_folders(std::span<const Folder> parts, const Fold
     Summary summary = load_summary(part);
     require_outside(into, part);
     if (is_same(part.path(), into.path())) {
-      warnings.push_back(part.path().string() + " is the output, so the other parts are added to it");
+      warnings.push_back(part.path().string() +
+                         " is the output, so the other parts are added to it");
       continue;
     }
     warnings.insert(warnings.end(), summary.damage.begin(), summary.damage.end());
     summaries.push_back(std::move(summary));
   }
   if (summaries.empty()) {
-    throw std::runtime_error(fmt::format(
-        "cannot merge {} into itself; name another part, or give --out another folder", into.path().string()));
+    throw std::runtime_error(
+        fmt::format("cannot merge {} into itself; name another part, or give --out another folder",
+                    into.path().string()));
   }
 
   const Claim claim(into);

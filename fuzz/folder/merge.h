@@ -12,7 +12,8 @@ namespace midden::fuzz {
 // be new. Adding a part twice changes nothing. Until the merge has ended, `into` cannot pass.
 //
 // Gives a warning for each record or part that it passed over. Throws std::runtime_error, before it
-// writes anything, if a part is not a campaign's folder, holds `into`, or is the only one and is `into`.
+// writes anything, if a part is not a campaign's folder, holds `into`, or is the only one and is
+// `into`.
 std::vector<std::string> merge_folders(std::span<const Folder> parts, const Folder& into);
 
 }  // namespace midden::fuzz

@@ -24,7 +24,8 @@ Agenda agenda_from(const Json& json) {
                 .judged = judged_from(json),
                 .time_before = seconds_at(json, "seconds_before"),
                 .scenarios_before = count_at(json, "scenarios_before")};
-  if (const auto seconds = number_at(json, "seconds", 0, std::chrono::seconds(max_duration).count())) {
+  if (const auto seconds =
+          number_at(json, "seconds", 0, std::chrono::seconds(max_duration).count())) {
     agenda.time.emplace(*seconds);
   }
   if (!agenda.time && !agenda.scenarios) throw BadValue(R"(it needs "seconds" or "scenarios")");
@@ -163,7 +164,9 @@ std::optional<LineCoverage> load_line_coverage(const Folder& folder) {
 
 std::vector<fs::path> unexamined_deaths(const Folder& folder) {
   std::vector<fs::path> deaths = entries_of(folder.unexamined());
-  std::erase_if(deaths, [](const fs::path& remains) { return !is_directory(remains) || entries_of(remains).empty(); });
+  std::erase_if(deaths, [](const fs::path& remains) {
+    return !is_directory(remains) || entries_of(remains).empty();
+  });
   return deaths;
 }
 

@@ -40,8 +40,8 @@ std::optional<LineCoverage> load_line_coverage(const Folder& folder);
 
 // All of those records together. Needs no claim, and may be called while the campaign runs.
 //
-// A damaged record does not hide a failure: it is passed over, and named in the summary. If there is
-// no failure, the verdict would rest on that record, so this throws.
+// A damaged record does not hide a failure: it is passed over, and named in the summary. If there
+// is no failure, the verdict would rest on that record, so this throws.
 Summary load_summary(const Folder& folder);
 
 // The folders in unexamined/ that hold anything. A live worker's is empty.

@@ -40,13 +40,14 @@ repro::Tier judged_from(const Json& json) {
 }
 
 RunRecord run_from(const Json& json) {
-  RunRecord run{.started = text_at(json, "started"),
-                .seed = static_cast<std::uint32_t>(number_at(json, "seed", 0, UINT32_MAX).value_or(0)),
-                .jobs = count_at(json, "jobs"),
-                .judged = judged_from(json),
-                .source = source_from(json),
-                .state = choice_at<State>(json, "state", state_names),
-                .elapsed = seconds_at(json, "seconds")};
+  RunRecord run{
+      .started = text_at(json, "started"),
+      .seed = static_cast<std::uint32_t>(number_at(json, "seed", 0, UINT32_MAX).value_or(0)),
+      .jobs = count_at(json, "jobs"),
+      .judged = judged_from(json),
+      .source = source_from(json),
+      .state = choice_at<State>(json, "state", state_names),
+      .elapsed = seconds_at(json, "seconds")};
   for (const Json& target : json.at("targets")) {
     if (const std::optional<Lane> lane = lane_named(text_at(target, "name"))) {
       run.lanes.push_back(lane_from(target, *lane));
@@ -67,22 +68,23 @@ std::vector<Case> cases_from(const Json& json) {
 }
 
 Case case_from(const Json& json) {
-  Case found{.finding = {.invariant = text_at(json, "invariant"),
-                         .signature = json.at("signature"),
-                         .step = std::nullopt,
-                         .cycle = text_at(json, "cycle"),
-                         .evidence = json.value("evidence", std::vector<std::string>{})},
-             .line = number_at(json, "line", 0, UINT32_MAX),
-             .lane = lane_named(text_at(json, "target")).value_or(Lane::midgc),
-             .flavour = choice_at<repro::Flavour>(json, "flavour", repro::flavour_names),
-             .judged = judged_from(json),
-             .memory_limit_bytes = number_at(json, "memory_limit_bytes", min_limit_bytes, max_limit_bytes),
-             .found_after = seconds_at(json, "found_after_seconds"),
-             .count = count_at(json, "count"),
-             .confirmed = json.value("confirmed", false),
-             .original_steps = number_at(json, "original_steps"),
-             .minimized_steps = number_at(json, "minimized_steps"),
-             .shrinks_to = text_at(json, "shrinks_to")};
+  Case found{
+      .finding = {.invariant = text_at(json, "invariant"),
+                  .signature = json.at("signature"),
+                  .step = std::nullopt,
+                  .cycle = text_at(json, "cycle"),
+                  .evidence = json.value("evidence", std::vector<std::string>{})},
+      .line = number_at(json, "line", 0, UINT32_MAX),
+      .lane = lane_named(text_at(json, "target")).value_or(Lane::midgc),
+      .flavour = choice_at<repro::Flavour>(json, "flavour", repro::flavour_names),
+      .judged = judged_from(json),
+      .memory_limit_bytes = number_at(json, "memory_limit_bytes", min_limit_bytes, max_limit_bytes),
+      .found_after = seconds_at(json, "found_after_seconds"),
+      .count = count_at(json, "count"),
+      .confirmed = json.value("confirmed", false),
+      .original_steps = number_at(json, "original_steps"),
+      .minimized_steps = number_at(json, "minimized_steps"),
+      .shrinks_to = text_at(json, "shrinks_to")};
   repro::read_promise_and_memory(json, found.finding);
   if (const Json batch = json.value("property", Json()); !batch.is_null()) {
     found.batch = {text_at(batch, "name"), count_at(batch, "seed"), count_at(batch, "cases")};

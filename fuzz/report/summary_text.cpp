@@ -100,7 +100,8 @@ std::string describe_circumstances(const Summary& summary, const std::filesystem
   const bool has_work_left = exists(summary.folder.agenda()) || summary.unexamined != 0;
   if (!summary.missing_parts().empty()) {
     if (summary.state != State::running) text += "To go on: run the same merge again\n";
-  } else if (summary.state == State::interrupted || (summary.state == State::finished && has_work_left)) {
+  } else if (summary.state == State::interrupted ||
+             (summary.state == State::finished && has_work_left)) {
     text += fmt::format("To go on: midden-fuzz resume {}{}\n",
                         repro::shell_word(summary.folder.path().string()),
                         has_work_left ? "" : " --time 1h");

@@ -46,7 +46,8 @@ std::string describe_span(const Summary& summary) {
   std::string span = fmt::format("in {}{}", in_words(summary.elapsed()),
                                  endings[static_cast<std::size_t>(summary.state)]);
   for (const UnfinishedPart& part : summary.unfinished_parts) {
-    span += fmt::format("; the part {} {}", part.name, part.is_merged ? "did not finish" : "is not merged in");
+    span += fmt::format("; the part {} {}", part.name,
+                        part.is_merged ? "did not finish" : "is not merged in");
   }
   return span;
 }

@@ -74,7 +74,7 @@ std::optional<Finding> show(std::string_view flaw, const Scenario& scenario) {
 
   if (flaw == "crash") std::abort();
   if (flaw == "silent") std::_Exit(9);
-  if (flaw == "killed") std::raise(SIGKILL);
+  if (flaw == "killed" || (flaw == "killed-in-worker" && in_worker)) std::raise(SIGKILL);
   if (flaw == "greedy" && in_worker) eat_memory();
   if (flaw == "heavy") borrow_memory();
   while (flaw == "hang" && in_worker) ::pause();
@@ -83,7 +83,8 @@ std::optional<Finding> show(std::string_view flaw, const Scenario& scenario) {
     return finding_in(scenario.heap.encoding == Encoding::plain ? "minor" : "minor tagged");
   }
   if (flaw == "errs-both-ways") return err_by_wiring(scenario);
-  const bool shows = flaw == "finding" || flaw == "stalls-minimiser" || flaw == "two-bugs" ||
+  const bool shows = flaw == "finding" || flaw == "killed-in-worker" ||
+                     flaw == "stalls-minimiser" || flaw == "two-bugs" ||
                      (flaw == "flaky" && in_worker) ||
                      (flaw == "rare-schedule" && scenario.schedule.seed % 50 == 7) ||
                      (flaw == "half-fixed" && step_count(scenario) > 2) ||

@@ -123,8 +123,9 @@ TEST_F(Survival, ItGoesOnWhenItsTerminalHangsUp) {
 TEST_F(Survival, ASecondCampaignIsRefusedAndAReportIsNot) {
   repro::Process campaign(command(run({"--time", "8h"})));
   wait_for_progress(campaign);
-  for (const Arguments& second :
-       {run({"--time", "8h"}), {"resume", out}, {"merge", MIDDEN_FUZZ_FIXTURES "/version-1", "--out", out}}) {
+  for (const Arguments& second : {run({"--time", "8h"}),
+                                  {"resume", out},
+                                  {"merge", MIDDEN_FUZZ_FIXTURES "/version-1", "--out", out}}) {
     const repro::ProcessResult result = tool(second);
     EXPECT_EQ(result.status.code, 2);
     EXPECT_TRUE(says(result.errors, "another campaign is running"));

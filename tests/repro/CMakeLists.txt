@@ -18,7 +18,7 @@ add_executable(repro_tests
   death_test.cpp diagnosis_test.cpp docs_test.cpp graph_command_test.cpp limits_test.cpp
   minimize_command_test.cpp native_read_test.cpp outcome_json_test.cpp process_test.cpp
   replay_command_test.cpp rewire_test.cpp schedules_test.cpp shrink_test.cpp text_test.cpp support.cpp
-  forked_child_test.cpp soak_test.cpp thread_events_test.cpp)
+  environment_test.cpp forked_child_test.cpp hang_test.cpp soak_test.cpp thread_events_test.cpp)
 target_link_libraries(repro_tests PRIVATE midden_forked_child midden_minimize GTest::gtest_main)
 target_compile_definitions(repro_tests PRIVATE
   MIDDEN_REPRO="$<TARGET_FILE:midden-repro>"

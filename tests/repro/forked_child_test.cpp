@@ -4,6 +4,7 @@
 
 #include <gtest/gtest.h>
 
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 
@@ -31,6 +32,11 @@ TEST(ForkedChild, ThatCrashesIsAFindingWithItsLastWords) {
 
 TEST(ForkedChild, ThatExitsWithNoOutcomeIsAFinding) {
   EXPECT_EQ(finding_of_child([]() -> Outcome { std::_Exit(0); }).signature, "crash-in-child");
+}
+
+TEST(ForkedChild, ThatIsKilledFromOutsideEndsTheRunWithNoFinding) {
+  const auto killed = []() -> Outcome { std::_Exit(std::raise(SIGKILL)); };
+  EXPECT_EXIT(finding_of_child(killed), testing::ExitedWithCode(2), "from outside by SIGKILL");
 }
 
 TEST(ForkedChild, ThatHangsIsAFinding) {

@@ -39,6 +39,22 @@ TEST(Limits, WorkIsCyclesTimesWhatIsLive) {
   EXPECT_EQ(limit_passed_by(cycles + "thread\n" + live), "work");
 }
 
+TEST(Limits, AFinalizerCollectsTheHeapAsItIsWhenItRuns) {
+  const std::string heap = "heap limit=1g initial-nursery=64m min-nursery=64m max-nursery=64m\n";
+  const std::string finalizers = repeated("finalizer r0 major\n", 2000);
+  const std::string live = "list r1 500k pair\n";
+  EXPECT_EQ(limit_passed_by(heap + finalizers + live + "finalize"), "work");
+  EXPECT_EQ(limit_passed_by(heap + finalizers + "finalize\n" + live), "none");
+  EXPECT_EQ(limit_passed_by(heap + repeated("finalizer r0 major\n", 200) + live + "finalize"),
+            "none");
+  EXPECT_GT(work_of(heap + finalizers + live + "thread\nfinalize"), Seconds(1000));
+}
+
+TEST(Limits, ACycleInALoopMeetsWhatEarlierRoundsKept) {
+  const std::string heap = "heap limit=1g initial-nursery=64m min-nursery=64m max-nursery=64m\n";
+  EXPECT_EQ(limit_passed_by(heap + "repeat 2000\nmajor\nlist r0 250 pair\nend"), "work");
+}
+
 TEST(Limits, ASmallNurseryMeansManyCycles) {
   EXPECT_EQ(limit_passed_by("heap limit=1g\nlist r0 1m pair"), "work");
 }
