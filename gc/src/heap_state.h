@@ -70,7 +70,7 @@ struct HeapState {
   bool lost_to_fork = false;               // it was copied in the middle of a pause
 
   const Instruments& instruments = config.instruments;
-  std::optional<Zeal> zeal = make_if<Zeal>(instruments.has_zeal(), instruments);
+  std::optional<Zeal> zeal = make_if<Zeal>(instruments.has_zeal(), settings);
   std::optional<Examiner> examiner =
       make_if<Examiner>(instruments.protect_fromspace || instruments.verify, *this);
   std::optional<CycleTrace> trace = [this] {

@@ -82,7 +82,10 @@ void validate(const Config& config) {
 Settings::Settings(const Config& wanted)
     : config_(wanted),
       zeal_at_(wanted.instruments.zeal_at.begin(), wanted.instruments.zeal_at.end()) {
-  if (config_.read_environment) apply_environment(config_, zeal_at_);
+  if (config_.read_environment) {
+    apply_environment(config_, zeal_at_);
+    zeal_stall_ns_ = read_zeal_stall_ns();
+  }
   std::ranges::sort(zeal_at_);
   Instruments& instruments = config_.instruments;
   instruments.zeal_at = zeal_at_;

@@ -18,10 +18,13 @@ class Settings {
   Settings& operator=(const Settings&) = delete;
 
   const Config& config() const { return config_; }
+  // MIDDEN_ZEAL_STALL_NS, which has no field.
+  std::uint64_t zeal_stall_ns() const { return zeal_stall_ns_; }
 
  private:
   Config config_;
   std::vector<std::uint64_t> zeal_at_;  // sorted
+  std::uint64_t zeal_stall_ns_ = 0;
   std::string require_;
   std::string trace_file_;
 };

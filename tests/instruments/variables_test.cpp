@@ -11,6 +11,7 @@ TEST(Variables, AValueThatCannotBeUsedIsAnErrorThatNamesItsVariable) {
                                        "MIDDEN_ZEAL=1.5",
                                        "MIDDEN_ZEAL=99999999999999999999",
                                        "MIDDEN_ZEAL=9999999999999999mb",
+                                       "MIDDEN_ZEAL_STALL_NS=1ms",
                                        "MIDDEN_SEED=0x10",
                                        "MIDDEN_ZEAL_AT=1,x",
                                        "MIDDEN_ZEAL_AT=0",

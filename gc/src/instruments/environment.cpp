@@ -140,6 +140,12 @@ void apply_environment(Config& config, std::vector<std::uint64_t>& zeal_at) {
   }
 }
 
+std::uint64_t read_zeal_stall_ns() {
+  constexpr std::uint64_t a_minute_ns = 60'000'000'000;
+  const auto stall = Variable::named("MIDDEN_ZEAL_STALL_NS");
+  return stall ? stall->number(0, a_minute_ns) : 0;
+}
+
 std::string as_variables(const Instruments& instruments) {
   std::string text;
   if (!instruments.zeal_at.empty()) {

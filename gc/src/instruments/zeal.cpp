@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "platform/sync.h"
+
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
 
@@ -25,11 +27,14 @@ constexpr std::uint64_t scramble(std::uint64_t bits) {
 
 }  // namespace
 
-Zeal::Zeal(const Instruments& instruments)
-    : instruments_(instruments), due_at_(gap_after(ZealPoint{})) {}
+Zeal::Zeal(const Settings& settings)
+    : instruments_(settings.config().instruments),
+      stall_ns_(settings.zeal_stall_ns()),
+      due_at_(gap_after(ZealPoint{})) {}
 
 std::optional<ZealPoint> Zeal::arrive(std::size_t bytes) {
   const std::uint64_t point = points_.fetch_add(1, std::memory_order_relaxed) + 1;
+  if (stall_ns_ != 0) stall(point);
   const std::uint64_t cost =
       instruments_.zeal_unit == ZealUnit::bytes ? std::max(bytes, poll_bytes) : 1;
   const std::uint64_t spent = spent_.fetch_add(cost, std::memory_order_relaxed) + cost;
@@ -64,6 +69,16 @@ void Zeal::served(ZealPoint point) {
   const std::uint64_t on_schedule = due_at_.load(std::memory_order_relaxed) + gap;
   due_at_.store(spent < on_schedule && on_schedule <= spent + gap ? on_schedule : spent + gap,
                 std::memory_order_relaxed);
+}
+
+// It spins, so that the program's processor time grows too. Short stalls are taken in batches, as
+// reading the clock would cost more than they do.
+void Zeal::stall(std::uint64_t point) const {
+  constexpr std::uint64_t shortest_spin_ns = 20'000;
+  const std::uint64_t batch = 1 + shortest_spin_ns / stall_ns_;
+  if (point % batch != 0) return;
+  const platform::Nanoseconds end = platform::cpu_time() + platform::Nanoseconds(batch * stall_ns_);
+  while (platform::cpu_time() < end) continue;
 }
 
 std::uint64_t Zeal::draw(ZealPoint point, Choice choice) const {

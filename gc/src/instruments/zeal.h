@@ -14,6 +14,7 @@
 #include "midden/config.h"
 #include "midden/stats.h"
 #include "policy/pacer.h"
+#include "settings.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
@@ -24,7 +25,7 @@ enum class ZealPoint : std::uint64_t {};
 // Any thread may call it.
 class Zeal {
  public:
-  explicit Zeal(const Instruments& instruments);
+  explicit Zeal(const Settings& settings);
 
   // Counts an allocation of this size, or with zero a poll. Gives its number if it should collect.
   // A collection that is not served stays due, unless the points were listed.
@@ -44,10 +45,12 @@ class Zeal {
  private:
   enum class Choice : std::uint8_t { gap, extent, kind, rehearsal };
 
+  void stall(std::uint64_t point) const;
   std::uint64_t draw(ZealPoint point, Choice choice) const;
   std::uint64_t gap_after(ZealPoint point) const;
 
   const Instruments& instruments_;
+  const std::uint64_t stall_ns_;  // for each point
   std::atomic<std::uint64_t> points_ = 0;
   std::atomic<std::uint64_t> spent_ = 0;  // in the instruments' unit, as is the next
   std::atomic<std::uint64_t> due_at_;
