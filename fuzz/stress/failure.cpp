@@ -5,35 +5,29 @@
 #include <algorithm>
 #include <cstring>
 
-#include "fuzz/stress/reports.h"
+#include "repro/launch/diagnosis.h"
 #include "repro/launch/lines.h"
-#include "repro/launch/stack_trace.h"
 
 namespace midden::stress {
 namespace {
 
-constexpr std::size_t shown_log_lines = 12;
 constexpr std::size_t shown_line_bytes = 200;
 
-// Without the addresses and numbers that differ from seed to seed.
-std::string headline_of(Lines report) {
-  const std::string_view line = report.front().substr(report_marker.size());
-  return std::string(line.substr(0, std::min(line.find(" at 0x"), line.find(" ("))));
+std::string up_to_any(std::string_view text, std::initializer_list<std::string_view> ends) {
+  for (const std::string_view end : ends) text = text.substr(0, text.find(end));
+  return std::string(text);
 }
 
-std::string faulting_function_of(Lines report) {
-  const std::vector<repro::StackTrace> traces = repro::find_stack_traces(report);
-  if (traces.empty()) return "";
-  const std::vector<repro::Frame>& frames = traces.front().frames;
-  const auto frame = std::ranges::find_if_not(frames, &repro::Frame::is_in_collector);
-  return frame != frames.end() && !frame->function.empty() ? " in " + frame->function : "";
+// Of a report of Midden's.
+std::string headline_of(std::string_view report) {
+  return up_to_any(report.substr(report_marker.size()), {"\n", " at 0x", " ("});
 }
 
-// "in Node", or "in a Persistent".
-std::string holder_of(Lines report) {
-  if (report.size() < 2) return "";
-  const std::string_view place = repro::trim(report[1]);
-  return " " + std::string(place.substr(0, std::min(place.find(" ("), place.find(','))));
+// " in Node", or " in a Persistent". Threads that share a bug may each have a name.
+std::string holder_of(std::string_view report) {
+  const std::size_t place = report.find("\n  in ");
+  if (place == std::string_view::npos) return "";
+  return up_to_any(report.substr(place + 2), {"\n", " (", ",", " at 0x", " of mutator"});
 }
 
 std::string first_difference(std::string_view plain, std::string_view stressed) {
@@ -50,33 +44,66 @@ std::string first_difference(std::string_view plain, std::string_view stressed) 
                      expected - wanted.begin() + 1, shown(expected, wanted), shown(actual, found));
 }
 
-// The end of stderr, up to any summary.
-std::string last_words(Lines lines) {
-  const Lines own(lines.begin(), std::ranges::find(lines, summary_headline));
-  return joined(own.last(std::min(own.size(), shown_log_lines)));
+Failure timeout_of(const Subject& subject, const Trial& trial) {
+  const char* const who =
+      trial.cutoff == Cutoff::orphan_at_time_limit ? "a process that it left behind" : "it";
+  return {Symptom::timeout, "timeout",
+          fmt::format("{} made no progress in {} s of running time\n", who,
+                      subject.time_limit.count())};
+}
+
+std::optional<Failure> compare_status(repro::ExitStatus plain, repro::ExitStatus found,
+                                      std::string_view whose, const Trial& trial) {
+  if (found.signal == plain.signal && found.code == plain.code) return std::nullopt;
+  return Failure{
+      found.signal != 0 ? Symptom::crash : Symptom::status,
+      fmt::format("{}{}", describe(found), whose),
+      fmt::format("a plain run ends with {}\n{}", describe(plain), trial.errors.last_words())};
 }
 
 }  // namespace
 
-std::optional<Failure> compare(const Subject& subject, const Trial& plain, const Trial& trial) {
-  const std::vector<std::string_view> lines = repro::split_lines(trial.errors);
-  if (const Lines report = report_starting(lines, "midden: stale "); !report.empty()) {
-    return Failure{Symptom::stale_access, headline_of(report) + faulting_function_of(report),
-                   joined(report)};
+std::string Failure::signature() const {
+  return culprits.empty() ? headline
+                          : fmt::format("{} in {}", headline, fmt::join(culprits, " < "));
+}
+
+bool Failure::is_same_bug_as(const Failure& other) const {
+  const auto [rest, other_rest] = std::ranges::mismatch(culprits, other.culprits);
+  return headline == other.headline &&
+         (rest == culprits.end() || other_rest == other.culprits.end());
+}
+
+std::optional<Failure> reported_failure(const Trial& trial) {
+  const std::string& report = trial.errors.instrument_report();
+  if (report.starts_with(stale_headline)) {
+    return Failure{Symptom::stale_access, headline_of(report), report, culprits_in(report)};
   }
-  if (const Lines report = report_starting(lines, "midden: verify failed"); !report.empty()) {
-    return Failure{Symptom::verify, headline_of(report) + holder_of(report), joined(report)};
+  if (!report.empty())
+    return Failure{Symptom::verify, headline_of(report) + holder_of(report), report};
+
+  const std::string& crash = trial.errors.crash_report();
+  if (crash.empty()) return std::nullopt;
+  if (crash.starts_with(report_marker)) return Failure{Symptom::crash, headline_of(crash), crash};
+  return Failure{Symptom::crash, repro::diagnose_crash(crash, {}).invariant, crash,
+                 culprits_in(crash)};
+}
+
+std::optional<Failure> compare(const Subject& subject, const Baseline& baseline,
+                               const Trial& trial) {
+  const Trial& plain = baseline.plain;
+  if (std::optional<Failure> failure = reported_failure(trial)) return failure;
+  if (trial.cutoff != Cutoff::none) return timeout_of(subject, trial);
+  if (auto failure = compare_status(plain.status, trial.status, "", trial)) return failure;
+  if (auto failure = compare_status(plain.orphan_status, trial.orphan_status,
+                                    " of a process that it left behind", trial)) {
+    return failure;
   }
-  if (trial.timed_out) {
-    return Failure{Symptom::timeout, "timeout",
-                   fmt::format("still running after {} s; if the instruments only made it slow, "
-                               "try --no-verify, a bigger --zeal or a longer --time-limit\n",
-                               subject.time_limit.count())};
-  }
-  if (trial.status.signal != plain.status.signal || trial.status.code != plain.status.code) {
-    return Failure{
-        trial.status.signal != 0 ? Symptom::crash : Symptom::status, describe(trial.status),
-        fmt::format("a plain run ends with {}\n{}", describe(plain.status), last_words(lines))};
+  // A parent may ignore the death of its child.
+  for (const int signal : trial.errors.signals()) {
+    if (baseline.signals.contains(signal)) continue;
+    return Failure{Symptom::crash, describe({.signal = signal}) + " in one of its processes",
+                   trial.errors.last_words()};
   }
   if (subject.comparison == Comparison::status || trial.output.value() == plain.output.value()) {
     return std::nullopt;

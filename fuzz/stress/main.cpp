@@ -1,28 +1,24 @@
 // midden-stress: the command line.
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <CLI/CLI.hpp>
-#include <cstdio>
-#include <filesystem>
-#include <iostream>
-#include <iterator>
 #include <regex>
 
 #include "fuzz/report/duration.h"
+#include "fuzz/stress/environment.h"
+#include "fuzz/stress/input.h"
+#include "fuzz/stress/reaper.h"
 #include "fuzz/stress/summary.h"
 #include "repro/report/report.h"
+#include "support/command_line.h"
 #include "support/cores.h"
 
 namespace midden::stress {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr std::size_t max_seeds = 1'000'000;
 constexpr std::size_t max_jobs = 1024;
-constexpr std::size_t max_input_bytes = std::size_t{256} << 20U;
 
 constexpr const char* examples = R"(Examples:
   midden-stress -- ./my-runtime test.js
@@ -30,7 +26,8 @@ constexpr const char* examples = R"(Examples:
   midden-stress --status-only --zeal 4kb -- ./my-runtime prints-the-time.js
 
 Every run gets the same standard input: all of this tool's own, unless that is a terminal.
-Exit status: 0 pass, 1 fail, 2 bad usage or input, 3 vacuous (nothing was moved).)";
+Exit status: 0 pass, 1 fail, 2 bad usage or environment, or runs that differ by themselves,
+3 vacuous (nothing was moved).)";
 
 struct Request {
   Plan plan;
@@ -54,7 +51,8 @@ void add_options(CLI::App& app, Request& request) {
     if (!limit) throw CLI::ValidationError("--time-limit", "expected a duration such as 90s or 5m");
     plan.subject.time_limit = *limit;
   };
-  app.add_option_function<std::string>("--time-limit", set_time_limit, "For each run (default: 1m)")
+  app.add_option_function<std::string>("--time-limit", set_time_limit,
+                                       "The running time after which a run has hung (default: 1m)")
       ->option_text("DURATION");
   const auto zeal_error = [](const std::string& text) {
     const std::regex form("[1-9][0-9]{0,11}(b|[km]i?b)?", std::regex::icase);
@@ -73,32 +71,21 @@ void add_options(CLI::App& app, Request& request) {
   app.add_option("PROGRAM", request.command, "After --, the program and its arguments")->required();
 }
 
-std::string read_input() {
-  std::string input;
-  if (isatty(STDIN_FILENO) != 0) return input;
-  for (std::array<char, 65536> chunk{}; std::cin.read(chunk.data(), chunk.size()).gcount() != 0;) {
-    input.append(chunk.data(), static_cast<std::size_t>(std::cin.gcount()));
-    if (input.size() > max_input_bytes) throw std::runtime_error("standard input is over 256 MiB");
-  }
-  return input;
-}
-
-// Empty for a pipe, which no command can repeat.
-std::string name_of_input(const std::string& input) {
-  if (input.empty()) return "/dev/null";
-  std::error_code error;
-  const fs::path path = fs::canonical("/dev/stdin", error);
-  return fs::is_regular_file(path, error) ? path.string() : "";
+// Tries it on an empty line.
+bool reads_input(Subject subject) {
+  subject.command.input = "\n";
+  return run_trial(subject, {}).read_input;
 }
 
 int run(Request request) {
   Plan& plan = request.plan;
-  plan.subject.command = {.program = request.command.front(),
-                          .arguments = {request.command.begin() + 1, request.command.end()},
-                          .input = read_input()};
-  unset_inherited_instruments();
+  Subject& subject = plan.subject;
+  clean_environment();
+  subject.command = {.program = request.command.front(),
+                     .arguments = {request.command.begin() + 1, request.command.end()}};
+  subject.command.input = read_input(subject.time_limit, [&] { return reads_input(subject); });
   const Result result = run_stress(plan);
-  const std::string input_name = name_of_input(plan.subject.command.input);
+  const std::string input_name = name_of_input(subject.command.input);
   fmt::print("{}", request.json ? print_result_json(plan, result, input_name)
                                 : describe_result(plan, result, input_name));
   return repro::exit_status_of(result.verdict());
@@ -114,11 +101,8 @@ int parse_and_run(int argc, char** argv) {
   app.footer(examples);
   app.positionals_at_end();
   add_options(app, request);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? EXIT_SUCCESS : repro::exit_bad_input;
-  }
+  if (const std::optional<int> status = support::parse_command_line(app, argc, argv))
+    return *status;
   return run(std::move(request));
 }
 
@@ -126,10 +110,8 @@ int parse_and_run(int argc, char** argv) {
 }  // namespace midden::stress
 
 int main(int argc, char** argv) {
-  try {
-    return midden::stress::parse_and_run(argc, argv);
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "midden-stress: %s\n", error.what());
-    return midden::repro::exit_bad_input;
-  }
+  using namespace midden;
+  const std::span arguments(argv, static_cast<std::size_t>(argc) + 1);
+  if (const std::optional<int> status = stress::serve_as_reaper(arguments)) return *status;
+  return support::run_tool("midden-stress", [&] { return stress::parse_and_run(argc, argv); });
 }

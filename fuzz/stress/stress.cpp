@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <future>
 #include <map>
 #include <mutex>
 #include <stdexcept>
 
+#include "fuzz/stress/confirmation.h"
+#include "fuzz/stress/in_parallel.h"
 #include "fuzz/stress/narrowing.h"
+#include "repro/launch/machine_trouble.h"
 #include "repro/report/progress.h"
 #include "repro/report/report.h"
 
@@ -21,24 +23,33 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::uint64_t forced_per_run = 1000;
 constexpr std::uint64_t fewest_forced_per_run = 4;
-// Zeal counts points with this, and never falls due.
-constexpr std::string_view idle_zeal = "1000000000000000000";
 constexpr std::size_t replay_count = 10;
 // A failure that depends on timing gets this many chances to show itself.
 constexpr std::size_t patient_attempts = 5;
 constexpr std::chrono::minutes narrowing_limit{3};
 
-// Calls `work` with each number below `count`.
-void in_parallel(std::size_t count, std::size_t jobs,
-                 const std::function<void(std::size_t)>& work) {
-  std::atomic<std::size_t> next = 0;
-  std::vector<std::future<void>> workers;
-  while (workers.size() != std::min(jobs, count)) {
-    workers.push_back(std::async(std::launch::async, [&] {
-      for (std::size_t index = next++; index < count; index = next++) work(index);
-    }));
+// Throws if the run is nothing to compare others with.
+void check_plain_run(const Subject& subject, const Trial& plain) {
+  if (const std::optional<Failure> failure = reported_failure(plain)) {
+    throw std::runtime_error(
+        fmt::format("even a plain run fails: {}\n{}", failure->signature(), failure->report));
   }
-  for (std::future<void>& worker : workers) worker.get();
+  if (plain.cutoff == Cutoff::orphan_at_time_limit) {
+    throw std::runtime_error("a plain run leaves a process behind that outlasts --time-limit");
+  }
+  if (plain.cutoff != Cutoff::none)
+    throw std::runtime_error("a plain run takes longer than --time-limit");
+  if (plain.status.succeeded() && plain.orphan_status.signal == 0) return;
+
+  const std::string last_words = plain.errors.last_words();
+  if (const auto trouble = repro::trouble_behind(plain.status, last_words)) {
+    throw repro::error_of(subject.command.program, *trouble);
+  }
+  for (const repro::ExitStatus status : {plain.status, plain.orphan_status}) {
+    if (status.signal == 0) continue;
+    throw std::runtime_error(
+        fmt::format("even a plain run ends with {}\n{}", describe(status), last_words));
+  }
 }
 
 class Stress {
@@ -49,7 +60,12 @@ class Stress {
     calibrate();
     in_parallel(plan_.seeds, plan_.jobs,
                 [this](std::size_t index) { run_seed(plan_.first_seed + index); });
+    tell_hangs_from_slow_runs();
     group_failures();
+    std::erase_if(result_.findings, [this](const Finding& finding) { return !confirm(finding); });
+    if (result_.findings.empty() && !result_.doubts.empty()) {
+      throw std::runtime_error(result_.doubts.front());
+    }
     for (Finding& finding : result_.findings) {
       // Each run of a timeout would take the whole limit.
       if (finding.failure.symptom == Symptom::timeout) continue;
@@ -63,19 +79,19 @@ class Stress {
   // A second run forces nothing either. It counts the points, and shows whether output repeats.
   void calibrate() {
     progress_.show("running it plain");
-    plain_ = run_trial(subject_, {});
-    if (plain_.timed_out) throw std::runtime_error("a plain run takes longer than --time-limit");
-    if (plain_.status.signal != 0) {
-      throw std::runtime_error("even a plain run ends with " + describe(plain_.status));
+    const Trial& plain = baseline_.plain = run_trial(subject_, {});
+    check_plain_run(subject_, plain);
+    result_.plain_status = plain.status.code;
+    result_.plain_last_words = plain.errors.last_words();
+
+    const Recipe idle{.zeal = std::string(idle_zeal)};
+    const Trial counting = run_trial(subject_, idle);
+    baseline_.signals = counting.errors.signals();
+    if (const std::optional<Failure> difference = compare(subject_, baseline_, counting)) {
+      throw std::runtime_error(describe_unforced(*difference, idle));
     }
-    const Trial counting = run_trial(subject_, {.zeal = std::string(idle_zeal)});
-    if (const std::optional<Failure> difference = compare(subject_, plain_, counting)) {
-      throw std::runtime_error(fmt::format(
-          "two runs differ with no collection forced{}: {}: {}",
-          difference->symptom == Symptom::output ? " (--status-only ignores the output)" : "",
-          difference->signature, difference->report.substr(0, difference->report.find('\n'))));
-    }
-    points_ = counting.counter("polls").value_or(0) + counting.counter("allocations").value_or(0);
+    baseline_.points = counting.errors.counter("polls").value_or(0) +
+                       counting.errors.counter("allocations").value_or(0);
   }
 
   // Frequent collections find stale pointers, but make objects old before a missing barrier can
@@ -83,8 +99,8 @@ class Stress {
   std::string zeal_for(std::uint64_t seed) const {
     if (!plan_.zeal.empty()) return plan_.zeal;
     constexpr auto sparseness = std::to_array<std::uint64_t>({64, 1, 1, 4, 16});
-    const std::uint64_t densest = std::max<std::uint64_t>(1, points_ / forced_per_run);
-    const std::uint64_t sparsest = std::max(densest, points_ / fewest_forced_per_run);
+    const std::uint64_t densest = std::max<std::uint64_t>(1, baseline_.points / forced_per_run);
+    const std::uint64_t sparsest = std::max(densest, baseline_.points / fewest_forced_per_run);
     return std::to_string(std::min(densest * sparseness[seed % sparseness.size()], sparsest));
   }
 
@@ -94,36 +110,89 @@ class Stress {
 
   void run_seed(std::uint64_t seed) {
     const Trial trial = run_trial(subject_, recipe_for(seed));
-    const std::optional<Failure> failure = compare(subject_, plain_, trial);
-
     const std::lock_guard lock(mutex_);
     ++result_.runs;
-    if (trial.counter("forced")) ++result_.summaries;
-    result_.forced += trial.counter("forced").value_or(0);
-    result_.copying_minors += trial.counter("copying_minors").value_or(0);
-    result_.moved += trial.counter("moved").value_or(0);
-    if (failure) failures_by_seed_.emplace(seed, *failure);
+    record(seed, trial);
     progress_.show(fmt::format("{} of {} seeds, {} failed", result_.runs, plan_.seeds,
-                               failures_by_seed_.size()));
+                               suspects_by_seed_.size()));
+  }
+
+  void record(std::uint64_t seed, const Trial& trial) {
+    suspects_by_seed_.erase(seed);
+    if (std::optional<Failure> failure = compare(subject_, baseline_, trial)) {
+      suspects_by_seed_.emplace(seed,
+                                Suspect{std::move(*failure), recipe_for(seed), trial.running_time});
+    }
+    if (trial.cutoff != Cutoff::none) return;
+    if (trial.errors.counter("forced")) ++result_.summaries;
+    result_.forced += trial.errors.counter("forced").value_or(0);
+    result_.copying_minors += trial.errors.counter("copying_minors").value_or(0);
+    result_.moved += trial.errors.counter("moved").value_or(0);
+  }
+
+  // The instruments may only have made a run slow. So each that timed out runs again, with its
+  // progress watched, until one is seen to hang or to be hopelessly slow.
+  void tell_hangs_from_slow_runs() {
+    std::vector<std::uint64_t> seeds;
+    for (const auto& [seed, suspect] : suspects_by_seed_) {
+      if (suspect.failure.symptom == Symptom::timeout) seeds.push_back(seed);
+    }
+    std::atomic<Cutoff> worst = Cutoff::none;
+    in_parallel(seeds.size(), plan_.jobs, [&](std::size_t index) {
+      if (worst == Cutoff::none) run_patiently(seeds[index], worst);
+    });
+    if (worst != Cutoff::still_progressing) return;
+    for (const std::uint64_t seed : seeds) {
+      const auto suspect = suspects_by_seed_.find(seed);
+      if (suspect != suspects_by_seed_.end() &&
+          suspect->second.failure.symptom == Symptom::timeout) {
+        suspects_by_seed_.erase(suspect);
+      }
+    }
+    result_.doubts.emplace_back(
+        "the instruments make a run too slow to finish, though it makes progress; try --no-verify, "
+        "a "
+        "bigger --zeal or a longer --time-limit");
+  }
+
+  void run_patiently(std::uint64_t seed, std::atomic<Cutoff>& worst) {
+    const Trial trial = run_patient_trial(subject_, recipe_for(seed), baseline_.points);
+    const std::lock_guard lock(mutex_);
+    progress_.show(fmt::format("giving seed {} more time", seed));
+    record(seed, trial);
+    if (worst == Cutoff::none || trial.cutoff == Cutoff::time_limit) worst = trial.cutoff;
+    if (!suspects_by_seed_.contains(seed) && trial.running_time < subject_.time_limit / 4.0) {
+      result_.doubts.push_back(
+          fmt::format("seed {} hung once, and passed quickly when it was run again", seed));
+    }
   }
 
   void group_failures() {
-    for (const auto& [seed, failure] : failures_by_seed_) {
-      const auto known =
-          std::ranges::find(result_.findings, failure.signature,
-                            [](const Finding& finding) { return finding.failure.signature; });
+    for (const auto& [seed, suspect] : suspects_by_seed_) {
+      const auto known = std::ranges::find_if(result_.findings, [&](const Finding& finding) {
+        return finding.failure.is_same_bug_as(suspect.failure);
+      });
       if (known != result_.findings.end()) {
         known->seeds.push_back(seed);
       } else {
-        result_.findings.push_back({failure, {seed}, recipe_for(seed)});
+        result_.findings.push_back({suspect.failure, {seed}, suspect.recipe});
       }
     }
   }
 
+  bool confirm(const Finding& finding) {
+    if (finding.failure.is_proof()) return true;
+    progress_.show("confirming " + finding.failure.signature());
+    std::optional<std::string> doubt =
+        doubt_about(suspects_by_seed_.at(finding.seeds.front()), subject_, baseline_, plan_.jobs);
+    if (doubt && std::ranges::count(result_.doubts, *doubt) == 0) result_.doubts.push_back(*doubt);
+    return !doubt;
+  }
+
   // Nothing unless it is the finding's own failure.
   std::optional<Failure> failure_like(const Finding& finding, const Trial& trial) const {
-    std::optional<Failure> failure = compare(subject_, plain_, trial);
-    return failure && failure->signature == finding.failure.signature ? failure : std::nullopt;
+    std::optional<Failure> failure = compare(subject_, baseline_, trial);
+    return failure && failure->is_same_bug_as(finding.failure) ? failure : std::nullopt;
   }
 
   void narrow_down(Finding& finding) {
@@ -138,7 +207,9 @@ class Stress {
 
     const std::size_t tries = attempts == 1 ? 1 : patient_attempts;
     const auto fails = [&](const Points& points) {
-      progress_.show(fmt::format("narrowing {}: trying {}", finding.failure.signature,
+      // The controls have shown that it takes a collection.
+      if (points.empty() && !finding.failure.is_proof()) return false;
+      progress_.show(fmt::format("narrowing {}: trying {}", finding.failure.signature(),
                                  repro::counted(points.size(), "collection")));
       Recipe listed = seeded;
       listed.zeal.clear();
@@ -161,7 +232,7 @@ class Stress {
   }
 
   void count_replays(Finding& finding) {
-    progress_.show("replaying " + finding.failure.signature);
+    progress_.show("replaying " + finding.failure.signature());
     std::atomic<std::size_t> failed = 0;
     in_parallel(replay_count, plan_.jobs, [&](std::size_t /*index*/) {
       if (failure_like(finding, run_trial(subject_, finding.recipe))) ++failed;
@@ -172,13 +243,12 @@ class Stress {
 
   const Plan& plan_;
   const Subject& subject_;
-  Trial plain_;
-  std::uint64_t points_ = 0;  // that a run passes
+  Baseline baseline_;
 
   std::mutex mutex_;  // for the rest, while seeds run
   repro::ProgressLine progress_;
   Result result_;
-  std::map<std::uint64_t, Failure> failures_by_seed_;
+  std::map<std::uint64_t, Suspect> suspects_by_seed_;
 };
 
 }  // namespace

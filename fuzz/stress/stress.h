@@ -24,7 +24,7 @@ struct Plan {
   bool verify = true;
 };
 
-// All the failures that share a signature. The details are of the lowest seed's.
+// All the failures of one bug. The details are of the lowest seed's.
 struct Finding {
   Failure failure;
   std::vector<std::uint64_t> seeds;
@@ -43,14 +43,20 @@ struct Result {
   std::uint64_t copying_minors = 0;
   std::uint64_t moved = 0;
   std::vector<Finding> findings{};
+  // Differences that could not be put down to forced collections. There are none without a finding.
+  std::vector<std::string> doubts{};
+
+  // A program may be meant to fail, but the user must hear that it did.
+  int plain_status = 0;
+  std::string plain_last_words{};
 
   // Why a run without findings proves nothing, if it does.
   std::optional<std::string> shortfall() const;
   repro::Verdict verdict() const;
 };
 
-// Shows progress on stderr. Throws std::runtime_error if the program cannot start, or if it has no
-// plain behaviour to compare with.
+// Shows progress on stderr. Throws std::runtime_error if the program cannot start, if it has no
+// plain behaviour to compare with, or if there are doubts and no finding.
 Result run_stress(const Plan& plan);
 
 }  // namespace midden::stress

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "fuzz/stress/environment.h"
 #include "repro/launch/lines.h"
 #include "repro/report/outcome_json.h"
 #include "repro/report/report.h"
@@ -19,6 +20,7 @@ constexpr auto symptom_names = std::to_array<std::string_view>(
 std::string replay_command(const Plan& plan, const Recipe& recipe, const std::string& input_name) {
   const repro::Command& command = plan.subject.command;
   std::vector<std::string> words = recipe.variables();
+  for (std::string& setting : inherited_heap_settings()) words.push_back(std::move(setting));
   words.push_back(repro::shell_word(command.program.string()));
   for (const std::string& argument : command.arguments)
     words.push_back(repro::shell_word(argument));
@@ -26,13 +28,17 @@ std::string replay_command(const Plan& plan, const Recipe& recipe, const std::st
   return fmt::to_string(fmt::join(words, " "));
 }
 
+std::string indented(std::string_view lines) {
+  std::string text;
+  for (const std::string_view line : repro::split_lines(lines)) text += fmt::format("  {}\n", line);
+  return text;
+}
+
 std::string describe_finding(const Plan& plan, const Finding& finding,
                              const std::string& input_name) {
-  std::string text = fmt::format("FAIL {}  ({} of {})\n", finding.failure.signature,
+  std::string text = fmt::format("FAIL {}  ({} of {})\n", finding.failure.signature(),
                                  finding.seeds.size(), counted(plan.seeds, "seed"));
-  for (const std::string_view line : repro::split_lines(finding.failure.report)) {
-    text += fmt::format("  {}\n", line);
-  }
+  text += indented(finding.failure.report);
   if (finding.forced_before) {
     text += fmt::format("  narrowed from {} to {}{}\n", *finding.forced_before,
                         counted(finding.recipe.points.size(), "forced collection"),
@@ -49,7 +55,10 @@ std::string describe_finding(const Plan& plan, const Finding& finding,
 std::string describe_verdict(const Result& result) {
   if (!result.findings.empty()) return "FAIL: " + counted(result.findings.size(), "finding");
   const std::optional<std::string> shortfall = result.shortfall();
-  return shortfall ? "VACUOUS: " + *shortfall : "PASS: every run matched a plain one";
+  if (shortfall) return "VACUOUS: " + *shortfall;
+  const std::string pass = "PASS: every run matched a plain one";
+  if (result.plain_status == 0) return pass;
+  return fmt::format("{}, which itself fails with exit status {}", pass, result.plain_status);
 }
 
 }  // namespace
@@ -58,6 +67,12 @@ std::string describe_result(const Plan& plan, const Result& result, const std::s
   std::string text;
   for (const Finding& finding : result.findings)
     text += describe_finding(plan, finding, input_name);
+  for (const std::string& doubt : result.doubts) text += "UNCLEAR\n" + indented(doubt) + '\n';
+  if (result.plain_status != 0) {
+    text += fmt::format(
+        "even a plain run fails, with exit status {}, so it may test less than you meant\n{}",
+        result.plain_status, indented(result.plain_last_words));
+  }
   text += counted(result.runs, "run");
   if (result.summaries != 0) {
     text += fmt::format(": {}, {}, {} moved", counted(result.forced, "forced collection"),
@@ -73,7 +88,7 @@ std::string print_result_json(const Plan& plan, const Result& result,
   Json findings = Json::array();
   for (const Finding& finding : result.findings) {
     findings.push_back(
-        {{"signature", finding.failure.signature},
+        {{"signature", finding.failure.signature()},
          {"symptom", symptom_names.at(static_cast<std::size_t>(finding.failure.symptom))},
          {"report", finding.failure.report},
          {"seeds", finding.seeds},
@@ -88,7 +103,9 @@ std::string print_result_json(const Plan& plan, const Result& result,
                             {"forced", result.forced},
                             {"copying_minors", result.copying_minors},
                             {"moved", result.moved},
-                            {"findings", findings}}) +
+                            {"plain_status", result.plain_status},
+                            {"findings", findings},
+                            {"unclear", result.doubts}}) +
          '\n';
 }
 

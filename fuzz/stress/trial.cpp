@@ -1,43 +1,140 @@
 #include "fuzz/stress/trial.h"
 
 #include <fmt/format.h>
-#include <sys/mman.h>
-#include <unistd.h>
+#include <sys/wait.h>
 
-#include <cstdlib>
-#include <fstream>
+#include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
 #include <set>
 #include <system_error>
 
-#include "fuzz/stress/reports.h"
+#include "fuzz/stress/reaper.h"
+#include "repro/child/signal_guard.h"
 #include "repro/launch/lines.h"
+#include "repro/launch/machine_trouble.h"
 
 namespace midden::stress {
 namespace {
 
-constexpr std::size_t head_bytes = std::size_t{1} << 20U;
+using std::chrono::milliseconds;
 
-std::optional<std::uint64_t> number_after(std::string_view text, std::string_view marker) {
-  const std::size_t at = text.find(marker);
-  if (at == std::string_view::npos) return std::nullopt;
-  return std::strtoull(std::string(text.substr(at + marker.size(), 20)).c_str(), nullptr, 10);
+constexpr std::size_t head_bytes = std::size_t{1} << 20U;
+constexpr int patient_time_limits = 10;
+
+// Is given the running time, often.
+using CutoffTest = std::function<Cutoff(milliseconds)>;
+
+CutoffTest at_time_limit(const Subject& subject) {
+  return [&](milliseconds now) {
+    return now < subject.time_limit ? Cutoff::none : Cutoff::time_limit;
+  };
 }
 
-Trial run_with(const Subject& subject, std::vector<std::string> variables) {
-  repro::Command command = subject.command;
-  command.environment = std::move(variables);
+repro::ExitStatus status_of(int wait_status) {
+  if (!WIFSIGNALED(wait_status)) return {.code = WEXITSTATUS(wait_status)};
+  const int signal = WTERMSIG(wait_status);
+  return {.signal = signal, .from_outside = std::ranges::count(repro::crash_signals, signal) == 0};
+}
+
+// A shell that runs the program turns its signal into a status of 128 and more.
+repro::ExitStatus behind_shell(repro::ExitStatus status) {
+  constexpr int shell_offset = 128;
+  constexpr std::array sent_from_outside{SIGHUP, SIGINT, SIGKILL, SIGTERM, SIGXCPU, SIGXFSZ};
+  const int signal = status.code - shell_offset;
+  if (std::ranges::count(sent_from_outside, signal) == 0) return status;
+  return {.signal = signal, .from_outside = true};
+}
+
+// Gives the reaper's own status.
+repro::ExitStatus watch(repro::Process& process, const CutoffTest& cutoff_at, Trial& trial) {
+  std::optional<repro::ExitStatus> status;
+  while (!status) {
+    status = process.wait_for_news(std::chrono::seconds(1));
+    const std::string output = process.take_output();
+    for (const char byte : output) trial.output.add(static_cast<unsigned char>(byte));
+    trial.output_head.append(output, 0, head_bytes - trial.output_head.size());
+    trial.errors.add(process.take_errors());
+    if (status || trial.cutoff != Cutoff::none) continue;
+    trial.running_time = process.running_time();
+    trial.cutoff = cutoff_at(trial.running_time);
+    if (trial.cutoff != Cutoff::none) process.abort();
+  }
+  trial.errors.finish();
+  return *status;
+}
+
+Trial run_once(repro::Command command, const CutoffTest& cutoff_at) {
+  const std::filesystem::path program = command.program;
+  const MemoryFile ending_file;
+  repro::Process process(under_reaper(std::move(command), ending_file));
   Trial trial;
-  repro::ProcessResult result =
-      repro::run_process(command, subject.time_limit, [&](std::string_view part) {
-        for (const char byte : part) trial.output.add(static_cast<unsigned char>(byte));
-        trial.output_head += part.substr(0, head_bytes - trial.output_head.size());
-      });
-  trial.status = result.status;
-  trial.timed_out = result.timed_out;
-  trial.errors = with_own_lines(std::move(result.errors));
+  const repro::ExitStatus reaper_status = watch(process, cutoff_at, trial);
+  const std::optional<Ending> ending = take_ending(ending_file);
+  if (!ending || (!reaper_status.succeeded() && trial.cutoff == Cutoff::none)) {
+    throw repro::error_of(program,
+                          repro::failure_to_start(reaper_status, trial.errors.last_words()));
+  }
+  if (ending->start_error != 0) {
+    throw std::system_error(ending->start_error, std::generic_category(),
+                            "cannot start " + program.string());
+  }
+  trial.status = status_of(ending->program_status);
+  trial.orphan_status = status_of(ending->orphan_status);
+  trial.read_input = ending->read_input;
+  if (trial.cutoff == Cutoff::time_limit && ending->program_ended) {
+    trial.cutoff = Cutoff::orphan_at_time_limit;
+  }
+  // A report that came before the signal still counts.
+  if (trial.errors.instrument_report().empty() && trial.errors.crash_report().empty()) {
+    if (const auto trouble = repro::trouble_behind(behind_shell(trial.status), "")) {
+      throw repro::error_of(program, *trouble);
+    }
+  }
   return trial;
 }
+
+repro::Command command_for(const Subject& subject, const Recipe& recipe,
+                           const MemoryFile* trace = nullptr) {
+  repro::Command command = subject.command;
+  command.environment = recipe.variables();
+  if (trace != nullptr) command.environment.push_back("MIDDEN_TRACE=" + trace->path());
+  return command;
+}
+
+// Zero unless the line is that of a forced collection.
+std::uint64_t zeal_point_in(std::string_view trace_line) {
+  const auto cycle = nlohmann::json::parse(trace_line, nullptr, /*allow_exceptions=*/false);
+  return cycle.is_object() ? cycle.value("zeal_point", std::uint64_t{0}) : 0;
+}
+
+class ProgressWatch {
+ public:
+  ProgressWatch(const Subject& subject, std::uint64_t plain_points)
+      : time_limit_(subject.time_limit),
+        last_point_(plain_points != 0 ? 2 * plain_points : UINT64_MAX) {}
+
+  const MemoryFile& trace() const { return trace_; }
+
+  Cutoff cutoff_at(milliseconds now) {
+    // A sample will do, and a run can write lines faster than they are parsed.
+    constexpr std::size_t sample_bytes = 4096;
+    const std::string news = trace_.take(sample_bytes);
+    const auto is_progress = [this](std::string_view line) {
+      const std::uint64_t point = zeal_point_in(line);
+      return point != 0 && point <= last_point_;
+    };
+    if (std::ranges::any_of(repro::split_lines(news), is_progress)) progressed_at_ = now;
+    if (now >= progressed_at_ + time_limit_) return Cutoff::time_limit;
+    return now < patient_time_limits * time_limit_ ? Cutoff::none : Cutoff::still_progressing;
+  }
+
+ private:
+  MemoryFile trace_;
+  milliseconds time_limit_;
+  std::uint64_t last_point_;
+  milliseconds progressed_at_{};
+};
 
 }  // namespace
 
@@ -46,53 +143,38 @@ std::vector<std::string> Recipe::variables() const {
   if (!zeal.empty()) assignments.push_back("MIDDEN_ZEAL=" + zeal);
   if (!points.empty())
     assignments.push_back(fmt::format("MIDDEN_ZEAL_AT={}", fmt::join(points, ",")));
+  if (stall.count() != 0)
+    assignments.push_back(fmt::format("MIDDEN_ZEAL_STALL_NS={}", stall.count()));
   if (seed) assignments.push_back(fmt::format("MIDDEN_SEED={}", *seed));
   if (protect) assignments.emplace_back("MIDDEN_PROTECT_FROMSPACE=1");
   if (verify) assignments.emplace_back("MIDDEN_VERIFY=1");
   return assignments;
 }
 
-std::optional<std::uint64_t> Trial::counter(std::string_view name) const {
-  std::optional<std::uint64_t> total;
-  const std::vector<std::string_view> lines = repro::split_lines(errors);
-  for (Lines summary = report_starting(lines, summary_headline); !summary.empty();
-       summary = report_starting({summary.end(), Lines(lines).end()}, summary_headline)) {
-    total =
-        total.value_or(0) + number_after(joined(summary), fmt::format(" {}=", name)).value_or(0);
-  }
-  return total;
-}
-
-void unset_inherited_instruments() {
-  for (const char* const name :
-       {"MIDDEN_ZEAL", "MIDDEN_ZEAL_AT", "MIDDEN_SEED", "MIDDEN_PROTECT_FROMSPACE", "MIDDEN_VERIFY",
-        "MIDDEN_REQUIRE", "MIDDEN_TRACE"}) {
-    unsetenv(name);
-  }
-}
-
 Trial run_trial(const Subject& subject, const Recipe& recipe) {
-  return run_with(subject, recipe.variables());
+  return repro::retry_on_trouble(
+      [&] { return run_once(command_for(subject, recipe), at_time_limit(subject)); });
 }
 
 std::pair<Trial, Points> run_traced_trial(const Subject& subject, const Recipe& recipe) {
-  // A file that goes with this process, however that ends.
-  const repro::Descriptor file(memfd_create("trace", MFD_CLOEXEC));
-  if (!file.is_open())
-    throw std::system_error(errno, std::generic_category(), "cannot make a trace");
-  const std::string path = fmt::format("/proc/{}/fd/{}", getpid(), file.number());
-  std::vector<std::string> variables = recipe.variables();
-  variables.push_back("MIDDEN_TRACE=" + path);
-  Trial trial = run_with(subject, std::move(variables));
+  return repro::retry_on_trouble([&] {
+    const MemoryFile trace;
+    Trial trial = run_once(command_for(subject, recipe, &trace), at_time_limit(subject));
+    std::set<std::uint64_t> points{trial.errors.fatal_point()};
+    const std::string cycles = trace.take();
+    for (const std::string_view line : repro::split_lines(cycles))
+      points.insert(zeal_point_in(line));
+    points.erase(0);
+    return std::pair{std::move(trial), Points(points.begin(), points.end())};
+  });
+}
 
-  std::set<std::uint64_t> points{number_after(trial.errors, ", after zeal point ").value_or(0)};
-  std::ifstream trace(path);
-  for (std::string line; std::getline(trace, line);) {
-    const nlohmann::json cycle = nlohmann::json::parse(line, nullptr, /*allow_exceptions=*/false);
-    if (cycle.is_object()) points.insert(cycle.value("zeal_point", std::uint64_t{0}));
-  }
-  points.erase(0);
-  return {std::move(trial), Points(points.begin(), points.end())};
+Trial run_patient_trial(const Subject& subject, const Recipe& recipe, std::uint64_t plain_points) {
+  return repro::retry_on_trouble([&] {
+    ProgressWatch progress(subject, plain_points);
+    return run_once(command_for(subject, recipe, &progress.trace()),
+                    [&](milliseconds now) { return progress.cutoff_at(now); });
+  });
 }
 
 }  // namespace midden::stress

@@ -1,4 +1,4 @@
-// One run of the program under test.
+// One run of the program under test, with all the processes that it starts.
 
 #pragma once
 
@@ -9,12 +9,16 @@
 #include <string_view>
 #include <vector>
 
+#include "fuzz/stress/error_log.h"
 #include "repro/launch/process.h"
 #include "repro/oracle/digest.h"
 
 namespace midden::stress {
 
 using Points = std::vector<std::uint64_t>;
+
+// Zeal counts points with this, and never falls due.
+inline constexpr std::string_view idle_zeal = "1000000000000000000";
 
 // The instruments of one run.
 struct Recipe {
@@ -23,6 +27,7 @@ struct Recipe {
   std::optional<std::uint64_t> seed{};
   bool protect = false;
   bool verify = false;
+  std::chrono::nanoseconds stall{};  // at each point
 
   std::vector<std::string> variables() const;  // NAME=value
 };
@@ -31,28 +36,40 @@ enum class Comparison : std::uint8_t { output_and_status, status };
 
 struct Subject {
   repro::Command command;
-  std::chrono::seconds time_limit{60};
+  std::chrono::seconds time_limit{60};  // of running time, as repro::RunningTime counts it
   Comparison comparison = Comparison::output_and_status;
 };
 
-struct Trial {
-  repro::ExitStatus status;
-  bool timed_out = false;
-  std::string output_head;  // the first MiB of stdout
-  repro::Digest output;     // of all of it
-  std::string errors;
-
-  // The total of a counter over the summaries on stderr. Nothing if there was none.
-  std::optional<std::uint64_t> counter(std::string_view name) const;
+enum class Cutoff : std::uint8_t {
+  none,
+  time_limit,
+  orphan_at_time_limit,  // the program had ended, but not all that it started
+  still_progressing,     // a patient trial, at the end of all patience
 };
 
-// So that a plain run is plain, and a replay needs only the variables that it is given.
-void unset_inherited_instruments();
+struct Trial {
+  Cutoff cutoff = Cutoff::none;
+  repro::ExitStatus status;
+  repro::ExitStatus orphan_status;  // of the first process that outlived its parent and failed
+  std::chrono::milliseconds running_time{};
+  bool read_input = false;
+  std::string output_head;  // the first MiB of stdout
+  repro::Digest output;     // of all of it
+  ErrorLog errors;
+};
 
-// Any thread. Throws std::system_error if the program cannot start.
+// Any thread may call these. A run that a signal from outside ends is made again. They throw
+// std::system_error if the program cannot start, and repro::EnvironmentError if that signal keeps
+// coming.
+
 Trial run_trial(const Subject& subject, const Recipe& recipe);
 
-// Runs the recipe, and also gives the points at which it forced a collection, or died trying.
+// Also gives the points at which the recipe forced a collection, or died trying.
 std::pair<Trial, Points> run_traced_trial(const Subject& subject, const Recipe& recipe);
+
+// Applies the time limit only to the time without progress, and allows ten times as much in all.
+// Progress is a forced collection at a point not far past `plain_points`: a loop that never ends
+// may still poll.
+Trial run_patient_trial(const Subject& subject, const Recipe& recipe, std::uint64_t plain_points);
 
 }  // namespace midden::stress

@@ -71,7 +71,7 @@ TEST(Stress, DifferentOutputIsAFindingUnlessOnlyStatusCounts) {
 
 TEST(Stress, AHangEndsAtTheTimeLimit) {
   EXPECT_EQ(
-      only_finding({"--time-limit", "3s", "--jobs", "3"}, {"waits-for-its-old-address"})["symptom"],
+      only_finding({"--time-limit", "1s", "--jobs", "3"}, {"waits-for-its-old-address"})["symptom"],
       "timeout");
 }
 
