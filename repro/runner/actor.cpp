@@ -23,11 +23,12 @@ bool Actor::perform(const Steps& steps) {
     executor_.begin_step(step);
     stage_.listener().before_step(step_);
     stage_.count(&Exercise::steps);
-    if (is_running_a_soak()) show_peak_before(step.op);
+    if (may_drop_much(step.op)) show_peak();
     if (!botch(step)) perform(step);
     if (thread_is_ending_) return false;
     if (is_running_a_soak()) keep_soak_watched(step.op);
   }
+  show_peak();
   performing_ = false;
   detach();
   return true;
@@ -37,10 +38,18 @@ bool Actor::is_running_a_soak() const {
   return is_soak_ && resident_ != nullptr && !resident_->in_native();
 }
 
+// A step outside any loop starts a new phase, and may overwrite the last one's root. A thread in
+// native code may end before it can be shown again.
+bool Actor::may_drop_much(Op op) const {
+  constexpr std::array droppers{Op::drop,        Op::release,     Op::thin,
+                                Op::attach,      Op::detach,      Op::destroy_heap,
+                                Op::exit_thread, Op::test_cancel, Op::enter_native};
+  return is_soak_ && (!cursor_.is_in_loop() || std::ranges::count(droppers, op) != 0);
+}
+
 // Data that is built and dropped between two cycles would otherwise never be seen to have lived.
-void Actor::show_peak_before(Op op) {
-  if (op != Op::drop && op != Op::release && op != Op::thin) return;
-  if (resident_->activity.allocated_bytes <= unwatched_bytes_ / 16) return;
+void Actor::show_peak() {
+  if (!is_running_a_soak() || resident_->activity.allocated_bytes <= unwatched_bytes_ / 16) return;
   resident_->activity.is_about_to_drop = true;
   pause_for_the_watch();
 }

@@ -33,7 +33,8 @@ class Actor {
   // actor.cpp: dispatch, threads and heaps.
   void perform(const Step& step);
   bool is_running_a_soak() const;
-  void show_peak_before(Op op);
+  bool may_drop_much(Op op) const;
+  void show_peak();
   void keep_soak_watched(Op op);
   void pause_for_the_watch();
   void perform_on_heap(const Step& step);

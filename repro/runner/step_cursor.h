@@ -33,6 +33,8 @@ class StepCursor {
     return current;
   }
 
+  bool is_in_loop() const { return !loops_.empty(); }
+
  private:
   struct Loop {
     std::size_t body;
