@@ -1,6 +1,7 @@
 #include "fuzz/stress/confirmation.h"
 
 #include <fmt/format.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <mutex>
@@ -28,6 +29,11 @@ Recipe control_for(const Suspect& suspect, const Subject& subject, const Baselin
       std::min(wanted, spare * 3 / 4) / static_cast<std::int64_t>(baseline.points);
   control.stall = std::clamp<std::chrono::nanoseconds>(each, 1ns, 1min);
   return control;
+}
+
+bool has_address_limit() {
+  rlimit limit{};
+  return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
 }
 
 std::string_view without_last_newline(std::string_view text) {
@@ -73,7 +79,8 @@ std::optional<std::string> doubt_about(const Suspect& suspect, const Subject& su
 }
 
 std::string describe_unforced(const Failure& difference, const Recipe& recipe) {
-  const bool instruments_may_not_fit = recipe.protect && difference.symptom != Symptom::output;
+  const bool instruments_may_not_fit =
+      recipe.protect && difference.symptom != Symptom::output && has_address_limit();
   return fmt::format(
       "two runs differ with no collection forced{}: {}: {}{}",
       difference.symptom == Symptom::output ? " (--status-only ignores the output)" : "",

@@ -24,6 +24,12 @@ std::uint64_t leading_number(std::string_view text) {
   return number;
 }
 
+// The instruments print these whether or not a run fails.
+bool is_routine(std::string_view line) {
+  return line.starts_with("midden: running with") || line.starts_with("midden: VACUOUS") ||
+         line.starts_with("midden: note");
+}
+
 // UBSan's "runtime error" is left out, as interpreters print the same words.
 bool begins_crash_report(std::string_view line) {
   return line.starts_with("midden: check failed") ||
@@ -83,6 +89,7 @@ void ErrorLog::add_line(std::string_view line) {
     add_signal(line);
   }
   if (in_summary_ && (is_middens || add_counters(line))) return;
+  if (is_routine(line)) return;
   last_lines_.emplace_back(line);
   if (last_lines_.size() > kept_last_lines) last_lines_.pop_front();
 }

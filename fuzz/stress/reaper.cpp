@@ -12,7 +12,6 @@
 #include <cstdio>
 #include <cstring>
 #include <fstream>
-#include <new>
 
 #include "repro/child/signal_guard.h"
 #include "support/tool.h"
@@ -22,13 +21,14 @@ namespace {
 
 constexpr std::string_view reaper_flag = "--as-reaper";
 
-// Shared, so that the program's process can fill in `start_error`. Null on failure.
+// It starts as zeros. It is shared, so that the program's process can fill in `start_error`. Null
+// on failure.
 Ending* map_ending(const char* path) {
   const repro::Descriptor file(open(path, O_RDWR));
   if (!file.is_open() || ftruncate(file.number(), sizeof(Ending)) != 0) return nullptr;
   void* const memory =
       mmap(nullptr, sizeof(Ending), PROT_READ | PROT_WRITE, MAP_SHARED, file.number(), 0);
-  return memory != MAP_FAILED ? new (memory) Ending : nullptr;
+  return memory != MAP_FAILED ? static_cast<Ending*>(memory) : nullptr;
 }
 
 // Programs often end their own helpers with a signal such as SIGTERM, so that is no failure.

@@ -56,7 +56,7 @@ std::string describe_verdict(const Result& result) {
   if (!result.findings.empty()) return "FAIL: " + counted(result.findings.size(), "finding");
   const std::optional<std::string> shortfall = result.shortfall();
   if (shortfall) return "VACUOUS: " + *shortfall;
-  const std::string pass = "PASS: every run matched a plain one";
+  const char* const pass = "PASS: every run matched a plain one";
   if (result.plain_status == 0) return pass;
   return fmt::format("{}, which itself fails with exit status {}", pass, result.plain_status);
 }

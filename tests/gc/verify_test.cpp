@@ -100,7 +100,8 @@ TEST_P(DamageDeathTest, ARandomOverrunNamesTheObjectThatWasOverrun) {
     SCOPED_TRACE(std::to_string(bytes) + " bytes of " + std::to_string(noise));
     expect_blamed(index, "an object was overrun", [&] {
       for (std::size_t i = 0; i != bytes; ++i) {
-        neighbours.end_of(index)[i] ^= static_cast<std::uint8_t>(std::rotr(noise, int(i) * 8) | 1U);
+        neighbours.end_of(index)[i] ^=
+            static_cast<std::uint8_t>(std::rotr(noise, static_cast<int>(i) * 8) | 1U);
       }
     });
   }
@@ -191,8 +192,13 @@ TEST_P(UntaggedDeathTest, ABarePointerIsFoundInASlotACallbackAndARoot) {
 }
 
 TEST_P(UntaggedDeathTest, NumbersAndDeclaredWordsAreNoPointers) {
-  const std::array<Word, 7> numbers{
-      0, 2, bare << 1U, bare + 2, bare + 8, bare - 8, std::bit_cast<Word>(double(bare)) & ~Word{1}};
+  const std::array<Word, 7> numbers{0,
+                                    2,
+                                    bare << 1U,
+                                    bare + 2,
+                                    bare + 8,
+                                    bare - 8,
+                                    std::bit_cast<Word>(static_cast<double>(bare)) & ~Word{1}};
   using Words = Array<Member<Word>>;
   const Rooted<Words*> array(runtime.mutator, runtime.mutator.make<Words>(numbers.size()));
   for (std::size_t i = 0; i != numbers.size(); ++i) {

@@ -33,15 +33,15 @@ void expect_ending(const ProcessResult& run, int status, const std::string& word
 }
 
 // Without symbols each report is quick.
-const Words unnamed_frames{"MIDDEN_ADDR2LINE=false"};
+Words unnamed_frames() { return {"MIDDEN_ADDR2LINE=false"}; }
 
 TEST(StressEvidence, AReportCountsHoweverMuchFollowsIt) {
-  expect_ending(stress_subject("noise_after_a_report", {"--seeds", "1"}, unnamed_frames), 1,
+  expect_ending(stress_subject("noise_after_a_report", {"--seeds", "1"}, unnamed_frames()), 1,
                 "FAIL stale write");
 }
 
 TEST(StressEvidence, ARunIncludesTheProcessesThatOutliveIt) {
-  expect_ending(stress_subject("bug_in_an_orphan", {"--seeds", "1"}, unnamed_frames), 1,
+  expect_ending(stress_subject("bug_in_an_orphan", {"--seeds", "1"}, unnamed_frames()), 1,
                 "FAIL stale write");
   expect_ending(stress_subject("sound_orphan"), 0, "PASS");
 }
@@ -83,7 +83,7 @@ TEST(StressEvidence, InheritedOptionsHideNoSanitizersReport) {
 
 TEST(StressGrouping, EachBugIsOneFindingWhateverItFaultsIn) {
   const ProcessResult run =
-      stress_subject("many_bugs", {"--json", "--zeal", "40", "--seeds", "24"}, unnamed_frames);
+      stress_subject("many_bugs", {"--json", "--zeal", "40", "--seeds", "24"}, unnamed_frames());
   EXPECT_EQ(nlohmann::json::parse(run.output)["findings"].size(), 4U) << run.output;
 }
 
@@ -101,8 +101,7 @@ TEST(StressGrouping, TheCulpritIsNoLibrarysFunction) {
         "midden::release::Member<Pair*>::store(Pair*) /home/me/runtime",
         "store /opt/include/midden/member.h:40", "(/lib/x86_64-linux-gnu/libc.so.6+0x152a4f)",
         "__memmove_avx_unaligned_erms ./string/../sysdeps/x86_64/multiarch/memmove.S:322",
-        "copy "
-        "/usr/lib/gcc/x86_64-linux-gnu/12/../../../../include/c++/12/bits/stl_algobase.h:431"}) {
+        "copy /opt/gcc/include/c++/12/bits/stl_algobase.h:431"}) {
     EXPECT_THAT(culprits_of({frame, "bug(midden::Mutator&) /me/a.c:9", "main /me/a.c:30"},
                             {"other /me/a.c:5", "worker /me/a.c:40"}),
                 ElementsAre("bug"))

@@ -130,7 +130,10 @@ static void endless_daemon(void) {
 
 static void ignored_crash_of_a_child(void) {
   work();
-  if (fork() == 0) work() ? abort() : _exit(0);
+  if (fork() == 0) {
+    if (work()) abort();
+    _exit(0);
+  }
   wait(NULL);
 }
 
