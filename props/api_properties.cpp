@@ -148,9 +148,12 @@ TEST(Property, ThePublicApiFollowsItsModel) {
     opening.threads.push_back(
         {{.op = repro::Op::alloc, .shape = repro::Shape::array, .length = 128}});
     SystemUnderTest sut{trial, opening};
-    rc::state::check(Model{}, sut,
-                     rc::state::gen::execOneOfWithArgs<Allocate, Allocate, Move, Store, Store, Load,
-                                                       Watch, Minor, Compact, Quiesce>());
+    const auto any_command =
+        rc::state::gen::execOneOfWithArgs<Allocate, Allocate, Move, Store, Store, Store, Load,
+                                          Watch, Minor, Compact, Quiesce>();
+    // At rapidcheck's own size, few sequences go on long enough to store into an old object.
+    rc::state::runAll(*rc::gen::scale(2, rc::state::gen::commands(Model{}, any_command)), Model{},
+                      sut);
     const ProbeCounts probes = sut.runtime.mutator().heap().probes();
     for (const Probe probe : {Probe::slot_remembered, Probe::weak_cleared, Probe::finalizer_ran,
                               Probe::id_moved, Probe::young_pin_kept}) {

@@ -68,6 +68,18 @@ Steps random_reads(const Graph& graph) {
   return steps;
 }
 
+// In half of the cases, makes the graph old and stores new objects into some of its nodes.
+Steps random_writes(const Graph& graph) {
+  if (!*below<bool>(2)) return {};
+  constexpr Root fresh{RootKind::rooted, 4};
+  const auto store_fresh = [&](std::size_t nth) {
+    return Steps{
+        {.op = Op::alloc, .to = fresh, .shape = repro::Shape::leaf},
+        {.op = Op::store, .to = cursor, .from = fresh, .slot = static_cast<std::uint32_t>(nth)}};
+  };
+  return repeated(Op::major, 1) + for_some_nodes(graph, 12, store_fresh);
+}
+
 // Builds the graph among short-lived neighbours, makes it all old and dense, then lets most of it
 // go.
 Steps fragmented(const Graph& graph) {
@@ -84,7 +96,8 @@ TEST(Property, AnySequenceOfCollectionsPreservesTheGraph) {
   check([](Trial& trial) {
     const HeapSettings settings = *roomy_settings();
     const Graph graph(*any_graph(), settings);
-    const Steps steps = graph.build() + Steps{drop_index} + random_reads(graph);
+    const Steps steps =
+        graph.build() + random_writes(graph) + Steps{drop_index} + random_reads(graph);
     const Outcome outcome =
         trial.run(scenario_of(settings, interrupted(steps, *any_collections())));
     for (const Probe probe : {Probe::object_aged, Probe::object_tenured, Probe::slot_remembered,
@@ -130,6 +143,12 @@ TEST(Property, PromotionInPlaceChangesNoReadAndLeavesNoGarbageAfterAMajor) {
   check([](Trial& trial) {
     HeapSettings settings = *roomy_settings();
     settings.promotion = repro::Promoting::adaptive;
+    // Half of the cases favour untraced promotion, with a budget that one nursery spends.
+    if (*below<bool>(2)) {
+      settings.min_nursery_bytes = 4 * settings.block_bytes;
+      settings.sample_bytes = settings.block_bytes;
+      settings.untraced_budget_bytes = 5 * settings.block_bytes;
+    }
     settings.initial_nursery_bytes = settings.max_nursery_bytes = settings.min_nursery_bytes;
     settings.large_object_bytes = settings.block_bytes / 2;
     const Graph graph(*any_graph(), settings);
@@ -187,7 +206,12 @@ TEST(Property, IdsAndPinsHold) {
 
 TEST(Property, WeakReferencesEphemeronsAndFinalizersKeepTheirOrder) {
   check([](Trial& trial) {
-    const HeapSettings settings = *roomy_settings();
+    HeapSettings settings = *roomy_settings();
+    // In half of the cases, a minor finds the weak references' targets still young and alive.
+    const bool moves_targets = *below<bool>(2);
+    if (moves_targets) {
+      settings.initial_nursery_bytes = settings.max_nursery_bytes = 64 * settings.block_bytes;
+    }
     const Graph graph(*any_graph(), settings);
     constexpr std::uint32_t cells = 16;
     constexpr Root weak_table{RootKind::rooted, 4};
@@ -206,14 +230,18 @@ TEST(Property, WeakReferencesEphemeronsAndFinalizersKeepTheirOrder) {
                     .from = cursor,
                     .action = *below<repro::Action>(repro::action_names.size())}};
     };
-    const Steps steps =
+    const Steps opening =
         graph.build() +
         Steps{{.op = Op::alloc, .to = weak_table, .shape = repro::Shape::array, .length = cells}} +
-        for_some_nodes(graph, cells, weaken) + for_some_nodes(graph, 5, finalize) +
-        Steps{{.op = Op::drop, .to = cell}, drop_index,       {.op = Op::minor}, {.op = Op::major},
-              {.op = Op::finalize},         {.op = Op::major}};
-    const Outcome outcome =
-        trial.run(scenario_of(settings, interrupted(steps, *any_collections())));
+        for_some_nodes(graph, cells, weaken) + for_some_nodes(graph, 5, finalize);
+    const Steps ending{
+        {.op = Op::drop, .to = cell}, drop_index,       {.op = Op::minor}, {.op = Op::major},
+        {.op = Op::finalize},         {.op = Op::major}};
+    const std::vector<Interruption> collections = *any_collections();
+    const Outcome outcome = trial.run(scenario_of(
+        settings, moves_targets
+                      ? opening + repeated(Op::minor, 1) + interrupted(ending, collections)
+                      : interrupted(opening + ending, collections)));
     for (const Probe probe : {Probe::weak_cleared, Probe::weak_followed, Probe::ephemeron_cleared,
                               Probe::ephemeron_woken, Probe::finalizer_ran}) {
       trial.subject(probe, outcome);
@@ -225,8 +253,9 @@ TEST(Property, WeakReferencesEphemeronsAndFinalizersKeepTheirOrder) {
 TEST(Property, BytesAreConserved) {
   check([](Trial& trial) {
     HeapSettings settings = *roomy_settings();
-    settings.heap_limit_bytes = (4 + *below<std::uint64_t>(24)) * settings.block_bytes;
-    const Graph graph(*any_graph(), settings);
+    const auto spare_blocks = *rc::gen::oneOf(below<std::uint64_t>(24), below<std::uint64_t>(6));
+    settings.heap_limit_bytes = (4 + spare_blocks) * settings.block_bytes;
+    const Graph graph(*rc::gen::scale(2, any_graph()), settings);
     const Steps steps = graph.build() + Steps{drop_index} + repeated(Op::major, 1);
     const Outcome outcome =
         trial.run(scenario_of(settings, interrupted(steps, *any_collections())));
