@@ -41,6 +41,11 @@ endif()
 
 add_subdirectory(gc)
 
+if(MIDDEN_FUZZING_ENGINE)
+  include(cmake/fuzzing_engine.cmake)
+  return()
+endif()
+
 if(MIDDEN_SUITE)
   find_package(Boost REQUIRED COMPONENTS context)
   find_package(CLI11 REQUIRED)

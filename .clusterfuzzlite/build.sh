@@ -1,54 +1,30 @@
 #!/usr/bin/env bash
 # Builds the fuzz targets for ClusterFuzzLite or OSS-Fuzz. Run it from the root of the source, with
-# CXX, CXXFLAGS, LIB_FUZZING_ENGINE and OUT set.
+# CXX, CXXFLAGS, LIB_FUZZING_ENGINE and OUT set. It builds in WORK, if that is set.
 #
-# The engine chooses the sanitiser and the C++ library, so this bypasses the CMake tree, which has
-# flags of its own and links libraries that were built for another. It keeps the checked flavour's
-# assertions and scheduler. fmt is used as headers, and Boost.Context only for its assembly.
+# The sources are those of the usual CMake targets: see cmake/fuzzing_engine.cmake.
 
 set -euo pipefail
 
 : "${CXX:?}" "${CXXFLAGS:?}" "${LIB_FUZZING_ENGINE:?}" "${OUT:?}"
-read -ra flags <<<"$CXXFLAGS"
-read -ra engine <<<"$LIB_FUZZING_ENGINE"
-flags+=(-std=c++20 -pthread -DMIDDEN_CHECKED -DFMT_HEADER_ONLY -I. -Igc/include -Igc/src)
+if [[ -z ${WORK:-} ]]; then
+  WORK=$(mktemp -d)
+  trap 'rm -rf "$WORK"' EXIT
+fi
+build=$(realpath -m "$WORK/midden")
 
-objects=$(mktemp -d "${WORK:-${TMPDIR:-/tmp}}/midden.XXXXXX")
-trap 'rm -rf "$objects"' EXIT
+# Only the collector should guide the engine, and its targets add their own edge counters. The
+# engine's clang is newer than ours, so its warnings must not stop the build.
+cmake --fresh -S . -B "$build" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=None \
+  -DCMAKE_CXX_FLAGS="$CXXFLAGS -fno-sanitize=fuzzer-no-link -w" \
+  -DMIDDEN_FUZZING_ENGINE="$LIB_FUZZING_ENGINE"
+cmake --build "$build" --target engine-targets
+(cd repro/cases && cmake -E tar cf "$build/seeds.zip" --format=zip -- *.scn)
 
-# Only the collector should guide the engine. The steps count, as its fast paths are inlined there.
-unguiding=-fno-sanitize=fuzzer-no-link
-shopt -s extglob globstar
-
-# unit NAME FLAG SOURCE...    Compiles the sources as one, in the background.
-compilers=()
-unit() {
-  printf '#include "%s"\n' "${@:3}" >"$objects/$1.cpp"
-  "$CXX" "${flags[@]}" "$2" -c "$objects/$1.cpp" -o "$objects/$1.o" &
-  compilers+=($!)
-}
-
-# Tracing comparisons slows pointer scans fourfold, and stack depth means nothing across fibers.
-guiding=-fno-sanitize-coverage=trace-cmp,stack-depth
-unit gc "$guiding" gc/src/**/*.cpp
-unit steps "$guiding" repro/runner/@(*_steps|objects).cpp
-unit runner "$unguiding" repro/runner/!(*_steps|objects|real_threads).cpp
-unit oracle "$unguiding" repro/oracle/*.cpp repro/oracle/*/*.cpp
-unit scenario "$unguiding" repro/scenario/*.cpp
-unit generator "$unguiding" fuzz/generator/*.cpp
-unit worker "$unguiding" fuzz/worker/!(entry_points).cpp repro/report/report.cpp repro/tally/*.cpp \
-  repro/child/signal_guard.cpp
-for compiler in "${compilers[@]}"; do wait "$compiler"; done
-
-for lane in midgc lifecycle protection; do
-  target=$OUT/fuzz-$lane
-  "$CXX" "${flags[@]}" "$unguiding" -DMIDDEN_FUZZ_LANE=$lane -c fuzz/worker/entry_points.cpp \
-    -o "$objects/entry.obj"
-  "$CXX" "${flags[@]}" "$objects/entry.obj" "$objects"/*.o "${engine[@]}" \
-    -l:libboost_context.a -o "$target"
-
-  rm -f "${target}_seed_corpus.zip"
-  zip --quiet --junk-paths "${target}_seed_corpus.zip" repro/cases/*.scn
+for program in "$build"/engine/*; do
+  target=$OUT/${program##*/}
+  install -D "$program" "$target"
+  cp "$build/seeds.zip" "${target}_seed_corpus.zip"
   # Finding uses after return would give every fiber a second, fake stack.
   printf '[libfuzzer]\nmax_len = 16384\n\n[asan]\ndetect_stack_use_after_return = 0\n' \
     >"$target.options"

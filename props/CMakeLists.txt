@@ -20,5 +20,6 @@ target_link_options(midden-props PRIVATE
   $<TARGET_PROPERTY:midden_flavour_checked,INTERFACE_LINK_OPTIONS>)
 target_compile_options(midden-props PRIVATE -O0 -g1)
 set_target_properties(midden-props PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${MIDDEN_BIN_DIR})
+add_dependencies(all-lanes midden-props)
 
 add_test(NAME props COMMAND midden-props --out ${CMAKE_CURRENT_BINARY_DIR}/counterexamples)
