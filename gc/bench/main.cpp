@@ -28,7 +28,7 @@ constexpr const char* examples = R"(Examples:
   midden-bench ratchet
   midden-bench ratchet --pin --reason "Survivors are tenured sooner"
 
-Exit status: 0 pass, 1 fail, 2 bad usage or input, 3 vacuous (something was not shown).)";
+Exit status: 0 pass, 1 fail, 2 bad usage, input or environment, 3 vacuous (something was not shown).)";
 
 class CommandLine {
  public:
@@ -51,6 +51,7 @@ class CommandLine {
     if (const auto status = support::parse_command_line(app_, argc, argv)) return *status;
     const Report report = run_chosen();
     fmt::print("{}", json_ ? repro::print_json(json_of(report)) + '\n' : print_report(report));
+    if (!report.error.empty()) throw std::runtime_error(report.error);
     return repro::exit_status_of(report.verdict());
   }
 

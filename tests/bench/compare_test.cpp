@@ -23,7 +23,9 @@ TEST_F(Compare, PricesUncommittedChangesAndNamesThePhase) {
   EXPECT_EQ(answer.json()["phases"][0]["responsible"], "copy_ms");
 
   write_worker({.majors = "3"});
-  EXPECT_TRUE(says(compare({"HEAD"}).output, "1.500  higher"));
+  const std::string text = compare({"HEAD"}).output;
+  EXPECT_TRUE(says(text, "1.500  higher"));
+  EXPECT_FALSE(says(text, "PASS"));
 }
 
 TEST_F(Compare, WarmsUpAndThenAlternates) {

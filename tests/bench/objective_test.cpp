@@ -47,6 +47,25 @@ TEST(ObjectiveFile, NoKeyIsIgnored) {
   EXPECT_TRUE(says(error_in("{\n,"), "line 2"));
 }
 
+TEST(ObjectiveFile, ExplainingItPassesNoCheck) {
+  const ScratchFolder scratch;
+  Json objective = sample_objective();
+  objective["checks"][0].update({{"rows", {"retain"}}, {"metrics", {"first_pause_ms"}}});
+  objective["non_regression"] = objective["probes"] = Json::array();
+  write_json(scratch.path() / "sound.json", objective);
+
+  for (Names command : {Names{"explain", "sound.json"}, Names{"list"}}) {
+    const Answer answer = bench(command, scratch.path());
+    EXPECT_EQ(answer.status, passed) << answer.errors;
+    EXPECT_FALSE(says(answer.output, "PASS"));
+    EXPECT_FALSE(says(answer.output, " passed"));
+    command.emplace_back("--json");
+    const Json json = bench(command, scratch.path()).json();
+    EXPECT_EQ(json.at("judged"), false);
+    EXPECT_EQ(json.at("checks"), Json::array());
+  }
+}
+
 TEST(ObjectiveFile, IsExplainedAlikeHoweverItWasSaved) {
   const ScratchFolder scratch;
   Json objective = sample_objective();

@@ -160,6 +160,14 @@ TEST_F(PeersCommand, PlotsTheFigures) {
   }
 }
 
+TEST_F(PeersCommand, KeepsItsFiguresAndBlamesNobodyIfThePlotCannotBeWritten) {
+  std::filesystem::create_symlink("/dev/full", scratch.path() / "peers.svg");
+  const Answer answer = peers({"trees", "--plot", "peers.svg"});
+  EXPECT_EQ(answer.status, refused);
+  EXPECT_TRUE(says(answer.errors, "cannot write peers.svg"));
+  EXPECT_TRUE(says(answer.output, "Java G1"));
+}
+
 TEST_F(PeersCommand, RefusesBadInputBeforeItRunsAnything) {
   expect_refusal(peers({"rign"}), "no row is called 'rign'");
   expect_refusal(peers({"ring", "deeplist"}), "the peers have no row 'deeplist'");

@@ -132,7 +132,7 @@ class PriceList {
   Names metrics_;
   Names unpriced_;  // of those that were asked for by name
   std::optional<StealLimit> steal_limit_;
-  Report report_;
+  Report report_{.disclaimer = "No figure was held to a bound: `midden-bench gate` does that."};
   Table table_{{"row", "candidate", "metric", "before", "after", "ratio", "change"}};
 };
 

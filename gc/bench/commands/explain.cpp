@@ -25,7 +25,7 @@ std::string print_steal_limit(const Objective& objective) {
   return fmt::format(", with at most {} ms stolen from a run", objective.max_stolen->count());
 }
 
-Check check_names(const Requirement& requirement, const Catalogue& catalogue) {
+std::optional<Check> find_unknown_name(const Requirement& requirement, const Catalogue& catalogue) {
   const auto lacking = [&](std::string_view name) {
     return Check{Verdict::vacuous, requirement.subject.row, requirement.metric,
                  fmt::format("this build has no '{}'", name)};
@@ -39,7 +39,7 @@ Check check_names(const Requirement& requirement, const Catalogue& catalogue) {
     }
   }
   if (catalogue.find_metric(requirement.metric) == nullptr) return lacking(requirement.metric);
-  return {Verdict::pass, requirement.subject.row, requirement.metric, print_demand(requirement)};
+  return std::nullopt;
 }
 
 }  // namespace
@@ -49,17 +49,20 @@ Report explain_objective(const std::filesystem::path& path) {
   const Objective objective = parse_objective(Field(json, path.string()));
   const Worker worker = Worker::installed();
 
-  Report report;
+  Report report{
+      .disclaimer =
+          "This build knows every name. Nothing was measured: `midden-bench gate` does that."};
   Table table;
   for (const Requirement& written : objective.requirements) {
     const Requirement requirement = with_tolerance(written, worker.catalogue());
     table.push_back({print_variant(requirement.subject), requirement.metric,
                      print_demand(requirement), print_baseline(requirement)});
-    report.checks.push_back(check_names(requirement, worker.catalogue()));
+    if (const auto unknown = find_unknown_name(requirement, worker.catalogue())) {
+      report.checks.push_back(*unknown);
+    }
   }
-  report.text = fmt::format("{}\nparent {}, {} pairs{}. Only names are checked here.\n\n{}",
-                            objective.title, objective.parent, objective.pairs,
-                            print_steal_limit(objective), print_table(table));
+  report.text = fmt::format("{}\nparent {}, {} pairs{}.\n\n{}", objective.title, objective.parent,
+                            objective.pairs, print_steal_limit(objective), print_table(table));
   return report;
 }
 

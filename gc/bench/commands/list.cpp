@@ -8,7 +8,7 @@ namespace midden::bench {
 
 Report list_catalogue() {
   const Worker worker = Worker::installed();
-  Report report;
+  Report report{.disclaimer = "To measure a row: midden-bench run ROW"};
   for (const char* const kind : {"rows", "metrics", "settings", "probes"}) {
     const Json& entries = worker.description().at(kind);
     Table table;
@@ -18,8 +18,7 @@ Report list_catalogue() {
     }
     report.text += fmt::format("{}:\n{}", kind, print_table(table));
     report.json[kind] = entries;
-    report.checks.push_back({entries.empty() ? Verdict::vacuous : Verdict::pass, "", kind,
-                             fmt::format("{} listed", entries.size())});
+    if (entries.empty()) report.checks.push_back({Verdict::vacuous, "", kind, "none listed"});
   }
   return report;
 }

@@ -90,7 +90,7 @@ Report race_peers(const PeersRequest& request) {
     if (request.plot && !races.empty()) plot_races(*request.plot, races, peers);
   } catch (const std::runtime_error& error) {
     // The figures took minutes, so they are still reported.
-    report.checks.push_back({Verdict::fail, "", "plot", error.what()});
+    report.error = error.what();
   }
   return report;
 }

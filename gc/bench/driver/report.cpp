@@ -6,9 +6,22 @@
 #include "repro/report/report.h"
 
 namespace midden::bench {
+namespace {
+
+std::string last_line_of(const Report& report, std::size_t passed) {
+  const std::string_view heading = repro::heading_of(report.verdict());
+  if (report.disclaimer.empty()) {
+    return fmt::format("{}  ({} of {} passed)", heading, passed,
+                       repro::counted(report.checks.size(), "check"));
+  }
+  if (report.verdict() == Verdict::pass) return report.disclaimer;
+  return fmt::format("{}  ({})", heading, repro::counted(report.checks.size() - passed, "problem"));
+}
+
+}  // namespace
 
 Verdict Report::verdict() const {
-  Verdict worst = checks.empty() ? Verdict::vacuous : Verdict::pass;
+  Verdict worst = checks.empty() && disclaimer.empty() ? Verdict::vacuous : Verdict::pass;
   for (const Check& check : checks) worst = repro::worse_of(worst, check.verdict);
   return worst;
 }
@@ -27,7 +40,9 @@ Json json_of(const std::vector<Check>& checks) {
 }
 
 Json json_of(const Report& report) {
-  Json json = {{"verdict", repro::name_of(report.verdict())}, {"checks", json_of(report.checks)}};
+  Json json = {{"verdict", repro::name_of(report.verdict())},
+               {"judged", report.disclaimer.empty()},
+               {"checks", json_of(report.checks)}};
   json.update(report.json);
   return json;
 }
@@ -36,9 +51,8 @@ std::string print_report(const Report& report) {
   std::vector<Check> unpassed = report.checks;
   const std::size_t passed =
       std::erase_if(unpassed, [](const Check& check) { return check.verdict == Verdict::pass; });
-  return fmt::format("{}{}{}{}  ({} of {} passed)\n", report.text, report.text.empty() ? "" : "\n",
-                     print_checks(unpassed), repro::heading_of(report.verdict()), passed,
-                     repro::counted(report.checks.size(), "check"));
+  return fmt::format("{}{}{}{}\n", report.text, report.text.empty() ? "" : "\n",
+                     print_checks(unpassed), last_line_of(report, passed));
 }
 
 std::string print_checks(const std::vector<Check>& checks) {

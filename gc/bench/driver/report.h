@@ -24,12 +24,17 @@ struct Report {
   std::vector<Check> checks{};
   std::string text{};          // the command's own lines
   Json json = Json::object();  // the command's own keys
+  // For a command that holds the collector to nothing: its last line, where PASS would mislead.
+  std::string disclaimer{};
+  // What the machine kept the command from doing, though its figures stand. The exit status is 2.
+  std::string error{};
 
   void add(const std::vector<Check>& more) {
     checks.insert(checks.end(), more.begin(), more.end());
   }
 
-  // The worst of the checks'. With none, nothing was shown, so it is vacuous.
+  // The worst of the checks'. With none, nothing was shown, so it is vacuous unless it disclaims
+  // that.
   Verdict verdict() const;
 };
 
