@@ -60,7 +60,7 @@ add_library(midden_campaign STATIC
   folder/summary.cpp folder/summary_from_json.cpp folder/summary_json.cpp
   recheck/recheck.cpp recheck/recheck_output.cpp
   report/chart.cpp report/duration.cpp report/html.cpp report/page.cpp report/page_bug.cpp
-  report/summary_text.cpp report/text.cpp report/words.cpp)
+  report/summary_junit.cpp report/summary_text.cpp report/text.cpp report/words.cpp)
 target_link_libraries(midden_campaign PUBLIC midden_minimize midden_tally)
 target_compile_definitions(midden_campaign PRIVATE
   MIDDEN_LLVM_COV="${MIDDEN_LLVM_COV}" MIDDEN_LLVM_PROFDATA="${MIDDEN_LLVM_PROFDATA}")
@@ -84,6 +84,6 @@ endfunction()
 midden_add_source_record(quick-lanes source.patch fuzz-midgc fuzz-lifecycle runner-checked)
 add_dependencies(midden-fuzz quick-lanes)
 midden_add_source_record(all-lanes all-lanes-source.patch
-  midden-fuzz midden-props midden-repro fuzz-protection fuzz-tsan fuzz-release fuzz-soak fuzz-coverage)
+  midden-fuzz midden-repro fuzz-protection fuzz-tsan fuzz-release fuzz-soak fuzz-coverage)
 
 add_subdirectory(stress)

@@ -19,7 +19,8 @@ target_link_libraries(midden_models PUBLIC midden_conformance ${MIDDEN_Z3_LIBRAR
 # Here and in whatever links it, the time goes to Z3.
 target_compile_options(midden_models PUBLIC -O0 -g1)
 
-add_executable(midden-prove cli/json_output.cpp cli/main.cpp cli/text_output.cpp)
+add_executable(midden-prove
+  cli/json_output.cpp cli/junit_output.cpp cli/main.cpp cli/text_output.cpp)
 target_link_libraries(midden-prove PRIVATE midden_models CLI11::CLI11)
 set_target_properties(midden-prove PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${MIDDEN_BIN_DIR})
 add_dependencies(midden-prove runner-checked)

@@ -12,17 +12,6 @@ namespace {
 
 using repro::Verdict;
 
-// A variant that stands shows that its claim could not have failed.
-Verdict verdict_on(const ClaimReport& claim) {
-  const Result result = claim.decision.result;
-  if (result == Result::refuted || result == Result::unknown) return Verdict::fail;
-  const bool could_fail =
-      !claim.variants.empty() && std::ranges::all_of(claim.variants, [](const VariantReport& each) {
-        return each.refutation.has_value();
-      });
-  return result == Result::proved && could_fail ? Verdict::pass : Verdict::vacuous;
-}
-
 class Run {
  public:
   explicit Run(const Agenda& agenda) : agenda_(agenda) {}
@@ -73,11 +62,22 @@ class Run {
 
 }  // namespace
 
+// A variant that stands shows that its claim could not have failed.
+Verdict ClaimReport::verdict() const {
+  const Result result = decision.result;
+  if (result == Result::refuted || result == Result::unknown) return Verdict::fail;
+  const bool could_fail =
+      !variants.empty() && std::ranges::all_of(variants, [](const VariantReport& each) {
+        return each.refutation.has_value();
+      });
+  return result == Result::proved && could_fail ? Verdict::pass : Verdict::vacuous;
+}
+
 Verdict Report::verdict() const {
   Verdict verdict = conformance ? conformance->verdict() : Verdict::pass;
   for (const ModelReport& model : models) {
     for (const ClaimReport& claim : model.claims) {
-      verdict = repro::worse_of(verdict, verdict_on(claim));
+      verdict = repro::worse_of(verdict, claim.verdict());
     }
   }
   return verdict;

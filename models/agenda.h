@@ -39,6 +39,8 @@ struct ClaimReport {
   Decision decision;
   std::optional<Replay> replay;
   std::vector<VariantReport> variants;
+
+  repro::Verdict verdict() const;
 };
 
 struct ModelReport {

@@ -14,6 +14,7 @@
 #include "fuzz/folder/records.h"
 #include "fuzz/folder/summary_json.h"
 #include "fuzz/report/page.h"
+#include "fuzz/report/summary_junit.h"
 #include "fuzz/report/summary_text.h"
 #include "fuzz/report/text.h"
 #include "repro/report/report.h"
@@ -39,7 +40,8 @@ fs::path try_to_write_page(const Summary& summary, const Build& build) {
   }
 }
 
-repro::Verdict present(const Summary& summary, const fs::path& page, Format format) {
+repro::Verdict present(const Summary& summary, const fs::path& page, Format format,
+                       const support::JUnitFile& junit) {
   warn(summary.damage);
   if (format == Format::text) {
     print_result(describe_summary(summary, page));
@@ -49,6 +51,7 @@ repro::Verdict present(const Summary& summary, const fs::path& page, Format form
     json["page"] = page.empty() ? Json() : Json(page);
     print_result(repro::print_json(json) + '\n');
   }
+  junit.write(test_suite_of(summary));
   return summary.verdict();
 }
 
@@ -152,7 +155,7 @@ repro::Verdict run_command(const RunRequest& request, Format format) {
   }
   catch_signals();
   const RunResult result = run_in(folder, request);
-  return present(result.summary, result.page, format);
+  return present(result.summary, result.page, format, request.junit);
 }
 
 void list_lanes(const RunRequest& request) {
@@ -170,15 +173,17 @@ repro::Verdict report_command(const ReportRequest& request, Format format) {
       throw std::runtime_error("--coverage needs all that ci/build builds");
     summary.line_coverage = measure_line_coverage({summary.folder, build, {}});
   }
-  if (!request.page) return present(summary, try_to_write_page(summary, build), format);
+  if (!request.page)
+    return present(summary, try_to_write_page(summary, build), format, request.junit);
   write_atomically(*request.page, print_page(summary, build));
-  return present(summary, *request.page, format);
+  return present(summary, *request.page, format, request.junit);
 }
 
 repro::Verdict merge_command(const MergeRequest& request, Format format) {
   const Folder folder = folder_or_default(request.folder, std::random_device()());
   warn(merge_folders(std::vector<Folder>(request.parts.begin(), request.parts.end()), folder));
-  return report_command({.folder = folder.path(), .page = std::nullopt}, format);
+  return report_command({.folder = folder.path(), .page = std::nullopt, .junit = request.junit},
+                        format);
 }
 
 }  // namespace midden::fuzz

@@ -11,6 +11,7 @@
 
 #include "fuzz/campaign/plan.h"
 #include "fuzz/recheck/recheck.h"
+#include "support/junit.h"
 
 namespace midden::fuzz {
 
@@ -24,12 +25,14 @@ struct RunRequest {
   std::optional<std::filesystem::path> folder;
   bool must_exist = false;                // as `resume` has it
   std::vector<std::string> command_line;  // for the folder's own copy of the tool
+  support::JUnitFile junit{};
 };
 
 struct ReportRequest {
   std::filesystem::path folder;
   std::optional<std::filesystem::path> page;
   bool measure_coverage = false;
+  support::JUnitFile junit{};
 };
 
 struct RecheckRequest {
@@ -41,6 +44,7 @@ struct RecheckRequest {
 struct MergeRequest {
   std::vector<std::filesystem::path> parts;
   std::optional<std::filesystem::path> folder;
+  support::JUnitFile junit{};
 };
 
 repro::Verdict run_command(const RunRequest& request, Format format);

@@ -25,6 +25,7 @@ constexpr const char* examples = R"(Examples:
   midden-fuzz run                              the quick lanes for a minute, on every core
   midden-fuzz run --time 8h --out tonight      every lane overnight, into the folder tonight/
   midden-fuzz run --target midgc --stop-at-first --json
+  midden-fuzz run --junit fuzz.xml             for a CI server to display
   midden-fuzz run --target soak --time 10m     long programs: does memory follow live data?
   midden-fuzz run --judge safety               while you experiment with a policy
   midden-fuzz resume tonight                   after Ctrl-C, a kill or a reboot
@@ -32,7 +33,7 @@ constexpr const char* examples = R"(Examples:
   midden-fuzz recheck tonight                  after a fix and a rebuild
   midden-fuzz merge left right --out both      join the folders of two machines
 
-Exit status: 0 pass, 1 fail, 2 bad usage or input, 3 vacuous (a lane exercised nothing).
+Exit status: 0 pass, 1 fail, 2 bad usage, input or environment, 3 vacuous (a lane exercised nothing).
 See docs/campaigns.md.)";
 
 // A variable left over from debugging would change what every worker tests, or turn a detector off.
@@ -109,7 +110,9 @@ void add_run_options(CLI::App& command, RunRequest& request) {
   add_bounds(command, request.agenda);
   add_lanes(command, request.agenda);
   repro::add_judge_option(command, request.agenda.judged);
-  command.add_option("--jobs", request.limits.jobs, "Workers at once (default: one per core)")
+  command
+      .add_option("--jobs", request.limits.jobs,
+                  "Workers at once (default: one per core, within a CPU quota)")
       ->check(CLI::Range(std::size_t{1}, max_jobs))
       ->option_text("N");
   add_mib_option(command, "--worker-memory", request.limits.worker_memory_bytes,
@@ -121,6 +124,7 @@ void add_run_options(CLI::App& command, RunRequest& request) {
   command.add_flag_callback(
       "--unguided", [&request] { request.guidance = Guidance::none; },
       "Add nothing to the corpus, to measure the generator without coverage guidance");
+  support::add_junit_option(command, request.junit);
 }
 
 template <class Path>
@@ -196,6 +200,7 @@ class Tool {
         ->option_text("FILE");
     command.add_flag("--coverage", report_.measure_coverage,
                      "Measure the corpus's line coverage anew, on this build");
+    support::add_junit_option(command, report_.junit);
   }
 
   void add_recheck() {
@@ -225,6 +230,7 @@ class Tool {
         .add_option("--out", merge_.folder,
                     "A new or empty folder, or a campaign to add to (default: under campaigns/)")
         ->option_text("DIR");
+    support::add_junit_option(command, merge_.junit);
   }
 
   CLI::App app_{"Fuzzes Midden's collector.", "midden-fuzz"};

@@ -66,27 +66,6 @@ std::string describe_probes(const Tally& total) {
   return text + '\n';
 }
 
-std::string describe_bug(const Bug& bug) {
-  const Case& found = bug.clearest;
-  const std::string place = describe_place(found);
-  std::string text =
-      fmt::format("FAIL {}{}\n", found.signature(), place.empty() ? "" : "  (" + place + ")");
-  for (const std::string& line : found.finding.evidence) text += fmt::format("  {}\n", line);
-  if (found.finding.promise)
-    text += fmt::format("  {}\n", repro::describe_promise(*found.finding.promise));
-  if (!found.confirmed) {
-    text += fmt::format("  {}\n  log: {}\n", describe_doubt(found), found.folder.log().string());
-  }
-  if (const auto command = found.replay_command({}))
-    text += fmt::format("  replay: {}\n", *command);
-  text += fmt::format("  {}\n", describe_discovery(found));
-  for (const Case& variant : bug.variants) {
-    text += fmt::format("  also as {}  ({})\n", variant.signature(),
-                        variant.folder.path.filename().string());
-  }
-  return text + '\n';
-}
-
 std::string describe_circumstances(const Summary& summary, const std::filesystem::path& page) {
   std::string text = describe_soaking(summary.total());
   if (!text.empty()) text += '\n';
@@ -110,6 +89,27 @@ std::string describe_circumstances(const Summary& summary, const std::filesystem
 }
 
 }  // namespace
+
+std::string describe_bug(const Bug& bug) {
+  const Case& found = bug.clearest;
+  const std::string place = describe_place(found);
+  std::string text =
+      fmt::format("FAIL {}{}\n", found.signature(), place.empty() ? "" : "  (" + place + ")");
+  for (const std::string& line : found.finding.evidence) text += fmt::format("  {}\n", line);
+  if (found.finding.promise)
+    text += fmt::format("  {}\n", repro::describe_promise(*found.finding.promise));
+  if (!found.confirmed) {
+    text += fmt::format("  {}\n  log: {}\n", describe_doubt(found), found.folder.log().string());
+  }
+  if (const auto command = found.replay_command({}))
+    text += fmt::format("  replay: {}\n", *command);
+  text += fmt::format("  {}\n", describe_discovery(found));
+  for (const Case& variant : bug.variants) {
+    text += fmt::format("  also as {}  ({})\n", variant.signature(),
+                        variant.folder.path.filename().string());
+  }
+  return text + '\n';
+}
 
 std::string describe_progress(const Summary& summary, std::optional<Seconds> planned) {
   const Tally total = summary.total();

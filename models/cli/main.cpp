@@ -16,15 +16,17 @@ constexpr const char* usage_examples = R"(Examples:
   midden-prove
   midden-prove --only policy --traces
   midden-prove --only conformance case.scn more-cases/
+  midden-prove --junit proofs.xml
 
 Exit status: 0 pass, 1 fail (a claim is refuted or unknown, or a trace does not conform),
-2 bad usage or input, 3 vacuous (a claim could not have failed, or no object moved).)";
+2 bad usage, input or environment, 3 vacuous (a claim could not have failed, or no object moved).)";
 
 int parse_and_run(int argc, char** argv) {
   Agenda agenda;
   std::vector<std::string> parts;
   bool traces = false;
   bool json = false;
+  support::JUnitFile junit;
 
   CLI::App app(
       "Proves the collector's policy and its relocation protocol with Z3, and checks that real "
@@ -41,6 +43,7 @@ int parse_and_run(int argc, char** argv) {
       ->option_text("DIR");
   app.add_flag("--traces", traces, "Show the trace that refutes each broken variant");
   app.add_flag("--json", json, "Print one JSON object, and nothing else, on stdout");
+  support::add_junit_option(app, junit);
   app.add_option("SCENARIO", agenda.scenarios,
                  "Files or folders to check for conformance (default: repro/cases)");
   if (const auto status = support::parse_command_line(app, argc, argv)) return *status;
@@ -59,6 +62,7 @@ int parse_and_run(int argc, char** argv) {
   fmt::print("{}",
              json ? print_report_json(report)
                   : describe_report(report, traces ? VariantTraces::shown : VariantTraces::hidden));
+  junit.write(test_suite_of(report));
   return repro::exit_status_of(report.verdict());
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "models/agenda.h"
+#include "support/junit.h"
 
 namespace midden::models {
 
@@ -12,5 +13,10 @@ enum class VariantTraces : std::uint8_t { hidden, shown };
 // Both give whole lines.
 std::string describe_report(const Report& report, VariantTraces traces);
 std::string print_report_json(const Report& report);
+
+std::string describe_claim(const ClaimReport& claim);
+
+// A test case for each claim, and one for conformance.
+support::TestSuite test_suite_of(const Report& report);
 
 }  // namespace midden::models

@@ -22,6 +22,11 @@ class Page {
     return std::move(text_);
   }
 
+  std::string write(const ClaimReport& claim) && {
+    add(claim);
+    return std::move(text_);
+  }
+
  private:
   void line(std::size_t indent, std::string_view content) {
     text_ += fmt::format("{:{}}{}\n", "", indent, content);
@@ -144,6 +149,10 @@ class Page {
 
 std::string describe_report(const Report& report, VariantTraces traces) {
   return Page(traces).write(report);
+}
+
+std::string describe_claim(const ClaimReport& claim) {
+  return Page(VariantTraces::hidden).write(claim);
 }
 
 }  // namespace midden::models

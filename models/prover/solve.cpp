@@ -1,5 +1,7 @@
 #include "models/prover/solve.h"
 
+#include <new>
+
 namespace midden::models {
 namespace {
 
@@ -30,6 +32,10 @@ Solution solve(const z3::expr& formula) {
   solver.set(params);
   solver.add(formula);
   const z3::check_result answer = solver.check();
+  // Z3 swallows some of its failures to allocate, which say nothing of the claim.
+  if (answer == z3::unknown && solver.reason_unknown().find("memory") != std::string::npos) {
+    throw std::bad_alloc();
+  }
   return {answer, answer == z3::sat ? std::optional(solver.get_model()) : std::nullopt};
 }
 
