@@ -33,11 +33,24 @@ jobs:
       - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
-      - run: ci/nightly --out campaigns/nightly "$LANE"
+      # A cache cannot be changed, so each night saves a new one and restores the latest.
+      - id: corpus
+        uses: actions/cache/restore@v4
+        with:
+          path: campaigns/corpus
+          key: corpus-${{ matrix.lane }}-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: corpus-${{ matrix.lane }}-
+      - run: ci/summarize "$GITHUB_STEP_SUMMARY" "$LANE" ci/nightly --out campaigns/nightly "$LANE"
         # Short of the job's limit, which leaves time for the upload.
         timeout-minutes: 315
         env:
           LANE: ${{ matrix.lane }}
+      # Also after a finding. Some lanes have no corpus.
+      - if: ${{ !cancelled() && hashFiles('campaigns/corpus/*/campaign.json') != '' }}
+        uses: actions/cache/save@v4
+        with:
+          path: campaigns/corpus
+          key: ${{ steps.corpus.outputs.cache-primary-key }}
       - if: always()
         uses: actions/upload-artifact@v4
         with:
@@ -56,7 +69,7 @@ jobs:
     timeout-minutes: 330
     steps:
       - uses: actions/checkout@v4
-      - run: ci/planted --unguided
+      - run: ci/summarize "$GITHUB_STEP_SUMMARY" 'Planted bugs' ci/planted --unguided
 
   report:
     needs: lane
@@ -72,7 +85,7 @@ jobs:
           path: campaigns/nightly
           merge-multiple: true
       # Fails if a lane is absent or unfinished.
-      - run: ci/nightly --merge --out campaigns/nightly
+      - run: ci/summarize "$GITHUB_STEP_SUMMARY" 'All lanes' ci/nightly --merge --out campaigns/nightly
       - if: always()
         uses: actions/upload-artifact@v4
         with:

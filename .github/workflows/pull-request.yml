@@ -21,8 +21,11 @@ jobs:
       - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
-      - run: .ci/run
-      - run: ci/fuzz --all-lanes --time 3m --out campaigns/pull-request
+      - run: ci/summarize "$GITHUB_STEP_SUMMARY" 'Tests and lint' .ci/run
+      - run: >-
+          ci/summarize "$GITHUB_STEP_SUMMARY" Fuzzing
+          ci/fuzz --all-lanes --time 3m --out campaigns/pull-request
+          --junit campaigns/pull-request/junit.xml
       - if: failure()
         uses: actions/upload-artifact@v4
         with:
@@ -40,6 +43,8 @@ jobs:
       matrix:
         sanitizer: [address, undefined]
     steps:
+      # Without the checkout, the actions cannot read base_os_version in project.yaml.
+      - uses: actions/checkout@v4
       - uses: google/clusterfuzzlite/actions/build_fuzzers@v1
         with:
           language: c++
@@ -51,3 +56,7 @@ jobs:
           mode: code-change
           fuzz-seconds: 600
           sanitizer: ${{ matrix.sanitizer }}
+      - if: always()
+        run: echo "### ClusterFuzzLite, $RESULT" >> "$GITHUB_STEP_SUMMARY"
+        env:
+          RESULT: '${{ matrix.sanitizer }}: ${{ job.status }}'

@@ -15,6 +15,9 @@ mv campaigns/* left
 mv night right
 build/bin/midden-fuzz merge left right --out both
 
+briefly ci/fuzz --junit results/fuzz.xml
+grep -q "<testcase" results/fuzz.xml
+
 # A campaign that found the README's bug, which this build does not have.
 found_as() {
   rm -rf night

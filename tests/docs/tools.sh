@@ -45,6 +45,8 @@ build/bin/midden-props --gtest_filter='*Pins*' --seed 7 --cases 1000
 
 ci/build midden-prove
 with '--only policy' build/bin/midden-prove
+with '--only conformance case.scn' build/bin/midden-prove --junit results/proofs.xml
+grep -q '<testcase' results/proofs.xml
 not_run build/bin/midden-prove --only relocation --traces
 build/bin/midden-prove --only conformance case.scn
 

@@ -68,6 +68,20 @@ TEST_F(Nightly, RefusesAFolderThatIsFinished) {
   EXPECT_TRUE(says(again.errors, "is finished"));
 }
 
+TEST_F(Nightly, StartsFromTheCorpusOfTheNightBefore) {
+  ASSERT_TRUE(run_nightly({"--time", "1s"}).status.succeeded());
+  const fs::path kept = scratch.path() / "campaigns" / "corpus" / "midgc" / "corpus" / "midgc";
+  ASSERT_TRUE(is_directory(kept));
+  write_atomically(kept / "mine.scn", "midden-scenario 1\nalloc r0 pair\nminor\n");
+
+  remove_all(out);
+  ASSERT_TRUE(run_nightly({"--time", "1s"}).status.succeeded());
+  EXPECT_TRUE(exists(out / "all" / "corpus" / "midgc" / "mine.scn"));
+  EXPECT_TRUE(exists(kept / "mine.scn"));
+  EXPECT_EQ(lane().runs.size(), 1U);
+  EXPECT_TRUE(says(read_file(out / "all" / "junit.xml"), R"(tests="1" failures="0" errors="0")"));
+}
+
 TEST_F(Nightly, AShortLaneOrAMissingOneIsNotAccepted) {
   ASSERT_TRUE(run_nightly({"--time", "1s"}).status.succeeded());
   const repro::ProcessResult result = accept_lanes();
