@@ -49,8 +49,8 @@ function(midden_install_tools)
     midden-stress DESTINATION bin)
 
   install(TARGETS bench-worker fuzz-containers fuzz-coverage fuzz-lifecycle fuzz-midgc
-    fuzz-protection fuzz-release fuzz-soak fuzz-tsan runner-checked runner-release runner-tsan
-    DESTINATION libexec/midden)
+    fuzz-protection fuzz-release fuzz-soak fuzz-tsan props-worker runner-checked runner-release
+    runner-tsan DESTINATION libexec/midden)
   install(PROGRAMS $<TARGET_FILE:bench-worker>-stripped DESTINATION libexec/midden)
   foreach(peer peer-boehm peer-mimalloc)
     if(TARGET ${peer})

@@ -117,9 +117,7 @@ PropertyReport evaluate(const std::string& name, const Options& options, const P
     save(report.saved, smallest.value_or(repro::Scenario{}));
     const bool has_steps = smallest && !smallest->threads.empty();
     const std::string replay =
-        has_steps ? "midden-repro replay " + report.saved
-                  : fmt::format("midden-props --gtest_filter='*.{}' --seed {} --cases {}", name,
-                                options.seed, options.cases);
+        has_steps ? "midden-repro replay " + report.saved : options.replay_command("*." + name);
     explanation =
         fmt::format("{}\nseed {}; replay: {}", result.get<rc::detail::FailureResult>().description,
                     options.seed, replay);
@@ -142,10 +140,13 @@ std::vector<PropertyReport>& process_reports() {
 }
 
 void check(const Property& property) {
+  const Options& options = process_options();
+  ::testing::Test::RecordProperty("seed", std::to_string(options.seed));
+  if (options.deadline && std::chrono::steady_clock::now() > *options.deadline) GTEST_SKIP();
   std::string explanation;
   const char* const name = ::testing::UnitTest::GetInstance()->current_test_info()->name();
   const PropertyReport& report =
-      process_reports().emplace_back(evaluate(name, process_options(), property, explanation));
+      process_reports().emplace_back(evaluate(name, options, property, explanation));
   if (report.verdict == Verdict::pass) {
     campaign().add({.properties_held = 1});
   } else {

@@ -5,22 +5,15 @@
 
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
 #include <functional>
 #include <map>
 #include <string>
 #include <vector>
 
+#include "props/options.h"
 #include "repro/scenario/outcome.h"
 
 namespace midden::props {
-
-struct Options {
-  std::uint64_t seed = 1;
-  int cases = 200;
-  std::filesystem::path out = ".";  // for counterexamples
-};
 
 struct PropertyReport {
   std::string name;

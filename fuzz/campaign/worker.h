@@ -1,4 +1,4 @@
-// One process of one lane: a libFuzzer target, or midden-props. It runs until it has used its
+// One process of one lane: a libFuzzer target, or props-worker. It runs until it has used its
 // allowance, is asked to stop, or dies.
 
 #pragma once

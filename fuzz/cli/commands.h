@@ -39,6 +39,7 @@ struct RecheckRequest {
   std::filesystem::path folder;
   std::vector<std::string> findings;  // empty for all
   RecheckOptions options;
+  support::JUnitFile junit{};
 };
 
 struct MergeRequest {

@@ -10,6 +10,7 @@
 
 #include "fuzz/campaign/console.h"
 #include "fuzz/cli/commands.h"
+#include "fuzz/cli/duration_option.h"
 #include "fuzz/report/duration.h"
 #include "repro/cli/judge_option.h"
 #include "repro/report/report.h"
@@ -52,18 +53,8 @@ void drop_instrument_variables() {
 }
 
 void add_bounds(CLI::App& command, Agenda& agenda) {
-  const auto set_time = [&agenda](const std::string& text) {
-    agenda.time = parse_duration(text);
-    if (agenda.time) return;
-    throw CLI::ValidationError(
-        "--time",
-        fmt::format("expected a duration from 1s to {}, such as 90s, 10m or 1h30m; found '{}'",
-                    print_duration(max_duration), text));
-  };
-  command
-      .add_option_function<std::string>(
-          "--time", set_time, "How long to fuzz: 90s, 10m, 8h (default: what is left, or 1m)")
-      ->option_text("DURATION");
+  add_duration_option(command, "--time", agenda.time,
+                      "How long to fuzz: 90s, 10m, 8h (default: what is left, or 1m)");
   command.add_option("--scenarios", agenda.scenarios, "Stop after this many scenarios")
       ->check(CLI::Range(std::int64_t{1}, INT64_MAX))
       ->option_text("N");
@@ -218,6 +209,7 @@ class Tool {
         ->option_text("N");
     command.add_option("--seed", recheck_.options.seed, "Of the schedules (default: any)")
         ->option_text("S");
+    support::add_junit_option(command, recheck_.junit);
   }
 
   void add_merge() {

@@ -59,6 +59,7 @@ repro::Verdict recheck_command(const RecheckRequest& request, Format format) {
   }
   print_result(format == Format::json ? print_recheck_json(results, options.seed)
                                       : describe_recheck_verdict(results, options.seed));
+  request.junit.write(test_suite_of(results, options.seed));
   return verdict_of(results);
 }
 

@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 Build Build::current() { return Build(repro::installation_root()); }
 
 fs::path Build::worker(Lane lane) const {
-  if (lane == Lane::properties) return root_ / "bin" / "midden-props";
+  if (lane == Lane::properties) return libexec() / "props-worker";
   return libexec() / fmt::format("fuzz-{}", name_of(lane));
 }
 

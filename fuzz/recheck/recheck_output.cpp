@@ -9,6 +9,7 @@
 #include "fuzz/folder/summary_json.h"
 #include "fuzz/report/text.h"
 #include "repro/report/report.h"
+#include "repro/report/test_result.h"
 
 namespace midden::fuzz {
 namespace {
@@ -71,6 +72,19 @@ std::string print_recheck_json(const std::vector<BugRecheck>& bugs, std::uint64_
                {"exercise", repro::json_of(total.exercise)},
                {"probes", repro::json_of(total.probes)}});
   return repro::print_json(json) + '\n';
+}
+
+support::TestSuite test_suite_of(const std::vector<BugRecheck>& bugs, std::uint64_t seed) {
+  support::TestSuite suite{"midden-fuzz recheck", {{"seed", std::to_string(seed)}}};
+  for (const BugRecheck& bug : bugs) {
+    suite.cases.push_back({bug.cases.front().found.folder.path.filename(),
+                           repro::test_result_of(verdict_of({bug})),
+                           std::string(name_of(bug.status())), describe_recheck(bug)});
+  }
+  if (bugs.empty()) {
+    suite.cases.push_back({"findings", support::TestResult::vacuous, "there is none to recheck"});
+  }
+  return suite;
 }
 
 }  // namespace midden::fuzz

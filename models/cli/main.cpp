@@ -6,6 +6,7 @@
 
 #include "models/cli/output.h"
 #include "repro/launch/installation.h"
+#include "repro/launch/sanitizer_options.h"
 #include "repro/report/report.h"
 #include "support/command_line.h"
 
@@ -58,6 +59,7 @@ int parse_and_run(int argc, char** argv) {
     throw repro::InputError("scenarios are for conformance, which --only leaves out");
   if (agenda.scenarios.empty()) agenda.scenarios = {repro::shared_data("cases")};
 
+  if (agenda.conformance) repro::say_ignored_sanitizer_variables();
   const Report report = run_agenda(agenda);
   fmt::print("{}",
              json ? print_report_json(report)

@@ -28,6 +28,7 @@ See docs/replay.md, and docs/scenarios.md for the format of a scenario.)";
 
 constexpr const char* replay_examples = R"(Examples:
   midden-repro replay repro/cases/*.scn                    replay the regressions
+  midden-repro replay repro/cases/*.scn --junit cases.xml  for a CI server to display
   midden-repro replay case.scn --trace                     see what happens, in order
   midden-repro replay case.scn --gdb --stop-at-cycle 2     debug the second cycle
   midden-repro replay case.scn --schedules 20000           look for a race, on fibers
@@ -95,7 +96,7 @@ void add_debugger_options(CLI::App& command, ReplayOptions& options) {
         command.add_option("--stop-at-cycle", options.stop_at_cycle, "Stop gdb before this cycle")
             ->check(counting_number())
             ->option_text("N")}) {
-    option->excludes("--json", "--repeat", "--schedules", "--fail-each");
+    option->excludes("--json", "--junit", "--repeat", "--schedules", "--fail-each");
   }
 }
 
@@ -121,6 +122,7 @@ CLI::App* add_replay(CLI::App& app, ReplayOptions& options) {
   command.add_option("--out", options.variant_dir, "Where to save a schedule or fault that fails")
       ->check(CLI::ExistingDirectory)
       ->option_text("DIR");
+  support::add_junit_option(command, options.junit);
   add_debugger_options(command, options);
   return &command;
 }
@@ -181,9 +183,7 @@ int parse_and_run(int argc, char** argv) try {
   const CLI::App* const minimize_subcommand = add_minimize(app, minimize);
   add_graph(app, graph);
   if (const auto status = support::parse_command_line(app, argc, argv)) return *status;
-  for (const std::string& name : ignored_sanitizer_variables()) {
-    std::fprintf(stderr, "ignoring %s in the environment\n", name.c_str());
-  }
+  say_ignored_sanitizer_variables();
   if (replay_subcommand->parsed()) return exit_status_of(replay_or_debug(replay));
   return exit_status_of(minimize_subcommand->parsed() ? minimize_file(minimize)
                                                       : graph_file(graph));

@@ -7,6 +7,7 @@
 #include "repro/cli/json_output.h"
 #include "repro/cli/replay.h"
 #include "repro/report/report.h"
+#include "repro/report/test_result.h"
 
 namespace midden::repro {
 namespace {
@@ -37,6 +38,16 @@ std::string summarize(const std::vector<Replay>& replays) {
                      count(Verdict::pass), count(Verdict::fail), count(Verdict::vacuous));
 }
 
+support::TestSuite test_suite_of(const std::vector<Replay>& replays, std::uint64_t seed) {
+  support::TestSuite suite{"midden-repro", {{"seed", std::to_string(seed)}}};
+  for (const Replay& replay : replays) {
+    const std::string report = describe(replay, seed);
+    suite.cases.push_back({replay.file.name, test_result_of(replay.verdict()),
+                           report.substr(0, report.find('\n')), report});
+  }
+  return suite;
+}
+
 }  // namespace
 
 Verdict replay_files(const ReplayOptions& options) {
@@ -58,6 +69,7 @@ Verdict replay_files(const ReplayOptions& options) {
   } else if (replays.size() > 1) {
     fmt::print("{}", summarize(replays));
   }
+  options.junit.write(test_suite_of(replays, options.seed));
   return verdict;
 }
 

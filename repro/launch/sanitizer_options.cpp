@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cstdio>
 #include <cstdlib>
 
 #include "repro/launch/spawn.h"
@@ -15,13 +16,12 @@ std::vector<std::string> sanitizer_environment(std::string_view asan_options,
           fmt::format("TSAN_OPTIONS={}", tsan_options), "UBSAN_OPTIONS", "LSAN_OPTIONS"};
 }
 
-std::vector<std::string> ignored_sanitizer_variables() {
-  std::vector<std::string> names;
+void say_ignored_sanitizer_variables() {
   for (const std::string& entry : sanitizer_environment("", "")) {
-    std::string name(name_of_variable(entry));
-    if (std::getenv(name.c_str()) != nullptr) names.push_back(std::move(name));
+    const std::string name(name_of_variable(entry));
+    if (std::getenv(name.c_str()) == nullptr) continue;
+    std::fprintf(stderr, "ignoring %s in the environment\n", name.c_str());
   }
-  return names;
 }
 
 }  // namespace midden::repro

@@ -16,7 +16,7 @@ inline constexpr std::string_view raw_frames = "symbolize=0:stack_trace_format='
 std::vector<std::string> sanitizer_environment(std::string_view asan_options,
                                                std::string_view tsan_options);
 
-// Those of this process's variables that the above keeps from a child.
-std::vector<std::string> ignored_sanitizer_variables();
+// Names on stderr those of this process's variables that the above keeps from a child.
+void say_ignored_sanitizer_variables();
 
 }  // namespace midden::repro

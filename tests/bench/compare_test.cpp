@@ -28,6 +28,14 @@ TEST_F(Compare, PricesUncommittedChangesAndNamesThePhase) {
   EXPECT_FALSE(says(text, "PASS"));
 }
 
+TEST_F(Compare, BlamesARowForACrashButNotForASignalFromOutside) {
+  commit_worker({});
+  write_worker({.prelude = "kill -KILL $$"});
+  expect_refusal(compare({"HEAD"}), "stopped from outside by SIGKILL");
+  write_worker({.prelude = "kill -SEGV $$"});
+  EXPECT_EQ(compare({"HEAD"}).status, failed);
+}
+
 TEST_F(Compare, WarmsUpAndThenAlternates) {
   commit_worker({.name = "old", .pause_ms = "$((runs == 0 ? 4000 : 40))"});
   write_worker({.name = "new"});

@@ -41,6 +41,7 @@ expect_status 3 with -runs=1 build/libexec/midden/fuzz-containers -max_total_tim
 ci/build
 with '--gtest_filter=*RoundTrips' build/bin/midden-props
 with '--gtest_filter=*RoundTrips --cases 50' build/bin/midden-props --long
+expect_status 3 with --gtest_filter=None build/bin/midden-props --time 10m --junit props.xml
 build/bin/midden-props --gtest_filter='*Pins*' --seed 7 --cases 1000
 
 ci/build midden-prove

@@ -59,6 +59,26 @@ TEST_F(JUnitFlag, GivesACampaignACaseForEachLaneOrFinding) {
   EXPECT_TRUE(says(xml_of("rm sound/runs/*; midden-fuzz report sound", 3), R"(errors="1")"));
 }
 
+TEST_F(JUnitFlag, GivesReplayACaseForEachScenario) {
+  const std::string xml = xml_of(
+      "cp sound.scn $'<\\xff>.scn'; head -2 sound.scn >idle.scn\n"
+      "midden-repro replay *.scn",
+      3);
+  EXPECT_TRUE(says(xml, R"(name="&lt;�&gt;.scn")"));
+  EXPECT_TRUE(says(xml, R"(<error type="vacuous" message="VACUOUS idle.scn)"));
+  EXPECT_TRUE(says(xml_of("MIDDEN_SABOTAGE=stale-read midden-repro replay sound.scn", 1),
+                   R"(<failure type="fail" message="FAIL )"));
+}
+
+TEST_F(JUnitFlag, GivesRecheckACaseForEachFinding) {
+  const std::string recheck = "midden-fuzz recheck old --schedules 2";
+  EXPECT_TRUE(says(xml_of(R"(cp -r "$ci/../tests/fuzz/fixtures/version-1" old; )" + recheck, 3),
+                   R"(<error type="vacuous" message="vacuous">vacuous lost-object minor)"));
+  EXPECT_TRUE(says(xml_of("cp sound.scn old/findings/*/minimized.scn; " + recheck, 0),
+                   R"(name="lost-object-5901f4dc")"));
+  EXPECT_TRUE(says(xml_of("rm -r old/findings old/runs/*; " + recheck, 3), R"(errors="1")"));
+}
+
 TEST_F(JUnitFlag, LeavesNoEarlierPassBehindARunWithoutAVerdict) {
   EXPECT_NE(xml_of("midden-prove --only conformance sound.scn", 0), "");
   EXPECT_EQ(xml_of("midden-prove --only conformance absent.scn", 2), "");

@@ -57,8 +57,16 @@ TEST_F(Launch, ASignalFromOutsideGetsAMessageUnlessItWasIgnored) {
   EXPECT_TRUE(exits_with(shell("trap '' HUP; " + script), 0));
 }
 
+TEST_F(Launch, ALimitOnAddressesGetsAMessage) {
+  for (const std::string command :
+       {"midden-props", "midden-bench run retain", "midden-prove --only conformance sound.scn"}) {
+    EXPECT_TRUE(refuses(shell("ulimit -v 100000; " + command), "ulimit -v"));
+  }
+}
+
 TEST_F(Launch, ALimitOnCpuTimeGetsAMessage) {
   EXPECT_TRUE(refuses(shell("ulimit -t 1; midden-prove"), "the limit on CPU time"));
+  EXPECT_TRUE(refuses(shell("ulimit -t 1; midden-props --long"), "the limit on CPU time"));
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 
 #include "gc/bench/driver/tool.h"
 #include "repro/launch/launcher.h"
+#include "repro/launch/machine_trouble.h"
 #include "repro/report/report.h"
 
 namespace midden::bench {
@@ -49,6 +50,9 @@ repro::ProcessResult run_row(const repro::Command& command, const std::string& w
                              const std::string& row) {
   repro::ProcessResult result = repro::run_process(command, child_time_limit);
   if (result.status.succeeded()) return result;
+  if (const auto trouble = trouble_behind(result.status, result.output + result.errors)) {
+    throw error_of(fmt::format("the row {} of {}", row, worker), *trouble);
+  }
   const std::string cause = fmt::format("{}: {}", worker, explain_failure(result));
   const int status = result.status.code;
   if (status == repro::exit_bad_input || status == not_found_status) {
