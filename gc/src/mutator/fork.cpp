@@ -14,6 +14,7 @@
 
 #include <pthread.h>
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <functional>
@@ -29,6 +30,8 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
 
 constexpr std::chrono::microseconds fork_poll_interval{50};
+// After a longer gap the process was stopped, so the awaited thread had no time either.
+constexpr platform::Nanoseconds longest_poll_gap = std::chrono::milliseconds(100);
 constexpr std::chrono::milliseconds patience_for_mutators{50};  // twice
 // Renewed while the leader is busy for at least a twentieth of it.
 constexpr std::chrono::seconds patience_for_pause{4};
@@ -52,9 +55,12 @@ void for_each_heap(Visit visit) {
 
 template <class Predicate>
 bool poll_until(platform::Nanoseconds patience, Predicate done) {
-  const platform::Nanoseconds deadline = platform::now() + patience;
+  platform::Nanoseconds last_poll = platform::now();
   while (!done()) {
-    if (platform::now() >= deadline) return false;
+    const platform::Nanoseconds gap = platform::now() - last_poll;
+    last_poll += gap;
+    patience -= std::min(gap, longest_poll_gap);
+    if (patience.count() <= 0) return false;
     std::this_thread::sleep_for(fork_poll_interval);
   }
   return true;
