@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "fuzz/campaign/console.h"
 #include "fuzz/campaign/plainest_form.h"
 #include "fuzz/campaign/property_batch.h"
 #include "fuzz/folder/records.h"
@@ -158,8 +159,12 @@ bool Triage::fails_again(const PropertyBatch& batch) const {
 
 void Triage::minimize_cases(const OnProgress& on_progress) {
   for (Case& found : cases_) {
-    if (awaits_minimizing(found) && tried_to_minimize_.insert(found.signature()).second) {
+    if (!awaits_minimizing(found) || !tried_to_minimize_.insert(found.signature()).second) continue;
+    try {
       minimize(found, on_progress);
+    } catch (const repro::EnvironmentError& error) {
+      // The case is stored, so the verdict does not rest on this.
+      warn({{fmt::format("could not minimise {}: {}", found.signature(), error.what())}});
     }
   }
 }

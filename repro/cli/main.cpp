@@ -66,9 +66,9 @@ void add_timeout(CLI::App& command, CommonOptions& options) {
         std::chrono::round<std::chrono::milliseconds>(std::chrono::duration<double>(seconds));
   };
   command
-      .add_option_function<double>(
-          "--timeout", set,
-          fmt::format("A longer run is a hang (default {}s)", default_time_limit.count()))
+      .add_option_function<double>("--timeout", set,
+                                   fmt::format("This long with no progress is a hang (default {}s)",
+                                               default_time_limit.count()))
       ->transform(CLI::AsNumberWithUnit(units).description(""))
       ->option_text("TIME");
 }
