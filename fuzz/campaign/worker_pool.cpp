@@ -1,6 +1,7 @@
 #include "fuzz/campaign/worker_pool.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace midden::fuzz {
 
@@ -53,11 +54,11 @@ std::vector<Death> WorkerPool::collect() {
 
 void WorkerPool::require_usable_machine(const Death& death, const Tally& tally) {
   if (!death.trouble) return;
+  repro::EnvironmentError error = repro::error_of(site_.build.worker(death.lane), *death.trouble);
   // A signal that comes while a worker starts may look like any other failure to start.
-  const bool may_pass = tally.scenarios == 0
-                            ? ++failed_starts_[death.lane] < repro::tries_despite_trouble
-                            : death.trouble->is_signal;
-  if (!may_pass) throw repro::error_of(site_.build.worker(death.lane), *death.trouble);
+  const bool may_pass = tally.scenarios == 0 ? ++failed_starts_[death.lane] < error.tries()
+                                             : death.trouble->is_signal;
+  if (!may_pass) throw std::move(error);
 }
 
 Tally WorkerPool::tally_of(Lane lane) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace midden::repro {
 
@@ -8,11 +9,15 @@ namespace midden::repro {
 // cannot get round this exits with status 2.
 class EnvironmentError : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
-};
+  EnvironmentError(const std::string& message, int tries)
+      : std::runtime_error(message), tries_(tries) {}
 
-// A signal from outside seldom comes again. Trouble that lasts this many tries is there to stay.
-inline constexpr int tries_despite_trouble = 5;
+  // Trouble of this kind that comes this often in a row is there to stay.
+  int tries() const { return tries_; }
+
+ private:
+  int tries_;
+};
 
 // Calls `attempt` until it throws no EnvironmentError. That of the last try is passed on.
 template <class Attempt>
@@ -20,8 +25,8 @@ auto retry_on_trouble(const Attempt& attempt) {
   for (int tries = 1;; ++tries) {
     try {
       return attempt();
-    } catch (const EnvironmentError&) {
-      if (tries == tries_despite_trouble) throw;
+    } catch (const EnvironmentError& error) {
+      if (tries >= error.tries()) throw;
     }
   }
 }

@@ -17,6 +17,8 @@ namespace midden::repro {
 namespace {
 
 constexpr std::size_t max_quoted_bytes = 2000;
+constexpr int usual_tries = 5;
+constexpr int tries_despite_stray_signals = 25;
 
 bool has_limit(int resource) {
   rlimit limit{};
@@ -117,7 +119,11 @@ MachineTrouble failure_to_start(ExitStatus status, std::string_view log) {
 }
 
 EnvironmentError error_of(const std::filesystem::path& program, const MachineTrouble& trouble) {
-  return EnvironmentError{fmt::format("{} {}", program.string(), trouble.cause)};
+  // A limit that killed one run will most likely kill the next, perhaps after a long while.
+  const bool is_stray =
+      trouble.is_signal && !mentions(trouble.cause, {"SIGKILL", "SIGXFSZ", "CPU"});
+  return {fmt::format("{} {}", program.string(), trouble.cause),
+          is_stray ? tries_despite_stray_signals : usual_tries};
 }
 
 }  // namespace midden::repro

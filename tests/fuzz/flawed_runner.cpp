@@ -63,6 +63,16 @@ bool is_minimisers_run() {
   return options != nullptr && std::string_view(options).ends_with("detect_leaks=0");
 }
 
+void die_or_stall(std::string_view flaw, bool in_worker) {
+  if (flaw == "crash") std::abort();
+  if (flaw == "silent") std::_Exit(9);
+  if (flaw == "killed" || (flaw == "killed-in-worker" && in_worker)) std::raise(SIGKILL);
+  if (flaw == "greedy" && in_worker) eat_memory();
+  if (flaw == "heavy") borrow_memory();
+  while (flaw == "hang" && in_worker) ::pause();
+  while (flaw == "stalls-minimiser" && is_minimisers_run()) ::pause();
+}
+
 std::optional<Finding> show(std::string_view flaw, const Scenario& scenario) {
   const bool in_worker = std::getenv(tally_variable) != nullptr;
   if (flaw == "two-bugs" && has(scenario, Op::chain) && has(scenario, Op::major)) {
@@ -72,13 +82,7 @@ std::optional<Finding> show(std::string_view flaw, const Scenario& scenario) {
     return finding_in("by a race");
   if (!has(scenario, Op::weak) || !has(scenario, Op::compact)) return std::nullopt;
 
-  if (flaw == "crash") std::abort();
-  if (flaw == "silent") std::_Exit(9);
-  if (flaw == "killed" || (flaw == "killed-in-worker" && in_worker)) std::raise(SIGKILL);
-  if (flaw == "greedy" && in_worker) eat_memory();
-  if (flaw == "heavy") borrow_memory();
-  while (flaw == "hang" && in_worker) ::pause();
-  while (flaw == "stalls-minimiser" && is_minimisers_run()) ::pause();
+  die_or_stall(flaw, in_worker);
   if (flaw == "two-guises") {
     return finding_in(scenario.heap.encoding == Encoding::plain ? "minor" : "minor tagged");
   }
