@@ -142,7 +142,9 @@ std::vector<PropertyReport>& process_reports() {
 void check(const Property& property) {
   const Options& options = process_options();
   ::testing::Test::RecordProperty("seed", std::to_string(options.seed));
-  if (options.deadline && std::chrono::steady_clock::now() > *options.deadline) GTEST_SKIP();
+  if (options.deadline && std::chrono::steady_clock::now() > *options.deadline) {
+    GTEST_SKIP() << "the time is up";
+  }
   std::string explanation;
   const char* const name = ::testing::UnitTest::GetInstance()->current_test_info()->name();
   const PropertyReport& report =

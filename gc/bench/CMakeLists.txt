@@ -7,7 +7,7 @@ endif()
 add_executable(bench-worker
   rows/classics.cpp rows/lox_programs.cpp rows/promotion.cpp rows/reclamation.cpp rows/rounds.cpp
   rows/table.cpp rows/trial.cpp worker/main.cpp worker/metrics.cpp worker/protocol.cpp
-  worker/settings.cpp)
+  worker/settings.cpp ${PROJECT_SOURCE_DIR}/repro/child/signal_guard.cpp)
 target_include_directories(bench-worker PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(bench-worker PRIVATE midden_lox_release)
 set_target_properties(bench-worker PROPERTIES

@@ -57,6 +57,18 @@ TEST_F(Launch, ASignalFromOutsideGetsAMessageUnlessItWasIgnored) {
   EXPECT_TRUE(exits_with(shell("trap '' HUP; " + script), 0));
 }
 
+TEST_F(Launch, ACrashSignalFromOutsideIsNoFailureOfARow) {
+  // Signals each worker once it has a handler for SIGSEGV, which is signal 11.
+  EXPECT_TRUE(refuses(shell(R"sh(
+    midden-bench run all --repeat 100 & tool=$!
+    while read -r worker </proc/$tool/task/$tool/children; [[ -e /proc/$tool ]]; do
+      grep -qsP 'SigCgt:.*[4-7c-f]..$' "/proc/${worker:-0}/status" &&
+        grep -qsz '^run$' "/proc/$worker/cmdline" && kill -SEGV "$worker"
+    done
+    wait $tool)sh"),
+                      "stopped from outside by SIGSEGV"));
+}
+
 TEST_F(Launch, ALimitOnAddressesGetsAMessage) {
   for (const std::string command :
        {"midden-props", "midden-bench run retain", "midden-prove --only conformance sound.scn"}) {

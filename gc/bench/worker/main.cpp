@@ -9,6 +9,7 @@
 #include "gc/bench/rows/table.h"
 #include "gc/bench/worker/protocol.h"
 #include "gc/bench/worker/settings.h"
+#include "repro/child/signal_guard.h"
 
 namespace midden::bench {
 namespace {
@@ -40,6 +41,7 @@ std::string answer(std::span<const std::string_view> words) {
 }  // namespace midden::bench
 
 int main(int argc, char** argv) try {
+  midden::repro::guard_against_outside_signals();
   std::cout << midden::bench::answer(std::vector<std::string_view>(argv + 1, argv + argc)) << '\n';
   return 0;
 } catch (const std::invalid_argument& error) {
