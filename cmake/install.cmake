@@ -65,7 +65,7 @@ function(midden_install_tools)
     DESTINATION libexec/midden)
 
   install(DIRECTORY repro/cases DESTINATION share/midden)
-  install(FILES gc/bench/ratchet.json DESTINATION share/midden)
+  install(FILES gc/bench/ratchet.json repro/gdb/fibers.py DESTINATION share/midden)
 endfunction()
 
 midden_install_library()

@@ -60,7 +60,8 @@ add_library(midden_campaign STATIC
   folder/summary.cpp folder/summary_from_json.cpp folder/summary_json.cpp
   recheck/recheck.cpp recheck/recheck_output.cpp
   report/chart.cpp report/duration.cpp report/html.cpp report/page.cpp report/page_bug.cpp
-  report/summary_junit.cpp report/summary_text.cpp report/text.cpp report/words.cpp)
+  report/page_timeline.cpp report/summary_junit.cpp report/summary_text.cpp
+  report/text.cpp report/words.cpp)
 target_link_libraries(midden_campaign PUBLIC midden_minimize midden_tally)
 target_compile_definitions(midden_campaign PRIVATE
   MIDDEN_LLVM_COV="${MIDDEN_LLVM_COV}" MIDDEN_LLVM_PROFDATA="${MIDDEN_LLVM_PROFDATA}")

@@ -12,6 +12,7 @@
 #include "fuzz/worker/harness.h"
 #include "repro/launch/diagnosis.h"
 #include "repro/minimize/guard.h"
+#include "repro/minimize/timeline.h"
 #include "repro/report/report.h"
 
 namespace midden::fuzz {
@@ -189,6 +190,8 @@ void Triage::minimize(Case& found, const OnProgress& on_progress) {
       FindingFolder{}.minimized(),
       fmt::format("# {}\n{}", found.signature(), repro::print_scenario(small.scenario)));
 
+  repro::add_timeline(small.run.outcome, launcher_, file,
+                      {.flavour = found.flavour, .time_limit = options.time_limit});
   // The minimiser's runs draw nothing.
   Failure failure = failure_in(small.run, file, found);
   failure.heap_graph = provoke(file, found).value_or(*replay).heap_graph;

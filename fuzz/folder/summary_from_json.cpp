@@ -85,7 +85,7 @@ Case case_from(const Json& json) {
       .original_steps = number_at(json, "original_steps"),
       .minimized_steps = number_at(json, "minimized_steps"),
       .shrinks_to = text_at(json, "shrinks_to")};
-  repro::read_promise_and_memory(json, found.finding);
+  repro::read_details(json, found.finding);
   if (const Json batch = json.value("property", Json()); !batch.is_null()) {
     found.batch = {text_at(batch, "name"), count_at(batch, "seed"), count_at(batch, "cases")};
   }

@@ -108,7 +108,7 @@ Json json_of(const Case& found, const fs::path& base) {
             {"shrinks_to", or_null(found.shrinks_to)},
             {"log", file(found.folder.log())},
             {"replay", or_null(found.replay_command(base))}};
-  json.update(repro::promise_and_memory_json(found.finding));
+  json.update(repro::details_json(found.finding));
   return json;
 }
 

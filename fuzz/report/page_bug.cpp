@@ -7,6 +7,7 @@
 #include "fuzz/folder/files.h"
 #include "fuzz/folder/limits.h"
 #include "fuzz/report/chart.h"
+#include "fuzz/report/page_timeline.h"
 #include "fuzz/report/words.h"
 #include "repro/launch/graphviz.h"
 #include "repro/launch/lines.h"
@@ -58,7 +59,8 @@ Html picture_of(const Case& found, const std::filesystem::path& file, const Buil
     if (graph.empty()) return markup("<p>No picture of the heap: the run reaches no cycle.</p>");
     return markup(
         R"(<figure class="heap"><figcaption>What the heap should hold. Young objects are )"
-        "green, old ones blue, and those named above red.</figcaption>{}</figure>",
+        "green, old ones blue, and those named above red. A deep box stands for many like "
+        "objects.</figcaption>{}</figure>",
         svg_image(repro::render_graph(graph, "svg"), "The heap's graph"));
   } catch (const std::runtime_error& error) {
     return markup("<p>No picture of the heap: {}</p>", std::string_view(error.what()));
@@ -112,6 +114,7 @@ Html case_body(const Case& found, const Folder& folder, const Build& build) {
   }
   if (found.finding.promise)
     html += markup("<p>It {}.</p>", repro::describe_promise(*found.finding.promise));
+  html += timeline_figure(found.finding.timeline);
   if (const std::optional<std::filesystem::path> file = found.scenario()) {
     html +=
         markup(R"(<div class="pair">{}{}</div>)", listing_of(*file, found.line),

@@ -52,6 +52,14 @@ summary {{ cursor: pointer; }}
 table {{ width: 100%; border-collapse: collapse; font-size: 14px; overflow-wrap: normal; }}
 th, td {{ padding: .25rem .6rem; border-bottom: 1px solid var(--rule); text-align: left;
   vertical-align: top; }}
+.timeline table {{ table-layout: fixed; min-width: 36rem; overflow-wrap: anywhere; }}
+.timeline td {{ padding: .15rem .6rem .15rem 0; border: 0; border-left: 2px solid var(--rule); }}
+.timeline div {{ margin-left: -2px; padding: .2rem .6rem; border-left: 4px solid var(--quiet);
+  background: var(--wash); }}
+.timeline .switches {{ border-color: var(--vacuous); color: var(--vacuous); }}
+.timeline .races {{ border-color: var(--fail); color: var(--fail); }}
+.timeline small {{ display: block; color: var(--ink); }}
+.timeline small + small {{ color: var(--quiet); }}
 .number {{ text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums; }}
 )css";
 

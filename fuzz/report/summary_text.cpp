@@ -98,6 +98,7 @@ std::string describe_bug(const Bug& bug) {
   for (const std::string& line : found.finding.evidence) text += fmt::format("  {}\n", line);
   if (found.finding.promise)
     text += fmt::format("  {}\n", repro::describe_promise(*found.finding.promise));
+  text += repro::describe_timeline(found.finding);
   if (!found.confirmed) {
     text += fmt::format("  {}\n  log: {}\n", describe_doubt(found), found.folder.log().string());
   }

@@ -5,8 +5,10 @@ target_compile_options(midden_signal_guard PRIVATE -g1)
 # Compiled once and unsanitised: it must work while a sanitiser is starting up or dying, and must
 # add no synchronisation that could hide a race.
 add_library(midden_child OBJECT
-  heartbeat.cpp last_words.cpp monitor.cpp sanitizer_defaults.cpp serve.cpp)
-target_link_libraries(midden_child PUBLIC midden_heap_graph midden_report midden_signal_guard)
+  call_site.cpp heartbeat.cpp last_words.cpp monitor.cpp race_watch.cpp
+  sanitizer_defaults.cpp serve.cpp)
+target_link_libraries(midden_child
+  PUBLIC midden_heap_graph midden_report midden_signal_guard midden_stack_trace)
 target_compile_definitions(midden_child PRIVATE MIDDEN_SYMBOLIZER="${MIDDEN_SYMBOLIZER}")
 target_compile_options(midden_child PRIVATE -g1)
 

@@ -9,6 +9,7 @@
 #include "repro/child/heartbeat.h"
 #include "repro/child/raw_output.h"
 #include "repro/graph/heap_graph.h"
+#include "repro/report/report.h"
 
 namespace midden::repro {
 namespace {
@@ -22,10 +23,7 @@ thread_local std::size_t current_thread = max_threads;
 // A helper is where the thread is that it helps.
 std::atomic<std::size_t> latest_leader = max_threads;
 
-std::string thread_name(std::uint32_t thread) {
-  return thread < max_threads ? fmt::format("thread {}", thread)
-                              : fmt::format("helper {}", thread - max_threads);
-}
+void record(const ScheduleLine& line) { write_raw(STDOUT_FILENO, print_schedule_line(line)); }
 
 }  // namespace
 
@@ -33,6 +31,9 @@ const Position& current_position() {
   return positions[current_thread != max_threads ? current_thread
                                                  : latest_leader.load(std::memory_order_relaxed)];
 }
+
+Monitor::Monitor(const ScenarioFile& file, const MonitorOptions& options)
+    : file_(file), options_(options), races_(record) {}
 
 void Monitor::before_step(StepIndex index) {
   note_progress();
@@ -58,12 +59,38 @@ void Monitor::before_cycle(std::uint64_t number, std::string_view kind) {
   if (number == options_.stop_at_cycle) __builtin_debugtrap();
 }
 
-void Monitor::on_switch(std::uint32_t from_thread, std::uint32_t to_thread) {
-  current_thread = std::min<std::size_t>(to_thread, max_threads);
-  if (options_.trace) {
-    write_raw(STDOUT_FILENO, fmt::format("{}    switch to {}\n", thread_name(from_thread),
-                                         thread_name(to_thread)));
-  }
+void Monitor::on_switch(const Switch& change) {
+  if (options_.trace) trace(change);
+  if (options_.recording == Recording::timeline) races_.on_switch(change, place_of(change));
+  current_thread = std::min<std::size_t>(change.to, max_threads);
+}
+
+std::string Monitor::place_of(const Switch& change) const {
+  return change.step ? fmt::format(" on line {}", file_.line_of(*change.step)) : "";
+}
+
+void Monitor::trace(const Switch& change) const {
+  constexpr auto causes =
+      std::to_array<std::string_view>({"preempted", "outranked", "yields", "blocks", "ends"});
+  const std::vector<SourceLine> lines = CallSite::here().lines();
+  const std::string place =
+      lines.empty() ? place_of(change)
+                    : fmt::format(" in {}  {}", lines[0].function, print_location(lines[0]));
+  write_raw(STDOUT_FILENO, fmt::format("{}    switch to {}: {}{}\n", fiber_name(change.from),
+                                       fiber_name(change.to),
+                                       causes.at(static_cast<std::size_t>(change.cause)), place));
+}
+
+void Monitor::on_access(std::uint32_t fiber, SharedAccess access) {
+  if (options_.recording == Recording::timeline) races_.on_access(fiber, access);
+}
+
+void Monitor::on_rank_draw(RankDraw draw) {
+  if (options_.recording == Recording::choices) record(draw);
+}
+
+void Monitor::on_preemption(const PlacedPreemption& preemption) {
+  if (options_.recording == Recording::choices) record(preemption);
 }
 
 // A crash leaves no chance to draw, so each cycle is drawn in case it is the last.

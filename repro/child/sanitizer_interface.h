@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include <cstddef>
+
 namespace midden::repro {
 
 // Each sanitiser calls its own as it starts.
@@ -11,5 +13,7 @@ const char* tsan_options() asm("__tsan_default_options");
 
 // Null in the release flavour.
 [[gnu::weak]] void set_death_callback(void (*callback)()) asm("__sanitizer_set_death_callback");
+[[gnu::weak]] void symbolize_pc(void* return_address, const char* format, char* text,
+                                std::size_t capacity) asm("__sanitizer_symbolize_pc");
 
 }  // namespace midden::repro

@@ -34,6 +34,8 @@ Request parse_request(int argc, char** argv) {
                              {"relocations", no_argument, nullptr, 'r'},
                              {"stop-at-line", required_argument, nullptr, 'l'},
                              {"stop-at-cycle", required_argument, nullptr, 'c'},
+                             {"choices", no_argument, nullptr, 'C'},
+                             {"timeline", no_argument, nullptr, 'T'},
                              {"draw", required_argument, nullptr, 'd'},
                              {"schedules", required_argument, nullptr, 'n'},
                              {"first-seed", required_argument, nullptr, 's'},
@@ -47,6 +49,8 @@ Request parse_request(int argc, char** argv) {
       case 'r': request.monitor.relocations = true; break;
       case 'l': request.monitor.stop_at_line = std::strtoull(optarg, nullptr, 10); break;
       case 'c': request.monitor.stop_at_cycle = std::strtoull(optarg, nullptr, 10); break;
+      case 'C': request.monitor.recording = Recording::choices; break;
+      case 'T': request.monitor.recording = Recording::timeline; break;
       case 'd': request.monitor.drawn_cycle = std::strtoull(optarg, nullptr, 10); break;
       case 'n': request.schedules = std::strtoull(optarg, nullptr, 10); break;
       case 's': request.first_seed = std::strtoull(optarg, nullptr, 10); break;

@@ -1,7 +1,7 @@
 // The process in which one scenario runs. The tools start it; its command line is theirs alone:
 //
 //   runner-FLAVOUR [--json] [--trace] [--relocations] [--stop-at-line N] [--stop-at-cycle N]
-//                  [--draw CYCLE] [--schedules N --first-seed S] FILE
+//                  [--draw CYCLE] [--choices | --timeline] [--schedules N --first-seed S] FILE
 //
 // With --json the outcome is one line on stdout, and the exit status is 0 whatever the verdict. A
 // runner that dies leaves a shorter line, with its position and its probes. With --schedules there

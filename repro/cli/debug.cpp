@@ -28,9 +28,11 @@ void debug_file(const ReplayOptions& options) {
                                  options.stop_at_line));
   }
 
+  const std::filesystem::path script = shared_data("fibers.py");
   Command gdb{
       .program = "gdb",
-      .arguments = {"--quiet", "--return-child-result", "--eval-command=run", "--args",
+      .arguments = {"--quiet", "--return-child-result", "--command=" + script.string(),
+                    "--eval-command=run", "--args",
                     Launcher().runner_path(flavour_for(file.scenario, options.flavour)),
                     fmt::format("--stop-at-line={}", options.stop_at_line),
                     fmt::format("--stop-at-cycle={}", options.stop_at_cycle)},

@@ -6,6 +6,7 @@
 #include "repro/cli/commands.h"
 #include "repro/cli/json_output.h"
 #include "repro/minimize/guard.h"
+#include "repro/minimize/timeline.h"
 #include "repro/report/progress.h"
 #include "repro/report/report.h"
 #include "repro/scenario/limits.h"
@@ -75,6 +76,8 @@ Verdict minimize_file(MinimizeCommandOptions options) {
 
   const ScenarioFile output =
       save_scenario(out, result.scenario, "Failed with: " + failure.outcome.finding->signature);
+  add_timeline(result.run.outcome, launcher, output,
+               {.flavour = options.flavour, .time_limit = options.time_limit});
   fmt::print("{}", options.json ? minimize_json(input, output, result, options.flavour) + "\n"
                                 : describe(input, output, result, options.flavour));
   return Verdict::pass;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "repro/launch/schedule_search.h"
+#include "repro/minimize/timeline.h"
 #include "repro/report/report.h"
 #include "repro/scenario/limits.h"
 
@@ -70,6 +71,8 @@ Replay Replayer::replay(ScenarioFile file) {
     repeat(replay);
     if (!replay.outcome.finding) try_other_schedules(replay);
   }
+  add_timeline(replay.outcome, launcher_, replay.culprit(),
+               {.flavour = flavour, .time_limit = options_.time_limit});
   progress_.clear();
 
   for (std::string& reason :

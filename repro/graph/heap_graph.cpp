@@ -1,21 +1,59 @@
 #include "repro/graph/heap_graph.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <map>
+#include <set>
 #include <vector>
 
-#include "repro/oracle/safety/graph.h"
+#include "repro/graph/folding.h"
 #include "repro/scenario/text.h"
 
 namespace midden::repro {
 namespace {
 
-constexpr std::size_t max_drawn_objects = 32;
-constexpr std::size_t max_drawn_slots = 6;  // of one object, besides those that lead to a suspect
+constexpr std::size_t max_boxes = 32;  // unless more lead to the suspects
+constexpr std::size_t max_listed_runs = 3;
 
 constexpr std::string_view suspect_style = R"( color="#c62828" penwidth=2.5)";
+
+using Numbers = std::set<std::uint64_t>;
+
+bool is_young(const Node& node) { return node.space.ends_with("young"); }
+
+// Evidence names an object as "#3 (old, pair)". A cycle's number has no bracket after it.
+std::set<const Node*> suspects_in(const Graph& graph, std::span<const std::string> evidence) {
+  Numbers serials;
+  for (const std::string& line : evidence) {
+    for (auto at = line.find('#'); at != std::string::npos; at = line.find('#', at + 1)) {
+      char* end = nullptr;
+      const std::uint64_t serial = std::strtoull(&line[at + 1], &end, 10);
+      if (std::string_view(end).starts_with(" (")) serials.insert(serial);
+    }
+  }
+  std::set<const Node*> suspects;
+  for (const Node* const node : graph.nodes) {
+    if (serials.contains(node->serial)) suspects.insert(node);
+  }
+  return suspects;
+}
+
+// "0-8, 10, 12-41", or "0, 2, 4 ... 80" if there are more runs than that.
+std::string print_runs(const Numbers& numbers, std::string_view prefix) {
+  std::vector<std::string> runs;
+  auto next = numbers.begin();
+  while (next != numbers.end() && runs.size() != max_listed_runs) {
+    const std::uint64_t first = *next;
+    std::uint64_t last = first;
+    while (++next != numbers.end() && *next == last + 1) ++last;
+    runs.push_back(fmt::format("{}{}", prefix, first) +
+                   (last == first ? "" : fmt::format("-{}", last)));
+  }
+  return fmt::to_string(fmt::join(runs, ", ")) +
+         (next == numbers.end() ? "" : fmt::format(" ... {}{}", prefix, *numbers.rbegin()));
+}
 
 std::string name_of_root(const RootSighting& root) {
   if (root.role != RootSighting::Role::named) {
@@ -26,26 +64,40 @@ std::string name_of_root(const RootSighting& root) {
                                             : fmt::format(R"({}\nthread {})", name, root.thread);
 }
 
-std::string name_of_slot(const Node& holder, std::size_t slot) {
+std::string name_of_slots(const Node& holder, const Numbers& slots) {
   if (holder.form.kind == Kind::weak) return "weak";
-  if (holder.form.kind == Kind::ephemeron) return slot == key_slot ? "key" : "value";
-  return fmt::format("slot {}", slot);
+  if (holder.form.kind == Kind::ephemeron) {
+    return slots.size() > 1 ? "key, value" : slots.contains(key_slot) ? "key" : "value";
+  }
+  return (slots.size() == 1 ? "slot " : "slots ") + print_runs(slots, "");
+}
+
+std::string name_of_group(const Group& group) {
+  const Node& first = *group.members.front();
+  if (group.members.size() == 1) return describe(first);
+  Numbers serials;
+  Numbers lengths;
+  for (const Node* const member : group.members) {
+    serials.insert(member->serial);
+    lengths.insert(member->form.length);
+  }
+  const std::string one = describe(first);
+  const std::string look = lengths.size() == 1
+                               ? one.substr(one.find('('))
+                               : fmt::format("({}, {})", first.space, name_of(first.form.kind));
+  return fmt::format(R"({} objects {}\n{})", group.members.size(), look, print_runs(serials, "#"));
 }
 
 // Every label is made of the shadow heap's own words, so none needs escaping.
 class Drawing {
  public:
-  Drawing(const Graph& graph, std::span<const std::string> evidence) : graph_(graph) {
-    for (const Node* const node : graph.nodes) {
-      const auto names_it = [name = describe(*node)](const std::string& line) {
-        return line.find(name) != std::string::npos;
-      };
-      if (std::ranges::any_of(evidence, names_it)) choose(node);
+  Drawing(const Graph& graph, std::span<const std::string> evidence)
+      : graph_(graph), suspects_(suspects_in(graph, evidence)), folding_(fold(graph, suspects_)) {
+    for (const Node* const suspect : suspects_) choose_with_holders(group_of(suspect));
+    choose_old_to_young();
+    for (std::size_t group = 0; group != folding_.groups.size() && has_room(); ++group) {
+      drawn_.insert(group);
     }
-    suspects_ = drawn_.size();
-    for (const RootValue& root : graph.roots) choose(root.value.node);
-    choose_descendants();
-    for (const Node* const node : graph.nodes) choose(node);
   }
 
   std::string print(std::string_view caption) const {
@@ -55,82 +107,95 @@ class Drawing {
         R"(edge [fontname="sans-serif" fontsize=10]; )",
         caption, omissions());
     for (std::size_t index = 0; index != graph_.roots.size(); ++index) text += print_root(index);
-    for (const Node* const node : drawn_) text += print_object(*node) + print_slots(*node);
+    for (const std::size_t group : drawn_) text += print_box(group) + print_slots(group);
     return text + '}';
   }
 
  private:
-  void choose(const Node* node) {
-    if (node == nullptr || drawn_.size() == max_drawn_objects) return;
-    if (numbers_.emplace(node, drawn_.size()).second) drawn_.push_back(node);
+  std::size_t group_of(const Node* node) const { return folding_.group_of.at(node); }
+  const std::vector<const Node*>& members_of(std::size_t group) const {
+    return folding_.groups[group].members;
+  }
+  const Node& example_of(std::size_t group) const { return *members_of(group).front(); }
+  bool is_suspect(std::size_t group) const { return suspects_.contains(&example_of(group)); }
+  bool has_room() const { return drawn_.size() < max_boxes; }
+
+  void choose_with_holders(std::optional<std::size_t> group) {
+    while (group && drawn_.insert(*group).second) group = folding_.groups[*group].holder;
   }
 
-  // Breadth first. The list grows on the way.
-  void choose_descendants() {
-    std::size_t next = 0;
-    while (next != drawn_.size()) {
-      std::size_t followed = 0;
-      for (const Value& edge : drawn_[next++]->edges) {
-        if (edge.node != nullptr && followed++ < max_drawn_slots) choose(edge.node);
+  // A crash names no object. These are the ones that depend on the remembered set.
+  void choose_old_to_young() {
+    for (const Node* const holder : graph_.nodes) {
+      if (is_young(*holder) || holder->fate == Fate::dead) continue;
+      for (const Value& edge : holder->edges) {
+        if (edge.node == nullptr || !is_young(*edge.node) || !has_room()) continue;
+        choose_with_holders(group_of(holder));
+        choose_with_holders(group_of(edge.node));
       }
     }
-  }
-
-  bool is_drawn(const Node* node) const { return numbers_.contains(node); }
-  bool is_suspect(const Node* node) const {
-    return is_drawn(node) && numbers_.at(node) < suspects_;
   }
 
   std::string omissions() const {
     if (graph_.nodes.empty()) return ": it holds no object";
-    if (drawn_.size() == graph_.nodes.size()) return "";
-    return fmt::format(": {} of its {} objects", drawn_.size(), graph_.nodes.size());
+    std::size_t objects = 0;
+    for (const std::size_t group : drawn_) objects += members_of(group).size();
+    if (objects == graph_.nodes.size()) return "";
+    return fmt::format(": {} of its {} objects", objects, graph_.nodes.size());
   }
 
   std::string print_root(std::size_t index) const {
     const RootValue& root = graph_.roots[index];
-    if (!is_drawn(root.value.node)) return "";
+    if (root.value.node == nullptr || !drawn_.contains(group_of(root.value.node))) return "";
     return fmt::format(R"(root{0} [shape=plaintext label="{1}"]; root{0} -> object{2}; )", index,
-                       name_of_root(root.sighting), numbers_.at(root.value.node));
+                       name_of_root(root.sighting), group_of(root.value.node));
   }
 
-  std::string print_object(const Node& node) const {
+  std::string print_box(std::size_t group) const {
+    const Node& node = example_of(group);
     const bool dead = node.fate == Fate::dead;
-    return fmt::format(R"(object{} [label="{}{}{}" style="filled,rounded{}" fillcolor="{}"{}]; )",
-                       numbers_.at(&node), describe(node), node.pinned ? R"(\npinned)" : "",
-                       dead ? R"(\nunreachable)" : "", dead ? ",dashed" : "",
-                       node.space.ends_with("young") ? "#e3f4e1" : "#dde7f7",
-                       is_suspect(&node) ? suspect_style : "");
+    const bool is_folded = members_of(group).size() > 1;
+    return fmt::format(R"(object{} [label="{}{}{}" style="filled{}{}" fillcolor="{}"{}{}]; )",
+                       group, name_of_group(folding_.groups[group]),
+                       node.pinned ? R"(\npinned)" : "", dead ? R"(\nunreachable)" : "",
+                       is_folded ? "" : ",rounded", dead ? ",dashed" : "",
+                       is_young(node) ? "#e3f4e1" : "#dde7f7", is_folded ? " shape=box3d" : "",
+                       is_suspect(group) ? suspect_style : "");
   }
 
-  std::string print_slots(const Node& holder) const {
-    std::string text;
-    std::size_t plain = 0;
-    std::size_t suspect = 0;
+  std::string print_slots(std::size_t group) const {
+    std::map<std::size_t, Numbers> slots_by_target;
     std::size_t omitted = 0;
-    for (std::size_t slot = 0; slot != holder.edges.size(); ++slot) {
-      const Node* const target = holder.edges[slot].node;
-      if (target == nullptr) continue;
-      const bool marked = is_suspect(&holder) && is_suspect(target);
-      if (!is_drawn(target) || ++(marked ? suspect : plain) > max_drawn_slots) {
-        ++omitted;
-        continue;
+    for (const Node* const holder : members_of(group)) {
+      for (std::size_t slot = 0; slot != holder->edges.size(); ++slot) {
+        const Node* const target = holder->edges[slot].node;
+        if (target == nullptr) continue;
+        if (drawn_.contains(group_of(target))) {
+          slots_by_target[group_of(target)].insert(slot);
+        } else {
+          ++omitted;
+        }
       }
-      text += fmt::format(R"(object{} -> object{} [label="{}"{}{}]; )", numbers_.at(&holder),
-                          numbers_.at(target), name_of_slot(holder, slot),
+    }
+
+    std::string text;
+    const Node& holder = example_of(group);
+    for (const auto& [target, slots] : slots_by_target) {
+      text += fmt::format(R"(object{} -> object{} [label="{}"{}{}]; )", group, target,
+                          name_of_slots(holder, slots),
                           is_weak(holder.form.kind) ? " style=dashed" : "",
-                          marked ? suspect_style : "");
+                          is_suspect(group) && is_suspect(target) ? suspect_style : "");
     }
     if (omitted == 0) return text;
     return text + fmt::format(R"(rest{0} [shape=plaintext label="{1} more"]; )"
                               R"(object{0} -> rest{0} [style=dotted]; )",
-                              numbers_.at(&holder), omitted);
+                              group, omitted);
   }
 
   const Graph& graph_;
-  std::vector<const Node*> drawn_;  // the suspects come first
-  std::size_t suspects_ = 0;
-  std::map<const Node*, std::size_t> numbers_;  // each one's place in drawn_
+  std::set<const Node*> suspects_;
+  Folding folding_;
+  std::set<std::size_t> drawn_;  // groups
 };
 
 }  // namespace

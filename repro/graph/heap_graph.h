@@ -10,8 +10,8 @@ namespace midden::repro {
 
 struct Graph;
 
-// One line, without its end. The objects that `evidence` names are marked, and always drawn. Of a
-// big heap's other objects, only those nearest to them and to the roots are.
+// One line, without its end. The objects that `evidence` names are marked, and always drawn with
+// a way to them from a root. Like objects share a box.
 std::string draw_heap_graph(const Graph& graph, std::string_view caption,
                             std::span<const std::string> evidence);
 

@@ -16,9 +16,12 @@
 namespace midden::repro {
 namespace {
 
-std::vector<std::string> environment_for(LeakCheck leak_check) {
-  const std::string_view leaks = leak_check == LeakCheck::off ? ":detect_leaks=0" : "";
-  return sanitizer_environment(fmt::format("{}{}", raw_frames, leaks), raw_frames);
+std::vector<std::string> environment_for(const LaunchOptions& options) {
+  // A runner names the lines of its switches with ASan's symboliser.
+  const bool names_lines = options.trace || options.recording == Recording::timeline;
+  const std::string_view frames = names_lines ? "symbolize=1" : raw_frames;
+  const std::string_view leaks = options.leak_check == LeakCheck::off ? ":detect_leaks=0" : "";
+  return sanitizer_environment(fmt::format("{}{}", frames, leaks), raw_frames);
 }
 
 // A runner's stdout: a line of JSON for each run, a line for each drawing and for each
@@ -47,6 +50,7 @@ class RunnerOutput {
     return outcome_->finding;
   }
   const std::string& heap_graph() const { return heap_graph_; }
+  const std::vector<ScheduleLine>& recorded() const { return recorded_; }
 
  private:
   void take_line(std::string_view line) {
@@ -63,6 +67,8 @@ class RunnerOutput {
       heap_graph_ = line;
     } else if (const std::optional<HeapEvent> event = parse_relocation_line(line)) {
       options_.relocations(*event);
+    } else if (std::optional<ScheduleLine> record = parse_schedule_line(line)) {
+      recorded_.push_back(std::move(*record));
     } else if (options_.trace) {
       options_.trace(line);
     }
@@ -74,6 +80,7 @@ class RunnerOutput {
   std::vector<Outcome> clean_;
   std::string pending_;
   std::string heap_graph_;
+  std::vector<ScheduleLine> recorded_;
   std::optional<Outcome> outcome_;
 };
 
@@ -153,11 +160,13 @@ Run Launcher::serve(std::string_view text, const LaunchOptions& options,
                     std::vector<std::string> arguments, std::vector<Outcome>& clean) {
   if (options.trace) arguments.emplace_back("--trace");
   if (options.relocations) arguments.emplace_back("--relocations");
+  if (options.recording == Recording::choices) arguments.emplace_back("--choices");
+  if (options.recording == Recording::timeline) arguments.emplace_back("--timeline");
   if (options.drawn_cycle) arguments.push_back(fmt::format("--draw={}", *options.drawn_cycle));
   arguments.insert(arguments.end(), {"--json", "/dev/stdin"});
   Command command{.program = runner_path(options.flavour),
                   .arguments = std::move(arguments),
-                  .environment = environment_for(options.leak_check),
+                  .environment = environment_for(options),
                   .input = std::string(text),
                   .memory_limit_bytes = supervision_.memory_limit_bytes};
   std::ranges::copy(environment_of(supervision_), std::back_inserter(command.environment));
@@ -184,7 +193,8 @@ Run Launcher::run_runner(const Command& command, const LaunchOptions& options,
 
   Run run{.outcome = output.outcome().value_or(Outcome{}),
           .log = symbolizer_.symbolize(result.errors, command.program),
-          .heap_graph = output.heap_graph()};
+          .heap_graph = output.heap_graph(),
+          .recorded = output.recorded()};
   run.outcome.judged = supervision_.judged;
   if (output.oracle_finding() || (result.status.succeeded() && output.outcome())) return run;
   record_death(run.outcome, result.timed_out ? diagnose_hang(run.log, judge.limit_passed())

@@ -24,6 +24,7 @@
 #include "repro/launch/process.h"
 #include "repro/launch/symbolizer.h"
 #include "repro/report/relocation_line.h"
+#include "repro/report/schedule_lines.h"
 #include "repro/scenario/flavour.h"
 #include "repro/scenario/outcome.h"
 #include "repro/scenario/scenario.h"
@@ -48,6 +49,7 @@ struct LaunchOptions {
   OutputSink trace{};  // if set, gets a line for each step, cycle and thread switch
   std::optional<std::uint64_t> drawn_cycle{};
   std::function<void(const HeapEvent&)> relocations{};  // needs the checked flavour
+  std::optional<Recording> recording{};                 // likewise
 };
 
 struct Run {
@@ -55,6 +57,7 @@ struct Run {
   Outcome outcome;
   std::string log;           // the runner's stderr, with its stacks symbolised
   std::string heap_graph{};  // for Graphviz; empty unless the cycle that was asked for came
+  std::vector<ScheduleLine> recorded{};
 
   // Of its finding. Empty if it has none.
   std::string signature() const { return outcome.finding ? outcome.finding->signature : ""; }

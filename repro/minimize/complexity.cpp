@@ -1,9 +1,9 @@
 #include "repro/minimize/complexity.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "repro/scenario/operands.h"
+#include "repro/scenario/preemptions.h"
 #include "repro/scenario/settings.h"
 
 namespace midden::repro {
@@ -12,7 +12,6 @@ namespace {
 void add_step(Complexity& complexity, const Step& step) {
   ++complexity.steps;
   complexity.op_weight += weight_of(step.op);
-  complexity.preemptions += static_cast<std::uint64_t>(std::popcount(step.preemptions));
   for (const Operand& operand : info_of(step.op).operands) {
     const std::uint32_t value = value_of(step, operand.field);
     if (is_root(operand.field)) {
@@ -40,6 +39,7 @@ Complexity complexity_of(const Scenario& scenario) {
                         .faults = scenario.faults.size(),
                         .has_change_points = scenario.schedule.change_period != 0,
                         .has_seed = scenario.schedule.seed != 0,
+                        .preemptions = preemption_count(scenario),
                         .seed = scenario.schedule.seed};
   add_settings(complexity, scenario);
   for (const Fault& fault : scenario.faults) {

@@ -10,8 +10,10 @@
 
 namespace midden::repro {
 
-Search::Search(Scenario failing, const Predicate& still_fails, Flavour flavour)
+Search::Search(Scenario failing, const Predicate& still_fails, Flavour flavour,
+               const Recorder& record)
     : still_fails_(still_fails),
+      record_(record),
       flavour_(flavour),
       best_(std::move(failing)),
       complexity_(complexity_of(best_)),

@@ -18,7 +18,7 @@ namespace midden::repro {
 
 class Search {
  public:
-  Search(Scenario failing, const Predicate& still_fails, Flavour flavour);
+  Search(Scenario failing, const Predicate& still_fails, Flavour flavour, const Recorder& record);
 
   // A successful attempt replaces it, so hold no reference into it across one.
   const Scenario& best() const { return best_; }
@@ -42,11 +42,17 @@ class Search {
   // Whether another schedule could give the best scenario another outcome.
   bool schedule_matters() const { return runs_on_fibers(flavour_) && best_.is_concurrent(); }
 
+  // Those of the best scenario. It costs a run.
+  std::optional<Choices> record_choices() const {
+    return record_ && schedule_matters() ? record_(best_) : std::nullopt;
+  }
+
   // Seeded by the input, so that one input has one result.
   std::uint64_t random() { return generator_(); }
 
  private:
   const Predicate& still_fails_;
+  const Recorder& record_;
   Flavour flavour_;
   Scenario best_;
   Complexity complexity_;                  // of best_

@@ -19,6 +19,7 @@ using namespace passes;
 constexpr auto cutting = std::to_array<Pass>({
     delete_threads,
     drop_randomness,
+    list_change_points,
     delete_preemptions,
     unwrap_loops,
     delete_runs,
@@ -31,9 +32,11 @@ constexpr auto rewriting = std::to_array<Pass>({
     simplify_root_kinds,
     simplify_choices,
     shrink_numbers,
-    spell_out_schedule,
+    draw_preemptions,
 });
 constexpr auto searching = std::to_array<Pass>({
+    delete_rounds,
+    delete_preemption_pairs,
     replace_runs_by_collections,
     replace_ballast_by_minor,
     delete_by_sharing_roots,
@@ -56,8 +59,9 @@ bool run_until_one_gains(std::span<const Pass> tier, Search& search) {
 
 }  // namespace
 
-Scenario shrink(Scenario scenario, const Predicate& still_fails, Flavour flavour) {
-  Search search(std::move(scenario), still_fails, flavour);
+Scenario shrink(Scenario scenario, const Predicate& still_fails, Flavour flavour,
+                const Recorder& record) {
+  Search search(std::move(scenario), still_fails, flavour, record);
   // The searches look for cycles, faults and schedules, on none of which a soak turns.
   const bool searches = !search.best().is_soak();
   while (run_all(cutting, search) || run_all(rewriting, search) ||

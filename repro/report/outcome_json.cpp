@@ -13,7 +13,7 @@ Finding finding_from(const Json& json) {
                   .step = std::nullopt,
                   .cycle = json.value("cycle", ""),
                   .evidence = json.value("evidence", std::vector<std::string>{})};
-  read_promise_and_memory(json, finding);
+  read_details(json, finding);
   if (const Json step = json.value("step", Json()); !step.is_null()) {
     finding.step = {step.at("thread").get<std::uint32_t>(), step.at("index").get<std::uint32_t>()};
   }
@@ -53,7 +53,27 @@ Json json_of(const Exercise& exercise) {
   return json;
 }
 
-Json promise_and_memory_json(const Finding& finding) {
+Json json_of(const TimelineEvent& event) {
+  Json stack = Json::array();
+  for (const auto& [function, file, line] : event.stack)
+    stack.push_back({{"function", function}, {"file", file}, {"line", line}});
+  return {{"thread", event.thread},
+          {"action", event.action},
+          {"switch_to", event.switch_to.empty() ? Json() : Json(event.switch_to)},
+          {"races", event.races},
+          {"stack", stack}};
+}
+
+TimelineEvent timeline_event_from(const Json& json) {
+  TimelineEvent event{
+      .thread = json.at("thread"), .action = json.at("action"), .races = json.at("races")};
+  if (!json.at("switch_to").is_null()) event.switch_to = json.at("switch_to");
+  for (const Json& frame : json.at("stack"))
+    event.stack.push_back({frame.at("function"), frame.at("file"), frame.at("line")});
+  return event;
+}
+
+Json details_json(const Finding& finding) {
   Json json{{"tier", nullptr}, {"promise", nullptr}};
   if (finding.promise) {
     json["tier"] = name_of(info_of(*finding.promise).tier);
@@ -61,14 +81,18 @@ Json promise_and_memory_json(const Finding& finding) {
   }
   for (const auto& [allocated, live, resident, allowed] : finding.memory)
     json["memory"].push_back({allocated, live, resident, allowed});
+  for (const TimelineEvent& event : finding.timeline) json["timeline"].push_back(json_of(event));
+  if (!finding.timeline.empty()) json["racing_lines"] = racing_lines(finding.timeline);
   return json;
 }
 
-void read_promise_and_memory(const Json& json, Finding& finding) {
+void read_details(const Json& json, Finding& finding) {
   const Json promise = json.value("promise", Json());
   finding.promise = promise.is_null() ? std::nullopt : promise_named(promise.get<std::string>());
   for (const Json& sample : json.value("memory", Json::array()))
     finding.memory.push_back({sample.at(0), sample.at(1), sample.at(2), sample.at(3)});
+  for (const Json& event : json.value("timeline", Json::array()))
+    finding.timeline.push_back(timeline_event_from(event));
 }
 
 Json json_of(const Finding& finding) {
@@ -79,7 +103,7 @@ Json json_of(const Finding& finding) {
             {"step", step},
             {"cycle", finding.cycle},
             {"evidence", finding.evidence}};
-  json.update(promise_and_memory_json(finding));
+  json.update(details_json(finding));
   return json;
 }
 

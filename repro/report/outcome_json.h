@@ -15,12 +15,16 @@ using Json = nlohmann::ordered_json;
 
 Json json_of(const ProbeCounts& probes);  // {name: count}, zeros included
 Json json_of(const Exercise& exercise);
+Json json_of(const TimelineEvent& event);
 Json json_of(const Finding& finding);
 Json json_of(const Outcome& outcome);
 
-// The keys that every JSON form of a finding has: "tier", "promise" and, for a soak, "memory".
-Json promise_and_memory_json(const Finding& finding);
-void read_promise_and_memory(const Json& json, Finding& finding);
+// The keys that every JSON form of a finding has: "tier", "promise", and "memory" or
+// "timeline" if it has one.
+Json details_json(const Finding& finding);
+void read_details(const Json& json, Finding& finding);
+
+TimelineEvent timeline_event_from(const Json& json);
 
 // By name: absent keys are zero, and unknown ones are ignored.
 ProbeCounts probes_from(const Json& json);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 namespace midden::repro {
@@ -25,8 +26,9 @@ std::string describe_failure(const ScenarioFile& file, const Finding& finding, F
                              Tier judged) {
   std::vector<std::string> lines = finding.evidence;
   if (finding.promise) lines.push_back(describe_promise(*finding.promise));
-  return fmt::format("FAIL {}  ({})\n{}  replay: {}\n", finding.invariant, place_of(file, finding),
-                     indented(lines), replay_command(file.name, flavour, judged));
+  return fmt::format("FAIL {}  ({})\n{}{}  replay: {}\n", finding.invariant,
+                     place_of(file, finding), indented(lines), describe_timeline(finding),
+                     replay_command(file.name, flavour, judged));
 }
 
 std::string describe_trials(const Exercise& exercise) {
@@ -133,6 +135,41 @@ std::string describe_promise(Promise promise) {
   const PromiseInfo& info = info_of(promise);
   return fmt::format("broke the {} tier's promise of {}: {}", name_of(info.tier), info.name,
                      info.statement);
+}
+
+std::string describe_timeline(const Finding& finding) {
+  if (finding.timeline.empty()) return "";
+  std::string text = "  the switches that lead to it, with * for the likeliest race:\n";
+  for (const TimelineEvent& event : finding.timeline) {
+    text +=
+        fmt::format("  {} {} {}\n", event.races ? '*' : ' ', event.thread, describe_action(event));
+    if (event.stack.empty()) continue;
+    text += fmt::format("        {}  {}", event.stack[0].function, print_location(event.stack[0]));
+    if (event.stack.size() > 1) text += ", from " + print_location(event.stack[1]);
+    text += '\n';
+  }
+  const std::vector<std::string> racing = racing_lines(finding.timeline);
+  if (!racing.empty()) text += fmt::format("  racing lines: {}\n", fmt::join(racing, ", "));
+  return text;
+}
+
+std::vector<std::string> racing_lines(std::span<const TimelineEvent> timeline) {
+  std::vector<std::string> lines;
+  for (const TimelineEvent& event : timeline) {
+    if (!event.races || event.stack.empty()) continue;
+    std::string line = print_location(event.stack.front());
+    if (std::ranges::find(lines, line) == lines.end()) lines.push_back(std::move(line));
+  }
+  return lines;
+}
+
+std::string describe_action(const TimelineEvent& event) {
+  return event.switch_to.empty() ? event.action
+                                 : fmt::format("{}; {} runs", event.action, event.switch_to);
+}
+
+std::string print_location(const SourceLine& source) {
+  return fmt::format("{}:{}", source.file, source.line);
 }
 
 std::string describe_judge(Tier judged) {

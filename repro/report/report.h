@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -57,6 +58,14 @@ std::string shell_word(std::string_view text);
 std::string replay_command(std::string_view file_name, Flavour flavour, Tier judged = Tier::midden);
 // "broke the safety tier's promise of integrity: nothing reachable is lost or changed"
 std::string describe_promise(Promise promise);
+// Whole lines, indented to stand under a FAIL line. Empty if the finding has no timeline.
+std::string describe_timeline(const Finding& finding);
+// Each once, as "FILE:LINE", in the order of the timeline.
+std::vector<std::string> racing_lines(std::span<const TimelineEvent> timeline);
+// "is preempted before it writes word A; helper 0 runs"
+std::string describe_action(const TimelineEvent& event);
+// "gc/src/heap/remembered_set.cpp:45"
+std::string print_location(const SourceLine& source);
 // "judged by safety alone", or nothing if every tier judged.
 std::string describe_judge(Tier judged);
 

@@ -5,10 +5,34 @@
 #include <unistd.h>
 
 #include <boost/context/protected_fixedsize_stack.hpp>
+#include <cstdint>
+#include <exception>
 #include <utility>
-#include <vector>
+
+#include "repro/scenario/step.h"
 
 namespace midden::repro {
+
+// repro/gdb/fibers.py reads this by its members' names.
+struct FiberStack {
+  enum class State : std::uint8_t { unused, unstarted, running, suspended };
+
+  char* top = nullptr;
+  State state = State::unused;
+  // The registers of Fiber::switch_to, from which a debugger unwinds a suspended fiber.
+  const void* pc = nullptr;
+  const void* sp = nullptr;
+  const void* fp = nullptr;
+};
+
+// Stacks are kept for the life of the process: mapping one costs more than a short run does.
+// Plain arrays, because a debugger can index them without the standard library's help.
+struct FiberStacks {
+  FiberStack threads[max_threads];
+  FiberStack helpers[max_helper_fibers];
+};
+FiberStacks fiber_stacks;
+
 namespace {
 
 namespace context = boost::context;
@@ -24,27 +48,46 @@ struct StackTraits {
 };
 using StackAllocator = context::basic_protected_fixedsize_stack<StackTraits>;
 
-// Stacks are kept for the life of the process: mapping one costs more than a short run does.
-char* stack_top(std::size_t index) {
-  static std::vector<void*> tops;
-  if (index >= tops.size()) tops.resize(index + 1);
-  void*& top = tops[index];
-  if (top == nullptr) top = StackAllocator(usable_stack_bytes).allocate().sp;
-  return static_cast<char*>(top);
+FiberStack& stack_numbered(std::size_t index) {
+  if (index >= max_threads + max_helper_fibers) std::terminate();
+  FiberStack& stack =
+      index < max_threads ? fiber_stacks.threads[index] : fiber_stacks.helpers[index - max_threads];
+  if (stack.top == nullptr) {
+    stack.top = static_cast<char*>(StackAllocator(usable_stack_bytes).allocate().sp);
+  }
+  return stack;
+}
+
+[[gnu::noinline]] void note_suspended(FiberStack& stack, const void* callers_frame) {
+  stack.state = FiberStack::State::suspended;
+  stack.pc = __builtin_return_address(0);
+  stack.sp = __builtin_frame_address(0);
+  stack.fp = callers_frame;
 }
 
 }  // namespace
 
 Fiber::Fiber(std::size_t index, std::function<void()> body)
     : body_(std::move(body)),
-      stack_bottom_(stack_top(index) - usable_stack_bytes),
+      stack_(&stack_numbered(index)),
+      stack_bottom_(stack_->top - usable_stack_bytes),
       stack_bytes_(usable_stack_bytes) {
   // The stack's last user never returned from its frames, and left their redzones.
   ASAN_UNPOISON_MEMORY_REGION(stack_bottom_, stack_bytes_);
-  context_ = context::detail::make_fcontext(stack_top(index), stack_bytes_, enter);
+  context_ = context::detail::make_fcontext(stack_->top, stack_bytes_, enter);
+  stack_->state = FiberStack::State::unstarted;
 }
 
-void Fiber::switch_to(Fiber& next) {
+void Fiber::mark_ended() { stack_->state = FiberStack::State::unused; }
+
+[[gnu::noinline]] void Fiber::switch_to(Fiber& next) {
+  // This saves the callers' registers in the frame, where a debugger can find their variables.
+  __builtin_unwind_init();
+  if (stack_ != nullptr && stack_->state == FiberStack::State::running) {
+    note_suspended(*stack_, __builtin_frame_address(0));
+  }
+  if (next.stack_ != nullptr) next.stack_->state = FiberStack::State::running;
+
   Handover handover{this, &next};
   void* fake_stack = nullptr;
   if constexpr (under_asan) {

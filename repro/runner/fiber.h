@@ -8,6 +8,8 @@
 
 namespace midden::repro {
 
+struct FiberStack;
+
 // It uses Boost's bare contexts because a finding must leave fibers without unwinding them.
 class Fiber {
  public:
@@ -18,6 +20,8 @@ class Fiber {
 
   // Requires that this fiber is running. Returns when another switches back to it.
   void switch_to(Fiber& next);
+  // Tells a debugger that nothing will switch to this fiber again.
+  void mark_ended();
 
  private:
   struct Handover {
@@ -29,6 +33,7 @@ class Fiber {
   static Fiber& arrive(boost::context::detail::transfer_t transfer, void* fake_stack);
 
   std::function<void()> body_;
+  FiberStack* stack_ = nullptr;  // null for the thread's own
   boost::context::detail::fcontext_t context_ = nullptr;
   const void* stack_bottom_ = nullptr;
   std::size_t stack_bytes_ = 0;

@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <deque>
 #include <exception>
-#include <random>
+#include <vector>
 
 #include "midden/testing.h"
 #include "repro/runner/executor.h"
@@ -22,15 +22,13 @@ namespace {
 using std::chrono::nanoseconds;
 
 constexpr nanoseconds time_per_switch_point{100};
-constexpr std::uint64_t preemption_bits = 64;
 
 class FiberScheduler final : public Executor, private platform::Hooks {
  public:
   FiberScheduler(const Scenario& scenario, RunListener& listener)
       : scenario_(scenario),
         listener_(listener),
-        random_(
-            static_cast<std::uint32_t>(scenario.schedule.seed ^ (scenario.schedule.seed >> 32U))),
+        draws_(scenario.schedule.seed),
         threads_(scenario.threads.size()),
         // No step passes more switch points than this without allocating.
         livelock_points_(1'000'000 + 4 * scenario.heap.heap_limit_bytes) {}
@@ -38,8 +36,8 @@ class FiberScheduler final : public Executor, private platform::Hooks {
   std::optional<Finding> run(std::function<void(std::uint32_t)> body) override {
     for (std::uint32_t index = 0; index != threads_.size(); ++index) {
       launch(threads_[index], index, [&body, index] { body(index); });
-      if (scenario_.schedule.seed != 0)
-        std::swap(threads_[index].priority, threads_[random_() % (index + 1)].priority);
+      threads_[index].turns.resize(scenario_.threads[index].size());
+      if (scenario_.schedule.seed != 0) shuffle_in(threads_[index], index + 1);
     }
     current_ = pick();
     if (current_ == nullptr) return std::nullopt;
@@ -57,15 +55,19 @@ class FiberScheduler final : public Executor, private platform::Hooks {
   std::uint32_t current_thread() const override { return current_->index; }
 
   void begin_step(const Step& step) override {
-    current_->preemptions = step.preemptions;
+    const auto index =
+        static_cast<std::uint32_t>(&step - scenario_.threads[current_->index].data());
+    current_->step = {current_->index, index};
+    ++current_->turns[index];
     current_->points_in_step = 0;
+    current_->helper_points_in_step = {};
     note_progress();
-    switch_point();
+    switch_point(platform::Access::none, nullptr);
   }
 
   void yield() override {
     current_->priority = --lowest_priority_;
-    reschedule();
+    reschedule(Switch::Cause::yields);
   }
 
   void sleep(nanoseconds duration) override { block(&now_, now_ + duration); }
@@ -77,13 +79,16 @@ class FiberScheduler final : public Executor, private platform::Hooks {
   bool fork(const std::function<Outcome()>& /*child*/) override {
     const auto helpers = first_helper();
     if (std::count_if(threads_.begin(), helpers, std::not_fn(&Thread::done)) != 1) return false;
-    for (Thread& helper : std::ranges::subrange(helpers, threads_.end())) helper.done = true;
+    for (Thread& helper : std::ranges::subrange(helpers, threads_.end())) helper.end();
     ++forks_;
     return false;
   }
 
   void note_progress() override { idle_points_ = 0; }
-  void note_pause_began() override { ++pauses_; }
+  void note_pause_began() override {
+    ++pauses_;
+    leader_ = current_;
+  }
   void note_pause_ended() override { --pauses_; }
   void hold_switches() override { ++holds_; }
   void release_switches() override { --holds_; }
@@ -108,8 +113,16 @@ class FiberScheduler final : public Executor, private platform::Hooks {
     bool done = false;
     const void* channel = nullptr;  // what it is blocked on
     std::optional<nanoseconds> deadline{};
-    std::uint64_t preemptions = 0;
-    std::uint64_t points_in_step = 0;
+    // Only the scenario's threads have these.
+    std::optional<StepIndex> step{};
+    std::vector<std::uint32_t> turns{};  // how often each step has begun
+    std::uint32_t points_in_step = 0;
+    std::array<std::uint32_t, max_helper_fibers> helper_points_in_step{};
+
+    void end() {
+      done = true;
+      fiber.mark_ended();
+    }
   };
 
   struct Demand {
@@ -125,17 +138,23 @@ class FiberScheduler final : public Executor, private platform::Hooks {
     thread = {.index = index, .priority = --lowest_priority_};
     thread.fiber = Fiber(index, [this, body = std::move(body)] {
       body();
-      current_->done = true;
-      reschedule();
+      current_->end();
+      reschedule(Switch::Cause::ends);
     });
   }
 
-  // Unless the seed shuffles it in, a helper outranks all that came before, so that it gets to
-  // work.
+  void shuffle_in(Thread& thread, std::size_t among) {
+    const RankDraw draw{among, draws_.below(among)};
+    listener_.on_rank_draw(draw);
+    std::swap(thread.priority, threads_[draw.chosen].priority);
+  }
+
   std::deque<Thread>::iterator first_helper() {
     return threads_.begin() + std::ssize(scenario_.threads);
   }
 
+  // Unless the seed shuffles it in, a helper outranks all that came before, so that it gets to
+  // work.
   bool start_fiber(void (*body)(void*), void* argument) override {
     const auto helpers = first_helper();
     const auto vacant = std::find_if(helpers, threads_.end(), std::mem_fn(&Thread::done));
@@ -146,12 +165,39 @@ class FiberScheduler final : public Executor, private platform::Hooks {
     if (scenario_.schedule.seed == 0) {
       thread.priority = ++highest_priority_;
     } else {
-      std::swap(thread.priority, threads_[random_() % threads_.size()].priority);
+      shuffle_in(thread, threads_.size());
     }
     return true;
   }
 
-  void switch_point() override {
+  // Counts a switch point of the running fiber, and says how a scenario would name it.
+  std::optional<PlacedPreemption> count_point() {
+    const bool is_helper = current_->index >= max_threads;
+    Thread* const owner = is_helper ? leader_ : current_;
+    if (owner == nullptr || !owner->step) return std::nullopt;
+    Preemption place{.turn = owner->turns[owner->step->step]};
+    if (is_helper) place.helper = static_cast<std::uint32_t>(current_->index - max_threads);
+    place.point =
+        place.helper ? owner->helper_points_in_step.at(*place.helper)++ : owner->points_in_step++;
+    return PlacedPreemption{*owner->step, place};
+  }
+
+  // True if the running fiber dropped to the lowest priority.
+  bool preempt_if_due() {
+    const std::optional<PlacedPreemption> place = count_point();
+    const bool is_listed =
+        place &&
+        is_preempted_at(scenario_.threads[place->step.thread][place->step.step], place->preemption);
+    const std::uint32_t period = scenario_.schedule.change_period;
+    if (!is_listed && (period == 0 || draws_.below(period) != 0)) return false;
+    if (place && current_->priority != lowest_priority_) listener_.on_preemption(*place);
+    current_->priority = --lowest_priority_;
+    return true;
+  }
+
+  void switch_point(platform::Access kind, const void* word) override {
+    static_assert(static_cast<int>(SharedAccess::Kind::lock) ==
+                  static_cast<int>(platform::Access::lock));
     // The C++ runtime keeps its exceptions per OS thread, so fibers must not mix theirs.
     if (holds_ != 0 || std::uncaught_exceptions() != 0) return;
     now_ += time_per_switch_point;
@@ -159,18 +205,15 @@ class FiberScheduler final : public Executor, private platform::Hooks {
       fail("livelock", fmt::format("no step got anywhere in {} switch points", idle_points_));
     }
     if (threads_.size() == 1) return;
-    const std::uint64_t point = current_->points_in_step++;
-    const bool preempted = point < preemption_bits && ((current_->preemptions >> point) & 1U) != 0;
-    const std::uint32_t period = scenario_.schedule.change_period;
-    if (preempted || (period != 0 && random_() % period == 0))
-      current_->priority = --lowest_priority_;
-    reschedule();
+    const SharedAccess access{static_cast<SharedAccess::Kind>(kind), word};
+    reschedule(preempt_if_due() ? Switch::Cause::preempted : Switch::Cause::outranked, access);
+    listener_.on_access(current_->index, access);
   }
 
   void block(const void* channel, std::optional<nanoseconds> deadline) override {
     current_->channel = channel;
     current_->deadline = deadline;
-    reschedule();
+    reschedule(Switch::Cause::blocks);
     current_->channel = nullptr;
     current_->deadline.reset();
   }
@@ -222,7 +265,7 @@ class FiberScheduler final : public Executor, private platform::Hooks {
     return pick();
   }
 
-  void reschedule() {
+  void reschedule(Switch::Cause cause, SharedAccess pending = {}) {
     Thread* const next = pick_after_waiting();
     if (next == current_) return;
     if (next == nullptr) {
@@ -232,7 +275,7 @@ class FiberScheduler final : public Executor, private platform::Hooks {
     }
     ++switches_;
     if (pauses_ != 0) ++switches_in_pauses_;
-    listener_.on_switch(current_->index, next->index);
+    listener_.on_switch({current_->index, next->index, cause, current_->step, pending});
     std::exchange(current_, next)->fiber.switch_to(next->fiber);
   }
 
@@ -247,9 +290,10 @@ class FiberScheduler final : public Executor, private platform::Hooks {
 
   const Scenario& scenario_;
   RunListener& listener_;
-  std::minstd_rand random_;
+  ScheduleDraws draws_;
   std::deque<Thread> threads_;  // the scenario's, and then helpers
   Thread* current_ = nullptr;
+  Thread* leader_ = nullptr;  // of the latest pause
   Fiber home_;
   std::optional<Finding> finding_;
 

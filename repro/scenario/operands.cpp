@@ -51,7 +51,9 @@ std::span<const std::string_view> choices_of(Field field) {
 }
 
 Step canonical(const Step& step) {
-  Step result{.op = step.op, .preemptions = step.preemptions};
+  Step result{.op = step.op,
+              .preemptions = step.preemptions,
+              .listed_preemptions = step.listed_preemptions};
   for (const Operand& operand : info_of(step.op).operands) {
     if (!is_present(result, operand.field)) continue;
     set_value(result, operand.field, std::min(value_of(step, operand.field), max_of(operand)));

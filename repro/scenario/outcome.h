@@ -25,6 +25,22 @@ struct MemorySample {
   std::uint64_t allowed_bytes = 0;
 };
 
+// A line of the collector.
+struct SourceLine {
+  std::string function;  // "RememberedSet::add"
+  std::string file;      // from the project's root
+  std::uint32_t line = 0;
+};
+
+// One row of a failure's timeline.
+struct TimelineEvent {
+  std::string thread{};             // "thread 0", "helper 1"
+  std::string action{};             // "is preempted before it writes word A"
+  std::string switch_to{};          // the thread that runs next, if this is a switch
+  bool races = false;               // it is one of the accesses that most likely race
+  std::vector<SourceLine> stack{};  // the line that made the access, and then its caller
+};
+
 struct Finding {
   std::string invariant;  // "lost-object"
   // Equal for two failures of one kind, whatever their sizes and addresses: the invariant, then
@@ -36,6 +52,7 @@ struct Finding {
   // Null only for a finding that was stored before promises had names.
   std::optional<Promise> promise = Promise::execution;
   std::vector<MemorySample> memory{};  // of a soak
+  std::vector<TimelineEvent> timeline{};
 };
 
 // Proof of what a run exercised.

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "repro/scenario/operands.h"
+#include "repro/scenario/preemptions.h"
 #include "repro/scenario/settings.h"
 #include "repro/scenario/text.h"
 #include "repro/scenario/words.h"
@@ -16,7 +17,7 @@ using Names = std::span<const std::string_view>;
 
 constexpr std::uint64_t max_u32 = std::numeric_limits<std::uint32_t>::max();
 constexpr std::uint64_t max_u64 = std::numeric_limits<std::uint64_t>::max();
-constexpr std::uint64_t max_switch_point = std::numeric_limits<std::uint64_t>::digits - 1;
+constexpr std::string_view helper_prefix = "helper";
 
 constexpr auto keywords = std::to_array<std::string_view>(
     {"heap", "schedule", "schedules", "fail", "require", "soak", "thread"});
@@ -73,6 +74,7 @@ class Parser {
       return reject(fmt::format("this is format version {}, and this Midden reads up to version {}",
                                 version.value_or(0), format_version));
     }
+    version_ = version.value_or(0);
     return version && read_line_end();
   }
 
@@ -233,11 +235,33 @@ class Parser {
   }
 
   bool read_preemptions(Step& step) {
-    if (!words_.accept("@")) return true;
+    std::vector<Preemption> preemptions;
+    if (words_.accept("@") && !read_points(std::nullopt, preemptions)) return false;
+    while (spells(words_.peek().substr(0, helper_prefix.size()), helper_prefix)) {
+      const std::string_view word = words_.next();
+      const auto helper = parse_number(word.substr(helper_prefix.size()));
+      if (!helper || *helper >= max_helper_fibers) {
+        return expected(fmt::format("helper0 to helper{}", max_helper_fibers - 1), word);
+      }
+      if (!words_.accept("@")) return expected("'@' after a helper", words_.next());
+      if (!read_points(static_cast<std::uint32_t>(*helper), preemptions)) return false;
+    }
+    set_preemptions(step, preemptions);
+    if (version_ > 1 || step.listed_preemptions.empty()) return true;
+    return reject(fmt::format(
+        "a helper, a turn or a switch point past {} needs 'midden-scenario 2' as the first line",
+        preemption_bits - 1));
+  }
+
+  // POINT[/TURN],...
+  bool read_points(std::optional<std::uint32_t> helper, std::vector<Preemption>& preemptions) {
     do {
-      const auto point = read_number("a switch point", 0, max_switch_point);
+      const auto point = read_number("a switch point", 0, max_u32);
       if (!point) return false;
-      step.preemptions |= std::uint64_t{1} << *point;
+      const auto turn = words_.accept("/") ? read_number("a turn", 1, max_u32) : 0;
+      if (!turn) return false;
+      preemptions.push_back(
+          {helper, static_cast<std::uint32_t>(*point), static_cast<std::uint32_t>(*turn)});
     } while (words_.accept(","));
     return true;
   }
@@ -283,6 +307,7 @@ class Parser {
 
   Lines lines_;
   Words words_{""};
+  std::uint64_t version_ = 0;
   ParsedScenario parsed_;
   // They are applied last, since a `soak` line changes the defaults wherever it stands.
   std::vector<std::pair<const Setting*, std::uint64_t>> settings_;

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
-#include <bit>
-#include <utility>
+#include <algorithm>
 
 #include "repro/scenario/loops.h"
 #include "repro/scenario/operands.h"
+#include "repro/scenario/preemptions.h"
 #include "repro/scenario/settings.h"
 #include "repro/scenario/text.h"
 
@@ -28,6 +28,20 @@ void append_operand(std::string& text, Field field, std::uint32_t value) {
   }
 }
 
+void append_preemptions(std::string& text, const Step& step) {
+  const Preemption* previous = nullptr;
+  for (const Preemption& preemption : preemptions_of(step)) {
+    if (previous != nullptr && previous->helper == preemption.helper) {
+      text += ',';
+    } else {
+      text += preemption.helper ? fmt::format(" helper{}@", *preemption.helper) : " @";
+    }
+    append_number(text, preemption.point);
+    if (preemption.turn != 0) text += fmt::format("/{}", preemption.turn);
+    previous = &preemption;
+  }
+}
+
 void append_step(std::string& text, const Step& step) {
   const OpInfo& info = info_of(step.op);
   text += info.name;
@@ -36,11 +50,15 @@ void append_step(std::string& text, const Step& step) {
     text += ' ';
     append_operand(text, operand.field, value_of(step, operand.field));
   }
-  std::string_view separator = " @";
-  for (std::uint64_t rest = step.preemptions; rest != 0; rest &= rest - 1) {
-    text += std::exchange(separator, ",");
-    append_number(text, static_cast<std::uint64_t>(std::countr_zero(rest)));
-  }
+  append_preemptions(text, step);
+}
+
+std::uint32_t oldest_version_for(const Scenario& scenario) {
+  const bool needs_second = std::ranges::any_of(scenario.threads, [](const Steps& steps) {
+    return std::ranges::any_of(steps,
+                               [](const Step& step) { return !step.listed_preemptions.empty(); });
+  });
+  return needs_second ? 2 : 1;
 }
 
 // Writes `keyword item item...` on as many lines as the items need, which may be none.
@@ -101,7 +119,7 @@ void append_threads(std::string& text, const std::vector<Steps>& threads) {
 }  // namespace
 
 std::string print_scenario(const Scenario& scenario) {
-  std::string text = fmt::format("midden-scenario {}\n", format_version);
+  std::string text = fmt::format("midden-scenario {}\n", oldest_version_for(scenario));
   append_heap(text, scenario);
   append_schedule(text, scenario.schedule);
   if (scenario.wanted_schedules != 0)

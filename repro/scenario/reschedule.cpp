@@ -6,6 +6,8 @@
 #include <random>
 #include <utility>
 
+#include "repro/scenario/preemptions.h"
+
 namespace midden::repro {
 namespace {
 
@@ -16,6 +18,10 @@ void shift_preemptions(Scenario& scenario, std::mt19937_64& random) {
   for (Steps& steps : scenario.threads) {
     for (Step& step : steps) {
       if (step.preemptions != 0) step.preemptions = std::rotl(step.preemptions, any_shift());
+      for (Preemption& listed : step.listed_preemptions)
+        listed.point = static_cast<std::uint32_t>(
+            std::max(std::int64_t{listed.point} + any_shift(), std::int64_t{0}));
+      set_preemptions(step, preemptions_of(step));  // which sorts them again
     }
   }
 }
@@ -37,17 +43,11 @@ Scenario rescheduled(Scenario scenario, std::uint64_t seed) {
   return scenario;
 }
 
-bool lists_preemptions(const Scenario& scenario) {
-  return std::ranges::any_of(scenario.threads, [](const Steps& steps) {
-    return std::ranges::any_of(steps, [](const Step& step) { return step.preemptions != 0; });
-  });
-}
+bool lists_preemptions(const Scenario& scenario) { return preemption_count(scenario) != 0; }
 
 Scenario without_schedule(Scenario scenario) {
   scenario.schedule = {};
-  for (Steps& steps : scenario.threads) {
-    for (Step& step : steps) step.preemptions = 0;
-  }
+  set_preemptions(scenario, {});
   return scenario;
 }
 

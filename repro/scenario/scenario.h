@@ -15,7 +15,8 @@
 
 namespace midden::repro {
 
-inline constexpr std::uint32_t format_version = 1;
+// Version 2 added Step::listed_preemptions. A scenario that has none is written as version 1.
+inline constexpr std::uint32_t format_version = 2;
 
 // How the scenario's runtime tells references from other words.
 enum class Encoding : std::uint8_t { plain, low_bit, nan_box };

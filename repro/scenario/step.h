@@ -8,16 +8,20 @@
 #pragma once
 
 #include <array>
+#include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
+#include <vector>
 
 namespace midden::repro {
 
 inline constexpr std::size_t max_threads = 8;
 inline constexpr std::size_t max_helpers = 8;  // of each heap
 inline constexpr std::size_t max_heaps = 3;
+inline constexpr std::size_t max_helper_fibers = max_helpers * max_heaps;
 inline constexpr std::size_t max_signals = 8;
 inline constexpr std::size_t roots_per_kind = 8;
 
@@ -123,6 +127,17 @@ enum class Op : std::uint8_t {
 // clang-format on
 inline constexpr std::size_t op_count = static_cast<std::size_t>(Op::test_cancel) + 1;
 
+// A switch point at which a thread drops to the lowest priority. Points count from the start of a
+// step. A helper has no steps, so its points count in the step of the thread that led the latest
+// pause.
+struct Preemption {
+  std::optional<std::uint32_t> helper{};  // null for the step's own thread
+  std::uint32_t point = 0;
+  std::uint32_t turn = 0;  // only the nth time that the step is performed; zero for every time
+
+  std::strong_ordering operator<=>(const Preemption&) const = default;
+};
+
 // Fields that the step's op does not list keep their defaults.
 struct Step {
   Op op = Op::poll;
@@ -139,6 +154,8 @@ struct Step {
   // Bit k: the thread drops to the lowest priority at this step's switch point k. Written after the
   // operands as `@0,5`.
   std::uint64_t preemptions = 0;
+  // Sorted: the preemptions that those bits cannot express. preemptions.h treats both alike.
+  std::vector<Preemption> listed_preemptions{};
 
   bool operator==(const Step&) const = default;
 };

@@ -16,7 +16,7 @@ constexpr std::size_t max_quoted_bytes = 40;
 
 constexpr bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
-constexpr bool is_punctuation(char c) { return c == '=' || c == '@' || c == ','; }
+constexpr bool is_punctuation(char c) { return c == '=' || c == '@' || c == ',' || c == '/'; }
 
 // Removes and returns the text up to the first character that passes the test.
 template <class Test>

@@ -27,7 +27,7 @@ class Lines {
   std::uint32_t number_ = 0;
 };
 
-// The words of a line. Blanks separate them; `=`, `@` and `,` are words in themselves.
+// The words of a line. Blanks separate them; `=`, `@`, `,` and `/` are words in themselves.
 class Words {
  public:
   explicit Words(std::string_view line) : rest_(line) {}

@@ -43,6 +43,27 @@ TEST_F(Report, ThePageHoldsAllThatItTakesToActOnAFinding) {
   }
 }
 
+TEST_F(Report, ShowsARacesSwitchesAsATimeline) {
+  const auto event = [](const char* thread, const char* action, const json& switch_to, int line) {
+    return json{{"thread", thread},
+                {"action", action},
+                {"switch_to", switch_to},
+                {"races", switch_to.is_null()},
+                {"stack", {{{"function", "operator<"}, {"file", "gc/a.cpp"}, {"line", line}}}}};
+  };
+  const json timeline{event("helper 0", "is preempted", "thread 0", 7),
+                      event("thread 0", "writes <word> A", nullptr, 9)};
+  edit_json(finding / "finding.json", {{"timeline", timeline}});
+  EXPECT_EQ(json_from({"report", out})["findings"][0]["timeline"], timeline);
+  EXPECT_TRUE(says(tool({"report", out}).output, "racing lines: gc/a.cpp:9\n"));
+  for (const char* const part : {"<th>helper 0</th><th>thread 0</th>",
+                                 R"(<tr><td><div class="switches">is preempted; thread 0 runs)",
+                                 R"(<tr><td></td><td><div class="races">writes &lt;word&gt; A)",
+                                 "operator&lt; <code>gc/a.cpp:9"}) {
+    EXPECT_TRUE(says(page(), part));
+  }
+}
+
 TEST_F(Report, TextFromTheFolderStaysText) {
   const auto hostile = [](const char* place) {
     return fmt::format("</pre><script>{}('\"&{{}}')</script>\x1b[2J", place);

@@ -55,7 +55,7 @@ class TickingClock : public platform::Hooks {
 
   std::chrono::nanoseconds now() override { return ++ticks_; }
 
-  void switch_point() override {}
+  void switch_point(platform::Access /*access*/, const void* /*word*/) override {}
   void block(const void* /*channel*/, std::optional<std::chrono::nanoseconds> /*until*/) override {}
   void wake_all(const void* /*channel*/) override {}
   bool refuses(platform::Resource /*resource*/) override { return false; }

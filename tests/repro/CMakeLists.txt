@@ -18,11 +18,13 @@ add_executable(repro_tests
   death_test.cpp diagnosis_test.cpp docs_test.cpp graph_command_test.cpp limits_test.cpp
   minimize_command_test.cpp native_read_test.cpp outcome_json_test.cpp process_test.cpp
   replay_command_test.cpp rewire_test.cpp schedules_test.cpp shrink_test.cpp text_test.cpp support.cpp
-  environment_test.cpp forked_child_test.cpp hang_test.cpp soak_test.cpp thread_events_test.cpp)
+  environment_test.cpp forked_child_test.cpp hang_test.cpp soak_test.cpp thread_events_test.cpp
+  debug_test.cpp race_test.cpp)
 target_link_libraries(repro_tests PRIVATE midden_forked_child midden_minimize GTest::gtest_main)
 target_compile_definitions(repro_tests PRIVATE
   MIDDEN_REPRO="$<TARGET_FILE:midden-repro>"
   MIDDEN_FAKE_DIR="${fake_dir}"
+  MIDDEN_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   MIDDEN_DOCS_DIR="${PROJECT_SOURCE_DIR}/docs")
 target_compile_options(repro_tests PRIVATE -O0 -g1)
 add_dependencies(repro_tests midden-repro fake_repro)

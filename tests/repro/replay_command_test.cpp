@@ -210,7 +210,7 @@ TEST_F(ReplayCommand, TracesStepsCyclesAndSwitches) {
   EXPECT_TRUE(says(result.out,
                    "thread 0  line 3: alloc r0 pair\n"
                    "thread 0  line 4: yield\n"
-                   "thread 0    switch to thread 1\n"
+                   "thread 0    switch to thread 1: yields on line 4\n"
                    "thread 1  line 7: minor\n"));
   EXPECT_TRUE(says(result.out, "thread 1    minor #1\n"));
   EXPECT_TRUE(says(result.out, "\nPASS case.scn"));

@@ -83,6 +83,24 @@ TEST(Text, ParsesEveryKindOfLine) {
   EXPECT_EQ(print_scenario(expected), clean);
 }
 
+TEST(Text, TakesVersionTwoForHelpersTurnsAndLatePoints) {
+  const std::string text = "midden-scenario 2\nminor @3,3/2,64 helper0@0,700/9 helper23@5\n";
+  const Step step = parsed(text).threads.at(0).at(0);
+  EXPECT_EQ(step.preemptions, 8U);
+  const std::vector<Preemption> listed{
+      {std::nullopt, 3, 2}, {std::nullopt, 64}, {0, 0}, {0, 700, 9}, {23, 5}};
+  EXPECT_EQ(step.listed_preemptions, listed);
+  EXPECT_EQ(print_scenario(parsed(text)), text);
+  EXPECT_EQ(parsed("midden-scenario 2\r\nminor @64,3 / 2,3 Helper23 @5,5 HELPER0@700/9,0\r\n"),
+            parsed(text));
+  EXPECT_EQ(print_scenario(parsed("midden-scenario 2\nminor @63\n")), with_version("minor @63\n"));
+
+  EXPECT_TRUE(says(error_in(with_version("minor helper0@1")), "needs 'midden-scenario 2'"));
+  EXPECT_TRUE(says(error_in("midden-scenario 2\nminor helper24@1"), "helper0 to helper23"));
+  EXPECT_TRUE(says(error_in("midden-scenario 2\nminor helper0 1"), "expected '@'"));
+  EXPECT_TRUE(says(error_in("midden-scenario 2\nminor @1/0"), "expected a turn"));
+}
+
 TEST(Text, RoundTripsEveryOpAndSetting) {
   std::mt19937_64 random = seeded(1);
   for (int i = 0; i < 300; ++i) {
@@ -128,8 +146,8 @@ TEST(Text, RefusesAnUnknownVersionOrEncoding) {
   EXPECT_EQ(error_in(""), "1: expected 'midden-scenario 1' before anything else, found nothing");
   EXPECT_EQ(error_in("\nminor"),
             "2: expected 'midden-scenario 1' before anything else, found 'minor'");
-  EXPECT_EQ(error_in("midden-scenario 2 deluxe\nnovelty"),
-            "1: this is format version 2, and this Midden reads up to version 1");
+  EXPECT_EQ(error_in("midden-scenario 3 deluxe\nnovelty"),
+            "1: this is format version 3, and this Midden reads up to version 2");
   EXPECT_TRUE(says(error_in("\xff\xfem"), "found UTF-16"));
 }
 
@@ -146,8 +164,8 @@ TEST(Text, SaysWhereAndWhatWasExpected) {
       {"tree r0 10,000", "expected the end of the line, found ','"},
       {"tree r0 18446744073709551617", "expected COUNT from 0 to 16m"},
       {"tree r0 17179869184g", "expected COUNT from 0 to 16m"},
-      {"poll @64", "expected a switch point from 0 to 63, found '64'"},
-      {"poll @1,", "expected a switch point from 0 to 63, found the end of the line"},
+      {"poll @64", "a switch point past 63 needs 'midden-scenario 2'"},
+      {"poll @1,", "expected a switch point from 0 to 4294967295, found the end of the line"},
       {"heap", "expected a setting (one of block, "},
       {"heap block 4k", "expected '=' after block, found '4k'"},
       {"heap block=2m", "expected block from 4k to 1m, found '2m'"},

@@ -43,7 +43,7 @@ class Bitmap {
 
   // Sets the range, and says whether this thread was the one that set its first bit.
   MIDDEN_INLINE bool race_to_set(std::size_t begin, std::size_t end) {
-    platform::switch_point();
+    platform::switch_point(platform::Access::update, &words_[begin / bits_per_word]);
     const auto add = [](Word& word, Word mask) {
       return __atomic_fetch_or(&word, mask, __ATOMIC_RELAXED);
     };

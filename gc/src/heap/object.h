@@ -93,18 +93,18 @@ class Ref {
 
   // For a header that other threads may be racing for.
   Header contested_header() const {
-    platform::switch_point();
+    platform::switch_point(platform::Access::read, words() - 1);
     return Header(__atomic_load_n(words() - 1, __ATOMIC_ACQUIRE));
   }
   bool race_to_claim(Header seen) const {
-    platform::switch_point();
+    platform::switch_point(platform::Access::update, words() - 1);
     Word expected = seen.bits();
     return __atomic_compare_exchange_n(words() - 1, &expected, seen.claimed().bits(), false,
                                        __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
   }
   // Ends a claim.
   void publish_header(Header header) const {
-    platform::switch_point();
+    platform::switch_point(platform::Access::write, words() - 1);
     __atomic_store_n(words() - 1, header.bits(), __ATOMIC_RELEASE);
   }
 

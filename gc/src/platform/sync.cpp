@@ -20,7 +20,7 @@ Nanoseconds cpu_time() {
 
 void Mutex::lock() {
   if (Hooks* const installed = hooks()) {
-    installed->switch_point();
+    installed->switch_point(Access::lock, this);
     while (held_by_fiber_) installed->block(this, std::nullopt);
     held_by_fiber_ = true;
   } else {

@@ -36,8 +36,13 @@ void delete_and_advance_faults(Search& search);
 
 // schedule.cpp
 void drop_randomness(Search& search);
-void delete_preemptions(Search& search);
-void spell_out_schedule(Search& search);
+void list_change_points(Search& search);
+void draw_preemptions(Search& search);
 void delete_and_reschedule(Search& search);
+
+// preemptions.cpp
+void delete_preemptions(Search& search);
+void delete_rounds(Search& search);
+void delete_preemption_pairs(Search& search);
 
 }  // namespace midden::repro::passes

@@ -5,37 +5,22 @@
 // alone, and then to delete those that it can do without.
 
 #include <algorithm>
-#include <bit>
 #include <numeric>
-#include <span>
 
 #include "repro/minimize/passes/passes.h"
+#include "repro/scenario/preemptions.h"
 
 namespace midden::repro::passes {
 namespace {
 
-constexpr unsigned draws_to_spell_out = 120;
+constexpr unsigned draws_to_lose_seed = 120;
 constexpr unsigned draws_per_deletion = 8;
-
-struct Preemption {
-  StepIndex step;
-  std::uint64_t bit;
-};
-
-std::vector<Preemption> preemptions_in(const Search& search) {
-  std::vector<Preemption> preemptions;
-  for (const StepIndex index : search.positions()) {
-    for (std::uint64_t rest = search.step_at(index).preemptions; rest != 0; rest &= rest - 1) {
-      preemptions.push_back({index, rest & -rest});
-    }
-  }
-  return preemptions;
-}
 
 // Ranks the threads at random by reordering them, and preempts them at random. Successive draws
 // go from one switch point in 2 to one in 32.
 Scenario with_drawn_schedule(Scenario scenario, Search& search, unsigned draw) {
   scenario.schedule = {};
+  set_preemptions(scenario, {});
   for (std::size_t i = 1; i < scenario.threads.size(); ++i) {
     std::swap(scenario.threads[i], scenario.threads[search.random() % (i + 1)]);
   }
@@ -109,26 +94,17 @@ void drop_randomness(Search& search) {
   }
 }
 
-// Delta debugging, as for steps.
-void delete_preemptions(Search& search) {
-  std::vector<Preemption> left = preemptions_in(search);
-  for (std::size_t length = std::bit_ceil(left.size()); length > 0; length /= 2) {
-    for (std::size_t end = left.size(); end > 0;) {
-      const std::size_t begin = end - std::min(end, length);
-      const bool deleted = search.attempt_edit([&](Scenario& scenario) {
-        for (const auto& [step, bit] : std::span(left).subspan(begin, end - begin)) {
-          step_at(scenario, step).preemptions &= ~bit;
-        }
-      });
-      if (deleted) left.erase(iterator_at(left, begin), iterator_at(left, end));
-      end = begin;
-    }
-  }
+void list_change_points(Search& search) {
+  if (search.best().schedule.change_period == 0) return;
+  const std::optional<Choices> choices = search.record_choices();
+  if (!choices) return;
+  if (auto listed = with_choices(search.best(), *choices)) search.attempt(std::move(*listed));
 }
 
-void spell_out_schedule(Search& search) {
+// The failure may also show under preemptions that need no seed to rank the threads.
+void draw_preemptions(Search& search) {
   if (!search.schedule_matters()) return;
-  for (unsigned draw = 0; draw < draws_to_spell_out && search.best().schedule != Schedule{};
+  for (unsigned draw = 0; draw < draws_to_lose_seed && search.best().schedule != Schedule{};
        ++draw) {
     search.attempt(with_drawn_schedule(search.best(), search, draw));
   }

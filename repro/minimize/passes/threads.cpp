@@ -3,12 +3,13 @@
 #include <algorithm>
 
 #include "repro/minimize/passes/passes.h"
+#include "repro/scenario/preemptions.h"
 
 namespace midden::repro::passes {
 namespace {
 
 bool may_give_way(const Step& step) {
-  return step.preemptions != 0 || step.op == Op::yield || step.op == Op::await ||
+  return !preemptions_of(step).empty() || step.op == Op::yield || step.op == Op::await ||
          step.op == Op::stall;
 }
 

@@ -26,13 +26,16 @@ enum class Resource {
   threads,  // for helpers
 };
 
+// What a thread does to a shared word, just after a switch point.
+enum class Access { none, read, write, update, lock };
+
 // With hooks installed, all mutators and helpers are fibers of one OS thread.
 class Hooks {
  public:
   virtual ~Hooks() = default;
 
   // Another thread may run now.
-  virtual void switch_point() = 0;
+  virtual void switch_point(Access access, const void* word) = 0;
   // Every other thread that can run comes before this one. For spins.
   virtual void yield() {}
   // False if it cannot.
@@ -64,12 +67,12 @@ inline Hooks* hooks() { return nullptr; }
 #if defined(MIDDEN_TSAN)
 // Real threads cannot be scheduled, but a test may hold one up at a switch point.
 inline std::atomic<void (*)()> installed_delay = nullptr;
-inline void switch_point() {
+inline void switch_point(Access /*access*/ = Access::none, const void* /*word*/ = nullptr) {
   if (const auto delay = installed_delay.load(std::memory_order_relaxed)) delay();
 }
 #else
-inline void switch_point() {
-  if (Hooks* const installed = hooks()) installed->switch_point();
+inline void switch_point(Access access = Access::none, const void* word = nullptr) {
+  if (Hooks* const installed = hooks()) installed->switch_point(access, word);
 }
 #endif
 
@@ -82,8 +85,8 @@ inline bool refused(Resource resource) {
 template <class T>
 class Atomic {
  public:
-  T load(std::memory_order order) const { return switched().load(order); }
-  void store(T value, std::memory_order order) { switched().store(value, order); }
+  T load(std::memory_order order) const { return switched(Access::read).load(order); }
+  void store(T value, std::memory_order order) { switched(Access::write).store(value, order); }
   T exchange(T value, std::memory_order order) { return switched().exchange(value, order); }
   T fetch_or(T bits, std::memory_order order) { return switched().fetch_or(bits, order); }
   T fetch_and(T bits, std::memory_order order) { return switched().fetch_and(bits, order); }
@@ -100,8 +103,8 @@ class Atomic {
   void set_exclusive(T value) { value_.store(value, std::memory_order_relaxed); }
 
  private:
-  std::atomic<T>& switched() const {
-    switch_point();
+  std::atomic<T>& switched(Access access = Access::update) const {
+    switch_point(access, &value_);
     return value_;
   }
 

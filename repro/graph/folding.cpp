@@ -1,0 +1,100 @@
+#include "repro/graph/folding.h"
+
+#include <map>
+#include <queue>
+#include <string_view>
+#include <tuple>
+#include <unordered_set>
+#include <utility>
+
+namespace midden::repro {
+namespace {
+
+// An object that many hold, such as a class, would otherwise keep all of them apart.
+constexpr std::size_t max_lone_holders = 4;
+
+using Look = std::tuple<Kind, std::string_view, bool, bool>;
+
+Look look_of(const Node& node) {
+  return {node.form.kind, node.space, node.fate == Fate::dead, node.pinned};
+}
+
+// References to objects of its own look do not count, so that the end of a list is like the rest.
+std::set<Look> looks_of_targets(const Node& node) {
+  std::set<Look> looks;
+  for (const Value& edge : node.edges) {
+    if (edge.node != nullptr) looks.insert(look_of(*edge.node));
+  }
+  looks.erase(look_of(node));
+  return looks;
+}
+
+class Folder {
+ public:
+  Folder(const Graph& graph, const std::set<const Node*>& suspects)
+      : lone_(suspects.begin(), suspects.end()) {
+    std::unordered_set<const Node*> held;
+    std::map<const Node*, std::set<const Node*>> holders;
+    for (const Node* const node : graph.nodes) {
+      for (const Value& edge : node->edges) {
+        held.insert(edge.node);
+        if (suspects.contains(edge.node) && holders[edge.node].size() < max_lone_holders) {
+          holders[edge.node].insert(node);
+          lone_.insert(node);
+        }
+      }
+    }
+    for (const RootValue& root : graph.roots) lone_.insert(root.value.node);
+
+    for (const RootValue& root : graph.roots) visit(root.value.node, std::nullopt, nullptr);
+    drain();
+    for (const Node* const node : graph.nodes) {
+      if (!held.contains(node)) visit(node, std::nullopt, nullptr);
+    }
+    drain();
+    // Only unreachable cycles are left.
+    for (const Node* const node : graph.nodes) {
+      visit(node, std::nullopt, nullptr);
+      drain();
+    }
+  }
+
+  Folding result() && { return std::move(folding_); }
+
+ private:
+  // `anchor` is the nearest object on the way to this one that has a group to itself.
+  void visit(const Node* node, std::optional<std::size_t> holder, const Node* anchor) {
+    if (node == nullptr || folding_.group_of.contains(node)) return;
+    std::size_t group = folding_.groups.size();
+    if (lone_.contains(node)) {
+      anchor = node;
+    } else {
+      group = shared_.try_emplace({anchor, look_of(*node), looks_of_targets(*node)}, group)
+                  .first->second;
+    }
+    if (group == folding_.groups.size()) folding_.groups.push_back({{}, holder});
+    folding_.groups[group].members.push_back(node);
+    folding_.group_of[node] = group;
+    queue_.emplace(node, anchor);
+  }
+
+  void drain() {
+    for (; !queue_.empty(); queue_.pop()) {
+      const auto [node, anchor] = queue_.front();
+      for (const Value& edge : node->edges) visit(edge.node, folding_.group_of.at(node), anchor);
+    }
+  }
+
+  std::unordered_set<const Node*> lone_;
+  std::map<std::tuple<const Node*, Look, std::set<Look>>, std::size_t> shared_;
+  std::queue<std::pair<const Node*, const Node*>> queue_;  // objects, and their anchors
+  Folding folding_;
+};
+
+}  // namespace
+
+Folding fold(const Graph& graph, const std::set<const Node*>& suspects) {
+  return Folder(graph, suspects).result();
+}
+
+}  // namespace midden::repro
