@@ -14,6 +14,17 @@ if(PROJECT_IS_TOP_LEVEL)
   # With no absolute path in __FILE__, ccache knows a unit again in a copy of the tree.
   add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=./)
 endif()
+
+# ccache gives one checkout the objects of another, so they must not say where they were built. Their
+# debug information names each file from the project's root. ccache passes some paths to the
+# compiler as they are, and others relative to the build folder.
+if(MIDDEN_SUITE)
+  cmake_path(RELATIVE_PATH PROJECT_SOURCE_DIR BASE_DIRECTORY ${PROJECT_BINARY_DIR}
+    OUTPUT_VARIABLE source_from_build)
+  add_compile_options(-fdebug-compilation-dir=.
+    -fdebug-prefix-map=${PROJECT_SOURCE_DIR}/=./ -fdebug-prefix-map=${source_from_build}/=./)
+endif()
+
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_CXX_STANDARD 20)

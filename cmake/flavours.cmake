@@ -24,8 +24,10 @@ function(midden_add_sanitised_flavour name definition)
   set(MIDDEN_FLAVOURS ${MIDDEN_FLAVOURS} ${name} PARENT_SCOPE)
 endfunction()
 
+# UBSan's messages heed no prefix map, so they keep only a file's name and folder.
 midden_add_sanitised_flavour(checked MIDDEN_CHECKED
-  -fsanitize=address,undefined -fno-sanitize-recover=all)
+  -fsanitize=address,undefined -fno-sanitize-recover=all
+  -fsanitize-undefined-strip-path-components=-2)
 midden_add_sanitised_flavour(tsan MIDDEN_TSAN -fsanitize=thread)
 
 # Edge counters only: tracing comparisons slows pointer scans fourfold, and stack depth means

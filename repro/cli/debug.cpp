@@ -29,10 +29,12 @@ void debug_file(const ReplayOptions& options) {
   }
 
   const std::filesystem::path script = shared_data("fibers.py");
+  // Debug information names files from the root of the checkout, which holds repro/gdb/fibers.py.
+  const std::filesystem::path checkout = script.parent_path().parent_path().parent_path();
   Command gdb{
       .program = "gdb",
-      .arguments = {"--quiet", "--return-child-result", "--command=" + script.string(),
-                    "--eval-command=run", "--args",
+      .arguments = {"--quiet", "--return-child-result", "--directory=" + checkout.string(),
+                    "--command=" + script.string(), "--eval-command=run", "--args",
                     Launcher().runner_path(flavour_for(file.scenario, options.flavour)),
                     fmt::format("--stop-at-line={}", options.stop_at_line),
                     fmt::format("--stop-at-cycle={}", options.stop_at_cycle)},

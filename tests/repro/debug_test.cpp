@@ -26,5 +26,16 @@ TEST_F(Gdb, ShowsEveryFibersStackAndThenGoesOn) {
   EXPECT_TRUE(says(result.err, "Expected one of: thread 0, thread 1, helper 0\n"));
 }
 
+// ccache may have taken any object from another checkout, and one may be the current folder.
+TEST_F(Gdb, OpensTheSourceOfThisCheckout) {
+  std::filesystem::create_directories("gc/src/collect");
+  write_file("gc/src/collect/collector.cpp", "// another checkout\n");
+  write_scenario("case.scn", "minor\n");
+  const ToolResult result =
+      repro({"replay", "case.scn", "--gdb", "--stop-at-cycle", "1"}, "up 2\ninfo source\n");
+  EXPECT_TRUE(says(result.out, "Compilation directory is .\n"));
+  EXPECT_TRUE(says(result.out, "Located in " MIDDEN_SOURCE_DIR "/gc/src/collect/collector.cpp\n"));
+}
+
 }  // namespace
 }  // namespace midden::repro
