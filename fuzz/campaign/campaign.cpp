@@ -17,6 +17,7 @@
 #include <algorithm>
 #include <stdexcept>
 #include <thread>
+#include <utility>
 
 #include "fuzz/campaign/canary.h"
 #include "fuzz/campaign/console.h"
@@ -81,6 +82,7 @@ class Campaign {
     if (record().state == State::running) record().state = State::interrupted;
     refresh();
     take_sample();
+    record() = record_if_cut_short();
     checkpoint();
     summary_.state = record().state;
     summary_.unexamined = unexamined_deaths(summary_.folder).size();
@@ -204,7 +206,12 @@ class Campaign {
 
   void refresh() {
     record().elapsed = elapsed();
-    for (LaneSummary& lane : record().lanes) lane.tally = workers_.tally_of(lane.lane);
+    std::uint64_t scenarios = 0;
+    for (LaneSummary& lane : record().lanes) {
+      lane.tally = workers_.tally_of(lane.lane);
+      scenarios += lane.tally.scenarios;
+    }
+    if (std::exchange(scenarios_, scenarios) != scenarios) last_progress_ = record().elapsed;
   }
 
   void take_sample() {
@@ -212,7 +219,15 @@ class Campaign {
     add_sample(summary_);
   }
 
-  void checkpoint() { store_run(summary_.folder, record(), summary_.cases); }
+  // A run that is cut short while nothing gets on may be in a hang that it has not yet judged. That
+  // time is left for a resume to spend again, or such hangs could use up the whole plan.
+  RunRecord record_if_cut_short() {
+    RunRecord run = record();
+    if (fuzzing_time_) run.elapsed = last_progress_;
+    return run;
+  }
+
+  void checkpoint() { store_run(summary_.folder, record_if_cut_short(), summary_.cases); }
 
   void show_progress() {
     const std::string status = describe_progress(summary_, plan_.time);
@@ -239,7 +254,9 @@ class Campaign {
 
   Clock::time_point created_ = Clock::now();
   std::optional<repro::AwakeTime> fuzzing_time_;
-  Seconds next_refresh_{};  // these two are since created_, and the next two by fuzzing_time_
+  std::uint64_t scenarios_ = 0;  // that this run had begun at the last refresh
+  Seconds last_progress_{};      // when that count last rose, by fuzzing_time_
+  Seconds next_refresh_{};       // these two are since created_, and the next two by fuzzing_time_
   Seconds next_checkpoint_{};
   Seconds next_log_line_ = first_log_line;
   Seconds next_line_coverage_ = first_line_coverage;

@@ -77,6 +77,21 @@ TEST_F(Disturbance, ASignalledWorkerIsReplacedAndLeavesNoFailure) {
   EXPECT_TRUE(says(campaign.take_errors(), "stopped from outside by SIGTERM"));
 }
 
+TEST_F(Disturbance, AHangThatIsNotYetJudgedUsesUpNoneOfTheTime) {
+  give_flaw("hang");
+  repro::Process campaign(command(run({"--time", "8h"})));
+  wait_until(campaign, [&] { return !entries_of(out / "runs").empty(); });
+  const std::filesystem::path file = entries_of(out / "runs").at(0);
+  json before;
+  json after = json_in(file);
+  do {
+    const auto written = last_write_time(file);
+    wait_until(campaign, [&] { return last_write_time(file) != written; });
+    before = std::exchange(after, json_in(file));
+  } while (after["scenarios"] == 0 || after["scenarios"] != before["scenarios"]);
+  EXPECT_EQ(after["seconds"], before["seconds"]);
+}
+
 // As under the OOM killer of a small container.
 TEST_F(Disturbance, AnInputThatIsKilledEachTimeGivesNoVerdict) {
   give_flaw("killed");
