@@ -3,17 +3,18 @@ find_package(Threads REQUIRED)
 set(sources
   src/collect/collector.cpp
   src/collect/compactor.cpp
-  src/collect/crew.cpp
-  src/collect/pause.cpp
+  src/collect/lazy_sweeper.cpp
+  src/collect/pointer_updater.cpp
   src/collect/promoter.cpp
-  src/collect/rewriter.cpp
+  src/collect/reference_processor.cpp
+  src/collect/scavenger.cpp
   src/collect/spill_set.cpp
-  src/collect/survey.cpp
+  src/collect/survival_sample.cpp
   src/collect/sweeper.cpp
   src/collect/trace.cpp
   src/collect/tracer.cpp
-  src/collect/weak_order.cpp
-  src/collect/work_exchange.cpp
+  src/collect/work_stealing.cpp
+  src/collect/worker_pool.cpp
   src/heap.cpp
   src/heap/block_pool.cpp
   src/heap/finalizer_table.cpp
@@ -21,14 +22,15 @@ set(sources
   src/heap/id_table.cpp
   src/heap/old_sweep.cpp
   src/heap/remembered_set.cpp
+  src/heap/root_registry.cpp
   src/heap/spaces.cpp
-  src/instruments/census.cpp
   src/instruments/cycle_trace.cpp
   src/instruments/environment.cpp
-  src/instruments/examiner.cpp
+  src/instruments/freed_object_log.cpp
   src/instruments/header_checker.cpp
+  src/instruments/heap_checker.cpp
   src/instruments/inspect.cpp
-  src/instruments/obituaries.cpp
+  src/instruments/install.cpp
   src/instruments/observer.cpp
   src/instruments/protection.cpp
   src/instruments/quarantine.cpp
@@ -44,15 +46,14 @@ set(sources
   src/mutator/allocator.cpp
   src/mutator/attachment.cpp
   src/mutator/barrier.cpp
-  src/mutator/chores.cpp
   src/mutator/fork.cpp
   src/mutator/fork_child.cpp
   src/mutator/handles.cpp
   src/mutator/idle.cpp
   src/mutator/mutator.cpp
   src/mutator/object_services.cpp
-  src/mutator/rendezvous.cpp
-  src/mutator/root_registry.cpp
+  src/mutator/pause.cpp
+  src/mutator/poll.cpp
   src/mutator/safepoint.cpp
   src/mutator/thread_exit.cpp
   src/mutator/thread_record.cpp

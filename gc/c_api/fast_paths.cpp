@@ -35,8 +35,8 @@ struct PublishedLayout {
           confirmed<MIDDEN_LAYOUT_ALWAYS_SMALL_BYTES, Config::min_large_object_bytes>(),
       .young_generation =
           confirmed<MIDDEN_LAYOUT_YOUNG_GENERATION, static_cast<std::size_t>(Generation::young)>(),
-      .cursor_offset = MIDDEN_OFFSET(CURSOR, Address, buffer.cursor),
-      .limit_offset = MIDDEN_OFFSET(LIMIT, Address, buffer.limit),
+      .cursor_offset = MIDDEN_OFFSET(CURSOR, Address, tlab.cursor),
+      .limit_offset = MIDDEN_OFFSET(LIMIT, Address, tlab.limit),
       .poll_offset = MIDDEN_OFFSET(POLL, platform::Atomic<std::uint32_t>, status),
       .top_root_offset = MIDDEN_OFFSET(TOP_ROOT, RootedNode*, top_rooted),
       .max_object_bytes_offset = MIDDEN_OFFSET(MAX_OBJECT_BYTES, std::size_t, large_object_bytes),

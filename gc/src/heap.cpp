@@ -2,8 +2,10 @@
 
 #include <tuple>
 
-#include "heap_state.h"
+#include "instruments/install.h"
+#include "instruments/session.h"
 #include "midden/internal/cancellation.h"
+#include "mutator/heap_state.h"
 #include "mutator/thread_record.h"
 
 namespace midden::inline MIDDEN_FLAVOUR {
@@ -18,9 +20,9 @@ void destroy_all_objects(internal::Spaces& spaces, internal::SharedProbes& probe
 }
 
 // The child of a fork keeps the main thread's mutators for their roots, though it lacks the thread.
-void forget_threadless_mutators(internal::Rendezvous& rendezvous) {
+void forget_threadless_mutators(internal::Safepoint& safepoint) {
   const platform::ProcessLock lock;
-  while (internal::MutatorState* const mutator = rendezvous.mutators().pop_front()) {
+  while (internal::MutatorState* const mutator = safepoint.mutators().pop_front()) {
     MIDDEN_CHECK(mutator->outlived_thread && mutator->thread.glance() == nullptr,
                  "a heap outlives its mutators");
     internal::forget(*mutator);
@@ -33,6 +35,7 @@ Heap::Heap(const Config& config) {
   const platform::NoCancellationScope no_cancellation;
   internal::note_heap_wanted();
   state_ = std::make_unique<internal::HeapState>(config);
+  internal::install_instruments(*state_);
 }
 
 Heap::~Heap() {
@@ -43,12 +46,12 @@ Heap::~Heap() {
     return;
   }
   const platform::NoCancellationScope no_cancellation;
-  forget_threadless_mutators(heap.rendezvous);
+  forget_threadless_mutators(heap.safepoint);
   // Destructors come first: they may release handles.
   destroy_all_objects(heap.spaces, heap.probes);
   heap.finalizers.drop_all();
   heap.roots.orphan_all(heap.probes);
-  if (heap.inspector != nullptr) heap.inspector->after_teardown(heap.probes.read());
+  heap.listeners.notify(&internal::Listener::after_teardown);
   state_.reset();
 }
 

@@ -91,8 +91,23 @@ void copy_members(Mutator& mutator, Member<T>* to, const Member<T>* from, std::s
 // coroutine's stack.
 inline void owner_barrier(Mutator& mutator, const void* owner) {
   internal::MutatorState& state = state_of(mutator);
-  if (!state.geometry.is_young(internal::address_of(owner))) internal::remember_owner(state, owner);
+  MIDDEN_ASSERT(state.geometry.contains(internal::address_of(owner)),
+                "a Member or an owner lies in its mutator's heap");
+  if (!state.barrier.is_young(internal::address_of(owner))) internal::remember_owner(state, owner);
 }
+
+namespace internal {
+
+// Stores to a slot that no slot map lists, so the barrier records the slot's owner.
+template <Storable T>
+void store_owned(Mutator& mutator, const void* owner, Word& slot, T value) {
+  const MutatorState& state = state_of(mutator);
+  const Word word = encode(value, state.geometry.encoding);
+  store_slot(slot, word);
+  if (barrier_records_word(state, word)) owner_barrier(mutator, owner);
+}
+
+}  // namespace internal
 
 // A reference that its owner's trace callback reports. It may lie off the heap, in a std::vector
 // for instance. Copied or moved, it must keep the same owner.
@@ -108,10 +123,7 @@ class OwnedMember {
   T get() const { return internal::decode<T>(internal::load_slot(word_)); }
 
   void store(Mutator& mutator, const void* owner, T value) {
-    const internal::HeapGeometry& geometry = state_of(mutator).geometry;
-    const Word word = internal::encode(value, geometry.encoding);
-    internal::store_slot(word_, word);
-    if (geometry.refers_to_young(word)) owner_barrier(mutator, owner);
+    internal::store_owned(mutator, owner, word_, value);
   }
 
  private:

@@ -94,7 +94,7 @@
   PROBE(native_return_during_pause, "a mutator came back from native code during a pause")         \
   PROBE(safepoint_declined, "a no-collection scope kept a pause waiting")                          \
   PROBE(collection_declined, "a no-collection scope refused a request to collect")                 \
-  PROBE(slow_mutator_named, "the rendezvous named a thread that kept it waiting")                  \
+  PROBE(slow_mutator_named, "the safepoint named a thread that kept it waiting")                  \
   PROBE(heap_walked, "a mutator walked the heap")                                                  \
   PROBE(retention_explained, "a path from a root to an object was found")                          \
   PROBE(copying_minor, "a minor moved something")                                                  \
@@ -135,9 +135,9 @@
   PROBE(helper_lost_forwarding_race, "a helper found an object claimed for copying")               \
   PROBE(claimed_after_no_room, "a thread claimed an object that another had found no room for")    \
   PROBE(marking_race_lost, "two threads raced to mark an object")                                  \
-  PROBE(work_stolen, "a thread took objects from another's shelf")                                 \
-  PROBE(array_stolen, "a thread took part of an array from another's shelf")                       \
-  PROBE(steal_race_lost, "two threads raced for the same shelf")                                   \
+  PROBE(work_stolen, "a thread took objects from another's steal queue")                                 \
+  PROBE(array_stolen, "a thread took part of an array from another's steal queue")                       \
+  PROBE(steal_race_lost, "two threads raced for the same steal queue")                                   \
   PROBE(stolen_at_termination, "a thread that had offered to end the trace found more work")       \
   PROBE(tracer_slept, "a thread with nothing to trace stopped spinning")                           \
   PROBE(callback_deferred, "a trace callback waited until the leader was alone")                   \

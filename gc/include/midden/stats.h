@@ -113,7 +113,7 @@ struct CycleStats {
   std::size_t returned_bytes = 0;      // to the OS
 
   CycleWork work;
-  std::size_t scratch_bytes = 0;  // of all mark stacks, shelves and spills, at their fullest
+  std::size_t scratch_bytes = 0;  // of all mark stacks, steal queues and spills, at their fullest
   HeapStats heap;                 // after the cycle
 
   std::chrono::nanoseconds cpu_time{};      // of the leader, the helpers and the lazy work before

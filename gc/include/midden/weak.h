@@ -84,10 +84,7 @@ class Ephemeron {
 
   // A cleared key is no reference, so a value that is set after clearing is held for good.
   void set_value(Mutator& mutator, Value value) {
-    const internal::HeapGeometry& geometry = state_of(mutator).geometry;
-    const Word word = internal::encode(value, geometry.encoding);
-    internal::store_slot(cell_.value, word);
-    if (geometry.refers_to_young(word)) owner_barrier(mutator, this);
+    internal::store_owned(mutator, this, cell_.value, value);
   }
 
   static constexpr Layout layout() { return {"Ephemeron"}; }

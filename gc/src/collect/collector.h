@@ -1,18 +1,50 @@
+// Runs a heap's cycles. collector.cpp lists the steps of one.
+
 #pragma once
 
-#include <functional>
-#include <optional>
+#include <cstddef>
+#include <cstdint>
 
-#include "midden/internal/mutator_state.h"
-#include "midden/stats.h"
-#include "policy/pacer.h"
+#include "collect/assists.h"
+#include "collect/listener.h"
+#include "collect/phase_clock.h"
+#include "collect/trace.h"
+#include "heap/id_table.h"
+#include "heap/range_claims.h"
+#include "policy/promotion_ledger.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// Stops the world, runs the cycle, and a major after it if one is due, calls `before_resume` if
-// there is one, and resumes. If another thread's pause comes first, sleeps through that instead,
-// and gives nothing.
-std::optional<CycleStats> try_collect(MutatorState& leader, CycleRequest request,
-                                      const std::function<void()>& before_resume = {});
+// The parts of a heap that a cycle may touch. It hands each phase only some of them.
+struct CycleParts : TraceParts {
+  IdTable& ids;
+  OldSweep& old_sweep;
+  Assists& assists;
+  Pacer& pacer;
+  SharedProbes& probes;
+  const Listeners& listeners;
+};
+
+class Collector {
+ public:
+  explicit Collector(const CycleParts& parts)
+      : parts_(parts),
+        ledger_(parts.config),
+        updated_ranges_(parts.spaces.table, parts.config.range_blocks) {}
+
+  // Requires a pause in which every TLAB has been retired.
+  CycleStats run(const CycleRequest& request, std::size_t allocating_mutators, PhaseClock& clock);
+
+ private:
+  class Cycle;
+
+  const CycleParts parts_;
+  PromotionLedger ledger_;
+  RangeClaims updated_ranges_;
+  std::uint64_t cycles_ = 0;
+  // As the last cycle left them.
+  std::size_t awaiting_sweep_bytes_ = 0;
+  std::size_t object_bytes_ = 0;
+};
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -17,28 +17,28 @@ constexpr std::size_t bloat_percent = 60;
 }  // namespace
 
 // Blocks up to this full are taken.
-std::size_t Compactor::max_percent_for(Ambition ambition) const {
-  switch (ambition) {
-    case Ambition::clear_gain: break;
-    case Ambition::shed_bloat: return std::max(config_.sparse_block_percent, bloat_percent);
-    case Ambition::any_gain: return std::max(config_.sparse_block_percent, thorough_percent);
-    case Ambition::move_everything: return 100;
+std::size_t Compactor::max_percent_for(Goal goal) const {
+  switch (goal) {
+    case Goal::clear_gain: break;
+    case Goal::shed_bloat: return std::max(config_.sparse_block_percent, bloat_percent);
+    case Goal::any_gain: return std::max(config_.sparse_block_percent, thorough_percent);
+    case Goal::move_everything: return 100;
   }
   return config_.sparse_block_percent;
 }
 
-bool Compactor::evacuate(Ambition ambition) {
+bool Compactor::evacuate(Goal goal) {
   const auto worthwhile = [&](std::size_t gained_blocks) {
-    if (ambition == Ambition::move_everything) return true;
-    return gained_blocks != 0 && (ambition == Ambition::any_gain ||
-                                  policy::compaction_pays(gained_blocks * table_.block_bytes(),
-                                                          spaces_.pool.used_bytes()));
+    if (goal == Goal::move_everything) return true;
+    return gained_blocks != 0 &&
+           (goal == Goal::any_gain || policy::compaction_pays(gained_blocks * table_.block_bytes(),
+                                                              spaces_.pool.used_bytes()));
   };
 
   Ranking ranking;
-  const std::size_t best_gain = rank_sparse_blocks(max_percent_for(ambition), ranking);
+  const std::size_t best_gain = rank_sparse_blocks(max_percent_for(goal), ranking);
   if (!worthwhile(best_gain)) return false;
-  const Plan chosen = plan(ranking, ambition);
+  const Plan chosen = plan(ranking, goal);
   if (chosen.sources == 0 || !worthwhile(chosen.gain())) return false;
 
   const std::optional<BlockList> destinations = reserve(chosen.destinations);
@@ -48,7 +48,7 @@ bool Compactor::evacuate(Ambition ambition) {
     return false;
   }
   ++log_.probes[Probe::compaction];
-  if (ambition == Ambition::shed_bloat) ++log_.probes[Probe::bloat_compacted];
+  if (goal == Goal::shed_bloat) ++log_.probes[Probe::bloat_compacted];
   copy(ranking, chosen.sources, *destinations);
   return true;
 }
@@ -56,7 +56,7 @@ bool Compactor::evacuate(Ambition ambition) {
 // Each pass reads one more block of every group of neighbours, until the sample holds enough live
 // ones to tell, so it is exact if few are live. Where it starts in a group is pseudo-random: a
 // fixed stride would miss sparse blocks that recur with the same period.
-bool Compactor::may_gain_clearly(Ambition ambition) const {
+bool Compactor::may_gain_clearly(Goal goal) const {
   constexpr std::size_t max_groups = 256;
   constexpr std::size_t enough_live_blocks = 128;
   // To err on the side of compacting.
@@ -68,7 +68,7 @@ bool Compactor::may_gain_clearly(Ambition ambition) const {
     const std::size_t live_bytes = live_bytes_in(id);
     if (live_bytes == 0) return;
     used_bytes += block_bytes;
-    if (table_[id].kind == BlockKind::small && is_at_most(max_percent_for(ambition), live_bytes)) {
+    if (table_[id].kind == BlockKind::small && is_at_most(max_percent_for(goal), live_bytes)) {
       gained_bytes += block_bytes - live_bytes;
     }
   };
@@ -93,7 +93,7 @@ std::size_t Compactor::live_bytes_in(BlockId id) const {
   if (table_.generation_of(id) == Generation::free) return 0;
   const BlockKind kind = table_[id].kind;
   const bool awaits_sweep = kind == BlockKind::small || kind == BlockKind::non_moving;
-  return awaits_sweep ? spaces_.marks.set_bytes(table_.range_of(id)) : table_.block_bytes();
+  return awaits_sweep ? spaces_.marked_bytes(id) : table_.block_bytes();
 }
 
 // Says how many blocks a perfect packing of them would gain.
@@ -115,7 +115,7 @@ std::size_t Compactor::rank_sparse_blocks(std::size_t max_percent, Ranking& rank
 
 // Packs the objects on paper, exactly as copy() will, and picks the fewest sources that gain the
 // most. Moving nothing without a gain is what lets repeated compaction come to rest.
-Compactor::Plan Compactor::plan(const Ranking& ranking, Ambition ambition) {
+Compactor::Plan Compactor::plan(const Ranking& ranking, Goal goal) {
   const std::size_t room = spaces_.pool.room_blocks(Reserve::use);
   Plan best;
   Plan packed;
@@ -138,7 +138,7 @@ Compactor::Plan Compactor::plan(const Ranking& ranking, Ambition ambition) {
       ++log_.stats.work.blocks;
       ++packed.sources;
       spaces_.marks.for_each_run(table_.range_of(id), pack_run);
-      const bool better = ambition == Ambition::move_everything || packed.gain() > best.gain();
+      const bool better = goal == Goal::move_everything || packed.gain() > best.gain();
       if (packed.destinations <= room && better) best = packed;
     });
   }

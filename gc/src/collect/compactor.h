@@ -15,7 +15,7 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 class Compactor {
  public:
-  enum class Ambition : std::uint8_t {
+  enum class Goal : std::uint8_t {
     clear_gain,       // enough blocks to be worth a second pass over the heap
     shed_bloat,       // the same, from fuller blocks too
     any_gain,         // a block
@@ -26,11 +26,11 @@ class Compactor {
       : config_(config), spaces_(spaces), table_(spaces.table), log_(log) {}
 
   // A guess, from a sample of the marks, that needs no sweep.
-  bool may_gain_clearly(Ambition ambition) const;
+  bool may_gain_clearly(Goal goal) const;
 
   // Copies the objects of the blocks that it chooses. If it says that it did, the caller must put
-  // every reference through a Rewriter, and then call finish().
-  bool evacuate(Ambition ambition);
+  // every reference through a PointerUpdater, and then call finish().
+  bool evacuate(Goal goal);
   // Frees the evacuated blocks.
   void finish();
 
@@ -45,10 +45,10 @@ class Compactor {
     std::size_t gain() const { return sources - destinations; }
   };
 
-  std::size_t max_percent_for(Ambition ambition) const;
+  std::size_t max_percent_for(Goal goal) const;
   std::size_t live_bytes_in(BlockId id) const;
   std::size_t rank_sparse_blocks(std::size_t max_percent, Ranking& ranking);
-  Plan plan(const Ranking& ranking, Ambition ambition);
+  Plan plan(const Ranking& ranking, Goal goal);
   std::optional<BlockList> reserve(std::size_t count);
   void copy(Ranking& ranking, std::size_t source_count, BlockList destinations);
   bool is_at_most(std::size_t percent, std::size_t live_bytes) const {

@@ -50,7 +50,7 @@ class MarkStack {
   // Takes back some objects that any stack spilled. False if there is none. Requires an empty
   // stack.
   bool unspill() {
-    const CrewLock::Guard guard(overflow_->lock());
+    const WorkerLock::Guard guard(overflow_->lock());
     while (size_ <= spill_batch()) {
       const std::optional<Ref> object = overflow_->take();
       if (!object) break;
@@ -95,7 +95,7 @@ class MarkStack {
 
   [[gnu::noinline]] void spill(ScanTask task) {
     MIDDEN_ASSERT(task.is_whole(), "only whole objects are spilled");
-    const CrewLock::Guard guard(overflow_->lock());
+    const WorkerLock::Guard guard(overflow_->lock());
     overflow_->add(task.object);
     for (std::size_t left = spill_batch(); left != 0 && tasks_[size_ - 1].is_whole(); --left) {
       overflow_->add(pop().object);

@@ -1,103 +1,104 @@
 #include "collect/promoter.h"
 
-#include "heap_state.h"
-
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-Promoter::Promoter(HeapState& heap, PhaseClock& clock, CycleLog& log)
-    : heap_(heap),
-      ledger_(heap.ledger),
+Promoter::Promoter(const TraceParts& parts, const Pacer& pacer, PromotionLedger& ledger,
+                   const CycleRequest& request, PhaseClock& clock, CycleLog& log)
+    : parts_(parts),
+      pacer_(pacer),
+      ledger_(ledger),
+      request_(request),
       clock_(clock),
       log_(log),
       is_first_(ledger_.survival() == Survival::unknown) {
-  const BlockTable& table = heap.spaces.table;
-  heap.spaces.young.for_each(table, [&](BlockId id) {
+  const BlockTable& table = parts.spaces.table;
+  parts.spaces.young.for_each(table, [&](BlockId id) {
     if (table[id].kind == BlockKind::small) small_bytes_ += table[id].occupied_bytes;
     block_bytes_ += table.span_bytes(id);
   });
-  is_telling_ = policy::is_telling(small_bytes_, heap.pacer.nursery_budget_bytes());
+  is_telling_ = policy::is_telling(small_bytes_, pacer.nursery_budget_bytes());
 }
 
-Promotion Promoter::choose(const CycleRequest& request) {
-  if (heap_.config.promotion == PromotionMode::copying) return Promotion::copying;
-  return request.kind == Collection::minor ? choose_for_minor(request) : choose_for_major(request);
+Promotion Promoter::choose() {
+  if (parts_.config.promotion == PromotionMode::copying ||
+      request_.promotion == PromotionPlan::copy)
+    return Promotion::copying;
+  return request_.kind == Collection::minor ? choose_for_minor() : choose_for_major();
 }
 
-Promotion Promoter::choose_for_minor(const CycleRequest& request) {
-  if (request.cause == Cause::zeal) {
-    if (request.rehearsal == Rehearsal::none || small_bytes_ == 0 || !could_be_moved_afterwards()) {
-      return Promotion::copying;
-    }
-    if (request.rehearsal == Rehearsal::measured) return choose_by_measuring();
-    if (request.rehearsal == Rehearsal::untraced) {
-      // Whatever it shows: every cycle calls the root callbacks.
-      take_survey(heap_.config.sample_bytes);
-      survey_.reset();
-      return untraced_if_affordable();
-    }
-    take_survey(Survey::unlimited);
-    return traced_if_affordable();
+Promotion Promoter::follow_plan() {
+  if (small_bytes_ == 0 || !could_be_moved_afterwards()) return Promotion::copying;
+  if (request_.promotion == PromotionPlan::measure) return choose_by_measuring();
+  if (request_.promotion == PromotionPlan::untraced) {
+    // The result is ignored, but every cycle must call the root callbacks.
+    take_sample(parts_.config.sample_bytes);
+    sample_.reset();
+    return untraced_if_affordable();
   }
-  if (heap_.config.promotion == PromotionMode::traced) {
-    take_survey(Survey::unlimited);
+  take_sample(SurvivalSample::unlimited);
+  return traced_if_affordable();
+}
+
+Promotion Promoter::choose_for_minor() {
+  if (request_.promotion != PromotionPlan::by_policy) return follow_plan();
+  if (parts_.config.promotion == PromotionMode::traced) {
+    take_sample(SurvivalSample::unlimited);
     return Promotion::traced;
   }
-  return is_paced(request.cause) && is_telling_ ? choose_by_measuring() : Promotion::copying;
+  return is_paced(request_.cause) && is_telling_ ? choose_by_measuring() : Promotion::copying;
 }
 
 // If survival has fallen, that leaves holes and sparse blocks, as any major does.
-Promotion Promoter::choose_for_major(const CycleRequest& request) const {
-  if (request.cause == Cause::zeal) return Promotion::copying;
-  if (heap_.config.promotion == PromotionMode::traced) return Promotion::traced;
+Promotion Promoter::choose_for_major() const {
+  if (parts_.config.promotion == PromotionMode::traced) return Promotion::traced;
   const bool expects_survivors = is_telling_ && ledger_.survival() == Survival::high;
-  return is_paced(request.cause) && expects_survivors && heap_.config.compaction
+  return is_paced(request_.cause) && expects_survivors && parts_.config.compaction
              ? Promotion::traced
              : Promotion::copying;
 }
 
 Promotion Promoter::choose_by_measuring() {
   if (ledger_.survival() == Survival::low) return Promotion::copying;
-  if (policy::holes_have_room(heap_.spaces.tenured_supply.offered_bytes(), small_bytes_)) {
+  if (policy::holes_have_room(parts_.spaces.tenured_supply.offered_bytes(), small_bytes_)) {
     return copy_because(Probe::holes_had_room);
   }
 
-  const Survey& sample = take_survey(heap_.config.sample_bytes);
-  if (!sample.is_complete()) {
-    const bool dense = sample_is_dense(sample);
-    const bool vouches =
-        policy::sample_can_vouch(small_bytes_, block_bytes_ - sample.large_bytes());
-    survey_.reset();
-    const bool must_trace = heap_.pacer.must_measure_live(heap_.spaces.pool.used_bytes());
+  const SurvivalSample& taken = take_sample(parts_.config.sample_bytes);
+  if (!taken.is_complete()) {
+    const bool dense = sample_is_dense(taken);
+    const bool vouches = policy::sample_can_vouch(small_bytes_, block_bytes_ - taken.large_bytes());
+    sample_.reset();
+    const bool must_trace = pacer_.must_measure_live(parts_.spaces.pool.used_bytes());
     if (dense && vouches && !must_trace && untraced_if_affordable() == Promotion::untraced)
       return Promotion::untraced;
     if (!dense) ++log_.probes[Probe::sample_was_sparse];
     if (!dense && is_first_) return Promotion::copying;
     // Or every minor until the next major might mark everything, and then copy it.
     if (!ledger_.affords_dead_as_last_time()) return copy_because(Probe::dead_budget_spent);
-    take_survey(Survey::unlimited);
+    take_sample(SurvivalSample::unlimited);
   }
-  if (!ledger_.is_dense(survey().live_bytes(), small_bytes_))
+  if (!ledger_.is_dense(sample().live_bytes(), small_bytes_))
     return copy_because(Probe::survey_was_sparse);
   return traced_if_affordable();
 }
 
 Promotion Promoter::copy_because(Probe reason) {
-  survey_.reset();
+  sample_.reset();
   ++log_.probes[reason];
   return Promotion::copying;
 }
 
-const Survey& Promoter::take_survey(std::size_t limit_bytes) {
+const SurvivalSample& Promoter::take_sample(std::size_t limit_bytes) {
   clock_.enter(Phase::trace);
-  survey_.emplace(heap_, log_, limit_bytes);
+  sample_.emplace(parts_, request_, log_, limit_bytes);
   clock_.enter(Phase::prepare);
-  return survey();
+  return sample();
 }
 
 // One that ran out of slots has seen too few objects to say.
-bool Promoter::sample_is_dense(const Survey& sample) const {
-  return sample.live_bytes() >= heap_.config.sample_bytes &&
-         ledger_.is_dense(sample.live_bytes(), sample.touched_bytes());
+bool Promoter::sample_is_dense(const SurvivalSample& taken) const {
+  return taken.live_bytes() >= parts_.config.sample_bytes &&
+         ledger_.is_dense(taken.live_bytes(), taken.touched_bytes());
 }
 
 Promotion Promoter::untraced_if_affordable() {
@@ -109,7 +110,7 @@ Promotion Promoter::untraced_if_affordable() {
 // Wholly dead blocks are charged too, as an ephemeron or a finalizer may yet revive an object in
 // any of them.
 Promotion Promoter::traced_if_affordable() {
-  const std::size_t dead_bytes = small_bytes_ - survey().live_bytes();
+  const std::size_t dead_bytes = small_bytes_ - sample().live_bytes();
   if (!ledger_.affords_dead(dead_bytes)) return copy_because(Probe::dead_budget_spent);
   ledger_.charge_dead(dead_bytes);
   return Promotion::traced;
@@ -117,18 +118,18 @@ Promotion Promoter::traced_if_affordable() {
 
 // By the compaction that zeal runs next, which needs room and spares a pin's whole block.
 bool Promoter::could_be_moved_afterwards() const {
-  const BlockPool& pool = heap_.spaces.pool;
-  return heap_.config.compaction && !heap_.roots.has_young_pin() &&
-         pool.room_blocks(Reserve::use) * heap_.spaces.table.block_bytes() >= pool.used_bytes();
+  const BlockPool& pool = parts_.spaces.pool;
+  return parts_.config.compaction && !parts_.roots.registry.has_young_pin() &&
+         pool.room_blocks(Reserve::use) * parts_.spaces.table.block_bytes() >= pool.used_bytes();
 }
 
-Survey& Promoter::survey() {
-  MIDDEN_CHECK(survey_.has_value(), "a minor promotes in place only what it has surveyed");
-  return *survey_;
+SurvivalSample& Promoter::sample() {
+  MIDDEN_CHECK(sample_.has_value(), "a minor promotes in place only what it has surveyed");
+  return *sample_;
 }
 
-void Promoter::promote_untraced() {
-  Spaces& spaces = heap_.spaces;
+void Promoter::promote_untraced(IdTable& ids) {
+  Spaces& spaces = parts_.spaces;
   CycleStats& stats = log_.stats;
   while (const std::optional<BlockId> id = spaces.young.pop(spaces.table)) {
     Block& block = spaces.table[*id];
@@ -143,10 +144,10 @@ void Promoter::promote_untraced() {
   log_.small_survivor_bytes = small_bytes_;
 
   // Nothing is young any more.
-  heap_.remembered.clear();
-  heap_.roots.promote_all();
-  heap_.finalizers.promote_all();
-  heap_.ids.promote_all();
+  parts_.remembered.clear();
+  parts_.roots.registry.promote_all();
+  parts_.roots.finalizers.promote_all();
+  ids.promote_all();
 }
 
 void Promoter::after_cycle() {

@@ -13,8 +13,9 @@
 #include <cstddef>
 #include <optional>
 
-#include "collect/pause.h"
-#include "collect/survey.h"
+#include "collect/phase_clock.h"
+#include "collect/survival_sample.h"
+#include "heap/id_table.h"
 #include "policy/pacer.h"
 #include "policy/promotion_ledger.h"
 
@@ -23,36 +24,40 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 // Requires that nothing is condemned until it has chosen.
 class Promoter {
  public:
-  Promoter(HeapState& heap, PhaseClock& clock, CycleLog& log);
+  Promoter(const TraceParts& parts, const Pacer& pacer, PromotionLedger& ledger,
+           const CycleRequest& request, PhaseClock& clock, CycleLog& log);
 
   // Charges the budget for what it chooses.
-  Promotion choose(const CycleRequest& request);
+  Promotion choose();
   // The marks that a minor's choice of Promotion::traced rests on.
-  Survey& survey();
+  SurvivalSample& sample();
   // Relabels the whole young generation, and visits none of it.
-  void promote_untraced();
+  void promote_untraced(IdTable& ids);
   void after_cycle();
 
  private:
-  Promotion choose_for_minor(const CycleRequest& request);
-  Promotion choose_for_major(const CycleRequest& request) const;
+  Promotion choose_for_minor();
+  Promotion choose_for_major() const;
+  Promotion follow_plan();
   Promotion choose_by_measuring();
   Promotion copy_because(Probe reason);
-  const Survey& take_survey(std::size_t limit_bytes);
-  bool sample_is_dense(const Survey& sample) const;
+  const SurvivalSample& take_sample(std::size_t limit_bytes);
+  bool sample_is_dense(const SurvivalSample& taken) const;
   Promotion untraced_if_affordable();
   Promotion traced_if_affordable();
   bool could_be_moved_afterwards() const;
 
-  HeapState& heap_;
+  const TraceParts& parts_;
+  const Pacer& pacer_;
   PromotionLedger& ledger_;
+  const CycleRequest& request_;
   PhaseClock& clock_;
   CycleLog& log_;
   const bool is_first_;  // to learn how this heap's young objects fare
   std::size_t small_bytes_ = 0;
   std::size_t block_bytes_ = 0;  // of all young blocks
   bool is_telling_ = false;
-  std::optional<Survey> survey_;
+  std::optional<SurvivalSample> sample_;
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -6,19 +6,19 @@
 #include <cstddef>
 #include <optional>
 
-#include "heap/crew_lock.h"
 #include "heap/heap_bitmap.h"
 #include "heap/object.h"
+#include "heap/worker_lock.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 class SpillSet {
  public:
-  SpillSet(const BlockTable& table, CrewLock& lock)
+  SpillSet(const BlockTable& table, WorkerLock& lock)
       : table_(table), lock_(lock), bits_(table.geometry()), blocks_(table.size()) {}
 
   // While helpers are at work, these two require it.
-  CrewLock& lock() const { return lock_; }
+  WorkerLock& lock() const { return lock_; }
   void add(Ref object);
   std::optional<Ref> take();
 
@@ -39,7 +39,7 @@ class SpillSet {
   };
 
   const BlockTable& table_;
-  CrewLock& lock_;
+  WorkerLock& lock_;
   HeapBitmap bits_;
   platform::SideTable<ListedBlock> blocks_;
   std::optional<BlockId> top_block_;

@@ -41,10 +41,11 @@ BlockList Sweeper::sweep_condemned(BlockList condemned) {
   return promoted;
 }
 
-void Sweeper::finish_old(Crew& crew) {
-  crew.share_if_worthwhile(
-      old_sweep_.enrolled_blocks() * slots_per_block, log_,
-      [&](Seat seat, CycleLog& /*log*/) { old_sweep_.count_part(index_of(seat), crew.seats()); });
+void Sweeper::finish_old(WorkerPool& workers) {
+  workers.share_if_worthwhile(old_sweep_.enrolled_blocks() * slots_per_block, log_,
+                              [&](WorkerId worker, CycleLog& /*log*/) {
+                                old_sweep_.count_part(index_of(worker), workers.max_workers());
+                              });
   log_.stats.reclaimed_bytes += old_sweep_.settle(OldSweep::Holes::withheld);
 }
 
@@ -58,19 +59,12 @@ void Sweeper::leave_old_for_later() {
 bool Sweeper::sweep(BlockId id) {
   const Block& block = spaces_.table[id];
   const bool may_have_marks = block.retained || spaces_.table.generation_of(id) == Generation::old;
-  const std::size_t live_bytes = may_have_marks ? marked_bytes(id) : 0;
+  const std::size_t live_bytes = may_have_marks ? spaces_.marked_bytes(id) : 0;
   if (live_bytes == 0 && block.kind == BlockKind::large) ++log_.probes[Probe::large_freed];
   ++log_.stats.work.blocks;
   swept_live_bytes_ += live_bytes;
   log_.stats.reclaimed_bytes += spaces_.keep_only(id, live_bytes);
   return live_bytes != 0;
-}
-
-std::size_t Sweeper::marked_bytes(BlockId id) const {
-  const Block& block = spaces_.table[id];
-  const Range range = spaces_.table.range_of(id);
-  if (block.kind != BlockKind::large) return spaces_.marks.set_bytes(range);
-  return spaces_.marks.test(range.begin) ? block.occupied_bytes : 0;
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

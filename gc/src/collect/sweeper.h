@@ -5,8 +5,8 @@
 
 #include <cstddef>
 
-#include "collect/crew.h"
 #include "collect/cycle_log.h"
+#include "collect/worker_pool.h"
 #include "heap/old_sweep.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
@@ -22,12 +22,11 @@ class Sweeper {
   BlockList sweep_condemned(BlockList condemned);
 
   // A major does one of these two last.
-  void finish_old(Crew& crew);
+  void finish_old(WorkerPool& workers);
   void leave_old_for_later();
 
  private:
   bool sweep(BlockId id);
-  std::size_t marked_bytes(BlockId id) const;
 
   Spaces& spaces_;
   OldSweep& old_sweep_;

@@ -11,11 +11,11 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 enum class YoungFate : std::uint8_t {
   copied,
   marked,
-  surveyed,  // marked, before it is condemned; see collect/survey.h
+  sampled,  // marked, before it is condemned; see collect/survival_sample.h
 };
 
 // Tracing is compiled twice. Alone, it needs no atomics.
-enum class Company : std::uint8_t { alone, shared };
+enum class Concurrency : std::uint8_t { serial, parallel };
 
 // What all the threads of a trace agree on.
 struct TraceRules {
@@ -29,7 +29,7 @@ struct TraceRules {
   std::size_t offer_tasks;
   // A small object skips the stack if the slot queue holds fewer than this.
   std::uint32_t shortcut_below;
-  std::size_t survey_limit_bytes = SIZE_MAX;
+  std::size_t sample_limit_bytes = SIZE_MAX;
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

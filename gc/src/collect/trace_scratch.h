@@ -7,46 +7,48 @@
 #include <optional>
 #include <span>
 
-#include "collect/crew.h"
 #include "collect/mark_stack.h"
 #include "collect/weak_cells.h"
-#include "collect/work_exchange.h"
+#include "collect/work_stealing.h"
+#include "collect/worker_pool.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// What a seat keeps from one job of a trace to the next.
-struct alignas(64) Desk {
+// What a worker keeps from one job of a trace to the next.
+struct alignas(64) WorkerState {
   MarkStack stack;
   WeakCells weak_cells;
 };
 
 class TraceScratch {
  public:
-  TraceScratch(const Config& config, const BlockTable& table, CrewLock& lock, std::size_t seats)
-      : tasks_(config.mark_stack_entries * seats), overflow_(table, lock) {
-    if (seats > 1) for_helpers_.emplace(table, lock, seats);
+  TraceScratch(const Config& config, const BlockTable& table, WorkerLock& lock,
+               std::size_t max_workers)
+      : tasks_(config.mark_stack_entries * max_workers), overflow_(table, lock) {
+    if (max_workers > 1) for_helpers_.emplace(table, lock, max_workers);
     const std::span<ScanTask> room(tasks_.data(), tasks_.size());
-    for (std::size_t seat = 0; seat != seats; ++seat) {
+    for (std::size_t worker = 0; worker != max_workers; ++worker) {
       const std::size_t entries = config.mark_stack_entries;
-      desk(static_cast<Seat>(seat)) = {{room.subspan(seat * entries, entries), overflow_}, {}};
+      state_of(static_cast<WorkerId>(worker)) = {
+          {room.subspan(worker * entries, entries), overflow_}, {}};
     }
   }
 
-  Desk& desk(Seat seat) {
-    return seat == Seat::leader ? leaders_desk_ : for_helpers().desks[index_of(seat) - 1];
+  WorkerState& state_of(WorkerId worker) {
+    return worker == WorkerId::leader ? leaders_state_ : for_helpers().states[index_of(worker) - 1];
   }
 
-  // These require a crew with helpers.
-  std::span<Desk> helpers_desks() {
-    return {for_helpers().desks.data(), for_helpers().desks.size()};
+  // These require a worker pool with helpers.
+  std::span<WorkerState> helpers_states() {
+    return {for_helpers().states.data(), for_helpers().states.size()};
   }
-  std::span<Shelf> shelves() {
-    return {for_helpers().shelves.data(), for_helpers().shelves.size()};
+  std::span<StealQueue> steal_queues() {
+    return {for_helpers().steal_queues.data(), for_helpers().steal_queues.size()};
   }
   // The objects whose trace callbacks wait until the leader is alone.
   SpillSet& deferred_callbacks() { return for_helpers().deferred_callbacks; }
   void defer_callback(Ref object) {
-    const CrewLock::Guard guard(deferred_callbacks().lock());
+    const WorkerLock::Guard guard(deferred_callbacks().lock());
     deferred_callbacks().add(object);
   }
 
@@ -59,11 +61,12 @@ class TraceScratch {
   // Since the last call. Requires that nothing is left to scan.
   void report_usage(CycleLog& log) {
     const SpillSet::Usage overflow = overflow_.take_usage();
-    std::size_t bytes = overflow.scratch_bytes + leaders_desk_.stack.take_scratch_bytes();
+    std::size_t bytes = overflow.scratch_bytes + leaders_state_.stack.take_scratch_bytes();
     if (for_helpers_) {
       bytes += deferred_callbacks().take_usage().scratch_bytes;
-      for (Desk& desk : helpers_desks()) bytes += desk.stack.take_scratch_bytes();
-      for (Shelf& shelf : shelves()) bytes += std::exchange(shelf.size, 0) != 0 ? sizeof shelf : 0;
+      for (WorkerState& state : helpers_states()) bytes += state.stack.take_scratch_bytes();
+      for (StealQueue& queue : steal_queues())
+        bytes += std::exchange(queue.size, 0) != 0 ? sizeof queue : 0;
     }
     log.stats.scratch_bytes = std::max(log.stats.scratch_bytes, bytes);
     log.probes[Probe::mark_stack_overflow] += overflow.additions;
@@ -71,11 +74,11 @@ class TraceScratch {
 
  private:
   struct ForHelpers {
-    ForHelpers(const BlockTable& table, CrewLock& lock, std::size_t seats)
-        : desks(seats - 1), shelves(seats), deferred_callbacks(table, lock) {}
+    ForHelpers(const BlockTable& table, WorkerLock& lock, std::size_t max_workers)
+        : states(max_workers - 1), steal_queues(max_workers), deferred_callbacks(table, lock) {}
 
-    platform::SideTable<Desk> desks;
-    platform::SideTable<Shelf> shelves;
+    platform::SideTable<WorkerState> states;
+    platform::SideTable<StealQueue> steal_queues;
     SpillSet deferred_callbacks;
   };
 
@@ -86,7 +89,7 @@ class TraceScratch {
 
   platform::SideTable<ScanTask> tasks_;
   SpillSet overflow_;
-  Desk leaders_desk_;
+  WorkerState leaders_state_;
   std::optional<ForHelpers> for_helpers_;
 };
 

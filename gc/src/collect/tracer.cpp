@@ -17,21 +17,22 @@ bool is_small_and_plain(const Type& type) {
 
 }  // namespace
 
-template <Company With>
-Tracer<With>::Tracer(const TraceRules& rules, TraceGround& ground, WorkTaker& taker, Seat seat,
-                     SurvivorSpaces& survivors, CycleLog& log)
-    : reacher_(rules, ground.spaces, seat, survivors, ground.scratch.desk(seat).weak_cells, log),
-      ground_(ground),
+template <Concurrency Mode>
+Tracer<Mode>::Tracer(const TraceRules& rules, TraceContext& context, WorkTaker& taker,
+                     WorkerId worker, SurvivorSpaces& survivors, CycleLog& log)
+    : object_tracer_(rules, context.spaces, worker, survivors,
+                     context.scratch.state_of(worker).weak_cells, log),
+      context_(context),
       taker_(taker),
-      seat_(seat),
-      stack_(ground.scratch.desk(seat).stack),
-      weak_cells_(ground.scratch.desk(seat).weak_cells),
+      worker_(worker),
+      stack_(context.scratch.state_of(worker).stack),
+      weak_cells_(context.scratch.state_of(worker).weak_cells),
       log_(log),
-      remembering_(ground.remembered, log.probes),
+      remembering_(context.remembered, log.probes),
       next_offer_slots_(shared ? 0 : rules.offer_slots) {}
 
-template <Company With>
-Ref Tracer<With>::push(Found found) {
+template <Concurrency Mode>
+Ref Tracer<Mode>::push(Found found) {
   if (found.type != nullptr && found.type->holds_references()) stack_.push({found.object});
   return found.object;
 }
@@ -39,16 +40,16 @@ Ref Tracer<With>::push(Found found) {
 // Tracing slots.
 
 // Only after a move: native code may be reading a pinned object.
-template <Company With>
-inline void Tracer<With>::redirect(Word& slot, Ref copy) {
+template <Concurrency Mode>
+inline void Tracer<Mode>::redirect(Word& slot, Ref copy) {
   const Word tag = slot & ~rules().geometry.encoding.address_mask;
   if (tag != 0) ++log_.probes[Probe::tag_preserved];
   slot = tag | copy.address();
 }
 
 // For a slot on the heap. Requires room in the queue.
-template <Company With>
-inline void Tracer<With>::enqueue(const HeapGeometry& geometry, Word& slot, Source source) {
+template <Concurrency Mode>
+inline void Tracer<Mode>::enqueue(const HeapGeometry& geometry, Word& slot, Source source) {
   const Ref referent = referent_of(geometry, slot);
   const std::size_t block_index = geometry.block_index_of(referent.address());
   if (!geometry.refers_into_heap(slot) ||
@@ -60,18 +61,18 @@ inline void Tracer<With>::enqueue(const HeapGeometry& geometry, Word& slot, Sour
 }
 
 // The same, and leaves room for another.
-template <Company With>
-inline void Tracer<With>::feed(const HeapGeometry& geometry, Word& slot, Source source) {
+template <Concurrency Mode>
+inline void Tracer<Mode>::feed(const HeapGeometry& geometry, Word& slot, Source source) {
   enqueue(geometry, slot, source);
   if (queue_.size() >= queued_before_tracing) trace_some_queued();
 }
 
-template <Company With>
+template <Concurrency Mode>
 template <Moves Moving>
-inline void Tracer<With>::trace_queued() {
+inline void Tracer<Mode>::trace_queued() {
   using enum Source;
   const auto [slot, referent, block_index, source] = queue_.pop();
-  const Found found = reacher_.template reach<Moving>(referent, block_index);
+  const Found found = object_tracer_.template reach<Moving>(referent, block_index);
   if (found.object != referent) redirect(*slot, found.object);
   if (found.young && source != young_holder) {
     remembering_.add_slot(*slot);
@@ -93,24 +94,24 @@ inline void Tracer<With>::trace_queued() {
   });
 }
 
-template <Company With>
+template <Concurrency Mode>
 template <Moves Moving>
-void Tracer<With>::trace_batch() {
+void Tracer<Mode>::trace_batch() {
   for (std::uint32_t left = slots_per_batch; left != 0 && queue_.size() != 0; --left) {
-    if (Moving == Moves::nothing && has_surveyed_enough()) return queue_.clear();
+    if (Moving == Moves::nothing && has_sampled_enough()) return queue_.clear();
     trace_queued<Moving>();
   }
 }
 
-template <Company With>
-void Tracer<With>::trace_some_queued() {
+template <Concurrency Mode>
+void Tracer<Mode>::trace_some_queued() {
   rules().fate == YoungFate::copied ? trace_batch<Moves::young>() : trace_batch<Moves::nothing>();
 }
 
 // Scanning objects.
 
-template <Company With>
-void Tracer<With>::scan_elements(ScanTask task, const Type& type, Source source) {
+template <Concurrency Mode>
+void Tracer<Mode>::scan_elements(ScanTask task, const Type& type, Source source) {
   const std::size_t length = task.object.length_as(type);
   // Wider pieces keep their count within a task's 32 bits.
   const std::size_t piece = std::max(rules().piece_elements, (length >> 31U) + 1);
@@ -132,9 +133,9 @@ void Tracer<With>::scan_elements(ScanTask task, const Type& type, Source source)
                         [&](Word& slot) MIDDEN_INLINE { feed(geometry, slot, source); });
 }
 
-template <Company With>
-inline void Tracer<With>::scan(ScanTask task) {
-  const Type& type = reacher_.type_of(task.object);
+template <Concurrency Mode>
+inline void Tracer<Mode>::scan(ScanTask task) {
+  const Type& type = object_tracer_.type_of(task.object);
   const Source source =
       rules().geometry.is_young(task.object.address()) ? Source::young_holder : Source::old_holder;
   if (!type.element_slots.empty()) scan_elements(task, type, source);
@@ -146,8 +147,8 @@ inline void Tracer<With>::scan(ScanTask task) {
   if (type.is_irregular()) scan_irregular(task.object, type);
 }
 
-template <Company With>
-void Tracer<With>::scan_irregular(Ref object, const Type& type) {
+template <Concurrency Mode>
+void Tracer<Mode>::scan_irregular(Ref object, const Type& type) {
   switch (type.strength) {
     case Strength::weak: return weak_cells_.add(object.as<WeakCell>());
     case Strength::ephemeron:
@@ -158,21 +159,21 @@ void Tracer<With>::scan_irregular(Ref object, const Type& type) {
   }
   if (!shared) return run_callback(object);
   ++log_.probes[Probe::callback_deferred];
-  ground_.scratch.defer_callback(object);
+  context_.scratch.defer_callback(object);
 }
 
-template <Company With>
-void Tracer<With>::run_callback(Ref object) {
+template <Concurrency Mode>
+void Tracer<Mode>::run_callback(Ref object) {
   ++log_.probes[Probe::trace_callback];
   for_each_traced_slot(rules().geometry, object, [&](Word& word) {
-    if (has_surveyed_enough()) return;
+    if (has_sampled_enough()) return;
     trace_word(word);
-    if (rules().fate == YoungFate::copied) remember_if_outaged(object, word);
+    if (rules().fate == YoungFate::copied) remember_if_old_to_young(object, word);
   });
 }
 
-template <Company With>
-void Tracer<With>::await_key(EphemeronCell& cell) {
+template <Concurrency Mode>
+void Tracer<Mode>::await_key(EphemeronCell& cell) {
   const Ref key = referent_of(rules().geometry, cell.key);
   if (rules().geometry.refers_into_heap(cell.key) && !survivor_of(key)) {
     ++log_.probes[Probe::ephemeron_waited];
@@ -184,30 +185,30 @@ void Tracer<With>::await_key(EphemeronCell& cell) {
 
 // The loop.
 
-template <Company With>
-inline void Tracer<With>::offer_if_due() {
+template <Concurrency Mode>
+inline void Tracer<Mode>::offer_if_due() {
   if (slots_ < next_offer_slots_) [[likely]]
     return;
   next_offer_slots_ = slots_ + rules().offer_slots;
-  taker_.offer(seat_, stack_);
+  taker_.offer(worker_, stack_);
 }
 
-template <Company With>
-void Tracer<With>::scan_stack(std::size_t down_to) {
+template <Concurrency Mode>
+void Tracer<Mode>::scan_stack(std::size_t down_to) {
   while (stack_.size() > down_to) {
     const ScanTask task = stack_.pop();
-    if (!has_surveyed_enough()) scan(task);
+    if (!has_sampled_enough()) scan(task);
     offer_if_due();
   }
 }
 
-template <Company With>
-bool Tracer<With>::scan_a_dirty_block() {
-  if (has_surveyed_enough()) return false;
-  const std::optional<BlockId> id = ground_.dirty_blocks.take();
+template <Concurrency Mode>
+bool Tracer<Mode>::scan_a_dirty_block() {
+  if (has_sampled_enough()) return false;
+  const std::optional<BlockId> id = context_.dirty_blocks.take();
   if (!id) return false;
   ++log_.stats.work.blocks;
-  if (seat_ != Seat::leader) ++log_.probes[Probe::helper_scanned_dirty_block];
+  if (worker_ != WorkerId::leader) ++log_.probes[Probe::helper_scanned_dirty_block];
 
   // What a slot leads to is scanned at once, while it is in the cache.
   const std::size_t depth = stack_.size();
@@ -218,21 +219,21 @@ bool Tracer<With>::scan_a_dirty_block() {
   };
   const auto visit_owner = [&](Ref owner) {
     ++log_.probes[Probe::remembered_owner_traced];
-    if (const Type& type = reacher_.type_of(owner); type.is_irregular())
+    if (const Type& type = object_tracer_.type_of(owner); type.is_irregular())
       scan_irregular(owner, type);
     scan_stack(depth);
   };
-  if (rules().fate == YoungFate::surveyed) {
-    ground_.remembered.read_block(*id, visit_slot, visit_owner);
+  if (rules().fate == YoungFate::sampled) {
+    context_.remembered.read_block(*id, visit_slot, visit_owner);
   } else {
-    ground_.remembered.drain_block(*id, visit_slot, visit_owner);
+    context_.remembered.drain_block(*id, visit_slot, visit_owner);
   }
   offer_if_due();
   return true;
 }
 
-template <Company With>
-void Tracer<With>::drain() {
+template <Concurrency Mode>
+void Tracer<Mode>::drain() {
   // First, as they lead straight to young objects. A sample that began with a root might spend all
   // its slots on a new array of old ones.
   while (scan_a_dirty_block()) continue;
@@ -248,63 +249,63 @@ void Tracer<With>::drain() {
   }
 }
 
-template <Company With>
-void Tracer<With>::update_log() {
+template <Concurrency Mode>
+void Tracer<Mode>::update_log() {
   remembering_.flush();
-  reacher_.update_log();
+  object_tracer_.update_log();
   next_offer_slots_ -= std::min(next_offer_slots_, slots_);
   log_.stats.work.slots += std::exchange(slots_, 0);
 }
 
 // For the leader, alone.
 
-template <Company With>
-void Tracer<With>::begin_awaiting_keys() {
+template <Concurrency Mode>
+void Tracer<Mode>::begin_awaiting_keys() {
   if (std::exchange(awaits_keys_, true)) return;
   weak_cells_.for_each_ephemeron([this](EphemeronCell& cell) { await_key(cell); });
 }
 
-template <Company With>
-void Tracer<With>::trace_word(Word& word) {
+template <Concurrency Mode>
+void Tracer<Mode>::trace_word(Word& word) {
   ++slots_;
   if (!rules().geometry.refers_into_heap(word)) return;
   const Ref referent = referent_of(rules().geometry, word);
   if (const Ref survivor = trace_object(referent); survivor != referent) redirect(word, survivor);
 }
 
-template <Company With>
-Ref Tracer<With>::trace_object(Ref object) {
+template <Concurrency Mode>
+Ref Tracer<Mode>::trace_object(Ref object) {
   const std::size_t block_index = rules().geometry.block_index_of(object.address());
   return push(rules().fate == YoungFate::copied
-                  ? reacher_.template reach<Moves::young>(object, block_index)
-                  : reacher_.template reach<Moves::nothing>(object, block_index));
+                  ? object_tracer_.template reach<Moves::young>(object, block_index)
+                  : object_tracer_.template reach<Moves::nothing>(object, block_index));
 }
 
-template <Company With>
-void Tracer<With>::trace_pin(Word word) {
+template <Concurrency Mode>
+void Tracer<Mode>::trace_pin(Word word) {
   ++slots_;
   if (!rules().geometry.refers_into_heap(word)) return;
   const Ref object = referent_of(rules().geometry, word);
-  if (rules().extent == Extent::all) ground_.spaces.table.at(object.address()).pinned = true;
+  if (rules().extent == Extent::all) context_.spaces.table.at(object.address()).pinned = true;
   if (rules().geometry.generation_at(object.address()) != Generation::condemned) {
     trace_object(object);
-  } else if (!ground_.spaces.marks.test(object.start())) {
+  } else if (!context_.spaces.marks.test(object.start())) {
     ++log_.probes[Probe::young_pin_kept];
-    push(reacher_.retain_uncopied(object, ground_.spaces.table.at(object.address())));
+    push(object_tracer_.retain_uncopied(object, context_.spaces.table.at(object.address())));
   }
 }
 
-template <Company With>
-bool Tracer<With>::remember_if_outaged(Ref owner, Word word) {
+template <Concurrency Mode>
+bool Tracer<Mode>::remember_if_old_to_young(Ref owner, Word word) {
   const HeapGeometry& geometry = rules().geometry;
   if (geometry.is_young(owner.address()) || !geometry.refers_to_young(word)) return false;
-  ground_.remembered.add_owner(owner, log_.probes);
+  context_.remembered.add_owner(owner, log_.probes);
   return true;
 }
 
-template class Tracer<Company::alone>;
-template Tracer<Company::shared>::Tracer(const TraceRules&, TraceGround&, WorkTaker&, Seat,
-                                         SurvivorSpaces&, CycleLog&);
-template void Tracer<Company::shared>::drain();
+template class Tracer<Concurrency::serial>;
+template Tracer<Concurrency::parallel>::Tracer(const TraceRules&, TraceContext&, WorkTaker&,
+                                               WorkerId, SurvivorSpaces&, CycleLog&);
+template void Tracer<Concurrency::parallel>::drain();
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

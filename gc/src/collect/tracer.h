@@ -1,7 +1,7 @@
 // One thread's part in a Trace: the tracing loop.
 //
 // Objects wait on a stack to be scanned. Their slots wait in a queue while their referents are
-// fetched, and each is then handed to the Reacher, and redirected if its referent moved.
+// fetched, and each is then handed to the ObjectTracer, and redirected if its referent moved.
 //
 // Whenever a slot that is old after this cycle is left referring to an object that is young after
 // it, the slot is remembered.
@@ -12,8 +12,8 @@
 #include <cstdint>
 #include <optional>
 
+#include "collect/object_tracer.h"
 #include "collect/prefetch_queue.h"
-#include "collect/reacher.h"
 #include "collect/trace_scratch.h"
 #include "heap/remembered_set.h"
 
@@ -35,7 +35,7 @@ using SlotQueue = PrefetchQueue<QueuedSlot>;
 inline constexpr std::uint32_t shortcut_slots = 8;
 
 // The parts of the heap that the threads of a trace work on.
-struct TraceGround {
+struct TraceContext {
   Spaces& spaces;
   RememberedSet& remembered;
   TraceScratch& scratch;
@@ -46,16 +46,16 @@ struct TraceGround {
 class WorkTaker {
  public:
   // It may take any of the stack's tasks, and any dirty blocks.
-  virtual void offer(Seat seat, MarkStack& stack) = 0;
+  virtual void offer(WorkerId worker, MarkStack& stack) = 0;
 
  protected:
   ~WorkTaker() = default;
 };
 
-template <Company With>
+template <Concurrency Mode>
 class Tracer {
  public:
-  Tracer(const TraceRules& rules, TraceGround& ground, WorkTaker& taker, Seat seat,
+  Tracer(const TraceRules& rules, TraceContext& context, WorkTaker& taker, WorkerId worker,
          SurvivorSpaces& survivors, CycleLog& log);
 
   // Scans until its stack, the spilled objects and the dirty blocks are all used up, and then
@@ -63,15 +63,15 @@ class Tracer {
   void drain();
 
   // The rest is for the leader, alone.
-  const TraceRules& rules() const { return reacher_.rules(); }
-  void adopt_survey() { reacher_.adopt_survey(); }
+  const TraceRules& rules() const { return object_tracer_.rules(); }
+  void adopt_sample() { object_tracer_.adopt_sample(); }
   // With the ephemerons that it has only listed so far, too.
   void begin_awaiting_keys();
   std::size_t slots_read() const { return log_.stats.work.slots + slots_; }
-  MIDDEN_INLINE bool has_surveyed_enough() const {
-    const std::size_t limit = reacher_.rules().survey_limit_bytes;
+  MIDDEN_INLINE bool has_sampled_enough() const {
+    const std::size_t limit = object_tracer_.rules().sample_limit_bytes;
     return !shared && limit != SIZE_MAX &&
-           (reacher_.small_survivor_bytes() >= limit || slots_read() >= limit);
+           (object_tracer_.small_survivor_bytes() >= limit || slots_read() >= limit);
   }
 
   void trace_pin(Word word);
@@ -79,11 +79,11 @@ class Tracer {
   Ref trace_object(Ref object);
   void run_callback(Ref object);
 
-  std::optional<Ref> survivor_of(Ref object) const { return reacher_.survivor_of(object); }
-  bool remember_if_outaged(Ref owner, Word word);
+  std::optional<Ref> survivor_of(Ref object) const { return object_tracer_.survivor_of(object); }
+  bool remember_if_old_to_young(Ref owner, Word word);
 
  private:
-  static constexpr bool shared = With == Company::shared;
+  static constexpr bool shared = Mode == Concurrency::parallel;
 
   Ref push(Found found);
 
@@ -105,10 +105,10 @@ class Tracer {
   MIDDEN_INLINE void offer_if_due();
   void update_log();
 
-  Reacher<With> reacher_;
-  TraceGround& ground_;
+  ObjectTracer<Mode> object_tracer_;
+  TraceContext& context_;
   WorkTaker& taker_;
-  const Seat seat_;
+  const WorkerId worker_;
   MarkStack& stack_;
   WeakCells& weak_cells_;
   CycleLog& log_;

@@ -40,9 +40,9 @@ BlockPool::BlockPool(const Config& config, SharedProbes& probes)
       taken_(table_.size()),
       backed_(table_.size()) {}
 
-std::size_t BlockPool::room_blocks(Reserve reserve) const {
+std::size_t BlockPool::room_beside(std::size_t blocks, Reserve reserve) const {
   const std::size_t allowed = reserve == Reserve::use ? limit_ : limit_ - reserve_;
-  return allowed - std::min(allowed, used_count_);
+  return allowed - std::min(allowed, blocks);
 }
 
 std::optional<Span> BlockPool::acquire(const BlockRequest& request) {
@@ -131,8 +131,7 @@ std::size_t BlockPool::trim(std::size_t keep_bytes, std::size_t range_blocks) {
 
 std::optional<BlockRun> BlockPool::back_ahead(std::size_t max_blocks) {
   MIDDEN_ASSERT(custodian_ == nullptr, "every block that is not backed is free");
-  const std::size_t capacity = limit_ - reserve_;
-  const std::size_t blocks = std::min(max_blocks, capacity - std::min(capacity, backed_count_));
+  const std::size_t blocks = std::min(max_blocks, room_beside(backed_count_, Reserve::spare));
   const std::size_t begin = lowest_unbacked_;
   const std::size_t end = backed_.find_set(begin, begin + blocks);
   if (begin == end || !back(begin, end)) return std::nullopt;

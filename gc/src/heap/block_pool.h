@@ -10,7 +10,7 @@
 
 #include "heap/bitmap.h"
 #include "heap/block_table.h"
-#include "instruments/shared_probes.h"
+#include "heap/shared_probes.h"
 #include "midden/config.h"
 #include "platform/pages.h"
 
@@ -44,7 +44,7 @@ class Custodian {
   ~Custodian() = default;
 };
 
-// Requires the allocator's lock, or a pause and the CrewLock. The lowest free blocks go out first
+// Requires the allocator's lock, or a pause and the WorkerLock. The lowest free blocks go out first
 // and the highest go back first, which keeps the heap dense and its huge pages whole.
 class BlockPool {
  public:
@@ -76,7 +76,7 @@ class BlockPool {
   // For backed blocks, which no thread may unback meanwhile. Needs no lock.
   void fault_in(BlockRun run) const;
 
-  std::size_t room_blocks(Reserve reserve) const;
+  std::size_t room_blocks(Reserve reserve) const { return room_beside(used_count_, reserve); }
   std::size_t capacity_bytes() const { return (limit_ - reserve_) * table_.block_bytes(); }
   std::size_t used_bytes() const { return used_count_ * table_.block_bytes(); }
   std::size_t backed_bytes() const { return backed_count_ * table_.block_bytes(); }
@@ -101,6 +101,7 @@ class BlockPool {
 
  private:
   void check_search_starts() const;
+  std::size_t room_beside(std::size_t blocks, Reserve reserve) const;
   std::optional<std::size_t> find_free_run(std::size_t blocks);
   std::size_t first_fit(std::size_t from, std::size_t blocks);
   bool back(std::size_t begin, std::size_t end);

@@ -8,7 +8,7 @@
 #include <span>
 #include <utility>
 
-#include "instruments/shared_probes.h"
+#include "heap/shared_probes.h"
 #include "midden/internal/list.h"
 #include "platform/scratch.h"
 

@@ -7,13 +7,13 @@
 #include <optional>
 
 #include "heap/block_pool.h"
-#include "heap/crew_lock.h"
+#include "heap/worker_lock.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 class HoleSupply {
  public:
-  HoleSupply(BlockKind kind, BlockPool& pool, CrewLock& lock)
+  HoleSupply(BlockKind kind, BlockPool& pool, WorkerLock& lock)
       : kind_(kind), pool_(pool), table_(pool.table()), lock_(lock) {}
 
   BlockTable& table() const { return table_; }
@@ -22,20 +22,20 @@ class HoleSupply {
   void offer(BlockId id) {
     const std::size_t free_bytes = free_bytes_of(id);
     if (free_bytes < table_.block_bytes() / min_free_fraction) return;
-    const CrewLock::Guard guard(lock_);
+    const WorkerLock::Guard guard(lock_);
     offered_.push(table_, id);
     offered_bytes_ += free_bytes;
   }
 
   std::optional<BlockId> take_offered() {
-    const CrewLock::Guard guard(lock_);
+    const WorkerLock::Guard guard(lock_);
     const std::optional<BlockId> id = offered_.pop(table_);
     if (id) offered_bytes_ -= free_bytes_of(*id);
     return id;
   }
 
   std::optional<BlockId> take_fresh() {
-    const CrewLock::Guard guard(lock_);
+    const WorkerLock::Guard guard(lock_);
     const std::optional<Span> span = pool_.acquire({kind_, Generation::old});
     return span ? std::optional(span->first) : std::nullopt;
   }
@@ -73,7 +73,7 @@ class HoleSupply {
   BlockKind kind_;
   BlockPool& pool_;
   BlockTable& table_;
-  CrewLock& lock_;
+  WorkerLock& lock_;
   BlockList offered_;
   std::size_t offered_bytes_ = 0;
 };

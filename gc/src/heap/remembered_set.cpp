@@ -6,7 +6,7 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// A mutator's every access is relaxed: only a pause acts on the set, and the rendezvous orders that
+// A mutator's every access is relaxed: only a pause acts on the set, and the safepoint orders that
 // after all the writes. The dirty list is only pushed onto, and a backlog only popped, so neither
 // has an ABA problem.
 

@@ -30,7 +30,7 @@ std::size_t check_block(const Spaces& spaces, BlockId id) {
 }  // namespace
 
 BumpRegion Spaces::open_young_block(std::size_t age) {
-  const CrewLock::Guard guard(crew_lock);
+  const WorkerLock::Guard guard(worker_lock);
   const std::optional<Span> span = pool.acquire({BlockKind::small, Generation::young});
   if (!span) return {};
   table[span->first].age = static_cast<std::uint8_t>(age);

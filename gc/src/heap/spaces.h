@@ -14,7 +14,7 @@
 #include "heap/heap_bitmap.h"
 #include "heap/hole_allocator.h"
 #include "heap/object.h"
-#include "instruments/relocation_reporter.h"
+#include "heap/relocation_reporter.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
@@ -25,8 +25,8 @@ struct Spaces {
         table(pool.table()),
         marks(table.geometry()),
         destructible(table.geometry()),
-        tenured_supply(BlockKind::small, pool, crew_lock),
-        non_moving_supply(BlockKind::non_moving, pool, crew_lock),
+        tenured_supply(BlockKind::small, pool, worker_lock),
+        non_moving_supply(BlockKind::non_moving, pool, worker_lock),
         tenured(tenured_supply, marks),
         non_moving(non_moving_supply, marks) {}
 
@@ -36,6 +36,13 @@ struct Spaces {
   BumpRegion open_young_block(std::size_t age);
   // Records how far it was filled, and says how many bytes that is.
   std::size_t close_young_block(Address start, const BumpRegion& region);
+
+  // The bytes of a span's marked objects.
+  std::size_t marked_bytes(BlockId id) const {
+    const Range range = table.range_of(id);
+    if (table[id].kind != BlockKind::large) return marks.set_bytes(range);
+    return marks.test(range.begin) ? table[id].occupied_bytes : 0;
+  }
 
   // Ends a span's sweep, and frees it if nothing lives. Says how many bytes of objects it lost.
   std::size_t keep_only(BlockId id, std::size_t live_bytes);
@@ -92,7 +99,7 @@ struct Spaces {
   BlockTable& table;
   HeapBitmap marks;
   HeapBitmap destructible;  // the starts of objects whose destructors have yet to run
-  CrewLock crew_lock;
+  WorkerLock worker_lock;
   HoleSupply tenured_supply;
   HoleSupply non_moving_supply;
   HoleAllocator tenured;  // the leader's

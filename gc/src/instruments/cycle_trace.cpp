@@ -186,7 +186,7 @@ CycleTrace::CycleTrace(std::string_view path)
 
 CycleTrace::~CycleTrace() { ::close(file_); }
 
-void CycleTrace::write(const CycleStats& cycle) noexcept {
+void CycleTrace::after_resume(const CycleStats& cycle) noexcept {
   JsonLine line;
   line.number("version", trace_format_version);
   add_process(line);

@@ -7,21 +7,21 @@
 #include <string>
 #include <string_view>
 
-#include "midden/stats.h"
+#include "collect/listener.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-class CycleTrace {
+class CycleTrace final : public Listener {
  public:
   // Only ever appends, since other heaps and processes may share the file, now or earlier. Throws
   // std::invalid_argument if it cannot be opened.
   explicit CycleTrace(std::string_view path);
   CycleTrace(const CycleTrace&) = delete;
   CycleTrace& operator=(const CycleTrace&) = delete;
-  ~CycleTrace();
+  ~CycleTrace() override;
 
   // Any thread. Unbuffered, so that a crash loses nothing.
-  void write(const CycleStats& cycle) noexcept;
+  void after_resume(const CycleStats& cycle) noexcept override;
 
  private:
   std::string path_;

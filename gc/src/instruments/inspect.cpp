@@ -5,9 +5,9 @@
 #include <new>
 #include <unordered_map>
 
-#include "collect/pause.h"
-#include "collect/roots.h"
-#include "mutator/safepoint.h"
+#include "mutator/heap_state.h"
+#include "mutator/pause.h"
+#include "mutator/poll.h"
 
 namespace midden::inline MIDDEN_FLAVOUR {
 namespace internal {
@@ -31,8 +31,8 @@ void without_unwinding(Walk walk, Visit visit) {
 // A breadth-first search from the roots, which remembers how it first reached each object.
 class RetentionSearch {
  public:
-  RetentionSearch(HeapState& heap, const Word& asking_root) : geometry_(heap.spaces.geometry()) {
-    without_unwinding([&](auto visit) { for_each_root(heap, Extent::all, visit); },
+  RetentionSearch(const RootSet& roots, const Word& asking_root) : geometry_(roots.geometry) {
+    without_unwinding([&](auto visit) { roots.for_each(Extent::all, visit); },
                       [&](const Word& word, RootKind kind, const char* name) {
                         if (&word != &asking_root) roots_.push_back({word, kind, name});
                       });
@@ -139,8 +139,8 @@ std::optional<RetentionPath> why_alive(Mutator& mutator, Handle<void*> object) {
   internal::serve_requests(state_of(mutator));
   internal::HeapState& heap = *state_of(mutator).heap;
   return internal::in_pause(state_of(mutator), [&] {
-    std::optional<RetentionPath> path =
-        internal::RetentionSearch(heap, object.word()).path_to(internal::Ref(object.get()));
+    std::optional<RetentionPath> path = internal::RetentionSearch(heap.root_set, object.word())
+                                            .path_to(internal::Ref(object.get()));
     if (path) heap.probes.hit(Probe::retention_explained);
     return path;
   });

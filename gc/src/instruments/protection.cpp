@@ -8,39 +8,40 @@
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
 
-constexpr std::size_t zone_bytes_per_obituary = 16 * kib;
-// So that a read of the header, just below, stays in the same obituary's range.
+constexpr std::size_t zone_bytes_per_record = 16 * kib;
+// So that a read of the header, just below, stays in the same record's range.
 constexpr std::size_t poison_offset = 64;
 
 }  // namespace
 
-Protection::Protection(const Instruments& instruments, Spaces& spaces, const Obituaries& obituaries,
-                       SharedProbes& probes)
+Protection::Protection(const Instruments& instruments, Spaces& spaces,
+                       const FreedObjectLog& freed_log, SharedProbes& probes)
     : symbols_(symbols_for(instruments)),
       spaces_(spaces),
-      obituaries_(obituaries),
+      freed_log_(freed_log),
       probes_(probes),
       quarantine_(instruments, spaces, probes),
-      poison_zone_(Obituaries::number_count * zone_bytes_per_obituary, platform::Use::table) {}
+      poison_zone_(FreedObjectLog::number_count * zone_bytes_per_record, platform::Use::table) {}
 
 // All the poison first, as holding a block takes its empty pages away.
 void Protection::after_sweep() {
-  const auto in_live_block = [this](const Obituary& dead) {
+  const auto in_live_block = [this](const FreedObject& dead) {
     return spaces_.geometry().generation_at(dead.object.address()) != Generation::free;
   };
-  obituaries_.for_each_of_this_cycle([&](const Obituary& dead, Obituaries::Number number) {
+  freed_log_.for_each_of_this_cycle([&](const FreedObject& dead, FreedObjectLog::Number number) {
     if (in_live_block(dead)) poison(dead, number);
   });
-  obituaries_.for_each_of_this_cycle([&](const Obituary& dead, Obituaries::Number /*number*/) {
-    if (in_live_block(dead))
-      quarantine_.hold(spaces_.table.id_at(dead.object.address()), dead.cycle);
-  });
+  freed_log_.for_each_of_this_cycle(
+      [&](const FreedObject& dead, FreedObjectLog::Number /*number*/) {
+        if (in_live_block(dead))
+          quarantine_.hold(spaces_.table.id_at(dead.object.address()), dead.cycle);
+      });
 }
 
-void Protection::poison(const Obituary& dead, Obituaries::Number number) {
+void Protection::poison(const FreedObject& dead, FreedObjectLog::Number number) {
   probes_.hit(Probe::object_poisoned);
   const Address target = address_of(poison_zone_.start()) +
-                         static_cast<std::size_t>(number) * zone_bytes_per_obituary + poison_offset;
+                         static_cast<std::size_t>(number) * zone_bytes_per_record + poison_offset;
   platform::unpoison(dead.object.start(), dead.bytes);
   dead.object.set_header(Header(target));
   std::fill_n(dead.object.words(), (dead.bytes - header_bytes) / word_bytes,
@@ -48,10 +49,10 @@ void Protection::poison(const Obituary& dead, Obituaries::Number number) {
   platform::poison(dead.object.start(), dead.bytes);
 }
 
-std::optional<Obituaries::Number> Protection::poison_at(Address address) const {
-  const std::size_t index = (address - address_of(poison_zone_.start())) / zone_bytes_per_obituary;
-  if (index >= Obituaries::number_count) return std::nullopt;
-  return static_cast<Obituaries::Number>(index);
+std::optional<FreedObjectLog::Number> Protection::poison_at(Address address) const {
+  const std::size_t index = (address - address_of(poison_zone_.start())) / zone_bytes_per_record;
+  if (index >= FreedObjectLog::number_count) return std::nullopt;
+  return static_cast<FreedObjectLog::Number>(index);
 }
 
 // Poison that is used as a plain pointer keeps its tag, and the processor may then give no address.
@@ -67,25 +68,25 @@ Address Protection::address_behind(const platform::Fault& fault) const {
 
 bool Protection::explain(const platform::Fault& fault) const {
   const Address address = address_behind(fault);
-  const std::optional<Obituaries::Number> poisoned = poison_at(address);
+  const std::optional<FreedObjectLog::Number> poisoned = poison_at(address);
   if (!poisoned && !spaces_.geometry().contains(address)) return false;
 
-  const std::optional<Obituary> obituary =
-      poisoned ? obituaries_.numbered(*poisoned) : obituaries_.at(address);
+  const std::optional<FreedObject> freed =
+      poisoned ? freed_log_.numbered(*poisoned) : freed_log_.at(address);
   const std::optional<std::uint64_t> cycle =
-      obituary ? obituary->cycle : quarantine_.cycle_that_vacated(address);
-  const std::optional<Trigger> trigger = cycle ? obituaries_.trigger_of(*cycle) : std::nullopt;
+      freed ? freed->cycle : quarantine_.cycle_that_vacated(address);
+  const std::optional<Trigger> trigger = cycle ? freed_log_.trigger_of(*cycle) : std::nullopt;
 
   std::fprintf(stderr, "midden: stale %s at %p", fault.access(), reinterpret_cast<void*>(address));
   if (poisoned) {
     std::fputs(", through a word that was read from a dead object\n", stderr);
-  } else if (obituary) {
+  } else if (freed) {
     std::fprintf(stderr, ", offset %td of an object that is gone\n",
-                 static_cast<std::ptrdiff_t>(address - obituary->object.address()));
+                 static_cast<std::ptrdiff_t>(address - freed->object.address()));
   } else {
     std::fprintf(stderr, ", where %s\n", cycle ? "the heap was vacated" : "the heap has no object");
   }
-  if (obituary) print_fate("it was", *obituary, trigger);
+  if (freed) print_fate("it was", *freed, trigger);
   std::fprintf(stderr, "  the %s came here:\n", fault.access());
   fault.stack().print(symbols_, platform::Frames::all);
   print_trigger(trigger, symbols_);

@@ -5,13 +5,13 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-void print_fate(const char* subject, const Obituary& obituary,
+void print_fate(const char* subject, const FreedObject& freed,
                 const std::optional<Trigger>& trigger) {
-  std::fprintf(stderr, "  %s %s (%zu bytes) at %p\n  %s #%" PRIu64, subject,
-               obituary.type_name.data(), obituary.bytes, obituary.object.pointer(),
-               trigger ? name_of(trigger->kind).data() : "collection", obituary.cycle);
-  if (obituary.moved_to != Ref()) {
-    std::fprintf(stderr, " moved it to %p\n", obituary.moved_to.pointer());
+  std::fprintf(stderr, "  %s %s (%zu bytes) at %p\n  %s #%" PRIu64, subject, freed.type_name.data(),
+               freed.bytes, freed.object.pointer(),
+               trigger ? name_of(trigger->kind).data() : "collection", freed.cycle);
+  if (freed.moved_to != Ref()) {
+    std::fprintf(stderr, " moved it to %p\n", freed.moved_to.pointer());
   } else {
     std::fputs(" freed it\n", stderr);
   }

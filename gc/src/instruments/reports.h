@@ -4,12 +4,12 @@
 
 #include <optional>
 
-#include "instruments/obituaries.h"
+#include "instruments/freed_object_log.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 // "  it was a Node (24 bytes) at 0x7f3a00041018", and what became of it.
-void print_fate(const char* subject, const Obituary& obituary,
+void print_fate(const char* subject, const FreedObject& freed,
                 const std::optional<Trigger>& trigger);
 
 void print_trigger(const std::optional<Trigger>& trigger, platform::Symbols symbols);

@@ -1,5 +1,6 @@
 #include "instruments/session.h"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -10,12 +11,14 @@
 #include <mutex>
 #include <stdexcept>
 
-#include "heap_state.h"
 #include "instruments/environment.h"
+#include "instruments/protection.h"
 #include "instruments/verdict.h"
+#include "instruments/zeal.h"
 #include "midden/internal/cancellation.h"
 #include "platform/process_lock.h"
 #include "platform/signals.h"
+#include "settings.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
@@ -38,7 +41,7 @@ class Sessions {
   void reset_lock() { std::construct_at(&mutex_); }
 
   void add(Session& session) {
-    const Instruments& instruments = session.heap_.config.instruments;
+    const Instruments& instruments = session.instruments_;
     const std::lock_guard lock(mutex_);
     if (!instruments.supervised) announce(session);
     if (!instruments.supervised || instruments.protect_fromspace) watch_signals();
@@ -63,12 +66,11 @@ class Sessions {
 
  private:
   static void add_probes_of(const Session& session, Evidence& evidence) {
-    if (!session.heap_.config.instruments.supervised)
-      evidence.probes += session.heap_.probes.read();
+    if (!session.instruments_.supervised) evidence.probes += session.probes_.read();
   }
 
   void announce(const Session& session) {
-    const Instruments& instruments = session.heap_.config.instruments;
+    const Instruments& instruments = session.instruments_;
     judged_process_ = getpid();
     evidence_.had_heap = true;
     if (instruments.has_zeal()) evidence_.had_zeal = true;
@@ -90,9 +92,8 @@ class Sessions {
     const std::lock_guard lock(mutex_);
     bool explained = false;
     for (const Session& session : live_) {
-      const std::optional<Examiner>& examiner = session.heap_.examiner;
-      if (explained || !examiner || examiner->protection() == nullptr) continue;
-      explained = examiner->protection()->explain(fault);
+      if (!explained && session.protection_ != nullptr)
+        explained = session.protection_->explain(fault);
     }
     return explained;
   }
@@ -103,8 +104,7 @@ class Sessions {
     if (announced_.empty()) return;
     std::uint64_t point = 0;
     for (const Session& session : live_) {
-      const std::optional<Zeal>& zeal = session.heap_.zeal;
-      if (zeal) point = std::max(point, zeal->last_due_point());
+      if (session.zeal_ != nullptr) point = std::max(point, session.zeal_->last_due_point());
     }
     std::fprintf(stderr, "midden: signal %d", signal);
     if (point != 0) std::fprintf(stderr, ", after zeal point %" PRIu64, point);
@@ -124,22 +124,31 @@ class Sessions {
 
 void note_heap_wanted() { any_heap_was_wanted.store(true, std::memory_order_relaxed); }
 
-void reset_sessions_in_child() {
-  if (any_heap_was_wanted.load(std::memory_order_relaxed)) Sessions::of_process().reset_lock();
-}
-
-Session::Session(const HeapState& heap)
-    : heap_(heap), variables_(as_variables(heap.config.instruments)) {
+Session::Session(const Instruments& instruments, const SharedProbes& probes, const Zeal* zeal,
+                 const Protection* protection)
+    : instruments_(instruments),
+      probes_(probes),
+      zeal_(zeal),
+      protection_(protection),
+      variables_(as_variables(instruments)) {
   const platform::ProcessLock lock;
-  if (heap_.config.instruments.any()) Sessions::of_process().add(*this);
+  Sessions::of_process().add(*this);
 }
 
 Session::~Session() {
   const platform::ProcessLock lock;
-  if (heap_.config.instruments.any()) Sessions::of_process().remove(*this);
+  Sessions::of_process().remove(*this);
 }
 
 namespace {
+
+// A thread that the child of a fork lacks may have been explaining a signal. The priority puts this
+// handler before any of the embedder's.
+[[gnu::constructor(102)]] void reset_lock_in_children() {
+  pthread_atfork(nullptr, nullptr, [] {
+    if (any_heap_was_wanted.load(std::memory_order_relaxed)) Sessions::of_process().reset_lock();
+  });
+}
 
 // Flushes as exit() does. fflush(nullptr) would wait for any thread that is reading stdin.
 [[noreturn]] void change_exit_status(int status) {

@@ -5,28 +5,36 @@
 
 #include <string>
 
-#include "midden/internal/list.h"
-#include "midden/internal/mutator_state.h"
+#include "collect/listener.h"
+#include "heap/shared_probes.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 // With or without instruments, and whether or not the heap can be made.
 void note_heap_wanted();
 
-// In the child of a fork, where a thread that is gone may have been explaining a signal.
-void reset_sessions_in_child();
+class Protection;
+class Zeal;
 
-// A heap's part in all that, for as long as it lives. Without instruments it has none.
-class Session : private Link<> {
+// An instrumented heap's part in all that, for as long as the heap lives.
+class Session final : public Listener, private Link<> {
  public:
-  explicit Session(const HeapState& heap);
-  ~Session();
+  // The last two are null if they are off.
+  Session(const Instruments& instruments, const SharedProbes& probes, const Zeal* zeal,
+          const Protection* protection);
+  ~Session() override;
+
+  // The verdict says whether the write barrier was put to the test.
+  void amend(CycleRequest& request) override { request.counts_remembered = true; }
 
  private:
   friend class List<Session>;
   friend class Sessions;
 
-  const HeapState& heap_;
+  const Instruments& instruments_;
+  const SharedProbes& probes_;
+  const Zeal* zeal_;
+  const Protection* protection_;
   std::string variables_;  // that repeat the run
 };
 

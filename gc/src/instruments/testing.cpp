@@ -1,14 +1,43 @@
 #include "midden/testing.h"
 
-#include "collect/pause.h"
-#include "heap_state.h"
+#include "instruments/census.h"
+#include "mutator/heap_state.h"
+#include "mutator/pause.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::testing {
+namespace {
 
-void set_inspector(Heap& heap, Inspector& inspector) { state_of(heap).inspector = &inspector; }
+class InspectorListener final : public internal::Listener {
+ public:
+  InspectorListener(Inspector& inspector, const internal::SharedProbes& probes)
+      : inspector_(inspector), probes_(probes) {}
+
+  void on_world_stopped(internal::MutatorState& leader) override {
+    inspector_.on_world_stopped(*leader.owner);
+  }
+  void before_cycle(const CycleStats& cycle) override {
+    inspector_.before_cycle(cycle.number, cycle.kind, cycle.cause);
+  }
+  void after_cycle(const CycleStats& cycle) override { inspector_.after_cycle(cycle); }
+  void before_resume() override { inspector_.before_resume(); }
+  void after_teardown() override { inspector_.after_teardown(probes_.read()); }
+
+ private:
+  Inspector& inspector_;
+  const internal::SharedProbes& probes_;
+};
+
+}  // namespace
+
+void set_inspector(Heap& heap, Inspector& inspector) {
+  state_of(heap).listeners.add<InspectorListener>(inspector, state_of(heap).probes);
+}
 
 void set_relocation_listener(Heap& heap, relocation::Listener& listener) {
-  state_of(heap).spaces.report.set_listener(listener);
+  internal::HeapState& state = state_of(heap);
+  state.spaces.report.set_listener(listener);
+  if (state.spaces.report.is_heard())
+    state.listeners.add<internal::Census>(state.spaces, state.root_set, state.ids);
 }
 
 void stop_the_world(Mutator& mutator) {

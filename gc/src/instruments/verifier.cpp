@@ -4,7 +4,6 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "collect/roots.h"
 #include "instruments/protection.h"
 #include "instruments/reports.h"
 
@@ -39,15 +38,17 @@ bool has_raw_word(Ref holder, Word word) {
 
 }  // namespace
 
-Verifier::Verifier(HeapState& heap, const Obituaries& obituaries, const Protection* protection)
-    : heap_(heap),
-      geometry_(heap.spaces.geometry()),
-      stack_(heap.scratch.desk(Seat::leader).stack),
-      obituaries_(obituaries),
+Verifier::Verifier(const TraceParts& parts, SharedProbes& probes, const FreedObjectLog& freed_log,
+                   const Protection* protection)
+    : parts_(parts),
+      probes_(probes),
+      geometry_(parts.spaces.geometry()),
+      stack_(parts.scratch.state_of(WorkerId::leader).stack),
+      freed_log_(freed_log),
       protection_(protection),
-      headers_(heap.spaces),
-      starts_(heap.spaces.table),
-      reached_(heap.spaces.table) {}
+      headers_(parts.spaces),
+      starts_(parts.spaces.table),
+      reached_(parts.spaces.table) {}
 
 void Verifier::before_cycle(std::uint64_t cycle) {
   cycle_ = cycle;
@@ -61,11 +62,12 @@ void Verifier::after_cycle(std::uint64_t cycle, const AddressSet& vacated_starts
   vacated_starts_ = &vacated_starts;
   walk();
   headers_.record_survivors();
-  heap_.probes.hit(Probe::heap_verified);
+  probes_.hit(Probe::heap_verified);
 }
 
 void Verifier::walk() {
-  heap_.spaces.for_each_object([this](Ref object, std::size_t) { starts_.insert(object.start()); });
+  parts_.spaces.for_each_object(
+      [this](Ref object, std::size_t) { starts_.insert(object.start()); });
   check_roots();
   while (!stack_.is_empty() || stack_.unspill()) {
     const Ref object = stack_.pop().object;
@@ -73,7 +75,7 @@ void Verifier::walk() {
     if (vacated_starts_ != nullptr) scan_raw_words(object);
   }
   CycleLog no_part_of_the_cycle;
-  heap_.scratch.report_usage(no_part_of_the_cycle);
+  parts_.scratch.report_usage(no_part_of_the_cycle);
   starts_.clear();
   reached_.clear();
 }
@@ -81,7 +83,7 @@ void Verifier::walk() {
 void Verifier::check_roots() {
   std::size_t visits = 0;
   const char* last_name = nullptr;
-  for_each_root(heap_, Extent::all, [&](Word& word, RootKind kind, const char* name) {
+  parts_.roots.for_each(Extent::all, [&](Word& word, RootKind kind, const char* name) {
     visits = std::exchange(last_name, name) == name ? visits + 1 : 0;
     check_reference(
         {.edge = EdgeKind::root, .position = visits, .root_kind = kind, .root_name = name}, word);
@@ -90,7 +92,7 @@ void Verifier::check_roots() {
 
 // The program can still read through a weak reference, so here those count as strong.
 void Verifier::check_references_of(Ref holder) {
-  const RememberedSet& remembered = heap_.remembered;
+  const RememberedSet& remembered = parts_.remembered;
   const auto check = [&](const Place& place, Word word, bool is_remembered) {
     check_reference(place, word);
     check_barrier(place, word, is_remembered);
@@ -114,7 +116,7 @@ void Verifier::check_reference(const Place& place, Word word) {
   if (protection_ != nullptr) {
     if (const auto dead = protection_->poison_at(object.address())) {
       fail_on_stale(place, "a word that was read from a dead object", object.address(),
-                    obituaries_.numbered(*dead));
+                    freed_log_.numbered(*dead));
     }
   }
   if (!geometry_.contains(object.address())) return;
@@ -142,7 +144,7 @@ void Verifier::check_untagged(const Place& place, Word word) const {
   if (vacated_starts_ == nullptr || !was_just_vacated(Ref(word))) return;
   if (place.edge == EdgeKind::slot && is_raw(place.holder.type(), place.position)) return;
   if (place.edge == EdgeKind::traced && has_raw_word(place.holder, word)) return;
-  fail_on_stale(place, "a pointer without the tag of a reference", word, obituaries_.at(word));
+  fail_on_stale(place, "a pointer without the tag of a reference", word, freed_log_.at(word));
 }
 
 bool Verifier::was_just_vacated(Ref object) const {
@@ -163,7 +165,7 @@ void Verifier::scan_raw_words(Ref holder) const {
     // The collector links weak cells by bare pointers of its own.
     if (!tagged && type.strength != Strength::strong) continue;
     fail_on_stale({EdgeKind::slot, holder, offset}, "a reference that its type does not describe",
-                  target.address(), obituaries_.at(target.start()));
+                  target.address(), freed_log_.at(target.start()));
   }
 }
 
@@ -171,7 +173,7 @@ void Verifier::scan_raw_words(Ref holder) const {
 
 std::optional<Ref> Verifier::object_around(Address address) const {
   std::optional<Ref> found;
-  heap_.spaces.for_each_object([&](Ref object, std::size_t bytes) {
+  parts_.spaces.for_each_object([&](Ref object, std::size_t bytes) {
     if (address - object.start() < bytes) found = object;
   });
   return found;
@@ -223,7 +225,7 @@ void Verifier::fail_on_bad_address(const Place& place, Address address) const {
   const std::optional<Ref> around = object_around(address);
   if (!around) {
     fail_on_stale(place, is_root ? "a stale root" : "a stale reference", address,
-                  obituaries_.at(address));
+                  freed_log_.at(address));
   }
   if (const auto damage = headers_.find_swallowing(*around, Ref(address))) fail_on_damage(*damage);
   print_headline(is_root ? "an interior root" : "an interior reference", place);
@@ -234,18 +236,18 @@ void Verifier::fail_on_bad_address(const Place& place, Address address) const {
 }
 
 void Verifier::fail_on_stale(const Place& place, const char* mistake, Address address,
-                             const std::optional<Obituary>& obituary) const {
+                             const std::optional<FreedObject>& freed) const {
   print_headline(mistake, place);
-  if (!obituary) {
+  if (!freed) {
     std::fprintf(stderr, "  it points at %p, where there is no object\n", Ref(address).pointer());
     fail(cycle_);
   }
-  print_fate("it leads to what was", *obituary, obituaries_.trigger_of(obituary->cycle));
-  fail(obituary->cycle);
+  print_fate("it leads to what was", *freed, freed_log_.trigger_of(freed->cycle));
+  fail(freed->cycle);
 }
 
 void Verifier::fail(std::uint64_t blamed_cycle) const {
-  print_trigger(obituaries_.trigger_of(blamed_cycle), symbols_for(heap_.config.instruments));
+  print_trigger(freed_log_.trigger_of(blamed_cycle), symbols_for(parts_.config.instruments));
   std::abort();
 }
 

@@ -11,10 +11,10 @@
 
 #include <cstdint>
 
-#include "collect/mark_stack.h"
+#include "collect/trace.h"
 #include "instruments/address_set.h"
+#include "instruments/freed_object_log.h"
 #include "instruments/header_checker.h"
-#include "instruments/obituaries.h"
 #include "midden/inspect.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
@@ -25,7 +25,8 @@ class Protection;
 class Verifier {
  public:
   // `protection` may be null.
-  Verifier(HeapState& heap, const Obituaries& obituaries, const Protection* protection);
+  Verifier(const TraceParts& parts, SharedProbes& probes, const FreedObjectLog& freed_log,
+           const Protection* protection);
 
   // Needs no stopped world.
   void after_slow_allocation(Ref object) { headers_.record_newborn(object); }
@@ -59,13 +60,14 @@ class Verifier {
   [[noreturn]] void fail_on_damage(const Damage& damage) const;
   [[noreturn]] void fail_on_bad_address(const Place& place, Address address) const;
   [[noreturn]] void fail_on_stale(const Place& place, const char* mistake, Address address,
-                                  const std::optional<Obituary>& obituary) const;
+                                  const std::optional<FreedObject>& freed) const;
   [[noreturn]] void fail(std::uint64_t blamed_cycle) const;
 
-  HeapState& heap_;
+  const TraceParts& parts_;
+  SharedProbes& probes_;
   const HeapGeometry& geometry_;
   MarkStack& stack_;
-  const Obituaries& obituaries_;
+  const FreedObjectLog& freed_log_;
   const Protection* protection_;
   HeaderChecker headers_;
   AddressSet starts_;  // of all objects

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "platform/sync.h"
+#include "mutator/pause.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
@@ -27,10 +27,54 @@ constexpr std::uint64_t scramble(std::uint64_t bits) {
 
 }  // namespace
 
-Zeal::Zeal(const Settings& settings)
-    : instruments_(settings.config().instruments),
+Zeal::Zeal(const Settings& settings, SharedProbes& probes)
+    : config_(settings.config()),
+      instruments_(config_.instruments),
+      probes_(probes),
       stall_ns_(settings.zeal_stall_ns()),
       due_at_(gap_after(ZealPoint{})) {}
+
+void Zeal::on_safepoint(MutatorState& mutator, std::size_t bytes) {
+  probes_.hit(bytes == 0 ? Probe::zeal_saw_poll : Probe::zeal_saw_allocation);
+  const std::optional<ZealPoint> point = arrive(bytes);
+  if (!point) return;
+  const Probe forced = bytes == 0 ? Probe::zeal_forced_at_poll : Probe::zeal_forced_at_allocation;
+  probes_.hit(force_collection(mutator, *point).value_or(forced));
+}
+
+void Zeal::after_cycle(const CycleStats& cycle) {
+  if (cycle.kind != Collection::minor)
+    live_bytes_.store(cycle.survived_bytes, std::memory_order_relaxed);
+}
+
+std::optional<Probe> Zeal::force_collection(MutatorState& mutator, ZealPoint point) {
+  if (mutator.constructor_depth != 0) return Probe::zeal_declined_in_constructor;
+  if (mutator.no_collection_depth != 0) return Probe::zeal_declined_in_scope;
+
+  const CycleRequest request{.kind = kind_at(point),
+                             .cause = Cause::zeal,
+                             .zeal_point = static_cast<std::uint64_t>(point),
+                             .promotion = PromotionPlan::copy,
+                             .moves_everything = true};
+  const bool promoted = request.kind == Collection::compacting && promote_in_place(mutator, point);
+  // What was promoted in place would hide an unrooted pointer, so then the compaction must follow.
+  while (!try_collect(mutator, request, [&] { served(point); })) {
+    if (!promoted) return Probe::zeal_declined_in_other_pause;
+  }
+  if (promoted) probes_.hit(Probe::zeal_rehearsed_promotion);
+  return std::nullopt;
+}
+
+// Half of the compactions follow a minor that tries to promote in place. Says whether one did.
+bool Zeal::promote_in_place(MutatorState& mutator, ZealPoint point) {
+  constexpr std::array plans{PromotionPlan::measure, PromotionPlan::traced,
+                             PromotionPlan::untraced};
+  const std::uint64_t drawn = draw(point, Choice::promotion) % (2 * plans.size());
+  if (drawn >= plans.size() || config_.promotion == PromotionMode::copying) return false;
+  const std::optional<CycleStats> minor = try_collect(
+      mutator, {Collection::minor, Cause::zeal, static_cast<std::uint64_t>(point), plans[drawn]});
+  return minor && minor->promotion != Promotion::copying;
+}
 
 std::optional<ZealPoint> Zeal::arrive(std::size_t bytes) {
   const std::uint64_t point = points_.fetch_add(1, std::memory_order_relaxed) + 1;
@@ -54,12 +98,6 @@ Collection Zeal::kind_at(ZealPoint point) const {
   if (draw(point, Choice::extent) > UINT64_MAX / odds) return Collection::minor;
   return draw(point, Choice::kind) % ordinary_major_odds == 0 ? Collection::major
                                                               : Collection::compacting;
-}
-
-Rehearsal Zeal::rehearsal_at(ZealPoint point) const {
-  constexpr std::array choices{Rehearsal::measured, Rehearsal::traced, Rehearsal::untraced,
-                               Rehearsal::none,     Rehearsal::none,   Rehearsal::none};
-  return choices[draw(point, Choice::rehearsal) % choices.size()];
 }
 
 // What a point overshot counts towards the next gap, but never for a whole one.

@@ -5,9 +5,9 @@
 #include <cstring>
 #include <optional>
 
-#include "collect/collector.h"
-#include "heap_state.h"
-#include "mutator/safepoint.h"
+#include "mutator/heap_state.h"
+#include "mutator/pause.h"
+#include "mutator/poll.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
@@ -20,20 +20,20 @@ bool can_ever_fit(const HeapState& heap, const Type& type, std::size_t length) {
 }
 
 // Zero if it has none.
-Address buffer_end(const MutatorState& mutator) {
-  return mutator.buffer_start != 0 ? mutator.buffer_start + mutator.heap->config.block_bytes : 0;
+Address tlab_end(const MutatorState& mutator) {
+  return mutator.tlab_start != 0 ? mutator.tlab_start + mutator.heap->config.block_bytes : 0;
 }
 
 // Opens the rest of the buffer to the fast path, unless the next allocation has more to do.
 void open_fast_path(MutatorState& mutator) {
-  if ((mutator.status.glance() & (MutatorState::zealous | MutatorState::cycle_deferred)) != 0) {
-    mutator.buffer.limit = mutator.buffer.cursor;
+  if ((mutator.status.glance() & (MutatorState::watched | MutatorState::cycle_deferred)) != 0) {
+    mutator.tlab.limit = mutator.tlab.cursor;
     mutator.fast_limit.store(0, std::memory_order_relaxed);
     return;
   }
-  mutator.buffer.limit = buffer_end(mutator);
+  mutator.tlab.limit = tlab_end(mutator);
   // If this undoes another thread's close_fast_path, the exchange makes its request visible.
-  mutator.fast_limit.exchange(mutator.buffer.limit, std::memory_order_acq_rel);
+  mutator.fast_limit.exchange(mutator.tlab.limit, std::memory_order_acq_rel);
   if (mutator.status.glance() != 0) mutator.fast_limit.store(0, std::memory_order_relaxed);
 }
 
@@ -44,73 +44,73 @@ class SlowAllocation {
 
   // Says whether it claimed memory, which is then the mutator's unstamped object.
   bool run() {
-    if (claim_from_buffer()) return true;
+    if (allocate_from_tlab()) return true;
     if (mutator_.no_collection_depth != 0) {
-      claim_without_collecting();
+      allocate_without_collecting();
     } else {
-      claim_at_pace();
-      if (!claim_) claim_at_limit();
+      allocate_at_pace();
+      if (!allocation_) allocate_at_limit();
     }
-    return claim_.has_value();
+    return allocation_.has_value();
   }
 
  private:
-  void try_claim() { claim_ = heap_.allocator.claim(mutator_, request_); }
+  void try_allocate() { allocation_ = heap_.allocator.allocate(mutator_, request_); }
 
   // The claim is made before the world resumes, or other threads could take all that was freed. A
   // cycle that left its sweep had room to spare, and the claim might bring the sweep into the
   // pause.
-  std::optional<CycleStats> try_collect_and_claim(CycleRequest cycle) {
-    bool claims_later = false;
-    const std::optional<CycleStats> stats = try_collect(mutator_, cycle, [this, &claims_later] {
-      claims_later = heap_.allocator.chores().is_sweep_left();
-      if (!claims_later) try_claim();
+  std::optional<CycleStats> try_collect_and_allocate(CycleRequest cycle) {
+    bool allocates_later = false;
+    const std::optional<CycleStats> stats = try_collect(mutator_, cycle, [this, &allocates_later] {
+      allocates_later = !heap_.assists.sweeper.is_finished();
+      if (!allocates_later) try_allocate();
     });
-    if (claims_later) try_claim();
+    if (allocates_later) try_allocate();
     return stats;
   }
 
-  bool belongs_in_buffer() const {
+  bool belongs_in_tlab() const {
     return request_.bytes <= heap_.config.large_object_bytes &&
            request_.type.mobility == Mobility::movable;
   }
 
   // The fast path may have been closed with room left in the mutator's block.
-  bool claim_from_buffer() {
-    BumpRegion& buffer = mutator_.buffer;
-    if (!belongs_in_buffer() || buffer.cursor + request_.bytes > buffer_end(mutator_)) return false;
+  bool allocate_from_tlab() {
+    BumpRegion& buffer = mutator_.tlab;
+    if (!belongs_in_tlab() || buffer.cursor + request_.bytes > tlab_end(mutator_)) return false;
     mutator_.unstamped.begin({buffer.take(request_.bytes), request_.bytes}, request_.type,
                              request_.length);
     return true;
   }
 
-  void claim_without_collecting() {
+  void allocate_without_collecting() {
     const bool was_due = heap_.allocator.due_cycle().has_value();
     if (was_due) heap_.probes.hit(Probe::nursery_overrun);
-    try_claim();
-    if (!claim_) heap_.allocator.note_failure_in_scope();
+    try_allocate();
+    if (!allocation_) heap_.allocator.note_failure_in_scope();
     // A new buffer is charged before it is used, so it makes no cycle due until it is full.
-    if (was_due || !claim_ || (!belongs_in_buffer() && heap_.allocator.due_cycle())) {
+    if (was_due || !allocation_ || (!belongs_in_tlab() && heap_.allocator.due_cycle())) {
       defer_cycle(mutator_);
     }
   }
 
-  void claim_at_pace() {
+  void allocate_at_pace() {
     while (const std::optional<CycleRequest> due = heap_.allocator.due_cycle()) {
-      if (try_collect_and_claim(*due)) return;
+      if (try_collect_and_allocate(*due)) return;
     }
-    try_claim();
+    try_allocate();
   }
 
   // Compaction goes on for as long as it gains blocks, since each round has more room than the
   // last.
-  void claim_at_limit() {
+  void allocate_at_limit() {
     heap_.probes.hit(Probe::limit_reached);
     Collection kind = Collection::major;
-    while (!claim_) {
-      const std::optional<CycleStats> cycle = try_collect_and_claim({kind, Cause::heap_limit});
+    while (!allocation_) {
+      const std::optional<CycleStats> cycle = try_collect_and_allocate({kind, Cause::heap_limit});
       if (!cycle) {
-        try_claim();
+        try_allocate();
         continue;
       }
       const bool exhausted =
@@ -118,27 +118,27 @@ class SlowAllocation {
       if (exhausted) break;
       kind = Collection::compacting;
     }
-    if (claim_) heap_.probes.hit(Probe::limit_relieved);
+    if (allocation_) heap_.probes.hit(Probe::limit_relieved);
   }
 
   MutatorState& mutator_;
   HeapState& heap_;
   AllocationRequest request_;
-  std::optional<Claim> claim_;
+  std::optional<Allocation> allocation_;
 };
 
 }  // namespace
 
-void UnstampedObject::begin(Claim claimed, const Type& wanted, std::size_t elements) {
-  claim = claimed;
+void UnstampedObject::begin(Allocation allocated, const Type& wanted, std::size_t elements) {
+  allocation = allocated;
   length = elements;
   std::atomic_signal_fence(std::memory_order_seq_cst);
   type = &wanted;
 }
 
 void* UnstampedObject::stamp() {
-  std::memset(reinterpret_cast<void*>(claim.start), 0, claim.stale_bytes);
-  void* const object = stamp_object(claim.start, *type, length);
+  std::memset(reinterpret_cast<void*>(allocation.start), 0, allocation.stale_bytes);
+  void* const object = stamp_object(allocation.start, *type, length);
   std::atomic_signal_fence(std::memory_order_seq_cst);
   type = nullptr;
   return object;
@@ -156,14 +156,14 @@ void* allocate_slow(MutatorState& mutator, const Type& type, std::size_t length)
   const std::size_t bytes = object_bytes(type, length);
   pass_allocation_safepoint(mutator, bytes);
 
-  const bool claimed = SlowAllocation(mutator, {type, length, bytes}).run();
+  const bool allocated = SlowAllocation(mutator, {type, length, bytes}).run();
   open_fast_path(mutator);
-  if (!claimed) {
+  if (!allocated) {
     heap.probes.hit(Probe::out_of_memory);
     return nullptr;
   }
   void* const object = mutator.unstamped.stamp();
-  if (heap.examiner) heap.examiner->after_slow_allocation(Ref(object));
+  heap.listeners.notify(&Listener::after_slow_allocation, Ref(object));
   return object;
 }
 

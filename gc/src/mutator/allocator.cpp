@@ -16,66 +16,62 @@ std::optional<CycleRequest> Allocator::due_cycle() {
   return pacer_.due_cycle();
 }
 
-std::optional<Claim> Allocator::claim(MutatorState& mutator, const AllocationRequest& request) {
+std::optional<Allocation> Allocator::allocate(MutatorState& mutator,
+                                              const AllocationRequest& request) {
   const platform::Lock lock(mutex_);
-  if (mutator.leads_pause) return claim_swept(mutator, request);
-  if (!chores_.are_left()) {
-    const std::optional<Claim> claim = claim_swept(mutator, request);
-    if (claim) chores_.prefault_to_space();
-    return claim;
+  if (mutator.leads_pause) return allocate_swept(mutator, request);
+  if (!assists_.have_work()) {
+    const std::optional<Allocation> allocation = allocate_swept(mutator, request);
+    if (const std::size_t blocks = allocation ? assists_.scavenger.blocks_to_prefault() : 0)
+      assists_.timed([&] { assists_.scavenger.prefault(blocks); });
+    return allocation;
   }
 
-  chores_.timed([&] {
-    chores_.pay_for(request.bytes);
-    while (needs_unswept_holes(request)) chores_.advance_sweep();
+  assists_.timed([&] {
+    assists_.pay_for(request.bytes);
+    while (needs_unswept_holes(request)) assists_.sweeper.advance();
   });
   while (true) {
-    const std::optional<Claim> claim = claim_swept(mutator, request);
-    if (claim || !chores_.is_sweep_left()) return claim;
-    chores_.timed([&] { chores_.advance_sweep(); });
+    const std::optional<Allocation> allocation = allocate_swept(mutator, request);
+    if (allocation || assists_.sweeper.is_finished()) return allocation;
+    assists_.timed([&] { assists_.sweeper.advance(); });
   }
-}
-
-void Allocator::finish_sweep() {
-  if (!chores_.is_sweep_left()) return;
-  probes_.hit(Probe::pause_began_mid_sweep);
-  const platform::Lock lock(mutex_);
-  while (chores_.is_sweep_left()) chores_.advance_sweep();
 }
 
 void Allocator::lock_for_fork() {
   mutex_.lock();
-  chores_.await_counts();
+  assists_.sweeper.await_counts();
 }
 
 // Or it would take a fresh block while the holes that it should fill lie unswept.
 bool Allocator::needs_unswept_holes(const AllocationRequest& request) const {
   return request.bytes <= config_.large_object_bytes &&
-         request.type.mobility == Mobility::non_moving && chores_.are_non_moving_blocks_unswept() &&
+         request.type.mobility == Mobility::non_moving &&
+         assists_.sweeper.has_non_moving_blocks() &&
          !spaces_.non_moving.fits_current_hole(request.bytes) &&
          spaces_.non_moving_supply.offered_bytes() == 0;
 }
 
-std::optional<Claim> Allocator::claim_swept(MutatorState& mutator,
-                                            const AllocationRequest& request) {
-  std::optional<Claim> claim;
+std::optional<Allocation> Allocator::allocate_swept(MutatorState& mutator,
+                                                    const AllocationRequest& request) {
+  std::optional<Allocation> allocation;
   if (request.bytes > config_.large_object_bytes) {
-    claim = claim_large(request);
+    allocation = allocate_large(request);
   } else if (request.type.mobility == Mobility::non_moving) {
-    claim = claim_non_moving(request.bytes);
+    allocation = allocate_non_moving(request.bytes);
   } else {
-    claim = claim_small(mutator, request.bytes);
+    allocation = allocate_small(mutator, request.bytes);
   }
-  if (!claim) return std::nullopt;
-  mutator.unstamped.begin(*claim, request.type, request.length);
+  if (!allocation) return std::nullopt;
+  mutator.unstamped.begin(*allocation, request.type, request.length);
   if (request.type.mobility == Mobility::non_moving && mutator.constructor_depth == 0) {
-    mutator.last_non_moving = claim->start;
+    mutator.last_non_moving = allocation->start;
   }
   if (request.type.destroy != nullptr) {
-    spaces_.destructible.set(claim->start);
-    spaces_.table.at(claim->start).has_destructors = true;
+    spaces_.destructible.set(allocation->start);
+    spaces_.table.at(allocation->start).has_destructors = true;
   }
-  return claim;
+  return allocation;
 }
 
 void Allocator::charge_external(std::size_t bytes) {
@@ -87,7 +83,7 @@ void Allocator::publish(MutatorState& mutator) {
   hand_over_batch(mutator);
   probes_.add(std::exchange(mutator.unpublished_probes, {}));
   const platform::Lock lock(mutex_);
-  retire_buffer(mutator);
+  retire_tlab(mutator);
 }
 
 IdleMoment Allocator::idle_moment(std::uint64_t roots) const {
@@ -120,17 +116,17 @@ HeapStats Allocator::stats() {
           .nursery_budget_bytes = pacer_.nursery_budget_bytes()};
 }
 
-std::optional<Claim> Allocator::claim_small(MutatorState& mutator, std::size_t bytes) {
+std::optional<Allocation> Allocator::allocate_small(MutatorState& mutator, std::size_t bytes) {
   const BumpRegion fresh = spaces_.open_young_block(0);
   if (!fresh.fits(bytes)) return std::nullopt;
   pacer_.charge_young(config_.block_bytes);
-  retire_buffer(mutator);
-  mutator.buffer = fresh;
-  mutator.buffer_start = fresh.cursor;
-  return Claim{mutator.buffer.take(bytes), bytes};
+  retire_tlab(mutator);
+  mutator.tlab = fresh;
+  mutator.tlab_start = fresh.cursor;
+  return Allocation{mutator.tlab.take(bytes), bytes};
 }
 
-std::optional<Claim> Allocator::claim_non_moving(std::size_t bytes) {
+std::optional<Allocation> Allocator::allocate_non_moving(std::size_t bytes) {
   const Address start = spaces_.non_moving.allocate(bytes);
   const HoleAllocator::Effort effort = spaces_.non_moving.take_effort();
   if (effort.holes_reused != 0) probes_.hit(Probe::hole_reused, effort.holes_reused);
@@ -139,11 +135,11 @@ std::optional<Claim> Allocator::claim_non_moving(std::size_t bytes) {
   probes_.hit(Probe::non_moving_allocated);
   pacer_.charge_old(bytes);
   spaces_.old_bytes += bytes;
-  return Claim{start, bytes};
+  return Allocation{start, bytes};
 }
 
 // Born young, so that a minor can free it, unless it is non-moving: only a major runs destructors.
-std::optional<Claim> Allocator::claim_large(const AllocationRequest& request) {
+std::optional<Allocation> Allocator::allocate_large(const AllocationRequest& request) {
   const BlockTable& table = spaces_.table;
   const bool young = request.type.mobility == Mobility::movable;
   const std::size_t backed_bytes = spaces_.pool.backed_bytes();
@@ -153,7 +149,8 @@ std::optional<Claim> Allocator::claim_large(const AllocationRequest& request) {
   if (!span) return std::nullopt;
 
   probes_.hit(Probe::large_allocated);
-  chores_.make_up_for(policy::excess_of(spaces_.pool.backed_bytes(), backed_bytes));
+  if (assists_.sweeper.is_finished())
+    assists_.scavenger.make_up_for(policy::excess_of(spaces_.pool.backed_bytes(), backed_bytes));
   const Address start = table.start_of(span->first);
   platform::unpoison(start, request.bytes);
   table[span->first].occupied_bytes = request.bytes;
@@ -166,16 +163,16 @@ std::optional<Claim> Allocator::claim_large(const AllocationRequest& request) {
     spaces_.old_bytes += request.bytes;
     pacer_.charge_old(table.span_bytes(span->first));
   }
-  return Claim{start, std::min(request.bytes, span->stale_bytes)};
+  return Allocation{start, std::min(request.bytes, span->stale_bytes)};
 }
 
-void Allocator::retire_buffer(MutatorState& mutator) {
-  if (mutator.buffer_start == 0) return;
-  const std::size_t bytes = spaces_.close_young_block(mutator.buffer_start, mutator.buffer);
+void Allocator::retire_tlab(MutatorState& mutator) {
+  if (mutator.tlab_start == 0) return;
+  const std::size_t bytes = spaces_.close_young_block(mutator.tlab_start, mutator.tlab);
   if (bytes == config_.block_bytes) probes_.hit(Probe::block_filled_exactly);
   spaces_.young_bytes += bytes;
-  mutator.buffer = {};
-  mutator.buffer_start = 0;
+  mutator.tlab = {};
+  mutator.tlab_start = 0;
   mutator.fast_limit.store(0, std::memory_order_relaxed);
 }
 

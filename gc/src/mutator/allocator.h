@@ -9,8 +9,8 @@
 #include <optional>
 #include <utility>
 
+#include "collect/assists.h"
 #include "heap/spaces.h"
-#include "mutator/chores.h"
 #include "platform/sync.h"
 #include "policy/idle_policy.h"
 #include "policy/pacer.h"
@@ -23,20 +23,21 @@ struct AllocationRequest {
   std::size_t bytes;
 };
 
-// Its lock guards the spaces and the pacer between pauses. No safepoint comes while it is held.
+// Each function takes the allocation lock itself, unless it says otherwise.
 class Allocator {
  public:
-  Allocator(const Config& config, Spaces& spaces, OldSweep& sweep, Pacer& pacer,
-            SharedProbes& probes)
+  Allocator(const Config& config, Spaces& spaces, Assists& assists, Pacer& pacer,
+            platform::Mutex& allocation_lock, SharedProbes& probes)
       : config_(config),
         spaces_(spaces),
         pacer_(pacer),
         probes_(probes),
-        chores_(config, spaces, sweep, pacer, mutex_, probes),
+        mutex_(allocation_lock),
+        assists_(assists),
         idle_policy_(config) {}
 
   std::optional<CycleRequest> due_cycle();
-  std::optional<Claim> claim(MutatorState& mutator, const AllocationRequest& request);
+  std::optional<Allocation> allocate(MutatorState& mutator, const AllocationRequest& request);
   void charge_external(std::size_t bytes);
   // An allocation failed where it could not collect. The cycle that it needed is due from now on.
   void note_failure_in_scope() { failed_in_scope_ = true; }
@@ -52,8 +53,6 @@ class Allocator {
   HeapStats stats();
 
   // Inside a pause.
-  Chores& chores() { return chores_; }
-  void finish_sweep();
   void note_full_major() { failed_in_scope_ = false; }
 
   // Waits for the threads that sweep with the lock released.
@@ -63,18 +62,18 @@ class Allocator {
  private:
   IdleMoment idle_moment(std::uint64_t roots) const;
   bool needs_unswept_holes(const AllocationRequest& request) const;
-  std::optional<Claim> claim_swept(MutatorState& mutator, const AllocationRequest& request);
-  std::optional<Claim> claim_small(MutatorState& mutator, std::size_t bytes);
-  std::optional<Claim> claim_non_moving(std::size_t bytes);
-  std::optional<Claim> claim_large(const AllocationRequest& request);
-  void retire_buffer(MutatorState& mutator);
+  std::optional<Allocation> allocate_swept(MutatorState& mutator, const AllocationRequest& request);
+  std::optional<Allocation> allocate_small(MutatorState& mutator, std::size_t bytes);
+  std::optional<Allocation> allocate_non_moving(std::size_t bytes);
+  std::optional<Allocation> allocate_large(const AllocationRequest& request);
+  void retire_tlab(MutatorState& mutator);
 
   const Config& config_;
   Spaces& spaces_;
   Pacer& pacer_;
   SharedProbes& probes_;
-  platform::Mutex mutex_;
-  Chores chores_;
+  platform::Mutex& mutex_;
+  Assists& assists_;
   IdlePolicy idle_policy_;
   std::atomic<bool> failed_in_scope_ = false;
 };

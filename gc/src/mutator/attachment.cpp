@@ -1,7 +1,7 @@
 #include "mutator/attachment.h"
 
-#include "heap_state.h"
-#include "mutator/safepoint.h"
+#include "mutator/heap_state.h"
+#include "mutator/poll.h"
 #include "mutator/thread_record.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
@@ -11,7 +11,7 @@ void attach(MutatorState& mutator) {
   MIDDEN_CHECK(!heap.lost_to_fork, "the child of a fork uses no heap whose pause the fork cut off");
   mutator.forgotten = false;
   adopt(mutator);
-  heap.rendezvous.attach(mutator);
+  heap.safepoint.attach(mutator);
   // A thread that allocates only in no-collection scopes may pass no other safepoint.
   if (heap.has_unowned_cycle && heap.has_unowned_cycle.exchange(false)) {
     defer_cycle(mutator);
@@ -21,10 +21,10 @@ void attach(MutatorState& mutator) {
 
 void detach(MutatorState& mutator) {
   HeapState& heap = *mutator.heap;
-  if (mutator.in_native && mutator.no_collection_depth == 0) heap.rendezvous.leave_native(mutator);
+  if (mutator.in_native && mutator.no_collection_depth == 0) heap.safepoint.leave_native(mutator);
   heap.allocator.publish(mutator);
   if (mutator.has_deferred_cycle()) heap.has_unowned_cycle = true;
-  heap.rendezvous.detach(mutator);
+  heap.safepoint.detach(mutator);
   const platform::ProcessLock lock;
   forget(mutator);
 }

@@ -8,8 +8,8 @@
 #include <span>
 #include <utility>
 
-#include "heap_state.h"
 #include "midden/member.h"
+#include "mutator/heap_state.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
@@ -52,9 +52,11 @@ void copy_slots(MutatorState& mutator, Word* to, const Word* from, std::size_t c
     for (std::size_t i = count; i-- != 0;) store_slot(to[i], load_slot(from[i]));
   }
 
-  if (mutator.geometry.is_young(address_of(to))) return;
+  MIDDEN_ASSERT(mutator.geometry.contains(address_of(to)),
+                "a Member or an owner lies in its mutator's heap");
+  if (mutator.barrier.is_young(address_of(to))) return;
   for (const Word& slot : std::span(to, count)) {
-    if (!mutator.geometry.refers_to_young(load_slot(slot))) continue;
+    if (!barrier_records_word(mutator, load_slot(slot))) continue;
     ++mutator.unpublished_probes[Probe::bulk_copy_remembered];
     remember_slot(mutator, slot);
   }

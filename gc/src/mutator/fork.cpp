@@ -21,9 +21,9 @@
 #include <optional>
 #include <thread>
 
-#include "heap_state.h"
 #include "midden/internal/cancellation.h"
 #include "mutator/fork_child.h"
+#include "mutator/heap_state.h"
 #include "mutator/thread_record.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
@@ -68,8 +68,8 @@ bool poll_until(platform::Nanoseconds patience, Predicate done) {
 
 // Null unless another thread's pause is at work.
 const ThreadRecord* collecting_thread(HeapState& heap) {
-  const platform::Lock lock(heap.rendezvous.mutex());
-  const MutatorState* const leader = heap.rendezvous.working_leader();
+  const platform::Lock lock(heap.safepoint.mutex());
+  const MutatorState* const leader = heap.safepoint.working_leader();
   return leader != nullptr && !is_own(*leader) ? leader->thread.glance() : nullptr;
 }
 
@@ -90,8 +90,8 @@ bool await_pause(HeapState& heap) {
 bool mutators_are_at_rest() {
   bool at_rest = true;
   for_each_heap([&](HeapState& heap) {
-    const platform::Lock lock(heap.rendezvous.mutex());
-    for (const MutatorState& mutator : heap.rendezvous.mutators()) {
+    const platform::Lock lock(heap.safepoint.mutex());
+    for (const MutatorState& mutator : heap.safepoint.mutators()) {
       if (!is_own(mutator) && !is_at_rest(heap, mutator)) at_rest = false;
     }
   });
@@ -100,8 +100,8 @@ bool mutators_are_at_rest() {
 
 void request_holds() {
   for_each_heap([](HeapState& heap) {
-    const platform::Lock lock(heap.rendezvous.mutex());
-    heap.rendezvous.begin_fork();
+    const platform::Lock lock(heap.safepoint.mutex());
+    heap.safepoint.begin_fork();
   });
 }
 
@@ -120,9 +120,9 @@ void await_mutators() {
 
 // A pause that is still at work keeps the mutators out, and may itself hold the roots' lock.
 void lock_heap(HeapState& heap) {
-  heap.rendezvous.mutex().lock();
-  if (heap.rendezvous.working_leader() != nullptr) {
-    if (is_own(*heap.rendezvous.working_leader())) heap.roots.lock_for_fork();
+  heap.safepoint.mutex().lock();
+  if (heap.safepoint.working_leader() != nullptr) {
+    if (is_own(*heap.safepoint.working_leader())) heap.roots.lock_for_fork();
     return;
   }
   heap.allocator.lock_for_fork();
@@ -132,21 +132,21 @@ void lock_heap(HeapState& heap) {
 }
 
 void unlock_heap(HeapState& heap) {
-  if (heap.rendezvous.working_leader() == nullptr) {
+  if (heap.safepoint.working_leader() == nullptr) {
     heap.roots.unlock_after_fork();
     heap.finalizers.mutex().unlock();
     heap.ids.mutex().unlock();
     heap.allocator.unlock_after_fork();
-  } else if (is_own(*heap.rendezvous.working_leader())) {
+  } else if (is_own(*heap.safepoint.working_leader())) {
     heap.roots.unlock_after_fork();
   }
-  heap.rendezvous.mutex().unlock();
+  heap.safepoint.mutex().unlock();
 }
 
 void release_holds() {
   for_each_heap([](HeapState& heap) {
-    const platform::Lock lock(heap.rendezvous.mutex());
-    heap.rendezvous.end_fork();
+    const platform::Lock lock(heap.safepoint.mutex());
+    heap.safepoint.end_fork();
   });
 }
 
@@ -180,7 +180,6 @@ void after_fork_in_child() {
   for_each_heap(drop_missing_threads_from);
   forget_missing_threads();
   RootRegistry::reset_spares_in_child();
-  reset_sessions_in_child();
   release_holds();
   platform::ProcessLock::release();
 }

@@ -1,6 +1,6 @@
 #include "mutator/fork_child.h"
 
-#include "heap_state.h"
+#include "mutator/heap_state.h"
 #include "mutator/thread_record.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
@@ -25,7 +25,8 @@ bool keeps_its_roots(const MutatorState& mutator) {
 // Its object is garbage, but a heap walk must be able to pass it, and no destructor may see it.
 void abandon_allocation(HeapState& heap, MutatorState& mutator) {
   if (const Type* const type = mutator.unstamped.type) {
-    if (type->destroy != nullptr) heap.spaces.destructible.clear(mutator.unstamped.claim.start);
+    if (type->destroy != nullptr)
+      heap.spaces.destructible.clear(mutator.unstamped.allocation.start);
     mutator.unstamped.stamp();
   }
   if (mutator.constructor_depth != 0) heap.spaces.destructible.clear(mutator.last_non_moving);
@@ -64,28 +65,28 @@ bool is_own(const MutatorState& mutator) {
 bool is_at_rest(const HeapState& heap, const MutatorState& mutator) {
   const ThreadRecord* const thread = mutator.thread.glance();
   return (mutator.status.glance() & MutatorState::stopped) != 0 ||
-         heap.rendezvous.leader() == &mutator ||
+         heap.safepoint.leader() == &mutator ||
          (thread != nullptr && thread->waits_for_process_lock);
 }
 
 void drop_missing_threads_from(HeapState& heap) {
-  Rendezvous& rendezvous = heap.rendezvous;
-  const MutatorState* const leader = rendezvous.leader();
+  Safepoint& safepoint = heap.safepoint;
+  const MutatorState* const leader = safepoint.leader();
   const bool leads = leader != nullptr && is_own(*leader);
-  heap.lost_to_fork = !leads && rendezvous.working_leader() != nullptr;
+  heap.lost_to_fork = !leads && safepoint.working_leader() != nullptr;
   if (heap.lost_to_fork) heap.roots.reset_lock_in_child();
   if (!ThreadRecord::all().empty()) heap.roots.orphan_if(is_on_reusable_stack);
-  heap.allocator.chores().forget_waiters();
-  rendezvous.forget_waiters();
+  heap.assists.sweeper.forget_waiters();
+  safepoint.forget_waiters();
 
   if (heap.lost_to_fork) {
-    while (MutatorState* const mutator = rendezvous.mutators().pop_front()) forget(*mutator);
+    while (MutatorState* const mutator = safepoint.mutators().pop_front()) forget(*mutator);
     return;
   }
-  rendezvous.mutators().for_each([&](MutatorState& mutator) {
+  safepoint.mutators().for_each([&](MutatorState& mutator) {
     if (!is_own(mutator)) drop_mutator(heap, mutator);
   });
-  rendezvous.restart_in_child(leads);
+  safepoint.restart_in_child(leads);
 }
 
 void forget_missing_threads() {

@@ -8,7 +8,7 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 // Whether it is the calling thread's.
 bool is_own(const MutatorState& mutator);
-// Whether it waits with nothing half done. In the parent, requires the rendezvous's lock.
+// Whether it waits with nothing half done. In the parent, requires the safepoint's lock.
 bool is_at_rest(const HeapState& heap, const MutatorState& mutator);
 
 // In the child, once ThreadRecord::all() holds only the missing threads: the first for each heap,

@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "heap_state.h"
 #include "midden/persistent.h"
 #include "midden/root_callback.h"
+#include "mutator/heap_state.h"
 #include "mutator/thread_record.h"
 
 namespace midden::inline MIDDEN_FLAVOUR {

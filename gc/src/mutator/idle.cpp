@@ -1,7 +1,7 @@
-#include "collect/collector.h"
-#include "heap_state.h"
 #include "midden/mutator.h"
-#include "mutator/safepoint.h"
+#include "mutator/heap_state.h"
+#include "mutator/pause.h"
+#include "mutator/poll.h"
 
 namespace midden::inline MIDDEN_FLAVOUR {
 namespace {

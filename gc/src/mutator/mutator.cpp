@@ -1,9 +1,9 @@
 #include "midden/mutator.h"
 
-#include "collect/collector.h"
-#include "heap_state.h"
 #include "mutator/attachment.h"
-#include "mutator/safepoint.h"
+#include "mutator/heap_state.h"
+#include "mutator/pause.h"
+#include "mutator/poll.h"
 #include "mutator/thread_record.h"
 
 namespace midden::inline MIDDEN_FLAVOUR {
@@ -64,13 +64,13 @@ void Mutator::enter_native() {
   internal::require_attached(state_);
   internal::pass_other_safepoint(state_);
   state_.in_native = true;
-  if (state_.no_collection_depth == 0) state_.heap->rendezvous.enter_native(state_);
+  if (state_.no_collection_depth == 0) state_.heap->safepoint.enter_native(state_);
 }
 
 void Mutator::leave_native() {
   MIDDEN_CHECK(state_.in_native, "only a mutator in native code leaves it");
   const bool is_attached = internal::adopt(state_);
-  if (is_attached && state_.no_collection_depth == 0) state_.heap->rendezvous.leave_native(state_);
+  if (is_attached && state_.no_collection_depth == 0) state_.heap->safepoint.leave_native(state_);
   state_.in_native = false;
   // It was handed over in native code, by a thread that has ended since.
   if (!is_attached) internal::attach(state_);

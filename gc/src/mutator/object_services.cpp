@@ -1,9 +1,9 @@
 // IDs and finalizers, as mutators call them.
 
-#include "heap_state.h"
 #include "midden/finalizer.h"
 #include "midden/identity.h"
-#include "mutator/safepoint.h"
+#include "mutator/heap_state.h"
+#include "mutator/poll.h"
 
 namespace midden::inline MIDDEN_FLAVOUR {
 namespace {

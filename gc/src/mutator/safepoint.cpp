@@ -1,113 +1,202 @@
 #include "mutator/safepoint.h"
 
-#include "collect/collector.h"
-#include "heap_state.h"
-#include "mutator/fork.h"
-#include "mutator/thread_record.h"
+#include "midden/observer.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
 
-// Only this mutator can end a pause's wait for it, so a request that it has seen still stands.
-void stop_if_requested(MutatorState& mutator, std::uint32_t status) {
-  if ((status & MutatorState::stop_requested) == 0) return;
-  if (mutator.no_collection_depth != 0) return mutator.heap->probes.hit(Probe::safepoint_declined);
-  mutator.heap->rendezvous.park(mutator);
+constexpr std::uint32_t running = 0;
+constexpr std::uint32_t stopped = MutatorState::stopped;
+constexpr std::uint32_t stop_requested = MutatorState::stop_requested;
+constexpr std::uint32_t fork_requested = MutatorState::fork_requested;
+constexpr std::uint32_t pause_bits = stopped | stop_requested;
+
+// Every change of a status is a read-modify-write, so both sides of a race agree on who came first.
+// Acquire and release then carry the heap from the mutator to the leader, and back.
+constexpr std::memory_order handover = std::memory_order_acq_rel;
+
+bool is_stopped(const MutatorState& mutator) {
+  return (mutator.status.load(std::memory_order_acquire) & stopped) != 0;
 }
 
-// A cycle takes long enough for a fork to ask in the meantime, so that comes last.
-void serve_side_requests(MutatorState& mutator) {
-  run_deferred_cycle(mutator);
-  if ((mutator.status.glance() & MutatorState::fork_requested) != 0) hold_for_fork(mutator);
+std::uint32_t other_bits(const MutatorState& mutator) {
+  return mutator.status.glance() & ~pause_bits;
 }
 
-// Says whether a minor ran and promoted in place.
-bool rehearse_promotion(MutatorState& mutator, const CycleRequest& point, Rehearsal rehearsal) {
-  if (rehearsal == Rehearsal::none || mutator.heap->config.promotion == PromotionMode::copying) {
-    return false;
+// Fails only if the pause's bits are not `from`.
+bool try_change(MutatorState& mutator, std::uint32_t from, std::uint32_t to) {
+  std::uint32_t expected = other_bits(mutator) | from;
+  while (!mutator.status.compare_exchange(expected, (expected & ~pause_bits) | to, handover)) {
+    if ((expected & pause_bits) != from) return false;
   }
-  const std::optional<CycleStats> minor =
-      try_collect(mutator, {Collection::minor, point.cause, point.zeal_point, rehearsal});
-  return minor && minor->promotion != Promotion::copying;
-}
-
-// Gives the guard that kept it from collecting, if one did.
-std::optional<Probe> force_collection(MutatorState& mutator, Zeal& zeal, ZealPoint point) {
-  if (mutator.constructor_depth != 0) return Probe::zeal_declined_in_constructor;
-  if (mutator.no_collection_depth != 0) return Probe::zeal_declined_in_scope;
-
-  const Collection kind = zeal.kind_at(point);
-  const CycleRequest request{kind, Cause::zeal, static_cast<std::uint64_t>(point)};
-  const bool promoted = kind == Collection::compacting &&
-                        rehearse_promotion(mutator, request, zeal.rehearsal_at(point));
-  // What was promoted in place would hide an unrooted pointer, so then the compaction must follow.
-  while (!try_collect(mutator, request, [&] { zeal.served(point); })) {
-    if (!promoted) return Probe::zeal_declined_in_other_pause;
-  }
-  if (promoted) mutator.heap->probes.hit(Probe::zeal_rehearsed_promotion);
-  return std::nullopt;
-}
-
-// `bytes` is zero for a poll.
-void meet_zeal(MutatorState& mutator, std::size_t bytes) {
-  HeapState& heap = *mutator.heap;
-  if (!heap.zeal) return;
-  heap.probes.hit(bytes == 0 ? Probe::zeal_saw_poll : Probe::zeal_saw_allocation);
-  const std::optional<ZealPoint> point = heap.zeal->arrive(bytes);
-  if (!point) return;
-  const Probe forced = bytes == 0 ? Probe::zeal_forced_at_poll : Probe::zeal_forced_at_allocation;
-  heap.probes.hit(force_collection(mutator, *heap.zeal, *point).value_or(forced));
+  return true;
 }
 
 }  // namespace
 
-void poll_slow(MutatorState& mutator) {
-  MIDDEN_CHECK(mutator.is_running(), "native code does not poll");
-  serve_requests(mutator);
-  meet_zeal(mutator, 0);
-}
+Safepoint::Safepoint(const Config& config, SharedProbes& probes)
+    : config_(config), probes_(probes) {}
 
-void pass_allocation_safepoint(MutatorState& mutator, std::size_t bytes) {
-  stop_if_requested(mutator, mutator.status.load(std::memory_order_relaxed));
-  serve_side_requests(mutator);
-  meet_zeal(mutator, bytes);
-}
-
-void pass_other_safepoint(MutatorState& mutator) {
-  serve_side_requests(mutator);
-  meet_zeal(mutator, 0);
-}
-
-void serve_requests(MutatorState& mutator) {
-  require_attached(mutator);
-  // The caller reports this mistake.
-  if (!mutator.is_running()) return;
-  stop_if_requested(mutator, mutator.status.glance());
-  serve_side_requests(mutator);
-}
-
-void defer_cycle(MutatorState& mutator) {
-  if (mutator.has_deferred_cycle()) return;
-  mutator.status.fetch_or(MutatorState::cycle_deferred, std::memory_order_relaxed);
-  mutator.buffer.limit = mutator.buffer.cursor;
-  mutator.close_fast_path();
-}
-
-void run_deferred_cycle(MutatorState& mutator) {
-  if (!mutator.has_deferred_cycle() || mutator.no_collection_depth != 0) return;
-  mutator.status.fetch_and(~MutatorState::cycle_deferred, std::memory_order_relaxed);
-  if (collect_if_due(mutator)) mutator.heap->probes.hit(Probe::deferred_cycle_ran);
-}
-
-bool collect_if_due(MutatorState& mutator) {
-  while (const std::optional<CycleRequest> due = mutator.heap->allocator.due_cycle()) {
-    if (try_collect(mutator, *due)) return true;
+void Safepoint::attach(MutatorState& mutator) {
+  const platform::Lock lock(mutex_);
+  if (leader_ == nullptr) {
+    mutator.status.set_exclusive(standing_bits_ | running);
+    mutators_.push_back(mutator);
+    return;
   }
-  return false;
+  probes_.hit(Probe::attach_during_pause);
+  mutator.status.set_exclusive(standing_bits_ | stopped | stop_requested);
+  arriving_.push_back(mutator);
+  sleep_until_resumed(mutator);
 }
 
-void require_attached(MutatorState& mutator) {
-  MIDDEN_CHECK(adopt(mutator), "a running mutator is not used after its thread has ended");
+void Safepoint::detach(MutatorState& mutator) {
+  const platform::Lock lock(mutex_);
+  if (leader_ != nullptr) {
+    probes_.hit(Probe::detach_while_awaited);
+    stop_as_requested(mutator);
+  }
+  mutator.unlink();
+}
+
+void Safepoint::enter_native(MutatorState& mutator) {
+  if (try_change(mutator, running, stopped)) return;
+  const platform::Lock lock(mutex_);
+  probes_.hit(Probe::native_entry_while_awaited);
+  stop_as_requested(mutator);
+}
+
+void Safepoint::leave_native(MutatorState& mutator) {
+  if (try_change(mutator, stopped, running)) return;
+  const platform::Lock lock(mutex_);
+  // The pause may have ended on the way to the lock.
+  if (try_change(mutator, stopped, running)) return;
+  probes_.hit(Probe::native_return_during_pause);
+  sleep_until_resumed(mutator);
+}
+
+void Safepoint::park(MutatorState& mutator) {
+  const platform::Lock lock(mutex_);
+  probes_.hit(Probe::mutator_parked);
+  stop_as_requested(mutator);
+  sleep_until_resumed(mutator);
+}
+
+bool Safepoint::try_stop_world(MutatorState& leader) {
+  const platform::Lock lock(mutex_);
+  if (leader_ != nullptr) {
+    probes_.hit(Probe::pause_contended);
+    stop_as_requested(leader);
+    sleep_until_resumed(leader);
+    return false;
+  }
+  leader_ = &leader;
+  request_stops(leader);
+  await_stops(leader);
+  all_stopped_.wait(mutex_, [this] { return (standing_bits_ & fork_requested) == 0; });
+  world_is_stopped_ = true;
+  return true;
+}
+
+void Safepoint::resume_world(MutatorState& leader) {
+  const platform::Lock lock(mutex_);
+  mutators_.splice(arriving_);
+  for (MutatorState& mutator : mutators_) {
+    if (&mutator == &leader) continue;
+    mutator.status.exchange(other_bits(mutator) | (mutator.asleep ? running : stopped), handover);
+  }
+  leader_ = nullptr;
+  world_is_stopped_ = false;
+  resumed_.notify_all();
+}
+
+void Safepoint::begin_fork() {
+  standing_bits_ |= fork_requested;
+  for (List<MutatorState>* const list : {&mutators_, &arriving_}) {
+    for (MutatorState& mutator : *list) {
+      mutator.status.fetch_or(fork_requested, handover);
+      mutator.close_fast_path();
+    }
+  }
+}
+
+void Safepoint::end_fork() {
+  standing_bits_ &= ~fork_requested;
+  for (List<MutatorState>* const list : {&mutators_, &arriving_}) {
+    for (MutatorState& mutator : *list) mutator.status.fetch_and(~fork_requested, handover);
+  }
+  all_stopped_.notify_all();
+}
+
+void Safepoint::forget_waiters() {
+  all_stopped_.forget_waiters();
+  resumed_.forget_waiters();
+  mutators_.splice(arriving_);
+}
+
+void Safepoint::restart_in_child(bool keeps_pause) {
+  if (!keeps_pause) leader_ = nullptr;
+  awaited_ = 0;
+  for (MutatorState& mutator : mutators_) {
+    if (!keeps_pause) {
+      mutator.status.fetch_and(~stop_requested, handover);
+    } else if (&mutator != leader_ && !is_stopped(mutator)) {
+      ++awaited_;
+    }
+  }
+}
+
+void Safepoint::request_stops(const MutatorState& leader) {
+  for (MutatorState& mutator : mutators_) {
+    if (&mutator == &leader) continue;
+    if ((mutator.status.fetch_or(stop_requested, handover) & stopped) != 0) {
+      probes_.hit(Probe::pause_beside_native);
+      continue;
+    }
+    if (mutator.asleep) probes_.hit(Probe::pause_before_sleeper_woke);
+    ++awaited_;
+    mutator.named_as_slow = false;
+    mutator.close_fast_path();
+  }
+}
+
+void Safepoint::await_stops(const MutatorState& leader) {
+  const auto all_stopped = [this] { return awaited_ == 0; };
+  if (all_stopped()) return;
+  const std::chrono::milliseconds patience = config_.slow_mutator_after;
+  if (all_stopped_.wait(mutex_, all_stopped, platform::now() + patience)) return;
+
+  Observer plain;
+  Observer& observer = config_.observer != nullptr ? *config_.observer : plain;
+  while (MutatorState* const slow = next_to_name(leader)) {
+    probes_.hit(Probe::slow_mutator_named);
+    slow->named_as_slow = true;
+    const auto name = slow->name;
+    // The observer may fork, or wait for a thread that is forking.
+    const platform::Unlock unlocked(mutex_);
+    observer.on_slow_mutator(name.data(), patience);
+  }
+  all_stopped_.wait(mutex_, all_stopped);
+}
+
+MutatorState* Safepoint::next_to_name(const MutatorState& leader) {
+  for (MutatorState& mutator : mutators_) {
+    if (&mutator != &leader && !mutator.named_as_slow && !is_stopped(mutator)) return &mutator;
+  }
+  return nullptr;
+}
+
+void Safepoint::stop_as_requested(MutatorState& mutator) {
+  const std::uint32_t before = mutator.status.fetch_or(stopped, handover);
+  MIDDEN_ASSERT((before & pause_bits) == stop_requested && awaited_ != 0,
+                "a pause awaits every running mutator");
+  if (--awaited_ == 0) all_stopped_.notify_all();
+}
+
+void Safepoint::sleep_until_resumed(MutatorState& mutator) {
+  mutator.asleep = true;
+  resumed_.wait(mutex_, [&] { return !is_stopped(mutator); });
+  mutator.asleep = false;
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

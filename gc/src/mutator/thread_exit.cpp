@@ -3,8 +3,8 @@
 #include <atomic>
 #include <utility>
 
-#include "heap_state.h"
 #include "mutator/attachment.h"
+#include "mutator/heap_state.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {

@@ -64,7 +64,7 @@ void forget(MutatorState& mutator) {
   mutator.forgotten = mutator.outlived_thread = true;
   mutator.top_rooted = nullptr;
   // Any further allocation or poll takes the slow path, which reports it.
-  mutator.buffer = {};
+  mutator.tlab = {};
   mutator.close_fast_path();
   mutator.status.set_exclusive(MutatorState::stopped);
 }

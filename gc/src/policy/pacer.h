@@ -9,27 +9,10 @@
 #include "midden/config.h"
 #include "midden/internal/pacer_inputs.h"
 #include "midden/internal/seam.h"
-#include "midden/stats.h"
+#include "policy/cycle_request.h"
 #include "policy/pacing.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
-
-// Zeal has some minors promote in place: as the policy would choose to, or in one given way.
-enum class Rehearsal : std::uint8_t { none, measured, traced, untraced };
-
-struct CycleRequest {
-  Collection kind;
-  Cause cause;
-  std::uint64_t zeal_point = 0;
-  Rehearsal rehearsal = Rehearsal::none;
-};
-
-// Such a cycle may do less than all that it could. One that is asked for, or that must make room,
-// is expected to free and move all that it can.
-inline bool is_paced(Cause cause) {
-  return cause == Cause::nursery_full || cause == Cause::old_growth ||
-         cause == Cause::external_bytes || cause == Cause::turnover;
-}
 
 // Requires the allocator's lock, or a pause, unless a function says otherwise.
 class Pacer {

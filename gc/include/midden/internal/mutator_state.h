@@ -64,19 +64,19 @@ struct ThreadLink : Link<> {
 };
 
 // Memory for one object. It must become one before its mutator's next safepoint.
-struct Claim {
+struct Allocation {
   Address start;
   std::size_t stale_bytes;  // from its start; the rest is zero, and costs no memory until touched
 };
 
 // A claim that is not an object yet.
 struct UnstampedObject {
-  Claim claim{};
+  Allocation allocation{};
   const Type* type = nullptr;  // null if there is no such object
   std::size_t length = 0;
 
   // A fork may copy the memory between any two instructions, so both change `type` last.
-  void begin(Claim claimed, const Type& wanted, std::size_t elements);
+  void begin(Allocation allocated, const Type& wanted, std::size_t elements);
   void* stamp();
 };
 
@@ -85,15 +85,15 @@ struct UnstampedObject {
 struct MutatorState : Link<> {
   // Bits of `status`. Zero is a running mutator that nobody waits for.
   static constexpr std::uint32_t stopped = 1;         // parked, or in native code
-  static constexpr std::uint32_t stop_requested = 2;  // set and cleared under the rendezvous's lock
+  static constexpr std::uint32_t stop_requested = 2;  // set and cleared under the safepoint's lock
   // These only send a poll to the slow path, and no pause changes them.
-  static constexpr std::uint32_t zealous = 4;          // set for good
+  static constexpr std::uint32_t watched = 4;          // an instrument wants to hear of every poll
   static constexpr std::uint32_t cycle_deferred = 8;   // one came due in a no-collection scope
   static constexpr std::uint32_t fork_requested = 16;  // set and cleared as stop_requested is
 
   // Under zeal, or with a cycle deferred, it is kept empty, so that every allocation takes the slow
   // path.
-  BumpRegion buffer;
+  BumpRegion tlab;
   platform::Atomic<std::uint32_t> status;  // any thread
   std::uint32_t no_collection_depth = 0;
   RootedNode* top_rooted = nullptr;
@@ -106,10 +106,10 @@ struct MutatorState : Link<> {
 
   HeapState* heap = nullptr;
   Mutator* owner = nullptr;
-  Address buffer_start = 0;
+  Address tlab_start = 0;
   bool in_native = false;
   bool leads_pause = false;
-  bool asleep = false;         // waiting for a pause to end; under the rendezvous's lock
+  bool asleep = false;         // waiting for a pause to end; under the safepoint's lock
   bool named_as_slow = false;  // by this pause; under the same lock
   bool runs_finalizers = false;
   std::array<char, 32> name{};
@@ -147,7 +147,7 @@ inline void* stamp_object(Address start, const Type& type, std::size_t length) {
   return words + 1;
 }
 
-inline bool fits_buffer(const MutatorState& mutator, const Type& type, std::size_t length) {
+inline bool fits_tlab(const MutatorState& mutator, const Type& type, std::size_t length) {
   MIDDEN_ASSERT(mutator.is_running(), "only a running mutator allocates");
   MIDDEN_ASSERT(type.defect() == nullptr, type.defect());
   // The test on `length` keeps the size from wrapping. For a constant type, most of this folds.
@@ -155,14 +155,14 @@ inline bool fits_buffer(const MutatorState& mutator, const Type& type, std::size
   const bool small = length <= INT32_MAX && (bytes <= Config::min_large_object_bytes ||
                                              bytes <= mutator.large_object_bytes);
   return small && type.mobility == Mobility::movable &&
-         mutator.buffer.cursor + bytes <= mutator.fast_limit.load(std::memory_order_relaxed);
+         mutator.tlab.cursor + bytes <= mutator.fast_limit.load(std::memory_order_relaxed);
 }
 
 inline void* allocate(MutatorState& mutator, const Type& type, std::size_t length) {
-  if (!fits_buffer(mutator, type, length)) [[unlikely]]
+  if (!fits_tlab(mutator, type, length)) [[unlikely]]
     return allocate_slow(mutator, type, length);
   const std::size_t bytes = object_bytes(type, length);
-  const Address start = mutator.buffer.take(bytes);
+  const Address start = mutator.tlab.take(bytes);
   std::memset(reinterpret_cast<void*>(start + header_bytes), 0, bytes - header_bytes);
   return stamp_object(start, type, length);
 }
@@ -175,13 +175,24 @@ template <const Type& Known>
 void* allocate_tiny(MutatorState& mutator) {
   constexpr std::size_t bytes = object_bytes(Known, 0);
   void* object = nullptr;
-  if (fits_buffer(mutator, Known, 0)) [[likely]] {
-    object = stamp_object(mutator.buffer.take(bytes), Known, 0);
+  if (fits_tlab(mutator, Known, 0)) [[likely]] {
+    object = stamp_object(mutator.tlab.take(bytes), Known, 0);
   } else {
     object = allocate_slow(mutator, Known, 0);
     if (object == nullptr) return nullptr;
   }
   return std::memset(object, 0, bytes - header_bytes);
+}
+
+// The barriers' one test of a store's target. A minor finds an old object's references only through
+// the barriers' records, and it needs those that lead to young objects.
+inline bool barrier_records(const MutatorState& mutator, Address target) {
+  return mutator.geometry.contains(target) && mutator.barrier.is_young(target);
+}
+
+inline bool barrier_records_word(const MutatorState& mutator, Word word) {
+  const ReferenceEncoding& encoding = mutator.geometry.encoding;
+  return encoding.is_reference(word) && barrier_records(mutator, encoding.address_in(word));
 }
 
 // Follows every write of `value` to a slot on the heap. Most writes fill a young object, and many
@@ -197,7 +208,7 @@ void write_barrier(MutatorState& mutator, const Word& slot, T value) {
   if (!std::is_pointer_v<T> && !geometry.encoding.is_reference(word)) return;
   if (mutator.barrier.is_recorded(address_of(&slot))) return;
   const Address target = std::is_pointer_v<T> ? word : geometry.encoding.address_in(word);
-  if (geometry.contains(target) && mutator.barrier.is_young(target)) remember_slot(mutator, slot);
+  if (barrier_records(mutator, target)) remember_slot(mutator, slot);
 }
 
 inline void poll(MutatorState& mutator) {

@@ -14,50 +14,50 @@
 #include <cstdint>
 
 #include "collect/cycle_log.h"
-#include "heap/crew_lock.h"
-#include "instruments/shared_probes.h"
+#include "heap/shared_probes.h"
+#include "heap/worker_lock.h"
 #include "midden/config.h"
 #include "platform/thread.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 // Each thread of a job has its own. Helpers take theirs in the order that they come.
-enum class Seat : std::uint8_t { leader };
+enum class WorkerId : std::uint8_t { leader };
 
-constexpr std::size_t index_of(Seat seat) { return static_cast<std::size_t>(seat); }
+constexpr std::size_t index_of(WorkerId worker) { return static_cast<std::size_t>(worker); }
 
 // Only a pause's leader calls it.
-class Crew {
+class WorkerPool {
  public:
-  Crew(const Config& config, CrewLock& lock, SharedProbes& probes);
-  Crew(const Crew&) = delete;
-  Crew& operator=(const Crew&) = delete;
-  ~Crew();
+  WorkerPool(const Config& config, WorkerLock& lock, SharedProbes& probes);
+  WorkerPool(const WorkerPool&) = delete;
+  WorkerPool& operator=(const WorkerPool&) = delete;
+  ~WorkerPool();
 
   // The most that a job can have, the leader's included.
-  std::size_t seats() const { return max_helpers_ + 1; }
+  std::size_t max_workers() const { return max_helpers_ + 1; }
 
   // Whether a job of this much work, in slots, is worth waking helpers for.
   bool is_worth_waking(std::size_t slots) const {
     return max_helpers_ != 0 && slots >= wake_slots_;
   }
   // Starts those that have not started. False if there is none.
-  bool muster();
+  bool start_helpers();
 
-  // Calls `job(seat, log)` on this thread, and on each helper that wakes before that returns. Then
-  // waits for those, and adds their logs to `log`. Requires that muster() gave true.
+  // Calls `job(worker, log)` on this thread, and on each helper that wakes before that returns.
+  // Then waits for those, and adds their logs to `log`. Requires that muster() gave true.
   template <class Job>
   void run(CycleLog& log, Job job) {
-    run_erased(log, {&job, [](void* erased, Seat seat, CycleLog& own) {
-                       (*static_cast<Job*>(erased))(seat, own);
+    run_erased(log, {&job, [](void* erased, WorkerId worker, CycleLog& own) {
+                       (*static_cast<Job*>(erased))(worker, own);
                      }});
   }
 
   // The same if the job is big enough and there are helpers; otherwise the leader does it alone.
   template <class Job>
   void share_if_worthwhile(std::size_t slots, CycleLog& log, Job job) {
-    if (is_worth_waking(slots) && muster()) return run(log, job);
-    job(Seat::leader, log);
+    if (is_worth_waking(slots) && start_helpers()) return run(log, job);
+    job(WorkerId::leader, log);
   }
 
   struct Usage {
@@ -71,11 +71,11 @@ class Crew {
   // Not a std::function, as nothing allocates inside a pause.
   struct ErasedJob {
     void* job = nullptr;
-    void (*call)(void* job, Seat seat, CycleLog& log) = nullptr;
+    void (*call)(void* job, WorkerId worker, CycleLog& log) = nullptr;
   };
 
   // All that belongs to one process's threads. The lock guards the fields after it.
-  struct Quarters {
+  struct Threads {
     platform::ProcessId process = platform::process_id();
     std::array<platform::Thread, Config::max_helpers> threads{};
     std::size_t started = 0;
@@ -100,9 +100,9 @@ class Crew {
   const platform::Cores cores_;
   const std::size_t max_helpers_;
   const std::size_t wake_slots_;
-  CrewLock& crew_lock_;
+  WorkerLock& worker_lock_;
   SharedProbes& probes_;
-  Quarters quarters_;
+  Threads threads_;
   Usage usage_;  // helpers add to it only as they leave a job, under the lock
 };
 

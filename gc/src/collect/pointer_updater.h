@@ -2,17 +2,17 @@
 
 #pragma once
 
-#include "collect/crew.h"
 #include "collect/trace_scratch.h"
+#include "collect/worker_pool.h"
 #include "heap/range_claims.h"
 #include "heap/spaces.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 // Requires that the evacuated blocks are condemned, and no others.
-class Rewriter {
+class PointerUpdater {
  public:
-  Rewriter(Spaces& spaces, CycleLog& log)
+  PointerUpdater(Spaces& spaces, CycleLog& log)
       : geometry_(spaces.geometry()), spaces_(spaces), log_(log) {}
 
   Ref relocated(Ref object) const;
@@ -20,10 +20,10 @@ class Rewriter {
 
   // The references between objects. Helpers take ranges of blocks, and leave callbacks to the
   // leader.
-  void rewrite_heap(Crew& crew, RangeClaims& ranges, TraceScratch& scratch);
+  void update_heap(WorkerPool& workers, RangeClaims& ranges, TraceScratch& scratch);
 
  private:
-  void rewrite_block(BlockId id, TraceScratch* defers_to);
+  void update_block(BlockId id, TraceScratch* defers_to);
   void run_callback(Ref object);
 
   const HeapGeometry geometry_;

@@ -15,11 +15,11 @@
 #include <optional>
 #include <utility>
 
-#include "collect/crew.h"
 #include "collect/cycle_log.h"
 #include "collect/survivor_spaces.h"
 #include "collect/trace_rules.h"
 #include "collect/weak_cells.h"
+#include "collect/worker_pool.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
@@ -33,25 +33,25 @@ struct Found {
   bool young = false;  // after this cycle
 };
 
-template <Company With>
-class Reacher {
+template <Concurrency Mode>
+class ObjectTracer {
  public:
-  Reacher(const TraceRules& rules, Spaces& spaces, Seat seat, SurvivorSpaces& survivors,
-          WeakCells& weak_cells, CycleLog& log)
+  ObjectTracer(const TraceRules& rules, Spaces& spaces, WorkerId worker, SurvivorSpaces& survivors,
+               WeakCells& weak_cells, CycleLog& log)
       : rules_(rules),
         blocks_(&spaces.table[BlockId{}]),
         marks_(spaces.marks),
         report_(spaces.report),
-        self_(static_cast<relocation::Helper>(seat)),
+        self_(static_cast<relocation::Helper>(worker)),
         survivors_(survivors),
         weak_cells_(weak_cells),
         log_(log) {}
 
   const TraceRules& rules() const { return rules_; }
   // A sample that becomes the cycle's trace must go on past its limit.
-  void adopt_survey() {
+  void adopt_sample() {
     rules_.fate = YoungFate::marked;
-    rules_.survey_limit_bytes = SIZE_MAX;
+    rules_.sample_limit_bytes = SIZE_MAX;
   }
 
   template <Moves Moving>
@@ -70,7 +70,7 @@ class Reacher {
   void update_log();
 
  private:
-  static constexpr bool shared = With == Company::shared;
+  static constexpr bool shared = Mode == Concurrency::parallel;
 
   struct Count {
     std::size_t objects = 0;
@@ -108,21 +108,21 @@ class Reacher {
 };
 
 // A thread that is about to learn that it lost a race may hold the claim on a marked object.
-template <Company With>
-inline const Type& Reacher<With>::type_of(Ref object) const {
+template <Concurrency Mode>
+inline const Type& ObjectTracer<Mode>::type_of(Ref object) const {
   return shared ? object.contested_header().unclaimed().type() : object.type();
 }
 
-template <Company With>
-inline void Reacher<With>::wake_waiters(Ref object) {
+template <Concurrency Mode>
+inline void ObjectTracer<Mode>::wake_waiters(Ref object) {
   if (shared || !object.header().is_awaited()) [[likely]]
     return;
   ++log_.probes[Probe::ephemeron_woken];
   weak_cells_.wake(object);
 }
 
-template <Company With>
-inline Found Reacher<With>::mark(Ref object, Count& count) {
+template <Concurrency Mode>
+inline Found ObjectTracer<Mode>::mark(Ref object, Count& count) {
   if (marks_.test(object.start())) return {object};
   wake_waiters(object);
   const Type& type = type_of(object);
@@ -139,8 +139,8 @@ inline Found Reacher<With>::mark(Ref object, Count& count) {
   return {object, &type};
 }
 
-template <Company With>
-inline Found Reacher<With>::retain(Ref object, Block& block) {
+template <Concurrency Mode>
+inline Found ObjectTracer<Mode>::retain(Ref object, Block& block) {
   const Found found = mark(
       object, block.kind == BlockKind::large ? counts_.retained_large : counts_.retained_small);
   block.retain();
@@ -148,15 +148,15 @@ inline Found Reacher<With>::retain(Ref object, Block& block) {
 }
 
 // The same, out of the way of the loop that copies.
-template <Company With>
-Found Reacher<With>::retain_uncopied(Ref object, Block& block) {
+template <Concurrency Mode>
+Found ObjectTracer<Mode>::retain_uncopied(Ref object, Block& block) {
   return retain(object, block);
 }
 
 // Gives the header: a forwarding one, or the type of an object that this thread alone may now copy.
 // Nothing if the object stays where it is.
-template <Company With>
-inline std::optional<Header> Reacher<With>::claim(Ref object, const Block& block) {
+template <Concurrency Mode>
+inline std::optional<Header> ObjectTracer<Mode>::claim(Ref object, const Block& block) {
   const auto stays = [&] { return block.is_retained() && marks_.test(object.start()); };
   if (!shared) {
     if (object.header().is_forwarded()) return object.header();
@@ -185,8 +185,8 @@ inline std::optional<Header> Reacher<With>::claim(Ref object, const Block& block
   }
 }
 
-template <Company With>
-inline Found Reacher<With>::evacuate(Ref object, Block& block) {
+template <Concurrency Mode>
+inline Found ObjectTracer<Mode>::evacuate(Ref object, Block& block) {
   if (block.kind == BlockKind::large) [[unlikely]]
     return retain_uncopied(object, block);
   const std::optional<Header> header = claim(object, block);
@@ -223,9 +223,9 @@ inline Found Reacher<With>::evacuate(Ref object, Block& block) {
   return {copy, &type, !tenures};
 }
 
-template <Company With>
+template <Concurrency Mode>
 template <Moves Moving>
-inline Found Reacher<With>::reach(Ref object, std::size_t block_index) {
+inline Found ObjectTracer<Mode>::reach(Ref object, std::size_t block_index) {
   const Generation generation = rules_.geometry.generations[block_index];
   MIDDEN_ASSERT(generation != Generation::free, "no reference leads into a free block");
   if (Moving == Moves::young && generation == Generation::condemned) {
@@ -238,8 +238,8 @@ inline Found Reacher<With>::reach(Ref object, std::size_t block_index) {
                                 : retain(object, blocks_[block_index]);
 }
 
-template <Company With>
-std::optional<Ref> Reacher<With>::survivor_of(Ref object) const {
+template <Concurrency Mode>
+std::optional<Ref> ObjectTracer<Mode>::survivor_of(Ref object) const {
   if (rules_.geometry.generation_at(object.address()) == Generation::condemned) {
     if (const Header header = object.header(); header.is_forwarded()) return Ref(header.copy());
   } else if (rules_.extent == Extent::young) {
@@ -248,8 +248,8 @@ std::optional<Ref> Reacher<With>::survivor_of(Ref object) const {
   return marks_.test(object.start()) ? std::optional(object) : std::nullopt;
 }
 
-template <Company With>
-void Reacher<With>::update_log() {
+template <Concurrency Mode>
+void ObjectTracer<Mode>::update_log() {
   const auto [aged, tenured, retained_small, retained_large, marked_old] =
       std::exchange(counts_, {});
   CycleStats& stats = log_.stats;

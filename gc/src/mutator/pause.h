@@ -1,39 +1,16 @@
+// Stops the world, for a cycle or for other work.
+
 #pragma once
 
-#include <utility>
+#include <functional>
+#include <optional>
 
-#include "heap_state.h"
+#include "collect/phase_clock.h"
 #include "midden/internal/cancellation.h"
-#include "midden/stats.h"
-#include "platform/sync.h"
+#include "midden/internal/mutator_state.h"
+#include "policy/cycle_request.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
-
-// Shares out the time since its construction among the phases. It starts in the first.
-class PhaseClock {
- public:
-  void enter(Phase phase) {
-    platform::switch_point();
-    const platform::Nanoseconds now = platform::now();
-    times_[current_] += now - since_;
-    current_ = phase;
-    since_ = now;
-  }
-
-  // Gives a cycle the time so far, and this thread's processor time, and starts again from zero.
-  void charge(CycleStats& cycle) {
-    enter(current_);
-    cycle.phases = std::exchange(times_, {});
-    const platform::Nanoseconds cpu_time = platform::cpu_time();
-    cycle.cpu_time += cpu_time - std::exchange(cpu_since_, cpu_time);
-  }
-
- private:
-  PhaseTimes times_;
-  Phase current_ = Phase::park;
-  platform::Nanoseconds cpu_since_ = platform::cpu_time();
-  platform::Nanoseconds since_ = platform::now();
-};
 
 // A stopped world in which every mutator's buffer and batch are published, while this lives.
 class Pause {
@@ -53,6 +30,12 @@ class Pause {
   PhaseClock& clock_;
   std::size_t allocating_mutators_ = 0;
 };
+
+// Stops the world and runs the cycle, and then a major if one is due. Calls `before_resume`, if
+// there is one, and resumes. If another thread's pause comes first, it sleeps through that pause
+// instead, and returns nothing.
+std::optional<CycleStats> try_collect(MutatorState& leader, CycleRequest request,
+                                      const std::function<void()>& before_resume = {});
 
 // Runs `work` with the world stopped, once this mutator's turn comes.
 template <class Work>

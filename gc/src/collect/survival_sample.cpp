@@ -1,20 +1,19 @@
-#include "collect/survey.h"
-
-#include "collect/roots.h"
+#include "collect/survival_sample.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-Survey::Survey(HeapState& heap, CycleLog& log, std::size_t limit_bytes)
-    : heap_(heap),
+SurvivalSample::SurvivalSample(const TraceParts& parts, const CycleRequest& request, CycleLog& log,
+                               std::size_t limit_bytes)
+    : parts_(parts),
       log_(log),
       log_before_(log),
       is_sample_(limit_bytes != unlimited),
-      trace_(heap, Extent::young, YoungFate::surveyed, log, limit_bytes) {
-  trace_from_roots(heap, Extent::young, trace_, log);
+      trace_(parts, Extent::young, YoungFate::sampled, log, limit_bytes) {
+  trace_.trace_from_roots(request);
 
   live_bytes_ = log.small_survivor_bytes;
-  const BlockTable& table = heap.spaces.table;
-  heap.spaces.young.for_each(table, [&](BlockId id) {
+  const BlockTable& table = parts.spaces.table;
+  parts.spaces.young.for_each(table, [&](BlockId id) {
     const Block& block = table[id];
     if (!block.retained) return;
     if (block.kind == BlockKind::small) touched_bytes_ += block.occupied_bytes;
@@ -22,10 +21,10 @@ Survey::Survey(HeapState& heap, CycleLog& log, std::size_t limit_bytes)
   });
 }
 
-Survey::~Survey() {
+SurvivalSample::~SurvivalSample() {
   if (adopted_) return;
-  trace_.abandon_survey();
-  Spaces& spaces = heap_.spaces;
+  trace_.abandon_sample();
+  Spaces& spaces = parts_.spaces;
   spaces.young.for_each(spaces.table, [&](BlockId id) {
     if (std::exchange(spaces.table[id].retained, false))
       spaces.marks.clear(spaces.table.range_of(id));
@@ -36,17 +35,17 @@ Survey::~Survey() {
   log_.stats.surveyed_bytes += live_bytes_;
   log_.stats.work.surveyed_slots += work.slots;
   log_.stats.work.blocks = work.blocks;
-  heap_.scratch.report_usage(log_);
+  parts_.scratch.report_usage(log_);
 }
 
-Trace& Survey::adopt() {
+Trace& SurvivalSample::adopt() {
   MIDDEN_ASSERT(is_complete(), "only a complete survey tells what is dead");
   adopted_ = true;
   if (is_sample_) ++log_.probes[Probe::sample_adopted];
-  heap_.remembered.clear();
-  heap_.roots.promote_all();
-  heap_.finalizers.promote_queued();
-  trace_.adopt_survey();
+  parts_.remembered.clear();
+  parts_.roots.registry.promote_all();
+  parts_.roots.finalizers.promote_queued();
+  trace_.adopt_sample();
   return trace_;
 }
 

@@ -1,4 +1,4 @@
-#include "mutator/root_registry.h"
+#include "heap/root_registry.h"
 
 #include "platform/process_lock.h"
 

@@ -25,7 +25,7 @@ struct Trigger {
   platform::CallStack stack;
 };
 
-struct Obituary {
+struct FreedObject {
   std::uint64_t cycle;
   Ref object;
   std::size_t bytes;
@@ -35,15 +35,15 @@ struct Obituary {
 
 // A pause writes them, and any thread may read, even in a signal handler. If memory runs out they
 // are incomplete, and nothing worse.
-class Obituaries {
+class FreedObjectLog {
  public:
   // Between cycles, only the newest so many are kept.
   static constexpr std::size_t capacity = std::size_t{1} << 20U;
-  // Numbers come round again, but not until long after their obituaries are forgotten.
+  // Numbers come round again, but not until long after their freed-object log are forgotten.
   static constexpr std::size_t number_count = 2 * capacity;
   enum class Number : std::uint32_t {};
 
-  explicit Obituaries(std::size_t kept_cycles) : kept_cycles_(kept_cycles) {}
+  explicit FreedObjectLog(std::size_t kept_cycles) : kept_cycles_(kept_cycles) {}
 
   void begin_cycle(const Trigger& trigger);
   // Requires that the object has its header, or one that forwards to a copy.
@@ -52,25 +52,25 @@ class Obituaries {
 
   template <class Visit>
   void for_each_of_this_cycle(Visit visit) const {
-    for (std::size_t index = obituaries_.size() - this_cycle_count_; index != obituaries_.size();
+    for (std::size_t index = freed_log_.size() - this_cycle_count_; index != freed_log_.size();
          ++index) {
-      visit(obituaries_[index], static_cast<Number>((forgotten_ + index) % number_count));
+      visit(freed_log_[index], static_cast<Number>((forgotten_ + index) % number_count));
     }
   }
 
   // Of the last object that covered the address.
-  std::optional<Obituary> at(Address address) const;
-  std::optional<Obituary> numbered(Number number) const;
+  std::optional<FreedObject> at(Address address) const;
+  std::optional<FreedObject> numbered(Number number) const;
   std::optional<Trigger> trigger_of(std::uint64_t cycle) const;
 
  private:
-  Obituary with_last_move(std::size_t index) const;
+  FreedObject with_last_move(std::size_t index) const;
 
   std::size_t kept_cycles_;
   // Recursive, as the thread that holds it may be the one that faults.
   mutable std::recursive_mutex mutex_;
   std::deque<Trigger> triggers_;
-  std::deque<Obituary> obituaries_;
+  std::deque<FreedObject> freed_log_;
   std::uint64_t forgotten_ = 0;
   std::uint64_t this_cycle_ = 0;
   std::size_t this_cycle_count_ = 0;

@@ -6,7 +6,7 @@
 
 #include "heap/aged_list.h"
 #include "heap/object.h"
-#include "instruments/shared_probes.h"
+#include "heap/shared_probes.h"
 #include "midden/persistent.h"
 #include "midden/root_callback.h"
 #include "platform/sync.h"

@@ -12,20 +12,21 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-class Survey {
+class SurvivalSample {
  public:
   static constexpr std::size_t unlimited = SIZE_MAX;
 
   // Stops once it has marked `limit_bytes` of small objects, or has read one slot for each of those
   // bytes. Requires a log in which nothing has been traced.
-  Survey(HeapState& heap, CycleLog& log, std::size_t limit_bytes);
-  Survey(const Survey&) = delete;
-  Survey& operator=(const Survey&) = delete;
+  SurvivalSample(const TraceParts& parts, const CycleRequest& request, CycleLog& log,
+                 std::size_t limit_bytes);
+  SurvivalSample(const SurvivalSample&) = delete;
+  SurvivalSample& operator=(const SurvivalSample&) = delete;
   // Unless it was adopted, clears its marks, and leaves in the log only what it cost.
-  ~Survey();
+  ~SurvivalSample();
 
   // Whether it reached all that the roots and the remembered set hold strongly.
-  bool is_complete() const { return !trace_.has_surveyed_enough(); }
+  bool is_complete() const { return !trace_.has_sampled_enough(); }
   // Of small objects: those that it marked, and all in the blocks where it marked any.
   std::size_t live_bytes() const { return live_bytes_; }
   std::size_t touched_bytes() const { return touched_bytes_; }
@@ -37,7 +38,7 @@ class Survey {
   Trace& adopt();
 
  private:
-  HeapState& heap_;
+  const TraceParts& parts_;
   CycleLog& log_;
   const CycleLog log_before_;
   const bool is_sample_;

@@ -8,9 +8,9 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-class WeakOrder {
+class ReferenceProcessor {
  public:
-  WeakOrder(Extent extent, const HeapGeometry& geometry, Trace& trace, CycleLog& log)
+  ReferenceProcessor(Extent extent, const HeapGeometry& geometry, Trace& trace, CycleLog& log)
       : extent_(extent), geometry_(geometry), trace_(trace), log_(log) {}
 
   // Requires a drained trace, and leaves it drained.
@@ -20,7 +20,7 @@ class WeakOrder {
   std::size_t settle_weak_references();
   void settle_ephemerons();
   bool follow(Word& word);
-  void remember_if_outaged(const void* cell, Word word);
+  void remember_if_old_to_young(const void* cell, Word word);
 
   Extent extent_;
   const HeapGeometry& geometry_;

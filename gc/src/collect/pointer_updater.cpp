@@ -1,4 +1,4 @@
-#include "collect/rewriter.h"
+#include "collect/pointer_updater.h"
 
 #include "collect/prefetch_queue.h"
 
@@ -9,13 +9,13 @@ constexpr std::uint32_t slots_in_flight = 16;
 
 }  // namespace
 
-Ref Rewriter::relocated(Ref object) const {
+Ref PointerUpdater::relocated(Ref object) const {
   if (geometry_.generation_at(object.address()) != Generation::condemned) return object;
   MIDDEN_ASSERT(object.header().is_forwarded(), "every object of an evacuated block was copied");
   return Ref(object.header().copy());
 }
 
-void Rewriter::relocate(Word& word) {
+void PointerUpdater::relocate(Word& word) {
   ++log_.stats.work.slots;
   if (!geometry_.refers_into_heap(word)) return;
   const Ref before = referent_of(geometry_, word);
@@ -23,12 +23,12 @@ void Rewriter::relocate(Word& word) {
   if (after != before) word = geometry_.encoding.with_address(word, after.address());
 }
 
-void Rewriter::run_callback(Ref object) {
+void PointerUpdater::run_callback(Ref object) {
   for_each_traced_slot(geometry_, object, [this](Word& slot) { relocate(slot); });
 }
 
 // With nowhere to defer them to, it runs the callbacks itself.
-void Rewriter::rewrite_block(BlockId id, TraceScratch* defers_to) {
+void PointerUpdater::update_block(BlockId id, TraceScratch* defers_to) {
   const BlockTable& table = spaces_.table;
   if (table[id].kind == BlockKind::none || table.generation_of(id) == Generation::condemned) return;
   ++log_.stats.work.blocks;
@@ -58,18 +58,18 @@ void Rewriter::rewrite_block(BlockId id, TraceScratch* defers_to) {
   log_.stats.work.slots += passed_over;
 }
 
-void Rewriter::rewrite_heap(Crew& crew, RangeClaims& ranges, TraceScratch& scratch) {
-  if (!crew.is_worth_waking(log_.stats.objects_survived) || !crew.muster()) {
-    spaces_.pool.for_each_span([this](BlockId id) { rewrite_block(id, nullptr); });
+void PointerUpdater::update_heap(WorkerPool& workers, RangeClaims& ranges, TraceScratch& scratch) {
+  if (!workers.is_worth_waking(log_.stats.objects_survived) || !workers.start_helpers()) {
+    spaces_.pool.for_each_span([this](BlockId id) { update_block(id, nullptr); });
     return;
   }
   SpillSet& deferred = scratch.deferred_callbacks();
   ranges.reset(spaces_.pool.frontier());
-  crew.run(log_, [&](Seat seat, CycleLog& log) {
-    Rewriter own(spaces_, log);
-    ranges.work_through(index_of(seat), crew.seats(), [&](std::size_t range) {
-      if (seat != Seat::leader) ++log.probes[Probe::helper_rewrote];
-      ranges.for_each_block(range, [&](BlockId id) { own.rewrite_block(id, &scratch); });
+  workers.run(log_, [&](WorkerId worker, CycleLog& log) {
+    PointerUpdater own(spaces_, log);
+    ranges.work_through(index_of(worker), workers.max_workers(), [&](std::size_t range) {
+      if (worker != WorkerId::leader) ++log.probes[Probe::helper_rewrote];
+      ranges.for_each_block(range, [&](BlockId id) { own.update_block(id, &scratch); });
     });
   });
   while (const std::optional<Ref> object = deferred.take()) run_callback(*object);

@@ -1,4 +1,4 @@
-#include "collect/crew.h"
+#include "collect/worker_pool.h"
 
 #include <algorithm>
 #include <chrono>
@@ -20,54 +20,54 @@ std::size_t helpers_for(const Config& config, const platform::Cores& cores) {
 
 }  // namespace
 
-Crew::Crew(const Config& config, CrewLock& lock, SharedProbes& probes)
+WorkerPool::WorkerPool(const Config& config, WorkerLock& lock, SharedProbes& probes)
     : max_helpers_(helpers_for(config, cores_)),
       wake_slots_(config.helper_wake_slots),
-      crew_lock_(lock),
+      worker_lock_(lock),
       probes_(probes) {}
 
-Crew::~Crew() {
-  if (quarters_.started == 0) return;
+WorkerPool::~WorkerPool() {
+  if (threads_.started == 0) return;
   forget_threads_of_parent();
   {
-    const platform::Lock lock(quarters_.mutex);
-    quarters_.dismissed = true;
-    quarters_.job_posted.notify_all();
+    const platform::Lock lock(threads_.mutex);
+    threads_.dismissed = true;
+    threads_.job_posted.notify_all();
   }
   join_helpers();
 }
 
-void Crew::join_helpers() {
-  for (std::size_t i = 0; i != quarters_.started; ++i) quarters_.threads[i].join();
+void WorkerPool::join_helpers() {
+  for (std::size_t i = 0; i != threads_.started; ++i) threads_.threads[i].join();
 }
 
 // In the child of a fork, the lock may be held and the conditions awaited by threads that do not
 // exist. They cannot even be destroyed, so they are overwritten.
-void Crew::forget_threads_of_parent() {
-  if (quarters_.process == platform::process_id()) return;
-  if (quarters_.started != 0) probes_.hit(Probe::helpers_lost_to_fork);
-  std::construct_at(&quarters_);
+void WorkerPool::forget_threads_of_parent() {
+  if (threads_.process == platform::process_id()) return;
+  if (threads_.started != 0) probes_.hit(Probe::helpers_lost_to_fork);
+  std::construct_at(&threads_);
 }
 
-bool Crew::muster() {
+bool WorkerPool::start_helpers() {
   forget_threads_of_parent();
-  if (quarters_.dismissed) {
+  if (threads_.dismissed) {
     join_helpers();
-    std::destroy_at(&quarters_);
-    std::construct_at(&quarters_);
+    std::destroy_at(&threads_);
+    std::construct_at(&threads_);
   }
-  const auto serve = [](void* crew) { static_cast<Crew*>(crew)->serve(); };
-  for (; quarters_.started != max_helpers_; ++quarters_.started) {
-    if (quarters_.threads[quarters_.started].start(serve, this, cores_)) continue;
+  const auto serve = [](void* workers) { static_cast<WorkerPool*>(workers)->serve(); };
+  for (; threads_.started != max_helpers_; ++threads_.started) {
+    if (threads_.threads[threads_.started].start(serve, this, cores_)) continue;
     probes_.hit(Probe::helper_refused);
     break;
   }
-  return quarters_.started != 0;
+  return threads_.started != 0;
 }
 
-void Crew::run_erased(CycleLog& log, ErasedJob job) {
-  Quarters& quarters = quarters_;
-  crew_lock_.set_needed(true);
+void WorkerPool::run_erased(CycleLog& log, ErasedJob job) {
+  Threads& quarters = threads_;
+  worker_lock_.set_needed(true);
   {
     const platform::Lock lock(quarters.mutex);
     quarters.job = job;
@@ -75,19 +75,19 @@ void Crew::run_erased(CycleLog& log, ErasedJob job) {
   }
   quarters.job_posted.notify_all();
 
-  job.call(job.job, Seat::leader, log);
+  job.call(job.job, WorkerId::leader, log);
 
   const platform::Lock lock(quarters.mutex);
   quarters.job = {};
   quarters.all_left.wait(quarters.mutex, [&] { return quarters.at_work == 0; });
-  crew_lock_.set_needed(false);
+  worker_lock_.set_needed(false);
   usage_.helpers = std::max(usage_.helpers, std::exchange(quarters.joined, 0));
   log.add(std::exchange(quarters.helpers_log, {}));
 }
 
 // Requires the lock. False once the helpers are dismissed.
-bool Crew::await_job(std::uint64_t jobs_seen) {
-  Quarters& quarters = quarters_;
+bool WorkerPool::await_job(std::uint64_t jobs_seen) {
+  Threads& quarters = threads_;
   const auto has_news = [&] { return quarters.dismissed || quarters.jobs_posted != jobs_seen; };
   // Fibers keep no process alive, and a deadline would move their clock.
   if (platform::hooks() != nullptr) quarters.job_posted.wait(quarters.mutex, has_news);
@@ -102,8 +102,8 @@ bool Crew::await_job(std::uint64_t jobs_seen) {
 }
 
 // A helper's whole life.
-void Crew::serve() {
-  Quarters& quarters = quarters_;
+void WorkerPool::serve() {
+  Threads& quarters = threads_;
   std::uint64_t jobs_seen = 0;
   platform::Nanoseconds cpu_reported = platform::cpu_time();
 
@@ -117,12 +117,12 @@ void Crew::serve() {
     }
 
     probes_.hit(Probe::helper_joined);
-    const auto seat = static_cast<Seat>(++quarters.joined);
+    const auto worker = static_cast<WorkerId>(++quarters.joined);
     ++quarters.at_work;
     CycleLog log;
     {
       const platform::Unlock unlocked(quarters.mutex);
-      job.call(job.job, seat, log);
+      job.call(job.job, worker, log);
     }
     quarters.helpers_log.add(log);
     const platform::Nanoseconds cpu_used = platform::cpu_time();
@@ -131,6 +131,6 @@ void Crew::serve() {
   }
 }
 
-Crew::Usage Crew::take_usage() { return std::exchange(usage_, {}); }
+WorkerPool::Usage WorkerPool::take_usage() { return std::exchange(usage_, {}); }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

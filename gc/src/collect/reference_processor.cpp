@@ -1,8 +1,8 @@
-#include "collect/weak_order.h"
+#include "collect/reference_processor.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-void WeakOrder::run(FinalizerTable& finalizers, IdTable& ids) {
+void ReferenceProcessor::run(FinalizerTable& finalizers, IdTable& ids) {
   const auto locate = [this](Ref object) { return trace_.survivor_of(object); };
   const auto revive = [this](Ref object) {
     ++log_.probes[Probe::finalizer_queued];
@@ -26,7 +26,7 @@ void WeakOrder::run(FinalizerTable& finalizers, IdTable& ids) {
 }
 
 // Settles those found since the last call, and says how many.
-std::size_t WeakOrder::settle_weak_references() {
+std::size_t ReferenceProcessor::settle_weak_references() {
   std::size_t count = 0;
   while (WeakCell* const cell = trace_.weak_cells().take_weak()) {
     ++count;
@@ -37,13 +37,13 @@ std::size_t WeakOrder::settle_weak_references() {
       continue;
     }
     if (cell->target != before) ++log_.probes[Probe::weak_followed];
-    remember_if_outaged(cell, cell->target);
+    remember_if_old_to_young(cell, cell->target);
   }
   log_.stats.work.entries += count;
   return count;
 }
 
-void WeakOrder::settle_ephemerons() {
+void ReferenceProcessor::settle_ephemerons() {
   while (EphemeronCell* const cell = trace_.weak_cells().take_ephemeron()) {
     ++log_.stats.work.entries;
     if (!follow(cell->key)) {
@@ -52,21 +52,21 @@ void WeakOrder::settle_ephemerons() {
       cell->key = cell->value = 0;
       continue;
     }
-    remember_if_outaged(cell, cell->key);
-    remember_if_outaged(cell, cell->value);
+    remember_if_old_to_young(cell, cell->key);
+    remember_if_old_to_young(cell, cell->value);
   }
 }
 
 // Points the word at its referent's new place. False if the referent is dead.
-bool WeakOrder::follow(Word& word) {
+bool ReferenceProcessor::follow(Word& word) {
   if (!geometry_.refers_into_heap(word)) return true;
   const std::optional<Ref> survivor = trace_.survivor_of(referent_of(geometry_, word));
   if (survivor) word = geometry_.encoding.with_address(word, survivor->address());
   return survivor.has_value();
 }
 
-void WeakOrder::remember_if_outaged(const void* cell, Word word) {
-  if (trace_.remember_if_outaged(Ref(cell), word)) ++log_.probes[Probe::weak_outaged_target];
+void ReferenceProcessor::remember_if_old_to_young(const void* cell, Word word) {
+  if (trace_.remember_if_old_to_young(Ref(cell), word)) ++log_.probes[Probe::weak_outaged_target];
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

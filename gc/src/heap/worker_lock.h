@@ -9,9 +9,9 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 // Guards the little that helpers change in common: the supply of blocks, and the sets of spilled
 // objects. While no helper is at work, locking it does nothing.
-class CrewLock {
+class WorkerLock {
  public:
-  using Guard = std::lock_guard<CrewLock>;
+  using Guard = std::lock_guard<WorkerLock>;
 
   // Requires that no helper is at work.
   void set_needed(bool needed) { needed_ = needed; }

@@ -1,0 +1,74 @@
+// How the instruments watch a heap. The collector announces each step to its listeners, and never
+// asks which instruments are on.
+
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "heap/object.h"
+#include "midden/internal/mutator_state.h"
+#include "policy/cycle_request.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+class Listener {
+ public:
+  virtual ~Listener() = default;
+
+  // Any running mutator calls these two. `bytes` is the size of the allocation, or zero for a poll.
+  virtual void on_safepoint(MutatorState& /*mutator*/, std::size_t /*bytes*/) {}
+  virtual void after_slow_allocation(Ref /*object*/) {}
+
+  // The thread that leads a pause calls the rest, in this order.
+  virtual void on_world_stopped(MutatorState& /*leader*/) {}
+  // An instrument adds what it needs of the cycle, such as an eager sweep.
+  virtual void amend(CycleRequest& /*request*/) {}
+  virtual void before_cycle(const CycleStats& /*cycle*/) {}
+  // The last cycle's sweep is finished, so the heap can be walked.
+  virtual void on_cycle_began(const CycleStats& /*cycle*/) {}
+  // An untraced promotion skips these three steps.
+  virtual void before_condemning(const CycleStats& /*cycle*/) {}
+  virtual void after_trace() {}
+  virtual void after_sweep() {}
+  virtual void before_compaction(const CycleStats& /*cycle*/) {}
+  // The evacuated blocks are still condemned.
+  virtual void after_evacuation() {}
+  // Every object is in its final place. No hole has been offered yet, and no memory returned.
+  virtual void on_cycle_ended(const CycleStats& /*cycle*/) {}
+  // The statistics are final, except for the times.
+  virtual void after_cycle(const CycleStats& /*cycle*/) {}
+  virtual void before_resume() {}
+  // The other mutators are running again. It is called once for each cycle of the pause.
+  virtual void after_resume(const CycleStats& /*cycle*/) {}
+
+  virtual void after_teardown() {}
+};
+
+// A heap's listeners. All are added before a mutator attaches.
+class Listeners {
+ public:
+  Listeners() = default;
+  Listeners(const Listeners&) = delete;
+  Listeners& operator=(const Listeners&) = delete;
+  // A listener may refer to those that were added before it, so the last goes first.
+  ~Listeners() {
+    while (!all_.empty()) all_.pop_back();
+  }
+
+  template <class Kind, class... Arguments>
+  Kind& add(Arguments&&... arguments) {
+    auto listener = std::make_unique<Kind>(std::forward<Arguments>(arguments)...);
+    return static_cast<Kind&>(*all_.emplace_back(std::move(listener)));
+  }
+
+  void notify(auto event, auto&&... arguments) const {
+    for (const std::unique_ptr<Listener>& listener : all_) ((*listener).*event)(arguments...);
+  }
+
+ private:
+  std::vector<std::unique_ptr<Listener>> all_;
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

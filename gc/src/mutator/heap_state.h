@@ -1,0 +1,57 @@
+// The parts of a heap. This only holds them together: each part is handed the others that it needs.
+// The public API's functions start here, and nothing below mutator/ sees it.
+
+#pragma once
+
+#include "collect/collector.h"
+#include "mutator/allocator.h"
+#include "mutator/fork.h"
+#include "mutator/safepoint.h"
+#include "platform/process_lock.h"
+#include "settings.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+struct HeapState {
+  explicit HeapState(const Config& wanted) : settings(wanted) {
+    const auto add = [this](void* bitmap) { spaces.pool.add_bitmap(bitmap); };
+    for (void* const bitmap : {spaces.marks.words(), spaces.destructible.words()}) add(bitmap);
+    for (void* const bitmap : remembered.bitmaps()) add(bitmap);
+    scratch.for_each_bitmap(add);
+  }
+
+  const Settings settings;
+  const Config& config = settings.config();
+  SharedProbes probes{};
+  Spaces spaces{config, probes};
+  RememberedSet remembered{spaces.table};
+  OldSweep old_sweep{config, spaces, probes};
+  WorkerPool workers{config, spaces.worker_lock, probes};
+  TraceScratch scratch{config, spaces.table, spaces.worker_lock, workers.max_workers()};
+  EntryCount table_entries{};
+  IdTable ids{spaces.geometry(), table_entries, probes};
+  FinalizerTable finalizers{spaces.geometry(), table_entries, probes};
+  const RootRegistry::Lease roots_lease = RootRegistry::lease(spaces.geometry());
+  RootRegistry& roots = *roots_lease;
+  Pacer pacer{config, spaces.pool.capacity_bytes(), table_entries};
+  // Guards the spaces and the pacer between pauses. No safepoint comes while it is held.
+  platform::Mutex allocation_lock;
+  Assists assists{config, spaces.pool, old_sweep, pacer, allocation_lock, probes};
+  Allocator allocator{config, spaces, assists, pacer, allocation_lock, probes};
+  Safepoint safepoint{config, probes};
+  const RootSet root_set{spaces.geometry(), roots, safepoint.mutators(), finalizers};
+  const TraceParts trace_parts{config, root_set, spaces, remembered, workers, scratch};
+  Listeners listeners;
+  Collector collector{{trace_parts, ids, old_sweep, assists, pacer, probes, listeners}};
+
+  // A mutator detached with a cycle deferred, so the next one to attach runs that cycle.
+  std::atomic<bool> has_unowned_cycle = false;
+  // Only the child of a fork sets these.
+  bool remembered_set_is_suspect = false;  // so the next cycle must be a major
+  bool lost_to_fork = false;               // it was copied in the middle of a pause
+
+  // Last, so that a fork sees only whole heaps.
+  ForkEntry fork_entry{*this};
+};
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,0 +1,83 @@
+#include "mutator/pause.h"
+
+#include "midden/observer.h"
+#include "mutator/heap_state.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+namespace {
+
+CycleStats run_cycle(HeapState& heap, const Pause& pause, CycleRequest request, PhaseClock& clock) {
+  heap.listeners.notify(&Listener::amend, request);
+  CycleStats stats = heap.collector.run(request, pause.allocating_mutators(), clock);
+  if (request.kind != Collection::minor && !is_paced(request.cause))
+    heap.allocator.note_full_major();
+  stats.heap = heap.allocator.stats();
+  heap.listeners.notify(&Listener::after_cycle, stats);
+  return stats;
+}
+
+void announce(HeapState& heap, const CycleStats& stats) {
+  heap.listeners.notify(&Listener::after_resume, stats);
+  if (heap.config.observer != nullptr) heap.config.observer->on_cycle(stats);
+}
+
+}  // namespace
+
+Pause::Pause(MutatorState& leader, PhaseClock& clock) : leader_(leader), clock_(clock) {
+  MIDDEN_CHECK(leader.is_running() && leader.no_collection_depth == 0,
+               "only a running mutator outside no-collection scopes stops the world");
+  HeapState& heap = *leader.heap;
+  if (!heap.safepoint.try_stop_world(leader)) return;
+  leader.leads_pause = true;
+
+  clock.enter(Phase::root_publication);
+  for (MutatorState& mutator : heap.safepoint.mutators()) {
+    if (mutator.tlab_start != 0) ++allocating_mutators_;
+    heap.allocator.publish(mutator);
+  }
+  heap.listeners.notify(&Listener::on_world_stopped, leader);
+}
+
+Pause::~Pause() {
+  if (!began()) return;
+  HeapState& heap = *leader_.heap;
+  clock_.enter(Phase::resume);
+  heap.listeners.notify(&Listener::before_resume);
+  leader_.leads_pause = false;
+  heap.safepoint.resume_world(leader_);
+}
+
+std::optional<CycleStats> try_collect(MutatorState& leader, CycleRequest request,
+                                      const std::function<void()>& before_resume) {
+  // The trace, the observer and the embedder's callbacks may all reach cancellation points.
+  const platform::NoCancellationScope no_cancellation;
+  HeapState& heap = *leader.heap;
+  PhaseClock clock;
+  CycleStats stats;
+  std::optional<CycleStats> major;
+  {
+    const Pause pause(leader, clock);
+    if (!pause.began()) return std::nullopt;
+    if (std::exchange(heap.remembered_set_is_suspect, false)) {
+      heap.remembered.rebuild_dirty_list(heap.spaces.pool.frontier());
+      if (request.kind == Collection::minor) request.kind = Collection::major;
+    }
+    // Minors that are asked for may keep the nursery from ever filling, which is when the pacer
+    // otherwise has its say.
+    const std::optional<CycleRequest> due =
+        request.kind == Collection::minor ? heap.pacer.due_major() : std::nullopt;
+    stats = run_cycle(heap, pause, request, clock);
+    if (due) {
+      clock.charge(stats);
+      heap.probes.hit(Probe::major_after_minor);
+      major = run_cycle(heap, pause, *due, clock);
+    }
+    if (before_resume) before_resume();
+  }
+  clock.charge(major ? *major : stats);
+  announce(heap, stats);
+  if (major) announce(heap, *major);
+  return stats;
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal
