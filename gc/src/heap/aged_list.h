@@ -7,21 +7,21 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// How much of the heap a pass concerns.
+// The part of the heap that an operation covers.
 enum class Extent : std::uint8_t { young, all };
 
-// Off-heap entries that each refer to an object, filed by that object's generation so that a minor
-// never meets the old ones.
+// A list of off-heap entries that each refer to an object. Entries for young and old objects are
+// kept apart, so that a minor never visits the old ones.
 template <class Node, class Tag = void>
 class AgedList {
  public:
   void add(Node& node, bool object_is_young) { (object_is_young ? young_ : old_).push_back(node); }
 
   bool has_young() const { return !young_.empty(); }
-  // For when every young object has turned old where it stands.
+  // Call this when every young object has been promoted in place.
   void promote_all() { old_.splice(young_); }
 
-  // The old first. Null if there is none.
+  // Removes and returns an entry, old entries first. Returns null if the list is empty.
   Node* pop() { return old_.empty() ? young_.pop_front() : old_.pop_front(); }
 
   template <class Visit>
@@ -30,8 +30,8 @@ class AgedList {
     young_.for_each(visit);
   }
 
-  // Takes out the entries within `extent`, and hands each to `refile`, which may add it again.
-  // If `refile` threw, the rest would be lost.
+  // Removes the entries within `extent` and passes each to `refile`, which may add it again.
+  // `refile` must not throw, because the remaining entries would be lost.
   template <class Refile>
   void take_each(Extent extent, Refile refile) {
     List<Node, Tag> taken;

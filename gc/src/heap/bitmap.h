@@ -17,8 +17,10 @@ MIDDEN_INLINE inline void for_each_bit(Word bits, Visit visit) {
   for (; bits != 0; bits &= bits - 1) visit(static_cast<std::size_t>(std::countr_zero(bits)));
 }
 
-// Bits in a side table, born clear. Ranges are half-open. Each word is one thread's at a time,
-// except that any may test it beside a thread that changes a range, and that many may race_to_set.
+// A bitmap in a side table, initially clear. Ranges are half-open.
+//
+// Only one thread at a time may access a word, with two exceptions. Any thread may call test()
+// while another sets or clears a range, and several threads may call race_to_set() at once.
 class Bitmap {
  public:
   explicit Bitmap(std::size_t bits) : words_(bits / bits_per_word + 1) {}
@@ -41,7 +43,7 @@ class Bitmap {
     for_each_word(begin, end, add);
   }
 
-  // Sets the range, and says whether this thread was the one that set its first bit.
+  // Sets the range atomically. Returns true if this call was the one that set its first bit.
   MIDDEN_INLINE bool race_to_set(std::size_t begin, std::size_t end) {
     platform::switch_point(platform::Access::update, &words_[begin / bits_per_word]);
     const auto add = [](Word& word, Word mask) {
@@ -63,7 +65,8 @@ class Bitmap {
     });
   }
 
-  // The same with hardly a branch, for a short range. It writes its first word even if it is empty.
+  // Like clear(), but nearly branch-free for a short range. It writes the first word even if the
+  // range is empty.
   MIDDEN_INLINE void clear_few(std::size_t begin, std::size_t end) {
     if (!fits_a_word(begin, end)) [[unlikely]]
       return clear(begin, end);
@@ -79,14 +82,15 @@ class Bitmap {
     return total;
   }
 
-  // The first such bit, or `end`.
+  // Each returns the index of the first matching bit, or `end` if there is none.
   std::size_t find_set(std::size_t begin, std::size_t end) const { return find(begin, end, 0); }
   std::size_t find_clear(std::size_t begin, std::size_t end) const {
     return find(begin, end, ~Word{0});
   }
 
  private:
-  // With its last bit to spare, so that the mask's shift is never by 64.
+  // Returns whether the range lies in one word, below its top bit. Excluding that bit keeps mask_of
+  // from shifting by 64.
   static bool fits_a_word(std::size_t begin, std::size_t end) {
     return begin % bits_per_word + (end - begin) < bits_per_word;
   }

@@ -98,7 +98,8 @@ void BlockPool::unback(BlockRun run) {
   if (custodian_ == nullptr) discard_bitmaps(begin, begin + run.blocks);
 }
 
-// A page of bits covers several blocks, some of which may have gone back earlier.
+// Returns the side bitmaps' pages for these blocks to the OS. One page covers several blocks, so
+// the range is first widened over any neighbours that are already unbacked.
 void BlockPool::discard_bitmaps(std::size_t begin, std::size_t end) const {
   const std::size_t bytes_per_block = table_.block_bytes() / bits_per_word;
   const std::size_t blocks_per_page = platform::page_bytes() / bytes_per_block;
@@ -157,7 +158,7 @@ std::optional<std::size_t> BlockPool::find_free_run(std::size_t blocks) {
   return begin != table_.size() ? std::optional(begin) : std::nullopt;
 }
 
-// The table's size if there is none.
+// Returns the start of the first free run that fits, or the table's size if there is none.
 std::size_t BlockPool::first_fit(std::size_t from, std::size_t blocks) {
   for (std::size_t begin = taken_.find_clear(from, table_.size()); begin + blocks <= table_.size();
        ++runs_passed_) {
@@ -184,7 +185,7 @@ bool BlockPool::back(std::size_t begin, std::size_t end) {
   return true;
 }
 
-// Just past the range's last backed block; `begin` if it has none.
+// Returns the index just past the range's last backed block, or `begin` if it has none.
 std::size_t BlockPool::end_of_backed(std::size_t begin, std::size_t end) const {
   while (end != begin && !backed_.test(end - 1)) --end;
   return end;

@@ -1,4 +1,7 @@
-// Hands out blocks under the heap limit, and gives free ones back to the OS.
+// Hands out blocks within the heap limit, and returns free blocks to the OS.
+//
+// A *span* is one or more adjacent blocks that were acquired together. A block is *backed* while
+// its memory is committed. To back a block is to commit it, and to unback it is to decommit it.
 
 #pragma once
 
@@ -16,7 +19,8 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// The last blocks under the limit are kept for compaction, which frees more than it takes.
+// Whether a request may use the last blocks under the heap limit. Those are reserved for
+// compaction, which frees more blocks than it takes.
 enum class Reserve : std::uint8_t { spare, use };
 
 struct BlockRequest {
@@ -28,24 +32,27 @@ struct BlockRequest {
 
 struct Span {
   BlockId first;
-  std::size_t stale_bytes;  // from its start; the rest is fresh from the OS, and so zero
+  std::size_t stale_bytes;  // the prefix that may hold old data; the rest is fresh and zero
 };
 
-// Stands between a block's release and its being free.
+// Holds released blocks for a while before they become free. The Quarantine implements this.
 class Custodian {
  public:
-  // It must hand each block to BlockPool::make_free in the end, and before the next trim either do
-  // that or unback it.
+  // Takes a released run. The custodian must eventually pass each block to BlockPool::make_free.
+  // Before the next trim, it must have either done that or unbacked the block.
   virtual void take(BlockRun run) = 0;
-  // There is room under the limit, but no address for it. False if it has nothing to give.
+  // Frees every block held, or returns false if there is none. The pool calls this when a request
+  // is within the heap limit but no free run fits it.
   virtual bool give_back_all() = 0;
 
  protected:
   ~Custodian() = default;
 };
 
-// Requires the allocator's lock, or a pause and the WorkerLock. The lowest free blocks go out first
-// and the highest go back first, which keeps the heap dense and its huge pages whole.
+// Requires the allocation lock, or a pause and the WorkerLock.
+//
+// The pool hands out the lowest free blocks first and decommits the highest first. That keeps the
+// heap dense and its huge pages whole.
 class BlockPool {
  public:
   BlockPool(const Config& config, SharedProbes& probes);
@@ -56,24 +63,25 @@ class BlockPool {
   std::optional<Span> acquire(const BlockRequest& request);
   void release(BlockId first);
 
-  // It has a bit for each word of the heap, and none set for a free block. Its pages go back to the
-  // OS with their blocks.
+  // Registers a side bitmap, so that its pages are returned to the OS along with the blocks that
+  // they cover. The bitmap must have one bit for each word of the heap, and none set for a free
+  // block.
   void add_bitmap(void* words) { bitmaps_.at(bitmap_count_++) = static_cast<std::byte*>(words); }
 
   void set_custodian(Custodian* custodian) { custodian_ = custodian; }
-  // For released blocks. Only backed ones may be unbacked.
+  // make_free and unback take blocks that have been released. unback also requires backed blocks.
   void make_free(BlockRun run);
   void unback(BlockRun run);
 
-  // Returns free blocks to the OS until at most `keep_bytes` of them are backed, but only from the
-  // highest range of `range_blocks` that has any. Says how many bytes it returned. Ranges are
-  // aligned, because a huge page that is returned in parts comes back as small ones.
+  // Decommits free blocks until at most `keep_bytes` of them are backed, and returns the bytes
+  // decommitted. One call covers only the highest range of `range_blocks` that has such blocks.
+  // Ranges are aligned, because a huge page that is decommitted in parts comes back as small pages.
   std::size_t trim(std::size_t keep_bytes, std::size_t range_blocks = SIZE_MAX);
 
-  // Backs up to so many of the lowest blocks that are not, and leaves them free. Nothing at the
-  // heap limit, or if the OS refuses. Requires that there is no custodian.
+  // Commits up to `max_blocks` of the lowest unbacked blocks, and leaves them free. Returns nullopt
+  // at the heap limit, or if the OS refuses. Requires that there is no custodian.
   std::optional<BlockRun> back_ahead(std::size_t max_blocks);
-  // For backed blocks, which no thread may unback meanwhile. Needs no lock.
+  // Faults in the pages of backed blocks. Needs no lock, but no thread may unback them meanwhile.
   void fault_in(BlockRun run) const;
 
   std::size_t room_blocks(Reserve reserve) const { return room_beside(used_count_, reserve); }
@@ -81,10 +89,10 @@ class BlockPool {
   std::size_t used_bytes() const { return used_count_ * table_.block_bytes(); }
   std::size_t backed_bytes() const { return backed_count_ * table_.block_bytes(); }
 
-  // No block from this index on was ever backed.
+  // Returns the index just past the highest block that was ever backed.
   std::size_t frontier() const { return frontier_; }
 
-  // How many runs of free blocks were passed over as too short, since the last call.
+  // Returns how many free runs were skipped as too short since the last call.
   std::size_t take_search_count() { return std::exchange(runs_passed_, 0); }
 
   // Visits the first block of each span in use, in address order. `visit` may release it.
@@ -116,21 +124,21 @@ class BlockPool {
   platform::Reservation memory_;
   BlockTable table_;
   Bitmap used_;
-  Bitmap taken_;   // not free: used, or with the custodian
+  Bitmap taken_;   // blocks that are in use or held by the custodian
   Bitmap backed_;  // includes all of used_
   std::array<std::byte*, 6> bitmaps_{};
   std::size_t bitmap_count_ = 0;
   Custodian* custodian_ = nullptr;
   std::size_t used_count_ = 0;
   std::size_t backed_count_ = 0;
-  // No run of i + 1 free blocks starts below search_starts_[i], unless it includes a block at or
-  // above lowest_released_. So a short run is passed once, not by each request that it cannot
-  // serve.
+  // search_starts_[i] is where the search for i + 1 adjacent free blocks begins. No such run starts
+  // lower, unless it includes a block at or above lowest_released_. These cursors keep each request
+  // from rescanning the same short runs.
   std::array<std::size_t, 32> search_starts_{};
-  std::optional<std::size_t> lowest_released_;  // since the last search
+  std::optional<std::size_t> lowest_released_;  // the lowest block freed since the last search
   std::size_t runs_passed_ = 0;
   std::size_t lowest_unbacked_ = 0;
-  std::size_t trim_ceiling_ = 0;  // no block from it on is both free and backed
+  std::size_t trim_ceiling_ = 0;  // no block at or above this index is both free and backed
   std::size_t frontier_ = 0;
 };
 

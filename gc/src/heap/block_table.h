@@ -1,5 +1,5 @@
-// The heap is one reservation cut into blocks. All that is known about a block is kept here, on
-// the side, so that changing a block's generation touches none of its objects.
+// The heap is one address reservation, divided into blocks. All block metadata lives in this side
+// table, so changing a block's generation touches none of its objects.
 
 #pragma once
 
@@ -24,7 +24,7 @@ enum class BlockId : std::uint32_t {};
 constexpr std::size_t index_of(BlockId id) { return static_cast<std::size_t>(id); }
 constexpr BlockId block_at(std::size_t index) { return static_cast<BlockId>(index); }
 
-// Adjacent blocks.
+// A run of adjacent blocks.
 struct BlockRun {
   BlockId first;
   std::size_t blocks;
@@ -32,25 +32,28 @@ struct BlockRun {
 
 enum class BlockKind : std::uint8_t {
   none,        // free, or the continuation of a large object
-  small,       // movable objects: end to end while it is young, with holes once it is old
-  non_moving,  // always old
+  small,       // movable objects: contiguous in a young block, with holes in an old one
+  non_moving,  // small objects that never move; the block is always old
   large,       // the first block of a span that holds one object
 };
 
-// Mutators touch it under the allocator's lock; the collector, inside a pause.
+// One block's metadata. Mutators access it under the allocation lock, and the collector inside a
+// pause.
 struct Block {
   BlockKind kind;
-  std::uint8_t age;  // minors that its objects have survived, while it is young
-  bool retained;     // this cycle: young, but some objects stay in it
-  bool pinned;       // this major: holds a pinned object
-  bool unmarked;     // old, but promoted untraced: end to end, with no marks, until the next major
+  std::uint8_t age;  // in a young block, the number of minors that its objects have survived
+  bool retained;     // this cycle marked some of the block's young objects in place
+  bool pinned;       // this major found a pinned object in the block
+  // The block was promoted untraced. Until the next major, its objects are contiguous and have no
+  // marks.
+  bool unmarked;
   bool has_destructors;
-  bool holes_held;  // by the quarantine: they are offered to no allocator
+  bool holes_held;  // the quarantine keeps allocators out of the block's holes
   std::uint32_t span_blocks;
-  std::optional<BlockId> next;  // in the one BlockList that holds it
-  std::size_t occupied_bytes;   // in objects, live or not
+  std::optional<BlockId> next;  // the next block in whichever BlockList holds this one
+  std::size_t occupied_bytes;   // the total size of its objects, live or dead
 
-  // For `retained`, while helpers may be at work.
+  // These access `retained` atomically, because several workers may trace at once.
   bool is_retained() const { return __atomic_load_n(&retained, __ATOMIC_RELAXED); }
   void retain() {
     if (!is_retained()) __atomic_store_n(&retained, true, __ATOMIC_RELAXED);
@@ -87,7 +90,7 @@ class BlockTable {
   std::size_t span_bytes(BlockId id) const { return (*this)[id].span_blocks * block_bytes(); }
 
   Generation generation_of(BlockId id) const { return generations_[index_of(id)]; }
-  // Of the whole span that starts at `id`.
+  // Sets the generation of every block in the span that starts at `id`.
   void set_generation(BlockId id, Generation generation) {
     const std::size_t count = (*this)[id].span_blocks;
     for (std::size_t i = 0; i != count; ++i) generations_[index_of(id) + i] = generation;

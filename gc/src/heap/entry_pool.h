@@ -1,7 +1,7 @@
-// Memory for the entries of the tables of IDs and finalizers.
+// Allocates the entries of the ID and finalizer tables.
 //
-// Entries come in chunks, so that their memory can go back to the OS when they are gone. malloc
-// would keep millions of small blocks for good.
+// Entries are allocated in chunks, so that their memory can be returned to the OS. With one malloc
+// for each entry, the process would keep millions of small blocks forever.
 
 #pragma once
 
@@ -29,7 +29,7 @@ class EntryPool {
     while (Chunk* const chunk = open_.pop_front()) platform::delete_scratch(chunk);
   }
 
-  // Null if there is no memory.
+  // Returns null if there is no memory.
   Entry* acquire() {
     if (platform::refused(platform::Resource::scratch) || (open_.empty() && !add_chunk()))
       return nullptr;
@@ -43,8 +43,9 @@ class EntryPool {
     give_back(entry);
   }
 
-  // A few scattered survivors would keep every chunk. If they do, this moves them together, and
-  // allocates nothing. `for_each` must visit every entry, and let each be replaced as it goes.
+  // Moves the entries into fewer chunks if most chunks are sparse, because a few scattered entries
+  // would otherwise keep them all. Allocates nothing. `for_each` must visit every entry, and must
+  // allow the entry being visited to be replaced.
   template <class ForEach>
   void pack(ForEach for_each) {
     const std::size_t needed = size_ / chunk_entries + 2;
@@ -76,16 +77,16 @@ class EntryPool {
     Chunk* chunk;
   };
 
-  // The checked flavour's are tiny, so that a short scenario fills and packs many.
+  // The checked flavour uses tiny chunks, so that a short scenario fills and packs many of them.
   static constexpr std::size_t chunk_entries =
       flavour == Flavour::checked ? 2 : (std::size_t{64} << 10U) / sizeof(Slot) - 1;
 
-  // It is listed in `open_` unless it is full.
+  // A chunk is in the `open_` list unless it is full.
   struct Chunk : Link<> {
     // NOLINTNEXTLINE(modernize-use-equals-default): the slots cost no memory until they are used.
     Chunk() {}
     std::size_t used = 0;
-    std::size_t touched = 0;  // the slots from here on were never used
+    std::size_t touched = 0;  // slots at or above this index have never been used
     Slot* first_free = nullptr;
     bool is_doomed = false;
     std::array<Slot, chunk_entries> slots;
@@ -117,7 +118,8 @@ class EntryPool {
     return *std::construct_at(&slot.entry);
   }
 
-  // One empty chunk is kept, or a table that hovers at a chunk's end would allocate all the time.
+  // An empty chunk is freed only if the others have half a chunk to spare. Otherwise a table whose
+  // size hovers at a chunk boundary would allocate and free constantly.
   void give_back(Entry& entry) {
     Slot& slot = slot_of(entry);
     Chunk& chunk = *slot.chunk;

@@ -1,5 +1,6 @@
-// Finalizers. One entry serves each from registration until it runs: first in a table that does not
-// keep its object alive, then in a queue that does.
+// The heap's finalizers. An entry starts in the registered table, which does not keep its object
+// alive. When the object dies, the same entry moves to the queue, which keeps the object alive
+// until the finalizer runs.
 
 #pragma once
 
@@ -24,15 +25,15 @@ class FinalizerTable {
   FinalizerTable(const HeapGeometry& geometry, EntryCount& count, SharedProbes& probes)
       : geometry_(geometry), probes_(probes), pool_(count), registered_(geometry) {}
 
-  // For running mutators.
+  // Running mutators call these four functions.
   bool add(const FinalizerCall& call);
   std::size_t cancel(Ref object);
   void queue_all();
   std::optional<FinalizerCall> take_queued();
 
-  // The rest are for a pause.
+  // The remaining functions require a pause.
 
-  // Moves each queued entry's object to where `relocate` says.
+  // Replaces each queued entry's object with the result of `relocate`.
   template <class Relocate>
   void relocate_queued(Extent extent, Relocate relocate) {
     queued_.take_each(extent, [&](Entry& entry) {
@@ -51,8 +52,9 @@ class FinalizerTable {
     registered_.for_each([&](const Entry& entry) { visit(entry.call()); });
   }
 
-  // As ObjectTable::follow. The finalizers of lost objects are queued, and the objects handed to
-  // `revive`, but only once all are known: reviving one must not rescue another.
+  // Updates the registered entries like ObjectTable::follow. Each dead object is passed to
+  // `revive`, and its finalizer is queued. All dead objects are found before any is revived,
+  // because reviving one must not save another from finalization.
   template <class Locate, class Revive>
   std::size_t follow(Extent extent, Locate locate, Revive revive) {
     List<Entry> due;
@@ -71,7 +73,7 @@ class FinalizerTable {
     registered_.promote_all();
   }
 
-  // Gives back the memory that finalizers have left unused, once they ran or were cancelled.
+  // Frees the memory left unused by finalizers that have run or been cancelled.
   void shrink();
 
   void check_invariants() {
@@ -79,10 +81,10 @@ class FinalizerTable {
     queued_.check_invariants([this](const Entry& entry) { return entry.is_young(geometry_); });
   }
 
-  // At teardown.
+  // Discards every finalizer without running it, at heap teardown.
   void drop_all();
 
-  // For a fork to hold.
+  // The fork handlers hold this lock across a fork.
   platform::Mutex& mutex() { return mutex_; }
 
  private:
@@ -102,7 +104,7 @@ class FinalizerTable {
 
   const HeapGeometry& geometry_;
   SharedProbes& probes_;
-  platform::Mutex mutex_;  // between mutators; no safepoint comes while it is held
+  platform::Mutex mutex_;  // excludes other mutators; never held across a safepoint
   EntryPool<Entry> pool_;
   ObjectTable<Entry> registered_;
   AgedList<Entry> queued_;

@@ -14,8 +14,8 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// An intrusive, chained hash table. Nothing in it can fail, so a pause may re-key entries freely:
-// if the table cannot grow, its chains just get longer. Keys may repeat.
+// An intrusive, chained hash table. Keys may repeat. No operation can fail, so a pause may re-key
+// entries freely: if the table cannot grow, its chains just get longer.
 //
 // A Node derives from Link<By>, and By::key_of(node) is its key.
 template <class Node, class By>
@@ -36,7 +36,7 @@ class HashIndex {
     --size_;
   }
 
-  // Null if there is none.
+  // Returns null if no node has this key.
   Node* find(std::uint64_t key) {
     for (Node& node : bucket_for(key)) {
       if (By::key_of(node) == key) return &node;
@@ -55,7 +55,7 @@ class HashIndex {
     free_buckets(std::exchange(allocated_, buckets_));
   }
 
-  // In place, so that a pause may do it.
+  // Shrinks in place, without allocating, so that a pause may call it.
   void shrink_if_sparse() {
     const std::size_t count = std::max(std::bit_ceil(2 * size_), first_buckets_.size());
     if (buckets_.size() < 2 * count) return;
@@ -84,7 +84,7 @@ class HashIndex {
   using Bucket = List<Node, By>;
 
   Bucket& bucket_for(std::uint64_t key) {
-    // Fibonacci hashing: the product's top bits depend on all of the key's.
+    // Fibonacci hashing: the top bits of the product depend on every bit of the key.
     constexpr std::uint64_t golden_ratio = 0x9e37'79b9'7f4a'7c15;
     return buckets_[(key * golden_ratio) >> (64 - std::countr_zero(buckets_.size()))];
   }
@@ -101,9 +101,9 @@ class HashIndex {
 
   std::array<Bucket, 4> first_buckets_;
   std::span<Bucket> allocated_{first_buckets_};
-  std::span<Bucket> buckets_{allocated_};  // the first so many of those: a power of two
+  std::span<Bucket> buckets_{allocated_};  // the prefix in use; its size is a power of two
   std::size_t size_ = 0;
-  bool growth_failed_ = false;  // when it was last tried
+  bool growth_failed_ = false;  // the last attempt to grow failed
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -7,7 +7,7 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// One bit for each word of the heap, by address.
+// A bitmap with one bit for each word of the heap, indexed by address.
 class HeapBitmap {
  public:
   explicit HeapBitmap(const HeapGeometry& geometry)
@@ -36,7 +36,7 @@ class HeapBitmap {
     return bits_.count(bit_of(range.begin), bit_of(range.end)) * word_bytes;
   }
 
-  // The first such word's address, or the range's end.
+  // Each returns the address of the first matching word, or the range's end if there is none.
   Address find_set(Range range) const {
     return base_ + bits_.find_set(bit_of(range.begin), bit_of(range.end)) * word_bytes;
   }
@@ -44,7 +44,7 @@ class HeapBitmap {
     return base_ + bits_.find_clear(bit_of(range.begin), bit_of(range.end)) * word_bytes;
   }
 
-  // The first run of clear bits; empty, at the range's end, if there is none.
+  // Returns the first run of clear bits. If there is none, returns an empty range at `range.end`.
   Range first_gap(Range range) const {
     const Address begin = find_clear(range);
     return {begin, find_set({begin, range.end})};
@@ -57,7 +57,7 @@ class HeapBitmap {
     }
   }
 
-  // The runs of set bits.
+  // Visits each run of set bits.
   template <class Visit>
   MIDDEN_INLINE void for_each_run(Range range, Visit visit) const {
     for (Address begin = find_set(range); begin != range.end;) {

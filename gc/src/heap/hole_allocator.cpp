@@ -3,10 +3,11 @@
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
 
-// Searching for a bigger object than this would pass over, and so waste, many usable holes.
+// An object larger than this is medium. Searching for its hole would skip, and so waste, many holes
+// that smaller objects could use.
 constexpr std::size_t medium_object_bytes = 256;
 
-// How many blocks such an object tries before it takes a fresh one.
+// The number of blocks that a medium object searches before it takes a fresh block.
 constexpr std::size_t medium_search_blocks = 4;
 
 }  // namespace
@@ -92,7 +93,8 @@ bool HoleAllocator::advance_to_medium_hole(std::size_t bytes) {
   return true;
 }
 
-// Makes `hole` the first gap that fits, and leaves what follows it unsearched.
+// Sets `hole` to the first gap in `unsearched` that fits, and advances `unsearched` past it.
+// Returns false if no gap fits.
 bool HoleAllocator::take_gap(Range& unsearched, std::size_t bytes, BumpRegion& hole) {
   while (unsearched.bytes() != 0) {
     const Range gap = marks_.first_gap(unsearched);

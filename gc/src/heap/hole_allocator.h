@@ -1,8 +1,13 @@
-// Allocates small objects in the old generation: into the holes that a sweep left, then into fresh
-// blocks.
+// Bump-allocates small objects in the old generation: first into the holes that a sweep left, and
+// then into fresh blocks.
 //
-// A search only goes forward, so a hole that it passes is lost until the next major. Medium objects
-// would pass many, so they search on their own, and hand each block on when they are done with it.
+// The old generation is a mark-region space, like Immix. Unlike Immix it has no lines: the marks
+// cover every word of a live object, so a hole is any run of clear mark bits.
+//
+// The search for holes only goes forward, so a hole that it skips is lost until the next major.
+// Medium objects would skip many holes, so they have a separate cursor, like Immix's overflow
+// allocator. That cursor tries a few blocks with holes before it takes a fresh one, and leaves each
+// block that it has searched to the smaller objects.
 
 #pragma once
 
@@ -15,13 +20,13 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// One thread's at a time. Several may draw on one supply.
+// Only one thread at a time may use an allocator. Several allocators may share one supply.
 class HoleAllocator {
  public:
   HoleAllocator(HoleSupply& supply, HeapBitmap& marks)
       : supply_(supply), table_(supply.table()), marks_(marks) {}
 
-  // The memory comes marked, and counted in its block. Zero if there is no room.
+  // Returns memory that is already marked and counted in its block, or zero if there is no room.
   Address allocate(std::size_t bytes) {
     BumpRegion* const region = hole_.fits(bytes) ? &hole_ : find_room(bytes);
     if (region == nullptr) return 0;
@@ -33,18 +38,20 @@ class HoleAllocator {
 
   bool fits_current_hole(std::size_t bytes) const { return hole_.fits(bytes); }
 
-  // All that is left of the current hole, marked and counted as one object would be. What the
-  // borrower does not fill must come back before any call but these.
+  // Lends the rest of the current hole, marked and counted as if it were one object. The borrower
+  // must return the unfilled part with take_back before calling anything but lend_next_hole.
   BumpRegion lend_hole();
   void take_back(const BumpRegion& unfilled);
-  // For a loan that `bytes` do not fit: swaps it for the hole that allocate would choose, if that
-  // is in the same block. Holes may be only a few objects long, so this is worth a way of its own.
+  // Swaps a loan that is too small for `bytes` for the hole that allocate would choose, if that
+  // hole is in the same block. Returns whether it did. This shortcut matters because holes may be
+  // only a few objects long.
   bool lend_next_hole(BumpRegion& loan, std::size_t bytes);
 
-  // Holes are found by the marks, so they must be forgotten before those are cleared. The supply's
-  // are forgotten too.
+  // Forgets every hole that this allocator and its supply know of. Call this before clearing the
+  // marks, because holes are found by the marks.
   void forget_holes();
-  // Offers the blocks that it has not filled to the supply's other allocators. It ends with that.
+  // Returns the partly filled blocks to the supply, for other allocators to use. This allocator
+  // must not be used afterwards.
   void hand_back();
 
   struct Effort {
@@ -52,10 +59,10 @@ class HoleAllocator {
     std::size_t holes_reused = 0;
     std::size_t holes_bypassed = 0;
   };
-  // Since the last call.
+  // Returns the counts since the last call.
   Effort take_effort() { return std::exchange(effort_, {}); }
 
-  // Its supply's too. Requires that no hole is on loan.
+  // Checks the supply too. Requires that no hole is on loan.
   void check_invariants() const;
 
  private:
@@ -73,12 +80,12 @@ class HoleAllocator {
   BumpRegion hole_;
   Range unsearched_{};  // the rest of the current hole's block
 
-  // For medium objects that miss the current hole.
+  // The separate cursor for medium objects that do not fit the current hole.
   BumpRegion medium_hole_;
   Range medium_unsearched_{};
-  std::optional<BlockId> medium_block_;  // none while the hole is a fresh block
+  std::optional<BlockId> medium_block_;  // empty while medium_hole_ is in a fresh block
 
-  BlockList picked_over_;  // by medium objects
+  BlockList picked_over_;  // blocks that the medium cursor has left to smaller objects
   Effort effort_;
 };
 

@@ -1,5 +1,6 @@
-// The old blocks of one kind that allocators have yet to fill: swept ones with holes, and fresh
-// ones. A block that is taken belongs to its taker, marks and record included.
+// Supplies HoleAllocators with old blocks of one kind: swept blocks that have holes, and fresh
+// blocks. The allocator that takes a block has exclusive use of it, including its marks and
+// metadata.
 
 #pragma once
 
@@ -18,7 +19,7 @@ class HoleSupply {
 
   BlockTable& table() const { return table_; }
 
-  // Takes a swept block, if its holes are worth searching for.
+  // Adds a swept block to the supply, unless it has too little free space to be worth searching.
   void offer(BlockId id) {
     const std::size_t free_bytes = free_bytes_of(id);
     if (free_bytes < table_.block_bytes() / min_free_fraction) return;
@@ -40,7 +41,7 @@ class HoleSupply {
     return span ? std::optional(span->first) : std::nullopt;
   }
 
-  // These two require that no helper is at work.
+  // offered_bytes and forget_offered require that no helper is working.
   std::size_t offered_bytes() const { return offered_bytes_; }
   void forget_offered() {
     offered_ = {};
@@ -63,7 +64,7 @@ class HoleSupply {
   }
 
  private:
-  // A block with less than this fraction free is left alone.
+  // A block is offered only if at least 1/min_free_fraction of it is free.
   static constexpr std::size_t min_free_fraction = 16;
 
   std::size_t free_bytes_of(BlockId id) const {

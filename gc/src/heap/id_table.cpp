@@ -3,7 +3,7 @@
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
 
-// Shared by all heaps. At a billion IDs a second it lasts five centuries.
+// All heaps share one counter. At a billion IDs a second, it lasts five centuries.
 ObjectId next_id() {
   static platform::Atomic<std::uint64_t> last;
   return static_cast<ObjectId>(last.fetch_add(1, std::memory_order_relaxed) + 1);
@@ -18,7 +18,7 @@ IdTable::~IdTable() {
 ObjectId IdTable::assign(Ref object) {
   if (const ObjectId known = peek(object); known != ObjectId::none) return known;
 
-  // A rival may have got there since that look.
+  // Look again under the lock, because another thread may have assigned an ID since the peek.
   const platform::Lock lock(mutex_);
   if (const Entry* const rival = by_object_.find(object)) {
     probes_.hit(Probe::id_race);

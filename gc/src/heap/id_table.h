@@ -1,4 +1,4 @@
-// Stable IDs, by object and by ID.
+// The stable object IDs, indexed both by object and by ID.
 
 #pragma once
 
@@ -19,12 +19,13 @@ class IdTable {
   IdTable& operator=(const IdTable&) = delete;
   ~IdTable();
 
-  // For running mutators.
+  // Running mutators call these three functions.
   ObjectId assign(Ref object);
   ObjectId peek(Ref object);
   void* find(ObjectId id);
 
-  // Inside a pause. As ObjectTable::follow; the IDs of lost objects are dropped.
+  // Updates the entries like ObjectTable::follow, and drops the IDs of dead objects. Requires a
+  // pause.
   template <class Locate>
   std::size_t follow(Extent extent, Locate locate, ProbeCounts& probes) {
     const auto locate_and_count = [&](Ref object) {
@@ -35,18 +36,18 @@ class IdTable {
     return by_object_.follow(extent, locate_and_count, [this](Entry& entry) { drop(entry); });
   }
 
-  // Inside a pause.
+  // Requires a pause.
   template <class Visit>
   void for_each_id(Visit visit) {
     by_object_.for_each([&](const Entry& entry) { visit(entry.id); });
   }
 
   void promote_all() { by_object_.promote_all(); }
-  // Gives back the memory that dropped IDs have left unused.
+  // Frees the memory left unused by dropped IDs.
   void shrink();
   void check_invariants();
 
-  // For a fork to hold.
+  // The fork handlers hold this lock across a fork.
   platform::Mutex& mutex() { return mutex_; }
 
  private:
@@ -67,7 +68,7 @@ class IdTable {
   void drop(Entry& entry);
 
   SharedProbes& probes_;
-  platform::Mutex mutex_;  // between mutators; no safepoint comes while it is held
+  platform::Mutex mutex_;  // excludes other mutators; never held across a safepoint
   EntryPool<Entry> pool_;
   ObjectTable<Entry> by_object_;
   HashIndex<Entry, ById> by_id_;

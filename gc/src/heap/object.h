@@ -24,16 +24,18 @@ class Header {
 
   Word bits() const { return bits_; }
 
-  // The object has been copied.
+  // A forwarded header holds the address of the object's copy.
   bool is_forwarded() const { return (bits_ & forwarded_tag) != 0; }
   Address copy() const { return bits_ - forwarded_tag; }
 
-  // The object is unmarked, and is the key of a chain of ephemerons. Each keeps in `next_waiting`
-  // the header that it displaced.
+  // An awaited header belongs to an unmarked object that is the key of some ephemerons. It points
+  // to the first of a chain of them. Each ephemeron keeps the header that it displaced in
+  // `next_waiting`.
   bool is_awaited() const { return (bits_ & awaited_tag) != 0; }
   EphemeronCell& waiter() const { return *reinterpret_cast<EphemeronCell*>(bits_ - awaited_tag); }
 
-  // A thread is copying the object, or is finding out that it must stay.
+  // A claimed header means that one thread has won the right to copy the object. That thread may
+  // still find that the object must stay in place.
   bool is_claimed() const { return (bits_ & claimed_tag) != 0; }
   Header claimed() const { return Header(bits_ | claimed_tag); }
   Header unclaimed() const { return Header(bits_ & ~claimed_tag); }
@@ -52,8 +54,8 @@ class Header {
   Word bits_;
 };
 
-// At least one. Most objects are so small that calling memcpy costs more than the copy does, so
-// those take two copies of a fixed size, which may overlap.
+// Copies `count` words, which must be at least one. Most objects are so small that a call to memcpy
+// would cost more than the copy. Those are copied in two fixed-size pieces, which may overlap.
 MIDDEN_INLINE inline void copy_words(Word* to, const Word* from, std::size_t count) {
   const auto copy_both_ends = [&](std::size_t words) MIDDEN_INLINE {
     std::memcpy(to, from, words * word_bytes);
@@ -70,7 +72,7 @@ MIDDEN_INLINE inline void copy_words(Word* to, const Word* from, std::size_t cou
   }
 }
 
-// The address of an object on the heap: that of the byte after its header. Every object has such a
+// A reference to a heap object: the address of the byte after its header. Every object has such a
 // byte, so a Ref always lies in its object's own block.
 class Ref {
  public:
@@ -91,7 +93,7 @@ class Ref {
   Header header() const { return Header(words()[-1]); }
   void set_header(Header header) const { words()[-1] = header.bits(); }
 
-  // For a header that other threads may be racing for.
+  // Reads the header atomically, for when other threads may be racing to claim it.
   Header contested_header() const {
     platform::switch_point(platform::Access::read, words() - 1);
     return Header(__atomic_load_n(words() - 1, __ATOMIC_ACQUIRE));
@@ -102,7 +104,7 @@ class Ref {
     return __atomic_compare_exchange_n(words() - 1, &expected, seen.claimed().bits(), false,
                                        __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
   }
-  // Ends a claim.
+  // Stores the header with release order, which ends this thread's claim on the object.
   void publish_header(Header header) const {
     platform::switch_point(platform::Access::write, words() - 1);
     __atomic_store_n(words() - 1, header.bits(), __ATOMIC_RELEASE);
@@ -111,11 +113,11 @@ class Ref {
   const Type& type() const { return header().type(); }
   std::size_t length() const { return length_as(type()); }
   std::size_t bytes() const { return bytes_as(type()); }
-  // These leave the header unread.
+  // These overloads take the object's type from the caller, and do not read the header.
   std::size_t length_as(const Type& own) const { return own.has_elements() ? words()[0] : 0; }
   std::size_t bytes_as(const Type& own) const { return object_bytes(own, length_as(own)); }
 
-  // Leaves the original's header unread too.
+  // Copies the object, and gives the copy `header`. Does not read the original's header.
   MIDDEN_INLINE Ref copy_to(Address destination, Header header, std::size_t size_bytes) const {
     const Ref copy = starting_at(destination);
     copy.set_header(header);
@@ -123,7 +125,7 @@ class Ref {
     return copy;
   }
 
-  // Leaves a forwarding header behind.
+  // Copies the object, and leaves a forwarding header in the original.
   Ref move_to(Address destination, std::size_t size_bytes) const {
     const Ref copy = copy_to(destination, header(), size_bytes);
     set_header(Header::forwarded_to(copy.address()));
@@ -138,12 +140,12 @@ class Ref {
 
 inline const char* type_name_of(const Type& type) { return type.name != nullptr ? type.name : ""; }
 
-// An object only if geometry.refers_into_heap(word).
+// The result is a valid object only if geometry.refers_into_heap(word).
 inline Ref referent_of(const HeapGeometry& geometry, Word word) {
   return Ref(geometry.encoding.address_in(word));
 }
 
-// Hands each word that a callback reports to a function.
+// A Visitor that passes each word that a callback reports to the function `visit`.
 template <class Visit>
 class SlotVisitor final : public Visitor {
  public:
@@ -162,7 +164,7 @@ MIDDEN_INLINE inline void for_each_fixed_slot(Ref object, const Type& type, Visi
                [&](std::size_t index) MIDDEN_INLINE { visit(object.words()[index]); });
 }
 
-// Those of the elements from `begin` up to `end`. Requires that an element has some.
+// Visits the slots of the elements in [begin, end). Requires that the element type has slots.
 template <class Visit>
 MIDDEN_INLINE inline void for_each_element_slot(Ref object, const Type& type, std::size_t begin,
                                                 std::size_t end, Visit visit) {
@@ -178,7 +180,7 @@ MIDDEN_INLINE inline void for_each_element_slot(Ref object, const Type& type, st
   }
 }
 
-// Those that the type's maps list.
+// Visits every slot that the type's slot maps list.
 template <class Visit>
 MIDDEN_INLINE inline void for_each_mapped_slot(Ref object, Visit visit) {
   const Type& type = object.type();
@@ -186,7 +188,7 @@ MIDDEN_INLINE inline void for_each_mapped_slot(Ref object, Visit visit) {
   if (!type.element_slots.empty()) for_each_element_slot(object, type, 0, object.length(), visit);
 }
 
-// Those of a weak reference or an ephemeron.
+// Visits the slots of a weak reference or an ephemeron. Does nothing for other objects.
 template <class Visit>
 void for_each_weak_slot(Ref object, Visit visit) {
   const Strength strength = object.type().strength;
@@ -196,7 +198,7 @@ void for_each_weak_slot(Ref object, Visit visit) {
   visit(object.as<EphemeronCell>().value);
 }
 
-// Those that the type's callback reports, if it has one.
+// Visits the slots that the type's trace callback reports, if it has one.
 template <class Visit>
 void for_each_traced_slot(const HeapGeometry& geometry, Ref object, Visit visit) {
   const Type& type = object.type();

@@ -15,7 +15,8 @@ struct ByObject {
   static std::uint64_t key_of(const ObjectEntry& entry);
 };
 
-// The base of an off-heap record about an object, which follows the object without keeping it.
+// The base class of an off-heap record about an object. The record follows the object when it
+// moves, but does not keep it alive.
 struct ObjectEntry : Link<>, Link<ByObject> {
   Ref object;
 
@@ -30,7 +31,7 @@ struct ObjectEntry : Link<>, Link<ByObject> {
 
 inline std::uint64_t ByObject::key_of(const ObjectEntry& entry) { return entry.object.address(); }
 
-// Entries by their object's address and by its generation. It does not own them.
+// Indexes entries by their object's address and by its generation. The table does not own them.
 template <class Entry>
 class ObjectTable {
  public:
@@ -49,8 +50,9 @@ class ObjectTable {
 
   Entry* find(Ref object) { return index_.find(object.address()); }
 
-  // Moves each entry within `extent` to where `locate` says its object is now. An entry for which
-  // it gives nothing is erased, and handed to `lost`. Says how many entries there were.
+  // Updates each entry within `extent` to the address that `locate` returns for its object. If
+  // `locate` returns nullopt, the entry is erased and passed to `lost`. Returns the number of
+  // entries visited.
   template <class Locate, class Lost>
   std::size_t follow(Extent extent, Locate locate, Lost lost) {
     std::size_t count = 0;

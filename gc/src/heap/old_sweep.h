@@ -1,15 +1,16 @@
-// Sweeps the old generation's blocks of small objects after a major, inside its pause or after it.
+// Sweeps the old generation's small-object blocks after a major, either inside the pause or lazily.
 //
 // A block goes through three states:
 //
-//   unswept   It holds the major's marks. No allocator knows of it, so nothing changes them.
-//   counted   The thread that claimed its range has counted them, and written only the count.
-//   settled   Its record is right, and it is freed or its holes can be offered.
+//   unswept   The block holds the major's marks. No allocator has it, so the marks cannot change.
+//   counted   The thread that claimed the block's range has counted its marks, and stored only
+//   that. settled   The block's metadata is up to date. It has been freed, or its holes can be
+//   offered.
 //
-// Every block that the sweep does not cover is settled.
+// A block that was not enrolled in the sweep counts as settled.
 //
-// Counting needs no lock. Ranges are settled in address order, whoever counted them and whenever,
-// so the result does not depend on any race.
+// Counting needs no lock. Ranges are settled in address order, no matter which thread counted them
+// or when, so the result is deterministic.
 
 #pragma once
 
@@ -22,12 +23,12 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// Requires the allocator's lock, or a pause's leader, unless a function says otherwise.
+// Unless a function says otherwise, the caller must hold the allocation lock or lead a pause.
 class OldSweep {
  public:
   OldSweep(const Config& config, Spaces& spaces, SharedProbes& probes);
 
-  // Requires that the last sweep is finished, and that each block is enrolled before any is
+  // begin requires that the last sweep is finished. Every block must then be enrolled before any is
   // counted.
   void begin();
   void enrol(BlockId id);
@@ -36,14 +37,15 @@ class OldSweep {
 
   bool is_finished() const { return settled_ranges_ == ranges_.size(); }
 
-  // The lowest range that no thread has claimed.
+  // Claims and returns the lowest unclaimed range, if there is one.
   std::optional<std::size_t> claim_range();
-  // Any thread, with no lock: a range that it has claimed, or all that it can claim.
+  // Any thread may call these two, with no lock. count takes a range that the caller has claimed.
+  // count_part claims and counts as many ranges as it can.
   void count(std::size_t range);
   void count_part(std::size_t part, std::size_t parts);
 
   enum class Holes : std::uint8_t { offered, withheld };
-  // Goes as far as the ranges are counted. Says how many bytes of objects it found dead.
+  // Settles ranges in order, up to the first that is not yet counted. Returns the dead bytes found.
   std::size_t settle(Holes holes);
 
   void check_invariants() const;
@@ -62,7 +64,7 @@ class OldSweep {
   SharedProbes& probes_;
   RangeClaims ranges_;
   platform::SideTable<Entry> entries_;
-  platform::SideTable<platform::Atomic<bool>> counted_;  // by range
+  platform::SideTable<platform::Atomic<bool>> counted_;  // one flag for each range
   std::size_t enrolled_blocks_ = 0;
   std::size_t non_moving_blocks_left_ = 0;
   std::size_t settled_ranges_ = 0;

@@ -1,7 +1,7 @@
-// Cuts the heap into ranges of blocks, each of which exactly one thread gets to work on.
+// Divides the heap into ranges of blocks, and gives each range to exactly one thread.
 //
-// A thread claims a range by its flag, and goes on from there, so threads that start apart share no
-// cursor, and meet only at the end.
+// Each range has a flag, which a thread sets to claim it. Threads start far apart and move forward,
+// so they share no cursor and rarely contend until the end.
 
 #pragma once
 
@@ -19,7 +19,8 @@ class RangeClaims {
   RangeClaims(const BlockTable& table, std::size_t range_blocks)
       : range_blocks_(range_blocks), claimed_(table.size() / range_blocks + 1) {}
 
-  // Makes the first so many blocks unclaimed. Requires that no thread is at work on a range.
+  // Covers the first `blocks` blocks with unclaimed ranges. Requires that no thread is working on a
+  // range.
   void reset(std::size_t blocks) {
     blocks_ = blocks;
     for (std::size_t range = 0; range != size(); ++range) claimed_[range].set_exclusive(false);
@@ -32,7 +33,8 @@ class RangeClaims {
            !claimed_[range].exchange(true, std::memory_order_relaxed);
   }
 
-  // Claims all that it can, as thread number `part` of `parts`, and calls `work(range)` for each.
+  // Claims as many ranges as it can, and calls `work(range)` for each. The caller is thread number
+  // `part` of `parts`, which decides where it starts.
   template <class Work>
   void work_through(std::size_t part, std::size_t parts, Work work) {
     for (std::size_t step = 0; step != size(); ++step) {

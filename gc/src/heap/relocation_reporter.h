@@ -1,4 +1,5 @@
-// Sends the events of midden/relocation_events.h. Outside the checked flavour each call is nothing.
+// Sends the events of midden/relocation_events.h. Outside the checked flavour, every call is a
+// no-op.
 
 #pragma once
 
@@ -15,8 +16,8 @@ class RelocationReporter {
   void set_listener(relocation::Listener& listener) { listener_ = &listener; }
   bool is_heard() const { return flavour == Flavour::checked && listener_ != nullptr; }
 
-  // The order of these is the order of the race, so no switch point may come between the access to
-  // the header or the mark, and the call.
+  // The listener infers who won a race from the order of these events. So no switch point may come
+  // between the access to a header or mark and the call that reports it.
   void claimed(Helper by, Ref object) const { send(Kind::claimed, by, object); }
   void lost_race(Helper by, Ref object) const { send(Kind::lost_race, by, object); }
   void copied(Helper by, Ref object, Ref copy) const { send(Kind::copied, by, object, copy); }

@@ -6,9 +6,9 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// A mutator's every access is relaxed: only a pause acts on the set, and the safepoint orders that
-// after all the writes. The dirty list is only pushed onto, and a backlog only popped, so neither
-// has an ABA problem.
+// Mutators use only relaxed accesses here. That is safe because only a pause acts on the set, and
+// stopping the world orders the pause after all their writes. The dirty list is only pushed to, and
+// a backlog only popped from, so neither has an ABA problem.
 
 RememberedSet::RememberedSet(const BlockTable& table)
     : table_(table),
@@ -67,8 +67,8 @@ void RememberedSet::push_dirty(DirtyBlock& dirty, ProbeCounts& probes) {
   }
 }
 
-// This thread and one that drains the block both exchange `listed`. If this one comes first, the
-// other sees the bits; if not, this one lists the block again.
+// This may race with a thread that drains the same block. Both exchange `listed`. If this thread is
+// first, the draining thread sees the new bits; otherwise this thread lists the block again.
 void RememberedSet::Writer::flush() {
   if (bits_ == 0) return;
   const std::size_t index = set_.table_.geometry().word_index_of(run_) / bits_per_word;
@@ -79,7 +79,8 @@ void RememberedSet::Writer::flush() {
 
 std::optional<BlockId> RememberedSet::Backlog::take() {
   DirtyBlock* dirty = next_.get_exclusive();
-  // A block that another thread took first may have a new link by now, but then the exchange fails.
+  // If another thread took this block first, its `next` may have changed. That is harmless, because
+  // the compare-and-swap then fails.
   while (dirty != nullptr) {
     if (next_.compare_exchange(dirty, dirty->next.get_exclusive(), std::memory_order_relaxed)) {
       return block_at(static_cast<std::size_t>(dirty - table_));

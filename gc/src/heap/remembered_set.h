@@ -1,11 +1,13 @@
-// Where the old generation refers to the young one.
+// The remembered set: the places where the old generation may refer to the young one.
 //
-// One bit stands for each old slot that may hold a young reference, and one for each old object
-// that may own one outside its slot maps. A block with any bit set is on the dirty list. Recording
-// takes no lock and never allocates. Old objects die and move only in a major, which clears every
-// bit, so no bit outlives its object.
+// One bitmap records old *slots* that may hold a young reference. Another records *owners*: old
+// objects that may hold one outside their slot maps, such as where only a trace callback finds it.
+// A block with any bit set is on the dirty list.
 //
-// It is complete only inside a pause: until then, a slot may wait in its mutator's SlotBatch.
+// Recording takes no lock and never allocates. Old objects die and move only in a major, which
+// clears every bit, so no bit outlives its object.
+//
+// The set is complete only inside a pause. Until then, a slot may wait in its mutator's SlotBatch.
 
 #pragma once
 
@@ -25,7 +27,7 @@ class RememberedSet {
   struct DirtyBlock;
 
  public:
-  // Dirty blocks that a trace has yet to scan. Any of its threads may take one.
+  // The dirty blocks that a trace has yet to scan. Any worker may take one.
   class Backlog {
    public:
     bool is_empty() const { return next_.get_exclusive() == nullptr; }
@@ -38,8 +40,8 @@ class RememberedSet {
     const DirtyBlock* table_ = nullptr;
   };
 
-  // Adds slots for a tracing thread, with one atomic for each run of them that shares a word of
-  // bits. Other threads may be draining the same blocks.
+  // Adds slots on behalf of one worker. Consecutive slots that share a bitmap word are added with a
+  // single atomic operation. Other workers may be draining the same blocks.
   class Writer {
    public:
     Writer(RememberedSet& set, ProbeCounts& probes) : set_(set), probes_(probes) {}
@@ -63,22 +65,24 @@ class RememberedSet {
 
   const platform::Atomic<Word>* slot_bits() const { return slots_.data(); }
 
-  // Any thread. Each says how many bits are new.
+  // Any thread may call add_slots and add_owner. Each returns the number of bits newly set.
   std::size_t add_slots(std::span<const Word* const> slots, ProbeCounts& probes);
   std::size_t add_owner(Ref owner, ProbeCounts& probes) {
     return add(owners_, run_of(owner.address()), bit_of(owner.address()), probes);
   }
 
-  // Inside a pause.
+  // has_slot and has_owner require a pause.
   bool has_slot(const Word& slot) const { return has(slots_, address_of(&slot)); }
   bool has_owner(Ref owner) const { return has(owners_, owner.address()); }
 
-  // Inside a pause. The first leaves no block listed, and each must then be drained. The second
-  // changes nothing, and requires that nothing is added while the backlog is in use.
+  // Both functions fill `backlog` with the dirty blocks, and require a pause. move_to empties the
+  // dirty list, so every block must then be drained. list_in leaves the set unchanged, and requires
+  // that nothing is added while the backlog is in use.
   void move_to(Backlog& backlog);
   void list_in(Backlog& backlog);
 
-  // For a block from a backlog. Clears its entries, passing each to a function that may add more.
+  // Clears the bits of a block taken from a backlog, and visits each slot and owner that was
+  // recorded. The visitors may add entries.
   template <class VisitSlot, class VisitOwner>
   void drain_block(BlockId id, VisitSlot visit_slot, VisitOwner visit_owner) {
     dirty_[index_of(id)].listed.exchange(false, std::memory_order_acq_rel);
@@ -89,20 +93,21 @@ class RememberedSet {
     visit_block<Bit::left>(id, visit_slot, visit_owner);
   }
 
-  // Inside a pause that leaves nothing young.
+  // Requires a pause that will leave no young objects.
   void clear();
 
-  // Inside a pause, for the blocks that were ever used.
   std::array<void*, 2> bitmaps() const { return {slots_.data(), owners_.data()}; }
 
+  // Checks the first `blocks` blocks, which must include all that were ever used. Requires a pause.
   void check_invariants(std::size_t blocks) const;
-  // Likewise. In the child of a fork, a thread that is gone may have set a bit and not listed it.
+  // Rebuilds the dirty list from the bits of the first `blocks` blocks. Requires a pause. The child
+  // of a fork needs this, because a lost thread may have set a bit without listing its block.
   void rebuild_dirty_list(std::size_t blocks);
 
  private:
   using Bits = platform::SideTable<platform::Atomic<Word>>;
 
-  // A run is the words of the heap that share a word of bits.
+  // A *run* is the 64 heap words whose bits share one bitmap word.
   static Address run_of(Address address) { return address - address % bytes_per_word_of_bits; }
   static Word bit_of(Address address) { return Word{1} << (address / word_bytes % bits_per_word); }
 

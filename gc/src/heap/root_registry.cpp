@@ -28,7 +28,7 @@ void RootRegistry::Recycle::operator()(RootRegistry* registry) const {
 
 void RootRegistry::set(PersistentNode& node, Word word, Hold hold) {
   const platform::Lock lock(mutex_);
-  // Under the lock, or the child of a fork could find a word in a node that is in no list.
+  // Store under the lock. Otherwise the child of a fork could find a reference in an unlisted node.
   store_slot(node.word_, word);
   MIDDEN_CHECK(node.registry_ == nullptr || node.registry_ == this,
                "a handle is reset before it is used with another heap");
@@ -85,14 +85,14 @@ void RootRegistry::orphan_all(SharedProbes& probes) {
   while (RootCallback* const callback = callbacks_.pop_front()) callback->registry_ = nullptr;
 }
 
-// Its owner may free the node as soon as it sees no registry, so that is written last.
+// `registry_` is written last, because the node's owner may free it as soon as that is null.
 void RootRegistry::orphan(PersistentNode& node) {
   node.unlink();
   store_slot(node.word_, 0);
   node.registry_.store(nullptr, std::memory_order_release);
 }
 
-// A callback that forks during a visit holds the lock already.
+// If a callback forks while the roots are being visited, its thread already holds the lock.
 void RootRegistry::lock_for_fork() {
   if (!is_being_visited_) mutex_.lock();
 }
@@ -108,7 +108,7 @@ void RootRegistry::orphan_if(bool (*is_lost)(const void* address)) {
     });
   }
   callbacks_.for_each([&](RootCallback& callback) {
-    // The visit goes on from the callback that forked.
+    // Keep the callback that forked in the list, because the visit continues from it.
     if (!is_lost(&callback) || &callback == running_callback_) return;
     callback.unlink();
     callback.registry_ = nullptr;

@@ -15,8 +15,8 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 // Any thread may remove or move a root at any time, so even a pause takes the lock.
 //
-// A thread may be on its way to that lock as the heap is destroyed. So a registry is never freed,
-// but kept for a later heap, and the thread looks at its root again once it has the lock.
+// A thread may be about to take that lock while the heap is being destroyed. So a registry is never
+// freed, only recycled for a later heap, and the thread rechecks its root once it has the lock.
 class RootRegistry : public Link<> {
  public:
   struct Recycle {
@@ -58,19 +58,20 @@ class RootRegistry : public Link<> {
     is_being_visited_ = false;
   }
 
-  // Any thread. It rises whenever a handle lets go of something.
+  // Returns a count that rises whenever a handle is set or reset. Any thread may call this.
   std::uint64_t change_count() const { return changes_.glance(); }
 
   bool has_young_pin();
   void promote_all();
 
-  // At teardown: every root forgets the heap.
+  // Detaches every root from the heap, at teardown.
   void orphan_all(SharedProbes& probes);
 
-  // These require that no other thread's pause is at work.
+  // These two require that no other thread is working in a pause.
   void lock_for_fork();
   void unlock_after_fork();
-  // These are for the child of a fork. In the first, the roots at those addresses forget the heap.
+  // The child of a fork calls these three. orphan_if detaches the roots whose own addresses satisfy
+  // `is_lost`.
   void orphan_if(bool (*is_lost)(const void* address));
   void reset_lock_in_child() { std::construct_at(&mutex_); }
   static void reset_spares_in_child();
@@ -90,7 +91,7 @@ class RootRegistry : public Link<> {
   AgedList<PersistentNode> pinned_;
   List<RootCallback> callbacks_;
   platform::Atomic<std::uint64_t> changes_;
-  bool is_being_visited_ = false;  // by a pause's leader, which holds the lock
+  bool is_being_visited_ = false;  // a pause's leader holds the lock and is visiting roots
   const RootCallback* running_callback_ = nullptr;
 };
 

@@ -10,8 +10,9 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// A heap's probe counts. Any thread may add to them; hot paths count in a ProbeCounts of their own
-// and add it in one go. Counting orders nothing and is no switch point, so it changes no run.
+// A heap's probe counts, which any thread may add to. Hot paths count in a local ProbeCounts and
+// add it in one call. Counting is relaxed and has no switch point, so it cannot change an
+// interleaving.
 class SharedProbes {
  public:
   void hit(Probe probe, std::uint64_t times = 1) {

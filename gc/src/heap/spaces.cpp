@@ -3,7 +3,7 @@
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
 
-// Says how many bytes of the block's objects are dead, by its marks.
+// Checks one block, and returns the bytes of its objects that are unmarked and await the sweep.
 std::size_t check_block(const Spaces& spaces, BlockId id) {
   const Block& block = spaces.table[id];
   const Range range = spaces.table.range_of(id);

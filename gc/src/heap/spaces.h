@@ -1,10 +1,12 @@
-// The heap's memory, and the accounts of what is in it.
+// The heap's memory, and the byte counts of what it holds.
 //
-// A young block is filled from its start, and can be read object by object up to its occupied
-// bytes. An old block has holes, and is read by its marks, which cover every word of every small
-// object and the first word of a large one. Between cycles the marks say exactly where the old
-// objects are; free and young blocks have none. The exception is a block that was promoted
-// untraced, which is read as a young one is, and offers no hole, until the next major.
+// A young block is filled from its start, so it can be walked object by object up to its occupied
+// bytes. An old block has holes, as in Immix, so it is walked by its marks. The marks cover every
+// word of a small object, and the first word of a large one.
+//
+// Between cycles the marks show exactly where the old objects are, and free and young blocks have
+// none. The exception is a block that was promoted untraced. Until the next major it has no marks,
+// is walked like a young block, and offers no holes.
 
 #pragma once
 
@@ -18,7 +20,7 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// Mutators touch it under the allocator's lock; the collector, inside a pause.
+// Mutators access the spaces under the allocation lock, and the collector inside a pause.
 struct Spaces {
   Spaces(const Config& config, SharedProbes& probes)
       : pool(config, probes),
@@ -32,30 +34,31 @@ struct Spaces {
 
   const HeapGeometry& geometry() const { return table.geometry(); }
 
-  // A new young block whose objects will have survived `age` minors; empty if there is no room.
+  // Returns a new young block for objects that have survived `age` minors. Returns an empty region
+  // if there is no room.
   BumpRegion open_young_block(std::size_t age);
-  // Records how far it was filled, and says how many bytes that is.
+  // Records how many bytes of the block were filled, and returns that number.
   std::size_t close_young_block(Address start, const BumpRegion& region);
 
-  // The bytes of a span's marked objects.
+  // Returns the total size of a span's marked objects.
   std::size_t marked_bytes(BlockId id) const {
     const Range range = table.range_of(id);
     if (table[id].kind != BlockKind::large) return marks.set_bytes(range);
     return marks.test(range.begin) ? table[id].occupied_bytes : 0;
   }
 
-  // Ends a span's sweep, and frees it if nothing lives. Says how many bytes of objects it lost.
+  // Finishes sweeping a span, and frees it if `live_bytes` is zero. Returns the bytes reclaimed.
   std::size_t keep_only(BlockId id, std::size_t live_bytes);
-  // Lets the block's allocator fill its holes. Requires a swept old span.
+  // Makes the block's holes available for allocation. Requires a swept old span.
   void offer_holes(BlockId id);
 
-  // Under ASan. Requires a block of small objects.
+  // Poisons the block's holes under ASan. Requires a block of small objects.
   void poison_holes(BlockId id) const;
 
-  // Runs the destructors of a span's unmarked objects, and says how many.
+  // Runs the destructors of a span's unmarked objects, and returns how many ran.
   std::size_t destroy_unmarked(BlockId id);
 
-  // The ranges of a span in which objects lie end to end. It reads no object.
+  // Visits each run of contiguous objects in a span, without reading any object.
   template <class Visit>
   MIDDEN_INLINE void for_each_run_in(BlockId id, Visit visit_run) const {
     if (table[id].kind == BlockKind::large || table[id].unmarked ||
@@ -72,10 +75,11 @@ struct Spaces {
     for_each_run_in(id, [&](Range run) MIDDEN_INLINE { for_each_object_of(run, visit); });
   }
 
-  // The same, for objects that lie end to end.
+  // Like for_each_object_in, for one run of contiguous objects.
   template <class Visit>
   MIDDEN_INLINE static void for_each_object_of(Range run, Visit visit) {
-    // Each object's address waits for the size of the last, so the processor does not run ahead.
+    // Prefetch by hand. Each address depends on the previous object's size, so the processor cannot
+    // run ahead.
     constexpr std::size_t prefetch_bytes = 1024;
     for (Address at = run.begin; at < run.end;) {
       __builtin_prefetch(reinterpret_cast<const void*>(at + prefetch_bytes));
@@ -86,13 +90,14 @@ struct Spaces {
     }
   }
 
-  // In address order.
+  // Visits every object in the heap, in address order.
   template <class Visit>
   void for_each_object(Visit visit) const {
     pool.for_each_span([&](BlockId id) { for_each_object_in(id, visit); });
   }
 
-  // Between cycles, with every buffer closed. A sweep may have so many dead bytes left to find.
+  // Requires that no cycle is under way and that every TLAB is retired. `awaiting_sweep_bytes` is
+  // the garbage that a lazy sweep has yet to find.
   void check_invariants(std::size_t awaiting_sweep_bytes) const;
 
   BlockPool pool;
@@ -102,11 +107,12 @@ struct Spaces {
   WorkerLock worker_lock;
   HoleSupply tenured_supply;
   HoleSupply non_moving_supply;
-  HoleAllocator tenured;  // the leader's
+  HoleAllocator tenured;  // the leader's allocator; each helper makes its own
   HoleAllocator non_moving;
   BlockList young;  // every young span
 
-  // What the last cycle traced, and what was allocated since. The sweep never writes these.
+  // The bytes that survived the last cycle, plus those allocated since. The sweep never changes
+  // these.
   std::size_t young_bytes = 0;
   std::size_t old_bytes = 0;
 

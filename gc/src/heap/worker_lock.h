@@ -7,13 +7,13 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// Guards the little that helpers change in common: the supply of blocks, and the sets of spilled
-// objects. While no helper is at work, locking it does nothing.
+// Guards the few structures that all workers change: the block supply and the spill sets. While no
+// helper is working, locking it does nothing.
 class WorkerLock {
  public:
   using Guard = std::lock_guard<WorkerLock>;
 
-  // Requires that no helper is at work.
+  // Requires that no helper is working.
   void set_needed(bool needed) { needed_ = needed; }
 
   void lock() {

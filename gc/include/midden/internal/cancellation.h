@@ -4,8 +4,8 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::platform {
 
-// Keeps a pthread_cancel of the calling thread pending for as long as this lives. Acting on one
-// unwinds the stack, which would leave a pause half done, or abort in a noexcept function.
+// Defers any pthread_cancel of the calling thread until the scope ends. Cancellation unwinds the
+// stack, which would leave a pause half done or abort in a noexcept function.
 class NoCancellationScope {
  public:
   NoCancellationScope();

@@ -8,11 +8,12 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal
 
-// A rule that every flavour enforces. `rule` states it, for whoever broke it.
+// Aborts, in every flavour, if `condition` is false. `rule` is the message: it states what should
+// have been true.
 #define MIDDEN_CHECK(condition, rule) \
   ((condition) ? void() : ::midden::internal::check_failed(rule, __FILE__, __LINE__))
 
-// A rule that the release flavour trusts.
+// Like MIDDEN_CHECK, but compiled out of the release flavour.
 #if defined(MIDDEN_CHECKED) || defined(MIDDEN_TSAN)
 #define MIDDEN_ASSERT(condition, rule) MIDDEN_CHECK(condition, rule)
 #else

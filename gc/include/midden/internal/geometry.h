@@ -1,4 +1,4 @@
-// How an address finds its block, its generation and its bit in the remembered set.
+// Maps a heap address to its block, its generation and its bit in the remembered set.
 
 #pragma once
 
@@ -12,7 +12,7 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 using Address = std::uintptr_t;
 
-// For the bitmaps that have a bit for each word of the heap.
+// Sizes for the bitmaps that have one bit for each word of the heap.
 inline constexpr std::size_t bits_per_word = 64;
 inline constexpr std::size_t bytes_per_word_of_bits = bits_per_word * word_bytes;
 
@@ -22,11 +22,11 @@ enum class Generation : std::uint8_t {
   free,
   young,
   old,
-  condemned,  // only inside a pause: its objects are being moved out or freed
+  condemned,  // only inside a pause: the block's objects are being moved out or freed
 };
 
-// What it takes to tell a word's generation. Fixed for the life of the heap, though the table's
-// entries are not: the one for a block changes only while no other thread can reach into it.
+// The data needed to look up the generation of an address. The fields are fixed for the life of the
+// heap. A block's entry in `generations` changes only while no other thread can reach the block.
 struct HeapGeometry {
   Address base = 0;
   std::size_t reserved_bytes = 0;
@@ -51,9 +51,9 @@ struct HeapGeometry {
   }
 };
 
-// The barrier's view of two side tables. Each base is offset by the heap's own, so that an address
-// finds its entry with a shift alone. That requires a heap that starts on a multiple of its block
-// size.
+// The write barrier's view of the generation table and the remembered set's slot bitmap. Each table
+// pointer has the heap's base already subtracted, so a lookup needs only a shift and an add. This
+// requires a heap that starts on a multiple of its block size.
 class BarrierTables {
  public:
   BarrierTables() = default;
@@ -65,7 +65,7 @@ class BarrierTables {
     MIDDEN_ASSERT(geometry.base % (Address{1} << block_shift_) == 0, "a heap starts on a block");
   }
 
-  // Both require an address in the heap.
+  // is_young and is_recorded require an address in the heap.
   bool is_young(Address address) const {
     return *reinterpret_cast<const Generation*>(generations_ + (address >> block_shift_)) ==
            Generation::young;

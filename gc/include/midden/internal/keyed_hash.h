@@ -1,12 +1,12 @@
-// A hash whose collisions cannot be chosen without its secret.
+// A keyed hash function. An attacker who lacks the secret cannot choose keys that collide.
 //
 // The first step is multiply-add-shift: (b + a1 * x1 + a2 * x2) mod 2^128, of which the high half
 // is kept. Over a random a1, a2 and b it is strongly universal, so any two distinct inputs get
 // independent, uniform hashes. Hence every set of keys has chains of constant expected length.
 //
 // That step is linear, so keys in arithmetic progression would cluster under some secrets, and one
-// collision would point to more. A fixed permutation follows, which hides that pattern and keeps
-// the guarantee. It is no cryptographic function: never let a hash out of its table.
+// collision would reveal more. A fixed permutation follows, which hides that pattern and keeps the
+// guarantee. The hash is not cryptographic, so never expose a hash value outside its table.
 
 #pragma once
 
@@ -22,7 +22,7 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// The finalizer of SplitMix64: a permutation in which each bit depends on all.
+// SplitMix64's finalizer: a permutation in which each output bit depends on every input bit.
 constexpr Word mix_bits(Word word) {
   word = (word ^ (word >> 30U)) * 0xbf58'476d'1ce4'e5b9;
   word = (word ^ (word >> 27U)) * 0x94d0'49bb'1331'11eb;
@@ -41,7 +41,8 @@ class KeyedHash {
   static KeyedHash from_system() {
     KeyedHash hash;
     if (::getentropy(&hash, sizeof hash) == 0) return hash;
-    // A sandbox may forbid that call, but the kernel gives every program 16 random bytes.
+    // A sandbox may forbid getentropy. Fall back on the 16 random bytes that the kernel gives every
+    // program.
     std::array<Word, 2> seed{};
     std::memcpy(seed.data(), reinterpret_cast<const void*>(::getauxval(AT_RANDOM)), sizeof seed);
     return from_seed(seed[0], seed[1]);
@@ -62,8 +63,8 @@ class KeyedHash {
   Wide addend_;
 };
 
-// The hash that new tables use. Each shared object may have its own. A test may replace it while no
-// table exists.
+// Returns the hash function for new tables. Each shared object may have its own copy. A test may
+// replace it while no table exists.
 inline KeyedHash& default_keyed_hash() {
   static KeyedHash hash = KeyedHash::from_system();
   return hash;

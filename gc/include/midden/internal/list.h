@@ -1,4 +1,4 @@
-// An intrusive, circular, doubly linked list. Joining one never allocates, so it cannot fail.
+// An intrusive, circular, doubly linked list. Insertion never allocates, so it cannot fail.
 
 #pragma once
 
@@ -28,7 +28,8 @@ class Link {
     previous_->next_ = next_->previous_ = this;
   }
 
-  // Likewise. The other node ends up in no list.
+  // Replaces `other` in its list, and leaves `other` unlinked. Requires that this node is in no
+  // list.
   void take_place_of(Link& other) {
     link_before(other);
     other.unlink();
@@ -72,7 +73,7 @@ class List {
 
   void push_back(Node& node) { node.Link<Tag>::link_before(head_); }
 
-  // Null if the list is empty.
+  // Returns null if the list is empty.
   Node* pop_front() {
     if (empty()) return nullptr;
     Link<Tag>* const first = head_.next_;

@@ -1,13 +1,13 @@
-// A walk's place in an identity map, packed into the one word that its caller keeps.
+// The position of an iteration over an identity map, packed into one word that the caller keeps.
 //
-// A map numbers its entries as they are added, and never reuses a serial number. So the serial
-// number at which a walk goes on fixes its place, however the rows have moved. The cursor also
-// hints at the row, which saves a search until the table is next repacked.
+// A map gives each new entry the next serial number, and never reuses one. The cursor holds the
+// serial number at which to continue, so it stays valid when rows move. It also holds the row index
+// as a hint, which saves a search until the table is next repacked.
 //
 //   | 5 bits: the hint's width | the serial number | the hint |
 //
 // The hint gets the bits that the serial number does not need, so neither ever wraps around. Once
-// the capacity times the serial number nears 2^58, it has room only for the row's high bits.
+// the capacity times the serial number nears 2^58, the hint holds only the row index's high bits.
 
 #pragma once
 
@@ -20,12 +20,12 @@
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 struct MapCursor {
-  // At a billion new keys a second, they last 18 years.
+  // At a billion new keys a second, the serial numbers last 18 years.
   static constexpr unsigned serial_bits = 59;
   static constexpr std::uint64_t max_serial = (std::uint64_t{1} << serial_bits) - 1;
   static constexpr unsigned max_hint_bits = 31;
 
-  // For a walk that goes on at `serial`, in `row`, which is at most `capacity`.
+  // Returns a cursor that continues at `serial`, which is in `row`. Requires row <= capacity.
   static constexpr std::size_t pack(std::uint64_t serial, std::size_t row, std::size_t capacity) {
     const auto with_hint_of = [=](unsigned hint_bits) {
       return (std::size_t{hint_bits} << serial_bits) | (serial << hint_bits) |
@@ -44,7 +44,7 @@ struct MapCursor {
   }
 
   std::uint64_t serial;
-  // The row lies between these, both included, unless the table has been repacked.
+  // The row to continue at lies in [first_row, last_row], unless the table has been repacked.
   std::size_t first_row;
   std::size_t last_row;
 

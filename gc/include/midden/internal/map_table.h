@@ -1,10 +1,10 @@
 // The hash table behind an identity map.
 //
-// Rows are filled in order, so the order of a walk owes nothing to the hashes. Row i also heads the
-// chain of bucket i, which makes the whole table one allocation.
+// Rows are filled in insertion order, so the order of iteration does not depend on the hashes. Row
+// i also holds the head of bucket i's chain, which makes the whole table one allocation.
 //
-// The rows' serial numbers ascend, erased rows' included, so a walk can search for its place. A row
-// has no room for its hash as well, so repacking hashes the keys again.
+// Serial numbers ascend from row to row, including erased rows, so an iteration can find its
+// position by binary search. A row has no room to cache its hash, so repacking rehashes the keys.
 
 #pragma once
 
@@ -24,7 +24,8 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// How a row holds its key and its value. `prepare` is a safepoint, and gives what `store` takes.
+// StrongPair and WeakPair are the two ways in which a row holds its key and value. `prepare` builds
+// the argument for `store`. It may allocate, so it is a safepoint.
 template <Storable Key, Storable Value>
 struct StrongPair {
   struct Contents {
@@ -72,12 +73,13 @@ struct WeakPair {
   Member<Contents> ephemeron;
 };
 
-// Tells a key that was cleared from one that was the all-zero word to begin with.
+// Distinguishes a weak key that the collector cleared from a key that was always the zero word.
 enum class KeyKind : std::uint8_t { none, word, object };
 
-// What a key is hashed by. Distinct keys have distinct identities, and no move changes one.
+// The input to a key's hash. Distinct keys have distinct identities, and an identity does not
+// change when its object moves.
 struct KeyIdentity {
-  // Nothing if the key is an object, and `identify` gives it no ID.
+  // Returns nullopt if the key is an object for which `identify` returns no ID.
   template <Storable Key>
   static std::optional<KeyIdentity> of(Mutator& mutator, Key key, decltype(peek_id) identify) {
     const auto word = std::bit_cast<Word>(key);
@@ -88,8 +90,8 @@ struct KeyIdentity {
     return KeyIdentity{static_cast<Word>(id), word ^ reinterpret_cast<Word>(object)};
   }
 
-  Word id;          // of the object; zero for any other word
-  Word other_bits;  // the word, without the object's address
+  Word id;          // the object's ID, or zero if the key is not an object
+  Word other_bits;  // the key's word, with any object address removed
 };
 
 struct RowLabel {
@@ -114,12 +116,12 @@ struct MapRow {
 
   Pair pair;
   RowLabel label;
-  // Links count rows from 1, and zero ends a chain.
+  // `head` and `next` hold a row index plus one. Zero ends a chain.
   std::uint32_t head;
   std::uint32_t next;
 };
 
-// None of its calls is a safepoint.
+// No member function of MapTable is a safepoint.
 template <class Pair>
 struct MapTable {
   using Element = MapRow<Pair>;
@@ -131,7 +133,8 @@ struct MapTable {
     return row((*hash)(key.id, key.other_bits) & (length - 1)).head;
   }
 
-  // The link that leads to the key's row, or the zero that ends its chain.
+  // Returns the link that leads to the key's row. If the key is absent, returns the zero link that
+  // ends its chain.
   std::uint32_t& link_to(KeyIdentity identity, Word key) {
     std::uint32_t* link = &head_for(identity);
     while (*link != 0) {
@@ -142,11 +145,11 @@ struct MapTable {
     return *link;
   }
 
-  // The first row that the walk has yet to pass, or `used`.
+  // Returns the first row that the iteration has not yet passed, or `used` if there is none.
   std::size_t row_at(MapCursor cursor) {
     const auto is_passed = [&](const Element& each) { return each.label.serial < cursor.serial; };
     std::size_t first = cursor.first_row;
-    // Most often the row before is the one that the walk has just left.
+    // In the common case the hint is exact: the previous row is the one that was just visited.
     if (first != 0 && first <= used && row(first - 1).serial_after() == cursor.serial) return first;
 
     std::size_t last = std::min<std::size_t>(cursor.last_row, used);
@@ -161,7 +164,7 @@ struct MapTable {
                                     rows);
   }
 
-  // The walk's next live row, or null. Moves the cursor past it.
+  // Returns the next live row and moves the cursor past it. Returns null at the end.
   const Element* advance(std::size_t& cursor) {
     for (std::size_t index = row_at(MapCursor::unpack(cursor, length)); index != used;) {
       const Element& passed = row(index++);
@@ -171,7 +174,7 @@ struct MapTable {
     return nullptr;
   }
 
-  // Requires an unused row, and a serial number above all that are here.
+  // Requires an unused row, and a serial number higher than any in the table.
   void append(Mutator& mutator, KeyIdentity key, std::uint64_t serial,
               typename Pair::Contents contents) {
     Element& added = row(used++);
@@ -195,7 +198,8 @@ struct MapTable {
     return live;
   }
 
-  // Packs the live rows into `to`, which is new or is this table. Says how many it left behind.
+  // Packs the live rows into `to`, which is either a new table or this one. Returns the number of
+  // rows dropped.
   std::size_t pack_into(Mutator& mutator, MapTable& to) {
     const std::size_t count = used;
     for (Element& each : elements_of(*this)) each.head = 0;
@@ -219,10 +223,11 @@ struct MapTable {
     return {.name = "MapTable", .raw = {.words = {offsetof(MapTable, used)}}};
   }
 
-  Length length;         // a power of two
-  std::uint32_t used;    // rows, erased and dead ones included
-  std::uint32_t erased;  // of those
-  // Held here, so that code in every shared object hashes this table's keys alike.
+  Length length;         // the capacity in rows, a power of two
+  std::uint32_t used;    // rows filled so far, including erased and dead ones
+  std::uint32_t erased;  // rows that remove() has emptied
+  // The table keeps its own pointer, so that code in every shared object uses the same hash
+  // function.
   const KeyedHash* hash;
 };
 

@@ -1,4 +1,5 @@
-// The state behind a Mutator, and the three fast paths over it: allocation, the barrier and polls.
+// The state behind a Mutator, and its three inline fast paths: allocation, the write barrier and
+// the safepoint poll.
 
 #pragma once
 
@@ -27,14 +28,15 @@ struct HeapState;
 struct MutatorState;
 struct ThreadRecord;
 
-// The part of a young block that a mutator, or the collector, is filling.
+// Free memory within one block, which a mutator or the collector fills by bumping a pointer.
 struct BumpRegion {
   Address cursor = 0;
   Address limit = 0;
 
   bool fits(std::size_t bytes) const { return bytes <= limit - cursor; }
   Address take(std::size_t bytes) {
-    // Stores complete in order, so one that missed the cache would hold up all that follow it.
+    // Prefetch ahead of the cursor. Stores complete in order, so one cache miss would stall all
+    // later stores.
     constexpr std::size_t prefetch_bytes = 768;
     __builtin_prefetch(reinterpret_cast<const void*>(cursor + prefetch_bytes), 1);
     const Address start = cursor;
@@ -44,8 +46,9 @@ struct BumpRegion {
   }
 };
 
-// Slots that the barrier has caught, and of which the remembered set has yet to hear. It is never
-// left full, and every pause empties it before anything moves.
+// Slots that the write barrier has caught but not yet added to the remembered set (a sequential
+// store buffer). The batch is flushed as soon as it fills, and at every pause before anything
+// moves.
 struct SlotBatch {
   std::size_t size = 0;
   std::size_t capacity = 0;
@@ -57,51 +60,56 @@ struct RootedNode {
   RootedNode* below;
 };
 
-// A mutator's place among those of its thread.
+// Links a mutator into the list of its thread's mutators.
 struct ThreadLink : Link<> {
   explicit ThreadLink(MutatorState* linked) : mutator(linked) {}
   MutatorState* mutator;
 };
 
-// Memory for one object. It must become one before its mutator's next safepoint.
+// Raw memory for one object. The mutator must write the header before its next safepoint.
 struct Allocation {
   Address start;
-  std::size_t stale_bytes;  // from its start; the rest is zero, and costs no memory until touched
+  // The length of the prefix that may hold old data. The rest is zero, and costs no physical memory
+  // until it is touched.
+  std::size_t stale_bytes;
 };
 
-// A claim that is not an object yet.
+// An allocation whose header has not been written ("stamped") yet.
 struct UnstampedObject {
   Allocation allocation{};
-  const Type* type = nullptr;  // null if there is no such object
+  const Type* type = nullptr;  // null if no allocation is in progress
   std::size_t length = 0;
 
-  // A fork may copy the memory between any two instructions, so both change `type` last.
+  // begin and stamp both write `type` last, because a fork may copy the memory between any two
+  // instructions.
   void begin(Allocation allocated, const Type& wanted, std::size_t elements);
   void* stamp();
 };
 
-// Only the mutator's own thread touches these fields, or the collector while that thread is
-// stopped, unless a field says otherwise.
+// Unless a field says otherwise, only the mutator's own thread accesses it, or the collector while
+// that thread is stopped.
 struct MutatorState : Link<> {
-  // Bits of `status`. Zero is a running mutator that nobody waits for.
-  static constexpr std::uint32_t stopped = 1;         // parked, or in native code
+  // The bits of `status`. A status of zero means that the mutator is running, with no request
+  // pending.
+  static constexpr std::uint32_t stopped = 1;         // parked at a safepoint, or in native code
   static constexpr std::uint32_t stop_requested = 2;  // set and cleared under the safepoint's lock
-  // These only send a poll to the slow path, and no pause changes them.
-  static constexpr std::uint32_t watched = 4;          // an instrument wants to hear of every poll
-  static constexpr std::uint32_t cycle_deferred = 8;   // one came due in a no-collection scope
-  static constexpr std::uint32_t fork_requested = 16;  // set and cleared as stop_requested is
+  // The remaining bits only send polls to the slow path. A pause never changes them.
+  static constexpr std::uint32_t watched = 4;          // an instrument observes every poll
+  static constexpr std::uint32_t cycle_deferred = 8;   // a no-collection scope delayed a cycle
+  static constexpr std::uint32_t fork_requested = 16;  // changed under the safepoint's lock
 
-  // Under zeal, or with a cycle deferred, it is kept empty, so that every allocation takes the slow
-  // path.
+  // The thread-local allocation buffer (TLAB). Under zeal, or while a cycle is deferred, its limit
+  // is lowered to its cursor, so that every allocation takes the slow path.
   BumpRegion tlab;
-  platform::Atomic<std::uint32_t> status;  // any thread
+  platform::Atomic<std::uint32_t> status;  // any thread may access it
   std::uint32_t no_collection_depth = 0;
   RootedNode* top_rooted = nullptr;
   HeapGeometry geometry;
   std::size_t large_object_bytes = 0;
   BarrierTables barrier;
-  // The buffer's limit, or zero once any thread wants the next allocation to take the slow path.
-  // The published steps read `buffer.limit` with no atomic, so no other thread may lower that.
+  // A copy of `tlab.limit` that any thread may zero, to send the next allocation to the slow path.
+  // Other threads may not lower `tlab.limit` itself, because the fast paths that the C API
+  // publishes read it without an atomic.
   std::atomic<Address> fast_limit = 0;
 
   HeapState* heap = nullptr;
@@ -109,28 +117,31 @@ struct MutatorState : Link<> {
   Address tlab_start = 0;
   bool in_native = false;
   bool leads_pause = false;
-  bool asleep = false;         // waiting for a pause to end; under the safepoint's lock
-  bool named_as_slow = false;  // by this pause; under the same lock
+  // True while the mutator waits for a pause to end. Guarded by the safepoint's lock.
+  bool asleep = false;
+  // True once the current pause has reported the mutator as slow. Guarded by the safepoint's lock.
+  bool named_as_slow = false;
   bool runs_finalizers = false;
   std::array<char, 32> name{};
-  std::uint32_t constructor_depth = 0;  // counts in no_collection_depth too
+  std::uint32_t constructor_depth = 0;  // each constructor also counts in no_collection_depth
 
   // Written under the ProcessLock.
   platform::Atomic<ThreadRecord*> thread;
   ThreadLink thread_link{this};
-  bool outlived_thread = false;  // so its roots and scopes may never be closed
-  bool forgotten = false;        // by its heap, which may be gone
+  bool outlived_thread = false;  // the thread ended, so roots and scopes may be left open
+  bool forgotten = false;        // detached from its heap, which may no longer exist
 
-  // So that the child of a fork can tidy up after an allocation that it will not finish.
+  // The child of a fork uses these two fields to clean up an allocation that the fork interrupted.
   UnstampedObject unstamped;
-  Address last_non_moving = 0;  // of those that were claimed outside any constructor
+  Address last_non_moving = 0;  // the latest non-moving allocation outside any constructor
 
   ProbeCounts unpublished_probes;
   SlotBatch batch;
 
   bool is_running() const { return !in_native && !leads_pause; }
   bool has_deferred_cycle() const { return (status.glance() & cycle_deferred) != 0; }
-  // Any thread, after it has set a bit of `status`. allocate_slow has the other half of the race.
+  // Sends the next allocation to the slow path. Any thread may call this, after setting a bit of
+  // `status`. open_fast_path in allocation.cpp handles the other side of the race.
   void close_fast_path() { fast_limit.exchange(0, std::memory_order_acq_rel); }
 };
 
@@ -139,7 +150,7 @@ void poll_slow(MutatorState& mutator);
 void remember_slot(MutatorState& mutator, const Word& slot);
 void remember_owner(MutatorState& mutator, const void* owner);
 
-// Writes the header and the length. Zeroing the rest is for the caller.
+// Writes the header and the length. The caller must zero the rest of the object.
 inline void* stamp_object(Address start, const Type& type, std::size_t length) {
   auto* const words = reinterpret_cast<Word*>(start);
   words[0] = address_of(&type);
@@ -150,7 +161,8 @@ inline void* stamp_object(Address start, const Type& type, std::size_t length) {
 inline bool fits_tlab(const MutatorState& mutator, const Type& type, std::size_t length) {
   MIDDEN_ASSERT(mutator.is_running(), "only a running mutator allocates");
   MIDDEN_ASSERT(type.defect() == nullptr, type.defect());
-  // The test on `length` keeps the size from wrapping. For a constant type, most of this folds.
+  // The test on `length` keeps the size from overflowing. For a constant type, the compiler folds
+  // most of these tests away.
   const std::size_t bytes = object_bytes(type, length);
   const bool small = length <= INT32_MAX && (bytes <= Config::min_large_object_bytes ||
                                              bytes <= mutator.large_object_bytes);
@@ -169,8 +181,8 @@ inline void* allocate(MutatorState& mutator, const Type& type, std::size_t lengt
 
 inline constexpr std::size_t max_tiny_bytes = 128;
 
-// As allocate(), for a small type with no elements. The zeros are written where the fast and slow
-// paths have met, so the compiler drops those that the caller goes on to overwrite.
+// Like allocate(), for a small type with no elements. The object is zeroed after the fast and slow
+// paths join, so the compiler can drop any zero that the caller goes on to overwrite.
 template <const Type& Known>
 void* allocate_tiny(MutatorState& mutator) {
   constexpr std::size_t bytes = object_bytes(Known, 0);
@@ -184,8 +196,9 @@ void* allocate_tiny(MutatorState& mutator) {
   return std::memset(object, 0, bytes - header_bytes);
 }
 
-// The barriers' one test of a store's target. A minor finds an old object's references only through
-// the barriers' records, and it needs those that lead to young objects.
+// Returns whether the write barriers must record a store of `target` into an old object. Only young
+// targets matter, because a minor uses the records to find old-to-young references. Every barrier
+// shares this test.
 inline bool barrier_records(const MutatorState& mutator, Address target) {
   return mutator.geometry.contains(target) && mutator.barrier.is_young(target);
 }
@@ -195,8 +208,9 @@ inline bool barrier_records_word(const MutatorState& mutator, Word word) {
   return encoding.is_reference(word) && barrier_records(mutator, encoding.address_in(word));
 }
 
-// Follows every write of `value` to a slot on the heap. Most writes fill a young object, and many
-// of the others go to a slot that is already recorded, so the target is looked up last.
+// Must follow every write of `value` to a heap slot. The target's generation is tested last,
+// because most writes go to a young object, and many of the rest go to a slot that is already
+// recorded.
 template <Storable T>
 void write_barrier(MutatorState& mutator, const Word& slot, T value) {
   MIDDEN_ASSERT(mutator.is_running(), "only a running mutator writes to the heap");

@@ -1,4 +1,4 @@
-// All that the pacer is told. The suite compares these sizes with a count of its own.
+// The pacer's inputs. The test suite checks these sizes against its own counts.
 
 #pragma once
 
@@ -9,14 +9,14 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// Of IDs and finalizers. Any thread may read it.
+// Counts the entries in the ID and finalizer tables. Any thread may read the counts.
 struct EntryCount {
   std::atomic<std::size_t> held = 0;
   std::atomic<std::size_t> ever_added = 0;
 };
 
-// Since the heap was made. Small young objects count by their blocks, and large ones by their
-// spans.
+// Totals charged to the pacer since the heap was created. Small young objects are charged a whole
+// block at a time, and a large object is charged for all of its blocks.
 struct Charges {
   std::size_t young_bytes = 0;
   std::size_t old_bytes = 0;
@@ -24,7 +24,7 @@ struct Charges {
   std::size_t table_entries = 0;  // IDs and finalizers
 };
 
-// Of a finished cycle. policy::Aftermath explains the sizes.
+// What a finished cycle reports to the pacer. policy::Aftermath explains the sizes.
 struct CycleYield {
   Collection kind;
   Promotion promotion;

@@ -1,7 +1,8 @@
-// The part of the platform seam that inline code needs: atomics and poisoning.
+// The platform layer is a seam at which tests can take control. This header has the part that
+// inline code needs: atomics and ASan poisoning.
 //
-// In the release flavour each is the plain thing, or nothing. In the checked flavour a test may
-// install hooks, and so decide every interleaving and every failure.
+// In the release flavour these compile to plain atomics, or to nothing. In the checked flavour a
+// test may install Hooks, which decide every thread interleaving and every resource failure.
 
 #pragma once
 
@@ -20,7 +21,7 @@
 namespace midden::inline MIDDEN_FLAVOUR::platform {
 
 enum class Resource {
-  pages,    // behind a heap's blocks
+  pages,    // memory for a heap's blocks
   scratch,  // for IDs and finalizers
   tables,   // the address space and side tables of a new heap
   threads,  // for helpers
@@ -34,24 +35,24 @@ class Hooks {
  public:
   virtual ~Hooks() = default;
 
-  // Another thread may run now.
+  // Marks a point at which the scheduler may switch to another fiber.
   virtual void switch_point(Access access, const void* word) = 0;
-  // Every other thread that can run comes before this one. For spins.
+  // Lets every other runnable fiber run before this one. Spin loops call this.
   virtual void yield() {}
-  // False if it cannot.
+  // Returns false if the fiber cannot be started.
   virtual bool start_fiber(void (* /*body*/)(void*), void* /*argument*/) { return false; }
   // Sleeps until wake_all(channel), or until now() reaches the deadline.
   virtual void block(const void* channel, std::optional<std::chrono::nanoseconds> deadline) = 0;
   virtual void wake_all(const void* channel) = 0;
   virtual std::chrono::nanoseconds now() = 0;
-  // How often the process has pretended to be the child of a fork.
+  // Returns the number of forks that the test has simulated.
   virtual std::int64_t forks() { return 0; }
 
   virtual bool refuses(Resource resource) = 0;
-  // The collector now holds this many more, or fewer, bytes of mappings and scratch.
+  // Reports a change, up or down, in the bytes of mappings and scratch that the collector holds.
   virtual void note_held(std::ptrdiff_t bytes) = 0;
-  // Memory with any contents, to use in place of a fresh mapping; or null. It must be aligned to
-  // the greatest block size, as BarrierTables relies on that.
+  // Returns memory to use in place of a fresh mapping, or null. Its contents may be anything. It
+  // must be aligned to the largest block size, because BarrierTables relies on that.
   virtual std::byte* lend(std::size_t bytes) = 0;
   virtual void take_back(std::byte* memory, std::size_t bytes) = 0;
 };
@@ -60,12 +61,12 @@ class Hooks {
 inline Hooks* installed_hooks = nullptr;
 inline Hooks* hooks() { return installed_hooks; }
 #else
-// Not constexpr, or GCC warns of a null `this` in the branches that this makes dead.
+// If this were constexpr, GCC would warn of a null `this` in the branches that it makes dead.
 inline Hooks* hooks() { return nullptr; }
 #endif
 
 #if defined(MIDDEN_TSAN)
-// Real threads cannot be scheduled, but a test may hold one up at a switch point.
+// A test cannot schedule real threads, but it can delay one at a switch point.
 inline std::atomic<void (*)()> installed_delay = nullptr;
 inline void switch_point(Access /*access*/ = Access::none, const void* /*word*/ = nullptr) {
   if (const auto delay = installed_delay.load(std::memory_order_relaxed)) delay();
@@ -96,9 +97,9 @@ class Atomic {
     return switched().compare_exchange_strong(expected, desired, order);
   }
 
-  // With no switch point: for a statistic, which any recent value suits.
+  // A relaxed load with no switch point, for callers that can accept any recent value.
   T glance() const { return value_.load(std::memory_order_relaxed); }
-  // Likewise, for a caller that is alone with the value.
+  // Relaxed accesses with no switch point, for a caller that has exclusive access to the value.
   T get_exclusive() const { return value_.load(std::memory_order_relaxed); }
   void set_exclusive(T value) { value_.store(value, std::memory_order_relaxed); }
 
@@ -111,7 +112,7 @@ class Atomic {
   mutable std::atomic<T> value_{};
 };
 
-// Under ASan, every byte of the heap that is in no object is poisoned.
+// Under ASan, every heap byte that is outside an object is poisoned.
 #if defined(MIDDEN_CHECKED)
 inline constexpr bool poisons = true;
 inline void poison(std::uintptr_t start, std::size_t bytes) {
