@@ -1,8 +1,8 @@
-// The work that a paced cycle leaves to the mutators: first the old generation's sweep, and then
-// the return of spare memory to the OS.
+// Mutator assists: the work that a paced cycle leaves to allocating threads. They first sweep the
+// old generation, and then return spare memory to the OS.
 //
-// Each allocation does a share, at a rate that finishes both within half of the nursery. The next
-// cycle finishes whatever is left, so the work never piles up.
+// Each slow-path allocation does a share, at a rate that finishes both jobs within half of the
+// nursery budget. The next cycle finishes whatever is left, so the work never piles up.
 
 #pragma once
 
@@ -27,9 +27,9 @@ class Assists {
         lock_(allocation_lock),
         probes_(probes) {}
 
-  // At the end of a pause.
+  // Sets the rate of work. Call this at the end of a pause.
   void begin() {
-    // Each of the two jobs is done by the time that this fraction of the nursery is allocated.
+    // Each of the two jobs must finish within 1/nursery_fraction of the nursery budget.
     constexpr std::size_t nursery_fraction = 4;
     const std::size_t nursery_blocks = pool_.table().blocks_for(pacer_.unspent_nursery_bytes());
     blocks_per_block_ = pool_.frontier() * nursery_fraction / nursery_blocks + 1;
@@ -60,7 +60,7 @@ class Assists {
     std::size_t returned_bytes;
     platform::Nanoseconds cpu_time;
   };
-  // What was done since the last call. Requires a pause.
+  // Returns what was done since the last call. Requires a pause.
   Done take_done() {
     return {sweeper.take_reclaimed_bytes(), scavenger.take_returned_bytes(),
             std::exchange(cpu_time_, {})};
@@ -73,7 +73,7 @@ class Assists {
   bool return_a_range() {
     MIDDEN_ASSERT(sweeper.is_finished(), "what is spare is known only after the sweep");
     const bool returned = scavenger.return_memory(range_blocks_);
-    // The system call is slow, so other threads get a turn at the lock after each.
+    // The system call is slow, so release the lock briefly after each one to let other threads in.
     const platform::Unlock unlocked(lock_);
     return returned;
   }
@@ -83,7 +83,7 @@ class Assists {
   const Pacer& pacer_;
   platform::Mutex& lock_;
   SharedProbes& probes_;
-  std::size_t blocks_per_block_ = 0;  // of work, for each block that is allocated
+  std::size_t blocks_per_block_ = 0;  // blocks of work owed for each block allocated
   platform::Nanoseconds cpu_time_{};
 };
 

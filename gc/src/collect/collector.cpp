@@ -1,39 +1,48 @@
-// One cycle, from the first mutator stopped to the last one resumed.
+// One collection cycle, from stopping the world to resuming it.
 //
-// The mutator that asked for the cycle leads it, and wakes helpers for any step that turns out to
-// be big (WorkerPool). A minor concerns the young generation, and a major the whole heap; otherwise
-// they are the same steps.
+// The mutator that asked for the cycle is its *leader*. The leader does the work, and wakes helper
+// threads for any step that turns out to be big (WorkerPool). A minor collects the young generation
+// and a major the whole heap, by the same steps.
 //
-// 1. Park. The other mutators stop at a safepoint, or are already in native code (Safepoint).
-// 2. Publish. Their allocation buffers are closed, so that every block can be accounted, and the
-//    slots in their barriers' batches join the remembered set (Pause). Whatever they have not done
-//    of the last cycle's sweep is done now.
-// 3. Choose and prepare. A minor that may promote in place first marks a sample of the young
-//    generation, or all of it (Promoter). After a dense sample, and within a budget, it relabels
-//    all young blocks old, empties the remembered set, and skips to step 8. Otherwise they are all
-//    condemned. A major also clears the old generation's marks, and the remembered set, since it
-//    will leave nothing young.
-// 4. Trace, from the pins, the other roots and, in a minor, the remembered set (Trace). Young
-//    survivors are copied: to the old generation in a major or once they are of age, and otherwise
-//    to a young block. One that cannot move is marked where it stands, as a major's old objects
-//    are. So are all if the cycle promotes in place; a minor then adopts the marks of step 3.
-// 5. Settle ephemerons, weak references, finalizers and IDs, in the promised order
-// (ReferenceProcessor).
-// 6. Sweep. Condemned blocks are freed whole, or turn old if something stayed. A major runs
-//    destructors and frees old large objects (Sweeper). It sweeps the other old blocks now, unless
-//    allocation started it and nothing needs the result; then the mutators do (LazySweeper).
-// 7. Compact. A major that has swept may evacuate sparse blocks (Compactor), and redirect all
-//    references to their objects (PointerUpdater).
-// 8. Pace and reclaim. Swept blocks offer their holes, and the next budgets are set (Pacer). Spare
-//    free blocks go back to the OS, now or as the mutators allocate. They will also fault in what
-//    the next cycle is expected to copy into (Scavenger).
-// 9. Resume. If this was a minor and a major was due, that comes first, from step 3.
+// try_collect in mutator/pause.cpp runs steps 1, 2 and 10. Cycle::run below runs the rest.
 //
-// These steps are not the nine timed phases of midden/stats.h, among which a cycle goes to and fro.
+//  1. Stop the world. Every other mutator parks at a safepoint, or is already in native code
+//     (Safepoint).
+//  2. Publish. Each mutator's TLAB is retired, so that every block can be walked, and its write
+//     barrier's batch is flushed to the remembered set (Pause).
+//  3. Finish the last cycle. The leader does any lazy sweeping and decommitting that the mutators
+//     have not reached (Assists).
+//  4. Choose how to promote (Promoter). A minor that may promote in place first marks part or all
+//     of the young generation (SurvivalSample). If nearly all of a partial sample survives, the
+//     minor may relabel every young block as old, empty the remembered set, and skip to step 9.
+//  5. Condemn and trace (Trace). The young blocks are *condemned*: they become from-space. A major
+//     also clears the marks and the remembered set. The trace starts from the pins, then the other
+//     roots and, in a minor, the remembered set.
+//       - A young survivor is copied: to the old generation in a major or at the tenuring age, and
+//         otherwise to another young block.
+//       - It is marked in place instead if it cannot move, or if the cycle promotes in place. A
+//         minor that promotes in place reuses the marks of step 4, and does not trace again.
+//       - An old object is marked in place by a major, and is assumed live by a minor.
+//  6. Process ephemerons, weak references, finalizers and IDs, in the order that midden/weak.h
+//     promises (ReferenceProcessor).
+//  7. Sweep (Sweeper). Each condemned block is freed whole, or turns old if it holds a marked
+//     object. A major also runs destructors and frees dead large objects. It sweeps the other old
+//     blocks now, unless the pacer started it and nothing needs the result yet. In that case the
+//     mutators sweep them later (LazySweeper).
+//  8. Compact. A major that swept in the pause may evacuate sparse old blocks (Compactor), and then
+//     update every reference to the moved objects (PointerUpdater).
+//  9. Pace. The holes in swept blocks become available, and the next budgets are set (Pacer). Spare
+//     free blocks are decommitted, now or as the mutators allocate. The mutators will also fault in
+//     the memory that the next cycle is expected to copy into (Scavenger).
+// 10. Resume the world. If this cycle was a minor and a major was already due, that major runs
+//     first, from step 3, in the same pause.
 //
-// A cycle always finishes. All that it asks for is threads, and blocks to copy into, and it can
-// do without both. It announces each step to the instruments (Listener).
-// In the checked flavour, the side tables check their invariants before and after.
+// These steps are not the timed phases of midden/stats.h. A cycle may enter one of those phases
+// several times.
+//
+// A cycle always finishes. The only resources that it asks for are threads and blocks to copy into,
+// and it can do without both. It announces its steps to the instruments (Listener). In the checked
+// flavour, it checks the side tables' invariants at its start and its end.
 
 #include "collect/collector.h"
 
@@ -185,14 +194,16 @@ class Collector::Cycle {
     announce(&Listener::after_sweep);
   }
 
-  // Compaction and a pacer that is short of room both go by what the sweep finds.
+  // Returns whether a major must sweep inside the pause. Even a paced cycle must if the heap is
+  // short of room or may need compacting, because the pacer and the compactor use the sweep's
+  // results.
   bool needs_sweep_now() {
     return !may_leave_work() || parts_.pacer.is_cramped(live_bytes(), room_bytes()) ||
            (parts_.config.compaction &&
             Compactor(parts_.config, spaces_, log_).may_gain_clearly(goal()));
   }
 
-  // Of a major.
+  // Valid only in a major.
   std::size_t live_bytes() const { return log_.stats.survived_bytes - log_.revived_bytes; }
   std::size_t object_bytes() const { return spaces_.young_bytes + spaces_.old_bytes; }
 
@@ -226,9 +237,11 @@ class Collector::Cycle {
     compactor.finish();
   }
 
-  // After compaction, which may take their blocks away. A lazy sweep offers its own.
+  // Makes the swept blocks' holes available. This must follow compaction, which may free those
+  // blocks. A lazy sweep offers holes itself as it goes.
   void offer_holes() {
-    // The trace's last destinations are offered like any other blocks, if they are still there.
+    // Drop the blocks that the trace was still copying into. Compaction may have freed them, and
+    // any that remain are offered like every other swept block.
     if (is_major()) spaces_.tenured.forget_holes();
     if (is_major() && parts_.old_sweep.is_finished()) {
       spaces_.pool.for_each_span([this](BlockId id) { spaces_.offer_holes(id); });
@@ -306,7 +319,7 @@ class Collector::Cycle {
   const Extent extent_;
   CycleLog log_;
   BlockList condemned_;
-  BlockList promoted_;  // those of them that turned old
+  BlockList promoted_;  // the condemned blocks that turned old
 };
 
 CycleStats Collector::run(const CycleRequest& request, std::size_t allocating_mutators,

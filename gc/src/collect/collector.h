@@ -15,7 +15,7 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// The parts of a heap that a cycle may touch. It hands each phase only some of them.
+// The parts of a heap that a cycle may touch. The cycle hands each phase only the parts it needs.
 struct CycleParts : TraceParts {
   IdTable& ids;
   OldSweep& old_sweep;
@@ -42,7 +42,7 @@ class Collector {
   PromotionLedger ledger_;
   RangeClaims updated_ranges_;
   std::uint64_t cycles_ = 0;
-  // As the last cycle left them.
+  // The byte counts at the end of the last cycle.
   std::size_t awaiting_sweep_bytes_ = 0;
   std::size_t object_bytes_ = 0;
 };

@@ -8,15 +8,15 @@
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
 
-// Even when asked to compact, moving a fuller block would cost too much for what it gains.
+// Even a compacting cycle leaves blocks fuller than this, because moving them gains too little.
 constexpr std::size_t thorough_percent = 90;
 
-// With no sparser block left, the blocks take up less than twice what lives in them.
+// Once every block is fuller than this, the blocks take up less than twice their live bytes.
 constexpr std::size_t bloat_percent = 60;
 
 }  // namespace
 
-// Blocks up to this full are taken.
+// Returns the highest occupancy, in percent, at which a block is evacuated.
 std::size_t Compactor::max_percent_for(Goal goal) const {
   switch (goal) {
     case Goal::clear_gain: break;
@@ -53,13 +53,14 @@ bool Compactor::evacuate(Goal goal) {
   return true;
 }
 
-// Each pass reads one more block of every group of neighbours, until the sample holds enough live
-// ones to tell, so it is exact if few are live. Where it starts in a group is pseudo-random: a
-// fixed stride would miss sparse blocks that recur with the same period.
+// The heap is divided into groups of adjacent blocks, and each pass samples one more block from
+// every group. Passes continue until enough live blocks have been seen, so the result is exact if
+// few are live. The starting block in each group is pseudo-random, because a fixed stride could
+// miss sparse blocks that recur with the same period.
 bool Compactor::may_gain_clearly(Goal goal) const {
   constexpr std::size_t max_groups = 256;
   constexpr std::size_t enough_live_blocks = 128;
-  // To err on the side of compacting.
+  // The estimated gain is multiplied by this, to err on the side of compacting.
   constexpr std::size_t margin = 2;
   const std::size_t block_bytes = table_.block_bytes();
   std::size_t used_bytes = 0;
@@ -77,7 +78,7 @@ bool Compactor::may_gain_clearly(Goal goal) const {
   const std::size_t group_blocks = frontier / max_groups + 1;
   std::size_t passes = 0;
   for (; passes != group_blocks && used_bytes < enough_live_blocks * block_bytes; ++passes) {
-    // The same in every pass, so that no block is read twice.
+    // Every pass uses the same seed, so that no block is read twice.
     std::minstd_rand starts(log_.stats.number);
     for (std::size_t group = 0; group < frontier; group += group_blocks) {
       const std::size_t index = group + (starts() + passes) % group_blocks;
@@ -88,7 +89,8 @@ bool Compactor::may_gain_clearly(Goal goal) const {
          policy::compaction_pays(gained_bytes * margin, used_bytes);
 }
 
-// What the sweep will find. Only dead large objects are gone before it.
+// Returns the live bytes that the sweep will find in a block. A large object's blocks count as
+// full, because dead large objects have already been freed.
 std::size_t Compactor::live_bytes_in(BlockId id) const {
   if (table_.generation_of(id) == Generation::free) return 0;
   const BlockKind kind = table_[id].kind;
@@ -96,7 +98,7 @@ std::size_t Compactor::live_bytes_in(BlockId id) const {
   return awaits_sweep ? spaces_.marked_bytes(id) : table_.block_bytes();
 }
 
-// Says how many blocks a perfect packing of them would gain.
+// Fills `ranking` with the candidate blocks. Returns how many blocks a perfect packing would free.
 std::size_t Compactor::rank_sparse_blocks(std::size_t max_percent, Ranking& ranking) {
   const std::size_t block_bytes = table_.block_bytes();
   std::size_t free_bytes = 0;
@@ -113,8 +115,8 @@ std::size_t Compactor::rank_sparse_blocks(std::size_t max_percent, Ranking& rank
   return free_bytes / block_bytes;
 }
 
-// Packs the objects on paper, exactly as copy() will, and picks the fewest sources that gain the
-// most. Moving nothing without a gain is what lets repeated compaction come to rest.
+// Simulates the packing that copy() will do, and picks the fewest source blocks that give the
+// greatest gain. Nothing moves without a gain, so repeated compaction eventually moves nothing.
 Compactor::Plan Compactor::plan(const Ranking& ranking, Goal goal) {
   const std::size_t room = spaces_.pool.room_blocks(Reserve::use);
   Plan best;
@@ -127,7 +129,7 @@ Compactor::Plan Compactor::plan(const Ranking& ranking, Goal goal) {
     }
     free_bytes -= bytes;
   };
-  // Only a run that crosses the end of a destination has to be read.
+  // A run's objects need to be read only if the run crosses the end of a destination block.
   const auto pack_run = [&](Range run) {
     if (run.bytes() > free_bytes) return Spaces::for_each_object_of(run, pack);
     free_bytes -= run.bytes();
@@ -146,7 +148,7 @@ Compactor::Plan Compactor::plan(const Ranking& ranking, Goal goal) {
   return best;
 }
 
-// All or none.
+// Acquires `count` destination blocks, or none at all.
 std::optional<BlockList> Compactor::reserve(std::size_t count) {
   BlockList reserved;
   for (std::size_t i = 0; i != count; ++i) {
@@ -182,7 +184,7 @@ void Compactor::copy(Ranking& ranking, std::size_t source_count, BlockList desti
     while (log_.stats.blocks_evacuated != source_count) {
       const std::optional<BlockId> id = rank.pop(table_);
       if (!id) break;
-      // A sparse block's objects each miss the cache, so they are all asked for first.
+      // Prefetch all of the block's runs first, because each is likely to miss the cache.
       spaces_.marks.for_each_run(table_.range_of(*id), [](Range run) {
         __builtin_prefetch(reinterpret_cast<const void*>(run.begin));
         __builtin_prefetch(reinterpret_cast<const void*>(run.end - 1));

@@ -1,7 +1,9 @@
-// Evacuates sparse old blocks, after a major's sweep.
+// Defragments the old generation by evacuating sparse blocks, after a major's sweep. Immix
+// evacuates while it marks; this compactor runs as a separate pass, so it knows each block's exact
+// occupancy.
 //
-// It plans, then reserves every destination, and only then copies. Nothing after the reservation
-// can fail, and nothing before it changes an object or an account.
+// The compactor plans, then reserves every destination block, and only then copies. Nothing before
+// the reservation changes an object or a byte count, and nothing after it can fail.
 
 #pragma once
 
@@ -16,30 +18,30 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 class Compactor {
  public:
   enum class Goal : std::uint8_t {
-    clear_gain,       // enough blocks to be worth a second pass over the heap
-    shed_bloat,       // the same, from fuller blocks too
-    any_gain,         // a block
-    move_everything,  // for zeal, and whatever the gain
+    clear_gain,       // free enough blocks to be worth a second pass over the heap
+    shed_bloat,       // like clear_gain, but evacuate fuller blocks too
+    any_gain,         // free at least one block
+    move_everything,  // move all that can move, even for no gain; used by zeal
   };
 
   Compactor(const Config& config, Spaces& spaces, CycleLog& log)
       : config_(config), spaces_(spaces), table_(spaces.table), log_(log) {}
 
-  // A guess, from a sample of the marks, that needs no sweep.
+  // Estimates whether compaction would pay. It samples the marks, so it can run before the sweep.
   bool may_gain_clearly(Goal goal) const;
 
-  // Copies the objects of the blocks that it chooses. If it says that it did, the caller must put
-  // every reference through a PointerUpdater, and then call finish().
+  // Chooses blocks and copies their objects out. If it returns true, the caller must update every
+  // reference with a PointerUpdater, and then call finish().
   bool evacuate(Goal goal);
   // Frees the evacuated blocks.
   void finish();
 
  private:
-  // Blocks by how full they are: a sort that needs no scratch.
+  // Blocks in buckets by occupancy, emptiest first. A bucket sort needs no scratch memory.
   using Ranking = std::array<BlockList, 32>;
 
   struct Plan {
-    std::size_t sources = 0;  // the first so many of the ranking
+    std::size_t sources = 0;  // blocks to evacuate, counted from the start of the ranking
     std::size_t destinations = 0;
 
     std::size_t gain() const { return sources - destinations; }

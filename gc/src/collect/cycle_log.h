@@ -8,24 +8,25 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// What the phases of one cycle write down as they go. Each thread has its own.
+// The counts that a cycle's phases record as they go. Each worker has its own log.
 struct CycleLog {
   CycleStats stats;
   ProbeCounts probes;
 
-  // For the pacer.
-  std::size_t small_survivor_bytes = 0;  // but for the revived
+  // The pacer's inputs. policy::Aftermath explains them.
+  std::size_t small_survivor_bytes = 0;  // excludes revived objects
   std::size_t revived_bytes = 0;
   std::size_t old_growth_bytes = 0;
   std::size_t early_growth_bytes = 0;
 
-  // For a span that turns old where it stands.
+  // Counts a span that turns old in place.
   void count_growth(BlockKind kind, std::size_t span_bytes) {
     const bool early = kind == BlockKind::small && stats.promotion != Promotion::copying;
     (early ? early_growth_bytes : old_growth_bytes) += span_bytes;
   }
 
-  // All that a helper counts is a sum, so the order of helpers makes no difference.
+  // Merges a helper's log into this one. Every count is a sum, so the order of merging does not
+  // matter.
   void add(const CycleLog& helpers) {
     stats.objects_survived += helpers.stats.objects_survived;
     stats.survived_bytes += helpers.stats.survived_bytes;

@@ -11,8 +11,8 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// Requires the allocation lock, and releases it while it counts marks or waits. So the caller must
-// leave nothing half done that the lock guards.
+// Requires the allocation lock, but releases it while counting marks or waiting. So the state that
+// the lock guards must be consistent at every call.
 class LazySweeper {
  public:
   LazySweeper(OldSweep& sweep, const BlockPool& pool, Scavenger& scavenger,
@@ -27,14 +27,15 @@ class LazySweeper {
   bool has_non_moving_blocks() const { return sweep_.non_moving_blocks_left() != 0; }
   std::size_t take_reclaimed_bytes() { return std::exchange(reclaimed_bytes_, 0); }
 
-  // False if other threads have claimed all that is left.
+  // Sweeps one range. Returns false if other threads have claimed all the remaining ranges.
   bool sweep_a_range();
   // Sweeps one more range, or waits for a thread that is doing so. Requires an unfinished sweep.
   void advance();
-  // This one takes the lock itself.
+  // Finishes the sweep. Unlike the other functions, this takes the allocation lock itself.
   void finish_in_pause();
 
-  // Before a fork. The child would wait for ever for a count that another thread had begun.
+  // Waits until no thread is counting a range. Call this before a fork, because the child would
+  // otherwise wait forever for that count.
   void await_counts() {
     range_counted_.wait(lock_, [this] { return ranges_counted_ == ranges_claimed_; });
   }

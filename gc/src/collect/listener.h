@@ -1,5 +1,5 @@
-// How the instruments watch a heap. The collector announces each step to its listeners, and never
-// asks which instruments are on.
+// The interface through which instruments watch a heap. The collector announces each step to its
+// listeners, and never asks which instruments are on.
 
 #pragma once
 
@@ -17,13 +17,13 @@ class Listener {
  public:
   virtual ~Listener() = default;
 
-  // Any running mutator calls these two. `bytes` is the size of the allocation, or zero for a poll.
+  // Any running mutator may call these two. `bytes` is the allocation's size, or zero for a poll.
   virtual void on_safepoint(MutatorState& /*mutator*/, std::size_t /*bytes*/) {}
   virtual void after_slow_allocation(Ref /*object*/) {}
 
-  // The thread that leads a pause calls the rest, in this order.
+  // The leader of a pause calls the remaining functions, in this order.
   virtual void on_world_stopped(MutatorState& /*leader*/) {}
-  // An instrument adds what it needs of the cycle, such as an eager sweep.
+  // Lets an instrument change the request, for example to demand a sweep inside the pause.
   virtual void amend(CycleRequest& /*request*/) {}
   virtual void before_cycle(const CycleStats& /*cycle*/) {}
   // The last cycle's sweep is finished, so the heap can be walked.
@@ -40,7 +40,7 @@ class Listener {
   // The statistics are final, except for the times.
   virtual void after_cycle(const CycleStats& /*cycle*/) {}
   virtual void before_resume() {}
-  // The other mutators are running again. It is called once for each cycle of the pause.
+  // The other mutators are running again. This is called once for each cycle that the pause ran.
   virtual void after_resume(const CycleStats& /*cycle*/) {}
 
   virtual void after_teardown() {}
@@ -52,7 +52,7 @@ class Listeners {
   Listeners() = default;
   Listeners(const Listeners&) = delete;
   Listeners& operator=(const Listeners&) = delete;
-  // A listener may refer to those that were added before it, so the last goes first.
+  // Destroys the listeners in reverse order, because one may refer to those added before it.
   ~Listeners() {
     while (!all_.empty()) all_.pop_back();
   }

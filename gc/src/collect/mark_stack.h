@@ -1,7 +1,7 @@
-// The objects that one thread has reached and not yet scanned.
+// The objects that one worker has reached but not yet scanned.
 //
-// The stack is fixed. What does not fit is spilled, so overflow allocates nothing and never makes
-// an object be scanned twice.
+// The stack has a fixed size. Objects that do not fit are spilled to a SpillSet, so overflow
+// allocates nothing and never causes an object to be scanned twice.
 
 #pragma once
 
@@ -15,7 +15,7 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// A whole object, or some of the pieces into which its array is cut.
+// One unit of scanning: a whole object, or a range of the pieces into which a long array is cut.
 struct ScanTask {
   Ref object;
   std::uint32_t first_piece = 0;
@@ -25,7 +25,8 @@ struct ScanTask {
   std::uint32_t pieces() const { return end_piece - first_piece; }
 };
 
-// A list's stack holds a task or two, and sharing those would only bounce them between cores.
+// A worker shares work only if its stack has this many tasks. Tracing a linked list keeps just one
+// or two on the stack, and sharing those would only bounce them between cores.
 inline constexpr std::size_t least_tasks_to_offer = 8;
 
 class MarkStack {
@@ -33,7 +34,8 @@ class MarkStack {
   MarkStack() = default;
   MarkStack(std::span<ScanTask> room, SpillSet& overflow) : tasks_(room), overflow_(&overflow) {}
 
-  // Pieces cannot be spilled, so they are pushed straight after a pop, or on an empty stack.
+  // A task for array pieces cannot be spilled. Push one only straight after a pop, or onto an empty
+  // stack, so that it is sure to fit.
   void push(ScanTask task) {
     if (size_ == high_water_) [[unlikely]] {
       if (high_water_ == tasks_.size()) return spill(task);
@@ -47,8 +49,8 @@ class MarkStack {
   bool is_half_full() const { return 2 * size_ > tasks_.size(); }
   ScanTask pop() { return tasks_[--size_]; }
 
-  // Takes back some objects that any stack spilled. False if there is none. Requires an empty
-  // stack.
+  // Refills the stack with objects that any worker spilled. Returns false if there are none.
+  // Requires an empty stack.
   bool unspill() {
     const WorkerLock::Guard guard(overflow_->lock());
     while (size_ <= spill_batch()) {
@@ -63,8 +65,8 @@ class MarkStack {
     return size_ >= least_tasks || array_to_split() != nullptr;
   }
 
-  // Moves about half of the work out, from the bottom, where the biggest tasks tend to be. Says how
-  // many tasks that is. Requires can_spare(2).
+  // Moves about half of the work into `room`, and returns the number of tasks moved. They come from
+  // the bottom of the stack, where the biggest tasks tend to be. Requires can_spare(2).
   std::size_t spare(std::span<ScanTask> room) {
     if (ScanTask* const array = array_to_split()) {
       const std::uint32_t middle = array->first_piece + array->pieces() / 2;
@@ -78,14 +80,15 @@ class MarkStack {
     return count;
   }
 
-  // At its fullest, since the last call.
+  // Returns the stack's peak size in bytes since the last call.
   std::size_t take_scratch_bytes() {
     MIDDEN_ASSERT(is_empty(), "a trace ends with nothing left to scan");
     return std::exchange(high_water_, 0) * sizeof(ScanTask);
   }
 
  private:
-  // Near the bottom. One that lies higher has enough below it to spare.
+  // Returns an array task that can be split, or null. Only the bottom few tasks are searched,
+  // because a deeper stack has enough tasks to share without splitting.
   ScanTask* array_to_split() const {
     const std::span bottom = tasks_.first(std::min(size_, least_tasks_to_offer));
     const auto array =
@@ -102,7 +105,7 @@ class MarkStack {
     }
   }
 
-  // How many more objects go with the first, to share the cost of the lock.
+  // Returns how many extra objects each spill or refill moves, to amortize the cost of the lock.
   std::size_t spill_batch() const { return std::min<std::size_t>(tasks_.size() / 4, 255); }
 
   std::span<ScanTask> tasks_;

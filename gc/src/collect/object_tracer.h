@@ -1,12 +1,12 @@
-// What becomes of an object when a thread of a trace reaches it.
+// Copies or marks each object that a worker reaches during a trace.
 //
-// An object in a condemned block is copied out. It is marked where it stands if it is large or
-// pinned, if there is no room for the copy, or if the cycle promotes in place; its block then turns
-// old. An old object is marked if the extent is the whole heap, and is otherwise taken for live and
-// left alone.
+// An object in a condemned block is copied out. It is marked in place instead if it is large or
+// pinned, if there is no room for the copy, or if the cycle promotes in place. Its block then turns
+// old. An old object is marked by a major; a minor assumes that it is live and leaves it alone.
 //
-// In company, threads race for each object: for its first mark bit, or, to copy it, for its header.
-// Only the winner counts and scans the object, so only the winner writes its slots.
+// In a parallel trace, workers race for each object: to set its first mark bit, or to claim its
+// header for copying. Only the winner counts and scans the object, so only the winner writes its
+// slots.
 
 #pragma once
 
@@ -23,14 +23,16 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// Whether the fate is YoungFate::copied, as a constant for the code that runs for each object.
+// Whether the trace copies young objects (YoungFate::copied). This is a template argument, so that
+// the per-object code does not test it at run time.
 enum class Moves : std::uint8_t { nothing, young };
 
-// An object, where it is now. It has a type if this thread reached it first, and so must scan it.
+// The result of reaching an object: its current address, and whether this worker must scan it.
 struct Found {
   Ref object;
+  // The object's type if this worker reached it first and so must scan it. Otherwise null.
   const Type* type = nullptr;
-  bool young = false;  // after this cycle
+  bool young = false;  // the object will still be young after this cycle
 };
 
 template <Concurrency Mode>
@@ -48,7 +50,7 @@ class ObjectTracer {
         log_(log) {}
 
   const TraceRules& rules() const { return rules_; }
-  // A sample that becomes the cycle's trace must go on past its limit.
+  // Turns a survival sample into the cycle's real trace, which has no size limit.
   void adopt_sample() {
     rules_.fate = YoungFate::marked;
     rules_.sample_limit_bytes = SIZE_MAX;
@@ -56,12 +58,12 @@ class ObjectTracer {
 
   template <Moves Moving>
   MIDDEN_INLINE Found reach(Ref object, std::size_t block_index);
-  // Marks a condemned object where it stands.
+  // Marks a condemned object in place.
   Found retain_uncopied(Ref object, Block& block);
 
-  // For an object that has been reached.
+  // Requires an object that has been reached.
   MIDDEN_INLINE const Type& type_of(Ref object) const;
-  // Where the object is now, if it has been reached or counts as live.
+  // Returns the object's current address, or nullopt if it is neither reached nor assumed live.
   std::optional<Ref> survivor_of(Ref object) const;
 
   std::size_t small_survivor_bytes() const {
@@ -81,11 +83,11 @@ class ObjectTracer {
       bytes += object_bytes;
     }
   };
-  // Since the log was last brought up to date.
+  // The survivors counted since the last update_log().
   struct Counts {
     Count aged;
     Count tenured;
-    Count retained_small;  // young, and marked where they stand
+    Count retained_small;  // young objects that were marked in place
     Count retained_large;
     Count marked_old;
   };
@@ -96,7 +98,7 @@ class ObjectTracer {
   MIDDEN_INLINE std::optional<Header> claim(Ref object, const Block& block);
   MIDDEN_INLINE Found evacuate(Ref object, Block& block);
 
-  TraceRules rules_;  // a copy, as every object reads them
+  TraceRules rules_;  // held by value, because they are read for every object
   Block* const blocks_;
   HeapBitmap& marks_;
   const RelocationReporter& report_;
@@ -107,7 +109,7 @@ class ObjectTracer {
   Counts counts_;
 };
 
-// A thread that is about to learn that it lost a race may hold the claim on a marked object.
+// Ignores the claim bit. Another worker may briefly claim a marked object before it sees the mark.
 template <Concurrency Mode>
 inline const Type& ObjectTracer<Mode>::type_of(Ref object) const {
   return shared ? object.contested_header().unclaimed().type() : object.type();
@@ -147,14 +149,15 @@ inline Found ObjectTracer<Mode>::retain(Ref object, Block& block) {
   return found;
 }
 
-// The same, out of the way of the loop that copies.
+// An out-of-line version of retain(), which keeps this rare case out of the copying loop.
 template <Concurrency Mode>
 Found ObjectTracer<Mode>::retain_uncopied(Ref object, Block& block) {
   return retain(object, block);
 }
 
-// Gives the header: a forwarding one, or the type of an object that this thread alone may now copy.
-// Nothing if the object stays where it is.
+// Tries to win the right to copy an object. Returns a forwarding header if it has already been
+// copied, or nullopt if it must stay in place. Otherwise returns its ordinary header, and only this
+// worker may copy it.
 template <Concurrency Mode>
 inline std::optional<Header> ObjectTracer<Mode>::claim(Ref object, const Block& block) {
   const auto stays = [&] { return block.is_retained() && marks_.test(object.start()); };
@@ -169,7 +172,8 @@ inline std::optional<Header> ObjectTracer<Mode>::claim(Ref object, const Block& 
   for (platform::Spinner spinner;; spinner.wait()) {
     const Header header = object.contested_header();
     if (header.is_forwarded()) return header;
-    // Tested first, as native code may be reading a pinned object's header.
+    // Test this before claiming, which writes the header: native code may be reading a pinned
+    // object's header.
     if (stays()) return std::nullopt;
     if (!header.is_claimed() && object.race_to_claim(header)) {
       report_.claimed(self_, object);

@@ -7,7 +7,7 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// Shares out the time since its construction among the phases. It starts in the first.
+// Attributes elapsed time to the phases of a pause. The clock starts in Phase::park.
 class PhaseClock {
  public:
   void enter(Phase phase) {
@@ -18,7 +18,8 @@ class PhaseClock {
     since_ = now;
   }
 
-  // Gives a cycle the time so far, and this thread's processor time, and starts again from zero.
+  // Moves the phase times so far, and this thread's CPU time, into `cycle`. Restarts both from
+  // zero.
   void charge(CycleStats& cycle) {
     enter(current_);
     cycle.phases = std::exchange(times_, {});

@@ -27,12 +27,13 @@ void PointerUpdater::run_callback(Ref object) {
   for_each_traced_slot(geometry_, object, [this](Word& slot) { relocate(slot); });
 }
 
-// With nowhere to defer them to, it runs the callbacks itself.
+// Trace callbacks are deferred to `defers_to`. If that is null, they run immediately.
 void PointerUpdater::update_block(BlockId id, TraceScratch* defers_to) {
   const BlockTable& table = spaces_.table;
   if (table[id].kind == BlockKind::none || table.generation_of(id) == Generation::condemned) return;
   ++log_.stats.work.blocks;
-  // Few slots lead to a moved object, so they are sifted on copies that stay in registers.
+  // Few slots refer to a moved object, so the filter must be fast. Local copies of the geometry and
+  // the counter can stay in registers.
   const HeapGeometry geometry = geometry_;
   std::uint64_t passed_over = 0;
   PrefetchQueue<Word*> stale;

@@ -1,4 +1,4 @@
-// Points every reference to an object that a compaction moved at its copy.
+// After a compaction, updates every reference to a moved object so that it points at the copy.
 
 #pragma once
 
@@ -18,8 +18,8 @@ class PointerUpdater {
   Ref relocated(Ref object) const;
   void relocate(Word& word);
 
-  // The references between objects. Helpers take ranges of blocks, and leave callbacks to the
-  // leader.
+  // Updates the references held in heap objects. Workers share the heap in ranges of blocks, but
+  // only the leader runs trace callbacks.
   void update_heap(WorkerPool& workers, RangeClaims& ranges, TraceScratch& scratch);
 
  private:

@@ -7,8 +7,8 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// Holds work for a short while, so that the headers of many objects are being fetched at once. A
-// loop otherwise waits for each in turn.
+// A FIFO that delays each entry briefly while its object's header is prefetched. The cache misses
+// then overlap, where a plain loop would wait for each in turn.
 template <class Entry>
 class PrefetchQueue {
  public:

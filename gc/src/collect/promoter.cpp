@@ -48,7 +48,8 @@ Promotion Promoter::choose_for_minor() {
   return is_paced(request_.cause) && is_telling_ ? choose_by_measuring() : Promotion::copying;
 }
 
-// If survival has fallen, that leaves holes and sparse blocks, as any major does.
+// A major takes no sample, and goes by the last survival rate. If survival has since fallen,
+// promotion in place only leaves holes and sparse blocks, as any major does.
 Promotion Promoter::choose_for_major() const {
   if (parts_.config.promotion == PromotionMode::traced) return Promotion::traced;
   const bool expects_survivors = is_telling_ && ledger_.survival() == Survival::high;
@@ -73,7 +74,8 @@ Promotion Promoter::choose_by_measuring() {
       return Promotion::untraced;
     if (!dense) ++log_.probes[Probe::sample_was_sparse];
     if (!dense && is_first_) return Promotion::copying;
-    // Or every minor until the next major might mark everything, and then copy it.
+    // Skip the full marking if the budget could not take as much garbage as last time. Otherwise
+    // every minor until the next major might mark everything, and then copy it anyway.
     if (!ledger_.affords_dead_as_last_time()) return copy_because(Probe::dead_budget_spent);
     take_sample(SurvivalSample::unlimited);
   }
@@ -95,7 +97,7 @@ const SurvivalSample& Promoter::take_sample(std::size_t limit_bytes) {
   return sample();
 }
 
-// One that ran out of slots has seen too few objects to say.
+// A sample that stopped at its slot limit has seen too few objects to count as dense.
 bool Promoter::sample_is_dense(const SurvivalSample& taken) const {
   return taken.live_bytes() >= parts_.config.sample_bytes &&
          ledger_.is_dense(taken.live_bytes(), taken.touched_bytes());
@@ -107,8 +109,8 @@ Promotion Promoter::untraced_if_affordable() {
   return Promotion::untraced;
 }
 
-// Wholly dead blocks are charged too, as an ephemeron or a finalizer may yet revive an object in
-// any of them.
+// Completely dead blocks are charged too, because an ephemeron or a finalizer may yet revive an
+// object in any of them.
 Promotion Promoter::traced_if_affordable() {
   const std::size_t dead_bytes = small_bytes_ - sample().live_bytes();
   if (!ledger_.affords_dead(dead_bytes)) return copy_because(Probe::dead_budget_spent);
@@ -116,7 +118,8 @@ Promotion Promoter::traced_if_affordable() {
   return Promotion::traced;
 }
 
-// By the compaction that zeal runs next, which needs room and spares a pin's whole block.
+// Returns whether the compaction that zeal runs next could move the promoted objects. Compaction
+// needs room to copy into, and skips every block that holds a pinned object.
 bool Promoter::could_be_moved_afterwards() const {
   const BlockPool& pool = parts_.spaces.pool;
   return parts_.config.compaction && !parts_.roots.registry.has_young_pin() &&
@@ -152,7 +155,7 @@ void Promoter::promote_untraced(IdTable& ids) {
 
 void Promoter::after_cycle() {
   CycleStats& stats = log_.stats;
-  // After an untraced promotion, the sample stands for the whole.
+  // An untraced promotion counts every object as a survivor, so it records high survival.
   if (is_telling_) ledger_.note_survival(log_.small_survivor_bytes, small_bytes_);
   if (stats.kind != Collection::minor) ledger_.restore_budgets();
   stats.untraced_bytes = ledger_.untraced_bytes();

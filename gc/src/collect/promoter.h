@@ -1,12 +1,17 @@
-// Chooses what a cycle does with the young generation, and keeps the ledger of it.
+// Chooses whether a cycle copies the young generation or promotes it in place, and updates the
+// PromotionLedger. Objects are *dense* if at least Config::in_place_percent of their bytes are
+// live.
 //
-// A minor that the pacer starts, on a nursery with enough small objects to tell:
-//   - copies, if survival was low last time, or the old generation's holes could take it all;
-//   - otherwise marks a sample. If that is dense, all is promoted untraced, within its budget;
-//   - otherwise marks everything. If that is dense, it is promoted where it stands, within the
-//     budget for known garbage. The first cycle does not go this far after a sparse sample;
-//   - otherwise copies after all.
-// A major that the pacer starts marks young objects where they stand if survival was high.
+// A minor that the pacer starts decides as follows, if it has enough small objects to measure:
+// 1. It copies if survival was low last time, or if the old generation's holes could take the whole
+//    nursery.
+// 2. Otherwise it marks a sample. If the sample is dense and the untraced budget allows, it
+//    promotes the whole nursery untraced.
+// 3. Otherwise it marks every survivor. If the nursery is dense and the budget for known garbage
+//    allows, it promotes in place. With no survival history, a sparse sample skips this step.
+// 4. Otherwise it copies.
+//
+// A major that the pacer starts marks young objects in place if survival was high.
 
 #pragma once
 
@@ -21,17 +26,17 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// Requires that nothing is condemned until it has chosen.
+// Requires that no block is condemned until choose() has returned.
 class Promoter {
  public:
   Promoter(const TraceParts& parts, const Pacer& pacer, PromotionLedger& ledger,
            const CycleRequest& request, PhaseClock& clock, CycleLog& log);
 
-  // Charges the budget for what it chooses.
+  // Returns the kind of promotion, and charges its budget.
   Promotion choose();
-  // The marks that a minor's choice of Promotion::traced rests on.
+  // Returns the sample whose marks a minor reuses after choosing Promotion::traced.
   SurvivalSample& sample();
-  // Relabels the whole young generation, and visits none of it.
+  // Relabels every young block as old, without visiting any object.
   void promote_untraced(IdTable& ids);
   void after_cycle();
 
@@ -53,9 +58,10 @@ class Promoter {
   const CycleRequest& request_;
   PhaseClock& clock_;
   CycleLog& log_;
-  const bool is_first_;  // to learn how this heap's young objects fare
+  const bool is_first_;  // no earlier cycle has measured this heap's survival rate
   std::size_t small_bytes_ = 0;
-  std::size_t block_bytes_ = 0;  // of all young blocks
+  std::size_t block_bytes_ = 0;  // the total size of all young blocks
+  // There are enough small young objects to measure their survival rate.
   bool is_telling_ = false;
   std::optional<SurvivalSample> sample_;
 };

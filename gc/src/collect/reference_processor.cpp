@@ -16,7 +16,8 @@ void ReferenceProcessor::run(FinalizerTable& finalizers, IdTable& ids) {
   const std::size_t small_survivor_bytes = log_.small_survivor_bytes;
   log_.stats.work.entries += finalizers.follow(extent_, locate, revive);
   trace_.drain();
-  // What was revived is about to be garbage, so it says nothing of how much the program keeps.
+  // Revived objects are about to be garbage, so they are left out of the survivors that the pacer
+  // sees.
   log_.revived_bytes = log_.stats.survived_bytes - reachable_bytes;
   log_.small_survivor_bytes = small_survivor_bytes;
   log_.probes[Probe::weak_found_by_revival] += settle_weak_references();
@@ -25,7 +26,7 @@ void ReferenceProcessor::run(FinalizerTable& finalizers, IdTable& ids) {
   log_.stats.work.entries += ids.follow(extent_, locate, log_.probes);
 }
 
-// Settles those found since the last call, and says how many.
+// Updates or clears the weak references found since the last call. Returns how many there were.
 std::size_t ReferenceProcessor::settle_weak_references() {
   std::size_t count = 0;
   while (WeakCell* const cell = trace_.weak_cells().take_weak()) {
@@ -57,7 +58,7 @@ void ReferenceProcessor::settle_ephemerons() {
   }
 }
 
-// Points the word at its referent's new place. False if the referent is dead.
+// Updates the word to its referent's new address. Returns false if the referent is dead.
 bool ReferenceProcessor::follow(Word& word) {
   if (!geometry_.refers_into_heap(word)) return true;
   const std::optional<Ref> survivor = trace_.survivor_of(referent_of(geometry_, word));

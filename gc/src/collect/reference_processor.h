@@ -1,4 +1,5 @@
-// The weak order that midden/weak.h promises, from where the strong part of the trace ends.
+// Processes ephemerons, weak references, finalizers and IDs after the strong trace, in the order
+// that midden/weak.h promises.
 
 #pragma once
 

@@ -9,7 +9,7 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// For reports, which print the root's name after this.
+// Returns the phrase that a report prints before the root's name.
 inline const char* description_of(RootKind kind) {
   constexpr std::array descriptions{"a Rooted of mutator", "a Persistent", "a Pinned",
                                     "the root callback", "the finalizer queue"};
@@ -29,7 +29,8 @@ struct RootSet {
     registry.for_each_reported(
         [&](Word& word, const char* name) { visit(word, RootKind::callback, name); });
     for (MutatorState& mutator : mutators) {
-      // A thread that ends in native code drops its roots without waiting for the pause.
+      // The load is atomic because a thread that exits in native code clears its roots during a
+      // pause.
       RootedNode* const top = std::atomic_ref(mutator.top_rooted).load(std::memory_order_relaxed);
       for (RootedNode* node = top; node != nullptr; node = node->below) {
         visit(node->word, RootKind::rooted, mutator.name.data());

@@ -32,13 +32,14 @@ void Scavenger::make_up_for(std::size_t newly_backed_bytes) {
   if (pool_.backed_bytes() > allowed_bytes) trim_to(allowed_bytes);
 }
 
-// The spare blocks grow to the size of the whole copy only as the nursery runs out. So a program
-// that ends before the next cycle pays for none of them.
+// Prefaulting starts late, and covers the whole expected copy only as the nursery budget runs out.
+// So a program that exits well before the next cycle does not pay for it.
 std::size_t Scavenger::blocks_to_prefault() const {
   const std::size_t covered_bytes =
       pool_.backed_bytes() - pool_.used_bytes() + pacer_.unspent_nursery_bytes();
   if (covered_bytes >= expected_copy_bytes_) return 0;
-  // A range at a time saves system calls, unless the whole copy is less than one range.
+  // Take at least a whole range, to save system calls, unless the expected copy is smaller than
+  // that.
   const BlockTable& table = pool_.table();
   return std::max(table.blocks_for(expected_copy_bytes_ - covered_bytes),
                   std::min(range_blocks_, table.blocks_for(expected_copy_bytes_)));
@@ -47,7 +48,7 @@ std::size_t Scavenger::blocks_to_prefault() const {
 void Scavenger::prefault(std::size_t blocks) {
   MIDDEN_ASSERT(!has_memory_to_return_, "no thread returns the blocks that are being faulted in");
   const std::optional<BlockRun> run = pool_.back_ahead(blocks);
-  // Give up until the next cycle, or every allocation would try again.
+  // Give up until the next cycle. Otherwise every allocation would try again.
   if (!run) return expect_copy(0);
   probes_.hit(Probe::to_space_prefaulted);
   ++prefaulting_threads_;

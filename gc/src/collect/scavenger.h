@@ -1,8 +1,8 @@
-// Keeps the right amount of free memory backed between pauses.
+// Commits and decommits free memory between pauses.
 //
-// It returns spare blocks to the OS after a cycle. Near the end of the nursery, it faults in the
-// blocks that the next cycle will copy into: in a growing heap, those page faults could otherwise
-// take as long as the copying.
+// After a cycle, the scavenger returns spare blocks to the OS. As the nursery budget runs out, it
+// faults in the blocks that the next cycle will copy into. In a growing heap, those page faults
+// could otherwise take as long as the copying.
 
 #pragma once
 
@@ -15,7 +15,7 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// Requires the allocation lock or a pause. It releases that lock while it faults pages in.
+// Requires the allocation lock or a pause. prefault() releases the lock while it faults pages in.
 class Scavenger {
  public:
   Scavenger(const Config& config, BlockPool& pool, const Pacer& pacer,
@@ -26,7 +26,8 @@ class Scavenger {
         lock_(allocation_lock),
         probes_(probes) {}
 
-  // These are for the end of a pause. A sweep that is still to come may free more.
+  // Call begin and expect_copy at the end of a pause. `awaits_sweep` says that a lazy sweep may yet
+  // free more blocks.
   void begin(bool awaits_sweep);
   void expect_copy(std::size_t bytes) {
     expected_copy_bytes_ = bytes;
@@ -37,15 +38,16 @@ class Scavenger {
   bool has_memory_to_return() const { return has_memory_to_return_; }
   std::size_t take_returned_bytes() { return std::exchange(returned_bytes_, 0); }
 
-  // The rest require a finished sweep, since that decides which blocks are spare.
-  // False if there was nothing to return.
+  // The remaining functions require a finished sweep, which decides which blocks are spare.
+  //
+  // return_memory decommits spare blocks, and returns false if there were none.
   bool return_memory(std::size_t max_blocks = SIZE_MAX);
-  // A large object takes fresh blocks if the spare ones lie scattered. Over the ceiling, as many
-  // spare blocks then go back to the OS.
+  // Call this after allocating a large object, which commits fresh blocks if the spare ones are too
+  // scattered. If the heap is then over the ceiling, up to as many spare blocks are decommitted.
   void make_up_for(std::size_t newly_backed_bytes);
-  // Zero unless the next cycle's to-space should be faulted in now.
+  // Returns how many blocks of the next cycle's to-space should be faulted in now.
   std::size_t blocks_to_prefault() const;
-  // Requires that no memory is left to return, or another thread might return these blocks.
+  // Requires !has_memory_to_return(). Otherwise another thread might decommit these same blocks.
   void prefault(std::size_t blocks);
 
  private:
@@ -57,7 +59,9 @@ class Scavenger {
   const Pacer& pacer_;
   platform::Mutex& lock_;
   SharedProbes& probes_;
-  std::size_t kept_bytes_ = 0;  // of the blocks that the cycle left in use, less those swept since
+  // The size of the blocks that the cycle left in use, less those that the lazy sweep has freed
+  // since.
+  std::size_t kept_bytes_ = 0;
   std::size_t returned_bytes_ = 0;
   std::size_t expected_copy_bytes_ = 0;
   std::size_t prefaulting_threads_ = 0;

@@ -1,5 +1,5 @@
-// A set of objects that can always take another: each is one bit in a bitmap, and its block joins a
-// list.
+// A set of objects in which insertion cannot fail. Each object is one bit in a side bitmap, and the
+// blocks that have any bit set are linked in a list.
 
 #pragma once
 
@@ -17,7 +17,7 @@ class SpillSet {
   SpillSet(const BlockTable& table, WorkerLock& lock)
       : table_(table), lock_(lock), bits_(table.geometry()), blocks_(table.size()) {}
 
-  // While helpers are at work, these two require it.
+  // While helpers are working, add and take require this lock.
   WorkerLock& lock() const { return lock_; }
   void add(Ref object);
   std::optional<Ref> take();
@@ -25,16 +25,16 @@ class SpillSet {
   void* bitmap() const { return bits_.words(); }
 
   struct Usage {
-    std::size_t scratch_bytes = 0;  // of the bitmap, at its fullest
+    std::size_t scratch_bytes = 0;  // the peak size of the part of the bitmap in use
     std::size_t additions = 0;
   };
-  // Since the last call. Requires an empty set, and no helper at work.
+  // Returns the usage since the last call. Requires an empty set, and that no helper is working.
   Usage take_usage();
 
  private:
   struct ListedBlock {
     bool listed;
-    Address lowest;  // no object of the block that is in the set lies below it
+    Address lowest;  // a lower bound on the addresses of this block's objects in the set
     std::optional<BlockId> next;
   };
 

@@ -1,8 +1,8 @@
-// Marks the young generation before anything is condemned, to learn how much of it lives.
+// Marks part or all of the young generation before it is condemned, to measure how much survives.
 //
-// No object moves, and no slot bit, handle, finalizer, ID or ephemeron's key is touched. All that
-// it writes is the tracer's own scratch: marks, Block::retained, the links that list weak cells,
-// and the log. So dropping a survey cannot lose anything.
+// A sample moves no object, and changes no remembered-set bit, handle, finalizer, ID or ephemeron
+// key. It writes only the tracer's own state: marks, Block::retained, the links between weak cells,
+// and the log. So a sample can be discarded with nothing else to undo.
 
 #pragma once
 
@@ -16,25 +16,26 @@ class SurvivalSample {
  public:
   static constexpr std::size_t unlimited = SIZE_MAX;
 
-  // Stops once it has marked `limit_bytes` of small objects, or has read one slot for each of those
-  // bytes. Requires a log in which nothing has been traced.
+  // Marks from the roots. Stops after marking `limit_bytes` of small objects, or after reading that
+  // number of slots. Requires a log in which nothing has been traced.
   SurvivalSample(const TraceParts& parts, const CycleRequest& request, CycleLog& log,
                  std::size_t limit_bytes);
   SurvivalSample(const SurvivalSample&) = delete;
   SurvivalSample& operator=(const SurvivalSample&) = delete;
-  // Unless it was adopted, clears its marks, and leaves in the log only what it cost.
+  // Unless the sample was adopted, clears its marks and restores the log, adding only its cost.
   ~SurvivalSample();
 
-  // Whether it reached all that the roots and the remembered set hold strongly.
+  // Returns whether the sample reached all that the roots and the remembered set hold strongly.
   bool is_complete() const { return !trace_.has_sampled_enough(); }
-  // Of small objects: those that it marked, and all in the blocks where it marked any.
+  // live_bytes is the size of the small objects marked. touched_bytes is the size of all the small
+  // objects, marked or not, in the blocks where any was marked.
   std::size_t live_bytes() const { return live_bytes_; }
   std::size_t touched_bytes() const { return touched_bytes_; }
-  // Of the spans of the large objects that it marked.
+  // Returns the total size of the spans of the large objects marked.
   std::size_t large_bytes() const { return large_bytes_; }
 
-  // Makes it the cycle's trace. Requires a complete survey, and that the
-  // young generation has since been condemned.
+  // Makes the sample the cycle's real trace. Requires a complete sample, and that the young
+  // generation has since been condemned.
   Trace& adopt();
 
  private:

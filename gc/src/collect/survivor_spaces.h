@@ -1,4 +1,4 @@
-// Where one thread copies young survivors to: one region for each age, and the old generation.
+// One worker's to-space for young survivors: a young block for each age, and the old generation.
 
 #pragma once
 
@@ -18,11 +18,11 @@ class SurvivorSpaces {
 
   bool tenures(std::size_t age) const { return age >= tenuring_age_; }
 
-  // Each gives zero if there is no room.
+  // tenure and keep_young return zero if there is no room.
   MIDDEN_INLINE Address tenure(std::size_t bytes) {
     return hole_.fits(bytes) ? hole_.take(bytes) : allocate_old(bytes);
   }
-  // For an object that is surviving its cycle number `age`.
+  // `age` is the number of minors that the object has survived, including this one.
   MIDDEN_INLINE Address keep_young(std::size_t age, std::size_t bytes) {
     return regions_[age].fits(bytes) ? regions_[age].take(bytes) : allocate_young(age, bytes);
   }

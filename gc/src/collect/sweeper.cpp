@@ -34,7 +34,7 @@ BlockList Sweeper::sweep_condemned(BlockList condemned) {
     table.set_generation(*id, Generation::old);
     promoted.push(table, *id);
   }
-  // What was copied out is gone from its block, and is not dead.
+  // The loop counted the copied objects as reclaimed, but they only moved.
   MIDDEN_ASSERT(log_.stats.copied_bytes <= log_.stats.reclaimed_bytes,
                 "no more leaves from-space than was put in it");
   log_.stats.reclaimed_bytes -= log_.stats.copied_bytes;
@@ -49,13 +49,14 @@ void Sweeper::finish_old(WorkerPool& workers) {
   log_.stats.reclaimed_bytes += old_sweep_.settle(OldSweep::Holes::withheld);
 }
 
-// A forecast, from the blocks' records and the trace. The next cycle holds the sweep to it.
+// Predicts the dead bytes from the blocks' metadata and the trace's totals. The next cycle asserts
+// that the lazy sweep found exactly that many.
 void Sweeper::leave_old_for_later() {
   log_.stats.awaiting_sweep_bytes =
       enrolled_bytes_ - (log_.stats.survived_bytes - swept_live_bytes_);
 }
 
-// Says whether the span is still in use.
+// Sweeps one span, and returns whether it is still in use.
 bool Sweeper::sweep(BlockId id) {
   const Block& block = spaces_.table[id];
   const bool may_have_marks = block.retained || spaces_.table.generation_of(id) == Generation::old;

@@ -1,5 +1,5 @@
-// Frees what the trace left unmarked. It reads marks and block records, and touches no object
-// except to run its destructor.
+// Frees what the trace left unmarked. It reads only marks and block metadata, and touches an object
+// only to run its destructor.
 
 #pragma once
 
@@ -18,10 +18,11 @@ class Sweeper {
 
   // Runs the destructors, sweeps the large objects, and enrols the other blocks in the OldSweep.
   void begin_old();
-  // Drops from-space whole, but for the blocks that retain an object, which turn old. Gives those.
+  // Frees the condemned blocks, except those that hold a marked object. Those turn old, and are
+  // returned.
   BlockList sweep_condemned(BlockList condemned);
 
-  // A major does one of these two last.
+  // A major ends its sweep by calling one of these two.
   void finish_old(WorkerPool& workers);
   void leave_old_for_later();
 
@@ -31,7 +32,7 @@ class Sweeper {
   Spaces& spaces_;
   OldSweep& old_sweep_;
   CycleLog& log_;
-  std::size_t enrolled_bytes_ = 0;  // in objects, live or not
+  std::size_t enrolled_bytes_ = 0;  // the size of all objects in the enrolled blocks, live or dead
   std::size_t swept_live_bytes_ = 0;
 };
 

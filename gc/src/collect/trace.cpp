@@ -5,7 +5,8 @@
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
 
-// Shelving takes a few atomics, so it comes this many times in the work that a wake is worth.
+// A worker offers to share this many times per Config::helper_wake_slots slots. An offer costs only
+// a few atomics, so it can be much more frequent than a wake.
 constexpr std::size_t offers_per_wake = 64;
 
 TraceRules rules_for(const TraceParts& parts, Extent extent, YoungFate fate,
@@ -24,7 +25,8 @@ TraceRules rules_for(const TraceParts& parts, Extent extent, YoungFate fate,
           .sample_limit_bytes = sample_limit_bytes};
 }
 
-// One job of the worker pool: the trace, from the leader's stack and the dirty blocks to its end.
+// The parallel part of a trace, run as one WorkerPool job. It starts from the leader's stack and
+// the dirty blocks, and ends when no work is left.
 class SharedTrace final : private WorkTaker {
  public:
   SharedTrace(const TraceRules& rules, TraceContext& context)
@@ -52,8 +54,8 @@ class SharedTrace final : private WorkTaker {
 
 }  // namespace
 
-// A major tenures every survivor, which leaves the young generation empty. A sample is not shared,
-// so that it is the same in every run.
+// A major tenures every survivor, which leaves the young generation empty. A limited sample is
+// never shared with helpers, so that it marks the same objects in every run.
 Trace::Trace(const TraceParts& parts, Extent extent, YoungFate fate, CycleLog& log,
              std::size_t sample_limit_bytes)
     : roots_(parts.roots),
@@ -69,7 +71,7 @@ Trace::Trace(const TraceParts& parts, Extent extent, YoungFate fate, CycleLog& l
   if (workers_.max_workers() == 1 && fate != YoungFate::sampled) serial_.begin_awaiting_keys();
 }
 
-// Sharing.
+// Sharing the trace with helpers.
 
 void Trace::offer(WorkerId /*worker*/, MarkStack& stack) {
   if (!may_share_) return;
@@ -99,9 +101,9 @@ void Trace::share() {
     own_.weak_cells.take_over(state.weak_cells);
 }
 
-// Where a trace starts.
+// Starting a trace.
 
-// Roots can be many, and scanning them is cheaper than spilling them.
+// There may be very many roots. Draining the stack as it fills is cheaper than letting it spill.
 void Trace::drain_if_crowded() {
   if (own_.stack.is_half_full()) drain();
 }
@@ -152,7 +154,7 @@ void Trace::drain() {
   }
 }
 
-// Where a trace ends.
+// Ending a trace.
 
 void Trace::drain_ephemerons() {
   drain();

@@ -1,12 +1,11 @@
-// Finds what is live. Both kinds of cycle use it.
+// Finds the live objects, for both minors and majors.
 //
-// The leader starts alone, and most traces end that way. Once it has done about as much work as a
-// few wakes cost, and has more in sight, it shares the trace with the worker pool until nothing is
-// left.
+// The leader starts alone, and most traces finish that way. Once it has done several times the work
+// that waking the helpers costs, and has work to spare, it shares the rest with the WorkerPool.
 //
-// Three things are never shared: roots, the embedder's trace callbacks, and whatever is found only
-// through an ephemeron or a finalizer. So no code of the embedder's runs on a helper, or beside
-// one.
+// The leader alone handles roots, the embedder's trace callbacks, and whatever is reachable only
+// through an ephemeron or a finalizer. So the embedder's code never runs on a helper, or while one
+// is working.
 
 #pragma once
 
@@ -32,28 +31,29 @@ struct TraceParts {
 
 class Trace final : private WorkTaker {
  public:
-  // With a limit, for YoungFate::sampled, it traces nothing more once it has surveyed enough.
+  // A trace with YoungFate::sampled stops once it reaches `sample_limit_bytes`.
   Trace(const TraceParts& parts, Extent extent, YoungFate fate, CycleLog& log,
         std::size_t sample_limit_bytes = SIZE_MAX);
 
-  // Reaches all that the roots hold and, in a minor, all that the remembered set does.
+  // Traces everything strongly reachable from the roots and, in a minor, from the remembered set.
   void trace_from_roots(const CycleRequest& request);
   Ref trace_root(Ref object);
   // Scans until everything reachable from what was traced so far is marked.
   void drain();
-  // The same, through ephemerons too. Requires that every root has been traced.
+  // Like drain(), but also traces through ephemerons. Requires that every root has been traced.
   void drain_ephemerons();
   void finish();
 
   bool has_sampled_enough() const { return serial_.has_sampled_enough(); }
   void abandon_sample();
-  // Goes on as YoungFate::marked.
+  // Continues a sample as a trace with YoungFate::marked.
   void adopt_sample() { serial_.adopt_sample(); }
 
-  // Where the object is now, if it has been reached or counts as live.
+  // Returns the object's current address, or nullopt if it is neither reached nor assumed live.
   std::optional<Ref> survivor_of(Ref object) const { return serial_.survivor_of(object); }
   WeakCells& weak_cells() { return own_.weak_cells; }
-  // Remembers an old owner that was left holding `word`, if that is young. Says whether it did.
+  // Adds `owner` to the remembered set if it is old and `word` refers to a young object. Returns
+  // whether it did.
   bool remember_if_old_to_young(Ref owner, Word word) {
     return serial_.remember_if_old_to_young(owner, word);
   }
@@ -77,7 +77,8 @@ class Trace final : private WorkTaker {
   bool may_share_;
   bool was_shared_ = false;
   std::size_t slots_when_shared_ = 0;
-  // Doubles whenever a wake was not worth it, so such wakes are logarithmic in the work.
+  // Multiplies the work needed before the next wake. It doubles after each wake that brought too
+  // little work, so the number of wasted wakes is logarithmic in the total work.
   std::size_t patience_ = 1;
 };
 

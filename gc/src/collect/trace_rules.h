@@ -11,23 +11,23 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 enum class YoungFate : std::uint8_t {
   copied,
   marked,
-  sampled,  // marked, before it is condemned; see collect/survival_sample.h
+  sampled,  // marked before being condemned; see collect/survival_sample.h
 };
 
-// Tracing is compiled twice. Alone, it needs no atomics.
+// The tracer is compiled twice, so that the serial version needs no atomics.
 enum class Concurrency : std::uint8_t { serial, parallel };
 
-// What all the threads of a trace agree on.
+// The settings that all the workers of a trace share.
 struct TraceRules {
   HeapGeometry geometry;
   Extent extent;
   YoungFate fate;
   std::size_t large_object_bytes;
   std::size_t piece_elements;
-  // Work, in slots, from one offer of work to the next, and the fewest tasks that are worth one.
+  // A worker offers work after every `offer_slots` slots, if it has at least `offer_tasks` tasks.
   std::size_t offer_slots;
   std::size_t offer_tasks;
-  // A small object skips the stack if the slot queue holds fewer than this.
+  // A small object bypasses the mark stack if the slot queue holds fewer slots than this.
   std::uint32_t shortcut_below;
   std::size_t sample_limit_bytes = SIZE_MAX;
 };

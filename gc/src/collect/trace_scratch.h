@@ -1,5 +1,5 @@
-// All the memory that tracing needs beside the marks. It is reserved with the heap, and its pages
-// cost nothing until they are used.
+// All the memory that tracing needs, apart from the marks. It is reserved when the heap is created,
+// and its pages cost nothing until they are used.
 
 #pragma once
 
@@ -38,14 +38,14 @@ class TraceScratch {
     return worker == WorkerId::leader ? leaders_state_ : for_helpers().states[index_of(worker) - 1];
   }
 
-  // These require a worker pool with helpers.
+  // The next four functions require a heap that may have helpers.
   std::span<WorkerState> helpers_states() {
     return {for_helpers().states.data(), for_helpers().states.size()};
   }
   std::span<StealQueue> steal_queues() {
     return {for_helpers().steal_queues.data(), for_helpers().steal_queues.size()};
   }
-  // The objects whose trace callbacks wait until the leader is alone.
+  // Returns the objects whose trace callbacks the leader must run once the helpers have finished.
   SpillSet& deferred_callbacks() { return for_helpers().deferred_callbacks; }
   void defer_callback(Ref object) {
     const WorkerLock::Guard guard(deferred_callbacks().lock());
@@ -58,7 +58,7 @@ class TraceScratch {
     if (for_helpers_) visit(for_helpers_->deferred_callbacks.bitmap());
   }
 
-  // Since the last call. Requires that nothing is left to scan.
+  // Adds the peak usage since the last call to `log`. Requires that nothing is left to scan.
   void report_usage(CycleLog& log) {
     const SpillSet::Usage overflow = overflow_.take_usage();
     std::size_t bytes = overflow.scratch_bytes + leaders_state_.stack.take_scratch_bytes();

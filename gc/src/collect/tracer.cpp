@@ -5,11 +5,12 @@
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
 
-// A scan stops to trace a batch of the queue's slots once it holds this many.
+// Once the queue holds this many slots, a scan stops to trace a batch of them.
 constexpr std::uint32_t queued_before_tracing = 32;
 constexpr std::uint32_t slots_per_batch = 16;
 
-// One branch, as the loop asks this of every object.
+// Returns whether an object may bypass the mark stack. The tests are combined into one branch,
+// because this runs for every object.
 bool is_small_and_plain(const Type& type) {
   return (type.slots.bits() >> shortcut_slots | type.element_slots.bits() |
           reinterpret_cast<Word>(type.trace) | static_cast<Word>(type.strength)) == 0;
@@ -39,7 +40,8 @@ Ref Tracer<Mode>::push(Found found) {
 
 // Tracing slots.
 
-// Only after a move: native code may be reading a pinned object.
+// Updates a slot, and keeps its tag. Call this only if the referent moved, because native code may
+// be reading the slots of a pinned object.
 template <Concurrency Mode>
 inline void Tracer<Mode>::redirect(Word& slot, Ref copy) {
   const Word tag = slot & ~rules().geometry.encoding.address_mask;
@@ -47,7 +49,7 @@ inline void Tracer<Mode>::redirect(Word& slot, Ref copy) {
   slot = tag | copy.address();
 }
 
-// For a slot on the heap. Requires room in the queue.
+// Queues a heap slot, unless it needs no tracing. Requires room in the queue.
 template <Concurrency Mode>
 inline void Tracer<Mode>::enqueue(const HeapGeometry& geometry, Word& slot, Source source) {
   const Ref referent = referent_of(geometry, slot);
@@ -60,7 +62,7 @@ inline void Tracer<Mode>::enqueue(const HeapGeometry& geometry, Word& slot, Sour
   queue_.push({&slot, referent, static_cast<std::uint32_t>(block_index), source}, referent);
 }
 
-// The same, and leaves room for another.
+// Like enqueue(), but traces a batch when needed, so that the queue has room for another slot.
 template <Concurrency Mode>
 inline void Tracer<Mode>::feed(const HeapGeometry& geometry, Word& slot, Source source) {
   enqueue(geometry, slot, source);
@@ -113,7 +115,7 @@ void Tracer<Mode>::trace_some_queued() {
 template <Concurrency Mode>
 void Tracer<Mode>::scan_elements(ScanTask task, const Type& type, Source source) {
   const std::size_t length = task.object.length_as(type);
-  // Wider pieces keep their count within a task's 32 bits.
+  // A huge array gets wider pieces, so that their count fits in a ScanTask's 32 bits.
   const std::size_t piece = std::max(rules().piece_elements, (length >> 31U) + 1);
   if (task.is_whole() && length > piece) {
     task.end_piece = static_cast<std::uint32_t>((length + piece - 1) / piece);
@@ -126,8 +128,8 @@ void Tracer<Mode>::scan_elements(ScanTask task, const Type& type, Source source)
   const std::size_t begin = task.first_piece * piece;
   const std::size_t end = std::min(length, begin + piece);
   slots_ += (end - begin) * type.element_slots.count();
-  // Most slots of a long array may need no work, so they are sifted on a copy that stays in
-  // registers.
+  // Most slots of a long array may need no work, so the filter must be fast. A local copy of the
+  // geometry can stay in registers.
   const HeapGeometry geometry = rules().geometry;
   for_each_element_slot(task.object, type, begin, end,
                         [&](Word& slot) MIDDEN_INLINE { feed(geometry, slot, source); });
@@ -183,7 +185,7 @@ void Tracer<Mode>::await_key(EphemeronCell& cell) {
   }
 }
 
-// The loop.
+// The main loop.
 
 template <Concurrency Mode>
 inline void Tracer<Mode>::offer_if_due() {
@@ -210,7 +212,7 @@ bool Tracer<Mode>::scan_a_dirty_block() {
   ++log_.stats.work.blocks;
   if (worker_ != WorkerId::leader) ++log_.probes[Probe::helper_scanned_dirty_block];
 
-  // What a slot leads to is scanned at once, while it is in the cache.
+  // Scan the objects that each slot leads to straight away, while they are still in the cache.
   const std::size_t depth = stack_.size();
   const auto visit_slot = [&](Word& slot) MIDDEN_INLINE {
     ++slots_;
@@ -234,8 +236,8 @@ bool Tracer<Mode>::scan_a_dirty_block() {
 
 template <Concurrency Mode>
 void Tracer<Mode>::drain() {
-  // First, as they lead straight to young objects. A sample that began with a root might spend all
-  // its slots on a new array of old ones.
+  // Scan the dirty blocks first, because they lead straight to young objects. A sample that began
+  // with the roots might spend its whole slot limit on a young array of old objects.
   while (scan_a_dirty_block()) continue;
   while (true) {
     scan_stack();
@@ -257,7 +259,7 @@ void Tracer<Mode>::update_log() {
   log_.stats.work.slots += std::exchange(slots_, 0);
 }
 
-// For the leader, alone.
+// Functions for the leader's serial tracer only.
 
 template <Concurrency Mode>
 void Tracer<Mode>::begin_awaiting_keys() {

@@ -1,10 +1,10 @@
-// One thread's part in a Trace: the tracing loop.
+// The tracing loop. Each worker of a Trace runs its own Tracer.
 //
-// Objects wait on a stack to be scanned. Their slots wait in a queue while their referents are
-// fetched, and each is then handed to the ObjectTracer, and redirected if its referent moved.
+// Objects wait on the mark stack to be scanned. Scanning puts their slots in a queue, where each
+// waits while its referent is prefetched. The ObjectTracer then copies or marks the referent, and
+// the slot is updated if the referent moved.
 //
-// Whenever a slot that is old after this cycle is left referring to an object that is young after
-// it, the slot is remembered.
+// A slot is added to the remembered set if, after this cycle, it is old and its referent is young.
 
 #pragma once
 
@@ -19,19 +19,22 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// Whether a slot must be remembered if it is left referring to a young object, and as what.
+// Where a queued slot came from. Unless its holder is young, the slot must be remembered if its
+// referent stays young.
 enum class Source : std::uint8_t { young_holder, old_holder, remembered_set };
 
 struct QueuedSlot {
   Word* slot;
-  // As it was then. A callback that reports the same slot may redirect it in the meantime.
+  // The referent when the slot was queued. A trace callback that reports the same slot may update
+  // the slot in the meantime.
   Ref referent;
-  std::uint32_t block_index;  // the referent's
+  std::uint32_t block_index;  // the referent's block
   Source source;
 };
 using SlotQueue = PrefetchQueue<QueuedSlot>;
 
-// An object is small enough to skip the stack if its slots are all among its first so many words.
+// An object may bypass the mark stack only if all its slots lie within this many words of its
+// start.
 inline constexpr std::uint32_t shortcut_slots = 8;
 
 // The parts of the heap that the threads of a trace work on.
@@ -42,10 +45,10 @@ struct TraceContext {
   RememberedSet::Backlog dirty_blocks{};
 };
 
-// Where a tracer sends work that it could spare.
+// Receives the work that a tracer can spare.
 class WorkTaker {
  public:
-  // It may take any of the stack's tasks, and any dirty blocks.
+  // The receiver may take any of the stack's tasks, and any dirty blocks.
   virtual void offer(WorkerId worker, MarkStack& stack) = 0;
 
  protected:
@@ -58,14 +61,14 @@ class Tracer {
   Tracer(const TraceRules& rules, TraceContext& context, WorkTaker& taker, WorkerId worker,
          SurvivorSpaces& survivors, CycleLog& log);
 
-  // Scans until its stack, the spilled objects and the dirty blocks are all used up, and then
-  // brings the log and the remembered set up to date.
+  // Scans until the mark stack, the spilled objects and the dirty blocks are all exhausted. Then
+  // flushes its counts to the log, and its pending slots to the remembered set.
   void drain();
 
-  // The rest is for the leader, alone.
+  // Only the leader calls the remaining public functions, on its serial tracer.
   const TraceRules& rules() const { return object_tracer_.rules(); }
   void adopt_sample() { object_tracer_.adopt_sample(); }
-  // With the ephemerons that it has only listed so far, too.
+  // From now on, each ephemeron waits for its key to be marked. This includes those found so far.
   void begin_awaiting_keys();
   std::size_t slots_read() const { return log_.stats.work.slots + slots_; }
   MIDDEN_INLINE bool has_sampled_enough() const {
@@ -113,12 +116,13 @@ class Tracer {
   WeakCells& weak_cells_;
   CycleLog& log_;
   RememberedSet::Writer remembering_;
-  // An ephemeron waits on its key's header, so none does until helpers are done with the trace.
+  // Waiting changes the key's header without atomics, so ephemerons do not wait until the helpers
+  // have finished.
   bool awaits_keys_ = false;
-  std::size_t slots_ = 0;         // read since the log was last brought up to date
-  std::size_t next_offer_slots_;  // by slots_
-  // Never full between two calls: a batch adds slots only while that leaves room for one more, and
-  // feed() takes at least one out whenever it might have filled it.
+  std::size_t slots_ = 0;         // slots read since the last update_log()
+  std::size_t next_offer_slots_;  // the value of slots_ at which to offer work again
+  // The queue is never full between calls. A batch adds slots only while that leaves room for one
+  // more, and feed() removes at least one slot whenever it might have filled the queue.
   SlotQueue queue_;
 };
 

@@ -1,8 +1,9 @@
-// The weak references and ephemerons that a trace has found. Every list here runs through the cells
+// The weak references and ephemerons that a trace has found. The lists are linked through the cells
 // themselves, so nothing is allocated.
 //
-// An ephemeron whose key is not marked yet waits on the key's header. Marking reads that header
-// anyway, and wakes the waiters, so a chain of ephemerons takes linear time in any order.
+// An ephemeron whose key is not yet marked waits in a chain that starts at the key's header.
+// Marking the key reads that header anyway, and wakes the waiters. So ephemerons that depend on
+// each other take linear time, in whatever order they are found.
 
 #pragma once
 
@@ -18,11 +19,11 @@ class WeakCells {
   void add(WeakCell& cell) { weak_.add(cell); }
   void add(EphemeronCell& cell) { ephemerons_.add(cell); }
 
-  // Each gives null when none is left, and leaves the cell's link null.
+  // Each removes and returns one cell, with its link cleared. Returns null when none is left.
   WeakCell* take_weak() { return weak_.take(); }
   EphemeronCell* take_ephemeron() { return ephemerons_.take(); }
 
-  // Requires that none of the other's ephemerons is waiting or ready.
+  // Moves all of `other`'s cells here. Requires that none of its ephemerons is waiting or ready.
   void take_over(WeakCells& other) {
     weak_.take_over(other.weak_);
     ephemerons_.take_over(other.ephemerons_);
@@ -39,11 +40,11 @@ class WeakCells {
     key.set_header(Header::awaited_by(cell));
   }
 
-  // Gives the key its header back, and makes its waiters ready.
+  // Restores the key's header, and makes the ephemerons that waited on it ready.
   void wake(Ref key) {
     stop_waiting(key, [this](EphemeronCell& cell) { make_ready(cell); });
   }
-  // Gives a dead key its header back, which its destructor may need.
+  // Restores a dead key's header, because its destructor may need it.
   static void abandon(Ref key) {
     stop_waiting(key, [](EphemeronCell& /*cell*/) {});
   }
@@ -63,7 +64,7 @@ class WeakCells {
   template <class Cell>
   struct Found {
     Cell* first = nullptr;
-    Cell* last = nullptr;  // while there is a first
+    Cell* last = nullptr;  // valid only while `first` is not null
 
     void add(Cell& cell) {
       if (first == nullptr) last = &cell;

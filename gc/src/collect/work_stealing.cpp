@@ -5,8 +5,8 @@
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
 
-// A sleeper counts itself and then looks for news; a waker makes news and then looks for sleepers.
-// Only a total order ensures that one of them sees the other.
+// A sleeper increments `sleepers_` and then checks for work. A waker publishes work and then checks
+// `sleepers_`. Only sequential consistency guarantees that one of them sees the other's write.
 constexpr std::memory_order in_total_order = std::memory_order_seq_cst;
 
 bool is_full(const StealQueue& queue) {
@@ -24,7 +24,8 @@ void WorkStealer::share_from(WorkerId worker, MarkStack& stack) {
 }
 
 bool WorkStealer::refill(WorkerId worker, MarkStack& stack, ProbeCounts& probes) {
-  // With a steal queue comes its share, so this thread has one too many either way.
+  // Drop one share either way. A successful steal brings the queue's share, so this worker has two.
+  // After a failed steal it is idle, so it should have none.
   const bool found = steal(worker, stack, probes);
   if (shares_.fetch_sub(1, std::memory_order_acq_rel) == 1) {
     over_.exchange(true, in_total_order);

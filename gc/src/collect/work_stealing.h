@@ -1,11 +1,11 @@
-// How the threads of a trace steal work from each other, and agree that none is left.
+// Work stealing and termination detection for a parallel trace.
 //
-// A stack is private, so pushing and popping need no atomics. Each thread also has one steal queue,
-// which it fills from its stack whenever it finds it empty; a thread that runs dry takes any full
-// steal queue, its own first.
+// Each worker's mark stack is private, so pushing and popping need no atomics. Each worker also has
+// one steal queue, which it fills from its stack whenever it finds the queue empty. A worker that
+// runs out of work takes the whole of any full queue, trying its own first.
 //
-// One counter holds a *share* for each thread that is at work, and for each full steal queue. Only
-// a thread with a share makes work, so once the counter reaches zero, the trace is over.
+// A counter holds one *share* for each busy worker and one for each full steal queue. Only a worker
+// with a share can create work, so the trace is over when the counter reaches zero.
 
 #pragma once
 
@@ -27,7 +27,7 @@ struct alignas(64) StealQueue {
   std::array<ScanTask, 128> tasks;
 };
 
-// For one job. The leader has a share from the start.
+// Coordinates the workers of one job. The leader starts with a share.
 class WorkStealer {
  public:
   // Requires empty steal queues, and leaves them so.
@@ -35,16 +35,16 @@ class WorkStealer {
     shares_.set_exclusive(1);
   }
 
-  // For a helper. If the trace is over, it finds that out at its first restock.
+  // A helper calls this when it joins. If the trace is already over, its first refill() says so.
   void take_share() { shares_.fetch_add(1, std::memory_order_relaxed); }
 
-  // These require a share.
+  // The next three functions require that the caller holds a share.
   bool wants_work_from(WorkerId worker) const {
     return queues_[index_of(worker)].state.load(std::memory_order_acquire) ==
            StealQueue::State::empty;
   }
   void share_from(WorkerId worker, MarkStack& stack);
-  // Refills an empty stack, waiting for work if it must. False once the trace is over.
+  // Refills an empty stack, waiting for work if necessary. Returns false once the trace is over.
   bool refill(WorkerId worker, MarkStack& stack, ProbeCounts& probes);
 
  private:

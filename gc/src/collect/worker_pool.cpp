@@ -8,9 +8,9 @@
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
 
-// Beyond this, tracing is bound by memory and not by cores.
+// With more helpers than this, tracing is limited by memory and not by cores.
 constexpr std::size_t max_default_helpers = 7;
-// Some ten thousand times what it takes to start one again.
+// A helper exits after this long with no job. That is about 10,000 times the cost of restarting it.
 constexpr std::chrono::milliseconds max_idle_time{500};
 
 std::size_t helpers_for(const Config& config, const platform::Cores& cores) {
@@ -41,8 +41,8 @@ void WorkerPool::join_helpers() {
   for (std::size_t i = 0; i != threads_.started; ++i) threads_.threads[i].join();
 }
 
-// In the child of a fork, the lock may be held and the conditions awaited by threads that do not
-// exist. They cannot even be destroyed, so they are overwritten.
+// In the child of a fork, threads that no longer exist may hold the lock or wait on the condition
+// variables. Destroying those objects would be unsafe, so they are overwritten.
 void WorkerPool::forget_threads_of_parent() {
   if (threads_.process == platform::process_id()) return;
   if (threads_.started != 0) probes_.hit(Probe::helpers_lost_to_fork);
@@ -85,11 +85,12 @@ void WorkerPool::run_erased(CycleLog& log, ErasedJob job) {
   log.add(std::exchange(quarters.helpers_log, {}));
 }
 
-// Requires the lock. False once the helpers are dismissed.
+// Waits for a new job. Returns false if the helper should exit instead. Requires the lock.
 bool WorkerPool::await_job(std::uint64_t jobs_seen) {
   Threads& quarters = threads_;
   const auto has_news = [&] { return quarters.dismissed || quarters.jobs_posted != jobs_seen; };
-  // Fibers keep no process alive, and a deadline would move their clock.
+  // Fibers wait with no timeout. They cannot keep a process alive, and a timeout would advance
+  // their virtual clock.
   if (platform::hooks() != nullptr) quarters.job_posted.wait(quarters.mutex, has_news);
   while (!has_news()) {
     if (quarters.job_posted.wait(quarters.mutex, has_news, platform::now() + max_idle_time)) break;
@@ -101,7 +102,7 @@ bool WorkerPool::await_job(std::uint64_t jobs_seen) {
   return !quarters.dismissed;
 }
 
-// A helper's whole life.
+// The main function of a helper thread.
 void WorkerPool::serve() {
   Threads& quarters = threads_;
   std::uint64_t jobs_seen = 0;

@@ -1,10 +1,11 @@
-// The helpers: threads that work beside a pause's leader, and sleep the rest of the time.
+// The helper threads, which work alongside a pause's leader and sleep the rest of the time. A
+// *worker* is the leader or a helper.
 //
-// They start when a job first wants them. The leader begins a job without waiting for any, and a
-// job must be one that it can finish alone. So a helper that is late, or never starts, costs time
-// and nothing else.
+// Helpers start when a job first needs them. The leader begins a job without waiting for them, and
+// must be able to finish any job alone. So a helper that is late, or never starts, costs only time.
 //
-// They end after a while with no job, or those of a leaked heap would keep the process alive.
+// Helpers exit after a while with no job. Otherwise those of a leaked heap would keep the process
+// alive.
 
 #pragma once
 
@@ -21,12 +22,12 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// Each thread of a job has its own. Helpers take theirs in the order that they come.
+// Identifies a worker within one job. Helpers are numbered from 1, in the order that they join.
 enum class WorkerId : std::uint8_t { leader };
 
 constexpr std::size_t index_of(WorkerId worker) { return static_cast<std::size_t>(worker); }
 
-// Only a pause's leader calls it.
+// Only a pause's leader may call a WorkerPool.
 class WorkerPool {
  public:
   WorkerPool(const Config& config, WorkerLock& lock, SharedProbes& probes);
@@ -34,18 +35,19 @@ class WorkerPool {
   WorkerPool& operator=(const WorkerPool&) = delete;
   ~WorkerPool();
 
-  // The most that a job can have, the leader's included.
+  // Returns the most workers that a job can have, including the leader.
   std::size_t max_workers() const { return max_helpers_ + 1; }
 
-  // Whether a job of this much work, in slots, is worth waking helpers for.
+  // Returns whether a job as big as tracing `slots` slots is worth waking the helpers for.
   bool is_worth_waking(std::size_t slots) const {
     return max_helpers_ != 0 && slots >= wake_slots_;
   }
-  // Starts those that have not started. False if there is none.
+  // Starts any helpers that are not running. Returns false if the pool still has none.
   bool start_helpers();
 
-  // Calls `job(worker, log)` on this thread, and on each helper that wakes before that returns.
-  // Then waits for those, and adds their logs to `log`. Requires that muster() gave true.
+  // Calls `job(worker, log)` on this thread, and on each helper that wakes before that call
+  // returns. Then waits for those helpers, and adds their logs to `log`. Requires that
+  // start_helpers() returned true.
   template <class Job>
   void run(CycleLog& log, Job job) {
     run_erased(log, {&job, [](void* erased, WorkerId worker, CycleLog& own) {
@@ -53,7 +55,7 @@ class WorkerPool {
                      }});
   }
 
-  // The same if the job is big enough and there are helpers; otherwise the leader does it alone.
+  // Like run(), if the job is big enough and there are helpers. Otherwise the leader does it alone.
   template <class Job>
   void share_if_worthwhile(std::size_t slots, CycleLog& log, Job job) {
     if (is_worth_waking(slots) && start_helpers()) return run(log, job);
@@ -61,20 +63,20 @@ class WorkerPool {
   }
 
   struct Usage {
-    std::size_t helpers = 0;  // the most in one job
+    std::size_t helpers = 0;  // the most helpers that joined any one job
     platform::Nanoseconds cpu_time{};
   };
-  // Since the last call.
+  // Returns the usage since the last call.
   Usage take_usage();
 
  private:
-  // Not a std::function, as nothing allocates inside a pause.
+  // A std::function would not do, because it may allocate and nothing may allocate inside a pause.
   struct ErasedJob {
     void* job = nullptr;
     void (*call)(void* job, WorkerId worker, CycleLog& log) = nullptr;
   };
 
-  // All that belongs to one process's threads. The lock guards the fields after it.
+  // The state that the child of a fork must discard. `mutex` guards the fields that follow it.
   struct Threads {
     platform::ProcessId process = platform::process_id();
     std::array<platform::Thread, Config::max_helpers> threads{};
@@ -85,9 +87,9 @@ class WorkerPool {
     platform::ConditionVariable all_left;
     ErasedJob job;  // null once the leader has finished it
     std::uint64_t jobs_posted = 0;
-    std::size_t joined = 0;  // the current job
+    std::size_t joined = 0;  // helpers that have joined the current job
     std::size_t at_work = 0;
-    std::atomic<bool> dismissed = false;  // the leader also reads it with no lock
+    std::atomic<bool> dismissed = false;  // the leader also reads this without the lock
     CycleLog helpers_log;
   };
 

@@ -8,8 +8,8 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// What a cycle does with young survivors. The last three are for a minor, which copies after all if
-// a budget or the room forbids them.
+// What a cycle should do with young survivors. measure, traced and untraced apply only to a minor,
+// which falls back to copying if a promotion budget or the free space rules them out.
 enum class PromotionPlan : std::uint8_t {
   by_policy,
   copy,
@@ -22,17 +22,20 @@ struct CycleRequest {
   Collection kind;
   Cause cause;
 
-  // Instruments set the rest.
+  // Only instruments set the remaining fields.
   std::uint64_t zeal_point = 0;
   PromotionPlan promotion = PromotionPlan::by_policy;
-  bool moves_everything = false;   // if it compacts, whatever that gains
-  bool finishes_in_pause = false;  // it leaves the mutators no sweep, and no memory to manage
-  // It counts the objects that only the remembered set keeps alive, which reads some slots twice.
+  // If the cycle compacts, it moves every object that it can, even for no gain.
+  bool moves_everything = false;
+  // The cycle leaves no sweeping, decommitting or prefaulting to the mutators.
+  bool finishes_in_pause = false;
+  // The cycle counts the objects that only the remembered set keeps alive. This reads some slots
+  // twice.
   bool counts_remembered = false;
 };
 
-// A cycle that the pacer starts may leave work for later. One that is asked for, or that must make
-// room, frees and moves all that it can.
+// Returns whether the pacer started the cycle. Such a *paced* cycle may leave work for later. Any
+// other cycle, such as a requested one or one at the heap limit, frees and moves all that it can.
 inline bool is_paced(Cause cause) {
   return cause == Cause::nursery_full || cause == Cause::old_growth ||
          cause == Cause::external_bytes || cause == Cause::turnover;

@@ -1,8 +1,9 @@
-// What Mutator::idle does.
+// Decides whether Mutator::idle collects.
 //
-// Only a major can tell whether data was dropped, and an event loop may be idle a thousand times a
-// second. So majors stop after a few that freed little, until the program has allocated as much as
-// the heap holds, or has let much more time pass than the last one took.
+// Only a major can discover that old data was dropped, but an event loop may go idle a thousand
+// times a second. So idle stops running majors after a few in a row free little. They resume once
+// the program has allocated as much as the heap's footprint, or after a delay of a second plus 100
+// times the last one's duration.
 
 #pragma once
 
@@ -16,20 +17,20 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// The heap, as a call of Mutator::idle finds it or leaves it.
+// A snapshot of the heap, before or after a call of Mutator::idle.
 struct IdleMoment {
   std::size_t footprint_bytes;
-  std::size_t allocated_bytes;  // since the heap was made
-  std::uint64_t roots;          // a fingerprint, which changes when a root is dropped
+  std::size_t allocated_bytes;  // the total since the heap was created
+  std::uint64_t roots;          // a fingerprint of the roots, which changes when one is dropped
   std::chrono::nanoseconds time;
 };
 
-// Requires the allocator's lock.
+// Requires the allocation lock.
 class IdlePolicy {
  public:
   explicit IdlePolicy(const Config& config) : least_bytes_(config.min_nursery_bytes) {}
 
-  // Nothing if no cycle is worth its cost.
+  // Returns the kind of cycle to run, or nullopt if none is worth its cost.
   std::optional<Collection> choose(const IdleMoment& now) {
     if (now.footprint_bytes < least_bytes_) return std::nullopt;
     if (now.allocated_bytes - last_major_.allocated_bytes >= last_major_.footprint_bytes ||

@@ -5,7 +5,7 @@
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
 
-// What an ID or a finalizer takes, with its share of the indexes.
+// The memory that one ID or finalizer takes, including its share of the indexes.
 constexpr std::size_t table_entry_bytes = 128;
 
 }  // namespace
@@ -42,12 +42,13 @@ void Pacer::charge_young(std::size_t bytes) {
 
 void Pacer::charge_old(std::size_t bytes) {
   charges_.old_bytes += bytes;
-  // A small object pays its share of what a block of its like would waste.
+  // Charge a small object for its share of the space that a block of such objects would waste.
   const std::size_t per_block = rules_.block / bytes;
   pace_ = policy::after_old_allocation(pace_, per_block == 0 ? bytes : rules_.block / per_block);
 }
 
-// Adding one is no safepoint and takes no lock of the allocator's, so they are charged late.
+// IDs and finalizers are charged late, because adding one is not a safepoint and does not take the
+// allocation lock.
 void Pacer::charge_new_entries() {
   const std::size_t added =
       entries_.ever_added.load(std::memory_order_relaxed) - charges_.table_entries;

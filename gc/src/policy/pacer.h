@@ -1,5 +1,5 @@
-// Applies policy/pacing.h to a heap: it is told what is allocated and what each cycle did, and says
-// when the next cycle is due.
+// Applies the rules in policy/pacing.h to one heap. The pacer is told of each allocation and each
+// cycle, and decides when the next cycle is due.
 
 #pragma once
 
@@ -14,27 +14,28 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// Requires the allocator's lock, or a pause, unless a function says otherwise.
+// Unless a function says otherwise, it requires the allocation lock or a pause.
 class Pacer {
  public:
   Pacer(const Config& config, std::size_t capacity_bytes, const EntryCount& entries);
 
   std::optional<CycleRequest> due_cycle();
-  // It waits until the nursery is spent, or until a minor runs for some other reason.
+  // Returns the major that is due, if any. It does not run until the nursery budget is spent, or
+  // until a minor runs for another reason.
   std::optional<CycleRequest> due_major() const;
 
   void charge_young(std::size_t bytes);
   void charge_old(std::size_t bytes);
   void charge_external(std::size_t bytes);
-  // Any thread, with no lock: destructors call it inside a pause.
+  // Any thread may call this, with no lock, because destructors call it inside a pause.
   void refund_external(std::size_t bytes);
 
-  // Whether the room is too little for the budgets that a major would otherwise lead to.
+  // Returns whether the room under the heap limit would cut the nursery or old-growth budget.
   bool is_cramped(std::size_t old_bytes, std::size_t room_bytes) const;
-  // Whether so many blocks are more than the promise of footprint allows for what a major found.
+  // Returns whether `used_bytes` of blocks is too much for the promised footprint, given that a
+  // major found `live_bytes` live.
   bool is_bloated(std::size_t live_bytes, std::size_t used_bytes) const;
-  // Whether a minor that finds so many blocks in use must trace its survivors, whatever a sample
-  // says.
+  // Returns whether a minor must trace its survivors, even after a dense survival sample.
   bool must_measure_live(std::size_t used_bytes) const {
     return policy::must_measure_live(rules_, pace_, used_bytes);
   }
@@ -43,12 +44,14 @@ class Pacer {
   std::size_t nursery_budget_bytes() const { return pace_.nursery_budget; }
   std::size_t unspent_nursery_bytes() const { return policy::unspent_nursery(pace_); }
   std::size_t block_ceiling_bytes() const { return pace_.block_ceiling; }
-  // The answer stays the same until the next cycle.
+  // Returns how much free memory to keep committed. For a given `used_bytes`, the result stays the
+  // same until the next cycle.
   std::size_t spare_bytes(std::size_t used_bytes) const {
     return policy::spare_backing(pace_, used_bytes);
   }
 
-  // Those that the program has declared, and those together with the tables of IDs and finalizers.
+  // external_bytes is what the program has declared. off_heap_bytes adds the ID and finalizer
+  // tables.
   std::size_t external_bytes() const { return external_bytes_.glance(); }
   std::size_t off_heap_bytes() const;
   std::size_t ever_allocated_bytes() const;

@@ -1,11 +1,22 @@
-// When to collect, and how much to keep.
+// The pacing rules: when to collect, and how much free memory to keep committed.
 //
-// Three budgets start cycles: the nursery's, the old generation's growth, and the turnover after
-// which old data is looked at again. A ceiling, which follows live data, trims them all and the
-// spare memory too, so that together they keep the promise of footprint.
+// Three budgets start cycles:
+//   - The *nursery budget* is what may be allocated before the next cycle.
+//   - The *old-growth budget* is how much the old generation may grow before that cycle is a major.
+//   - *Turnover* is all allocation since the last major. Enough of it also calls for a major, in
+//     case old data has died.
 //
-// These are pure functions over a number type N, which needs only arithmetic, comparisons, min and
-// max. All sizes are in bytes. midden-prove runs them on symbolic numbers, so none may branch.
+// The *ceiling* is the most memory that the heap should use for its live data, and the *headroom*
+// is the unused part of it. After each cycle the budgets and the spare memory are cut to fit the
+// headroom, which keeps the footprint promised in docs/collector.md. The *room* is a separate
+// bound: the space left under the hard heap limit.
+//
+// *External* bytes lie off the heap: those that the program declares, and the ID and finalizer
+// tables. An object is *revived* if a cycle keeps it only so that its finalizer can run.
+//
+// The rules are pure functions over a number type N, which needs only arithmetic, comparisons, min
+// and max. All sizes are in bytes. midden-prove runs the rules on symbolic numbers, so they may not
+// branch. They use min, max and multiplication by 0 or 1 in place of conditions.
 
 #pragma once
 
@@ -19,7 +30,8 @@ namespace midden::inline MIDDEN_FLAVOUR::policy {
 using std::max;
 using std::min;
 
-// More than any machine has, and little enough that no rule overflows.
+// Stands for infinity. It is more memory than any machine has, yet small enough that no rule
+// overflows.
 inline constexpr std::uint64_t unbounded = std::uint64_t{1} << 48U;
 
 template <class N>
@@ -31,77 +43,80 @@ struct PacingRules {
   N old_growth_percent;
 };
 
-// The budgets, and what has been spent of them. "External" covers all that lies off the heap: what
-// the program declares, and the tables of IDs and finalizers.
+// The pacer's state: the current budgets, and how much of each has been spent.
 template <class N>
 struct Pace {
   N nursery_budget;
-  N external_budget;  // the part of it that external bytes may take
-  N wary_budget;      // the whole of it, once there are any
+  N external_budget;  // the part of the nursery budget that external bytes may spend
+  N wary_budget;      // a further cap on the nursery, once any external bytes are added
   N old_growth_budget;
-  N block_ceiling;  // the most that is worth keeping backed
+  N block_ceiling;  // the most block memory that is worth keeping committed
 
-  // Since the last cycle.
+  // Allocation since the last cycle.
   N allocated{};
   N external_added{};
-  N external_left{};  // by that cycle
+  N external_left{};  // the external bytes that the last cycle left
 
-  // As the last major left things.
+  // What the last major found.
   N live{};
-  N live_external{};   // of those that it left, the ones that seem to be in use
-  N external_grown{};  // since the major before
+  N live_external{};   // the external bytes that live objects seem to own
+  N external_grown{};  // the growth in external bytes between the last two majors
   N revived{};
-  N full_growth_budget{};  // before the ceiling trims it
-  // Survivors say what is live only until a major has measured it, after which this is zero.
+  N full_growth_budget{};  // the old-growth budget before the ceiling cuts it
+  // The most of a minor's survivors that may count as live data. It is unbounded until the first
+  // major, and zero from then on, because a major measures live data directly.
   N trusted_survivors{};
 
-  // Since the last major.
+  // Totals since the last major.
   N old_growth{};
-  // Counted a cycle late, when copying would have tenured it, at the default age, so that a program
-  // whose data all lives gains no major by it.
+  // The blocks that the last minor promoted in place. They join old_growth one cycle late, which is
+  // when copying would have tenured them at the default age. Otherwise promotion in place would
+  // cause an extra major in a program whose data all survives.
   N early_growth{};
-  N external_floor{};  // the least that has lasted from one cycle to the next
-  N turnover{};        // all that was allocated, up to the last cycle
-  N excess{};          // of the footprint, over what a heap with nothing live may have
+  N external_floor{};  // the fewest external bytes that have lasted from one cycle to the next
+  N turnover{};        // all allocation, up to the last cycle
+  N excess{};          // how far the footprint is above the ceiling for an empty heap
 };
 
-// What a finished cycle leaves.
+// The state of the heap after a cycle.
 template <class N>
 struct Aftermath {
-  N allocated;        // in objects, since the cycle before
-  N small_survivors;  // young ones, but for the revived
-  N untraced;         // those of them that only a sample vouched for, so they may be garbage
-  N revived;          // kept only for their finalizers, so they are about to be garbage
-  N old_growth;       // blocks that turned old count in full
-  N early_growth;     // more: small blocks that were promoted in place
+  N allocated;        // object bytes allocated since the previous cycle
+  N small_survivors;  // small young objects that survived, excluding revived ones
+  N untraced;         // the part of small_survivors that was promoted untraced, and may be garbage
+  N revived;          // objects kept only for their finalizers, and so about to be garbage
+  N old_growth;       // bytes promoted; a block that turned old in place counts in full
+  N early_growth;     // small-object blocks that were promoted in place; not part of old_growth
   N old;
-  N used;  // in blocks, less the garbage that awaits its sweep
+  N used;  // blocks in use, less the garbage that awaits a lazy sweep
   N external;
   N room;
 };
 
+// Subtracts `over` from `bytes`, stopping at zero.
 template <class N>
 N excess_of(const N& bytes, const N& over) {
   return bytes - min(bytes, over);
 }
 
-// A budget takes at most half of the room under the heap limit, so that the cycle it leads to has
-// the other half to copy into.
+// Limits a budget to half of the room, so that the next cycle has the other half to copy into. A
+// budget is never less than one block.
 template <class N>
 N fit_to_room(const PacingRules<N>& rules, const N& wanted, const N& room) {
   return max(rules.block, min(wanted, room / 2));
 }
 
-// Each mutator that allocates has a cache of its own, and a pause stops them all, so each adds to
-// the least nursery.
+// Multiplies the minimum nursery by the number of allocating mutators, up to the maximum nursery.
+// Each mutator has its own CPU cache to fill, and every pause stops them all.
 template <class N>
 PacingRules<N> shared_among(PacingRules<N> rules, const N& mutators) {
   rules.min_nursery = min(max(rules.min_nursery * mutators, rules.min_nursery), rules.max_nursery);
   return rules;
 }
 
-// The most that blocks and external bytes should take up together. It lies a little under the
-// promised footprint, which the side tables share.
+// Returns the most that blocks and external bytes should take up together. By default that is 2.25
+// times `live`, plus 112 MiB. The promised footprint is a little higher, to leave space for the
+// side tables.
 template <class N>
 N ceiling(const PacingRules<N>& rules, const N& live) {
   const N slack = rules.max_nursery + min(rules.min_old_growth, N{unbounded});
@@ -113,14 +128,20 @@ N traced_survivors(const Aftermath<N>& left) {
   return excess_of(left.small_survivors, left.untraced);
 }
 
+// Returns the size of the survivors that the cycle did not promote.
 template <class N>
 N still_young(const Aftermath<N>& left) {
   return excess_of(left.small_survivors + left.revived, left.old_growth + left.early_growth);
 }
 
-// The greatest nursery that fits in the headroom with its survivors' copies. Those are expected to
-// be as many as last time. Should survival jump, they may be all that is still young and most of
-// what is live. They cannot be more than all that will be young.
+// Returns the largest nursery that fits in the headroom together with its survivors' copies.
+//
+// `copies` is the larger of two estimates. If survival is steady, the next minor copies what the
+// last one traced, plus a margin. If survival jumps, it may copy all that is still young, plus most
+// of the live data (up to a maximum nursery).
+//
+// At worst, the minor copies the whole nursery and all that is still young. So half of the headroom
+// that remains after the still-young objects is always affordable.
 template <class N>
 N affordable_nursery(const PacingRules<N>& rules, const Aftermath<N>& left, const N& live,
                      const N& headroom) {
@@ -129,23 +150,25 @@ N affordable_nursery(const PacingRules<N>& rules, const Aftermath<N>& left, cons
   return max(excess_of(headroom, copies), excess_of(headroom, still_young(left)) / 2);
 }
 
-// What may be allocated before the next cycle. A nursery that stays in cache allocates fastest, but
-// a minor costs what survives it, so the budget follows the survivors.
+// Returns how much may be allocated before the next cycle. A small nursery stays in cache, but a
+// larger one makes minors rarer, and each minor costs in proportion to its survivors. So the budget
+// aims for 64 times the last survivors, within the configured bounds and what is affordable.
 template <class N>
 N nursery_budget(const PacingRules<N>& rules, const Aftermath<N>& left, const N& affordable) {
   const N wanted = min(left.small_survivors * 64, rules.max_nursery);
   return fit_to_room(rules, max(min(wanted, affordable), rules.min_nursery), left.room);
 }
 
-// How far the old generation may grow before the next major. It counts from what the last major
-// left, so no amount of live data can make one major call for another.
+// Returns how much the old generation may grow before the next major. Growth is counted from what
+// the last major left, so live data alone can never make one major trigger another.
 template <class N>
 N old_growth_budget(const PacingRules<N>& rules, const N& live, const N& room) {
   const N wanted = max(rules.min_old_growth, live * rules.old_growth_percent / 100);
   return fit_to_room(rules, wanted, room);
 }
 
-// Free memory that is worth keeping backed, as the next cycles would only fault it in again.
+// Returns how much free memory to keep committed, because the next cycles would only fault it in
+// again. That is two nurseries plus half of what is in use, as far as the ceiling allows.
 template <class N>
 N spare_backing(const Pace<N>& pace, const N& used) {
   return min(pace.nursery_budget * 2 + used / 2, excess_of(pace.block_ceiling, used));
@@ -164,8 +187,12 @@ Pace<N> first_pace(const PacingRules<N>& rules, const N& initial_nursery, const 
           .trusted_survivors = N{unbounded}};
 }
 
+// Returns how much more may be allocated before a cycle is due. Heap and external allocation both
+// spend the nursery budget, and external allocation also spends its own.
 template <class N>
 N unspent_nursery(const Pace<N>& pace) {
+  // The revival budget applies only once external bytes have been added. Until then, the second
+  // term makes it unbounded.
   const N wary = pace.wary_budget + excess_of(N{1}, pace.external_added) * unbounded;
   return min(excess_of(min(pace.nursery_budget, wary), pace.allocated + pace.external_added),
              excess_of(pace.external_budget, pace.external_added));
@@ -186,9 +213,13 @@ auto growth_is_spent(const Pace<N>& pace, const N& external) {
   return pace.old_growth + external_growth(pace, external) >= pace.old_growth_budget;
 }
 
-// Old data may be dropped while nothing is promoted, and only a major can tell. So one is due after
-// a turnover that dwarfs its cost, unless the heap is small even if all that has gone. What was
-// revived is known to be garbage, and costs nothing to free.
+// Returns whether turnover calls for a major. Old data may die while nothing is promoted, so growth
+// alone would never reclaim it.
+//
+// The major waits for 12 times the live bytes plus a maximum nursery, which makes its cost small
+// beside the allocation. Revived objects do not lengthen the wait, because they are garbage and
+// cost nothing to trace. No major is due if there is nothing old to free, or if the footprint is
+// already below the ceiling for an empty heap.
 template <class N>
 auto old_data_is_stale(const PacingRules<N>& rules, const Pace<N>& pace) {
   const N wait = pace.live * 12 + rules.max_nursery;
@@ -214,14 +245,19 @@ Pace<N> after_external_allocation(Pace<N> pace, const N& bytes) {
   return pace;
 }
 
-// What the last major found live. Until there has been one, what the last minor traced.
+// Returns the best estimate of live bytes: what the last major found, or before the first major,
+// what the last minor traced.
 template <class N>
 N known_live(const Pace<N>& pace, const Aftermath<N>& left) {
   return max(pace.live + pace.live_external, min(traced_survivors(left), pace.trusted_survivors));
 }
 
-// Finalizers give back external bytes after the major that counted them as live. Near the ceiling
-// a major comes early, though never so early that majors would follow one another.
+// Returns the old-growth budget, cut to fit the ceiling.
+//
+// The budget is first recomputed from the current live bytes, because finalizers may have released
+// external bytes that the last major counted as live. It is then limited to the growth so far plus
+// the headroom that the next minor does not need, so a major comes early near the ceiling. It never
+// falls below an eighth of the recomputed budget, because majors would then run back to back.
 template <class N>
 N trimmed_growth_budget(const PacingRules<N>& rules, const Pace<N>& pace, const Aftermath<N>& left,
                         const N& headroom) {
@@ -232,7 +268,7 @@ N trimmed_growth_budget(const PacingRules<N>& rules, const Pace<N>& pace, const 
   return max(max(rules.block, growth / 8), min(growth, affordable));
 }
 
-// Shares out what lies under the ceiling, once a cycle has brought the accounts up to date.
+// Divides the headroom among the budgets. Requires that `pace` already accounts for the cycle.
 template <class N>
 Pace<N> with_new_budgets(const PacingRules<N>& rules, Pace<N> pace, const Aftermath<N>& left) {
   const N live = known_live(pace, left);
@@ -241,12 +277,14 @@ Pace<N> with_new_budgets(const PacingRules<N>& rules, Pace<N> pace, const Afterm
   pace.nursery_budget =
       nursery_budget(rules, left, affordable_nursery(rules, left, live, headroom));
 
-  // Spare blocks are of no use to external bytes, so these get a share of their own, which doubles
-  // while they use it up.
+  // External bytes cannot reuse spare blocks, so they need headroom of their own. Their budget is
+  // what the spare blocks leave, or a minimum nursery if that is more. It also doubles each time
+  // that they use it up, to at most the nursery budget.
   const N unclaimed = excess_of(headroom, pace.nursery_budget * 2 + left.used / 2);
   pace.external_budget =
       min(pace.nursery_budget, max(max(pace.external_added * 2, rules.min_nursery), unclaimed));
-  // A finalizer is one such, and may revive all of the nursery, whose copy must then fit too.
+  // Finalizers count as external bytes, and one finalizer may revive the whole nursery. So once any
+  // external bytes are added, the nursery must be small enough for its copy to fit as well.
   pace.wary_budget = max(excess_of(headroom, still_young(left)) * 2 / 5, rules.min_nursery);
   pace.block_ceiling = excess_of(limit, pace.external_budget);
   pace.old_growth_budget = trimmed_growth_budget(rules, pace, left, headroom);
@@ -273,10 +311,12 @@ template <class N>
 Pace<N> after_major(const PacingRules<N>& rules, Pace<N> pace, const Aftermath<N>& left) {
   pace.live = excess_of(left.old, left.revived);
   pace.revived = left.revived;
-  // Nothing says who owns external bytes. If anything was revived, it may own all the new ones, and
-  // those of the round before if its finalizer has renewed itself.
+  // Estimate how many external bytes are live. Their owners are unknown, so if anything was
+  // revived, assume that it owns all the growth since the last major. It may also own the growth
+  // before that, if its finalizer registered itself again.
   const N grown =
       external_growth(pace, min(pace.external_left + pace.external_added, N{unbounded}));
+  // `doubtful` is zero if nothing was revived.
   const N doubtful = min(grown + pace.external_grown, min(left.revived, N{1}) * unbounded);
   pace.live_external = excess_of(left.external, doubtful);
   pace.external_grown = grown;
@@ -286,29 +326,32 @@ Pace<N> after_major(const PacingRules<N>& rules, Pace<N> pace, const Aftermath<N
   return with_new_budgets(rules, pace, left);
 }
 
-// Before the first major, only a traced minor can raise the ceiling. Near the ceiling a minor
-// therefore traces, or a program whose data all lives would get an early major.
+// Returns whether a minor must trace, and so may not promote untraced. Before the first major, only
+// traced survivors raise the ceiling. So a minor traces when the headroom is under a quarter of a
+// maximum nursery; otherwise a program whose data all survives would get an early major.
 template <class N>
 auto must_measure_live(const PacingRules<N>& rules, const Pace<N>& pace, const N& used) {
   return min(pace.trusted_survivors, excess_of(used + rules.max_nursery / 4, pace.block_ceiling)) >
          N{};
 }
 
-// Whether a major that finds so much live must pack it, if the blocks are still in use afterwards.
+// Returns whether the blocks in use leave no space for a minimum nursery under the ceiling. A major
+// then compacts fuller blocks than usual.
 template <class N>
 auto is_bloated(const PacingRules<N>& rules, const N& live, const N& used) {
   return used + rules.min_nursery > ceiling(rules, live);
 }
 
-// What the next cycle is likely to copy: as much as the last, or all that is still young and as
-// much again. Memory is backed ahead on the strength of it, so a wrong guess may cost only a small
-// part of what the heap holds anyway.
+// Forecasts how much the next cycle will copy: as much as the last one did, or twice what is still
+// young if that is more. The Scavenger commits this much in advance. The forecast is capped at a
+// twelfth of the old generation and nursery together, so a wrong guess wastes little.
 template <class N>
 N expected_copy(const N& copied, const N& young, const N& old, const N& nursery) {
   return min(max(copied, young * 2), (old + nursery) / 12);
 }
 
-// Compaction costs a second pass over everything live, so an ordinary major wants a real gain.
+// Returns whether an ordinary major should compact. Compaction costs a second pass over everything
+// live, so it must free at least an eighth of the memory in use.
 template <class N>
 auto compaction_pays(const N& gained, const N& used) {
   return gained * 8 >= used;

@@ -1,8 +1,10 @@
-// When to promote the young generation in place.
+// The rules for promoting the young generation in place, by relabelling its blocks as old.
 //
-// Copying is wasted on a nursery that nearly all survives, but promoting in place makes its garbage
-// old. So each way of doing that has a budget, which is checked before it is charged and which a
-// major restores. Like pacing.h, these are pure functions over a number type N. Sizes are in bytes.
+// Copying is wasted on a nursery that nearly all survives, but promotion in place makes its garbage
+// old too. So traced and untraced promotion each have a budget. A budget is checked before it is
+// charged, and a major restores it.
+//
+// As in pacing.h, the rules are pure functions over a number type N. Sizes are in bytes.
 
 #pragma once
 
@@ -17,28 +19,30 @@ struct PromotionRules {
   N dead_budget;
 };
 
-// Since the last major.
+// How much of each budget has been spent since the last major.
 template <class N>
 struct PromotionDebt {
   N untraced;  // whole blocks, any of which may be garbage
   N dead;      // known garbage, in blocks that were promoted after a trace
 };
 
-// A few objects tell nothing of the next nursery, and are cheap to copy.
+// Returns whether small objects fill at least a quarter of the nursery budget. Fewer would give a
+// poor estimate of survival, and are cheap to copy anyway.
 template <class N>
 auto is_telling(const N& small_young, const N& nursery) {
   return small_young * 4 >= nursery;
 }
 
-// Only copying refills the old generation's holes. While they could take a whole nursery, promoting
-// in place would grow the heap for nothing.
+// Returns whether the old generation's holes could take the whole nursery. Only copying refills
+// holes, so promotion in place would then grow the heap for nothing.
 template <class N>
 auto holes_have_room(const N& holes, const N& small_young) {
   return holes >= small_young;
 }
 
-// A sample counts small objects only, so it cannot vouch for a nursery that is mostly large ones
-// that it did not reach.
+// Returns whether a survival sample can stand for the whole nursery. A sample measures only small
+// objects, so it cannot if the nursery is mostly large objects that it did not reach.
+// `young_in_doubt` is all the young blocks, less the large objects that the sample reached.
 template <class N>
 auto sample_can_vouch(const N& small_young, const N& young_in_doubt) {
   return small_young * 2 >= young_in_doubt;

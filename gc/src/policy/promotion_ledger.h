@@ -1,4 +1,4 @@
-// Applies policy/promotion.h to a heap: what its budgets have left, and how its young objects fare.
+// Applies the rules in policy/promotion.h to one heap. Tracks the budgets and the survival rate.
 
 #pragma once
 
@@ -10,7 +10,7 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// Of small young objects, in the last cycle that had enough of them to tell.
+// The survival rate of small young objects, in the last cycle that had enough of them to measure.
 enum class Survival : std::uint8_t { unknown, low, high };
 
 // Requires a pause.
