@@ -19,7 +19,8 @@ void destroy_all_objects(internal::Spaces& spaces, internal::SharedProbes& probe
   });
 }
 
-// The child of a fork keeps the main thread's mutators for their roots, though it lacks the thread.
+// The child of a fork may keep the main thread's mutators for their roots, even though that thread
+// is missing. They are the only mutators that may still be attached here.
 void forget_threadless_mutators(internal::Safepoint& safepoint) {
   const platform::ProcessLock lock;
   while (internal::MutatorState* const mutator = safepoint.mutators().pop_front()) {
@@ -40,14 +41,14 @@ Heap::Heap(const Config& config) {
 
 Heap::~Heap() {
   internal::HeapState& heap = *state_;
-  // Half a pause cannot be taken apart, so it is leaked.
+  // A heap that a fork caught in mid-pause cannot be torn down safely, so it is leaked.
   if (heap.lost_to_fork) {
     std::ignore = state_.release();
     return;
   }
   const platform::NoCancellationScope no_cancellation;
   forget_threadless_mutators(heap.safepoint);
-  // Destructors come first: they may release handles.
+  // Destructors run first, because they may release handles.
   destroy_all_objects(heap.spaces, heap.probes);
   heap.finalizers.drop_all();
   heap.roots.orphan_all(heap.probes);

@@ -8,8 +8,8 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// The Config that a heap runs with: the embedder's, under the environment's overrides, validated.
-// Its views point into this.
+// The Config that a heap runs with: the embedder's Config, with the environment's overrides
+// applied, and validated. The string views and spans in config() point into this object.
 class Settings {
  public:
   // Throws std::invalid_argument, naming the field or the variable.
@@ -18,7 +18,7 @@ class Settings {
   Settings& operator=(const Settings&) = delete;
 
   const Config& config() const { return config_; }
-  // MIDDEN_ZEAL_STALL_NS, which has no field.
+  // Returns MIDDEN_ZEAL_STALL_NS, which has no field in Config.
   std::uint64_t zeal_stall_ns() const { return zeal_stall_ns_; }
 
  private:

@@ -6,7 +6,8 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// A set of words of the heap. It never allocates, and is emptied in time that follows its size.
+// A set of word addresses in the heap. It never allocates, and clearing it takes time in proportion
+// to the blocks that it touches.
 class AddressSet {
  public:
   explicit AddressSet(const BlockTable& table)
@@ -14,7 +15,7 @@ class AddressSet {
 
   bool contains(Address address) const { return bits_.test(address); }
 
-  // Says whether it is new.
+  // Returns true if the address was not already in the set.
   bool insert(Address address) {
     if (contains(address)) return false;
     bits_.set(address);

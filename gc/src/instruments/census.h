@@ -1,5 +1,6 @@
-// Reads every object, slot, root and ID back from the heap, for a relocation listener. It does so
-// whenever no block is condemned and the marks say where the old objects are.
+// Reports every object, slot, root and ID in the heap to a relocation listener. A census is taken
+// at the start and end of each cycle, and before a compaction. At those points no block is
+// condemned, and the marks show where the old objects are.
 
 #pragma once
 

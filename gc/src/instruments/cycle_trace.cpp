@@ -21,14 +21,16 @@ namespace {
 
 constexpr std::uint64_t trace_format_version = 1;
 
-// Counted for the process, not for the path, since one file may have many names.
+// Heaps are numbered for the whole process and not for each path, because one file may have many
+// names.
 std::uint64_t next_heap_number() {
   static std::atomic<std::uint64_t> last;
   return ++last;
 }
 
-// A process ID alone is not unique: it outlasts an exec, is reused, and repeats across containers.
-// So the token has random bits above it. It takes no lock, which a fork might leave held.
+// Returns a token that identifies this process: random bits above the process ID. The ID alone is
+// not unique, because it survives an exec, is reused, and repeats across containers. This function
+// takes no lock, because a fork might leave one held.
 std::uint64_t process_token(pid_t pid) {
   constexpr unsigned pid_bits = 22;  // Linux's limit
   static std::atomic<std::uint64_t> token;
@@ -44,7 +46,7 @@ std::uint64_t process_token(pid_t pid) {
   return token.compare_exchange_strong(known, drawn) ? drawn : known;
 }
 
-// Gives -1, and sets errno, if it fails.
+// Returns the descriptor. On failure, returns -1 and sets errno.
 int open_for_appending(const char* path) {
   struct stat file{};
   const bool exists = ::stat(path, &file) == 0;
@@ -54,17 +56,19 @@ int open_for_appending(const char* path) {
     if (!exists || ::fstat(stream, &other) != 0) continue;
     if (other.st_dev != file.st_dev || other.st_ino != file.st_ino) continue;
     same_stream = stream;
-    // After `2> log` the stream writes at an offset of its own, and would overwrite the trace.
+    // Put the stream in append mode. After `2> log` it has its own offset, and would overwrite the
+    // trace.
     if (S_ISREG(file.st_mode)) ::fcntl(stream, F_SETFL, ::fcntl(stream, F_GETFL) | O_APPEND);
   }
 
   constexpr int flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY;
   const auto opened = static_cast<int>(TEMP_FAILURE_RETRY(::open(path, flags, 0666)));
-  // /dev/stderr cannot be opened if it is a socket, or another user's pipe.
+  // /dev/stderr cannot be opened if it is a socket or another user's pipe, so duplicate it instead.
   return opened < 0 && same_stream >= 0 ? ::fcntl(same_stream, F_DUPFD_CLOEXEC, 0) : opened;
 }
 
-// Gives zero, or the error. The kernel keeps one write to a file or a pipe apart from all others.
+// Returns zero, or an errno value. The kernel never interleaves a single write to a file or a pipe
+// with other writes.
 int write_all(int file, std::string_view text) {
   while (!text.empty()) {
     const ssize_t written = ::write(file, text.data(), text.size());
@@ -82,7 +86,7 @@ int write_all(int file, std::string_view text) {
   return 0;
 }
 
-// A reader that leaves must not end the program with SIGPIPE.
+// Like write_all, but suppresses SIGPIPE, so that a reader that exits cannot kill the program.
 int write_all_to_pipe(int file, std::string_view text) {
   sigset_t pipe_signal;
   sigset_t old_mask;
@@ -92,7 +96,8 @@ int write_all_to_pipe(int file, std::string_view text) {
   pthread_sigmask(SIG_BLOCK, &pipe_signal, &old_mask);
   sigpending(&pending);
   const int error = write_all(file, text);
-  // One that was pending already is the program's own.
+  // Consume the SIGPIPE that the write raised. If one was already pending, it is the program's, so
+  // leave it.
   if (error == EPIPE && sigismember(&pending, SIGPIPE) == 0) {
     const timespec no_wait{};
     sigtimedwait(&pipe_signal, nullptr, &no_wait);
@@ -139,11 +144,11 @@ class JsonLine {
   char* end_ = text_.data() + 1;
 };
 
-// Asked for each line, since a forked child inherits its parent's heaps.
+// The process is looked up for each line, because a forked child inherits its parent's heaps.
 void add_process(JsonLine& line) {
   const pid_t pid = ::getpid();
   line.number("pid", pid);
-  // As text, because many readers of JSON round a number to 53 bits.
+  // The token is written as text, because many JSON readers round numbers to 53 bits.
   std::array<char, 16> digits{};
   const char* const end = std::to_chars(digits.begin(), digits.end(), process_token(pid), 16).ptr;
   line.word("process", {digits.data(), end});

@@ -15,11 +15,12 @@ namespace {
 
 constexpr std::size_t max_points_shown = 32;
 
-// A variable that is set. Even an empty value must make sense, or a script that meant to pass one
-// on could switch an instrument off unnoticed.
+// An environment variable that is set. An empty value is validated like any other. Otherwise a
+// script that failed to pass a value on could silently turn an instrument off.
 class Variable {
  public:
-  // Nothing in a set-user-ID program, where MIDDEN_TRACE could overwrite any file.
+  // Returns nullopt if the variable is unset. A set-user-ID program ignores all variables, because
+  // MIDDEN_TRACE could write to any file.
   static std::optional<Variable> named(const char* name) {
     const char* const value = secure_getenv(name);
     return value != nullptr ? std::optional(Variable(name, trimmed(value))) : std::nullopt;

@@ -1,4 +1,4 @@
-// The MIDDEN_* variables.
+// Reads the MIDDEN_* environment variables.
 
 #pragma once
 
@@ -10,14 +10,16 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// Overrides what the variables set. MIDDEN_ZEAL_AT's points go to `zeal_at`. Throws
-// std::invalid_argument, naming the variable, for a value that it cannot use.
+// Overrides the fields of `config` for which a variable is set. MIDDEN_ZEAL_AT's points go to
+// `zeal_at`. Throws std::invalid_argument, naming the variable, if a value is invalid.
 void apply_environment(Config& config, std::vector<std::uint64_t>& zeal_at);
 
-// Zero if MIDDEN_ZEAL_STALL_NS is not set. Throws as above.
+// Returns MIDDEN_ZEAL_STALL_NS, or zero if it is not set. Throws std::invalid_argument if it is
+// invalid.
 std::uint64_t read_zeal_stall_ns();
 
-// The assignments that give a program these instruments: "MIDDEN_ZEAL=1 MIDDEN_SEED=7".
+// Returns the variable settings that turn these instruments on, such as "MIDDEN_ZEAL=1
+// MIDDEN_SEED=7".
 std::string as_variables(const Instruments& instruments);
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

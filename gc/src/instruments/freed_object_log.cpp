@@ -69,7 +69,8 @@ std::optional<Trigger> FreedObjectLog::trigger_of(std::uint64_t cycle) const {
   return found != triggers_.end() ? std::optional(*found) : std::nullopt;
 }
 
-// A major may copy an object and then compact the copy. The program never saw the place between.
+// Returns a record with the object's final address in its cycle. A major may copy an object and
+// then compact the copy, and the program never sees the address in between.
 FreedObject FreedObjectLog::with_last_move(std::size_t index) const {
   FreedObject freed = freed_log_[index];
   for (++index; index != freed_log_.size() && freed_log_[index].cycle == freed.cycle; ++index) {

@@ -1,4 +1,4 @@
-// What became of the objects that recent cycles moved or freed, and who set those cycles off.
+// Records the objects that recent cycles moved or freed, and the calls that triggered those cycles.
 
 #pragma once
 
@@ -30,23 +30,23 @@ struct FreedObject {
   Ref object;
   std::size_t bytes;
   Ref moved_to;                    // null if it was freed
-  std::array<char, 32> type_name;  // a copy, as a Type may go with its last object
+  std::array<char, 32> type_name;  // copied, because a Type may be freed with its last object
 };
 
-// A pause writes them, and any thread may read, even in a signal handler. If memory runs out they
-// are incomplete, and nothing worse.
+// A pause writes the log. Any thread may read it, even in a signal handler. If memory runs out,
+// some records are missing, but nothing fails.
 class FreedObjectLog {
  public:
-  // Between cycles, only the newest so many are kept.
+  // The most records kept between cycles. The oldest are dropped first.
   static constexpr std::size_t capacity = std::size_t{1} << 20U;
-  // Numbers come round again, but not until long after their freed-object log are forgotten.
+  // Record numbers wrap around, but a number is reused only long after its record was dropped.
   static constexpr std::size_t number_count = 2 * capacity;
   enum class Number : std::uint32_t {};
 
   explicit FreedObjectLog(std::size_t kept_cycles) : kept_cycles_(kept_cycles) {}
 
   void begin_cycle(const Trigger& trigger);
-  // Requires that the object has its header, or one that forwards to a copy.
+  // Requires that the object's header is intact, or forwards to a copy.
   void add(Ref object);
   void end_cycle();
 
@@ -58,7 +58,7 @@ class FreedObjectLog {
     }
   }
 
-  // Of the last object that covered the address.
+  // Returns the record of the most recent object that covered the address.
   std::optional<FreedObject> at(Address address) const;
   std::optional<FreedObject> numbered(Number number) const;
   std::optional<Trigger> trigger_of(std::uint64_t cycle) const;
@@ -67,7 +67,7 @@ class FreedObjectLog {
   FreedObject with_last_move(std::size_t index) const;
 
   std::size_t kept_cycles_;
-  // Recursive, as the thread that holds it may be the one that faults.
+  // The lock is recursive because the thread that holds it may be the one that faults.
   mutable std::recursive_mutex mutex_;
   std::deque<Trigger> triggers_;
   std::deque<FreedObject> freed_log_;

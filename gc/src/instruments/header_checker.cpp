@@ -20,13 +20,13 @@ void try_append(std::vector<ObjectRecord>& records, const ObjectRecord& record) 
   return;
 }
 
-// Drops the records that lie below the object. Null if it has none.
+// Drops the records that lie below `object` from `rest`. Returns the object's record, or null.
 const ObjectRecord* advance_to(Ref object, std::span<const ObjectRecord>& rest) {
   while (!rest.empty() && place_of(rest.front()) < object.address()) rest = rest.subspan(1);
   return !rest.empty() && rest.front().object == object ? &rest.front() : nullptr;
 }
 
-// "Node (24 bytes) at 0x7f3a00041018", or as much of that as is known.
+// Prints "Node (24 bytes) at 0x7f3a00041018", or as much of that as is known.
 void print_object(const ObjectRecord& record) {
   std::fputs(record.type != nullptr ? type_name_of(*record.type) : "an object", stderr);
   if (record.bytes != 0) std::fprintf(stderr, " (%zu bytes)", record.bytes);
@@ -78,7 +78,7 @@ const char* Damage::headline() const {
 void Damage::print() const {
   if (part == Part::header) return print_damaged_header(victim, overrun);
   if (part == Part::length) return print_damaged_length(victim);
-  // The type's name may have gone with it.
+  // The type's name is not printed, because it may have been freed with the type.
   std::fprintf(stderr, "  in an object (%zu bytes) at %p\n  its type, at %p, gives another size\n",
                victim.bytes, victim.object.pointer(), static_cast<const void*>(victim.type));
 }
@@ -150,7 +150,7 @@ std::optional<Damage> HeaderChecker::check_unrecorded(Ref object, Address run_en
   const Type& type = object.type();
   const std::size_t room_bytes = run_end - object.start();
   if (object_bytes(type, 0) > room_bytes) return damaged_header;
-  // By division, since a damaged length may overflow the size.
+  // Compare by division, because multiplying a damaged length could overflow.
   const std::size_t element_room_bytes = room_bytes - header_bytes - type.fixed_bytes;
   if (type.has_elements() && object.length() > element_room_bytes / type.element_bytes) {
     return {{Damage::Part::length, {object, &type}}};

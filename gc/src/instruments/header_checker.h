@@ -1,9 +1,11 @@
-// Finds a header or a length that the program has overwritten, without trusting either.
+// Finds an object header or length that the program has overwritten, without trusting either value.
 //
-// The checker records what each object's header and length should be, and compares. It sees every
-// survivor of a cycle, and every object from allocation's slow path, which under zeal is all of
-// them. For an object that the fast path has made since the last cycle there is no record. Its
-// header must then lead to something like a Type, and its size must fit where it lies.
+// The checker records what each object's header and length should be, and later compares them. It
+// records every survivor of a cycle, and every object from allocation's slow path. Under zeal, that
+// is every object.
+//
+// An object that the fast path allocated since the last cycle has no record. Its header must then
+// point at a plausible Type, and its size must fit the space where it lies.
 
 #pragma once
 
@@ -18,12 +20,12 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// An object as it should be.
+// An object's expected type and size.
 struct ObjectRecord {
   Ref object;
-  const Type* type = nullptr;  // null if its header is damaged and was never recorded
+  const Type* type = nullptr;  // null if the header is damaged and the object has no record
   std::size_t length = 0;
-  std::size_t bytes = 0;  // zero if that is not known
+  std::size_t bytes = 0;  // zero if the size is unknown
 
   static ObjectRecord of(Ref intact) {
     return {intact, &intact.type(), intact.length(), intact.bytes()};
@@ -36,11 +38,13 @@ struct Damage {
 
   Part part;
   ObjectRecord victim;
-  // For a header: the object before it, if that is near enough to have been overrun.
+  // For a damaged header, the preceding object, if it is close enough that writing past its end
+  // could be the cause.
   std::optional<ObjectRecord> overrun{};
 
   const char* headline() const;
-  // The lines that follow the headline, on stderr. The first names the object to look into.
+  // Prints the lines that follow the headline to stderr. The first line names the object to
+  // investigate.
   void print() const;
 };
 
@@ -51,17 +55,19 @@ class HeaderChecker {
   HeaderChecker& operator=(const HeaderChecker&) = delete;
   ~HeaderChecker() { take_newborns(); }
 
-  // Any mutator, while it runs. It takes no lock, so a fork may come at any moment.
+  // Any running mutator may call this. It takes no lock, so a fork at any moment is safe.
   void record_newborn(Ref object);
 
-  // The rest require a stopped world. If memory runs out, records are missing, and nothing worse.
+  // The remaining functions require a stopped world. If memory runs out, some records are missing,
+  // but nothing fails.
 
-  // After a cycle.
+  // Call this after a cycle.
   void record_survivors();
-  // Before a cycle. Gives the damage at the lowest address, which is where an overrun starts.
+  // Call this before a cycle. Returns the damage at the lowest address, where an overrun starts.
   std::optional<Damage> find_damage();
-  // A length can grow by just so much that the heap still parses. Then a sound reference to a
-  // neighbour, `inner`, seems to point into the middle of `outer`.
+  // Detects a damaged length that made `outer` grow over its neighbours, by an amount that leaves
+  // the heap walkable. A valid reference to a neighbour, `inner`, then seems to point inside
+  // `outer`.
   std::optional<Damage> find_swallowing(Ref outer, Ref inner) const;
 
  private:
@@ -76,10 +82,10 @@ class HeaderChecker {
 
   const Spaces& spaces_;
   std::atomic<Newborn*> newest_ = nullptr;
-  // Both in address order.
+  // Both vectors are sorted by address.
   std::vector<ObjectRecord> survivors_;
-  std::vector<ObjectRecord> newborns_;  // taken from the list above, in a pause
-  // Headers that this search has already accepted, by hash.
+  std::vector<ObjectRecord> newborns_;  // moved here from the newest_ list in a pause
+  // A hash cache of the headers that the current search has already accepted.
   std::array<Word, 509> accepted_headers_{};
 };
 

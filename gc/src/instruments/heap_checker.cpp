@@ -17,7 +17,8 @@ void HeapChecker::on_cycle_began(const CycleStats& cycle) {
   if (verifier_) verifier_->before_cycle(cycle.number);
 }
 
-// Now, since a major clears the marks by which old objects are found.
+// Lists the objects before the cycle condemns them, because a major then clears the marks by which
+// old objects are found.
 void HeapChecker::before_condemning(const CycleStats& cycle) {
   const auto enrol = [this](Ref object, std::size_t /*bytes*/) { vacated_.insert(object.start()); };
   if (cycle.kind == Collection::minor) {
@@ -28,7 +29,7 @@ void HeapChecker::before_condemning(const CycleStats& cycle) {
   }
 }
 
-// Before the sweep, whose destructors may free the Types of the dead.
+// Logs the moved and dead objects before the sweep, whose destructors may free their Types.
 void HeapChecker::after_trace() {
   vacated_.for_each([this](Address start) {
     if (spaces_.marks.test(start)) {

@@ -1,5 +1,5 @@
-// Follows each cycle on behalf of protection and the verifier, which both need to know what it
-// moved and freed. A heap with neither has no checker.
+// Tracks what each cycle moves and frees, on behalf of Protection and the Verifier. A heap has a
+// HeapChecker only if one of those is on.
 
 #pragma once
 
@@ -21,8 +21,9 @@ class HeapChecker final : public Listener {
     if (verifier_) verifier_->after_slow_allocation(object);
   }
   void on_world_stopped(MutatorState& leader) override { leader_ = &leader; }
-  // It must see all that a cycle frees. Its quarantine also holds blocks that are neither backed
-  // nor free, which the Scavenger does not expect.
+  // Every cycle must finish in its pause, so that the checker sees all that it frees. Also, the
+  // quarantine holds blocks that are neither committed nor free, which the Scavenger does not
+  // expect.
   void amend(CycleRequest& request) override { request.finishes_in_pause = true; }
   void on_cycle_began(const CycleStats& cycle) override;
   void before_condemning(const CycleStats& cycle) override;
@@ -31,14 +32,15 @@ class HeapChecker final : public Listener {
   void after_evacuation() override;
   void on_cycle_ended(const CycleStats& cycle) override;
 
-  // Null if it is off.
+  // Returns null if protection is off.
   const Protection* protection() const { return protection_ ? &*protection_ : nullptr; }
 
  private:
   Spaces& spaces_;
   const MutatorState* leader_ = nullptr;
   FreedObjectLog freed_log_;
-  // The starts of all the objects that the cycle concerns, until the trace tells which it vacated.
+  // The start addresses of the objects that this cycle moved or freed. Until the trace ends, it
+  // holds every object that the cycle might move or free.
   AddressSet vacated_;
   std::optional<Protection> protection_;
   std::optional<Verifier> verifier_;

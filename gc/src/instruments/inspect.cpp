@@ -13,8 +13,9 @@ namespace midden::inline MIDDEN_FLAVOUR {
 namespace internal {
 namespace {
 
-// Calls `walk` with a `visit` whose std::bad_alloc waits until the walk is over. Neither a list of
-// roots, which is in pieces while it is walked, nor an embedder's callback can be unwound.
+// Calls `walk(visit)`, but delays any std::bad_alloc from `visit` until the walk is over. An
+// exception must not unwind through the embedder's callbacks, or through a root list, which is
+// taken apart while it is walked.
 template <class Walk, class Visit>
 void without_unwinding(Walk walk, Visit visit) {
   bool out_of_memory = false;
@@ -70,7 +71,7 @@ class RetentionSearch {
   struct Arrival {
     Ref holder;
     EdgeKind edge;
-    std::size_t position;  // from a root: which
+    std::size_t position;  // a slot's offset, a callback's visit count, or an index into roots_
   };
 
   void reach(Word word, const Arrival& arrival) {

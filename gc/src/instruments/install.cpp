@@ -20,7 +20,7 @@ void install_instruments(HeapState& heap) {
   if (instruments.protect_fromspace || instruments.verify)
     protection = listeners.add<HeapChecker>(heap.trace_parts, heap.probes).protection();
   if (!instruments.trace_file.empty()) {
-    const platform::ProcessLock lock;  // for the trace's process-wide count of heaps
+    const platform::ProcessLock lock;  // guards the process-wide count of traced heaps
     listeners.add<CycleTrace>(instruments.trace_file);
   }
   if (instruments.any()) listeners.add<Session>(instruments, heap.probes, zeal, protection);

@@ -9,7 +9,8 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
 
 constexpr std::size_t zone_bytes_per_record = 16 * kib;
-// So that a read of the header, just below, stays in the same record's range.
+// Poison points this far into its record's range, so that a read of the header just below it stays
+// in that range.
 constexpr std::size_t poison_offset = 64;
 
 }  // namespace
@@ -23,7 +24,8 @@ Protection::Protection(const Instruments& instruments, Spaces& spaces,
       quarantine_(instruments, spaces, probes),
       poison_zone_(FreedObjectLog::number_count * zone_bytes_per_record, platform::Use::table) {}
 
-// All the poison first, as holding a block takes its empty pages away.
+// Every dead object is poisoned before any block is held, because holding a block makes its empty
+// pages inaccessible.
 void Protection::after_sweep() {
   const auto in_live_block = [this](const FreedObject& dead) {
     return spaces_.geometry().generation_at(dead.object.address()) != Generation::free;
@@ -55,7 +57,8 @@ std::optional<FreedObjectLog::Number> Protection::poison_at(Address address) con
   return static_cast<FreedObjectLog::Number>(index);
 }
 
-// Poison that is used as a plain pointer keeps its tag, and the processor may then give no address.
+// Returns the faulting address. Poison that is used as a plain pointer keeps its tag, and the
+// processor may then report no address. In that case the registers are searched for poison.
 Address Protection::address_behind(const platform::Fault& fault) const {
   if (fault.address() != 0) return fault.address();
   const ReferenceEncoding& encoding = spaces_.geometry().encoding;

@@ -1,8 +1,10 @@
-// MIDDEN_PROTECT_FROMSPACE: makes a stale pointer fault, and explains the fault.
+// Implements MIDDEN_PROTECT_FROMSPACE, which makes a stale pointer fault and explains the fault.
 //
-// Vacated pages are quarantined. A dead object that shares a page with a live one cannot be, so its
-// words are overwritten with *poison*: an address in a zone that always faults, where each record
-// has a range. Following any reference out of the dead object then tells which object it was.
+// Vacated pages are quarantined, so that any access to them faults. A dead object that shares a
+// page with a live one cannot be protected that way, so its words are overwritten with *poison*.
+//
+// Poison is an address in a zone that always faults. Each FreedObjectLog record has its own range
+// of that zone, so the faulting address identifies the dead object that the word was read from.
 
 #pragma once
 
@@ -17,14 +19,14 @@ class Protection {
   Protection(const Instruments& instruments, Spaces& spaces, const FreedObjectLog& freed_log,
              SharedProbes& probes);
 
-  // Inside a pause.
+  // after_sweep and end_cycle require a pause.
   void after_sweep();
   void end_cycle(std::uint64_t cycle) { quarantine_.end_cycle(cycle); }
 
-  // In a signal handler. If the fault lies in this heap, prints a report and says so.
+  // If the fault concerns this heap, prints a report and returns true. Runs in a signal handler.
   bool explain(const platform::Fault& fault) const;
 
-  // Whose poison this address is, if it is poison at all.
+  // If the address is poison, returns the number of the dead object's record.
   std::optional<FreedObjectLog::Number> poison_at(Address address) const;
 
  private:

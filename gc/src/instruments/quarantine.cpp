@@ -6,10 +6,11 @@
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
 
-// Holes that are held back make the heap grow, so only a heap this far from its limit holds any.
+// Blocks are held only while the heap uses less than 1/roomy_fraction of its capacity, because
+// holding back holes makes the heap grow.
 constexpr std::size_t roomy_fraction = 4;
 
-// Room for as many entries again that protect nothing.
+// The ring has extra room, because an entry for a held block may protect no range at all.
 constexpr std::size_t max_entries = 2 * Quarantine::max_ranges;
 
 std::atomic<std::size_t> ranges_in_process = 0;
@@ -27,7 +28,7 @@ Quarantine::Quarantine(const Instruments& instruments, Spaces& spaces, SharedPro
   spaces_.pool.set_custodian(this);
 }
 
-// The memory may be lent, and so outlive the heap.
+// Lifts every protection, because memory that the hooks lent outlives the heap.
 Quarantine::~Quarantine() {
   while (oldest_ != next_) discharge_oldest();
   spaces_.pool.set_custodian(nullptr);
@@ -98,7 +99,7 @@ bool Quarantine::may_hold() const {
   return spaces_.pool.used_bytes() * roomy_fraction < spaces_.pool.capacity_bytes();
 }
 
-// Says how many ranges that took.
+// Returns the number of ranges protected.
 std::size_t Quarantine::protect_empty_pages(BlockId id) {
   const std::size_t page_mask = platform::page_bytes() - 1;
   std::size_t ranges = 0;
@@ -157,7 +158,7 @@ void Quarantine::discharge_oldest() {
   sealed_blocks_ -= oldest.run.blocks;
 }
 
-// Says whether it was held. The next major offers its holes.
+// Ends a block's hold, and returns whether it was held. The next major offers its holes.
 bool Quarantine::let_go(BlockId id) {
   if (held_[index_of(id)].cycle == 0) return false;
   ranges_in_process -= std::exchange(held_[index_of(id)], {}).ranges;

@@ -1,11 +1,11 @@
-// Keeps vacated memory out of use, and faulting, for the next so many cycles.
+// Keeps vacated memory unused and inaccessible for Instruments::quarantine_cycles cycles.
 //
-// A block that a cycle releases is *sealed*: it loses its pages and its access, and counts towards
-// no limit. A block that stays in use around a death is *held*: its empty pages lose their access,
-// and nothing is allocated in its holes.
+// A block that a cycle releases is *sealed*: it is decommitted and protected, and does not count
+// towards the heap limit. A block in which only some objects died is *held*: its empty pages are
+// protected, and nothing is allocated in its holes.
 //
-// Address space and mappings are bounded. When either runs short the oldest entries leave early,
-// and `quarantine_cut_short` fires.
+// Address space and mappings are limited. When either runs short, the oldest entries are released
+// early, and the probe `quarantine_cut_short` fires.
 
 #pragma once
 
@@ -18,12 +18,12 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// Requires a pause, or for Custodian's calls the allocator's lock, unless a function says
-// otherwise.
+// Unless a function says otherwise, it requires a pause. The Custodian functions may instead be
+// called under the allocation lock.
 class Quarantine final : private Custodian {
  public:
-  // Each range adds at most two mappings, of the 65,530 that Linux allows a process by default. So
-  // all heaps share this many.
+  // The most protected ranges for all heaps together. Each range adds up to two mappings, and Linux
+  // allows a process 65,530 by default.
   static constexpr std::size_t max_ranges = 12'000;
 
   Quarantine(const Instruments& instruments, Spaces& spaces, SharedProbes& probes);
@@ -31,12 +31,12 @@ class Quarantine final : private Custodian {
   Quarantine& operator=(const Quarantine&) = delete;
   ~Quarantine();
 
-  // A block that has been swept, and had a death in this cycle.
+  // Holds a swept block in which an object died in this cycle.
   void hold(BlockId id, std::uint64_t cycle);
-  // Seals what the cycle released, and lets go of what has served its time.
+  // Seals the blocks that this cycle released, and releases the entries that have expired.
   void end_cycle(std::uint64_t cycle);
 
-  // Any thread. The cycle that last put the address out of use.
+  // Returns the last cycle that quarantined the address. Any thread may call this.
   std::optional<std::uint64_t> cycle_that_vacated(Address address) const;
 
  private:
@@ -49,7 +49,7 @@ class Quarantine final : private Custodian {
   };
 
   struct HeldBlock {
-    std::uint64_t cycle;  // of the one entry that will end its stay; zero if it is not held
+    std::uint64_t cycle;  // the cycle of the entry whose expiry ends the hold; zero if not held
     std::size_t ranges;
   };
 
@@ -70,14 +70,15 @@ class Quarantine final : private Custodian {
   Spaces& spaces_;
   SharedProbes& probes_;
 
-  // Released in this cycle, and not sealed yet. All lie from the first index up to the second.
+  // The blocks that were released in this cycle and are not yet sealed. All lie in
+  // [released_begin_, released_end_).
   Bitmap released_;
   std::size_t released_begin_ = SIZE_MAX;
   std::size_t released_end_ = 0;
   platform::SideTable<HeldBlock> held_;
 
-  mutable std::recursive_mutex mutex_;  // against cycle_that_vacated, for the ring
-  platform::SideTable<Entry> entries_;  // a ring, from oldest_ up to next_
+  mutable std::recursive_mutex mutex_;  // guards entries_ against cycle_that_vacated
+  platform::SideTable<Entry> entries_;  // a ring buffer, from oldest_ up to next_
   std::uint64_t oldest_ = 0;
   std::uint64_t next_ = 0;
   std::size_t sealed_blocks_ = 0;

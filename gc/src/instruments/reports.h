@@ -1,4 +1,4 @@
-// The lines that the instruments' reports share. They go to stderr, and allocate nothing.
+// Lines that several instruments' reports share. They go to stderr, and printing allocates nothing.
 
 #pragma once
 
@@ -8,7 +8,8 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// "  it was a Node (24 bytes) at 0x7f3a00041018", and what became of it.
+// Prints a line such as "  it was Node (24 bytes) at 0x7f3a00041018", and then which cycle moved or
+// freed the object.
 void print_fate(const char* subject, const FreedObject& freed,
                 const std::optional<Trigger>& trigger);
 

@@ -30,7 +30,8 @@ std::atomic<bool> any_heap_was_wanted = false;
 
 }  // namespace
 
-// Those of the instrumented heaps. It is never destroyed, as a static heap may outlast it.
+// The sessions of all instrumented heaps. This object is never destroyed, because a static heap
+// might otherwise outlive it.
 class Sessions {
  public:
   static Sessions& of_process() {
@@ -54,8 +55,8 @@ class Sessions {
     session.unlink();
   }
 
-  // Nothing if the process has no verdict to give. A forked child leaves that to its parent, unless
-  // it makes a heap itself.
+  // Returns nullopt if this process should give no verdict. A forked child leaves the verdict to
+  // its parent, unless the child creates a heap itself.
   std::optional<Evidence> evidence() {
     const std::lock_guard lock(mutex_);
     if (judged_process_ != getpid()) return std::nullopt;
@@ -113,10 +114,10 @@ class Sessions {
     std::fflush(stderr);
   }
 
-  // Recursive, as the thread that holds it may be the one that takes a signal.
+  // The lock is recursive because the thread that holds it may be the one that takes a signal.
   std::recursive_mutex mutex_;
   List<Session> live_;
-  Evidence evidence_;  // with the probes of the heaps that are gone
+  Evidence evidence_;  // includes the probes of heaps that have been destroyed
   std::string announced_;
   pid_t judged_process_ = 0;
   bool watching_signals_ = false;
@@ -142,21 +143,23 @@ Session::~Session() {
 
 namespace {
 
-// A thread that the child of a fork lacks may have been explaining a signal. The priority puts this
-// handler before any of the embedder's.
+// Resets the lock in the child of a fork, because a missing thread may have held it to report a
+// signal. The constructor priority makes this handler run before any of the embedder's.
 [[gnu::constructor(102)]] void reset_lock_in_children() {
   pthread_atfork(nullptr, nullptr, [] {
     if (any_heap_was_wanted.load(std::memory_order_relaxed)) Sessions::of_process().reset_lock();
   });
 }
 
-// Flushes as exit() does. fflush(nullptr) would wait for any thread that is reading stdin.
+// Flushes the streams as exit() does, and exits. fflush(nullptr) would block while another thread
+// reads stdin.
 [[noreturn]] void change_exit_status(int status) {
   fcloseall();
   std::_Exit(status);
 }
 
-// A program that never makes a heap must not pass a test of its rooting.
+// If instruments are on but the program never created a heap, it must still get a verdict.
+// Otherwise it would seem to pass a test of its rooting.
 std::optional<Evidence> evidence_without_heap() try {
   const Settings settings({});
   const Instruments& instruments = settings.config().instruments;
@@ -169,7 +172,8 @@ std::optional<Evidence> evidence_without_heap() try {
   change_exit_status(bad_input_status);
 }
 
-// Runs after the program's own exit handlers and static destructors, so leaving early skips none.
+// Runs after the program's own exit handlers and static destructors, so exiting here skips none of
+// them.
 [[gnu::destructor]] void give_verdict() {
   const platform::NoCancellationScope no_cancellation;
   const std::optional<Evidence> evidence = any_heap_was_wanted.load(std::memory_order_relaxed)

@@ -1,5 +1,5 @@
-// The instruments' dealings with the whole process: its first words, its fatal signals, and its
-// verdict at exit.
+// The instruments' process-wide duties: the start-up message, the handling of fatal signals, and
+// the verdict at exit.
 
 #pragma once
 
@@ -10,21 +10,22 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// With or without instruments, and whether or not the heap can be made.
+// Records that the program tried to create a heap. Call this for every attempt, with or without
+// instruments.
 void note_heap_wanted();
 
 class Protection;
 class Zeal;
 
-// An instrumented heap's part in all that, for as long as the heap lives.
+// Enrols one instrumented heap in those duties, for the lifetime of the heap.
 class Session final : public Listener, private Link<> {
  public:
-  // The last two are null if they are off.
+  // `zeal` and `protection` are null if those instruments are off.
   Session(const Instruments& instruments, const SharedProbes& probes, const Zeal* zeal,
           const Protection* protection);
   ~Session() override;
 
-  // The verdict says whether the write barrier was put to the test.
+  // The verdict needs this count to report whether the run exercised the write barrier.
   void amend(CycleRequest& request) override { request.counts_remembered = true; }
 
  private:
@@ -35,7 +36,7 @@ class Session final : public Listener, private Link<> {
   const SharedProbes& probes_;
   const Zeal* zeal_;
   const Protection* protection_;
-  std::string variables_;  // that repeat the run
+  std::string variables_;  // the MIDDEN_* settings that reproduce the run
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

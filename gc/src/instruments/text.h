@@ -1,4 +1,4 @@
-// Settings as people type them.
+// Helpers for parsing settings that people type by hand.
 
 #pragma once
 
@@ -23,7 +23,7 @@ inline std::string lower_case(std::string_view text) {
   return lower;
 }
 
-// What lies between the commas, trimmed. Blank items are left out.
+// Splits a list at its commas and trims each item. Blank items are left out.
 inline std::vector<std::string_view> items_of(std::string_view list) {
   std::vector<std::string_view> items;
   while (!list.empty()) {

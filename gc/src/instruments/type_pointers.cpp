@@ -13,9 +13,9 @@
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
 
-// The kernel reads a new signal mask before it looks at the operation, so an invalid operation
-// changes nothing, and tells EFAULT from EINVAL. Sandboxes allow this call, unlike
-// process_vm_readv.
+// Probes an address by passing it to rt_sigprocmask with an invalid operation. The kernel reads the
+// mask first, so the call changes nothing, and fails with EFAULT only if the address is unreadable.
+// Sandboxes allow this call, unlike process_vm_readv.
 bool is_readable(Address address) {
   constexpr int no_operation = -1;
   const Address word = address & ~(word_bytes - 1);
@@ -25,7 +25,7 @@ bool is_readable(Address address) {
   return std::exchange(errno, callers_errno) != EFAULT;
 }
 
-// The memory may be anyone's, or freed, and a sanitiser would object.
+// Reads without sanitiser checks, because the memory may be freed or belong to another thread.
 __attribute__((no_sanitize("address", "thread"))) Word peek(Address address) {
   return *reinterpret_cast<const volatile Word*>(address);
 }

@@ -4,8 +4,8 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// Whether a word may be the address of a Type: it leads to readable memory that keeps a Type's
-// rules. No word makes it fault. It costs a few system calls.
+// Returns whether a word could be the address of a Type: it points at readable memory that obeys a
+// Type's rules. No value of `word` causes a fault. The check costs a few system calls.
 bool may_point_at_type(Word word);
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -8,10 +8,10 @@
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
 
-// A sum of probes. Each mechanism also has a counter of its own, so no sum can hide that one of
-// them never ran.
+// A named sum of probes. Each mechanism in a sum also has its own counter, so a sum cannot hide
+// that one of them never ran.
 struct Counter {
-  std::string_view heading;  // if it starts a line of the summary
+  std::string_view heading;  // not empty if this counter starts a new line of the summary
   std::string_view name;
   std::array<std::optional<Probe>, 3> terms;
 };

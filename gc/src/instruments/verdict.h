@@ -1,4 +1,4 @@
-// What the instruments exercised, and whether that proves anything. It all follows from the probes.
+// Judges from the probe counts what the instruments exercised, and whether the run proves anything.
 
 #pragma once
 
@@ -12,10 +12,10 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// Why this is no list of counters and probes, if it is not.
+// Returns an error message if `list` names something that is neither a counter nor a probe.
 std::optional<std::string> requirement_error(std::string_view list);
 
-// Of all the process's instrumented heaps.
+// The combined evidence from all of the process's instrumented heaps.
 struct Evidence {
   bool had_heap = false;
   bool had_zeal = false;
@@ -23,11 +23,11 @@ struct Evidence {
   ProbeCounts probes;
 };
 
-// Requires a valid list.
+// Adds the names in `list` to the required counters. Requires a list with no requirement_error.
 void require(Evidence& evidence, std::string_view list);
 
 struct Verdict {
-  std::string summary;  // whole lines
+  std::string summary;  // complete lines, each ending in a newline
   bool requirements_met;
 };
 

@@ -21,14 +21,15 @@ bool lists(const Type& type, const SlotMap& fixed, const SlotMap& element, std::
 }
 
 bool is_raw(const Type& type, std::size_t offset) {
-  // Elements that are not whole words can hold no reference.
+  // Elements that are not made of aligned whole words cannot hold references.
   const bool in_odd_element = type.has_elements() && offset >= type.fixed_bytes &&
                               (type.fixed_bytes | type.element_bytes) % word_bytes != 0;
   return in_odd_element || offset >= type.raw.from_byte ||
          lists(type, type.raw.words, type.element_raw_words, offset);
 }
 
-// A callback does not say where a word lies, so any raw word with the same bits counts.
+// Returns whether any raw word of `holder` equals `word`. A trace callback does not say where a
+// word lies, so the match is by value.
 bool has_raw_word(Ref holder, Word word) {
   for (std::size_t offset = 0; offset != holder.bytes() - header_bytes; offset += word_bytes) {
     if (holder.words()[offset / word_bytes] == word && is_raw(holder.type(), offset)) return true;
@@ -90,7 +91,8 @@ void Verifier::check_roots() {
   });
 }
 
-// The program can still read through a weak reference, so here those count as strong.
+// Weak references are followed like strong ones here, because the program can still read through
+// them.
 void Verifier::check_references_of(Ref holder) {
   const RememberedSet& remembered = parts_.remembered;
   const auto check = [&](const Place& place, Word word, bool is_remembered) {
@@ -138,8 +140,8 @@ void Verifier::check_barrier(const Place& place, Word word, bool remembered) con
   fail(cycle_);
 }
 
-// The collector takes a pointer that lacks the tag for an immediate. A true immediate is all but
-// certain not to be the very address of an object that this cycle moved or freed.
+// Detects a pointer that has lost its tag, which the collector mistakes for an immediate value. A
+// real immediate is very unlikely to equal the address of an object that this cycle moved or freed.
 void Verifier::check_untagged(const Place& place, Word word) const {
   if (vacated_starts_ == nullptr || !was_just_vacated(Ref(word))) return;
   if (place.edge == EdgeKind::slot && is_raw(place.holder.type(), place.position)) return;
@@ -153,7 +155,8 @@ bool Verifier::was_just_vacated(Ref object) const {
          !starts_.contains(start);
 }
 
-// A field that no map lists may hold a tagged word or a bare pointer.
+// Looks for stale references in the fields that no slot map lists. Such a field may hold a tagged
+// word or a bare pointer.
 void Verifier::scan_raw_words(Ref holder) const {
   const Type& type = holder.type();
   const std::size_t payload_bytes = holder.bytes() - header_bytes;
@@ -162,7 +165,7 @@ void Verifier::scan_raw_words(Ref holder) const {
     const bool tagged = geometry_.encoding.is_reference(word);
     const Ref target = tagged ? referent_of(geometry_, word) : Ref(word);
     if (!was_just_vacated(target) || is_raw(type, offset)) continue;
-    // The collector links weak cells by bare pointers of its own.
+    // Skip the bare pointers by which the collector itself links weak cells.
     if (!tagged && type.strength != Strength::strong) continue;
     fail_on_stale({EdgeKind::slot, holder, offset}, "a reference that its type does not describe",
                   target.address(), freed_log_.at(target.start()));

@@ -1,11 +1,13 @@
-// MIDDEN_VERIFY: checks what the embedder has told the collector, before and after each cycle.
+// Implements MIDDEN_VERIFY, which checks the embedder's roots, types and barriers around each
+// cycle.
 //
-// Before a cycle it first has every header and length checked, since all else relies on them. Then
-// it walks the reachable objects, and requires that
+// Before a cycle, the verifier first checks every header and length, because all else relies on
+// them. Before and after a cycle, it walks the reachable objects and requires that:
 //   - each root and each described reference points at the start of an object;
-//   - each reference from an old object to a young one went through a barrier;
-//   - after a cycle, no word at all holds the address of an object that the cycle moved or freed.
-// The last finds a reference that a type's description leaves out, or that has lost its tag.
+//   - each reference from an old object to a young one went through a write barrier;
+//   - after a cycle, no word holds the address of an object that the cycle moved or freed.
+//
+// The last check finds a reference that its type does not describe, or that has lost its tag.
 
 #pragma once
 
@@ -21,14 +23,15 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 class Protection;
 
-// Requires a stopped world, with no cycle under way. On a finding it reports and aborts.
+// Requires a stopped world, with no cycle under way. When a check fails, it prints a report and
+// aborts.
 class Verifier {
  public:
   // `protection` may be null.
   Verifier(const TraceParts& parts, SharedProbes& probes, const FreedObjectLog& freed_log,
            const Protection* protection);
 
-  // Needs no stopped world.
+  // Unlike the other functions, this does not require a stopped world.
   void after_slow_allocation(Ref object) { headers_.record_newborn(object); }
 
   void before_cycle(std::uint64_t cycle);
@@ -38,7 +41,7 @@ class Verifier {
   // Where a word was found.
   struct Place {
     EdgeKind edge;
-    Ref holder{};              // unless it is a root
+    Ref holder{};              // unused for a root
     std::size_t position = 0;  // a byte offset, or the count of a callback's visits before it
     RootKind root_kind = RootKind::rooted;
     const char* root_name = "";
@@ -70,11 +73,11 @@ class Verifier {
   const FreedObjectLog& freed_log_;
   const Protection* protection_;
   HeaderChecker headers_;
-  AddressSet starts_;  // of all objects
+  AddressSet starts_;  // the start address of every object
   AddressSet reached_;
 
   std::uint64_t cycle_ = 0;
-  const AddressSet* vacated_starts_ = nullptr;  // null before a cycle
+  const AddressSet* vacated_starts_ = nullptr;  // null during the check before a cycle
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

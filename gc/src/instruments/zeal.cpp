@@ -10,11 +10,12 @@ namespace {
 
 constexpr std::size_t poll_bytes = 2 * word_bytes;
 
-// Half of the points collect the whole heap while no more than this is live. Beyond that the share
-// falls in proportion, so a point's mean cost is constant and zeal is not quadratic.
+// While at most small_heap_bytes is live, half of the forced collections cover the whole heap.
+// Above that, the share falls in proportion to the live bytes. This keeps a point's mean cost
+// constant, so a run under zeal is not quadratic.
 constexpr std::size_t whole_heap_odds = 2;
 constexpr std::size_t small_heap_bytes = 32 * kib;
-// Of those, one in this many is an ordinary major. The rest move every old object.
+// One whole-heap collection in this many is an ordinary major. The rest move every old object.
 constexpr std::uint64_t ordinary_major_odds = 8;
 
 // SplitMix64's output function.
@@ -57,7 +58,8 @@ std::optional<Probe> Zeal::force_collection(MutatorState& mutator, ZealPoint poi
                              .promotion = PromotionPlan::copy,
                              .moves_everything = true};
   const bool promoted = request.kind == Collection::compacting && promote_in_place(mutator, point);
-  // What was promoted in place would hide an unrooted pointer, so then the compaction must follow.
+  // After a promotion in place, retry until the compaction runs. Objects that never moved would
+  // hide an unrooted pointer.
   while (!try_collect(mutator, request, [&] { served(point); })) {
     if (!promoted) return Probe::zeal_declined_in_other_pause;
   }
@@ -65,7 +67,8 @@ std::optional<Probe> Zeal::force_collection(MutatorState& mutator, ZealPoint poi
   return std::nullopt;
 }
 
-// Half of the compactions follow a minor that tries to promote in place. Says whether one did.
+// Before half of the compactions, runs a minor that tries to promote in place. Returns whether it
+// did promote in place.
 bool Zeal::promote_in_place(MutatorState& mutator, ZealPoint point) {
   constexpr std::array plans{PromotionPlan::measure, PromotionPlan::traced,
                              PromotionPlan::untraced};
@@ -90,7 +93,8 @@ std::optional<ZealPoint> Zeal::arrive(std::size_t bytes) {
   return static_cast<ZealPoint>(point);
 }
 
-// Drawn, and not taken in turns, or a loop could fall into step with the turns.
+// The kind is random and not rotated, because a loop in the program could fall into step with a
+// rotation.
 Collection Zeal::kind_at(ZealPoint point) const {
   const std::size_t live_bytes = live_bytes_.load(std::memory_order_relaxed);
   const std::uint64_t odds =
@@ -100,7 +104,8 @@ Collection Zeal::kind_at(ZealPoint point) const {
                                                               : Collection::compacting;
 }
 
-// What a point overshot counts towards the next gap, but never for a whole one.
+// If the point overshot its due time, the next gap is shortened to match. An overshoot of a whole
+// gap or more is ignored.
 void Zeal::served(ZealPoint point) {
   const std::uint64_t spent = spent_.load(std::memory_order_relaxed);
   const std::uint64_t gap = gap_after(point);
@@ -109,8 +114,8 @@ void Zeal::served(ZealPoint point) {
                 std::memory_order_relaxed);
 }
 
-// It spins, so that the program's processor time grows too. Short stalls are taken in batches, as
-// reading the clock would cost more than they do.
+// Spins and does not sleep, so that the program's CPU time grows too. Short stalls are batched,
+// because reading the clock would cost more than the stall.
 void Zeal::stall(std::uint64_t point) const {
   constexpr std::uint64_t shortest_spin_ns = 20'000;
   const std::uint64_t batch = 1 + shortest_spin_ns / stall_ns_;

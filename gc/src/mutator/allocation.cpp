@@ -1,5 +1,5 @@
-// Allocation's slow path: take a block, collect if one is due, and at the heap limit collect, then
-// compact, then fail.
+// Allocation's slow path. It runs a cycle if one is due, and then takes new memory. At the heap
+// limit it runs a major, then compacts, and fails only if there is still no room.
 
 #include <atomic>
 #include <cstring>
@@ -19,12 +19,12 @@ bool can_ever_fit(const HeapState& heap, const Type& type, std::size_t length) {
          object_bytes(type, length) <= capacity;
 }
 
-// Zero if it has none.
+// Returns the end of the TLAB's block, or zero if the mutator has no TLAB.
 Address tlab_end(const MutatorState& mutator) {
   return mutator.tlab_start != 0 ? mutator.tlab_start + mutator.heap->config.block_bytes : 0;
 }
 
-// Opens the rest of the buffer to the fast path, unless the next allocation has more to do.
+// Lets the fast path use the rest of the TLAB, unless a status bit requires the slow path.
 void open_fast_path(MutatorState& mutator) {
   if ((mutator.status.glance() & (MutatorState::watched | MutatorState::cycle_deferred)) != 0) {
     mutator.tlab.limit = mutator.tlab.cursor;
@@ -32,7 +32,8 @@ void open_fast_path(MutatorState& mutator) {
     return;
   }
   mutator.tlab.limit = tlab_end(mutator);
-  // If this undoes another thread's close_fast_path, the exchange makes its request visible.
+  // This may overwrite another thread's close_fast_path. If so, the exchange makes that thread's
+  // status bit visible to the check below.
   mutator.fast_limit.exchange(mutator.tlab.limit, std::memory_order_acq_rel);
   if (mutator.status.glance() != 0) mutator.fast_limit.store(0, std::memory_order_relaxed);
 }
@@ -42,7 +43,7 @@ class SlowAllocation {
   SlowAllocation(MutatorState& mutator, const AllocationRequest& request)
       : mutator_(mutator), heap_(*mutator.heap), request_(request) {}
 
-  // Says whether it claimed memory, which is then the mutator's unstamped object.
+  // Returns whether memory was allocated. If so, `mutator.unstamped` describes it.
   bool run() {
     if (allocate_from_tlab()) return true;
     if (mutator_.no_collection_depth != 0) {
@@ -57,9 +58,9 @@ class SlowAllocation {
  private:
   void try_allocate() { allocation_ = heap_.allocator.allocate(mutator_, request_); }
 
-  // The claim is made before the world resumes, or other threads could take all that was freed. A
-  // cycle that left its sweep had room to spare, and the claim might bring the sweep into the
-  // pause.
+  // Allocates before the world resumes, because other threads could otherwise take all that the
+  // cycle freed. After a cycle that left a lazy sweep, it allocates after resuming instead. Such a
+  // heap has room to spare, and allocating might pull the sweep into the pause.
   std::optional<CycleStats> try_collect_and_allocate(CycleRequest cycle) {
     bool allocates_later = false;
     const std::optional<CycleStats> stats = try_collect(mutator_, cycle, [this, &allocates_later] {
@@ -75,7 +76,7 @@ class SlowAllocation {
            request_.type.mobility == Mobility::movable;
   }
 
-  // The fast path may have been closed with room left in the mutator's block.
+  // The TLAB may still have room, because a request can close the fast path at any time.
   bool allocate_from_tlab() {
     BumpRegion& buffer = mutator_.tlab;
     if (!belongs_in_tlab() || buffer.cursor + request_.bytes > tlab_end(mutator_)) return false;
@@ -89,7 +90,8 @@ class SlowAllocation {
     if (was_due) heap_.probes.hit(Probe::nursery_overrun);
     try_allocate();
     if (!allocation_) heap_.allocator.note_failure_in_scope();
-    // A new buffer is charged before it is used, so it makes no cycle due until it is full.
+    // A new TLAB is charged in full when it is taken. A cycle that this charge makes due can wait
+    // until the TLAB is full, so only other allocations check again here.
     if (was_due || !allocation_ || (!belongs_in_tlab() && heap_.allocator.due_cycle())) {
       defer_cycle(mutator_);
     }
@@ -102,7 +104,7 @@ class SlowAllocation {
     try_allocate();
   }
 
-  // Compaction goes on for as long as it gains blocks, since each round has more room than the
+  // Compaction repeats for as long as it frees blocks, because each round has more room than the
   // last.
   void allocate_at_limit() {
     heap_.probes.hit(Probe::limit_reached);

@@ -43,7 +43,8 @@ void Allocator::lock_for_fork() {
   assists_.sweeper.await_counts();
 }
 
-// Or it would take a fresh block while the holes that it should fill lie unswept.
+// Returns whether a non-moving allocation should sweep further first. Otherwise it would take a
+// fresh block while holes that it could use are still unswept.
 bool Allocator::needs_unswept_holes(const AllocationRequest& request) const {
   return request.bytes <= config_.large_object_bytes &&
          request.type.mobility == Mobility::non_moving &&
@@ -138,7 +139,8 @@ std::optional<Allocation> Allocator::allocate_non_moving(std::size_t bytes) {
   return Allocation{start, bytes};
 }
 
-// Born young, so that a minor can free it, unless it is non-moving: only a major runs destructors.
+// A large object starts young, so that a minor can free it. A non-moving one starts old, because
+// only a major runs destructors.
 std::optional<Allocation> Allocator::allocate_large(const AllocationRequest& request) {
   const BlockTable& table = spaces_.table;
   const bool young = request.type.mobility == Mobility::movable;

@@ -1,5 +1,5 @@
-// Finds memory for mutators, without ever collecting. mutator/allocation.cpp decides what to do
-// when there is none.
+// Finds memory for mutators, and never collects. mutator/allocation.cpp decides what to do when
+// there is no memory.
 
 #pragma once
 
@@ -39,23 +39,25 @@ class Allocator {
   std::optional<CycleRequest> due_cycle();
   std::optional<Allocation> allocate(MutatorState& mutator, const AllocationRequest& request);
   void charge_external(std::size_t bytes);
-  // An allocation failed where it could not collect. The cycle that it needed is due from now on.
+  // Records that an allocation failed inside a no-collection scope. The cycle that it needed is
+  // then due.
   void note_failure_in_scope() { failed_in_scope_ = true; }
 
-  // Takes over what a mutator keeps to itself: its buffer, its barrier's batch and its probe
-  // counts.
+  // Collects a mutator's thread-local state: retires its TLAB, and flushes its write barrier's
+  // batch and its probe counts.
   void publish(MutatorState& mutator);
 
-  // For Mutator::idle, with a fingerprint of the roots.
+  // These two serve Mutator::idle. `roots` is a fingerprint of the roots.
   std::pair<std::optional<Collection>, IdleMoment> plan_idle_cycle(std::uint64_t roots);
   void after_idle_cycle(Collection kind, const IdleMoment& before, std::uint64_t roots);
 
   HeapStats stats();
 
-  // Inside a pause.
+  // Records that a major has freed all that it could, which settles any failure in a scope.
+  // Requires a pause.
   void note_full_major() { failed_in_scope_ = false; }
 
-  // Waits for the threads that sweep with the lock released.
+  // Takes the allocation lock, and waits for any thread that released it in order to sweep.
   void lock_for_fork();
   void unlock_after_fork() { mutex_.unlock(); }
 

@@ -12,7 +12,8 @@ void attach(MutatorState& mutator) {
   mutator.forgotten = false;
   adopt(mutator);
   heap.safepoint.attach(mutator);
-  // A thread that allocates only in no-collection scopes may pass no other safepoint.
+  // Run any cycle that a detached mutator left deferred. This may be the only chance, because a
+  // thread that allocates only in no-collection scopes may pass no other safepoint.
   if (heap.has_unowned_cycle && heap.has_unowned_cycle.exchange(false)) {
     defer_cycle(mutator);
     run_deferred_cycle(mutator);

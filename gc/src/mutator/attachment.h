@@ -1,4 +1,4 @@
-// How a mutator joins its heap and its thread, and leaves them.
+// Attaches a mutator to its heap and its thread, and detaches it.
 
 #pragma once
 
@@ -6,10 +6,10 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// The mutator is new, or was forgotten. It is then running.
+// Requires a mutator that is new or has been forgotten (see thread_record.h). Leaves it running.
 void attach(MutatorState& mutator);
 
-// From any state, on the mutator's own thread. It is then forgotten.
+// Call this on the mutator's own thread, with the mutator in any state. Leaves it forgotten.
 void detach(MutatorState& mutator);
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,7 +1,7 @@
-// The barriers' slow paths.
+// The write barriers' slow paths.
 //
-// Setting a slot's bit takes an atomic, which would wait for the store to that slot, and so for its
-// cache miss. So slots are gathered in a batch, and their misses overlap.
+// Setting a slot's bit takes an atomic operation, which would wait for the store to that slot and
+// so for its cache miss. Slots are therefore gathered in a batch, which lets their misses overlap.
 
 #include "mutator/barrier.h"
 
@@ -25,7 +25,8 @@ namespace {
 }  // namespace
 
 void remember_slot(MutatorState& mutator, const Word& slot) {
-  // The store itself asks for its line only when all earlier stores are done.
+  // Prefetch the slot, because the store requests its cache line only after all earlier stores
+  // finish.
   __builtin_prefetch(&slot, 1);
   SlotBatch& batch = mutator.batch;
   batch.slots[batch.size++] = &slot;
@@ -42,7 +43,7 @@ void remember_owner(MutatorState& mutator, const void* owner) {
   probes[Probe::owner_remembered] += mutator.heap->remembered.add_owner(Ref(owner), probes);
 }
 
-// Copies word by word, as memmove may tear a slot that another thread is reading.
+// Copies word by word, because memmove may tear a slot that another thread is reading.
 void copy_slots(MutatorState& mutator, Word* to, const Word* from, std::size_t count) {
   MIDDEN_ASSERT(mutator.is_running(), "only a running mutator writes to the heap");
   if (count == 0) return;

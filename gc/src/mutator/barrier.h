@@ -4,7 +4,7 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// Moves what is in the mutator's batch to the remembered set, for a pause or a detach.
+// Flushes the mutator's SlotBatch to the remembered set. A pause or a detach calls this.
 void hand_over_batch(MutatorState& mutator);
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

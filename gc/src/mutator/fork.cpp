@@ -1,14 +1,16 @@
-// The child of a fork has one thread, and a copy of all that the others were in the middle of. So
-// the forking thread first brings each heap to rest:
+// The child of a fork has only one thread, but inherits whatever the other threads had half done.
+// So the forking thread first brings each heap to a consistent state:
 //
-// 1. It takes the ProcessLock, and asks every mutator to wait for that lock at its next safepoint.
-//    No further pause gets to work. Nothing moves, so this is no safepoint for the forking thread.
-// 2. It waits for any pause that is at work.
-// 3. It waits for the running mutators.
+// 1. It takes the ProcessLock, and asks every mutator to block on that lock at its next safepoint.
+//    No new pause may start its work. No object moves, so a fork is not a safepoint for the forking
+//    thread.
+// 2. It waits for any pause that has already started its work.
+// 3. It waits for the running mutators to block.
 // 4. It takes each heap's locks.
 //
-// Both waits are bounded, as another thread may be blocked on a lock that this one holds. The child
-// repairs what a late mutator left half done (fork_child.cpp), but cannot finish a pause.
+// Both waits have a time limit, because another thread may be blocked on a lock that the forking
+// thread holds. The child repairs what a late mutator left half done (fork_child.cpp), but it
+// cannot finish a pause.
 
 #include "mutator/fork.h"
 
@@ -32,15 +34,17 @@ namespace {
 constexpr std::chrono::microseconds fork_poll_interval{50};
 // After a longer gap the process was stopped, so the awaited thread had no time either.
 constexpr platform::Nanoseconds longest_poll_gap = std::chrono::milliseconds(100);
-constexpr std::chrono::milliseconds patience_for_mutators{50};  // twice
-// Renewed while the leader is busy for at least a twentieth of it.
+// await_mutators waits up to this long, twice.
+constexpr std::chrono::milliseconds patience_for_mutators{50};
+// The wait for a pause is renewed if its leader used the CPU for at least a twentieth of this time.
 constexpr std::chrono::seconds patience_for_pause{4};
 constexpr int max_pause_renewals = 15;
 
-// Objects need not be fit for a cycle inside a no-collection scope, so at first those may run on.
+// Whether mutators block for a fork even inside a no-collection scope. During the first wait they
+// keep running, because their objects may not be ready for a cycle.
 std::atomic<bool> fork_holds_scopes = false;
 
-// Requires the ProcessLock, as do all the functions up to the handlers.
+// This function and those below it, up to before_fork, require the ProcessLock.
 List<ForkEntry>& listed_heaps() {
   static List<ForkEntry> entries;
   return entries;
@@ -66,14 +70,15 @@ bool poll_until(platform::Nanoseconds patience, Predicate done) {
   return true;
 }
 
-// Null unless another thread's pause is at work.
+// Returns the thread that is working in a pause, or null if there is none or it is this thread.
 const ThreadRecord* collecting_thread(HeapState& heap) {
   const platform::Lock lock(heap.safepoint.mutex());
   const MutatorState* const leader = heap.safepoint.working_leader();
   return leader != nullptr && !is_own(*leader) ? leader->thread.glance() : nullptr;
 }
 
-// False if the pause cannot end without the ProcessLock.
+// Waits for another thread's pause to end, or for the time limit. Returns false if the pause is
+// blocked on the ProcessLock.
 bool await_pause(HeapState& heap) {
   const ThreadRecord* const leader = collecting_thread(heap);
   if (leader == nullptr) return true;
@@ -118,7 +123,8 @@ void await_mutators() {
   fork_holds_scopes = false;
 }
 
-// A pause that is still at work keeps the mutators out, and may itself hold the roots' lock.
+// If a pause is still working, most locks are skipped. The pause already keeps the mutators out,
+// and its leader may hold the root registry's lock.
 void lock_heap(HeapState& heap) {
   heap.safepoint.mutex().lock();
   if (heap.safepoint.working_leader() != nullptr) {
@@ -154,7 +160,8 @@ void before_fork() {
   const platform::NoCancellationScope no_cancellation;
   platform::ProcessLock::acquire();
   for (request_holds(); !await_pauses(); request_holds()) {
-    // The embedder's code in that pause makes a heap, say, or forks too. It goes first.
+    // Embedder code inside a pause needs the ProcessLock, perhaps to create a heap or to fork. Let
+    // it go first.
     release_holds();
     platform::ProcessLock::release();
     std::this_thread::sleep_for(fork_poll_interval);
@@ -184,8 +191,9 @@ void after_fork_in_child() {
   platform::ProcessLock::release();
 }
 
-// Early, so that the embedder's handlers take their locks before ours hold the threads that may
-// have them, and find the heaps usable afterwards.
+// The handlers are registered early, so the embedder's prepare handlers run before ours. They can
+// then take their locks before we block the threads that may hold them. Their parent and child
+// handlers run after ours, and so find the heaps usable.
 [[gnu::constructor(101)]] void install_fork_handlers() {
   pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
@@ -194,10 +202,10 @@ void after_fork_in_child() {
 
 ForkEntry::ForkEntry(HeapState& heap) : heap_(heap) {
   const platform::ProcessLock lock;
-  // Fibers only pretend to fork.
+  // Tests on fibers only simulate forks, so their heaps are not registered.
   if (platform::hooks() != nullptr) return;
-  // Registries pass from heap to heap. Every fork must lock them in the same order, or TSan reports
-  // a possible deadlock.
+  // Keep the list sorted by registry address. Registries are recycled between heaps, and TSan
+  // reports a possible deadlock unless every fork locks them in the same order.
   for (ForkEntry& entry : listed_heaps()) {
     if (std::less()(&heap.roots, &entry.heap().roots)) {
       link_before(entry);

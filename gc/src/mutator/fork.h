@@ -7,7 +7,7 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// Lists a heap for the fork handlers, for as long as it lives.
+// Registers a heap with the fork handlers for the lifetime of this object.
 class ForkEntry : public Link<> {
  public:
   explicit ForkEntry(HeapState& heap);
@@ -19,7 +19,7 @@ class ForkEntry : public Link<> {
   HeapState& heap_;
 };
 
-// At a safepoint, for a mutator that has seen `fork_requested`.
+// Blocks until the fork is over. A mutator calls this at a safepoint when it sees `fork_requested`.
 void hold_for_fork(const MutatorState& mutator);
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -6,7 +6,8 @@
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
 
-// The child's next thread, a helper perhaps, may be given that stack.
+// Returns whether the address is on a missing thread's stack, which the child may reuse for its
+// next thread.
 bool is_on_reusable_stack(const void* address) {
   // NOLINTNEXTLINE(readability-use-anyofallof): a List is no standard range.
   for (const ThreadRecord& thread : ThreadRecord::all()) {
@@ -15,14 +16,16 @@ bool is_on_reusable_stack(const void* address) {
   return false;
 }
 
-// The main thread's stack is never reused, so the child may go on reading its Rooteds.
+// Returns whether a missing thread's Rooteds stay valid in the child. The main thread's do, because
+// its stack is never reused.
 bool keeps_its_roots(const MutatorState& mutator) {
   const ThreadRecord* const thread = mutator.thread.glance();
   return (thread == nullptr || (thread->reusable_stack && thread->reusable_stack->empty())) &&
          !is_on_reusable_stack(&mutator);
 }
 
-// Its object is garbage, but a heap walk must be able to pass it, and no destructor may see it.
+// Tidies an allocation that the fork interrupted. The object is garbage, but it needs a header so
+// that the heap can be walked, and its destructor must not run.
 void abandon_allocation(HeapState& heap, MutatorState& mutator) {
   if (const Type* const type = mutator.unstamped.type) {
     if (type->destroy != nullptr)
@@ -32,7 +35,8 @@ void abandon_allocation(HeapState& heap, MutatorState& mutator) {
   if (mutator.constructor_depth != 0) heap.spaces.destructible.clear(mutator.last_non_moving);
 }
 
-// It may have stopped at any instruction of a store. A major needs none of the barrier's records.
+// The fork may have caught this mutator between a store and its write barrier. So the next cycle
+// must be a major, which does not use the remembered set.
 void distrust_barrier(HeapState& heap, MutatorState& mutator) {
   heap.probes.hit(Probe::fork_left_mutator_running);
   heap.remembered_set_is_suspect = true;

@@ -1,4 +1,5 @@
-// Rids the child of a fork of the threads that it does not have. All these require the ProcessLock.
+// Cleans up, in the child of a fork, after the threads that the child does not have. Every function
+// here requires the ProcessLock.
 
 #pragma once
 
@@ -6,13 +7,14 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// Whether it is the calling thread's.
+// Returns whether the mutator belongs to the calling thread.
 bool is_own(const MutatorState& mutator);
-// Whether it waits with nothing half done. In the parent, requires the safepoint's lock.
+// Returns whether the mutator is stopped or blocked, with nothing half done. In the parent, this
+// requires the safepoint's lock.
 bool is_at_rest(const HeapState& heap, const MutatorState& mutator);
 
-// In the child, once ThreadRecord::all() holds only the missing threads: the first for each heap,
-// and then the second.
+// In the child, call drop_missing_threads_from for each heap, and then forget_missing_threads once.
+// Both require that ThreadRecord::all() holds only the missing threads.
 void drop_missing_threads_from(HeapState& heap);
 void forget_missing_threads();
 

@@ -1,4 +1,4 @@
-// Persistent, Pinned and RootCallback: their ends of the RootRegistry.
+// The members of Persistent, Pinned and RootCallback that call into the RootRegistry.
 
 #include <utility>
 

@@ -1,5 +1,5 @@
-// The parts of a heap. This only holds them together: each part is handed the others that it needs.
-// The public API's functions start here, and nothing below mutator/ sees it.
+// Owns the parts of a heap, and hands each part the others that it needs. The public API's
+// functions start here. The layers below mutator/ never see this type.
 
 #pragma once
 
@@ -34,7 +34,7 @@ struct HeapState {
   const RootRegistry::Lease roots_lease = RootRegistry::lease(spaces.geometry());
   RootRegistry& roots = *roots_lease;
   Pacer pacer{config, spaces.pool.capacity_bytes(), table_entries};
-  // Guards the spaces and the pacer between pauses. No safepoint comes while it is held.
+  // Guards the spaces and the pacer between pauses. It is never held across a safepoint.
   platform::Mutex allocation_lock;
   Assists assists{config, spaces.pool, old_sweep, pacer, allocation_lock, probes};
   Allocator allocator{config, spaces, assists, pacer, allocation_lock, probes};
@@ -47,10 +47,10 @@ struct HeapState {
   // A mutator detached with a cycle deferred, so the next one to attach runs that cycle.
   std::atomic<bool> has_unowned_cycle = false;
   // Only the child of a fork sets these.
-  bool remembered_set_is_suspect = false;  // so the next cycle must be a major
-  bool lost_to_fork = false;               // it was copied in the middle of a pause
+  bool remembered_set_is_suspect = false;  // the next cycle must be a major
+  bool lost_to_fork = false;               // the fork came in the middle of another thread's pause
 
-  // Last, so that a fork sees only whole heaps.
+  // This member is last, so that a fork sees only fully constructed heaps.
   ForkEntry fork_entry{*this};
 };
 

@@ -6,7 +6,8 @@
 namespace midden::inline MIDDEN_FLAVOUR {
 namespace {
 
-// It covers the roots that can be read without a pause.
+// Hashes the roots that can be read without a pause: this mutator's Rooteds, and the handles'
+// change count.
 std::uint64_t fingerprint_of_roots(const internal::MutatorState& mutator) {
   std::uint64_t fingerprint = mutator.heap->roots.change_count();
   for (const internal::RootedNode* node = mutator.top_rooted; node != nullptr; node = node->below)

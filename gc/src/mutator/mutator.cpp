@@ -35,10 +35,11 @@ bool Mutator::collect(Collection kind) {
     state_.heap->probes.hit(Probe::collection_declined);
     return false;
   }
-  // Another thread's cycle is no substitute, as it may be of a lesser kind.
+  // Retry until this mutator leads the cycle, because another thread's cycle may be of a lesser
+  // kind.
   while (!internal::try_collect(state_, {kind, Cause::requested})) {
   }
-  // What was asked for may be less than what is due.
+  // A deferred cycle may still be due, for example a major after a requested minor.
   internal::run_deferred_cycle(state_);
   return true;
 }
@@ -57,7 +58,7 @@ void Mutator::add_external_bytes(std::size_t bytes) {
   internal::serve_requests(state_);
 }
 
-// Inside a no-collection scope the mutator goes on counting as running.
+// Inside a no-collection scope, pauses still count the mutator as running, and wait for it.
 
 void Mutator::enter_native() {
   MIDDEN_CHECK(state_.is_running(), "native regions neither nest nor open inside a pause");
@@ -72,7 +73,8 @@ void Mutator::leave_native() {
   const bool is_attached = internal::adopt(state_);
   if (is_attached && state_.no_collection_depth == 0) state_.heap->safepoint.leave_native(state_);
   state_.in_native = false;
-  // It was handed over in native code, by a thread that has ended since.
+  // The mutator was passed to this thread while in native code, and its old thread detached it on
+  // exit.
   if (!is_attached) internal::attach(state_);
   internal::pass_other_safepoint(state_);
 }

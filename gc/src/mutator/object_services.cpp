@@ -1,4 +1,4 @@
-// IDs and finalizers, as mutators call them.
+// The public functions for object IDs and finalizers.
 
 #include "midden/finalizer.h"
 #include "midden/identity.h"
@@ -21,7 +21,7 @@ internal::Ref object_in_heap(Mutator& mutator, const void* object) {
   return ref;
 }
 
-// A finalizer may throw, or be cancelled.
+// Sets `runs_finalizers` for a scope, and clears it even if a finalizer throws or is cancelled.
 class FinalizerLoop {
  public:
   explicit FinalizerLoop(internal::MutatorState& mutator) : mutator_(mutator) {
@@ -63,7 +63,8 @@ std::size_t run_finalizers(Mutator& mutator) {
   internal::MutatorState& state = state_of(mutator);
   MIDDEN_CHECK(state.is_running(), "only a running mutator runs finalizers");
   internal::serve_requests(state);
-  // The outer call will come to the rest. Nesting would take a frame for each.
+  // A nested call leaves the queue to the outer call. Otherwise each finalizer could add a stack
+  // frame.
   if (state.runs_finalizers) return 0;
   const FinalizerLoop loop(state);
   internal::HeapState& heap = *state.heap;

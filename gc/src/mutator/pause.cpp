@@ -49,7 +49,7 @@ Pause::~Pause() {
 
 std::optional<CycleStats> try_collect(MutatorState& leader, CycleRequest request,
                                       const std::function<void()>& before_resume) {
-  // The trace, the observer and the embedder's callbacks may all reach cancellation points.
+  // The trace file, the observer and the embedder's callbacks may all reach cancellation points.
   const platform::NoCancellationScope no_cancellation;
   HeapState& heap = *leader.heap;
   PhaseClock clock;
@@ -62,8 +62,8 @@ std::optional<CycleStats> try_collect(MutatorState& leader, CycleRequest request
       heap.remembered.rebuild_dirty_list(heap.spaces.pool.frontier());
       if (request.kind == Collection::minor) request.kind = Collection::major;
     }
-    // Minors that are asked for may keep the nursery from ever filling, which is when the pacer
-    // otherwise has its say.
+    // The pacer normally starts a major only when the nursery fills. Frequent requested minors
+    // could keep it from ever filling, so check for a due major here too.
     const std::optional<CycleRequest> due =
         request.kind == Collection::minor ? heap.pacer.due_major() : std::nullopt;
     stats = run_cycle(heap, pause, request, clock);

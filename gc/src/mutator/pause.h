@@ -12,17 +12,19 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// A stopped world in which every mutator's buffer and batch are published, while this lives.
+// Keeps the world stopped for its lifetime. Every mutator's TLAB is retired, and its write
+// barrier's batch flushed.
 class Pause {
  public:
-  // If another thread's pause comes first, this one sleeps through it and does not begin.
+  // If another thread's pause starts first, the constructor sleeps through it, and began() is
+  // false.
   Pause(MutatorState& leader, PhaseClock& clock);
   Pause(const Pause&) = delete;
   Pause& operator=(const Pause&) = delete;
   ~Pause();
 
   bool began() const { return leader_.leads_pause; }
-  // Those that had a buffer when it began.
+  // Returns the number of mutators that had a TLAB when the pause began.
   std::size_t allocating_mutators() const { return allocating_mutators_; }
 
  private:
@@ -31,13 +33,13 @@ class Pause {
   std::size_t allocating_mutators_ = 0;
 };
 
-// Stops the world and runs the cycle, and then a major if one is due. Calls `before_resume`, if
-// there is one, and resumes. If another thread's pause comes first, it sleeps through that pause
-// instead, and returns nothing.
+// Stops the world and runs the requested cycle, followed by a major if it was a minor and one is
+// due. Then calls `before_resume`, if given, and resumes the world. If another thread's pause
+// starts first, sleeps through that pause instead and returns nullopt.
 std::optional<CycleStats> try_collect(MutatorState& leader, CycleRequest request,
                                       const std::function<void()>& before_resume = {});
 
-// Runs `work` with the world stopped, once this mutator's turn comes.
+// Runs `work` with the world stopped, after waiting out any other thread's pause.
 template <class Work>
 auto in_pause(MutatorState& leader, Work work) {
   const platform::NoCancellationScope no_cancellation;

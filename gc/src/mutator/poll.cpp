@@ -8,14 +8,15 @@
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
 
-// Only this mutator can end a pause's wait for it, so a request that it has seen still stands.
+// `status` cannot be out of date here, because a pause that has requested a stop waits until this
+// mutator stops.
 void stop_if_requested(MutatorState& mutator, std::uint32_t status) {
   if ((status & MutatorState::stop_requested) == 0) return;
   if (mutator.no_collection_depth != 0) return mutator.heap->probes.hit(Probe::safepoint_declined);
   mutator.heap->safepoint.park(mutator);
 }
 
-// A cycle takes long enough for a fork to ask in the meantime, so that comes last.
+// The fork request is checked last, because one may arrive while the deferred cycle runs.
 void serve_side_requests(MutatorState& mutator) {
   run_deferred_cycle(mutator);
   if ((mutator.status.glance() & MutatorState::fork_requested) != 0) hold_for_fork(mutator);
@@ -46,7 +47,7 @@ void pass_other_safepoint(MutatorState& mutator) {
 
 void serve_requests(MutatorState& mutator) {
   require_attached(mutator);
-  // The caller reports this mistake.
+  // A mutator that is not running should not be here, but the caller reports that mistake.
   if (!mutator.is_running()) return;
   stop_if_requested(mutator, mutator.status.glance());
   serve_side_requests(mutator);

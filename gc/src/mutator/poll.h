@@ -1,5 +1,5 @@
-// What a mutator does at a safepoint before it goes on: wait for a fork, stop for a pause, run a
-// deferred cycle, and tell the listeners.
+// What a mutator does at a safepoint: stop for a pause, run a deferred cycle, wait for a fork, and
+// notify the listeners.
 
 #pragma once
 
@@ -9,23 +9,25 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// The counterpart of poll(), for an allocation of this size.
+// The safepoint on allocation's slow path. `bytes` is the size of the allocation.
 void pass_allocation_safepoint(MutatorState& mutator, std::size_t bytes);
 
-// For the safepoints that neither allocate nor poll. Listeners hear of them as polls.
+// A safepoint that is neither an allocation nor a poll. It does not stop for a pause, and listeners
+// see it as a poll.
 void pass_other_safepoint(MutatorState& mutator);
 
-// For those that might otherwise return without stopping. Listeners do not hear of them.
+// Serves any pending pause, deferred cycle or fork, without notifying the listeners. API calls use
+// this where they might otherwise return without stopping.
 void serve_requests(MutatorState& mutator);
 
-// Has the mutator's next safepoint outside no-collection scopes run whatever cycle is due then.
+// Makes the mutator run whatever cycle is due at its next safepoint outside a no-collection scope.
 void defer_cycle(MutatorState& mutator);
 void run_deferred_cycle(MutatorState& mutator);
 
-// Runs the cycle that is due, if one is. Says whether this mutator led it.
+// Runs a cycle if one is due. Returns whether this mutator led one.
 bool collect_if_due(MutatorState& mutator);
 
-// Notes which thread uses the mutator now, and aborts if it has been forgotten.
+// Records that the calling thread now uses the mutator. Aborts if the mutator has been forgotten.
 void require_attached(MutatorState& mutator);
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -11,8 +11,9 @@ constexpr std::uint32_t stop_requested = MutatorState::stop_requested;
 constexpr std::uint32_t fork_requested = MutatorState::fork_requested;
 constexpr std::uint32_t pause_bits = stopped | stop_requested;
 
-// Every change of a status is a read-modify-write, so both sides of a race agree on who came first.
-// Acquire and release then carry the heap from the mutator to the leader, and back.
+// Every change to a status is a read-modify-write, so both sides of a race agree on which came
+// first. Acquire and release make the mutator's heap writes visible to the leader, and the leader's
+// to the mutator.
 constexpr std::memory_order handover = std::memory_order_acq_rel;
 
 bool is_stopped(const MutatorState& mutator) {
@@ -23,7 +24,7 @@ std::uint32_t other_bits(const MutatorState& mutator) {
   return mutator.status.glance() & ~pause_bits;
 }
 
-// Fails only if the pause's bits are not `from`.
+// Changes the status's pause bits from `from` to `to`. Returns false only if they were not `from`.
 bool try_change(MutatorState& mutator, std::uint32_t from, std::uint32_t to) {
   std::uint32_t expected = other_bits(mutator) | from;
   while (!mutator.status.compare_exchange(expected, (expected & ~pause_bits) | to, handover)) {
@@ -69,7 +70,7 @@ void Safepoint::enter_native(MutatorState& mutator) {
 void Safepoint::leave_native(MutatorState& mutator) {
   if (try_change(mutator, stopped, running)) return;
   const platform::Lock lock(mutex_);
-  // The pause may have ended on the way to the lock.
+  // Try again, because the pause may have ended while this thread waited for the lock.
   if (try_change(mutator, stopped, running)) return;
   probes_.hit(Probe::native_return_during_pause);
   sleep_until_resumed(mutator);
@@ -172,7 +173,7 @@ void Safepoint::await_stops(const MutatorState& leader) {
     probes_.hit(Probe::slow_mutator_named);
     slow->named_as_slow = true;
     const auto name = slow->name;
-    // The observer may fork, or wait for a thread that is forking.
+    // Release the lock, because the observer may fork, or wait for a thread that is forking.
     const platform::Unlock unlocked(mutex_);
     observer.on_slow_mutator(name.data(), patience);
   }

@@ -9,11 +9,13 @@
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
 
-// A key, as the destructor of a thread_local would not run at the main thread's pthread_exit.
+// A pthread key is used because a thread_local's destructor would not run if the main thread calls
+// pthread_exit.
 pthread_key_t exit_key;
 std::atomic<bool> has_exit_key = false;
 
-// Their frames are gone. A pause may be under way beside a mutator in native code.
+// Drops the thread's Rooteds, because their stack frames are gone. The store is atomic because a
+// pause may be running while a mutator is in native code.
 void drop_stack_roots(ThreadRecord& self) {
   const platform::ProcessLock lock;
   for (const ThreadLink& link : self.mutators) {
@@ -22,8 +24,9 @@ void drop_stack_roots(ThreadRecord& self) {
   }
 }
 
-// Running mutators come first: one in native code waits for a pause, which may be waiting for them.
-// With none left, the record leaves its list.
+// Returns the next mutator to detach. If none is left, unlists the thread's record and returns
+// null. Running mutators go first, because detaching one in native code waits for any pause, and
+// that pause may be waiting for the running ones.
 MutatorState* next_to_detach(ThreadRecord& self) {
   const platform::ProcessLock lock;
   MutatorState* next = nullptr;
@@ -41,7 +44,8 @@ MutatorState* next_to_detach(ThreadRecord& self) {
 void on_thread_exit(void* record) {
   ThreadRecord& self = *static_cast<ThreadRecord*>(record);
   drop_stack_roots(self);
-  // The embedder's own destructors may yet use a mutator, so they get one round of the keys first.
+  // The embedder's own key destructors may still use a mutator. Re-arm the key once, so that they
+  // run first.
   if (!std::exchange(self.is_ending, true) && watch_for_thread_exit(self)) return;
   while (MutatorState* const mutator = next_to_detach(self)) {
     mutator->heap->probes.hit(Probe::thread_ended_attached);
@@ -49,12 +53,12 @@ void on_thread_exit(void* record) {
   }
 }
 
-// Early, so that this key's destructor comes before the embedder's.
+// The key is created early, so that its destructor runs before those of the embedder's keys.
 [[gnu::constructor(101)]] void create_exit_key() {
   has_exit_key = pthread_key_create(&exit_key, on_thread_exit) == 0;
 }
 
-// A thread that ends after a dlclose must not call into the unloaded code.
+// Deleting the key keeps a thread that exits after a dlclose from calling into unloaded code.
 [[gnu::destructor(101)]] void delete_exit_key() {
   if (has_exit_key.exchange(false)) pthread_key_delete(exit_key);
 }

@@ -1,4 +1,5 @@
-// Detaches the mutators of a thread that ends with some attached. Every pause would wait for them.
+// Detaches any mutators that are still attached when their thread exits. Otherwise every later
+// pause would wait for them forever.
 
 #pragma once
 
@@ -6,7 +7,8 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// For the calling thread's record. False if the OS refuses.
+// Registers the exit handler for the calling thread, whose record is `self`. Returns false if the
+// OS refuses.
 bool watch_for_thread_exit(ThreadRecord& self);
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -8,12 +8,14 @@ namespace {
 // Requires the ProcessLock.
 void list_current_thread(ThreadRecord& self) {
   if (self.is_listed) return;
-  // With no notice of its end, the list would come to point at freed storage.
+  // List the record only if the exit handler will remove it. Otherwise the list would end up
+  // pointing at freed storage.
   self.is_listed = watch_for_thread_exit(self);
   if (self.is_listed) ThreadRecord::all().push_back(self);
 }
 
-// Nothing while the end of the mutator's own thread is detaching it.
+// Returns what adopt() should return, or nullopt while the mutator's exiting thread is detaching
+// it.
 std::optional<bool> try_adopt(MutatorState& mutator, ThreadRecord& self) {
   const platform::ProcessLock lock;
   const ThreadRecord* const owner = mutator.thread.get_exclusive();
@@ -63,7 +65,7 @@ void forget(MutatorState& mutator) {
   disown(mutator);
   mutator.forgotten = mutator.outlived_thread = true;
   mutator.top_rooted = nullptr;
-  // Any further allocation or poll takes the slow path, which reports it.
+  // Send any further allocation or poll to the slow path, which reports the misuse.
   mutator.tlab = {};
   mutator.close_fast_path();
   mutator.status.set_exclusive(MutatorState::stopped);

@@ -1,5 +1,5 @@
-// Which thread has which mutators, for when a thread ends or is missing from the child of a fork.
-// Fibers are not recorded.
+// Records which mutators belong to which thread, so that they can be cleaned up when the thread
+// exits or is missing from the child of a fork. Fibers are not recorded.
 
 #pragma once
 
@@ -14,7 +14,7 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// Lives in its thread's storage. The ProcessLock guards the fields.
+// One thread's record, in its thread-local storage. The ProcessLock guards the fields.
 struct ThreadRecord : Link<> {
   static ThreadRecord& current();
   // Requires the ProcessLock.
@@ -24,20 +24,21 @@ struct ThreadRecord : Link<> {
   const std::atomic<bool>& waits_for_process_lock = platform::ProcessLock::waiting_flag();
   List<ThreadLink> mutators;
   std::optional<platform::StackBounds> reusable_stack;  // looked up at the first fork
-  const MutatorState* being_detached = nullptr;         // by this thread's end
-  bool is_listed = false;                               // only its own thread touches this
-  bool is_ending = false;                               // or this
+  const MutatorState* being_detached = nullptr;  // the mutator that the exit handler is detaching
+  bool is_listed = false;                        // only the record's own thread accesses this
+  bool is_ending = false;                        // only the record's own thread accesses this
 };
 
-// For a thread that may have roots on its stack, though it has no mutator.
+// Records a thread that has no mutator but may have handles on its stack.
 void record_current_thread();
 
-// Makes the mutator the calling thread's. False if it has been forgotten.
+// Assigns the mutator to the calling thread. Returns false if the mutator has been forgotten.
 bool adopt(MutatorState& mutator);
 
-// Requires the ProcessLock. Makes the mutator no thread's.
+// Removes the mutator from its thread's record. Requires the ProcessLock.
 void disown(MutatorState& mutator);
-// Likewise, and notes that it is in no heap's list. It may then outlive its heap.
+// Disowns a mutator that is no longer in its heap's list, and marks it as *forgotten*. A forgotten
+// mutator may outlive its heap. Requires the ProcessLock.
 void forget(MutatorState& mutator);
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -21,7 +21,7 @@ namespace {
 using Path = std::array<char, PATH_MAX>;
 using Instructions = std::span<const char* const>;
 
-// Null for code in no module, such as a JIT's.
+// Returns null for code that is in no module, such as JIT-compiled code.
 const link_map* module_of(const char* instruction) {
   Dl_info info{};
   void* module = nullptr;
@@ -39,7 +39,8 @@ Path path_of(const link_map* module) {
   return path;
 }
 
-// The one that goes with the compiler: that of binutils misreads clang's tables of files.
+// Returns the addr2line to run. The compiler's own is preferred, because the binutils one misreads
+// clang's file tables.
 const char* addr2line() {
   if (const char* const chosen = secure_getenv("MIDDEN_ADDR2LINE")) return chosen;
 #if defined(MIDDEN_TOOLCHAIN_ADDR2LINE)
@@ -49,8 +50,8 @@ const char* addr2line() {
 #endif
 }
 
-// addr2line, asked about one module's code. It answers each offset with a line that starts "0x",
-// and then a function and a location for each call that was inlined there.
+// Runs addr2line on offsets in one module. For each offset, addr2line prints a line that starts
+// with "0x", and then a function line and a location line for each call inlined there.
 class Lookup {
  public:
   Lookup(const Path& module, std::span<const std::uintptr_t> offsets) {
@@ -82,7 +83,8 @@ class Lookup {
 
   using Line = std::array<char, 512>;
 
-  // Cut short if it is too long. Empty at the end.
+  // Returns the next line, truncated if it is too long. Returns an empty line at the end of the
+  // output.
   Line read_line() const {
     Line line{};
     std::size_t length = 0;
@@ -105,7 +107,7 @@ class FramePrinter {
     if (!past_main_) std::fprintf(stderr, "    #%zu (%s+%#zx)\n", number_++, module.data(), offset);
   }
 
-  // What addr2line cannot name, or all if it is not installed, is printed raw.
+  // A frame is printed raw if addr2line cannot name it, or is not installed.
   void print_named(const Path& module, std::span<const std::uintptr_t> offsets) {
     const Lookup lookup(module, offsets);
     lookup.read_line();
@@ -142,7 +144,8 @@ class FramePrinter {
   std::size_t number_ = 0;
 };
 
-// A return address lies just past its call, and perhaps on the next line.
+// Returns an address inside the call instruction. The return address lies just past it, and may
+// belong to the next source line.
 const char* call_before(const void* return_address) {
   return static_cast<const char*>(return_address) - 1;
 }
@@ -165,7 +168,7 @@ CallStack CallStack::interrupted(const void* trampoline) {
   if (boundary == all.end() || boundary + 1 == all.end()) return stack;
   stack.depth_ = static_cast<std::size_t>(all.end() - (boundary + 1));
   std::ranges::copy(boundary + 1, all.end(), all.begin());
-  // The interrupted instruction is no return address.
+  // The interrupted instruction's address is not a return address, so undo call_before().
   ++stack.instructions_[0];
   return stack;
 }

@@ -9,25 +9,27 @@
 namespace midden::inline MIDDEN_FLAVOUR::platform {
 
 enum class Symbols : std::uint8_t {
-  looked_up,  // by running addr2line
+  looked_up,  // function names and lines, from addr2line
   raw,        // (MODULE+0xOFFSET), as a sanitiser prints them
 };
 
 enum class Frames : std::uint8_t {
   all,
-  from_embedder,  // leaves out the collector's own at the top, where it can name them
+  from_embedder,  // omits the collector's own innermost frames, if their names can be looked up
 };
 
-// The innermost calls of a thread. Nothing here allocates, once here() has been called.
+// The innermost frames of a thread's stack. After the first call of here(), nothing in this class
+// allocates.
 class CallStack {
  public:
   static CallStack here();
-  // In a signal handler that will return to `trampoline`: the stack that the signal interrupted.
+  // Returns the stack that a signal interrupted. Call this in the handler, with the handler's
+  // return address as `trampoline`.
   static CallStack interrupted(const void* trampoline);
-  // Of that one call alone.
+  // Returns a stack of one frame: the call that returns to `return_address`.
   static CallStack of_call(const void* return_address);
 
-  // On stderr, a numbered line for each call.
+  // Prints a numbered line for each frame to stderr.
   void print(Symbols symbols, Frames frames) const;
 
  private:

@@ -6,7 +6,8 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::platform {
 
-// Fibers share one thread's state, and would restore it out of order.
+// Does nothing on fibers, which share one thread's cancellation state and would restore it out of
+// order.
 
 NoCancellationScope::NoCancellationScope() {
   if (hooks() == nullptr) pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state_before_);

@@ -1,5 +1,5 @@
 #pragma once
 
-// For the steps of the tracing loop, lambdas included. Left to itself the compiler makes five calls
-// an object.
+// Forces inlining of the tracing loop's functions and lambdas. Without it, the compiler makes five
+// calls for each object.
 #define MIDDEN_INLINE __attribute__((always_inline))

@@ -15,7 +15,7 @@ constexpr std::size_t round_up(std::size_t value, std::size_t unit) {
   return (value + unit - 1) / unit * unit;
 }
 
-// Maps too much and trims both ends, as mmap aligns only to ordinary pages.
+// Maps extra space and trims both ends, because mmap aligns only to ordinary pages.
 std::byte* map_aligned(std::size_t bytes, std::size_t alignment) {
   const std::size_t slack = alignment - page_bytes();
   void* const mapping =
@@ -52,7 +52,8 @@ void allow_access(std::uintptr_t start, std::size_t bytes) {
 }
 
 void discard_pages(void* start, std::size_t bytes) {
-  // Fibers run thousands of tiny heaps a second, and have no resident memory to keep down.
+  // Skip the system call on fibers. Those tests run thousands of tiny heaps a second, and do not
+  // measure resident memory.
   if (hooks() != nullptr) return;
   const auto address = reinterpret_cast<std::uintptr_t>(start);
   const std::size_t begin = round_up(address, page_bytes());
@@ -68,14 +69,14 @@ Reservation::Reservation(std::size_t bytes, Use use)
   lent_ = start_ != nullptr;
   if (!lent_) {
     start_ = map_aligned(bytes_, use != Use::table ? huge_page_bytes : page_bytes());
-    // Only advice: a kernel without huge pages refuses it, and all still works.
+    // This is only advice. A kernel without huge pages refuses it, which is harmless.
     madvise(start_, bytes_, use == Use::heap ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
   }
   if (installed != nullptr) installed->note_held(static_cast<std::ptrdiff_t>(bytes_));
 }
 
 Reservation::~Reservation() {
-  // ASan's poison would outlive the mapping.
+  // Unpoison first, because ASan's poison would otherwise outlive the mapping.
   unpoison(reinterpret_cast<std::uintptr_t>(start_), accessible_bytes_);
   if (Hooks* const installed = hooks()) {
     installed->note_held(-static_cast<std::ptrdiff_t>(bytes_));
@@ -100,7 +101,8 @@ bool Reservation::commit(std::size_t offset, std::size_t bytes, Resource purpose
 }
 
 void Reservation::fault_in(std::size_t offset, std::size_t bytes) const {
-  // MADV_POPULATE_WRITE. Linux before 5.14 has no name for it and refuses it, and all still works.
+  // This is MADV_POPULATE_WRITE. Linux before 5.14 lacks the name and refuses the call, which is
+  // harmless.
   constexpr int populate_write = 23;
   if (!lent_) madvise(start_ + offset, bytes, populate_write);
 }
@@ -110,7 +112,8 @@ void Reservation::decommit(std::size_t offset, std::size_t bytes) {
     if (use_ == Use::heap) cool_around(offset, bytes);
     if (madvise(start_ + offset, bytes, MADV_DONTNEED) == 0) return;
   }
-  // Lent or locked pages stay, but must still read as zeros when they are next committed.
+  // Lent or locked pages cannot be returned. Zero them, because they must read as zeros when next
+  // committed.
   zero(start_ + offset, bytes);
   poison(reinterpret_cast<std::uintptr_t>(start_ + offset), bytes);
 }

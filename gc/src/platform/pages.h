@@ -1,4 +1,4 @@
-// Memory from the OS.
+// Reserves, commits, protects and decommits memory from the OS.
 
 #pragma once
 
@@ -13,25 +13,26 @@ namespace midden::inline MIDDEN_FLAVOUR::platform {
 
 std::size_t page_bytes();
 
-// For whole pages that are committed. Denied pages fault at any access, even under ASan. False if
-// the OS refuses, as it does when the process has too many mappings; then some may be denied.
+// Both functions require whole, committed pages. Any access to a denied page faults, even under
+// ASan. deny_access returns false if the OS refuses, as it does when the process has too many
+// mappings. Some of the pages may then be denied anyway.
 [[nodiscard]] bool deny_access(std::uintptr_t start, std::size_t bytes);
 void allow_access(std::uintptr_t start, std::size_t bytes);
 
-// Lets the OS have the whole pages within a range whose contents are all zeros, or will not be
-// read.
+// Returns the whole pages within a range to the OS. Requires that the range is all zeros, or will
+// not be read again.
 void discard_pages(void* start, std::size_t bytes);
 
 enum class Use : std::uint8_t {
   table,
-  heap,            // on huge pages
-  protected_heap,  // on ordinary ones, as protection would split every huge page
+  heap,            // uses huge pages
+  protected_heap,  // uses ordinary pages, because protection would split every huge page
 };
 
 // A range of address space, none of it usable until committed.
 class Reservation {
  public:
-  // Aligned to a huge page if it is for a heap. Throws std::bad_alloc.
+  // A heap's reservation is aligned to a huge page. Throws std::bad_alloc.
   Reservation(std::size_t bytes, Use use);
   Reservation(const Reservation&) = delete;
   Reservation& operator=(const Reservation&) = delete;
@@ -40,16 +41,15 @@ class Reservation {
   std::byte* start() const { return start_; }
   bool is_accessible_below(std::size_t offset) const { return offset <= accessible_bytes_; }
 
-  // Makes a range usable. Those of its pages that were not committed read as zeros. They cost
-  // memory only once touched.
+  // Makes a range usable. Newly committed pages read as zeros, and cost memory only once touched.
   [[nodiscard]] bool commit(std::size_t offset, std::size_t bytes, Resource purpose);
-  // Has the OS supply a committed range's pages now, rather than at their first touch. It changes
+  // Makes the OS supply a committed range's pages now, and not at their first touch. This changes
   // no byte, so it needs no lock, even while other threads write there.
   void fault_in(std::size_t offset, std::size_t bytes) const;
-  // Gives whole pages back to the OS. The kernel would soon fill them in again, to make huge pages
-  // of them and their neighbours, so their surroundings turn cold: they get no more huge pages.
+  // Returns whole pages to the OS. The range around them becomes *cold*: it is advised against huge
+  // pages. Otherwise the kernel would soon fill the pages back in, to merge them into huge pages.
   void decommit(std::size_t offset, std::size_t bytes);
-  // Says that all below `offset` is committed again, and so need not be cold.
+  // Restores huge pages below `offset`. Call this once all the memory below it is committed again.
   void warm_below(std::size_t offset);
 
  private:
@@ -57,15 +57,15 @@ class Reservation {
 
   std::byte* start_ = nullptr;
   std::size_t bytes_;
-  std::size_t accessible_bytes_ = 0;  // a prefix, so that the kernel needs only two mappings
-  // One range, for the same reason. Its ends are on huge pages' boundaries.
+  std::size_t accessible_bytes_ = 0;  // always a prefix, so the kernel needs only two mappings
+  // The cold range, aligned to huge pages. There is only one, to keep the number of mappings small.
   std::size_t cold_begin_ = 0;
   std::size_t cold_end_ = 0;
   Use use_;
-  bool lent_ = false;  // by the hooks
+  bool lent_ = false;  // the memory came from Hooks::lend, not from mmap
 };
 
-// A fixed array of T, born as zero bytes, whose untouched pages cost nothing.
+// A fixed-size array of T, initially all zero bytes. Its untouched pages cost no memory.
 template <class T>
 class SideTable {
  public:

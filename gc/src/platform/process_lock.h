@@ -6,11 +6,11 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::platform {
 
-// Guards what all heaps share. A thread holds it across its fork, so the child finds all that
-// whole, and taking it is a way to wait for a fork to end.
+// Guards the state that all heaps share. A forking thread holds this lock across the fork, so the
+// child finds that state consistent. Other threads can take the lock to wait for a fork to end.
 //
-// It comes before any lock of a heap. It blocks the real thread, so no switch point may come while
-// it is held.
+// Take this lock before any of a heap's locks. It blocks the real thread, and so every fiber, so no
+// switch point may come while it is held.
 class ProcessLock {
  public:
   ProcessLock() { acquire(); }
@@ -21,7 +21,8 @@ class ProcessLock {
   static void acquire();
   static void release();
 
-  // Whether the calling thread waits for the lock. The holder may read it until that thread ends.
+  // Returns a flag that is true while the calling thread waits for the lock. The lock's holder may
+  // read the flag until that thread exits.
   static const std::atomic<bool>& waiting_flag();
 };
 

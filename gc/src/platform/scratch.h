@@ -1,4 +1,4 @@
-// The collector's own small allocations. Each can fail, and none happens inside a pause.
+// The collector's own small allocations. Any of them can fail, and none happens inside a pause.
 
 #pragma once
 
@@ -11,7 +11,7 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::platform {
 
-// For a request that the hooks have already been asked about.
+// Like new_scratch, for a caller that has already checked refused(Resource::scratch).
 template <class T>
 T* new_granted_scratch(std::size_t count = 1) {
   T* const objects = new (std::nothrow) T[count];
@@ -22,13 +22,13 @@ T* new_granted_scratch(std::size_t count = 1) {
   return objects;
 }
 
-// `count` default-initialised objects, or null.
+// Returns `count` default-initialised objects, or null if there is no memory.
 template <class T>
 T* new_scratch(std::size_t count = 1) {
   return refused(Resource::scratch) ? nullptr : new_granted_scratch<T>(count);
 }
 
-// malloc may keep the addresses, so the pages are given back first.
+// The pages are returned to the OS first, because malloc may keep them after the delete.
 template <class T>
 void delete_scratch(T* objects, std::size_t count = 1) {
   static_assert(std::is_trivially_destructible_v<T>);

@@ -49,8 +49,9 @@ void call_on_stack(void* argument, void (*function)(void*), std::byte* /*top*/) 
 
 #endif
 
-// A runtime's alternate stack may be 8 KiB, of which the kernel's frame can take half. Each call
-// maps its own stack, so threads that fault at once share nothing.
+// Calls `function` on a large stack, because a runtime's alternate signal stack may be only 8 KiB,
+// and the kernel's frame can take half of that. Each call maps its own stack, so threads that fault
+// at the same time share nothing.
 void call_on_report_stack(void* argument, void (*function)(void*)) {
   void* const stack = mmap(nullptr, report_stack_bytes, PROT_READ | PROT_WRITE,
                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
@@ -63,17 +64,18 @@ bool has_handler(const struct sigaction& action) {
   return action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN;
 }
 
-// One signal, on its way to the previous action.
+// One signal that is being passed on to the previous handler.
 struct Delivery {
   int signal;
   siginfo_t* info;
   ucontext_t* context;
   const void* trampoline;
-  // The mask under which to call the previous handler, if it is to be called at once.
+  // The signal mask under which to call the previous handler. Empty if it is not to be called now.
   std::optional<sigset_t> handler_mask{};
 };
 
-// Tells the watcher, and does what the kernel would have done before the previous handler.
+// Notifies the watcher, and then does what the kernel would have done before calling the previous
+// handler.
 void prepare(Delivery& delivery) {
   const int signal = delivery.signal;
   const auto index = static_cast<std::size_t>(signal);
@@ -86,7 +88,8 @@ void prepare(Delivery& delivery) {
   if (!passes_on || !passed_one_on[index].exchange(true)) signal_watcher.before_death(signal);
 
   if (!passes_on) {
-    // The signal comes again, so that a sanitiser or a core dump sees the stack as it was.
+    // Restore the previous action and let the signal recur, so that a sanitiser or a core dump sees
+    // the original stack.
     sigaction(signal, &previous, nullptr);
     if (!from_instruction) std::raise(signal);
     return;
@@ -98,8 +101,9 @@ void prepare(Delivery& delivery) {
   if ((flags & SA_NODEFER) == 0) sigaddset(&blocked, signal);
 }
 
-// Every library function that this calls on the signal's own stack has been called before. The
-// dynamic linker would otherwise take some KiB of that stack to bind it.
+// Any library function called here on the signal stack must have been called before (see
+// bind_what_the_handler_calls). Otherwise the dynamic linker would use several KiB of that stack to
+// bind it.
 void on_signal(int signal, siginfo_t* info, void* context) {
   const int interrupted_errno = errno;
   Delivery delivery{signal, info, static_cast<ucontext_t*>(context), __builtin_return_address(0)};
@@ -125,12 +129,12 @@ void install_handler(int signal) {
   sigaction(signal, nullptr, &previous);
   struct sigaction action{};
   action.sa_sigaction = on_signal;
-  // The previous handler runs on this one's stack, so that must be the stack that it asked for.
+  // The previous handler will run on this handler's stack, so use the stack that it asked for.
   action.sa_flags =
       SA_SIGINFO |
       (has_handler(previous) ? previous.sa_flags & (SA_ONSTACK | SA_RESTART) : SA_ONSTACK);
-  // During a report the kernel takes the alternate stack for free, and another signal's frame would
-  // overwrite this one's.
+  // Block every signal. While a report runs on its own stack, the kernel thinks that the alternate
+  // stack is free, so another signal's frame would overwrite this one.
   sigfillset(&action.sa_mask);
   sigaction(signal, &action, nullptr);
 }
@@ -158,7 +162,8 @@ const char* Fault::access() const {
   return (context_.uc_mcontext.gregs[REG_ERR] & write_bit) != 0 ? "write" : "read";
 }
 
-// After a jump the unwinder would read the instruction, and fault again.
+// After a jump to a bad address, the unwinder would read the instruction there and fault again. So
+// only the caller is reported.
 CallStack Fault::stack() const {
   if (access() != std::string_view("jump")) return CallStack::interrupted(trampoline_);
   return CallStack::of_call(*reinterpret_cast<void* const*>(context_.uc_mcontext.gregs[REG_RSP]));

@@ -1,4 +1,4 @@
-// Hears of the signals that end a process, and passes each on to the handler that was there before.
+// Observes fatal signals, and passes each one on to the handler that was installed before.
 
 #pragma once
 
@@ -19,11 +19,12 @@ class Fault {
   Fault(const siginfo_t& info, const ucontext_t& context, const void* trampoline)
       : info_(info), context_(context), trampoline_(trampoline) {}
 
-  // Zero if it could be no address at all, as a word with high tag bits cannot.
+  // Returns the faulting address. Returns zero if the processor reports none, as for a pointer with
+  // high tag bits.
   std::uintptr_t address() const { return reinterpret_cast<std::uintptr_t>(info_.si_addr); }
-  // Then one of these holds it.
+  // Returns the general registers. If address() is zero, one of them holds the bad pointer.
   std::span<const std::uintptr_t> registers() const;
-  // "read", "write" or "jump"; "access" where the processor does not tell.
+  // Returns "read", "write" or "jump", or "access" if the processor does not say which.
   const char* access() const;
   CallStack stack() const;
 
@@ -33,16 +34,17 @@ class Fault {
   const void* trampoline_;
 };
 
-// Both run in the signal handler, on a stack of their own, with every signal blocked.
+// Both callbacks run in the signal handler, on a separate stack, with every signal blocked.
 struct SignalWatcher {
-  // Says whether the fault was the watcher's own doing, and so is fatal.
+  // Returns true if the watcher's own protection caused the fault, which makes it fatal.
   bool (*explain)(const Fault& fault);
-  // Also called for the first of each signal that another handler gets, which may or may not
-  // survive it.
+  // Called before a signal kills the process. It is also called the first time that each signal is
+  // passed to another handler, because that handler may not survive it.
   void (*before_death)(int signal);
 };
 
-// Once in a process. Gives the calling thread an alternate stack if it has none.
+// Installs the handlers. Call this once in a process. It also gives the calling thread an alternate
+// signal stack, if it has none.
 void watch_fatal_signals(SignalWatcher watcher);
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::platform

@@ -28,7 +28,7 @@ void Mutex::lock() {
   }
 }
 
-// No switch point: locks are released while exceptions unwind.
+// Unlocking has no switch point, because it also happens while an exception unwinds the stack.
 void Mutex::unlock() {
   if (Hooks* const installed = hooks()) {
     held_by_fiber_ = false;

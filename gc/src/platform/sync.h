@@ -14,16 +14,16 @@ namespace midden::inline MIDDEN_FLAVOUR::platform {
 
 using Nanoseconds = std::chrono::nanoseconds;
 
-// Monotonic.
+// Returns the time on a monotonic clock.
 Nanoseconds now();
-// What the calling thread has used.
+// Returns the CPU time that the calling thread has used.
 Nanoseconds cpu_time();
 
 class Mutex {
  public:
   void lock();
   void unlock();
-  // For assertions. Only fibers can tell.
+  // Serves assertions. It always returns true on real threads, because only fibers track the state.
   bool may_be_held() const { return hooks() == nullptr || held_by_fiber_; }
 
  private:
@@ -49,7 +49,7 @@ class Unlock {
 
 class ConditionVariable {
  public:
-  // Requires `mutex`. Waits until `done()`, and says whether that came before the deadline.
+  // Waits until `done()` is true, and returns false if the deadline comes first. Requires `mutex`.
   template <class Predicate>
   bool wait(Mutex& mutex, Predicate done, std::optional<Nanoseconds> deadline = std::nullopt) {
     while (!done()) {
@@ -61,7 +61,8 @@ class ConditionVariable {
 
   void notify_all();
 
-  // In the child of a fork, where a notification could wait for ever for a missing thread to wake.
+  // Resets the variable in the child of a fork. Otherwise a notification could wait forever for a
+  // missing thread to wake.
   void forget_waiters() { std::construct_at(&condition_); }
 
  private:

@@ -12,7 +12,7 @@ namespace midden::inline MIDDEN_FLAVOUR::platform {
 namespace {
 
 constexpr std::size_t max_spins = 1024;
-// A fiber's spin lets every other fiber run, so two are as good as a thousand.
+// Each spin on a fiber lets every other fiber run, so two spins are enough.
 constexpr std::size_t max_fiber_spins = 2;
 
 void relax_core() {
@@ -23,7 +23,8 @@ void relax_core() {
 #endif
 }
 
-// A new thread inherits its creator's mask, so it has no moment without one.
+// Blocks signals while a thread is created. The new thread inherits the mask, so it never runs with
+// them unblocked.
 class SignalsBlocked {
  public:
   SignalsBlocked() {
@@ -61,8 +62,9 @@ StackBounds reusable_stack_of(pthread_t thread) {
   pthread_attr_getstack(&attributes, &start, &bytes);
   pthread_attr_destroy(&attributes);
   const StackBounds stack{reinterpret_cast<std::uintptr_t>(start), bytes};
-  // glibc keeps each thread's descriptor in its stack, except for the first thread's. Thread IDs
-  // would not tell: in the child of a fork, the forking thread has the process's own.
+  // Detect the initial stack by where the thread's descriptor lies: glibc keeps it in the stack for
+  // every thread but the first. Thread IDs would not work, because in the child of a fork the
+  // forking thread's ID equals the process ID.
   return stack.contains(reinterpret_cast<const void*>(thread)) ? stack : StackBounds{};
 }
 
@@ -88,7 +90,8 @@ bool Thread::start(void (*body)(void*), void* argument, const Cores& cores) {
     return nullptr;
   };
   if (pthread_create(&thread_, nullptr, enter, this) != 0) return false;
-  // Its creator may since have been pinned to one core. If this fails, the thread still works.
+  // Set the affinity, because the creating thread may have been pinned to one core since `cores`
+  // was read. A failure is harmless.
   pthread_setaffinity_np(thread_, sizeof cores.set_, &cores.set_);
   return true;
 }

@@ -13,7 +13,7 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::platform {
 
-// Those that the thread which made this could run on, at that time.
+// The cores that the constructing thread was allowed to run on, at the time of construction.
 class Cores {
  public:
   Cores();
@@ -22,10 +22,11 @@ class Cores {
  private:
   friend class Thread;
 
-  cpu_set_t set_{};  // empty if the machine has too many for it
+  cpu_set_t set_{};  // empty if the machine has more cores than a cpu_set_t holds
 };
 
-// It changes in the child of a fork, which has none of its parent's other threads.
+// Identifies the process. A change means that this is the child of a fork, which has none of its
+// parent's other threads.
 enum class ProcessId : std::int64_t {};
 ProcessId process_id();
 
@@ -39,18 +40,19 @@ struct StackBounds {
   }
 };
 
-// The memory that a later thread may be given: a living thread's stack, with its thread-local
-// storage. It is empty for the stack that the process started on.
+// Returns a live thread's stack, including its thread-local storage, which a later thread may
+// reuse. Returns empty bounds for the process's initial stack, which is never reused.
 StackBounds reusable_stack_of(pthread_t thread);
-// What a living thread has used.
+// Returns the CPU time that a live thread has used.
 std::chrono::nanoseconds cpu_time_of(pthread_t thread);
 
-// Takes no signal but its own faults, so the embedder's handlers and sigwait see them all.
+// A thread that blocks every signal except its own faults, so that the embedder's handlers and
+// sigwait receive all the others.
 class Thread {
  public:
-  // False if the OS refuses. The object must not move while the thread runs.
+  // Returns false if the OS refuses. This object must not move while the thread runs.
   [[nodiscard]] bool start(void (*body)(void* argument), void* argument, const Cores& cores);
-  // Requires that it started.
+  // Requires that start() succeeded.
   void join();
 
  private:
@@ -66,9 +68,10 @@ class Thread {
 // Paces a loop that waits for another thread.
 class Spinner {
  public:
-  // Waits a moment, unless it has already spun for about as long as a sleep and a wake would take.
+  // Spins briefly and returns true. Returns false instead once the total spin has lasted about as
+  // long as a sleep and a wake would.
   bool spin();
-  // Always waits a moment, and in the end gives its core away to do so.
+  // Spins briefly, or yields the core if spin() has reached its limit.
   void wait();
 
  private:
