@@ -75,7 +75,8 @@ Trace::Trace(const TraceParts& parts, Extent extent, YoungFate fate, CycleLog& l
 
 void Trace::offer(WorkerId /*worker*/, MarkStack& stack) {
   if (!may_share_) return;
-  if (!workers_.is_worth_waking((serial_.slots_read() - slots_when_shared_) / patience_)) return;
+  if (!workers_.is_worth_waking((serial_.slots_read() - slots_when_shared_) / wake_backoff_))
+    return;
   if (!stack.can_spare(serial_.rules().offer_tasks) && context_.dirty_blocks.is_empty()) return;
   may_share_ = workers_.start_helpers();
   if (!may_share_) return;
@@ -83,7 +84,7 @@ void Trace::offer(WorkerId /*worker*/, MarkStack& stack) {
   const std::size_t slots_before = serial_.slots_read();
   share();
   slots_when_shared_ = serial_.slots_read();
-  if (!workers_.is_worth_waking(slots_when_shared_ - slots_before)) patience_ *= 2;
+  if (!workers_.is_worth_waking(slots_when_shared_ - slots_before)) wake_backoff_ *= 2;
 }
 
 void Trace::share() {

@@ -79,7 +79,7 @@ class Trace final : private WorkTaker {
   std::size_t slots_when_shared_ = 0;
   // Multiplies the work needed before the next wake. It doubles after each wake that brought too
   // little work, so the number of wasted wakes is logarithmic in the total work.
-  std::size_t patience_ = 1;
+  std::size_t wake_backoff_ = 1;
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

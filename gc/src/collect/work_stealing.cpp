@@ -62,13 +62,13 @@ bool WorkStealer::await_work(WorkerId worker, MarkStack& stack, ProbeCounts& pro
     }
     if (spinner.spin()) continue;
     ++probes[Probe::tracer_slept];
-    sleep_until_news();
+    sleep_until_work();
     spinner = {};
   }
   return false;
 }
 
-void WorkStealer::sleep_until_news() {
+void WorkStealer::sleep_until_work() {
   const platform::Lock lock(mutex_);
   sleepers_.fetch_add(1, in_total_order);
   news_.wait(mutex_, [this] {

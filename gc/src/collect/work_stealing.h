@@ -50,7 +50,7 @@ class WorkStealer {
  private:
   bool steal(WorkerId worker, MarkStack& stack, ProbeCounts& probes);
   bool await_work(WorkerId worker, MarkStack& stack, ProbeCounts& probes);
-  void sleep_until_news();
+  void sleep_until_work();
   void wake_sleepers();
 
   std::span<StealQueue> queues_;

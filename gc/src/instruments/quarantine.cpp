@@ -30,7 +30,7 @@ Quarantine::Quarantine(const Instruments& instruments, Spaces& spaces, SharedPro
 
 // Lifts every protection, because memory that the hooks lent outlives the heap.
 Quarantine::~Quarantine() {
-  while (oldest_ != next_) discharge_oldest();
+  while (oldest_ != next_) release_oldest();
   spaces_.pool.set_custodian(nullptr);
 }
 
@@ -50,11 +50,11 @@ void Quarantine::hold(BlockId id, std::uint64_t cycle) {
 void Quarantine::end_cycle(std::uint64_t cycle) {
   while (oldest_ != next_ && cycle - entry(oldest_).cycle > kept_cycles_) {
     probes_.hit(Probe::quarantine_expired);
-    discharge_oldest();
+    release_oldest();
   }
   if (!may_hold()) {
     for (std::uint64_t serial = oldest_; serial != next_; ++serial) {
-      if (entry(serial).stay == Stay::held && let_go(entry(serial).run.first)) {
+      if (entry(serial).stay == Stay::held && end_hold(entry(serial).run.first)) {
         probes_.hit(Probe::quarantine_cut_short);
       }
     }
@@ -82,7 +82,7 @@ std::optional<std::uint64_t> Quarantine::cycle_that_vacated(Address address) con
 
 void Quarantine::take(BlockRun run) {
   const std::size_t begin = index_of(run.first);
-  let_go(run.first);
+  end_hold(run.first);
   released_.set(begin, begin + run.blocks);
   released_begin_ = std::min(released_begin_, begin);
   released_end_ = std::max(released_end_, begin + run.blocks);
@@ -91,7 +91,7 @@ void Quarantine::take(BlockRun run) {
 bool Quarantine::give_back_all() {
   if (sealed_blocks_ == 0) return false;
   probes_.hit(Probe::quarantine_cut_short);
-  while (sealed_blocks_ != 0) discharge_oldest();
+  while (sealed_blocks_ != 0) release_oldest();
   return true;
 }
 
@@ -135,7 +135,7 @@ void Quarantine::make_room(std::size_t ranges, std::size_t blocks) {
   };
   while (oldest_ != next_ && is_short()) {
     probes_.hit(Probe::quarantine_cut_short);
-    discharge_oldest();
+    release_oldest();
   }
 }
 
@@ -144,11 +144,11 @@ void Quarantine::admit(const Entry& entry) {
   entries_[next_++ % entries_.size()] = entry;
 }
 
-void Quarantine::discharge_oldest() {
+void Quarantine::release_oldest() {
   const std::lock_guard lock(mutex_);
   const Entry& oldest = entry(oldest_++);
   if (oldest.stay == Stay::held) {
-    if (held_[index_of(oldest.run.first)].cycle == oldest.cycle) let_go(oldest.run.first);
+    if (held_[index_of(oldest.run.first)].cycle == oldest.cycle) end_hold(oldest.run.first);
     return;
   }
   const Range range = spaces_.table.range_of(oldest.run);
@@ -159,7 +159,7 @@ void Quarantine::discharge_oldest() {
 }
 
 // Ends a block's hold, and returns whether it was held. The next major offers its holes.
-bool Quarantine::let_go(BlockId id) {
+bool Quarantine::end_hold(BlockId id) {
   if (held_[index_of(id)].cycle == 0) return false;
   ranges_in_process -= std::exchange(held_[index_of(id)], {}).ranges;
   spaces_.table[id].holes_held = false;

@@ -61,8 +61,8 @@ class Quarantine final : private Custodian {
   bool seal(BlockRun run, std::uint64_t cycle);
   void make_room(std::size_t ranges, std::size_t blocks);
   void admit(const Entry& entry);
-  void discharge_oldest();
-  bool let_go(BlockId id);
+  void release_oldest();
+  bool end_hold(BlockId id);
   const Entry& entry(std::uint64_t serial) const { return entries_[serial % entries_.size()]; }
 
   std::size_t kept_cycles_;

@@ -75,8 +75,8 @@ void Verifier::walk() {
     check_references_of(object);
     if (vacated_starts_ != nullptr) scan_raw_words(object);
   }
-  CycleLog no_part_of_the_cycle;
-  parts_.scratch.report_usage(no_part_of_the_cycle);
+  CycleLog discarded_log;
+  parts_.scratch.report_usage(discarded_log);
   starts_.clear();
   reached_.clear();
 }

@@ -35,9 +35,9 @@ constexpr std::chrono::microseconds fork_poll_interval{50};
 // After a longer gap the process was stopped, so the awaited thread had no time either.
 constexpr platform::Nanoseconds longest_poll_gap = std::chrono::milliseconds(100);
 // await_mutators waits up to this long, twice.
-constexpr std::chrono::milliseconds patience_for_mutators{50};
+constexpr std::chrono::milliseconds mutator_timeout{50};
 // The wait for a pause is renewed if its leader used the CPU for at least a twentieth of this time.
-constexpr std::chrono::seconds patience_for_pause{4};
+constexpr std::chrono::seconds pause_timeout{4};
 constexpr int max_pause_renewals = 15;
 
 // Whether mutators block for a fork even inside a no-collection scope. During the first wait they
@@ -85,9 +85,9 @@ bool await_pause(HeapState& heap) {
   const auto is_over = [&] { return collecting_thread(heap) == nullptr; };
   for (int renewals = 0; renewals != max_pause_renewals; ++renewals) {
     const platform::Nanoseconds cpu_before = platform::cpu_time_of(leader->id);
-    if (poll_until(patience_for_pause, [&] { return leader->waits_for_process_lock || is_over(); }))
+    if (poll_until(pause_timeout, [&] { return leader->waits_for_process_lock || is_over(); }))
       return is_over();
-    if ((platform::cpu_time_of(leader->id) - cpu_before) * 20 < patience_for_pause) break;
+    if ((platform::cpu_time_of(leader->id) - cpu_before) * 20 < pause_timeout) break;
   }
   return true;
 }
@@ -117,9 +117,9 @@ bool await_pauses() {
 }
 
 void await_mutators() {
-  if (poll_until(patience_for_mutators, mutators_are_at_rest)) return;
+  if (poll_until(mutator_timeout, mutators_are_at_rest)) return;
   fork_holds_scopes = true;
-  poll_until(patience_for_mutators, mutators_are_at_rest);
+  poll_until(mutator_timeout, mutators_are_at_rest);
   fork_holds_scopes = false;
 }
 

@@ -37,7 +37,7 @@ void abandon_allocation(HeapState& heap, MutatorState& mutator) {
 
 // The fork may have caught this mutator between a store and its write barrier. So the next cycle
 // must be a major, which does not use the remembered set.
-void distrust_barrier(HeapState& heap, MutatorState& mutator) {
+void force_next_major(HeapState& heap, MutatorState& mutator) {
   heap.probes.hit(Probe::fork_left_mutator_running);
   heap.remembered_set_is_suspect = true;
   SlotBatch& batch = mutator.batch;
@@ -46,7 +46,7 @@ void distrust_barrier(HeapState& heap, MutatorState& mutator) {
 
 void drop_mutator(HeapState& heap, MutatorState& mutator) {
   if (!is_at_rest(heap, mutator) || mutator.no_collection_depth != 0) {
-    distrust_barrier(heap, mutator);
+    force_next_major(heap, mutator);
   }
   abandon_allocation(heap, mutator);
   heap.allocator.publish(mutator);

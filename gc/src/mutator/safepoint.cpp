@@ -169,7 +169,7 @@ void Safepoint::await_stops(const MutatorState& leader) {
 
   Observer plain;
   Observer& observer = config_.observer != nullptr ? *config_.observer : plain;
-  while (MutatorState* const slow = next_to_name(leader)) {
+  while (MutatorState* const slow = next_slow_mutator(leader)) {
     probes_.hit(Probe::slow_mutator_named);
     slow->named_as_slow = true;
     const auto name = slow->name;
@@ -180,7 +180,7 @@ void Safepoint::await_stops(const MutatorState& leader) {
   all_stopped_.wait(mutex_, all_stopped);
 }
 
-MutatorState* Safepoint::next_to_name(const MutatorState& leader) {
+MutatorState* Safepoint::next_slow_mutator(const MutatorState& leader) {
   for (MutatorState& mutator : mutators_) {
     if (&mutator != &leader && !mutator.named_as_slow && !is_stopped(mutator)) return &mutator;
   }

@@ -64,7 +64,7 @@ class Safepoint {
   // These require the lock.
   void request_stops(const MutatorState& leader);
   void await_stops(const MutatorState& leader);
-  MutatorState* next_to_name(const MutatorState& leader);
+  MutatorState* next_slow_mutator(const MutatorState& leader);
   void stop_as_requested(MutatorState& mutator);
   void sleep_until_resumed(MutatorState& mutator);
 

@@ -34,7 +34,7 @@ class IdlePolicy {
   std::optional<Collection> choose(const IdleMoment& now) {
     if (now.footprint_bytes < least_bytes_) return std::nullopt;
     if (now.allocated_bytes - last_major_.allocated_bytes >= last_major_.footprint_bytes ||
-        now.time >= patient_until_) {
+        now.time >= backoff_until_) {
       fruitless_majors_ = 0;
     }
     if (fruitless_majors_ < (now.roots == last_major_.roots ? 2 : 4)) return Collection::major;
@@ -48,7 +48,7 @@ class IdlePolicy {
     const bool fruitful = after.footprint_bytes < before.footprint_bytes / 4 * 3;
     fruitless_majors_ = fruitful ? 0 : fruitless_majors_ + 1;
     last_major_ = after;
-    patient_until_ = after.time + std::chrono::seconds(1) + 100 * (after.time - before.time);
+    backoff_until_ = after.time + std::chrono::seconds(1) + 100 * (after.time - before.time);
   }
 
  private:
@@ -56,7 +56,7 @@ class IdlePolicy {
   int fruitless_majors_ = 0;
   IdleMoment last_major_{};
   std::size_t allocated_at_last_cycle_ = 0;
-  std::chrono::nanoseconds patient_until_{};
+  std::chrono::nanoseconds backoff_until_{};
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

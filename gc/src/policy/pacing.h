@@ -48,7 +48,7 @@ template <class N>
 struct Pace {
   N nursery_budget;
   N external_budget;  // the part of the nursery budget that external bytes may spend
-  N wary_budget;      // a further cap on the nursery, once any external bytes are added
+  N revival_budget;   // a further cap on the nursery, once any external bytes are added
   N old_growth_budget;
   N block_ceiling;  // the most block memory that is worth keeping committed
 
@@ -180,7 +180,7 @@ Pace<N> first_pace(const PacingRules<N>& rules, const N& initial_nursery, const 
   const N growth = old_growth_budget(rules, N{}, room);
   return {.nursery_budget = nursery,
           .external_budget = nursery,
-          .wary_budget = nursery,
+          .revival_budget = nursery,
           .old_growth_budget = growth,
           .block_ceiling = ceiling(rules, N{}),
           .full_growth_budget = growth,
@@ -193,8 +193,8 @@ template <class N>
 N unspent_nursery(const Pace<N>& pace) {
   // The revival budget applies only once external bytes have been added. Until then, the second
   // term makes it unbounded.
-  const N wary = pace.wary_budget + excess_of(N{1}, pace.external_added) * unbounded;
-  return min(excess_of(min(pace.nursery_budget, wary), pace.allocated + pace.external_added),
+  const N revival_cap = pace.revival_budget + excess_of(N{1}, pace.external_added) * unbounded;
+  return min(excess_of(min(pace.nursery_budget, revival_cap), pace.allocated + pace.external_added),
              excess_of(pace.external_budget, pace.external_added));
 }
 
@@ -285,7 +285,7 @@ Pace<N> with_new_budgets(const PacingRules<N>& rules, Pace<N> pace, const Afterm
       min(pace.nursery_budget, max(max(pace.external_added * 2, rules.min_nursery), unclaimed));
   // Finalizers count as external bytes, and one finalizer may revive the whole nursery. So once any
   // external bytes are added, the nursery must be small enough for its copy to fit as well.
-  pace.wary_budget = max(excess_of(headroom, still_young(left)) * 2 / 5, rules.min_nursery);
+  pace.revival_budget = max(excess_of(headroom, still_young(left)) * 2 / 5, rules.min_nursery);
   pace.block_ceiling = excess_of(limit, pace.external_budget);
   pace.old_growth_budget = trimmed_growth_budget(rules, pace, left, headroom);
 
