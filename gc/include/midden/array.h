@@ -1,4 +1,4 @@
-// An object that is just a trailing array.
+// A heap object that holds only an array, whose length is fixed when it is allocated.
 //
 //   auto* text = mutator.make<midden::Array<char>>(12);
 //   auto* pairs = mutator.make<midden::Array<midden::Member<Pair*>>>(100);

@@ -1,5 +1,5 @@
-// A heap's sizes and policies. The defaults suit a real runtime; the suite shrinks them, so that a
-// short scenario crosses every boundary.
+// A heap's sizes and policies. The defaults suit a real runtime. Tests shrink them, so that a short
+// run reaches every boundary.
 //
 //   midden::Heap heap({.heap_limit_bytes = 512 * midden::mib});
 
@@ -21,10 +21,12 @@ inline constexpr std::size_t kib = 1024;
 inline constexpr std::size_t mib = 1024 * kib;
 inline constexpr std::size_t gib = 1024 * mib;
 
+// Whether a minor copies its survivors, or promotes them in place by relabelling their blocks as
+// old.
 enum class PromotionMode : std::uint8_t {
-  adaptive,  // in place where nearly all survives. A collection that is asked for always copies
-  copying,
-  traced,  // always in place, with no budget. Without compaction, only zeal moves anything
+  adaptive,  // promote in place if nearly all survives; a requested collection always copies
+  copying,   // always copy
+  traced,    // always mark and promote in place, with no budget, unless zeal forced the cycle
 };
 
 struct Config {
@@ -36,75 +38,82 @@ struct Config {
 
   ReferenceEncoding references{};
 
-  // Bounds the blocks in use. Twice this much address space is reserved. Four blocks to 1 TiB.
+  // The limit on the total size of the blocks in use, from four blocks to 1 TiB. The heap reserves
+  // twice this much address space.
   std::size_t heap_limit_bytes = 16 * gib;
-  // A power of two from 4 KiB to 1 MiB, and no less than a page.
+  // The block size: a power of two from 4 KiB to 1 MiB, and at least one page.
   std::size_t block_bytes = 32 * kib;
-  // A bigger object gets whole blocks to itself, and never moves. From 64 bytes to a block.
+  // An object larger than this gets whole blocks to itself, and never moves. The range is 64 bytes
+  // to one block.
   std::size_t large_object_bytes = 16 * kib;
 
-  // What may be allocated before the first cycle, and the bounds on that budget from then on. The
-  // least is for each mutator that allocates, and the greatest for all together.
+  // The nursery budget is how much the program may allocate between cycles. It starts at the
+  // initial size, and then adapts between the minimum and the maximum. The minimum is per
+  // allocating mutator, and the maximum is for the whole heap.
   std::size_t initial_nursery_bytes = 16 * mib;
   std::size_t min_nursery_bytes = 4 * mib;
   std::size_t max_nursery_bytes = 64 * mib;
-  // A small object is old once it has survived this many minors, or sooner if it is promoted in
-  // place. From 1 to 8.
+  // A small object becomes old after surviving this many minors (1 to 8), or sooner if it is
+  // promoted in place.
   std::size_t tenuring_age = 2;
 
-  // A major is due when the old generation has grown by the greater of these two. The percentage,
-  // up to 1000, is of what the last major found live. It may come sooner, to keep the footprint
-  // that these settings promise (docs/collector.md).
+  // A major is due when the old generation has grown by both this many bytes and this percentage
+  // (at most 1000) of what the last major found live. A major may come sooner, to keep the heap
+  // within its promised footprint (docs/collector.md).
   std::size_t min_old_growth_bytes = 64 * mib;
   std::size_t old_growth_percent = 100;
 
-  // Off: old objects never move.
+  // If false, old objects never move.
   bool compaction = true;
-  // An ordinary major may evacuate the blocks that are at most this full, or fuller ones if the
-  // heap is over its footprint.
+  // An ordinary major may evacuate blocks that are at most this full. It also evacuates fuller ones
+  // if the heap is over its footprint ceiling (docs/collector.md).
   std::size_t sparse_block_percent = 25;
-  // The share of the limit, up to 50 and never under a block, that only compaction may use.
+  // The percentage of the heap limit, at most 50, that only compaction may use. The reserve is
+  // always at least one block.
   std::size_t compaction_reserve_percent = 2;
 
-  // Each tracing thread's stack. Overflow is slower, and loses nothing.
+  // The capacity of each tracing thread's mark stack. An overflow slows the trace, but is safe.
   std::size_t mark_stack_entries = 64 * kib;
-  // A longer array is scanned in pieces of this many elements.
+  // An array with more elements than this is scanned in chunks of this size.
   std::size_t scan_chunk_elements = 512;
 
-  // A pause that has waited this long names the mutators that it waits for, and waits on.
+  // After waiting this long for mutators to stop, a pause reports their names and keeps waiting.
   std::chrono::milliseconds slow_mutator_after{2000};
-  // Must outlive the heap. Null: slow mutators are named on stderr.
+  // The observer must outlive the heap. If it is null, slow mutators are reported on stderr.
   Observer* observer = nullptr;
 
-  // The most threads that may work beside a pause's leader. They start when a cycle first has work
-  // for them. By default, one fewer than the cores, up to 7.
+  // The maximum number of helper threads, which start when a cycle first has work for them. The
+  // default is one fewer than the cores, and at most 7.
   std::optional<std::size_t> helpers{};
 
   Instruments instruments{};
-  // Lets MIDDEN_NURSERY_MB, MIDDEN_HEAP_LIMIT_MB, MIDDEN_HELPERS and the instruments' variables
-  // override these fields.
+  // If true, environment variables override this Config: MIDDEN_NURSERY_MB, MIDDEN_HEAP_LIMIT_MB,
+  // MIDDEN_HELPERS, and those in midden/instruments.h.
   bool read_environment = true;
 
   PromotionMode promotion = PromotionMode::adaptive;
-  // How much of the small young objects, up to 100, must live for their blocks to turn old
-  // uncopied.
+  // A minor promotes in place only if at least this percentage (at most 100) of the small young
+  // bytes survives.
   std::size_t in_place_percent = 85;
-  // A minor marks this much to estimate that, and may then skip the rest of the trace. At least 1.
+  // The size of the survival sample, at least 1. A minor marks this many bytes to estimate the
+  // survival rate, and may skip the rest of the trace if that rate is high.
   std::size_t sample_bytes = mib;
-  // Between majors: the most that may turn old untraced, and the most that may turn old though it
-  // is known to be dead.
+  // Promotion in place makes garbage old too, so it has two budgets, which each major restores. The
+  // first limits the bytes promoted without a trace. The second limits the bytes promoted although
+  // a trace found them dead.
   std::size_t untraced_budget_bytes = 128 * mib;
   std::size_t dead_budget_bytes = 16 * mib;
 
-  // Helpers are woken only for more work than tracing this many slots. Up to 2^40.
+  // Helpers wake only for a job that is bigger than tracing this many slots. The maximum is 2^40.
   std::size_t helper_wake_slots = 16 * kib;
-  // A cycle that allocation starts may leave its sweep, and the return of memory to the OS, to the
-  // allocations that follow it. One that is asked for never does. Allocations also fault in the
-  // memory that the next cycle is expected to copy into.
+  // If true, a cycle that allocation starts may leave its sweeping and decommitting to later
+  // allocations. A requested cycle never does. Allocations then also fault in the memory that the
+  // next cycle is expected to copy into.
   bool lazy_sweep = true;
-  // Threads sweep and rewrite the heap in ranges of this many blocks. From 1 to 2^20.
+  // Threads divide up sweeping and pointer updating in ranges of this many blocks (1 to 2^20).
   std::size_t range_blocks = 64;
-  // A mutator's barrier gathers this many slots before it records them. From 1 to 256.
+  // A mutator's write barrier batches this many slots (1 to 256) before it adds them to the
+  // remembered set.
   std::size_t barrier_batch_slots = max_barrier_batch_slots;
 };
 

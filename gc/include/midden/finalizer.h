@@ -1,13 +1,14 @@
-// Code that runs after an object has become unreachable.
+// A finalizer is a function that runs after its object has become unreachable.
 //
 //   if (!midden::add_finalizer(mutator, file, close_file, nullptr)) return out_of_memory();
 //   ...
 //   midden::run_finalizers(mutator);  // from the event loop, say
 //
-// A collection only queues finalizers; the queue keeps their objects, and all they reach, intact.
-// Each runs at most once, when a mutator drains the queue, and may allocate, collect, register
-// finalizers or resurrect its object. Their order is not specified. midden/weak.h says when weak
-// references are cleared.
+// A collection only queues finalizers, and the queue keeps their objects alive. Each finalizer runs
+// at most once, in no specified order, when a mutator calls run_finalizers.
+//
+// A finalizer may allocate, collect, add finalizers or resurrect its object. midden/weak.h says
+// when weak references are cleared.
 
 #pragma once
 
@@ -20,19 +21,19 @@ namespace midden::inline MIDDEN_FLAVOUR {
 
 using Finalizer = void (*)(Mutator& mutator, Handle<void*> object, void* data);
 
-// An object may have several. False if the bookkeeping cannot be allocated; once it is, no
-// collection needs more.
+// Registers a finalizer; an object may have several. Returns false if there is no memory for its
+// record. Queueing it later needs no more memory.
 [[nodiscard]] bool add_finalizer(Mutator& mutator, void* object, Finalizer finalizer, void* data);
 
-// Cancels those of the object's finalizers that are not queued yet, and says how many.
+// Cancels the object's finalizers that are not yet queued, and returns how many it cancelled.
 std::size_t cancel_finalizers(Mutator& mutator, const void* object);
 
-// Safepoint. Runs queued finalizers until there is none, and says how many. If one throws, the rest
-// stay queued. Inside a finalizer it runs none, and leaves them to the outer call.
+// Safepoint. Runs finalizers until the queue is empty, and returns how many ran. If one throws, the
+// rest stay queued. A call from inside a finalizer runs none.
 std::size_t run_finalizers(Mutator& mutator);
 
-// Queues the finalizers of reachable objects too. A heap's teardown runs none, so a runtime that
-// wants them run at exit calls this and then run_finalizers.
+// Queues every finalizer, even if its object is reachable. Destroying a heap runs no finalizers, so
+// to run them at exit, call this and then run_finalizers.
 void queue_all_finalizers(Mutator& mutator);
 
 }  // namespace midden::inline MIDDEN_FLAVOUR

@@ -1,4 +1,4 @@
-// The whole C++ API. Each of these headers opens with its contract and an example.
+// Includes the whole C++ API. Each header below opens with its contract and an example.
 
 #pragma once
 

@@ -1,10 +1,11 @@
-// A garbage-collected heap. A process may have any number; no reference leads from one to another.
+// A garbage-collected heap. A process may have any number of heaps, but an object must not refer to
+// an object in another heap.
 //
 //   midden::Heap heap;
 //   midden::Mutator mutator(heap, "main");
 //
-// Destroying a heap requires that every mutator has detached. It runs the destructors of all
-// remaining objects, runs no finalizer, and leaves every Persistent and Pinned null.
+// Every mutator must detach before its heap is destroyed. The heap then runs the destructors of all
+// remaining objects, but no finalizers, and sets every Persistent and Pinned to null.
 
 #pragma once
 
@@ -22,17 +23,20 @@ struct HeapState;
 
 class Heap {
  public:
-  // Throws std::invalid_argument, naming the field or the variable, or std::bad_alloc.
+  // Throws std::invalid_argument, which names the bad Config field or environment variable, or
+  // std::bad_alloc.
   explicit Heap(const Config& config = {});
   Heap(const Heap&) = delete;
   Heap& operator=(const Heap&) = delete;
   ~Heap();
 
-  // These three may be called from any thread at any time, and from an object's destructor.
+  // The next three functions may be called from any thread at any time, even from an object's
+  // destructor.
   const Config& config() const;
-  // The barrier's probes are counted per mutator, and arrive with the next pause or detach.
+  // Each mutator counts the write barrier's probes privately, so they appear here only after the
+  // next pause or its detach.
   ProbeCounts probes() const;
-  // Takes back bytes that Mutator::add_external_bytes added.
+  // Subtracts bytes that Mutator::add_external_bytes added.
   void remove_external_bytes(std::size_t bytes);
 
  private:

@@ -1,16 +1,20 @@
-// A growable array of slots. It is an object on the heap: root it, or hold it in a Member.
+// A growable array of references or tagged words. The vector is itself a heap object, so root it or
+// hold it in a Member.
 //
 //   using Pairs = midden::HeapVector<Pair*>;
 //   const midden::Rooted<Pairs*> pairs(mutator, Pairs::make(mutator));
 //   if (pairs.get() == nullptr || !pairs->push_back(mutator, pair)) return out_of_memory();
 //   for (std::size_t i = 0; i != pairs->size(); ++i) use(pairs->get(i));
 //
-// A safepoint here keeps the vector alive, but may move it like any other object. If there is no
-// room it gives false, and leaves the vector as it was.
+// A method marked "safepoint" keeps the vector alive, but may move it like any other object. If the
+// heap is full, the method returns false and leaves the vector unchanged.
 //
 // The capacity at least doubles when it grows, so n pushes copy fewer than 2n elements in all.
-// `insert` and `erase` also shift the elements behind theirs. An element that is removed is no
-// longer held. Threads may read at the same time; one that writes needs a lock against all others.
+// `insert` and `erase` also shift the later elements. The vector does not keep a removed element
+// alive.
+//
+// Threads may read a vector concurrently, but a writer needs a lock that excludes all other
+// threads.
 
 #pragma once
 
@@ -29,7 +33,7 @@ namespace midden::inline MIDDEN_FLAVOUR {
 template <Storable T>
 class HeapVector {
  public:
-  // Safepoint. Empty, or null if there is no room.
+  // Safepoint. Returns an empty vector, or null if the heap is full.
   [[nodiscard]] static HeapVector* make(Mutator& mutator) {
     return static_cast<HeapVector*>(mutator.allocate(type_of<HeapVector>));
   }
@@ -57,7 +61,7 @@ class HeapVector {
     return true;
   }
 
-  // Both give the element that they remove.
+  // pop_back and erase return the element that they remove.
   T pop_back(Mutator& mutator) {
     MIDDEN_CHECK(size_ != 0, "an empty vector is not popped");
     return erase(mutator, size_ - 1);
@@ -79,12 +83,12 @@ class HeapVector {
     return true;
   }
 
-  // Safepoint. Within its capacity, a vector grows with no safepoint and cannot fail.
+  // Safepoint. Afterwards, growing to `count` elements cannot fail and is not a safepoint.
   [[nodiscard]] bool reserve(Mutator& mutator, std::size_t count) {
     return with_room(mutator, count) != nullptr;
   }
 
-  // Safepoint. With `clear`, the only way for the capacity to fall.
+  // Safepoint. Only this method and `clear` reduce the capacity.
   bool shrink_to_fit(Mutator& mutator) {
     if (size_ == 0) clear(mutator);
     return size_ == capacity() || with_capacity(mutator, size_) != nullptr;
@@ -113,7 +117,8 @@ class HeapVector {
     for (; size_ > count; --size_) set(mutator, size_ - 1, std::bit_cast<T>(Word{0}));
   }
 
-  // These two give the vector where it is now, or null if there is no room.
+  // with_room and with_capacity may move the vector. They return its new address, or null if the
+  // heap is full.
   HeapVector* with_room(Mutator& mutator, std::size_t count) {
     if (count <= capacity()) return this;
     return with_capacity(mutator, std::max({count, 2 * capacity(), min_capacity}));
@@ -127,7 +132,7 @@ class HeapVector {
     return self.get();
   }
 
-  Member<Slots*> slots_;  // all zero from `size_` on
+  Member<Slots*> slots_;  // the slots from index `size_` on are zero
   std::size_t size_ = 0;
 };
 

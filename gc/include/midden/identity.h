@@ -1,12 +1,14 @@
-// Stable IDs: an object's identity, for hashing or for naming it outside the heap.
+// Object IDs, which stay the same when objects move. Use an ID to hash an object, or to name it
+// outside the heap.
 //
 //   const midden::ObjectId id = midden::id_of(mutator, pair);
 //   mutator.collect();
 //   void* same = midden::find(mutator, id);
 //
-// An ID is unique in the process and never reused. No move or resurrection changes it, and it does
-// not keep its object alive. Objects without one pay nothing. Each call that deals in IDs takes a
-// lock, and none is a safepoint.
+// An ID is unique in the process, is never reused, and survives resurrection by a finalizer. It
+// does not keep its object alive, and objects without one pay nothing.
+//
+// id_of, peek_id and find each take a lock. None is a safepoint.
 
 #pragma once
 
@@ -18,18 +20,19 @@ namespace midden::inline MIDDEN_FLAVOUR {
 
 enum class ObjectId : std::uint64_t { none = 0 };
 
-// Assigns the ID on the first request. `none` if its bookkeeping cannot be allocated.
+// Returns the object's ID, and assigns one on the first call. Returns `none` if there is no memory
+// to record it.
 [[nodiscard]] ObjectId id_of(Mutator& mutator, const void* object);
 
-// `none` if the object has no ID yet.
+// Returns the object's ID, or `none` if it has none yet.
 ObjectId peek_id(Mutator& mutator, const void* object);
 
-// The object, reachable or not, until a collection frees it. Null from then on, and for the IDs of
-// other heaps.
+// Returns the object with this ID, even if it is unreachable. Returns null once a collection has
+// freed the object, or if the ID belongs to another heap.
 void* find(Mutator& mutator, ObjectId id);
 
-// The object that a pointer or a tagged word refers to. Null if it refers to none in this heap, and
-// so can have no ID.
+// Returns the object that a pointer or a tagged word refers to. Returns null if the value does not
+// refer into this heap, and so cannot have an ID.
 template <Storable T>
 void* object_in(Mutator& mutator, T value) {
   const internal::HeapGeometry& geometry = state_of(mutator).geometry;

@@ -1,4 +1,5 @@
-// Maps keyed by identity. Each is an object on the heap: root it, or hold it in a Member.
+// Hash maps keyed by object identity. A map is itself a heap object, so root it or hold it in a
+// Member.
 //
 //   using Notes = midden::WeakIdentityMap<Pair*, Text*>;
 //   const midden::Rooted<Notes*> notes(mutator, Notes::make(mutator));
@@ -6,20 +7,24 @@
 //   if (const std::optional<Text*> note = notes->get(mutator, pair.get())) use(*note);
 //   for (std::size_t cursor = 0; const auto entry = notes->next(cursor);) use(entry->value);
 //
-// An IdentityMap holds its keys and values. A WeakIdentityMap holds a value only while something
-// else holds its key, as an Ephemeron does, and the entry is gone once the key is freed.
+// An IdentityMap keeps its keys and values alive. A WeakIdentityMap, like an Ephemeron, keeps a
+// value alive only while something else keeps its key alive. The entry disappears when its key is
+// freed.
 //
-// Two keys are the same if they are the same word, tag and all. An object is hashed by its ID,
-// which only adding it assigns; any other word, null included, is hashed as it is and never dies.
-// The hash is keyed by a secret from the operating system, so a script cannot choose keys that
-// collide. Nothing but the time that a call takes depends on the secret.
+// Two keys are equal if they are the same word, including the tag. An object is hashed by its ID,
+// which `set` assigns but a lookup does not. Any other word, including null, is hashed by its bits
+// and never dies.
 //
-// A safepoint here keeps the map alive, but may move it like any other object. If there is no room
-// it gives false, and leaves the entries as they were.
+// The hash function is keyed by a secret from the operating system, so a script cannot choose keys
+// that collide. The secret affects only how long calls take.
 //
-// `get`, `set` and `erase` take constant time, expected and amortised. Erased and dead entries use
-// up capacity until none is left. Then `set` drops them, and makes the capacity two to four times
-// the size. Threads may read at the same time; one that writes needs a lock against all others.
+// A method marked "safepoint" keeps the map alive, but may move it like any other object. If the
+// heap is full, the method returns false and leaves the entries unchanged.
+//
+// `get`, `set` and `erase` take expected amortised constant time. Erased and dead entries still use
+// capacity. When it runs out, `set` drops them and makes the capacity two to four times the size.
+//
+// Threads may read a map concurrently, but a writer needs a lock that excludes all other threads.
 
 #pragma once
 
@@ -43,14 +48,14 @@ class BasicIdentityMap {
     Value value;
   };
 
-  // Safepoint. Empty, or null if there is no room.
+  // Safepoint. Returns an empty map, or null if the heap is full.
   [[nodiscard]] static BasicIdentityMap* make(Mutator& mutator) {
     return static_cast<BasicIdentityMap*>(mutator.allocate(type_of<BasicIdentityMap>));
   }
 
-  // A weak map walks its entries to count them, and any safepoint may leave it fewer.
+  // For a weak map this takes linear time, and any safepoint may reduce the result.
   std::size_t size() const { return table_.get() != nullptr ? table_->count_live() : 0; }
-  // At most 2^31.
+  // The capacity is at most 2^31 entries.
   std::size_t capacity() const { return table_.get() != nullptr ? table_->length : std::size_t{0}; }
 
   std::optional<Value> get(Mutator& mutator, Key key) const {
@@ -66,24 +71,28 @@ class BasicIdentityMap {
       return true;
     }
     const Rooted<BasicIdentityMap*> self(mutator, this);
-    // The room that is lacking may be what dead entries take up.
+    // If the heap is full, dropping the erased and dead entries may make enough room to retry.
     return add(mutator, self, key, value) ||
            (self->pack(mutator) != 0 && add(mutator, self, key, value));
   }
 
-  // False if the key is absent.
+  // Returns false if the key is absent.
   bool erase(Mutator& mutator, Key key) {
     std::uint32_t* const link = link_to(mutator, key);
     if (link != nullptr) table_->remove(mutator, *link);
     return link != nullptr;
   }
 
-  // Walks the entries in the order in which their keys were added, from a `cursor` of zero. The map
-  // may change in any way between steps, with any number of walks open. A walk meets each entry
-  // once, those added on its way included, unless the entry is gone by its turn. A key that is
-  // erased and set again is a new entry. A cursor at the end goes on with whatever is added later.
+  // Returns the next entry in insertion order, or nullopt at the end. Start with a `cursor` of
+  // zero. Any number of cursors may be in use, and the map may change in any way between calls.
   //
-  // A whole walk takes linear time. Its first step after the table is repacked is a binary search.
+  // A cursor visits each entry once, including entries added meanwhile, unless the entry is removed
+  // first. A key that is erased and set again is a new entry. A cursor that has reached the end
+  // continues with any entries added later.
+  //
+  // A whole iteration takes linear time, and the first call after the table is rebuilt does a
+  // binary search. Once the capacity times the number of keys ever added nears 2^58, other calls
+  // search a few rows too. A map can take 2^59 new keys in its life.
   std::optional<Entry> next(std::size_t& cursor) const {
     const auto* const row = table_.get() != nullptr ? table_->advance(cursor) : nullptr;
     if (row == nullptr) return std::nullopt;
@@ -151,7 +160,9 @@ class BasicIdentityMap {
   }
 
   Member<Table*> table_;
-  std::uint64_t next_serial_;  // not in the table, since a walk outlasts `clear`
+  // The next entry's position in insertion order. It is kept outside the table because cursors
+  // stay valid after `clear` drops the table.
+  std::uint64_t next_serial_;
 };
 
 }  // namespace internal

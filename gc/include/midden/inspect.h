@@ -1,8 +1,9 @@
-// Looking at a heap: what is in it, and why.
+// Lists the objects in a heap, and explains why an object is alive.
 //
 //   if (const auto path = midden::why_alive(mutator, suspect)) std::cerr << to_string(*path);
 //
-// Both calls are safepoints, and stop the world. Neither may be made in a NoCollectionScope.
+// walk_heap and why_alive are safepoints, and stop the world. Neither may be called in a
+// NoCollectionScope.
 
 #pragma once
 
@@ -27,20 +28,20 @@ struct ObjectInfo {
 
 using ObjectCallback = std::function<void(const ObjectInfo&)>;
 
-// Visits, in address order, every object that no collection has freed yet; right after a major,
-// those are the reachable ones. The callback may read objects, and must not allocate or store.
+// Visits every object that has not been freed, in address order. Right after a major, those are
+// exactly the reachable objects. The callback may read objects, but must not allocate or store.
 void walk_heap(Mutator& mutator, const ObjectCallback& callback);
 
 enum class RootKind : std::uint8_t { rooted, persistent, pinned, callback, finalizer_queue };
 
 enum class EdgeKind : std::uint8_t {
   root,
-  slot,       // `position` is its byte offset in the previous object
-  traced,     // `position` counts the visits that the previous object's callback made before it
-  ephemeron,  // the value of the previous object, an ephemeron whose key is reachable
+  slot,       // `position` is the slot's byte offset in the previous object
+  traced,     // `position` is the index of the visit by the previous object's trace callback
+  ephemeron,  // the previous object is an ephemeron with a reachable key, and this is its value
 };
 
-// The pointers in it are valid until the next safepoint.
+// A chain of references from a root to an object. Its pointers are valid until the next safepoint.
 struct RetentionPath {
   struct Step {
     EdgeKind edge;
@@ -49,16 +50,17 @@ struct RetentionPath {
   };
 
   RootKind root_kind;
-  std::string root_name;    // of the Rooted's mutator, or of the callback
+  std::string root_name;    // the name of the Rooted's mutator, or of the RootCallback
   std::vector<Step> steps;  // from the root's object to the one asked about
 };
 
-// A path from a root to the object, other than the root behind `object` itself. It is a shortest
-// one unless it passes an ephemeron. Nothing if there is none. Allocates in proportion to the heap,
-// and may throw std::bad_alloc.
+// Returns a path from a root to the object, or nullopt if there is none. The root that `object`
+// itself views is ignored. The path is a shortest one, unless it passes through an ephemeron.
+//
+// The search allocates memory in proportion to the heap, and may throw std::bad_alloc.
 std::optional<RetentionPath> why_alive(Mutator& mutator, Handle<void*> object);
 
-// One line for the root, and one for each step.
+// Formats a path as one line for the root and one for each step.
 std::string to_string(const RetentionPath& path);
 
 }  // namespace midden::inline MIDDEN_FLAVOUR

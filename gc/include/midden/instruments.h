@@ -5,8 +5,8 @@
 //
 //   midden::Heap heap({.instruments = {.zeal = 1, .protect_fromspace = true}});
 //
-// A variable overrides its field. With any instrument on, the process says at exit what they
-// exercised. The heap copies the views that it is given.
+// Each environment variable overrides its field. With any instrument on, the process prints at exit
+// a summary of what they exercised. The heap copies the strings and the span in this struct.
 
 #pragma once
 
@@ -20,25 +20,29 @@
 
 namespace midden::inline MIDDEN_FLAVOUR {
 
-// A heap numbers its allocations and polls from 1. Those are zeal's points.
+// Zeal forces collections at *points*: a heap's allocations and polls, numbered from 1. The gap
+// between forced collections is measured in one of these units.
 enum class ZealUnit : std::uint8_t {
   points,
-  bytes,  // a poll counts as the smallest object does, so a loop that allocates nothing collects
+  bytes,  // bytes allocated; a poll counts as 16, so a loop that only polls still collects
 };
 
 struct Instruments {
-  // MIDDEN_ZEAL. Collects once in this many units. Zero is off.
+  // MIDDEN_ZEAL. Forces a collection after every `zeal` units. Zero turns zeal off.
   std::uint64_t zeal = 0;
   ZealUnit zeal_unit = ZealUnit::points;
-  // MIDDEN_SEED. Makes each gap random, with the same mean, and varies the kinds of cycle.
+  // MIDDEN_SEED. Randomises the gaps between forced collections, keeping their mean, and varies the
+  // kinds of cycle.
   std::optional<std::uint64_t> seed{};
-  // MIDDEN_ZEAL_AT. Collects at just these points, in place of `zeal`.
+  // MIDDEN_ZEAL_AT. Forces collections at only these points, and overrides `zeal`.
   std::span<const std::uint64_t> zeal_at{};
 
-  // MIDDEN_PROTECT_FROMSPACE. Vacated memory faults when touched, with an explanation.
+  // MIDDEN_PROTECT_FROMSPACE. Makes an access to a moved or freed object fault, and explains the
+  // fault.
   bool protect_fromspace = false;
-  // It does so for this many cycles, of which a zeal point runs one or two, if it fits in this much
-  // address space beside the heap's.
+  // Vacated memory stays protected for `quarantine_cycles` cycles; each forced collection runs one
+  // or two. The oldest is released early if the total exceeds `quarantine_bytes`, which is address
+  // space on top of the heap's own.
   std::size_t quarantine_cycles = 2048;
   std::size_t quarantine_bytes = std::size_t{4} << 30U;
 
@@ -46,11 +50,12 @@ struct Instruments {
   bool verify = false;
 
   // MIDDEN_REQUIRE. The process exits with 3 if any of these counters or probes is zero.
-  std::string_view require{};  // "moved,polls"
-  // MIDDEN_TRACE. A line of JSON is appended to it for each cycle.
+  std::string_view require{};  // for example, "moved,polls"
+  // MIDDEN_TRACE. Each cycle appends a line of JSON to this file.
   std::string_view trace_file{};
 
-  // A tool watches this process, and judges it: print no summary, and leave stacks unsymbolised.
+  // Set this if a test tool reads the process's reports. The instruments then print no summary, and
+  // do not symbolise stacks.
   bool supervised = false;
 
   constexpr bool has_zeal() const { return zeal != 0 || !zeal_at.empty(); }

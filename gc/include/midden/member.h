@@ -1,14 +1,14 @@
-// References from one object to another.
+// Member and OwnedMember hold a reference from one object to another.
 //
-// Neither kind has an assignment operator, so the write barrier cannot be skipped by accident:
+// Neither can be assigned a pointer, so the write barrier cannot be skipped by accident:
 //
 //   pair->next.store(mutator, other);
 //
-// Evaluate an allocation before the object that will hold it: in `pair->next.store(mutator,
-// mutator.make<Pair>())`, `pair` may move after its address was taken.
+// Allocate in a separate statement from the store. In `pair->next.store(mutator,
+// mutator.make<Pair>())`, the allocation may move `pair` after the address of `next` was taken.
 //
-// A store releases and a load acquires, so threads may race on a slot without harming the heap.
-// None of these calls is a safepoint.
+// Stores have release ordering and loads have acquire ordering, so threads may race on a slot
+// without corrupting the heap. No call in this file is a safepoint.
 
 #pragma once
 
@@ -42,8 +42,9 @@ class Member {
     internal::write_barrier(state, word_, value);
   }
 
-  // A store with no barrier, for a movable object that this thread made since its last safepoint
-  // and has not yet shared. Any other may be old, and lose its target; MIDDEN_VERIFY reports that.
+  // Stores without the write barrier. Use it only on a movable object that this thread allocated
+  // since its last safepoint and has not yet shared. Any other object may be old, so a minor could
+  // miss the reference; MIDDEN_VERIFY reports that mistake.
   void initialize(Mutator& mutator, T value) {
     const internal::HeapGeometry& geometry = state_of(mutator).geometry;
     MIDDEN_ASSERT(geometry.is_young(internal::address_of(this)),
@@ -56,7 +57,8 @@ class Member {
     internal::MutatorState& state = state_of(mutator);
     const Word word = internal::encode(desired, state.geometry.encoding);
     Word seen = internal::load_slot(word_);
-    // Compares values, not words: a null pointer is born as zero, but stored with the tag.
+    // Compare decoded values, because null has two encodings: zero in a new object, and the bare
+    // tag after a store.
     while (std::bit_cast<Word>(internal::decode<T>(seen)) == std::bit_cast<Word>(expected)) {
       if (__atomic_compare_exchange_n(&word_, &seen, word, false, __ATOMIC_SEQ_CST,
                                       __ATOMIC_SEQ_CST)) {
@@ -68,7 +70,7 @@ class Member {
     return false;
   }
 
-  // So that a Member can be the Element of a trailing array.
+  // This layout lets a Member be the Element of a trailing array.
   static constexpr Layout layout() { return {"Member", {0}}; }
 
  private:
@@ -86,9 +88,9 @@ void copy_members(Mutator& mutator, Member<T>* to, const Member<T>* from, std::s
                        reinterpret_cast<const Word*>(from), count);
 }
 
-// Has the next minor call `owner`'s trace callback, if it frees or moves anything. Call it before
-// the next safepoint after writing references that only the callback reports, such as those on a
-// coroutine's stack.
+// The write barrier for references that only `owner`'s trace callback reports, such as those on a
+// coroutine's stack. Call it after writing them and before the next safepoint. The next minor that
+// frees or moves anything will then call that callback.
 inline void owner_barrier(Mutator& mutator, const void* owner) {
   internal::MutatorState& state = state_of(mutator);
   MIDDEN_ASSERT(state.geometry.contains(internal::address_of(owner)),
@@ -109,8 +111,8 @@ void store_owned(Mutator& mutator, const void* owner, Word& slot, T value) {
 
 }  // namespace internal
 
-// A reference that its owner's trace callback reports. It may lie off the heap, in a std::vector
-// for instance. Copied or moved, it must keep the same owner.
+// A reference that its owner's trace callback reports. It may be stored off the heap, for example
+// in a std::vector. Copy or move it only within the same owner.
 template <Storable T>
 class OwnedMember {
  public:
@@ -118,7 +120,7 @@ class OwnedMember {
   OwnedMember(const OwnedMember&) = default;
   OwnedMember(OwnedMember&&) noexcept = default;
   OwnedMember& operator=(const OwnedMember&) = delete;
-  OwnedMember& operator=(OwnedMember&&) noexcept = default;  // as a container does, to erase
+  OwnedMember& operator=(OwnedMember&&) noexcept = default;  // for std::vector::erase and the like
 
   T get() const { return internal::decode<T>(internal::load_slot(word_)); }
 

@@ -1,21 +1,23 @@
-// The C API: the whole contract, for runtimes in C, Rust, Zig or any language that can call C.
-// docs/c-api.md is a tour, and gc/examples/stack.c is an embedding on one page.
+// The C API, for runtimes in C, Rust, Zig or any language that can call C. This header states the
+// whole contract. docs/c-api.md is a tour, and gc/examples/stack.c is a short example.
 //
-// Safepoints. A call marked "safepoint" may collect, or stop for another thread's collection.
-// Across one, a raw pointer to a movable object goes stale, and any object that no root reaches may
-// be freed. A call keeps its own arguments alive.
+// Safepoints. A call marked "safepoint" may collect, or stop for another thread's collection. After
+// such a call, raw pointers to movable objects are stale, and any object that no root reaches may
+// have been freed. A call keeps its own arguments alive.
 //
-// Pointers. None may be null, unless its call says so.
+// Pointers. No pointer argument may be null, unless its function says so.
 //
-// Errors. A call that can fail takes a midden_error* last, which may be null, and gives null, false
-// or zero when it fails. Allocation fails only for lack of room, and just gives null. A broken rule
-// is a bug, not an error: where it is cheap to see, the process aborts and states the rule. No
+// Errors. A call that can fail takes a midden_error* last, which may be null, and returns null,
+// false or zero on failure. Allocation takes no midden_error*, because it fails only for lack of
+// room.
+//
+// Breaking a rule of this API aborts the process with a message, where the check is cheap. No
 // exception leaves a call, and no callback may unwind or longjmp out of one.
 //
 // Compatibility. Functions, enumerators and fields are only ever added, so a binding must treat an
-// enum as a 32-bit integer that may hold a value that it does not know. A struct that may grow
-// starts with `struct_bytes`, its size as its maker knew it, and any other struct is final. Of one
-// that the library made, read only the fields that end within that size.
+// enum as a 32-bit integer that may hold an unknown value. Only structs that start with
+// `struct_bytes` can grow. That field is the struct's size as known to the code that filled it in,
+// so in a struct from the library, read only the fields that end within that size.
 
 #ifndef MIDDEN_MIDDEN_H
 #define MIDDEN_MIDDEN_H
@@ -27,7 +29,7 @@
 #include <stdint.h>
 
 #ifdef __cplusplus
-// As in C, an enum can then hold any value, and so a bad one can be refused.
+// A fixed base type lets a C++ enum hold any value, as in C, so the library can reject a bad one.
 #define MIDDEN_ENUM_BASE : unsigned int
 #define MIDDEN_NOEXCEPT noexcept
 extern "C" {
@@ -53,26 +55,26 @@ typedef struct midden_map midden_map;
 
 typedef enum midden_error_code MIDDEN_ENUM_BASE {
   MIDDEN_ERROR_NONE = 0,
-  MIDDEN_ERROR_INVALID_ARGUMENT = 1,  // or a MIDDEN_* variable
+  MIDDEN_ERROR_INVALID_ARGUMENT = 1,  // a bad argument or MIDDEN_* environment variable
   MIDDEN_ERROR_OUT_OF_MEMORY = 2,
-  MIDDEN_ERROR_UNSUPPORTED = 3,  // by this version of the library
-  MIDDEN_ERROR_SYSTEM = 4,       // the OS refused something else
+  MIDDEN_ERROR_UNSUPPORTED = 3,  // this version of the library lacks the feature
+  MIDDEN_ERROR_SYSTEM = 4,       // any other failure of the OS
 } midden_error_code;
 
-// Only a call that fails writes to it.
+// A call writes to its midden_error only if it fails.
 typedef struct midden_error {
   midden_error_code code;
-  char message[508];  // names the cause, and ends with a zero
+  char message[508];  // the cause, as a NUL-terminated string
 } midden_error;
 
 // ---- Words --------------------------------------------------------------------------------------
 
-// What every slot and every root holds: a reference, or any other value of the runtime's.
+// Every slot and every root holds one word: a reference, or any other value of the runtime's.
 typedef uint64_t midden_word;
 
-// A word is a reference if (word & tag_mask) == tag, and then refers to (word & address_mask). That
-// is an object's first byte, or a multiple of 8 outside every heap, as null is. A move changes no
-// other bit. By default, a word is just a pointer.
+// A word is a reference if (word & tag_mask) == tag. Its address, (word & address_mask), must be an
+// object's first byte, or a multiple of 8 outside every heap, such as null. Moving an object
+// changes only the address bits. By default, a word is a plain pointer.
 typedef struct midden_reference_encoding {
   midden_word tag_mask;
   midden_word tag;
@@ -84,7 +86,7 @@ typedef struct midden_reference_encoding {
 typedef enum midden_collection MIDDEN_ENUM_BASE {
   MIDDEN_COLLECTION_MINOR = 0,       // the young generation
   MIDDEN_COLLECTION_MAJOR = 1,       // the whole heap
-  MIDDEN_COLLECTION_COMPACTING = 2,  // a major that compacts all that gains a block
+  MIDDEN_COLLECTION_COMPACTING = 2,  // a major that compacts to free even one block
 } midden_collection;
 
 typedef enum midden_cause MIDDEN_ENUM_BASE {
@@ -100,9 +102,9 @@ typedef enum midden_cause MIDDEN_ENUM_BASE {
 
 // What a cycle did with the young generation.
 typedef enum midden_promotion MIDDEN_ENUM_BASE {
-  MIDDEN_PROMOTION_COPYING = 0,   // moved its survivors
-  MIDDEN_PROMOTION_TRACED = 1,    // marked them, and made their blocks old
-  MIDDEN_PROMOTION_UNTRACED = 2,  // made all its blocks old, garbage and all
+  MIDDEN_PROMOTION_COPYING = 0,   // copied the survivors
+  MIDDEN_PROMOTION_TRACED = 1,    // marked the survivors, and relabelled their blocks as old
+  MIDDEN_PROMOTION_UNTRACED = 2,  // relabelled every young block as old, including any garbage
 } midden_promotion;
 
 typedef enum midden_phase MIDDEN_ENUM_BASE {
@@ -117,13 +119,13 @@ typedef enum midden_phase MIDDEN_ENUM_BASE {
   MIDDEN_PHASE_RESUME = 8,
 } midden_phase;
 
-// Each gives a static string, or null for a value that has no name.
+// Each of these returns a static string, or null for an unknown value.
 const char* midden_collection_name(midden_collection kind) MIDDEN_NOEXCEPT;
 const char* midden_cause_name(midden_cause cause) MIDDEN_NOEXCEPT;
 const char* midden_promotion_name(midden_promotion promotion) MIDDEN_NOEXCEPT;
 const char* midden_phase_name(midden_phase phase) MIDDEN_NOEXCEPT;
 
-// The fields of these two are those of midden/stats.h, which explains each.
+// midden/stats.h explains the fields of the next two structs.
 typedef struct midden_heap_stats {
   size_t struct_bytes;
   uint64_t minors;
@@ -131,23 +133,23 @@ typedef struct midden_heap_stats {
   size_t young_bytes;
   size_t old_bytes;
   size_t external_bytes;
-  size_t used_block_bytes;  // what the heap limit bounds
+  size_t used_block_bytes;  // blocks in use; the heap limit bounds this
   size_t backed_bytes;
   size_t nursery_budget_bytes;
 } midden_heap_stats;
 
 typedef struct midden_cycle_stats {
   size_t struct_bytes;
-  uint64_t number;  // from 1
+  uint64_t number;  // a heap's first cycle is 1
   midden_collection kind;
   midden_cause cause;
   midden_promotion promotion;
   uint32_t helpers;
   uint64_t zeal_point;
-  const midden_heap_stats* heap;  // after the cycle
+  const midden_heap_stats* heap;  // the heap after the cycle
 
   uint64_t pause_ns;
-  const uint64_t* phase_ns;  // by midden_phase
+  const uint64_t* phase_ns;  // indexed by midden_phase
   size_t phase_count;
   uint64_t cpu_ns;
 
@@ -179,26 +181,28 @@ typedef struct midden_cycle_stats {
   uint64_t work_surveyed_slots;
 } midden_cycle_stats;
 
-// Not for native code. `struct_bytes` is sizeof *stats. Fields that the library does not know are
-// zeroed.
+// Fills in *stats, and zeroes any fields that this library does not know. Pass sizeof *stats as
+// `struct_bytes`. Do not call this in a native region.
 void midden_get_heap_stats(const midden_mutator* mutator, midden_heap_stats* stats,
                            size_t struct_bytes) MIDDEN_NOEXCEPT;
 
-// Probes count the branches that the collector took. These two list them from 0, and give null past
-// the last. A probe keeps its name from release to release, but not its index.
+// A probe counts how often the collector took a branch. These functions return the name and the
+// description of probe `index`, from 0, or null past the last probe. A probe keeps its name between
+// releases, but not its index.
 const char* midden_probe_name(size_t index) MIDDEN_NOEXCEPT;
 const char* midden_probe_meaning(size_t index) MIDDEN_NOEXCEPT;
 
-// Any thread, at any time. The barrier's probes arrive with the next pause or detach.
+// Reads a probe's count. Any thread may call this at any time. A mutator's write barrier probes are
+// included only after the next pause or its detach.
 MIDDEN_MUST_USE bool midden_get_probe(const midden_heap* heap, const char* name, uint64_t* count,
                                       midden_error* error) MIDDEN_NOEXCEPT;
 
 // ---- Configuration ------------------------------------------------------------------------------
 
 typedef enum midden_promotion_mode MIDDEN_ENUM_BASE {
-  MIDDEN_PROMOTION_MODE_ADAPTIVE = 0,  // in place where nearly all survives
+  MIDDEN_PROMOTION_MODE_ADAPTIVE = 0,  // promote in place if nearly all survives
   MIDDEN_PROMOTION_MODE_COPYING = 1,
-  MIDDEN_PROMOTION_MODE_TRACED = 2,  // always in place
+  MIDDEN_PROMOTION_MODE_TRACED = 2,  // always promote in place
 } midden_promotion_mode;
 
 typedef enum midden_zeal_unit MIDDEN_ENUM_BASE {
@@ -206,11 +210,11 @@ typedef enum midden_zeal_unit MIDDEN_ENUM_BASE {
   MIDDEN_ZEAL_UNIT_BYTES = 1,
 } midden_zeal_unit;
 
-// One fewer than the cores, up to 7.
+// This value of `helpers` means one fewer than the cores, and at most 7.
 #define MIDDEN_DEFAULT_HELPERS SIZE_MAX
 
-// Start from midden_config_init. The fields are those of midden/config.h and midden/instruments.h,
-// which explain each and give its range.
+// Initialise this struct with midden_config_init. midden/config.h and midden/instruments.h explain
+// each field and its range.
 typedef struct midden_config {
   size_t struct_bytes;
   midden_reference_encoding references;
@@ -247,7 +251,7 @@ typedef struct midden_config {
   bool verify;
   bool supervised;
   bool has_seed;
-  bool reserved;  // false
+  bool reserved;  // must be false
   midden_zeal_unit zeal_unit;
   uint64_t zeal;
   uint64_t seed;
@@ -255,87 +259,98 @@ typedef struct midden_config {
   size_t zeal_at_count;
   size_t quarantine_cycles;
   size_t quarantine_bytes;
-  const char* require;     // "moved,polls", or null
-  const char* trace_file;  // or null
+  const char* require;     // for example "moved,polls"; may be null
+  const char* trace_file;  // may be null
 
-  // The observer. Either function may be null. Calls come on the thread that collects, must not
-  // call into the heap, and may not keep their pointers. Calls of one function never overlap.
+  // The observer's callbacks, either of which may be null. They run on the collecting thread, and
+  // must not call into the heap or keep their pointer arguments. Two calls of the same callback
+  // never overlap.
   void* observer_data;
-  // The other mutators are running again.
+  // Called after each cycle, once the other mutators have resumed.
   void (*on_cycle)(const midden_cycle_stats* cycle, void* observer_data);
-  // A pause is still waiting for this mutator. If null, it is named on stderr.
+  // Called when a pause has waited slow_mutator_after_ms for the named mutator. If this is null,
+  // the library prints a message on stderr.
   void (*on_slow_mutator)(const char* name, uint64_t waited_ms, void* observer_data);
 } midden_config;
 
-// Fills in the defaults. `struct_bytes` is sizeof *config. Fields that the library does not know
-// are zeroed, and midden_heap_create refuses any other value in them.
+// Fills in the defaults. Pass sizeof *config as `struct_bytes`. Fields that this library does not
+// know are zeroed, and midden_heap_create fails unless they stay zero.
 void midden_config_init(midden_config* config, size_t struct_bytes) MIDDEN_NOEXCEPT;
 
 // ---- Heaps --------------------------------------------------------------------------------------
 
-// A process may have any number, with no reference from one to another. A null `config` means the
-// defaults. The heap copies it, with its strings and its list.
+// Creates a heap from a copy of `config`, including its strings and `zeal_at`. A null `config`
+// means the defaults. A process may have any number of heaps, with no references between them.
 MIDDEN_MUST_USE midden_heap* midden_heap_create(const midden_config* config,
                                                 midden_error* error) MIDDEN_NOEXCEPT;
 
-// Every mutator must have detached. Runs the remaining destructors and no finalizer, and leaves
-// zero in every persistent. Like every function that destroys or detaches, it ignores null.
+// Runs the remaining objects' destructors, but no finalizers, and zeroes every persistent. Every
+// mutator must have detached. Like every function that destroys or detaches, this one ignores null.
 void midden_heap_destroy(midden_heap* heap) MIDDEN_NOEXCEPT;
 
-// What is in force, variables included. Its strings and its list last as long as the heap.
+// Fills in the configuration in effect, including overrides from the environment. Its strings and
+// `zeal_at` last as long as the heap.
 void midden_get_config(const midden_heap* heap, midden_config* config,
                        size_t struct_bytes) MIDDEN_NOEXCEPT;
 
 // ---- Mutators -----------------------------------------------------------------------------------
 
 // A mutator is one thread's attachment to a heap. A pause waits for every running mutator, so a
-// thread polls in long loops and blocks only in native code. A thread that is attached to several
-// heaps runs in one at a time, and is in native code for the others.
+// thread must poll in long loops, and may block only in a native region. A thread that is attached
+// to several heaps runs in one at a time, and stays in a native region of each of the others.
 //
-// The end of a thread detaches its mutators, and so does a fork in a child that lacks the thread.
-// midden_detach then only frees them, even after their heap. No call acts on a pthread_cancel.
+// A mutator is detached automatically when its thread ends, and in the child of another thread's
+// fork. midden_detach then only frees it, and may be called even after the heap is destroyed. No
+// call is a cancellation point for pthread_cancel.
 
-// Safepoint. Waits for any pause under way. The first 31 bytes of `name`, which may be null, appear
-// in reports.
+// Safepoint. Waits for any pause to end, and attaches this thread. `name` may be null, and its
+// first 31 bytes appear in reports.
 MIDDEN_MUST_USE midden_mutator* midden_attach(midden_heap* heap, const char* name,
                                               midden_error* error) MIDDEN_NOEXCEPT;
-// Even from native code. No stack root and no no-collection scope may be left.
+// Detaches and frees the mutator, even in a native region. It must have no stack roots and no open
+// no-collection scope.
 void midden_detach(midden_mutator* mutator) MIDDEN_NOEXCEPT;
 midden_heap* midden_heap_of(const midden_mutator* mutator) MIDDEN_NOEXCEPT;
 
 // Safepoint.
 void midden_poll(midden_mutator* mutator) MIDDEN_NOEXCEPT;
 
-// Safepoint. False inside a no-collection scope, where it does nothing. A minor is followed by a
-// major, if one is due.
+// Safepoint. Runs a collection; a minor is followed by a major if one is due. Inside a
+// no-collection scope it does nothing and returns false.
 bool midden_collect(midden_mutator* mutator, midden_collection kind) MIDDEN_NOEXCEPT;
 
-// Safepoint. Says that the program has nothing to do. The heap collects and gives memory back to
-// the OS, if that is worth its cost, so an event loop may call it whenever it is about to wait.
+// Safepoint. Tells the heap that the program is about to wait. The heap collects and returns memory
+// to the OS only if that is worth the cost, so an event loop may call this at every turn.
 void midden_idle(midden_mutator* mutator) MIDDEN_NOEXCEPT;
 
-// Both are safepoints. In between, pauses go ahead without this thread, which must not touch the
-// heap or its roots, except for pinned objects' raw bytes. Native regions do not nest.
+// These two safepoints start and end a native region, in which pauses do not wait for this thread.
+// The thread must not touch the heap or its roots there, except for the non-reference bytes of
+// pinned objects. Native regions do not nest.
 void midden_enter_native(midden_mutator* mutator) MIDDEN_NOEXCEPT;
 void midden_leave_native(midden_mutator* mutator) MIDDEN_NOEXCEPT;
 
-// In between, nothing moves and nothing is freed. The nursery overruns its budget, an allocation at
-// the heap limit fails without collecting, and other threads' pauses wait. Scopes nest. Neither
-// call is a safepoint. A cycle that came due in between runs at the next safepoint outside.
+// These calls open and close a no-collection scope, in which no object moves or is freed. The
+// nursery may exceed its budget, an allocation at the heap limit fails without collecting, and
+// other threads' pauses wait.
+//
+// Scopes nest, and neither call is a safepoint. A cycle that came due inside the scope runs at the
+// next safepoint outside it.
 void midden_enter_no_collection(midden_mutator* mutator) MIDDEN_NOEXCEPT;
 void midden_leave_no_collection(midden_mutator* mutator) MIDDEN_NOEXCEPT;
 
-// Safepoint. Counts memory that objects hold outside the heap towards the next collection.
+// Safepoint. Declares memory that objects own outside the heap, so that it counts towards starting
+// a collection.
 void midden_add_external_bytes(midden_mutator* mutator, size_t bytes) MIDDEN_NOEXCEPT;
-// Any thread, at any time, and from a destructor.
+// Subtracts declared bytes. Any thread may call this at any time, even from a `destroy` callback.
 void midden_remove_external_bytes(midden_heap* heap, size_t bytes) MIDDEN_NOEXCEPT;
 
 // ---- Types and allocation -----------------------------------------------------------------------
 
-// Bit i stands for the word at byte 8i.
+// A bitmap of a struct's words, in which bit i stands for the word at byte 8i.
 typedef uint64_t midden_slot_map;
 
-// The map of one field. It does not compile unless that is a word within the first 512 bytes.
+// The slot map of one field; combine several with `|`. It fails to compile unless the field is an
+// aligned word within the first 512 bytes.
 #define MIDDEN_SLOT(type, field)                                              \
   ((midden_slot_map)sizeof(char[MIDDEN_IS_MAPPED_WORD(type, field) ? 1 : -1]) \
    << offsetof(type, field) / 8)
@@ -345,110 +360,118 @@ typedef uint64_t midden_slot_map;
 // Zero is the default for every field but `struct_bytes` and `fixed_bytes`.
 typedef struct midden_type_info {
   size_t struct_bytes;  // sizeof(midden_type_info)
-  const char* name;     // for reports
-  void* data;           // the runtime's own, and no reference
+  const char* name;     // shown in reports
+  void* data;           // for the runtime's own use; the collector does not trace it
 
-  // Without the header. Objects are aligned to 8 bytes, and no more.
+  // The object's size without its header or elements. Objects are aligned to only 8 bytes.
   size_t fixed_bytes;
   midden_slot_map slots;
 
-  // If not zero, an array of such elements starts at `fixed_bytes`. The object's first word is then
-  // its length, which the collector sets and relies on.
+  // If `element_bytes` is not zero, an array of elements of that size starts at `fixed_bytes`. The
+  // object's first word then holds the length, which allocation sets and the collector relies on.
   size_t element_bytes;
   midden_slot_map element_slots;
 
-  // Both run inside a pause, on any mutator's thread, and must be content with an object that is
-  // still all zeros. Neither may follow a reference.
+  // `trace` and `destroy` run inside a pause, on any mutator's thread. Both must handle an object
+  // that is still all zeros, and neither may follow a reference.
   //
-  // `trace` reports the references that no map lists. They may lie off the heap.
+  // `trace` reports the references that no slot map lists, which may be stored off the heap.
   void (*trace)(void* object, midden_visitor* visitor);
-  // `destroy` runs exactly once, with the heap's teardown if not before, and needs the flag
-  // MIDDEN_TYPE_NON_MOVING. It may free memory, destroy persistents and remove external bytes.
+  // `destroy` runs exactly once, when the object is freed or the heap is destroyed. It requires the
+  // flag MIDDEN_TYPE_NON_MOVING. It may free memory, destroy persistents and remove external bytes.
   void (*destroy)(void* object);
   uint64_t flags;
 
-  // Words that may hold an object's address without referring to it. Only MIDDEN_VERIFY cares.
+  // Words that may hold an object's address without being references. MIDDEN_VERIFY skips them, and
+  // nothing else reads these fields.
   midden_slot_map raw_words;
   midden_slot_map element_raw_words;
-  size_t raw_from_byte;  // if not zero: all from this offset on, elements included
+  size_t raw_from_byte;  // if not zero, every word from this offset on is raw, even in elements
 } midden_type_info;
 
-// Its objects are born old, under a lock, and only a major frees them.
+// Objects of a non-moving type are allocated in the old generation, under a lock. Only a major
+// frees them.
 #define MIDDEN_TYPE_NON_MOVING 1ULL
 
 // Copies `info` and its name. Any number of heaps and threads may share a type.
 MIDDEN_MUST_USE midden_type* midden_type_create(const midden_type_info* info,
                                                 midden_error* error) MIDDEN_NOEXCEPT;
-// A type must outlive its objects, the dead but uncollected ones included.
+// A type must outlive its objects, including dead ones that have not been collected yet.
 void midden_type_destroy(midden_type* type) MIDDEN_NOEXCEPT;
 
-// A `trace` or a `destroy` may ask these of its own object. Weak references, ephemerons, containers
-// and their storage have the library's own types, whose data is null.
+// A `trace` or `destroy` callback may call these three functions for its own object. Weak
+// references, ephemerons, containers and their storage have built-in types, whose data is null.
 const midden_type* midden_type_of(const void* object) MIDDEN_NOEXCEPT;
 const char* midden_type_name(const midden_type* type) MIDDEN_NOEXCEPT;
 void* midden_type_data(const midden_type* type) MIDDEN_NOEXCEPT;
 
-// Safepoint. A zeroed object, with `length` elements if its type has any. Null if the size
-// overflows, or if there is no room after collecting and compacting; the heap stays usable.
+// Safepoint. Returns a zeroed object, with `length` elements if its type has any. Returns null if
+// the size overflows, or if the heap is still full after collecting and compacting. The heap stays
+// usable.
 MIDDEN_MUST_USE void* midden_allocate(midden_mutator* mutator, const midden_type* type,
                                       size_t length) MIDDEN_NOEXCEPT;
 
-// Report references from a `trace` or a root callback. A visit may rewrite the word, so pass the
-// word itself and never a copy. A callback may run several times in a pause, and only visits.
+// A `trace` or a root callback reports its references with these functions. A visit may update the
+// word, so pass the word itself and never a copy. A callback may run several times in a pause, and
+// must do nothing but visit.
 void midden_visit(midden_visitor* visitor, midden_word* word) MIDDEN_NOEXCEPT;
 void midden_visit_range(midden_visitor* visitor, midden_word* words, size_t count) MIDDEN_NOEXCEPT;
 
 // ---- Stores -------------------------------------------------------------------------------------
 
-// Every write of a reference into an object needs a barrier, so it takes one of these calls. None
-// is a safepoint. A store releases, so threads may race on a slot that they read with midden_load.
-// Where none does, a plain read will do.
+// Every write of a reference into an object needs the write barrier, so use the calls below. None
+// is a safepoint.
+//
+// Stores have release ordering, so threads may race on a slot if they read it with midden_load. A
+// plain read is enough for a slot with no race.
 midden_word midden_load(const midden_word* slot) MIDDEN_NOEXCEPT;
 
-// These four are for slots that a type's maps list.
+// The next four functions write slots that a type's slot maps list.
 void midden_store(midden_mutator* mutator, midden_word* slot, midden_word word) MIDDEN_NOEXCEPT;
-// A store with no barrier, for a movable object that this thread allocated since its last safepoint
-// and has not yet shared. A plain write does as well, but this aborts if the object is old.
+// Stores without the barrier, into a movable object that this thread allocated since its last
+// safepoint and has not yet shared. A plain write also works, but this call aborts if the object is
+// old.
 void midden_initialize(midden_mutator* mutator, midden_word* slot,
                        midden_word word) MIDDEN_NOEXCEPT;
 // Stores `desired` if the slot holds *expected. Otherwise loads the slot into *expected.
 bool midden_compare_exchange(midden_mutator* mutator, midden_word* slot, midden_word* expected,
                              midden_word desired) MIDDEN_NOEXCEPT;
-// Like memmove, of `count` slots of one object. `from` may lie anywhere.
+// Copies `count` words into the slots of one object, like memmove. `from` may point anywhere.
 void midden_copy_slots(midden_mutator* mutator, midden_word* to, const midden_word* from,
                        size_t count) MIDDEN_NOEXCEPT;
 
-// These two are for words that the `trace` of `owner` reports. Either store each with the first, or
-// write any number and call the second before the next safepoint.
+// These two functions are for words that `owner`'s `trace` reports. Either write each word with
+// midden_store_owned, or write any number directly and call midden_owner_barrier before the next
+// safepoint.
 void midden_store_owned(midden_mutator* mutator, const void* owner, midden_word* slot,
                         midden_word word) MIDDEN_NOEXCEPT;
 void midden_owner_barrier(midden_mutator* mutator, const void* owner) MIDDEN_NOEXCEPT;
 
 // ---- Roots --------------------------------------------------------------------------------------
 
-// A root on the C stack. While it is pushed it must stay where it is, and the collector keeps
-// `word` alive and up to date. Read and write `word` directly.
+// A root on the C stack. While it is pushed, the struct must not move, and the collector keeps the
+// object in `word` alive and updates its address. Read and write `word` directly.
 typedef struct midden_root {
   midden_word word;
   struct midden_root* below;
 } midden_root;
 
-// Last in, first out.
+// Roots must be popped in the reverse order of their pushes.
 void midden_push_root(midden_mutator* mutator, midden_root* root, midden_word word) MIDDEN_NOEXCEPT;
 void midden_pop_root(midden_mutator* mutator, midden_root* root) MIDDEN_NOEXCEPT;
 
-// For an early exit or a longjmp: note the top, which may be null, and later pop all that is above
-// it. The roots that this pops are not touched, so their frames may be gone.
+// To handle an early exit or a longjmp, save the top root, which may be null, and later unwind to
+// it. Unwinding does not touch the roots that it pops, so their stack frames may already be gone.
 midden_root* midden_top_root(midden_mutator* mutator) MIDDEN_NOEXCEPT;
 void midden_unwind_roots(midden_mutator* mutator, midden_root* top) MIDDEN_NOEXCEPT;
 
-// A persistent is a root that lives as long as you like. Running mutators of its heap may get and
-// set it at the same time. Any thread may destroy it, even while the heap is being destroyed, or
-// after it is gone.
+// A persistent is a root with any lifetime. Running mutators of its heap may get and set it
+// concurrently. Any thread may destroy it, even during or after the heap's destruction.
 MIDDEN_MUST_USE midden_persistent* midden_persistent_create(midden_mutator* mutator,
                                                             midden_word word,
                                                             midden_error* error) MIDDEN_NOEXCEPT;
-// A pin is a persistent whose object does not move, so that native code may use its raw bytes.
+// A pin is a persistent whose object does not move, so native code may use the object's
+// non-reference bytes.
 MIDDEN_MUST_USE midden_persistent* midden_pin_create(midden_mutator* mutator, midden_word word,
                                                      midden_error* error) MIDDEN_NOEXCEPT;
 midden_word midden_persistent_get(const midden_persistent* persistent) MIDDEN_NOEXCEPT;
@@ -456,9 +479,12 @@ void midden_persistent_set(midden_mutator* mutator, midden_persistent* persisten
                            midden_word word) MIDDEN_NOEXCEPT;
 void midden_persistent_destroy(midden_persistent* persistent) MIDDEN_NOEXCEPT;
 
-// For roots in the runtime's own structures, such as a VM's stack. Every cycle calls `visit_roots`,
-// on any mutator's thread, so they need no barrier. `name` is copied, and appears in reports. A
-// root callback may outlive the mutator, and is destroyed as freely as a persistent.
+// Registers a callback for roots in the runtime's own structures, such as a VM's stack. Every cycle
+// calls `visit_roots`, on any mutator's thread, so those roots need no write barrier. `name` is
+// copied, and appears in reports.
+//
+// The callback may outlive the mutator. Any thread may destroy it, even during or after the heap's
+// destruction.
 MIDDEN_MUST_USE midden_root_callback* midden_root_callback_create(
     midden_mutator* mutator, const char* name,
     void (*visit_roots)(midden_visitor* visitor, void* data), void* data,
@@ -467,17 +493,18 @@ void midden_root_callback_destroy(midden_root_callback* callback) MIDDEN_NOEXCEP
 
 // ---- Weak references, finalizers and IDs --------------------------------------------------------
 
-// A weak reference and an ephemeron are objects on the heap: root them or store them like any
-// other. Clearing leaves the all-zero word. midden/weak.h gives the order in which a cycle clears
+// Weak references and ephemerons are heap objects, so root them or store them like any other.
+// Clearing one writes the all-zero word. midden/weak.h lists the order in which a cycle clears
 // them, queues finalizers and drops IDs.
 
-// Safepoint. Null if there is no room.
+// Safepoint. Returns null if the heap is full.
 MIDDEN_MUST_USE midden_weak* midden_allocate_weak(midden_mutator* mutator,
                                                   midden_word target) MIDDEN_NOEXCEPT;
 midden_word midden_weak_get(const midden_weak* weak) MIDDEN_NOEXCEPT;
 
-// Safepoint. Null if there is no room. It holds its value for as long as something else holds its
-// key. A value that is set after the key was cleared is held for good.
+// Safepoint. Returns null if the heap is full. An ephemeron keeps its value alive for as long as
+// something else keeps its key alive. A value that is set after the key was cleared is held
+// strongly.
 MIDDEN_MUST_USE midden_ephemeron* midden_allocate_ephemeron(midden_mutator* mutator,
                                                             midden_word key,
                                                             midden_word value) MIDDEN_NOEXCEPT;
@@ -493,53 +520,56 @@ typedef struct midden_finalizer {
   void* data;
 } midden_finalizer;
 
-// The cycle that finds the object unreachable queues the finalizer, once. `finalizer` is not
-// copied: it must last until it runs, is cancelled or the heap is destroyed. Objects may share one,
-// and an object may have several.
+// Registers a finalizer, which is queued once, by the cycle that finds the object unreachable.
+// `finalizer` is not copied, so it must last until it runs, is cancelled or the heap is destroyed.
+// Objects may share a finalizer, and an object may have several.
 MIDDEN_MUST_USE bool midden_add_finalizer(midden_mutator* mutator, void* object,
                                           const midden_finalizer* finalizer,
                                           midden_error* error) MIDDEN_NOEXCEPT;
-// Cancels those of the object's finalizers that are not queued yet, and says how many.
+// Cancels the object's finalizers that are not yet queued, and returns how many it cancelled.
 size_t midden_cancel_finalizers(midden_mutator* mutator, const void* object) MIDDEN_NOEXCEPT;
-// Safepoint. Runs queued finalizers, in no given order, until there is none. Says how many. Inside
-// a finalizer it runs none, and leaves them to the outer call.
+// Safepoint. Runs finalizers, in no specified order, until the queue is empty, and returns how many
+// ran. A call from inside a finalizer runs none.
 size_t midden_run_finalizers(midden_mutator* mutator) MIDDEN_NOEXCEPT;
-// Queues those of reachable objects too, for a runtime that wants them run at exit.
+// Queues every finalizer, even if its object is reachable, so that a runtime can run them at exit.
 void midden_queue_all_finalizers(midden_mutator* mutator) MIDDEN_NOEXCEPT;
 
-// Not zero, unique in the process and never reused. No move or resurrection changes an ID, and it
-// does not keep its object alive.
+// An object's ID is non-zero, unique in the process and never reused. It stays the same if the
+// object moves or is resurrected, and does not keep the object alive.
 typedef uint64_t midden_id;
 
-// Assigns the ID on the first request.
+// Returns the object's ID, and assigns one on the first call.
 MIDDEN_MUST_USE midden_id midden_id_of(midden_mutator* mutator, const void* object,
                                        midden_error* error) MIDDEN_NOEXCEPT;
-// Zero if the object has no ID yet.
+// Returns the object's ID, or zero if it has none yet.
 midden_id midden_peek_id(midden_mutator* mutator, const void* object) MIDDEN_NOEXCEPT;
-// The object, reachable or not, until a collection frees it. Null from then on.
+// Returns the object with this ID, even if it is unreachable, or null once a collection has freed
+// it.
 void* midden_find(midden_mutator* mutator, midden_id id) MIDDEN_NOEXCEPT;
 
 // ---- Containers ---------------------------------------------------------------------------------
 
-// A vector and a map are objects on the heap: root them or store them like any other. A safepoint
-// here may move its container. If there is no room it gives null or false, and leaves the contents
-// as they were. Threads may read one at the same time; one that writes needs a lock against all
-// others. midden/heap_vector.h and midden/identity_map.h give the costs.
+// Vectors and maps are heap objects, so root them or store them like any other. A call marked
+// "safepoint" may move its container. If the heap is full, it returns null or false and leaves the
+// contents unchanged.
+//
+// Threads may read a container concurrently, but a writer needs a lock that excludes all other
+// threads. midden/heap_vector.h and midden/identity_map.h state the costs.
 
-// Safepoint. An empty, growable array of slots. An index that is out of range aborts.
+// Safepoint. Returns an empty vector. Any call with an index that is out of range aborts.
 MIDDEN_MUST_USE midden_vector* midden_allocate_vector(midden_mutator* mutator) MIDDEN_NOEXCEPT;
 size_t midden_vector_size(const midden_vector* vector) MIDDEN_NOEXCEPT;
 size_t midden_vector_capacity(const midden_vector* vector) MIDDEN_NOEXCEPT;
 midden_word midden_vector_get(const midden_vector* vector, size_t index) MIDDEN_NOEXCEPT;
 void midden_vector_set(midden_mutator* mutator, midden_vector* vector, size_t index,
                        midden_word word) MIDDEN_NOEXCEPT;
-// Both give the element that they remove.
+// Pop and erase return the element that they remove.
 midden_word midden_vector_pop(midden_mutator* mutator, midden_vector* vector) MIDDEN_NOEXCEPT;
 midden_word midden_vector_erase(midden_mutator* mutator, midden_vector* vector,
                                 size_t index) MIDDEN_NOEXCEPT;
 void midden_vector_clear(midden_mutator* mutator, midden_vector* vector) MIDDEN_NOEXCEPT;
 
-// These four are safepoints, and may fail, only past the capacity.
+// The next four functions are safepoints, and can fail, only if they must increase the capacity.
 MIDDEN_MUST_USE bool midden_vector_push(midden_mutator* mutator, midden_vector* vector,
                                         midden_word word) MIDDEN_NOEXCEPT;
 // `index` is at most the size.
@@ -550,19 +580,21 @@ MIDDEN_MUST_USE bool midden_vector_resize(midden_mutator* mutator, midden_vector
                                           size_t count) MIDDEN_NOEXCEPT;
 MIDDEN_MUST_USE bool midden_vector_reserve(midden_mutator* mutator, midden_vector* vector,
                                            size_t count) MIDDEN_NOEXCEPT;
-// Safepoint. With midden_vector_clear, the only way for the capacity to fall.
+// Safepoint. Only this function and midden_vector_clear reduce the capacity.
 bool midden_vector_shrink_to_fit(midden_mutator* mutator, midden_vector* vector) MIDDEN_NOEXCEPT;
 
-// Safepoints. An empty map, in which two keys are the same if they are the same word, tag and all.
-// The first holds its keys and values. The second holds a value only while something else holds its
-// key, and loses the entry once the key is freed. A word that refers to no object is never lost.
+// Safepoints. Each returns an empty map, in which two keys are equal if they are the same word,
+// including the tag. A strong map keeps its keys and values alive.
+//
+// A weak map keeps a value alive only while something else keeps its key alive, and drops the entry
+// when the key is freed. A key that is not an object never dies.
 MIDDEN_MUST_USE midden_map* midden_allocate_map(midden_mutator* mutator) MIDDEN_NOEXCEPT;
 MIDDEN_MUST_USE midden_map* midden_allocate_weak_map(midden_mutator* mutator) MIDDEN_NOEXCEPT;
-// A weak map walks its entries to count them, and any safepoint may leave it fewer.
+// For a weak map this takes linear time, and any safepoint may reduce the result.
 size_t midden_map_size(const midden_map* map) MIDDEN_NOEXCEPT;
 size_t midden_map_capacity(const midden_map* map) MIDDEN_NOEXCEPT;
-// Both give false if the key is absent, and then the first leaves *value alone. `value` may be
-// null.
+// Get and erase return false if the key is absent, and get then leaves *value unchanged. `value`
+// may be null.
 bool midden_map_get(midden_mutator* mutator, const midden_map* map, midden_word key,
                     midden_word* value) MIDDEN_NOEXCEPT;
 bool midden_map_erase(midden_mutator* mutator, midden_map* map, midden_word key) MIDDEN_NOEXCEPT;
@@ -573,16 +605,17 @@ MIDDEN_MUST_USE bool midden_map_set(midden_mutator* mutator, midden_map* map, mi
 // Safepoint. Drops the erased and dead entries now, and makes the capacity as small as it can be.
 bool midden_map_shrink_to_fit(midden_mutator* mutator, midden_map* map) MIDDEN_NOEXCEPT;
 
-// Copies of the words, which are no roots.
+// A copy of an entry. Its words are not roots, so they go stale at the next safepoint.
 typedef struct midden_map_entry {
   midden_word key;
   midden_word value;
 } midden_map_entry;
 
-// Walks the entries in the order in which their keys were added, from a *cursor of zero, and gives
-// false past the last. The map may change in any way between steps, with any number of walks open.
-// A walk meets each entry once, those added on its way included, unless the entry is gone by its
-// turn. A key that is erased and set again is a new entry.
+// Reads the next entry in insertion order, or returns false at the end. Start with a *cursor of
+// zero. Any number of cursors may be in use, and the map may change in any way between calls.
+//
+// A cursor visits each entry once, including entries added meanwhile, unless the entry is removed
+// first. A key that is erased and set again is a new entry.
 bool midden_map_next(const midden_map* map, size_t* cursor,
                      midden_map_entry* entry) MIDDEN_NOEXCEPT;
 
@@ -594,9 +627,8 @@ typedef struct midden_object_info {
   size_t bytes;  // header included
 } midden_object_info;
 
-// Safepoint, and not for a no-collection scope. Stops the world and visits, in address order, every
-// object that no collection has freed yet. `visit` may read objects, and must not allocate or
-// store.
+// Safepoint; not allowed in a no-collection scope. Stops the world, and visits every object that
+// has not been freed, in address order. `visit` may read objects, but must not allocate or store.
 void midden_walk_heap(midden_mutator* mutator,
                       void (*visit)(const midden_object_info* info, void* data),
                       void* data) MIDDEN_NOEXCEPT;
@@ -611,9 +643,9 @@ typedef enum midden_root_kind MIDDEN_ENUM_BASE {
 
 typedef enum midden_edge_kind MIDDEN_ENUM_BASE {
   MIDDEN_EDGE_ROOT = 0,
-  MIDDEN_EDGE_SLOT = 1,       // `position` is its byte offset in the previous object
-  MIDDEN_EDGE_TRACED = 2,     // `position` counts the visits that came before it
-  MIDDEN_EDGE_EPHEMERON = 3,  // the value of the previous object, whose key is reachable
+  MIDDEN_EDGE_SLOT = 1,    // `position` is the slot's byte offset in the previous object
+  MIDDEN_EDGE_TRACED = 2,  // `position` is the index of the visit by the previous object's `trace`
+  MIDDEN_EDGE_EPHEMERON = 3,  // the value of the previous object, an ephemeron with a live key
 } midden_edge_kind;
 
 typedef struct midden_path_step {
@@ -625,34 +657,37 @@ typedef struct midden_path_step {
 typedef struct midden_path {
   size_t struct_bytes;
   const midden_path_step* steps;  // from the root's object to the one asked about
-  size_t step_count;              // zero if no root reaches it, and then the strings are empty
+  size_t step_count;              // zero, with empty strings, if the object is unreachable
   midden_root_kind root_kind;
-  const char* root_name;  // of a stack root's mutator, or of the callback
+  const char* root_name;  // the name of a stack root's mutator, or of the root callback
   const char* text;       // one line for the root, and one for each step
 } midden_path;
 
-// Safepoint, and not for a no-collection scope. Finds a path from a root to the object: a shortest
-// one, unless it passes an ephemeron. Takes memory in proportion to the heap.
+// Safepoint; not allowed in a no-collection scope. Returns a path from a root to the object, which
+// is a shortest one unless it passes through an ephemeron. The search takes memory in proportion to
+// the heap.
 MIDDEN_MUST_USE midden_path* midden_why_alive(midden_mutator* mutator, void* object,
                                               midden_error* error) MIDDEN_NOEXCEPT;
 void midden_path_destroy(midden_path* path) MIDDEN_NOEXCEPT;
 
 // ---- Fast paths, for compilers that inline them -------------------------------------------------
 
-// The steps are those of version 1, which no release changes. The numbers may change with any
-// release: read them from midden_fast_paths, or build in the constants below and check their
-// version. [x] is the field of the mutator that lies `x_offset` bytes past its midden_mutator*.
-// Each has 64 bits, but for [poll]. Arithmetic is unsigned, and wraps.
+// A compiler may emit the steps below in place of calls. They are version 1 of the steps, which no
+// release changes. The offsets and constants may change in any release, so either read them from
+// midden_fast_paths, or compile in the MIDDEN_LAYOUT_* constants and check their version.
 //
-// Allocate an object of a movable type. A failed test means: call midden_allocate instead.
+// [x] means the field that lies `x_offset` bytes past the midden_mutator*. [poll] has 32 bits, and
+// every other field has 64. Arithmetic is unsigned, and wraps.
+//
+// Allocate an object of a movable type. If a test fails, call midden_allocate instead.
 //   1. If the type has elements, test length <= max_length. If not, length is 0.
 //   2. bytes = (8 + fixed_bytes + length * element_bytes + 7) & ~7
 //   3. Test bytes <= [max_object_bytes]. That always holds if bytes <= always_small_bytes.
 //   4. start = [cursor]. Test bytes <= [limit] - start. Then [cursor] = start + bytes.
 //   5. Write the midden_type* at start, and zeros to the rest. The object is at start + 8. If the
 //      type has elements, write the length to its first word.
-// Zeros that are overwritten before the next safepoint may be left out. Until then, and until it is
-// shared, the object is filled in by plain writes, whether the steps or the call gave it.
+// You may skip zeroing a word that you overwrite before the next safepoint. Until that safepoint,
+// an unshared new object may be filled in by plain writes, even if midden_allocate returned it.
 //
 // Poll.
 //   1. Load the 32 bits of [poll], atomically and relaxed. Unless they are 0, call midden_poll.
@@ -660,8 +695,8 @@ void midden_path_destroy(midden_path* path) MIDDEN_NOEXCEPT;
 // An address is young if the byte at [generations] + (address >> [block_shift]) is
 // young_generation. Only an address in the heap may be tested.
 //
-// Store a word in a slot that a map lists. Steps 3 to 5 may come in any order.
-//   1. Store it, atomically and releasing.
+// Store a word in a slot that a slot map lists. Steps 3 to 5 may come in any order.
+//   1. Store it atomically, with release ordering.
 //   2. Stop if the slot's address is young.
 //   3. Stop unless (word & [tag_mask]) == [tag].
 //   4. Load the 64 bits at [slot_bits] + (slot >> 9) * 8, atomically and relaxed. Stop if bit
@@ -676,28 +711,31 @@ void midden_path_destroy(midden_path* path) MIDDEN_NOEXCEPT;
 // Push a stack root: root->below = [top_root], and [top_root] = root.
 // Pop it: [top_root] = root->below.
 //
-// Zeal keeps [limit] at [cursor], and [poll] set, so these steps cannot bypass it. So does a cycle
-// that came due in a no-collection scope. Another thread's pause sets only [poll].
+// Under zeal, or while a cycle that came due in a no-collection scope is waiting to run, [limit]
+// equals [cursor] and [poll] is set. Every allocation and poll then calls the library. Another
+// thread's pause sets only [poll].
 #define MIDDEN_FAST_PATHS_VERSION 1
 
 typedef struct midden_fast_paths {
   size_t struct_bytes;
-  uint32_t version;         // of the steps
-  uint32_t layout_version;  // of the numbers: it changes whenever one of them does
+  uint32_t version;         // the version of the steps above
+  uint32_t layout_version;  // changes whenever any number below does
 
   uint32_t max_length;
   uint32_t always_small_bytes;
   uint32_t young_generation;
 
-  // Any safepoint may change these fields, and any thread may change [poll].
+  // The offsets of the mutator's fields that vary. Any safepoint may change those fields, and any
+  // thread may change [poll].
   uint32_t cursor_offset;
   uint32_t limit_offset;
   uint32_t poll_offset;
   uint32_t top_root_offset;
 
-  // These are the same in all of a heap's mutators, for its whole life, so a JIT may read each once
-  // and embed it. The last two are tables' addresses less the heap's offset in them, so they need
-  // not point at anything themselves. The tables' contents do change.
+  // The offsets of the fields that are constant for a heap and all its mutators, so a JIT may read
+  // each once and embed it. [generations] and [slot_bits] are table addresses, biased so that a
+  // shifted heap address indexes them, and may themselves point at nothing. The tables' contents do
+  // change.
   uint32_t max_object_bytes_offset;
   uint32_t heap_base_offset;
   uint32_t heap_bytes_offset;
@@ -734,12 +772,14 @@ enum {
   MIDDEN_LAYOUT_SLOT_BITS_OFFSET = 120,
 };
 
-// Static data. `version` is that of the steps that your code takes. It is MIDDEN_ERROR_UNSUPPORTED
-// if this library cannot honour them, and the functions above are then the way.
+// Returns the layout, which is static data. Pass the version of the steps that your code uses. If
+// this library does not support them, the call fails with MIDDEN_ERROR_UNSUPPORTED, and your code
+// must call the ordinary functions instead.
 MIDDEN_MUST_USE const midden_fast_paths* midden_get_fast_paths(uint32_t version,
                                                                midden_error* error) MIDDEN_NOEXCEPT;
 
-// Step 6 of a store. Not a safepoint. The slot's bit may be set later, and a repeat does no harm.
+// Performs step 6 of a store, and is not a safepoint. The slot's bit may not be set until later,
+// and a repeated call for the same slot is harmless.
 void midden_remember_slot(midden_mutator* mutator, const midden_word* slot) MIDDEN_NOEXCEPT;
 
 #ifdef __cplusplus

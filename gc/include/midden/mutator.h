@@ -4,15 +4,16 @@
 //   midden::Rooted<Pair*> pair(mutator, mutator.make<Pair>());
 //   while (busy()) mutator.poll();
 //
-// A call marked "safepoint" may collect, or stop for another thread's collection. Across one, a raw
-// pointer to a movable object goes stale, and any object that no root reaches may be freed.
+// A call marked "safepoint" may collect, or stop for another thread's collection. After such a
+// call, raw pointers to movable objects are stale, and any object that no root reaches may have
+// been freed.
 //
-// A pause waits for every running mutator, so a thread polls in long loops and blocks only in a
-// native region. A thread that is attached to several heaps runs in one at a time, and is in native
-// code for the others.
+// A pause waits for every running mutator, so a thread must poll in long loops, and may block only
+// in a native region. A thread that is attached to several heaps runs in one at a time, and stays
+// in a native region of each of the others.
 //
-// The end of a thread detaches its mutators, and so does a fork in a child that lacks the thread.
-// They may then be destroyed at any time, even after their heap.
+// A mutator is detached automatically when its thread ends, and in the child of another thread's
+// fork. It may then be destroyed at any time, even after its heap.
 
 #pragma once
 
@@ -30,17 +31,20 @@ namespace midden::inline MIDDEN_FLAVOUR {
 
 class Mutator {
  public:
-  // Safepoint. Attaches, after any pause under way. The first 31 bytes of `name` appear in reports.
+  // Safepoint. Waits for any pause to end, and attaches this thread. The first 31 bytes of `name`
+  // appear in reports.
   explicit Mutator(Heap& heap, std::string_view name = "mutator");
   Mutator(const Mutator&) = delete;
   Mutator& operator=(const Mutator&) = delete;
-  // Detaches, even from native code. No Rooted and no NoCollectionScope may be left.
+  // Detaches the thread, even from a native region. All of the mutator's Rooteds and
+  // NoCollectionScopes must have been destroyed.
   ~Mutator();
 
-  // Allocation is a safepoint. It gives null if the size overflows, or if there is no room after
-  // collecting and compacting; the heap stays usable. Objects are born zeroed.
+  // `make` and `allocate` are safepoints, and return zeroed objects. They return null if the size
+  // overflows, or if the heap is still full after collecting and compacting. The heap stays usable.
 
-  // Only a non-moving type takes arguments. Pass it handles: a raw pointer would be stale by then.
+  // Only a non-moving type takes constructor arguments. Pass objects as Handles, because the
+  // allocation would leave a raw pointer stale before the constructor runs.
   template <Described T, class... Args>
     requires(!VariableLength<T>)
   [[nodiscard]] T* make(Args&&... args) {
@@ -59,7 +63,8 @@ class Mutator {
     return object;
   }
 
-  // The object must be fit for its type's callbacks by the next safepoint.
+  // Allocates without running a constructor. By the next safepoint, the object must be in a state
+  // that its type's `trace` and `destroy` callbacks can handle.
   [[nodiscard]] void* allocate(const Type& type, std::size_t length = 0) {
     return internal::allocate(state_, type, type.has_elements() ? length : 0);
   }
@@ -67,21 +72,22 @@ class Mutator {
   // Safepoint.
   void poll() { internal::poll(state_); }
 
-  // Safepoint. False inside a NoCollectionScope, where it does nothing. A minor is followed by a
-  // major, if one is due.
+  // Safepoint. Runs a collection; a minor is followed by a major if one is due. Inside a
+  // NoCollectionScope it does nothing and returns false.
   bool collect(Collection kind = Collection::major);
 
-  // Safepoint. Says that the program has nothing to do. The heap collects and gives memory back to
-  // the OS, unless it is small or such calls have lately freed little, so an event loop may call it
-  // whenever it is about to wait. It does nothing inside a NoCollectionScope.
+  // Safepoint. Tells the heap that the program is about to wait, so that it can collect and return
+  // memory to the OS. An event loop may call this at every turn, because a heap skips the work if
+  // it is small or recent calls freed little. It does nothing inside a NoCollectionScope.
   void idle();
 
-  // Safepoint. Counts memory that objects hold outside the heap towards the next collection, until
-  // Heap::remove_external_bytes.
+  // Safepoint. Declares memory that objects own outside the heap, so that it counts towards
+  // starting a collection. Heap::remove_external_bytes undoes this.
   void add_external_bytes(std::size_t bytes);
 
-  // In between, pauses go ahead without this thread, which must not touch the heap or its roots,
-  // except for pinned objects' raw bytes. Both are safepoints. NativeRegion pairs them.
+  // These two safepoints start and end a native region, in which pauses do not wait for this
+  // thread. The thread must not touch the heap or its roots there, except for the non-reference
+  // bytes of pinned objects. NativeRegion calls both.
   void enter_native();
   void leave_native();
 

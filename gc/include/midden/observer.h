@@ -1,11 +1,12 @@
-// Hears what a heap does. Set it in Config::observer.
+// An Observer receives a heap's events. Set it in Config::observer.
 //
 //   struct PauseLog : midden::Observer {
 //     void on_cycle(const midden::CycleStats& cycle) override { record(cycle.phases.total()); }
 //   };
 //
-// Calls come on the thread that collects, and must not throw or call into the heap. Calls of one
-// function never overlap, but the next pause may name a mutator that is still in on_cycle.
+// The functions run on the collecting thread, and must not throw or call into the heap. Two calls
+// of the same function never overlap. But on_slow_mutator may run during on_cycle, if the next
+// pause is waiting for that thread.
 
 #pragma once
 
@@ -20,10 +21,11 @@ class Observer {
  public:
   virtual ~Observer() = default;
 
-  // The other mutators are running again.
+  // Called after each cycle, once the other mutators have resumed.
   virtual void on_cycle(const CycleStats& /*cycle*/) {}
 
-  // A pause is still waiting for this mutator. By default, says so on stderr.
+  // Called when a pause has waited Config::slow_mutator_after for the named mutator. The default
+  // prints a message on stderr.
   virtual void on_slow_mutator(std::string_view name, std::chrono::milliseconds waited);
 };
 

@@ -1,4 +1,4 @@
-// Roots that live as long as you like, anywhere off the heap.
+// Persistent and Pinned are roots with any lifetime, which may be stored anywhere off the heap.
 //
 //   midden::Persistent<Table*> globals(mutator, mutator.make<Table>(64));
 //
@@ -6,9 +6,9 @@
 //   const midden::NativeRegion native(mutator);
 //   read(file, buffer->data(), size);
 //
-// Running mutators may get and set one at the same time. Any thread may move or destroy one, even
-// while the heap is being destroyed, or after it is gone. Setting, moving and destroying take a
-// lock, and never fail.
+// Running mutators may get and set the same root concurrently. Any thread may move or destroy a
+// root, even during or after the heap's destruction. Setting, moving and destroying take a lock,
+// and never fail.
 
 #pragma once
 
@@ -44,7 +44,7 @@ class PersistentNode : public Link<> {
   void take_over(PersistentNode& other) noexcept;
 
   Word word_ = 0;
-  std::atomic<RootRegistry*> registry_ = nullptr;  // null while in no list
+  std::atomic<RootRegistry*> registry_ = nullptr;  // null unless the node is registered with a heap
 };
 
 template <Storable T, Hold Kind>
@@ -60,7 +60,7 @@ class BasicPersistent {
     return get();
   }
 
-  // Until it is reset, a handle belongs to the heap of the first mutator that set it.
+  // The first `set` ties the root to that mutator's heap, until `reset`.
   void set(Mutator& mutator, T value) {
     MutatorState& state = state_of(mutator);
     node_.set(state, encode(value, state.geometry.encoding), Kind);
@@ -82,8 +82,9 @@ class BasicPersistent {
 template <Storable T>
 using Persistent = internal::BasicPersistent<T, internal::Hold::strong>;
 
-// A Persistent whose object does not move, so native code may read it too. Pins count: the object
-// moves again when its last one is gone. Its neighbours move and die as usual.
+// A Persistent whose object does not move, so native code may read it too. An object may have
+// several pins, and can move again once all are gone. Other objects in its block move and die as
+// usual.
 template <Storable T>
 using Pinned = internal::BasicPersistent<T, internal::Hold::pinned>;
 

@@ -1,10 +1,12 @@
-// Probes: named counters at the branches of the collector that matter.
+// A probe is a named counter on an important branch of the collector.
 //
-// A test that claims to cover a path names its probe, and is vacuous if the probe stays at zero.
+// A test names the probe of the path that it means to cover. If the probe stays at zero, the test
+// is *vacuous*: it proved nothing.
 //
 //   if (heap.probes()[midden::Probe::copy_found_no_room] == 0) return vacuous();
 //
-// Stored scenarios refer to probes by name, so a name is never removed or given a new meaning.
+// Stored scenarios refer to probes by name, so a name is never removed or given a new meaning. Each
+// description must complete the sentence "it never happened that ...".
 
 #pragma once
 
@@ -27,12 +29,12 @@
   PROBE(limit_reached, "an allocation found no block")                                             \
   PROBE(limit_relieved, "a collection made room for an allocation that had found none")            \
   PROBE(out_of_memory, "an allocation failed for lack of room")                                    \
-  PROBE(page_mapping_failed, "the OS refused to back a block")                                     \
+  PROBE(page_mapping_failed, "the OS refused to commit a block")                                   \
   PROBE(scratch_failed, "an allocation for the collector's bookkeeping failed")                    \
   PROBE(external_bytes_trigger, "external bytes started a cycle")                                  \
   PROBE(slot_remembered, "the barrier recorded an old slot")                                       \
-  PROBE(barrier_batch_filled, "a mutator recorded a full batch of several slots")                  \
-  PROBE(barrier_batch_handed_over, "a pause or a detach recorded a part of a batch")               \
+  PROBE(barrier_batch_filled, "a mutator flushed a full barrier batch of several slots")           \
+  PROBE(barrier_batch_handed_over, "a pause or a detach flushed a partly full barrier batch")      \
   PROBE(owner_remembered, "the owner barrier recorded an old object")                              \
   PROBE(bulk_copy_remembered, "a bulk copy put a young reference in an old object")                \
   PROBE(dirty_block_race, "two mutators raced to list the same dirty block")                       \
@@ -57,7 +59,7 @@
   PROBE(mark_stack_overflow, "the mark stack was full")                                            \
   PROBE(trace_callback, "an object was traced by its type's callback")                             \
   PROBE(hole_reused, "a hole left by a sweep was allocated into")                                  \
-  PROBE(hole_bypassed, "a medium object took a fresh block and left small holes alone")            \
+  PROBE(hole_bypassed, "a medium object skipped small holes and took a fresh block")               \
   PROBE(old_block_freed, "a sweep found an old block empty")                                       \
   PROBE(destructor_ran, "a sweep ran a destructor")                                                \
   PROBE(destructor_at_teardown, "the heap's teardown ran a destructor")                            \
@@ -69,7 +71,7 @@
   PROBE(weak_cleared, "a weak reference was cleared")                                              \
   PROBE(weak_followed, "a weak reference followed its target's move")                              \
   PROBE(weak_found_by_revival, "a weak reference was reachable only from a finalizable object")    \
-  PROBE(weak_outaged_target, "a weak reference or ephemeron is old and its referent still young")  \
+  PROBE(weak_outaged_target, "an old weak reference or ephemeron kept a young referent")           \
   PROBE(ephemeron_waited, "an ephemeron was traced before its key")                                \
   PROBE(ephemeron_woken, "a key was reached after its ephemeron")                                  \
   PROBE(ephemeron_cleared, "an ephemeron's key died")                                              \
@@ -84,7 +86,7 @@
   PROBE(id_race, "two mutators raced to give an object its first ID")                              \
   PROBE(index_grew, "an index of IDs or finalizers grew")                                          \
   PROBE(handle_outlived_heap, "the heap was destroyed before one of its handles")                  \
-  PROBE(mutator_parked, "a mutator stopped at a safepoint for another's pause")                    \
+  PROBE(mutator_parked, "a mutator stopped at a safepoint for another thread's pause")             \
   PROBE(pause_contended, "a mutator asked for a pause while another's was under way")              \
   PROBE(pause_beside_native, "a pause went ahead while a mutator was in native code")              \
   PROBE(pause_before_sleeper_woke, "a pause began before a mutator had woken from the last")       \
@@ -94,7 +96,7 @@
   PROBE(native_return_during_pause, "a mutator came back from native code during a pause")         \
   PROBE(safepoint_declined, "a no-collection scope kept a pause waiting")                          \
   PROBE(collection_declined, "a no-collection scope refused a request to collect")                 \
-  PROBE(slow_mutator_named, "the safepoint named a thread that kept it waiting")                  \
+  PROBE(slow_mutator_named, "a pause reported a mutator that kept it waiting")                     \
   PROBE(heap_walked, "a mutator walked the heap")                                                  \
   PROBE(retention_explained, "a path from a root to an object was found")                          \
   PROBE(copying_minor, "a minor moved something")                                                  \
@@ -110,55 +112,55 @@
   PROBE(pages_retired, "the blocks that a cycle vacated were made to fault")                       \
   PROBE(object_poisoned, "a dead object was overwritten in a block that stays in use")             \
   PROBE(holes_held, "a block's holes were kept from reuse after a death in it")                    \
-  PROBE(quarantine_expired, "vacated memory served its time in quarantine")                        \
-  PROBE(quarantine_cut_short, "vacated memory was let out of quarantine for lack of room")         \
+  PROBE(quarantine_expired, "vacated memory reached the end of its quarantine")                    \
+  PROBE(quarantine_cut_short, "vacated memory left quarantine early for lack of room")             \
   PROBE(heap_verified, "the heap was verified before and after a cycle")                           \
   PROBE(promoted_traced, "a minor marked its survivors and made their blocks old")                 \
   PROBE(promoted_untraced, "a minor made the whole young generation old, untraced")                \
-  PROBE(first_cycle_promoted_in_place, "a heap's first cycle did either")                          \
-  PROBE(major_promoted_in_place, "a major marked young objects where they stood")                  \
-  PROBE(holes_had_room, "a minor copied, as the old generation's holes could take all it held")    \
-  PROBE(sample_was_sparse, "a sample of the young generation showed too little alive")             \
-  PROBE(survey_was_sparse, "marking all that lives showed too little, so a minor copied")          \
+  PROBE(first_cycle_promoted_in_place, "a heap's first cycle promoted in place")                   \
+  PROBE(major_promoted_in_place, "a major marked young objects in place")                          \
+  PROBE(holes_had_room, "a minor copied because old holes could take the whole nursery")           \
+  PROBE(sample_was_sparse, "a survival sample found too little alive to promote in place")         \
+  PROBE(survey_was_sparse, "a minor copied because a full marking found too little alive")         \
   PROBE(untraced_budget_spent, "the budget ruled out an untraced promotion")                       \
   PROBE(dead_budget_spent, "the budget for known garbage ruled out a traced promotion")            \
   PROBE(zeal_rehearsed_promotion, "zeal promoted in place, and then moved what it had promoted")   \
-  PROBE(sample_adopted, "a sample reached all that lives, and became the cycle's trace")           \
+  PROBE(sample_adopted, "a survival sample marked every survivor, and became the trace")           \
   PROBE(helper_joined, "a helper took part in a job")                                              \
   PROBE(helper_came_late, "a helper woke after the job was done")                                  \
   PROBE(helper_refused, "the OS refused to start a helper")                                        \
   PROBE(helpers_lost_to_fork, "the child of a fork found its parent's helpers gone")               \
   PROBE(helper_scanned_dirty_block, "a helper took a block of the remembered set")                 \
   PROBE(helper_swept, "a helper swept a range of blocks")                                          \
-  PROBE(helper_rewrote, "a helper rewrote a range of blocks after a compaction")                   \
+  PROBE(helper_rewrote, "a helper updated a range of blocks' pointers after a compaction")         \
   PROBE(leader_lost_forwarding_race, "the leader found an object claimed for copying")             \
   PROBE(helper_lost_forwarding_race, "a helper found an object claimed for copying")               \
   PROBE(claimed_after_no_room, "a thread claimed an object that another had found no room for")    \
   PROBE(marking_race_lost, "two threads raced to mark an object")                                  \
-  PROBE(work_stolen, "a thread took objects from another's steal queue")                                 \
-  PROBE(array_stolen, "a thread took part of an array from another's steal queue")                       \
-  PROBE(steal_race_lost, "two threads raced for the same steal queue")                                   \
-  PROBE(stolen_at_termination, "a thread that had offered to end the trace found more work")       \
+  PROBE(work_stolen, "a thread took objects from another's steal queue")                           \
+  PROBE(array_stolen, "a thread took part of an array from another's steal queue")                 \
+  PROBE(steal_race_lost, "two threads raced for the same steal queue")                             \
+  PROBE(stolen_at_termination, "an idle thread stole work while waiting for the trace to end")     \
   PROBE(tracer_slept, "a thread with nothing to trace stopped spinning")                           \
   PROBE(callback_deferred, "a trace callback waited until the leader was alone")                   \
   PROBE(swept_lazily, "an allocation swept a range of blocks after the pause")                     \
   PROBE(allocation_awaited_sweep, "an allocation needed blocks that another was sweeping")         \
   PROBE(pause_began_mid_sweep, "a cycle had to finish the last one's sweep")                       \
-  PROBE(memory_returned_lazily, "an allocation gave free blocks back to the OS")                   \
+  PROBE(memory_returned_lazily, "an allocation returned free blocks to the OS")                    \
   PROBE(to_space_prefaulted, "an allocation faulted in blocks for the next cycle to copy into")    \
   PROBE(deferred_cycle_ran, "a safepoint ran a cycle that came due in a no-collection scope")      \
   PROBE(thread_ended_attached, "the end of a thread detached its mutator")                         \
   PROBE(mutator_lost_to_fork, "the child of a fork dropped another thread's mutator")              \
   PROBE(fork_left_mutator_running, "a fork went ahead beside a mutator that had not stopped")      \
-  PROBE(idle_helpers_ended, "the helpers ended for lack of work") \
-  PROBE(major_after_minor, "a minor that the pacer did not start was followed by a major that was due") \
-  PROBE(major_by_turnover, "a major looked for old data that had been dropped") \
-  PROBE(bloat_compacted, "a major packed fuller blocks than usual, to keep within the footprint") \
-  PROBE(idle_collected, "an idle program's heap collected") \
+  PROBE(idle_helpers_ended, "the helpers ended for lack of work")                                  \
+  PROBE(major_after_minor, "a due major followed a minor that pacing did not start")               \
+  PROBE(major_by_turnover, "the total allocated since the last major started a major")             \
+  PROBE(bloat_compacted, "a major evacuated fuller blocks than usual, to limit the footprint")     \
+  PROBE(idle_collected, "an idle program's heap collected")                                        \
   PROBE(idle_declined, "an idle program's heap was not worth collecting")
 // clang-format on
 
-// The table is the same in every flavour, so it lives outside their namespaces.
+// The table is the same in every flavour, so it is outside the flavours' namespaces.
 namespace midden {
 
 enum class Probe : std::uint8_t {

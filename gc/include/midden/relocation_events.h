@@ -1,52 +1,54 @@
-// What the checked collector tells of how it moves objects, for midden-prove to hold against its
-// model. Like testing.h, which installs a listener, it may change from release to release.
+// Events in which the checked flavour reports how it moves objects. midden-prove compares them with
+// its model. Like testing.h, which installs the listener, this header may change in any release.
 //
-// Slots, marks and IDs have no events of their own. At each milestone a census reads them all back
-// from the heap, so the checker also sees the ones that the collector forgot.
+// Changes to slots, marks and IDs have no events. Instead, at each milestone of a cycle, a *census*
+// reads them all from the heap. The checker therefore also sees any that the collector forgot to
+// update.
 
 #pragma once
 
 #include <cstdint>
 
-// The same in every flavour, so it lives outside their namespaces.
+// These types are the same in every flavour, so they are outside the flavours' namespaces.
 namespace midden::relocation {
 
-// That of the byte after an object's header.
+// An object's address, which is that of the first byte after its header.
 enum class Address : std::uintptr_t { null };
 
-// A thread that traces. Those beside the pause's leader count from 1.
+// Identifies a tracing thread. The pause's leader is 0, and helpers count from 1.
 enum class Helper : std::uint32_t { leader };
 
 enum class EventKind : std::uint8_t {
-  // Milestones, each followed by a census. `number` is the cycle's.
+  // Milestones, each followed by a census. `number` is the cycle's number.
   minor_began,
   major_began,
-  compaction_began,  // the trace is over; a compaction may yet decide to do nothing
+  compaction_began,  // the trace has ended; the compactor may still decide to move nothing
   cycle_ended,
 
-  // The race for a young `object`.
-  claimed,    // its header, which is this thread's until `forwarded` or `released`
-  lost_race,  // another had claimed it
-  copied,     // to `place`, which no other thread knows of yet
-  forwarded,  // the header leads to `place`
-  kept,       // there was no room, so it is marked where it stands
-  released,   // the header is as it was
+  // The steps by which threads race to copy a young `object`.
+  claimed,    // this thread owns the object's header until `forwarded` or `released`
+  lost_race,  // another thread had already claimed the object
+  copied,     // the object was copied to `place`, which no other thread can see yet
+  forwarded,  // the header now points to `place`
+  kept,       // there was no room for a copy, so the object was marked in place
+  released,   // the original header was restored
 
-  block_reserved,  // the one that starts at `place`
+  // The steps of a compaction.
+  block_reserved,  // the block at `place` was reserved as a destination
   evacuated,       // `object` was copied to `place`, and forwarded
   compaction_committed,
   compaction_aborted,
 
-  // A census. It leaves out words that do not refer into the heap.
+  // The entries of a census, which omits words that do not refer into the heap.
   young_object,
   old_object,
   strong_slot,       // slot `number` of `object` refers to `place`
-  weak_slot,         // likewise, in a weak reference or an ephemeron
+  weak_slot,         // slot `number` of the Weak or Ephemeron `object` refers to `place`
   root,              // the word at address `number` refers to `place`
-  pin,               // likewise
+  pin,               // the pin at address `number` refers to `place`
   queued_finalizer,  // entry `number` of the queue refers to `place`
   id_peeked,         // `object` has the ID `number`
-  id_found,          // looking up the ID `number` gives `place`
+  id_found,          // looking up the ID `number` returns `place`
   census_ended,
 };
 
@@ -58,7 +60,7 @@ struct Event {
   std::uint64_t number = 0;
 };
 
-// Called inside a pause, by whichever thread acted. It must not touch the heap.
+// on_event runs inside a pause, on the thread that caused the event. It must not touch the heap.
 class Listener {
  public:
   virtual ~Listener() = default;

@@ -1,11 +1,12 @@
-// Roots that the runtime keeps in its own structures, such as a VM's stack.
+// A RootCallback reports roots that the runtime keeps in its own structures, such as a VM's stack.
 //
 //   const midden::RootCallback roots(mutator, "vm stack", [&](midden::Visitor& visitor) {
 //     for (Value& value : stack) visitor.visit(value);
 //   });
 //
-// Every cycle calls it, so these roots need no barrier. midden/visitor.h says what a callback may
-// do. It belongs to the heap, and may outlive the mutator or the heap itself.
+// Every cycle calls the callback, so these roots need no write barrier. midden/visitor.h says what
+// a callback may do. A RootCallback is registered with the heap, and may outlive both the mutator
+// and the heap.
 
 #pragma once
 

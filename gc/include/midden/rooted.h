@@ -21,7 +21,7 @@
 
 namespace midden::inline MIDDEN_FLAVOUR {
 
-// Valid for as long as the root that it came from.
+// A read-only view of a root. A Handle is valid for as long as that root exists.
 template <Storable T>
 class Handle {
  public:
@@ -29,12 +29,12 @@ class Handle {
   explicit Handle(const Word& root) : root_(&root) {}
   explicit Handle(const Word&& temporary) = delete;
 
-  // Any pointer's handle is also a handle to void.
+  // A Handle to any pointer converts to a Handle<void*>.
   template <class Pointee>
     requires std::is_same_v<T, void*>
   Handle(Handle<Pointee*> other) : root_(&other.word()) {}
 
-  // The root may be a Persistent that another thread sets.
+  // The load is atomic, because the root may be a Persistent that another thread sets.
   T get() const { return internal::decode<T>(internal::load_slot(word())); }
   T operator->() const
     requires std::is_pointer_v<T>
@@ -63,7 +63,7 @@ class Rooted {
       : owner_(state_of(mutator)),
         node_{internal::encode(value, owner_.geometry.encoding), owner_.top_rooted} {
     MIDDEN_ASSERT(!owner_.in_native, "native code makes no Rooted");
-    // GCC does not always see that the destructor takes the address back.
+    // GCC may warn of a dangling pointer, because it misses that the destructor unlinks `node_`.
 #pragma GCC diagnostic push
 #if !defined(__clang__)
 #pragma GCC diagnostic ignored "-Wdangling-pointer"
@@ -76,7 +76,7 @@ class Rooted {
   ~Rooted() {
     MIDDEN_ASSERT(!owner_.in_native || owner_.outlived_thread, "native code destroys no Rooted");
     if (owner_.top_rooted != &node_) [[unlikely]] {
-      // The end of its thread has already dropped it.
+      // This is legal only if the mutator's thread has ended, which unlinks all of its roots.
       MIDDEN_CHECK(owner_.outlived_thread, "Rooteds are destroyed last in, first out");
       return;
     }

@@ -23,10 +23,16 @@ class NativeRegion {
   Mutator& mutator_;
 };
 
-// Nothing moves and nothing is freed while one is open, so raw pointers stay valid. The nursery
-// overruns its budget, and an allocation at the heap limit fails without collecting. Other threads'
-// pauses wait, even through a native region: keep it short. Scopes nest, and closing one is not a
-// safepoint. A cycle that came due inside runs at the thread's next safepoint outside.
+// While this scope is open, no object moves or is freed, so raw pointers stay valid. The nursery
+// may exceed its budget, and an allocation at the heap limit fails without collecting. Keep the
+// scope short, because other threads' pauses wait for it, even if this thread enters a native
+// region.
+//
+// Scopes nest, and closing one is not a safepoint. A cycle that came due inside the scope, or that
+// a failed allocation needed, runs at the thread's next safepoint outside it.
+//
+// Until that cycle runs, each allocation takes the slow path. If the mutator detaches first, the
+// next one to attach runs the cycle.
 class NoCollectionScope {
  public:
   explicit NoCollectionScope(Mutator& mutator) : state_(state_of(mutator)) {

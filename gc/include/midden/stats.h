@@ -1,4 +1,4 @@
-// What a cycle did, and what the heap holds. Byte counts include headers.
+// Statistics for each cycle and for the whole heap. Byte counts include object headers.
 
 #pragma once
 
@@ -15,8 +15,8 @@ namespace midden::inline MIDDEN_FLAVOUR {
 
 enum class Collection : std::uint8_t {
   minor,       // the young generation
-  major,       // the whole heap; compacts where that is clearly worth a second pass
-  compacting,  // a major that compacts all that gains a block, and returns every free block
+  major,       // the whole heap; compacts only if that frees many blocks
+  compacting,  // a major that compacts to free even one block, and decommits all free blocks
 };
 
 enum class Cause : std::uint8_t {
@@ -26,25 +26,25 @@ enum class Cause : std::uint8_t {
   external_bytes,
   heap_limit,
   zeal,
-  turnover,  // so much was allocated that old data may have been dropped since the last major
+  turnover,  // so much was allocated since the last major that old objects may have died
   idle,
 };
 
 // What a cycle did with the young generation.
 enum class Promotion : std::uint8_t {
-  copying,   // moved its survivors
-  traced,    // marked them, and made their blocks old
-  untraced,  // made all its blocks old, garbage and all
+  copying,   // copied the survivors
+  traced,    // marked the survivors, and relabelled their blocks as old
+  untraced,  // relabelled every young block as old, including any garbage
 };
 
 enum class Phase : std::uint8_t {
   park,              // waiting for the other mutators to stop
-  root_publication,  // taking over their allocation buffers, barrier batches and counters
-  prepare,           // condemning blocks, clearing marks
-  trace,             // marking in place: a major's, or a minor's survey
-  copy_rewrite,      // a minor's copying trace; a major's compaction
-  sweep,             // destructors too
-  finalization,      // weak references, ephemerons, finalizers and IDs
+  root_publication,  // retiring the mutators' TLABs, and flushing barrier batches and counters
+  prepare,           // choosing the blocks to collect, and clearing marks
+  trace,             // marking in place, by a major or by a minor that measures survival
+  copy_rewrite,      // a minor's copying trace, or a major's compaction
+  sweep,             // sweeping, and running destructors
+  finalization,      // processing weak references, ephemerons, finalizers and IDs
   backing_reclaim,   // returning free blocks to the OS
   resume,
 };
@@ -62,7 +62,7 @@ class PhaseTimes {
   Duration operator[](Phase phase) const { return times_[static_cast<std::size_t>(phase)]; }
   Duration& operator[](Phase phase) { return times_[static_cast<std::size_t>(phase)]; }
 
-  // The whole pause.
+  // Returns the length of the whole pause.
   Duration total() const { return std::accumulate(times_.begin(), times_.end(), Duration{}); }
 
  private:
@@ -72,62 +72,64 @@ class PhaseTimes {
 struct HeapStats {
   std::uint64_t minors = 0;
   std::uint64_t majors = 0;
-  // In objects, reachable or not. A mutator's current block counts once it is full or a pause
-  // comes.
+  // The bytes of objects in each generation, whether reachable or not. The objects in a mutator's
+  // TLAB are counted only when it fills or a pause begins.
   std::size_t young_bytes = 0;
   std::size_t old_bytes = 0;
   std::size_t external_bytes = 0;
-  std::size_t used_block_bytes = 0;  // what the heap limit bounds; unswept blocks count
-  std::size_t backed_bytes = 0;      // used blocks, and free ones that the OS has not got back
+  std::size_t used_block_bytes = 0;  // blocks in use, even unswept; the heap limit bounds this
+  std::size_t backed_bytes = 0;      // committed blocks, whether used or free
   std::size_t nursery_budget_bytes = 0;
 };
 
 // Work done, in units that do not depend on the machine.
 struct CycleWork {
   std::uint64_t slots = 0;  // slots and roots read
-  std::uint64_t blocks =
-      0;  // blocks swept or searched, and allocation's searches since the last cycle
+  // Blocks swept or searched, including those that allocation searched since the last cycle.
+  std::uint64_t blocks = 0;
   std::uint64_t entries = 0;         // weak references, ephemerons, finalizers and IDs handled
-  std::uint64_t surveyed_slots = 0;  // more slots and roots, read only to choose a Promotion
+  std::uint64_t surveyed_slots = 0;  // further slots and roots, read only to measure survival
 };
 
 struct CycleStats {
-  std::uint64_t number = 0;  // from 1
+  std::uint64_t number = 0;  // a heap's first cycle is 1
   Collection kind = Collection::minor;
   Cause cause = Cause::requested;
   PhaseTimes phases;
 
-  // input = survived + reclaimed + awaiting sweep. Each term is counted where it arises.
-  std::size_t input_bytes = 0;           // by allocation
-  std::size_t survived_bytes = 0;        // by the trace
-  std::size_t reclaimed_bytes = 0;       // by the sweep
-  std::size_t awaiting_sweep_bytes = 0;  // zero when the sweep ends inside the pause
+  // input = survived + reclaimed + awaiting sweep. The terms are counted independently, so the
+  // equation checks them.
+  std::size_t input_bytes = 0;           // bytes subject to this cycle, as allocation counted them
+  std::size_t survived_bytes = 0;        // bytes that the trace found live
+  std::size_t reclaimed_bytes = 0;       // bytes that the sweep freed
+  std::size_t awaiting_sweep_bytes = 0;  // dead bytes left for the lazy sweep
 
   std::uint64_t objects_survived = 0;
-  std::uint64_t objects_copied = 0;  // out of the young generation
+  std::uint64_t objects_copied = 0;  // young objects copied, to either generation
   std::size_t copied_bytes = 0;
   std::size_t promoted_bytes = 0;  // young when the cycle began, and old now
   std::uint64_t objects_compacted = 0;
   std::size_t compacted_bytes = 0;
-  std::uint64_t blocks_evacuated = 0;  // by compaction
-  std::size_t returned_bytes = 0;      // to the OS
+  std::uint64_t blocks_evacuated = 0;  // blocks that compaction emptied
+  std::size_t returned_bytes = 0;      // bytes decommitted
 
   CycleWork work;
-  std::size_t scratch_bytes = 0;  // of all mark stacks, steal queues and spills, at their fullest
-  HeapStats heap;                 // after the cycle
+  std::size_t scratch_bytes = 0;  // peak use of mark stacks, steal queues and overflow bitmaps
+  HeapStats heap;                 // the heap after the cycle
 
-  std::chrono::nanoseconds cpu_time{};      // of the leader, the helpers and the lazy work before
-  std::uint64_t helpers = 0;                // threads that worked beside the pause's leader
-  std::size_t promoted_in_place_bytes = 0;  // those of promoted_bytes that were not copied
-  std::uint64_t zeal_point = 0;             // with Cause::zeal
+  std::chrono::nanoseconds cpu_time{};      // leader, helpers, and lazy work since the last cycle
+  std::uint64_t helpers = 0;                // the most helper threads that joined one job
+  std::size_t promoted_in_place_bytes = 0;  // the part of promoted_bytes that was not copied
+  std::uint64_t zeal_point = 0;             // the point that forced the cycle, if Cause::zeal
 
   // After an untraced promotion all the input counts as survived, and objects_survived is zero.
   Promotion promotion = Promotion::copying;
-  std::size_t surveyed_bytes = 0;  // of small objects that were marked only to choose it
-  std::size_t untraced_bytes = 0;  // of the blocks promoted untraced since the last major
+  std::size_t surveyed_bytes = 0;  // small objects marked only to measure survival
+  std::size_t untraced_bytes = 0;  // blocks promoted untraced since the last major
 
-  // What the cycle before this one left for later, and is now done. The first is that cycle's
-  // awaiting_sweep_bytes, as the sweep counted them. The second is part of returned_bytes.
+  // The lazy work done since the previous cycle. lazily_reclaimed_bytes equals that cycle's
+  // awaiting_sweep_bytes, but is counted by the sweep. lazily_returned_bytes is included in this
+  // cycle's returned_bytes.
   std::size_t lazily_reclaimed_bytes = 0;
   std::size_t lazily_returned_bytes = 0;
 };

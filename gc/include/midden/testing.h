@@ -1,5 +1,6 @@
-// What the suite needs and an embedder does not: a view of the heap from inside a pause, and the
-// checked flavour's hooks into the platform seam. It may change from release to release.
+// Support for Midden's own tests: a view of the heap from inside a pause, and hooks into the
+// checked flavour's platform seam. Embedders do not need this header, and it may change in any
+// release.
 
 #pragma once
 
@@ -16,7 +17,7 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::testing {
 
-// Called on the thread that leads the pause.
+// An Inspector is told of each step of a pause, on the thread that leads the pause.
 class Inspector {
  public:
   virtual ~Inspector() = default;
@@ -26,34 +27,36 @@ class Inspector {
   // The phase times are not final yet.
   virtual void after_cycle(const CycleStats& cycle) = 0;
   virtual void before_resume() = 0;
-  // The last that is heard of the heap.
+  // Called last, when the heap is destroyed.
   virtual void after_teardown(const ProbeCounts& probes) = 0;
 };
 
 // Requires that no mutator has attached.
 void set_inspector(Heap& heap, Inspector& inspector);
 
-// Only the checked flavour has anything to tell it. Requires that no mutator has attached.
+// Only the checked flavour sends events to the listener. Requires that no mutator has attached.
 void set_relocation_listener(Heap& heap, relocation::Listener& listener);
 
 enum class Space : std::uint8_t { outside, free, young, old };
 
 struct PacerInputs {
   internal::Charges charges;
-  internal::CycleYield yield;  // of the last cycle
+  internal::CycleYield yield;  // what the last cycle yielded
   std::size_t table_entries;
 };
 
-// A pause with no cycle, of which the Inspector hears. Requires no open no-collection scope.
+// Runs a pause without a cycle, and reports it to the Inspector. Requires that no NoCollectionScope
+// is open.
 void stop_the_world(Mutator& mutator);
 
-// The rest require a stopped world, with no cycle under way.
+// The functions below, up to the hooks, require a stopped world with no cycle under way.
 
 PacerInputs pacer_inputs(const Heap& heap);
 bool major_is_due(const Heap& heap);
-// The free blocks that the pacer would keep backed beside so many in use.
+// Returns the bytes of free blocks that the pacer would keep committed with `used_bytes` in use.
 std::size_t spare_bytes(const Heap& heap, std::size_t used_bytes);
-// Whether a major that found this would have to sweep inside its pause.
+// Returns whether a major that measured these sizes would be so short of room that it must sweep
+// inside its pause.
 bool is_pressed(const Heap& heap, std::size_t live_bytes, std::size_t used_bytes);
 
 Space space_of(const Heap& heap, const void* address);
@@ -63,10 +66,10 @@ void for_each_registered_finalizer(const Heap& heap, const FinalizerCallback& ca
 void for_each_queued_finalizer(const Heap& heap, const FinalizerCallback& callback);
 
 #if defined(MIDDEN_CHECKED)
-// Applies to the whole process. Requires that no heap exists. Null removes them.
+// Installs hooks for the whole process, or removes them if null. Requires that no heap exists.
 inline void install_hooks(platform::Hooks* hooks) { platform::installed_hooks = hooks; }
 #elif defined(MIDDEN_TSAN)
-// Every thread of the process calls it at each switch point. Null removes it.
+// Makes every thread call `delay` at each switch point (see internal/seam.h). Null removes it.
 inline void install_delay(void (*delay)()) { platform::installed_delay = delay; }
 #endif
 

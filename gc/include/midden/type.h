@@ -9,12 +9,12 @@
 //     static constexpr midden::Layout layout() { return {"Pair", {offsetof(Pair, next)}}; }
 //   };
 //
-// It may also have:
+// The class may also have:
 //   using Element = E;               a trailing array of E; the first field is then `Length length`
 //   void trace(midden::Visitor&);    for references that no slot map can describe
 //   a destructor                     if its layout says Mobility::non_moving
 //
-// A runtime that makes types as it runs fills in a Type itself, and calls Mutator::allocate.
+// A runtime that creates types at run time fills in a Type itself, and calls Mutator::allocate.
 
 #pragma once
 
@@ -32,7 +32,7 @@ namespace midden::inline MIDDEN_FLAVOUR {
 
 class Visitor;
 
-// Which of a structure's first 64 words are slots.
+// A bitmap of which of a structure's first 64 words are slots, that is, may hold references.
 class SlotMap {
  public:
   static constexpr std::size_t reach_bytes = 64 * word_bytes;
@@ -61,11 +61,12 @@ class SlotMap {
   Word bits_ = 0;
 };
 
-// Words that may hold an object's address without referring to it, such as a hash or a stale cache.
-// Only MIDDEN_VERIFY cares, which would take them for references that the type leaves out.
+// Words that may hold an object's address without being references, such as a hash or a stale
+// cache. Declaring them stops MIDDEN_VERIFY from reporting them as references that the type omits.
+// The collector itself ignores this.
 struct RawWords {
   SlotMap words{};
-  std::size_t from_byte = SIZE_MAX;  // and all from this offset on, elements included
+  std::size_t from_byte = SIZE_MAX;  // every word from this offset on is raw, including elements
 };
 
 enum class Mobility : std::uint8_t { movable, non_moving };
@@ -74,16 +75,17 @@ namespace internal {
 enum class Strength : std::uint8_t { strong, weak, ephemeron };
 }
 
-// Must outlive its objects, whether or not they are reachable.
+// A Type must outlive its objects, including dead ones that have not been collected yet.
 struct Type {
   const char* name = "";
-  // Without the header. With a trailing array, its first word is the length.
+  // The size of the object without its header or trailing array. If there is a trailing array, the
+  // object's first word holds its length.
   std::uint32_t fixed_bytes = 0;
-  std::uint32_t element_bytes = 0;  // zero: no trailing array
+  std::uint32_t element_bytes = 0;  // zero if there is no trailing array
   SlotMap slots{};
   SlotMap element_slots{};
-  // Both callbacks run inside a pause, on the mutator that leads it, while no helper is at work.
-  // They must not allocate, nor follow a reference.
+  // Both callbacks run inside a pause, on its leader's thread, while no helper is working. They
+  // must not allocate or follow a reference.
   void (*trace)(void* object, Visitor& visitor) = nullptr;
   void (*destroy)(void* object) = nullptr;
   Mobility mobility = Mobility::movable;
@@ -92,7 +94,7 @@ struct Type {
   SlotMap element_raw_words{};
 
   constexpr bool has_elements() const { return element_bytes != 0; }
-  // Whether it has references that no slot map lists.
+  // Returns whether the type has references that no slot map lists.
   constexpr bool is_irregular() const {
     return trace != nullptr || strength != internal::Strength::strong;
   }
@@ -100,7 +102,7 @@ struct Type {
     return !slots.empty() || !element_slots.empty() || is_irregular();
   }
 
-  // The rule that this type breaks, or null.
+  // Returns the rule that this type breaks, or null if the type is valid.
   constexpr const char* defect() const {
     if (fixed_bytes == 0) return "a type has at least one byte";
     if (slots.extent_bytes() > fixed_bytes) return "slots lie within the fixed part";
@@ -120,7 +122,7 @@ struct Type {
 
 inline constexpr std::size_t header_bytes = word_bytes;
 
-// The bytes that an object takes, header and padding included.
+// Returns an object's size, including its header and padding.
 constexpr std::size_t object_bytes(const Type& type, std::size_t length) {
   const std::size_t bytes = header_bytes + type.fixed_bytes + length * type.element_bytes;
   return (bytes + word_bytes - 1) & ~(word_bytes - 1);
@@ -130,7 +132,7 @@ inline const Type& type_of_object(const void* object) {
   return *reinterpret_cast<const Type*>(static_cast<const Word*>(object)[-1]);
 }
 
-// The number of trailing elements. The collector sets it, and relies on it.
+// The number of trailing elements. Allocation sets it, and the collector relies on it.
 class Length {
  public:
   Length() = default;
@@ -149,7 +151,7 @@ struct Layout {
   const char* name = "";
   SlotMap slots{};
   Mobility mobility = Mobility::movable;
-  RawWords raw{};  // of an element, only the listed words count
+  RawWords raw{};  // in an Element's layout, `raw.from_byte` is ignored
 };
 
 template <class T>
@@ -223,7 +225,7 @@ constexpr Type describe() {
 template <Described T>
 inline constexpr Type type_of = internal::describe<T>();
 
-// An object's trailing array.
+// Returns an object's trailing array.
 template <VariableLength T>
 auto elements_of(T& object) {
   using Element = typename T::Element;

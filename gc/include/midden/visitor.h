@@ -1,12 +1,12 @@
-// What a root callback or a trace callback reports its references to.
+// Root callbacks and trace callbacks report their references to a Visitor.
 //
 //   void trace(midden::Visitor& visitor) {
 //     for (Value& value : stack) visitor.visit(value);
 //   }
 //
-// A visit may rewrite its argument, so pass the reference itself and never a copy. A callback runs
-// inside a pause, perhaps several times, and on any mutator's thread. It only visits: it does not
-// throw, allocate, touch a handle or follow a reference.
+// A visit may update its argument, so pass the reference itself and never a copy. A callback runs
+// inside a pause, perhaps several times, and on any mutator's thread. It must not throw, allocate,
+// touch a handle or follow a reference.
 
 #pragma once
 

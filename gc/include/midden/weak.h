@@ -1,19 +1,19 @@
-// References that do not keep their objects alive. Both kinds are objects on the heap, and carry
-// all the bookkeeping that a collection needs for them.
+// Weak and Ephemeron are references that do not keep their targets alive. Both are heap objects,
+// and contain all the bookkeeping that a collection needs for them.
 //
 //   midden::Rooted<midden::Weak<Pair*>*> weak(mutator, midden::Weak<Pair*>::make(mutator, pair));
 //   mutator.collect();
 //   if (Pair* survivor = weak->get()) use(survivor);
 //
-// Every cycle goes in this order. A minor takes all old objects for reachable, and one that
-// promotes untraced takes the young ones for reachable too.
+// Every cycle processes references in this order. A minor treats all old objects as reachable, and
+// an untraced promotion treats the young ones as reachable too.
 //   1. Mark from the roots. An ephemeron's value is reachable if the ephemeron and its key are.
 //   2. Clear the weak references to unmarked objects.
-//   3. Queue the finalizers of unmarked objects, and mark what that revives. Then clear the weak
-//      references found on the way, and all ephemerons, whose referents are still unmarked.
+//   3. Queue the finalizers of unmarked objects, and mark from those objects. Then clear each
+//      newly found weak reference, and each ephemeron, whose referent is still unmarked.
 //   4. Drop the IDs of unmarked objects.
 //
-// Clearing leaves the all-zero word. A word that is no reference into the heap is never cleared.
+// Clearing writes the all-zero word. A word that does not refer into the heap is never cleared.
 
 #pragma once
 
@@ -24,7 +24,7 @@
 namespace midden::inline MIDDEN_FLAVOUR {
 namespace internal {
 
-// The links are null outside a pause.
+// The `next_` fields of both cells link the collector's work lists, and are null outside a pause.
 struct WeakCell {
   Word target;
   WeakCell* next_found;
@@ -46,7 +46,7 @@ class Weak {
   Weak(const Weak&) = delete;
   Weak& operator=(const Weak&) = delete;
 
-  // Safepoint. Null if there is no room.
+  // Safepoint. Returns null if the heap is full.
   [[nodiscard]] static Weak* make(Mutator& mutator, Handle<T> target) {
     auto* const weak = mutator.make<Weak>();
     if (weak != nullptr) weak->cell_.target = internal::load_slot(target.word());
@@ -62,7 +62,8 @@ class Weak {
   internal::WeakCell cell_;
 };
 
-// Holds its value for as long as something else holds its key: one entry of a weak map.
+// An Ephemeron keeps its value alive for as long as something else keeps its key alive, like one
+// entry of a weak map.
 template <Storable Key, Storable Value>
 class Ephemeron {
  public:
@@ -70,7 +71,7 @@ class Ephemeron {
   Ephemeron(const Ephemeron&) = delete;
   Ephemeron& operator=(const Ephemeron&) = delete;
 
-  // Safepoint. Null if there is no room.
+  // Safepoint. Returns null if the heap is full.
   [[nodiscard]] static Ephemeron* make(Mutator& mutator, Handle<Key> key, Handle<Value> value) {
     auto* const ephemeron = mutator.make<Ephemeron>();
     if (ephemeron == nullptr) return nullptr;
@@ -82,7 +83,8 @@ class Ephemeron {
   Key key() const { return internal::decode<Key>(cell_.key); }
   Value value() const { return internal::decode<Value>(internal::load_slot(cell_.value)); }
 
-  // A cleared key is no reference, so a value that is set after clearing is held for good.
+  // A value that is set after the key was cleared is held strongly, because a cleared key never
+  // dies.
   void set_value(Mutator& mutator, Value value) {
     internal::store_owned(mutator, this, cell_.value, value);
   }

@@ -1,7 +1,7 @@
 // Words, and how the collector tells which of them are references.
 //
-// Every slot and every root holds one 64-bit word. The C++ type that stands for it is either a
-// pointer to an object, or the runtime's own 8-byte value type, tagged as it likes:
+// Every slot and every root holds one 64-bit word. In C++ its type is either a pointer to an
+// object, or the runtime's own 8-byte value type with any tagging scheme:
 //
 //   config.references = {.tag_mask = 1, .tag = 1};  // odd words are references, even ones integers
 //
@@ -9,9 +9,9 @@
 //                        .tag = 0xfffc'0000'0000'0000,
 //                        .address_mask = 0x0000'ffff'ffff'fff8};
 //
-// A reference points at the first byte of an object. One that points outside the heap, as null
-// does, is left alone, but must still be a multiple of 8. A move changes only the bits of
-// `address_mask`.
+// A reference points at the first byte of an object. The collector ignores a reference that points
+// outside the heap, such as null, but its address must still be a multiple of 8. Moving an object
+// changes only the bits in `address_mask`.
 
 #pragma once
 
@@ -50,7 +50,7 @@ struct ReferenceEncoding {
   }
 };
 
-// What a slot or a root can hold.
+// The types that a slot or a root can hold.
 template <class T>
 concept Storable =
     std::is_trivially_copyable_v<T> && sizeof(std::type_identity_t<T>[1]) == word_bytes;
@@ -71,8 +71,8 @@ T decode(Word word) {
   return std::bit_cast<T>(std::is_pointer_v<T> ? word & pointer_bits : word);
 }
 
-// Slots publish: whoever reads a reference also sees what was written before it was stored.
-// Neither access is a switch point.
+// A thread that loads a reference also sees everything written before that reference was stored.
+// Neither access is a switch point for the test scheduler.
 inline Word load_slot(const Word& slot) { return __atomic_load_n(&slot, __ATOMIC_ACQUIRE); }
 inline void store_slot(Word& slot, Word word) { __atomic_store_n(&slot, word, __ATOMIC_RELEASE); }
 
