@@ -1,5 +1,5 @@
-// What stands behind the C API's opaque pointers. Each is the address of the C++ object itself, so
-// crossing over costs nothing, and the C structs are never defined.
+// Converts between the C API's opaque pointers and C++ objects. An opaque pointer is the address of
+// the C++ object itself, so conversion is free and the C structs are never defined.
 
 #pragma once
 
@@ -13,7 +13,8 @@ namespace midden::inline MIDDEN_FLAVOUR::c_api {
 
 static_assert(std::is_same_v<midden_word, Word>);
 
-// Specialised for each opaque struct: here, or in the one file that uses it.
+// Maps an opaque C struct to its C++ type. Each specialisation is here, or in the one file that
+// uses it.
 template <class Opaque>
 struct Behind;
 
@@ -41,7 +42,7 @@ Opaque* wrap(ObjectBehind<Opaque>* object) {
   return reinterpret_cast<Opaque*>(object);
 }
 
-// A new object, which the caller owns.
+// Returns a new object, which the caller owns.
 template <class Opaque, class Object = ObjectBehind<Opaque>, class... Args>
 Opaque* create(Args&&... args) {
   return wrap<Opaque>(new Object(std::forward<Args>(args)...));

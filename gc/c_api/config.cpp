@@ -12,7 +12,7 @@ static_assert(same_value(MIDDEN_PROMOTION_MODE_ADAPTIVE, PromotionMode::adaptive
 static_assert(same_value(MIDDEN_ZEAL_UNIT_POINTS, ZealUnit::points) &&
               same_value(MIDDEN_ZEAL_UNIT_BYTES, ZealUnit::bytes));
 
-// Calls `pair` with each field that has the same type on both sides.
+// Calls `pair` with the C and C++ versions of each field that has the same type in both.
 template <class CConfig, class CppConfig, class Pair>
 void pair_plain_fields(CConfig& c, CppConfig& cpp, Pair pair) {
   pair(c.references.tag_mask, cpp.references.tag_mask);
@@ -81,7 +81,7 @@ Config from_c(const midden_config& config) {
   Instruments& instruments = cpp.instruments;
   pair_plain_fields(config, cpp, []<class T>(const T& from, T& to) { to = from; });
   if (config.helpers != MIDDEN_DEFAULT_HELPERS) cpp.helpers = config.helpers;
-  // A value that wraps is negative, and so refused.
+  // A value that is too large wraps to a negative duration, which the Heap rejects.
   cpp.slow_mutator_after = std::chrono::milliseconds(config.slow_mutator_after_ms);
   cpp.promotion = static_cast<PromotionMode>(config.promotion);
   instruments.zeal_unit = static_cast<ZealUnit>(config.zeal_unit);

@@ -1,4 +1,4 @@
-// A midden_config and a Config, each from the other. The observer is left to the heap.
+// Converts between midden_config and Config. heaps.cpp handles the observer.
 
 #pragma once
 
@@ -7,11 +7,11 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::c_api {
 
-// Leaves the strings null, as a Config's need not end with a zero.
+// Leaves the strings null, because a Config's strings need not be NUL-terminated.
 midden_config to_c(const Config& config);
 
-// Views the strings and the list. Throws std::invalid_argument for what a Config cannot even hold;
-// the Heap checks the ranges.
+// The result points into `config`'s strings and `zeal_at`. Throws std::invalid_argument for a value
+// that a Config cannot represent; the Heap checks the ranges.
 Config from_c(const midden_config& config);
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::c_api

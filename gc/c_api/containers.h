@@ -4,7 +4,7 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::c_api {
 
-// Whether it is the type of a vector or a map, or of the storage behind one.
+// Returns whether `type` is that of a vector, a map, or their backing storage.
 bool is_container_type(const Type& type);
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::c_api

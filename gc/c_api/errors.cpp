@@ -10,8 +10,8 @@
 namespace midden::inline MIDDEN_FLAVOUR::c_api {
 namespace {
 
-// A message that is too long loses its middle: a path or a value there can be of any length, and
-// the cause may follow it.
+// A message that is too long is cut in the middle, because a long path or value usually lies there
+// and the cause may follow it.
 void report(midden_error& error, midden_error_code code, std::string_view message) {
   constexpr std::size_t room = sizeof error.message - 1;
   constexpr std::string_view gap = "...";

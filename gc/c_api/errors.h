@@ -1,4 +1,4 @@
-// Exceptions end here, and go on as midden_errors.
+// Converts C++ exceptions to midden_errors.
 
 #pragma once
 
@@ -9,20 +9,21 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::c_api {
 
-// The caller asks for something that only another version of the library has.
+// Thrown when the caller asks for a feature that only another version of the library has.
 class Unsupported : public std::runtime_error {
  public:
   using runtime_error::runtime_error;
 };
 
-// Both throw std::invalid_argument.
+// These two checks throw std::invalid_argument if they fail.
 void require(bool holds, const char* complaint);
 void require_in_heap(midden_mutator* mutator, const void* object);
 
-// Does not allocate. `subject` is what a std::bad_alloc found no memory for.
+// Describes the current exception in *error, without allocating. For a std::bad_alloc, the message
+// is "out of memory for `subject`".
 void report_current_exception(midden_error* error, const char* subject) noexcept;
 
-// What `make` gives; or, if it throws, zero and an error.
+// Returns the result of `make`. If `make` throws, fills in *error and returns zero.
 template <class Make>
 auto catching(midden_error* error, const char* subject, Make make) noexcept -> decltype(make()) {
   try {

@@ -1,5 +1,5 @@
-// The published layout of internal/mutator_state.h. This file stops compiling if midden.h's numbers
-// are no longer true of it.
+// Publishes the layout of internal/mutator_state.h. This file fails to compile if the constants in
+// midden.h no longer match that layout.
 
 #include <string>
 
@@ -53,7 +53,7 @@ struct PublishedLayout {
 #pragma GCC diagnostic pop
 #undef MIDDEN_OFFSET
 
-// What the steps in midden.h take for granted.
+// The inlined steps in midden.h rely on these facts.
 static_assert(offsetof(midden_fast_paths, slot_bits_offset) == 76, "new fields go last");
 static_assert(sizeof(Generation) == 1 && sizeof(platform::Atomic<std::uint32_t>) == 4 &&
               sizeof(platform::Atomic<Word>) == 8 && bytes_per_word_of_bits == 1U << 9U);

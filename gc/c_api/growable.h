@@ -1,4 +1,5 @@
-// Structs that start with `struct_bytes` cross the boundary here, whichever side is the newer.
+// Reads and writes the structs that start with `struct_bytes`, whose size differs if the caller's
+// header is older or newer than the library.
 
 #pragma once
 
@@ -14,12 +15,13 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::c_api {
 
-// A field that took the place of padding would be read from an older caller's junk.
+// A growable struct has no padding. Otherwise a field added in the padding would be read from an
+// older caller's uninitialised bytes.
 template <class Struct>
 concept Growable =
     std::has_unique_object_representations_v<Struct> && offsetof(Struct, struct_bytes) == 0;
 
-// No caller's struct is smaller than it was when it was first released.
+// A struct's name, and its size in its first release, which is the smallest that a caller may pass.
 template <Growable Struct>
 struct FirstRelease;
 
@@ -44,13 +46,13 @@ struct FirstRelease<midden_heap_stats> {
                 "new fields go last");
 };
 
-// The fields that an older caller lacks keep their `defaults`. Those that only a newer caller has
-// must be zero, as nothing here would honour them.
+// Reads a caller's struct. Fields that an older caller lacks keep their `defaults`. Fields that
+// only a newer caller has must be zero, because this library would ignore them.
 template <Growable Struct>
 Struct read_growable(const Struct* given, Struct defaults) {
   const std::string name = FirstRelease<Struct>::name;
   const std::size_t given_bytes = given->struct_bytes;
-  // The upper bound keeps a field that was never set from starting a wild read.
+  // The upper bound stops an uninitialised `struct_bytes` from causing a huge read.
   constexpr std::size_t max_bytes = 4096;
   if (given_bytes < FirstRelease<Struct>::bytes || given_bytes > max_bytes) {
     throw std::invalid_argument(name + ": struct_bytes is " + std::to_string(given_bytes) +

@@ -1,4 +1,4 @@
-// Heaps, and the observer that passes on what they do.
+// Heaps, and the observer that forwards their events to C callbacks.
 
 #include <array>
 #include <string>

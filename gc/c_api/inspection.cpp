@@ -28,7 +28,7 @@ midden_object_info to_c(const ObjectInfo& info) {
   return {info.object, wrap<const midden_type>(info.type), info.bytes};
 }
 
-// Owns what its midden_path points at.
+// A midden_path that owns the steps and strings that it points to.
 class OwningPath : public midden_path {
  public:
   explicit OwningPath(const std::optional<RetentionPath>& path) : midden_path{} {
@@ -66,7 +66,7 @@ void midden_walk_heap(midden_mutator* mutator, void (*visit)(const midden_object
     const midden_object_info info = to_c(found);
     visit(&info, data);
   };
-  // A std::function never allocates for a reference.
+  // std::cref ensures that the std::function does not allocate.
   midden::walk_heap(*unwrap(mutator), std::cref(forward));
 }
 

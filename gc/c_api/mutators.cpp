@@ -9,7 +9,7 @@ midden_mutator* midden_attach(midden_heap* heap, const char* name, midden_error*
   return catching(error, "a mutator", [&] {
     require(heap != nullptr, "the heap to attach to is null");
     auto* const mutator = create<midden_mutator>(*unwrap(heap), name != nullptr ? name : "mutator");
-    // The member is private, so this is the one offset that no static_assert can see.
+    // Mutator::state_ is private, so its offset is checked here and not by a static_assert.
     MIDDEN_CHECK(static_cast<void*>(&state_behind(mutator)) == mutator,
                  "a Mutator starts with its state, from which midden_fast_paths measures");
     return mutator;

@@ -7,11 +7,12 @@
 namespace midden::inline MIDDEN_FLAVOUR::c_api {
 namespace {
 
-// The caller's struct is the closure, so nothing is allocated that a cancelled or dropped finalizer
-// would leak.
+// `closure` is the caller's own midden_finalizer. A copy would leak if the finalizer were cancelled
+// or never ran.
 void forward_finalizer(Mutator& mutator, Handle<void*> object, void* closure) {
   const auto [run, data] = *static_cast<const midden_finalizer*>(closure);
-  // No exception may leave a call, and a cancellation is one.
+  // Disable thread cancellation, which unwinds like an exception, because no exception may leave a
+  // C API call.
   const platform::NoCancellationScope no_cancellation;
   run(wrap<midden_mutator>(&mutator), &object.word(), data);
 }

@@ -71,7 +71,7 @@ void midden_push_root(midden_mutator* mutator, midden_root* root, midden_word wo
 
 void midden_pop_root(midden_mutator* mutator, midden_root* root) noexcept {
   if (root != midden_top_root(mutator)) {
-    // The end of its thread has already dropped it.
+    // This is legal only if the mutator's thread has ended, which pops all of its roots.
     MIDDEN_CHECK(state_behind(mutator).outlived_thread, "roots are popped last in, first out");
     return;
   }

@@ -7,7 +7,7 @@
 namespace midden::inline MIDDEN_FLAVOUR::c_api {
 namespace {
 
-// Both kinds of member are a word and nothing more.
+// Views a word as a Member or an OwnedMember, each of which is exactly one word.
 template <template <class> class Kind>
 Kind<Word>* as(Word* slot) {
   static_assert(std::is_standard_layout_v<Kind<Word>> && sizeof(Kind<Word>) == word_bytes);

@@ -41,7 +41,7 @@ std::uint64_t count_ns(std::chrono::nanoseconds time) {
   return static_cast<std::uint64_t>(time.count());
 }
 
-// Every name is a view of a whole literal, so it ends with a zero.
+// Every name is a view of a whole string literal, so its data is NUL-terminated.
 template <class Enum, class CEnum>
 const char* name_up_to(CEnum last, CEnum value) {
   return value <= last ? name_of(static_cast<Enum>(value)).data() : nullptr;

@@ -13,7 +13,7 @@ midden_heap_stats to_c(const HeapStats& heap);
 using PhaseNanoseconds = std::array<std::uint64_t, phase_count>;
 PhaseNanoseconds to_c(const PhaseTimes& times);
 
-// The result points at `heap` and `phase_ns`, which stand for cycle.heap and cycle.phases.
+// The result points to `heap` and `phase_ns`, which are the C forms of cycle.heap and cycle.phases.
 midden_cycle_stats to_c(const CycleStats& cycle, const midden_heap_stats& heap,
                         const PhaseNanoseconds& phase_ns);
 

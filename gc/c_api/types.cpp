@@ -17,8 +17,8 @@ SlotMap slot_map_of(midden_slot_map bits) {
   return map;
 }
 
-// Every type in a C heap is one of these, but for those of weak references, ephemerons and
-// containers.
+// A type that midden_type_create made. In a C heap, only weak references, ephemerons and containers
+// have other types.
 class RuntimeType : public Type {
  public:
   explicit RuntimeType(const midden_type_info& info)

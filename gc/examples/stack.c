@@ -18,7 +18,7 @@ static _Noreturn void fail(const char* cause) {
   exit(EXIT_FAILURE);
 }
 
-// Allocating may move every object, so a function that allocates takes a root, which follows.
+// An allocation may move any object, so this function takes a root, which the collector updates.
 static void push(midden_mutator* mutator, const midden_type* type, midden_root* stack, uint64_t n) {
   struct Cell* const cell = midden_allocate(mutator, type, 0);
   if (cell == NULL) fail("out of memory");

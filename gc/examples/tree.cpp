@@ -1,5 +1,5 @@
 // A persistent search tree. An insertion copies the path to its key and shares the rest, so old
-// versions stay valid for as long as someone holds them. Knowing when nobody does is Midden's job.
+// versions stay valid. Midden frees each version once nothing refers to it.
 
 #include <cstddef>
 #include <cstdint>
@@ -26,7 +26,7 @@ struct Tree {
   }
 };
 
-// Allocating may move every object, so a function that allocates takes Handles, which follow.
+// An allocation may move any object, so this function takes Handles, which the collector updates.
 Tree* make_tree(Mutator& mutator, Handle<Tree*> left, std::uint64_t key, Handle<Tree*> right) {
   Tree* const tree = mutator.make<Tree>();
   if (tree == nullptr) throw std::bad_alloc();
@@ -36,7 +36,7 @@ Tree* make_tree(Mutator& mutator, Handle<Tree*> left, std::uint64_t key, Handle<
   return tree;
 }
 
-// What it needs after an allocation, it keeps in a Rooted. Its result is the caller's to root.
+// A value that is needed after an allocation is kept in a Rooted. The caller must root the result.
 Tree* insert(Mutator& mutator, Handle<Tree*> tree, std::uint64_t key) {
   if (tree.get() == nullptr) return make_tree(mutator, tree, key, tree);
   Rooted<Tree*> left(mutator, tree->left.get());
@@ -71,7 +71,7 @@ int main() try {
             << (snapshot.get() == birthplace ? "in place" : "moved") << '\n'
             << stats.minors << " minors, " << stats.majors << " majors\n";
 
-  // A weak reference watches an object without keeping it.
+  // A weak reference refers to an object without keeping it alive.
   using Watch = midden::Weak<Tree*>;
   const Rooted<Watch*> watch(mutator, Watch::make(mutator, snapshot));
   if (watch.get() == nullptr) throw std::bad_alloc();

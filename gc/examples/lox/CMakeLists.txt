@@ -1,4 +1,4 @@
-# The tests also run it in the checked flavour, where ASan sees any stale pointer.
+# Lox is built in every flavour, because the tests also run it under ASan to catch stale pointers.
 foreach(flavour IN LISTS MIDDEN_FLAVOURS)
   add_library(midden_lox_${flavour} STATIC EXCLUDE_FROM_ALL
     calls.cpp classes.cpp expression_parser.cpp expressions.cpp interner.cpp interpreter.cpp

@@ -44,7 +44,7 @@ Value Interpreter::call(std::size_t frame, int line) {
 Value Interpreter::call_closure(std::size_t frame, int line) {
   const Function& function = *stack_[frame + callee_slot].as<Closure>()->function;
   check_arity(function.arity, frame, line);
-  // Recursion can loop for as long as `while` can.
+  // Poll here as well as in loops, because recursion can also run for long without allocating.
   mutator_.poll();
 
   stack_.resize(frame + function.frame_slots);
@@ -69,7 +69,7 @@ Value Interpreter::call_native(const NativeFunction& native, std::size_t frame, 
 
 Value Interpreter::instantiate(std::size_t frame, int line) {
   Instance* const instance = or_throw(mutator_.make<Instance>());
-  // Read after the allocation, which may have moved it.
+  // Read the class after the allocation, which may have moved it.
   auto* const type = stack_[frame + callee_slot].as<Class>();
   instance->type.store(mutator_, type);
 

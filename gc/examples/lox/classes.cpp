@@ -48,7 +48,8 @@ Value Interpreter::evaluate(const expression::Super& super, int line) {
   return bind(load(super.receiver), *load(super.superclass).as<Class>(), super.name, line);
 }
 
-// Finishes with `type`, and roots the rest, before it allocates.
+// The allocation leaves the arguments stale, so this first finishes with `type` and roots the
+// receiver and the method.
 Value Interpreter::bind(Value receiver, const Class& type, TextId name, int line) {
   const std::optional<Value> found = look_up(type.methods.get(), text(name));
   if (!found)

@@ -1,5 +1,5 @@
-// Expressions, by recursive descent, with precedence climbing for the binary operators. None holds
-// a statement, so nothing here calls back into parser.cpp.
+// Parses expressions by recursive descent, with precedence climbing for the binary operators. No
+// expression contains a statement, so nothing here calls back into parser.cpp.
 
 #pragma once
 
@@ -18,10 +18,10 @@ class ExpressionParser {
       : tokens_(tokens), builder_(builder), scopes_(scopes) {}
 
   const Expression* parse();
-  // The arguments end the messages for a missing parenthesis.
+  // Parses `( expression )`. The arguments complete the error messages for a missing `(` or `)`.
   const Expression* parenthesised(std::string_view opens_after, std::string_view closes_after);
 
-  // These two take no token.
+  // These two functions build a node without consuming a token.
   const Expression* read(const Token& name);
   const Expression* constant(Value value);
 

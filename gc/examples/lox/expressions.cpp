@@ -54,7 +54,7 @@ Value Interpreter::evaluate(const expression::Not& negation, int /*line*/) {
 }
 
 Value Interpreter::evaluate(const expression::Binary& binary, int line) {
-  // The right operand may allocate, and move the left.
+  // Root the left operand, because evaluating the right one may allocate and so move it.
   const Rooted<Value> rooted_left(mutator_, evaluate(*binary.left));
   if (binary.op == Operator::logical_and || binary.op == Operator::logical_or) {
     const bool decided = rooted_left.get().is_truthy() == (binary.op == Operator::logical_or);
@@ -77,7 +77,7 @@ Value Interpreter::add(Value left, Value right, int line) {
   const auto* const tail = right.as<String>();
   if (head == nullptr || tail == nullptr)
     throw RuntimeError(line, "Operands must be two numbers or two strings.");
-  // Both are copied off the heap before interning allocates.
+  // Both strings are copied off the heap first, because interning allocates and may move them.
   return Value(interner_.intern(std::string(head->text()).append(tail->text())));
 }
 

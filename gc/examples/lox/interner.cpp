@@ -19,7 +19,7 @@ String* Interner::intern(std::string_view text) {
   const Rooted<String*> string(mutator_, or_throw(mutator_.make<String>(text.size())));
   string->hash = hash;
   std::ranges::copy(text, midden::elements_of(*string.get()).begin());
-  // Two statements, so that the buckets are read after the allocation that may move them.
+  // Allocate in a separate statement, so that the buckets are read after they may have moved.
   WeakString* const weak = or_throw(WeakString::make(mutator_, string));
   insert(*buckets_.get(), weak);
   return string.get();
@@ -36,7 +36,8 @@ String* Interner::find(std::string_view text, std::size_t hash) const {
   }
 }
 
-// Sized by the strings that are left, so the table shrinks as well as grows.
+// Rebuilds the table when it is half full. The new size depends on the live strings, so the table
+// can shrink as well as grow.
 void Interner::make_room() {
   if (buckets_.get() == nullptr)
     return buckets_.set(mutator_, or_throw(mutator_.make<Buckets>(min_buckets)));

@@ -1,7 +1,7 @@
-// Keeps one String for each text, without keeping any alive.
+// Interns strings, so that equal texts share one String, without keeping any String alive.
 //
-// It is a hash table of weak references. One that a collection has cleared stays where it is, as a
-// tombstone, until the table is next rebuilt.
+// The interner is a hash table of weak references. A cleared reference stays as a tombstone until
+// the table is next rebuilt.
 
 #pragma once
 
@@ -16,7 +16,7 @@ class Interner {
  public:
   explicit Interner(Mutator& mutator) : mutator_(mutator) {}
 
-  // Safepoint, so `text` must not lie on the heap.
+  // Safepoint. `text` must not point into the heap, because it would go stale.
   String* intern(std::string_view text);
 
  private:
@@ -28,8 +28,8 @@ class Interner {
   void insert(Buckets& buckets, WeakString* weak);
 
   Mutator& mutator_;
-  midden::Persistent<Buckets*> buckets_;  // a power of two; null at first
-  std::size_t used_ = 0;                  // tombstones too
+  midden::Persistent<Buckets*> buckets_;  // null at first; the length is a power of two
+  std::size_t used_ = 0;                  // buckets in use, including tombstones
 };
 
 }  // namespace lox

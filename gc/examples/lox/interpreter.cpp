@@ -32,7 +32,7 @@ void Interpreter::run() {
   execute(script.body);
 }
 
-// If a closure will capture the local, puts what its slot holds into a new Box.
+// If a closure captures the local, moves its value into a new Box and puts the Box in its slot.
 void Interpreter::bring_to_life(const Local& local) {
   if (!local.captured) return;
   Box* const box = or_throw(mutator_.make<Box>());
@@ -41,7 +41,7 @@ void Interpreter::bring_to_life(const Local& local) {
   slot = Value(box);
 }
 
-// Null for a variable that needs none.
+// Returns the variable's Box, or null if no closure captures the variable.
 Box* Interpreter::box_of(const Variable& variable) const {
   if (variable.place == Variable::Place::capture) {
     return stack_[frame_ + callee_slot].as<Closure>()->capture(variable.index).get();

@@ -1,8 +1,8 @@
-// Walks a program's tree.
+// Runs a program by walking its syntax tree.
 //
-// One rule keeps it right under a moving collector. evaluate() is a safepoint, and gives a value
-// that nothing roots. Whoever needs that value after another safepoint puts it in a Rooted, or on
-// the stack, and reads it again from there.
+// The interpreter follows one rooting rule. evaluate() is a safepoint, and returns an unrooted
+// value. Code that needs the value after another safepoint puts it in a Rooted or on `stack_`, and
+// reads it back from there.
 
 #pragma once
 
@@ -87,14 +87,14 @@ class Interpreter {
   Interner interner_;
   StackGuard stack_guard_;
 
-  // The collector finds these through roots_, so writing to them needs no barrier.
+  // roots_ reports the next four fields to the collector, so writing to them needs no barrier.
   std::vector<Value> stack_;
-  std::vector<Value> globals_;  // by the TextId of their names
+  std::vector<Value> globals_;  // indexed by the TextId of the global's name
   std::vector<String*> texts_;
   String* init_name_ = nullptr;
   midden::RootCallback roots_;
 
-  std::size_t frame_ = 0;  // where the running function's slots start
+  std::size_t frame_ = 0;  // the index in stack_ of the running function's first slot
 };
 
 }  // namespace lox

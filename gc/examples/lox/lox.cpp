@@ -9,7 +9,8 @@
 namespace lox {
 namespace {
 
-// So that a file means the same however it was saved, strings that span lines included.
+// Removes any byte order mark and converts line endings to \n. A file then means the same however
+// it was saved, even inside multi-line strings.
 void normalise(std::string& source) {
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   if (source.starts_with(byte_order_mark)) source.erase(0, byte_order_mark.size());

@@ -12,7 +12,7 @@ namespace lox {
 inline constexpr int compile_error_status = 65;
 inline constexpr int runtime_error_status = 70;
 
-// Runs a program on a heap of its own, and gives its exit status.
+// Runs a program on a heap of its own, and returns its exit status.
 int run(std::string source, Streams streams, midden::Config config = {});
 
 }  // namespace lox

@@ -21,7 +21,7 @@ Value read_clock(const NativeCall& /*call*/) {
       std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count());
 }
 
-// -1 at the end of the input.
+// Returns -1 at the end of the input.
 Value read_byte(const NativeCall& call) {
   return Value(static_cast<double>(call.streams.in.get()));
 }

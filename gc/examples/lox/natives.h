@@ -23,7 +23,7 @@ struct Exit {
   int status;
 };
 
-// Thrown by a native that is given what it cannot use.
+// Thrown by a native function that receives an invalid argument.
 struct BadArgument : std::runtime_error {
   using std::runtime_error::runtime_error;
 };

@@ -9,7 +9,8 @@
 namespace lox {
 namespace {
 
-// The fewest digits that read back as the same number. Only extremes get an exponent.
+// Uses the fewest digits that read back as the same number. Only very large or very small numbers
+// get an exponent.
 std::string format_number(double number) {
   if (std::isnan(number)) return "nan";
   const double size = std::abs(number);

@@ -1,4 +1,4 @@
-// What Lox keeps on the heap. Each type lists its references, and the collector does the rest.
+// Lox's heap objects. Each type lists its references in layout().
 
 #pragma once
 
@@ -28,7 +28,7 @@ struct String {
   midden::Length length;
   std::size_t hash;
 
-  // Like any raw pointer into the heap, this is stale after the next safepoint.
+  // Like any raw pointer into the heap, the returned view is stale after the next safepoint.
   std::string_view text() const { return {midden::elements_of(*this).data(), length}; }
   static constexpr Layout layout() { return {"String"}; }
 };
@@ -44,7 +44,7 @@ struct Closure {
   using Element = Member<Box*>;
 
   midden::Length length;
-  const Function* function;  // off the heap, so it is no slot
+  const Function* function;  // points off the heap, so it is not a Member
 
   Member<Box*>& capture(std::size_t index) { return midden::elements_of(*this)[index]; }
   static constexpr Layout layout() { return {"Closure"}; }
@@ -58,7 +58,7 @@ struct Native {
 
 struct Class {
   Member<String*> name;
-  Member<Table*> methods;  // with the inherited ones; null while there are none
+  Member<Table*> methods;  // includes inherited methods; null if there are none
 
   static constexpr Layout layout() {
     return {"Class", {offsetof(Class, name), offsetof(Class, methods)}};
@@ -83,14 +83,15 @@ struct BoundMethod {
   }
 };
 
-// Midden reports a full heap with null. Lox unwinds instead, and Rooteds unwind with it.
+// Midden returns null when the heap is full, and Lox turns that into an exception. Unwinding
+// destroys the Rooteds in the right order.
 template <class Object>
 Object* or_throw(Object* object) {
   if (object == nullptr) throw std::bad_alloc();
   return object;
 }
 
-// As `print` shows it.
+// Formats a value as `print` shows it.
 std::string to_string(Value value);
 
 }  // namespace lox

@@ -8,7 +8,8 @@
 
 namespace lox {
 
-// Fills an empty program, and gives the errors: a line each. With any, the program must not run.
+// Parses `source` into an empty program, and returns one line for each error. A program with errors
+// must not be run.
 std::vector<std::string> parse(std::string_view source, Program& program);
 
 }  // namespace lox

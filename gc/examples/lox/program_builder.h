@@ -10,7 +10,7 @@
 
 namespace lox {
 
-// Adds nodes to a program, which owns them. The texts that it is given must outlive it.
+// Adds nodes to a program, which owns them. The strings passed to the builder must outlive it.
 class ProgramBuilder {
  public:
   explicit ProgramBuilder(Program& program) : program_(program) {}

@@ -34,7 +34,7 @@ class Scanner {
   Token scan_string();
   Token scan_number();
   Token scan_word();
-  // Where the run of such characters from `from` on ends.
+  // Returns the index of the first character, at or after `from`, that `belongs` rejects.
   std::size_t end_of_run(std::size_t from, bool (*belongs)(char)) const;
   Token take(TokenKind kind, std::size_t length);
 

@@ -5,7 +5,8 @@
 namespace lox {
 namespace {
 
-// Has the function capture a variable of the one around it, and gives its own view of that.
+// Makes `function` capture a variable of the enclosing function, and returns the Variable by which
+// `function` refers to it.
 Variable capture(Function& function, const Variable& outer) {
   std::vector<Variable>& captures = function.captures;
   const auto index =

@@ -32,7 +32,7 @@ class Scopes {
   void end_block();
   bool is_global() const { return in_script() && frames_.back().block_starts.empty(); }
 
-  // How many classes and functions, and blocks in the last function, are open.
+  // The numbers of open classes, open functions, and open blocks in the innermost function.
   struct Depth {
     std::size_t classes;
     std::size_t functions;
@@ -44,7 +44,7 @@ class Scopes {
   void unwind_to(Depth depth);
 
   bool is_declared_in_this_block(std::string_view name) const;
-  // In the next free slot, unless one is given.
+  // Declares a local in `slot`, or by default in the next free slot.
   const Local& declare(std::string_view name, std::optional<std::size_t> slot = std::nullopt);
   // While its initializer is parsed, the latest local cannot be read.
   void begin_initializer() { frames_.back().names.back().initializing = true; }
@@ -65,7 +65,7 @@ class Scopes {
 
     Function* function;
     std::vector<Name> names;
-    std::vector<std::size_t> block_starts;  // in `names`
+    std::vector<std::size_t> block_starts;  // the index in `names` at which each open block starts
   };
 
   ProgramBuilder& builder_;

@@ -8,8 +8,9 @@
 
 namespace lox {
 
-// The parser and the interpreter both recurse. This lets them stop with an error, at half of what
-// is left of the thread's stack, which keeps the rest for a collection and for unwinding.
+// Lets the recursive parser and interpreter report an error before the stack overflows. They may
+// use half of the thread's remaining stack, which leaves the rest for a collection and for
+// unwinding.
 class StackGuard {
  public:
   StackGuard() {

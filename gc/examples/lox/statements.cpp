@@ -25,7 +25,8 @@ Interpreter::Flow Interpreter::execute(const statement::Print& print) {
   return Flow::onward;
 }
 
-// The variable comes first, so that a function or a class can capture itself.
+// The variable is created before its value is evaluated, so that a function or a class can capture
+// itself.
 Interpreter::Flow Interpreter::execute(const statement::Declare& declaration) {
   if (const Local* const local = declaration.variable.local) {
     stack_[frame_ + local->slot] = Value();
@@ -55,7 +56,7 @@ Interpreter::Flow Interpreter::execute(const statement::While& loop) {
   return Flow::onward;
 }
 
-// The callee has no more use for its own slot, so the result goes there.
+// The result is returned in the frame's callee slot, which the function no longer needs.
 Interpreter::Flow Interpreter::execute(const statement::Return& result) {
   const Value value = evaluate(*result.value);
   stack_[frame_ + callee_slot] = value;

@@ -16,14 +16,16 @@ namespace lox {
 
 enum class TextId : std::uint32_t {};
 
-// A frame starts with these, and goes on with the arguments and then the other locals.
+// A frame holds the callee, the receiver, the arguments and then the other locals.
 inline constexpr std::size_t callee_slot = 0;
 inline constexpr std::size_t receiver_slot = 1;
 inline constexpr std::size_t first_argument_slot = 2;
 
 struct Local {
   std::size_t slot;
-  bool captured = false;  // if so, the slot holds a Box. Known only once its scope has closed.
+  // Whether a closure captures the local, in which case its slot holds a Box. This is final only
+  // once the parser has closed the local's scope.
+  bool captured = false;
 };
 
 struct Variable {
@@ -31,7 +33,7 @@ struct Variable {
 
   Place place;
   const Local* local = nullptr;
-  std::size_t index = 0;  // of a capture in the closure, or of a global's name in the texts
+  std::size_t index = 0;  // a capture's index in the closure, or the TextId of a global's name
 
   bool operator==(const Variable&) const = default;
 };
@@ -44,8 +46,8 @@ struct Function {
   std::size_t arity = 0;
   bool is_initializer = false;
   std::size_t frame_slots = first_argument_slot;
-  std::vector<const Local*> parameters;  // and `this`
-  std::vector<Variable> captures;        // as the enclosing function sees them
+  std::vector<const Local*> parameters;  // includes `this`
+  std::vector<Variable> captures;        // the captured variables of the enclosing function
   std::vector<const Statement*> body;
 };
 
@@ -117,8 +119,8 @@ struct Method {
 };
 struct MakeClass {
   TextId name;
-  const Expression* superclass;  // or null
-  const Local* super_local;      // through which its methods capture the superclass
+  const Expression* superclass;  // null if there is none
+  const Local* super_local;      // the local through which methods capture the superclass
   std::vector<Method> methods;
 };
 
@@ -179,7 +181,7 @@ struct Program {
   std::deque<Statement> statements;
   std::deque<Expression> expressions;
   std::deque<Local> locals;
-  std::vector<std::string> texts;  // each once
+  std::vector<std::string> texts;  // every name and string literal, without duplicates
 };
 
 }  // namespace lox

@@ -5,7 +5,7 @@
 namespace lox {
 namespace {
 
-// The key's entry, or the free one where it belongs.
+// Returns the key's entry, or the free entry where the key belongs.
 Table::Element& entry_for(Table& table, const String* key) {
   const std::span entries = midden::elements_of(table);
   for (std::size_t index = key->hash;; ++index) {

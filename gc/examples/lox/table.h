@@ -1,6 +1,6 @@
 // A map from names to values, in one heap object: an instance's fields, or a class's methods.
 //
-// It hashes the text of a key and never its address, so a move disturbs nothing.
+// The table hashes a key's text and not its address, so it stays valid when keys move.
 
 #pragma once
 
@@ -27,18 +27,18 @@ struct Table {
   static constexpr Layout layout() { return {"Table"}; }
 };
 
-// Each of these takes null for an empty table.
+// The functions below that take a Table* treat null as an empty table.
 
 std::optional<Value> look_up(Table* table, const String* key);
 
-// Safepoint. A new table with the same entries, and room for more.
+// Safepoint. Returns a new table with the same entries, and room for more.
 Table* roomy_copy(Mutator& mutator, Table* table);
 
-// Safepoint. The table itself if it has room for another key, and otherwise a roomy copy. Growing
-// is a step of its own so that put() is no safepoint, and can take raw pointers.
+// Safepoint. Returns `table` if it has room for another key, and otherwise a larger copy. Growth is
+// a separate step so that put() is not a safepoint and can take raw pointers.
 Table* with_room(Mutator& mutator, Table* table);
 
-// Requires room.
+// Adds or replaces an entry. The table must have room for another key.
 void put(Mutator& mutator, Table& table, String* key, Value value);
 
 }  // namespace lox

@@ -13,9 +13,10 @@
 
 namespace lox {
 
-// Abandons a declaration. Its error is already recorded.
+// Thrown to abandon a declaration, after its error has been recorded.
 struct SyntaxError {};
-// Abandons the whole parse: recovering would only nest as deeply again.
+// Thrown to abandon the whole parse when nesting is too deep, because recovery would hit the same
+// limit again.
 struct TooDeep {};
 
 class TokenStream {
@@ -31,10 +32,10 @@ class TokenStream {
   // `what` ends the message: "Expect ';' after value.", "Expect variable name."
   void expect(std::string_view symbol, std::string_view what);
   Token expect_identifier(std::string_view what);
-  // Up to and including the closing parenthesis. Says how many items there were.
+  // Parses a list up to and including its closing parenthesis, and returns the number of items.
   std::size_t comma_separated(const std::string& items, const std::function<void()>& parse_item);
 
-  // For each rule that recurses. Throws TooDeep if the stack is running out.
+  // Throws TooDeep if the stack is running out. Every recursive rule calls this.
   void check_depth() const;
 
   void report(const Token& at, std::string_view message);

@@ -1,8 +1,8 @@
 // A Lox value, NaN-boxed into one word.
 //
-// Arithmetic makes only the default NaN, which leaves two ranges of NaNs free: one holds nil and
-// the booleans, and the other references. The collector is told of the second, and ignores the
-// rest.
+// Arithmetic produces only the default NaN, so other NaNs are free to encode values. One range of
+// them holds nil and the booleans, and another holds references. `encoding` describes the second
+// range to the collector, which ignores all other words.
 
 #pragma once
 
@@ -18,14 +18,14 @@ class Value {
                                                       .tag = 0xfffc'0000'0000'0000,
                                                       .address_mask = 0x0000'ffff'ffff'fff8};
 
-  // Nil.
+  // The default value is nil.
   constexpr Value() = default;
   explicit constexpr Value(bool truth) : bits_(truth ? true_bits : false_bits) {}
   explicit constexpr Value(double number) : bits_(std::bit_cast<midden::Word>(number)) {}
   template <midden::Described Object>
   explicit Value(Object* object) : bits_(std::bit_cast<midden::Word>(object) | encoding.tag) {}
 
-  // What a global holds until it is defined. No program ever sees it.
+  // Returns the value that a global holds until it is defined. No Lox program ever sees it.
   static constexpr Value undefined() {
     Value value;
     value.bits_ = undefined_bits;
@@ -40,7 +40,8 @@ class Value {
 
   double number() const { return std::bit_cast<double>(bits_); }
 
-  // Null unless this is such an object. The collector's header says which it is.
+  // Returns the value as an Object, or null if it is anything else. The object's header identifies
+  // its type.
   template <midden::Described Object>
   Object* as() const {
     if (!encoding.is_reference(bits_)) return nullptr;
@@ -48,7 +49,7 @@ class Value {
     return &midden::type_of_object(object) == &midden::type_of<Object> ? object : nullptr;
   }
 
-  // Strings are interned, so all but numbers are equal just when their bits are.
+  // Strings are interned, so values other than numbers are equal exactly when their bits are.
   friend bool operator==(Value left, Value right) {
     return left.is_number() && right.is_number() ? left.number() == right.number()
                                                  : left.bits_ == right.bits_;
