@@ -58,7 +58,7 @@ if(MIDDEN_FUZZING_ENGINE)
 endif()
 
 if(MIDDEN_SUITE)
-  find_package(Boost REQUIRED COMPONENTS context)
+  find_package(Boost CONFIG REQUIRED COMPONENTS context)
   find_package(CLI11 REQUIRED)
   find_package(fmt REQUIRED)
   find_package(GTest REQUIRED)
