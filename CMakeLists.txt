@@ -74,7 +74,7 @@ if(MIDDEN_SUITE)
   add_subdirectory(tests)
 endif()
 
-add_subdirectory(gc/bench)
+add_subdirectory(bench)
 
 if(MIDDEN_INSTALL)
   include(cmake/install.cmake)

@@ -40,7 +40,7 @@ set(MIDDEN_LIBEXEC_DIR ${PROJECT_BINARY_DIR}/libexec/midden)
 
 # The tools read share/. Until it is installed, it leads back to the source.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/midden)
-foreach(path repro/cases repro/gdb/fibers.py gc/bench/ratchet.json)
+foreach(path repro/cases repro/gdb/fibers.py bench/ratchet.json)
   cmake_path(GET path FILENAME name)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${path} ${PROJECT_BINARY_DIR}/share/midden/${name} SYMBOLIC)
 endforeach()

@@ -42,7 +42,7 @@ function(midden_install_library)
   install(DIRECTORY gc/include DESTINATION ${doc_dir}/gc)
 endfunction()
 
-# These three folders are not GNUInstallDirs' to choose: repro/launch/installation.h names them.
+# These three folders are not GNUInstallDirs' to choose: support/installation.h names them.
 function(midden_install_tools)
   set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME tools)
   install(TARGETS midden-bench midden-fuzz midden-lox midden-props midden-prove midden-repro
@@ -65,7 +65,7 @@ function(midden_install_tools)
     DESTINATION libexec/midden)
 
   install(DIRECTORY repro/cases DESTINATION share/midden)
-  install(FILES gc/bench/ratchet.json repro/gdb/fibers.py DESTINATION share/midden)
+  install(FILES bench/ratchet.json repro/gdb/fibers.py DESTINATION share/midden)
 endfunction()
 
 midden_install_library()

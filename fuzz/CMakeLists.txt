@@ -12,7 +12,7 @@ target_link_libraries(midden_generator PUBLIC midden_scenario)
 
 add_library(midden_worker STATIC worker/harness.cpp worker/inputs.cpp)
 target_link_libraries(midden_worker PUBLIC
-  midden_generator midden_report midden_signal_guard midden_tally)
+  midden_generator midden_report midden_tally)
 
 # Makes DIRECTORY/fuzz-LANE from a library that implements repro/runner/run.h. It starts the
 # sanitisers as a runner does, so that what fails here fails there.
@@ -55,11 +55,11 @@ add_library(midden_campaign STATIC
   campaign/property_batch.cpp campaign/roster.cpp campaign/run_record.cpp campaign/triage.cpp
   campaign/worker.cpp campaign/worker_pool.cpp
   cli/commands.cpp cli/recheck_command.cpp
-  folder/bug.cpp folder/build.cpp folder/claim.cpp folder/files.cpp folder/folder.cpp
+  folder/bug.cpp folder/build.cpp folder/folder_lock.cpp folder/files.cpp folder/folder.cpp
   folder/json_file.cpp folder/load_summary.cpp folder/merge.cpp folder/records.cpp
   folder/summary.cpp folder/summary_from_json.cpp folder/summary_json.cpp
   recheck/recheck.cpp recheck/recheck_output.cpp
-  report/chart.cpp report/duration.cpp report/html.cpp report/page.cpp report/page_bug.cpp
+  report/chart.cpp report/html.cpp report/page.cpp report/page_bug.cpp
   report/page_timeline.cpp report/summary_junit.cpp report/summary_text.cpp
   report/text.cpp report/words.cpp)
 target_link_libraries(midden_campaign PUBLIC midden_minimize midden_tally)

@@ -4,13 +4,11 @@
 
 #include "models/policy/model.h"
 #include "models/relocation/model.h"
-#include "repro/report/progress.h"
 #include "repro/report/report.h"
+#include "support/progress.h"
 
 namespace midden::models {
 namespace {
-
-using repro::Verdict;
 
 class Run {
  public:
@@ -19,7 +17,7 @@ class Run {
   ModelReport prove(const Model& model) {
     Prover prover(model);
     ModelReport report{model.name, model.assumptions, {}};
-    for (const Claim& claim : model.claims) {
+    for (const Theorem& claim : model.claims) {
       progress_.show(fmt::format("proving {}", claim.name));
       report.claims.push_back(prove(prover, claim));
     }
@@ -37,9 +35,9 @@ class Run {
   }
 
  private:
-  ClaimReport prove(Prover& prover, const Claim& claim) {
-    ClaimReport report{claim.name, claim.statement, claim.assumptions, prover.decide(claim), {},
-                       {}};
+  TheoremReport prove(Prover& prover, const Theorem& claim) {
+    TheoremReport report{claim.name, claim.statement, claim.assumptions, prover.decide(claim), {},
+                         {}};
     const std::optional<Counterexample>& found = report.decision.counterexample;
     if (found && found->scenario) report.replay = replay(claim, *found->scenario);
     for (const BrokenVariant& variant : claim.broken_variants) {
@@ -48,7 +46,7 @@ class Run {
     return report;
   }
 
-  Replay replay(const Claim& claim, const repro::Scenario& scenario) {
+  Replay replay(const Theorem& claim, const repro::Scenario& scenario) {
     std::filesystem::create_directories(agenda_.out);
     const std::filesystem::path path = agenda_.out / (claim.name + ".scn");
     repro::save_scenario(path, scenario, "A counterexample to " + claim.name);
@@ -57,13 +55,13 @@ class Run {
 
   const Agenda& agenda_;
   repro::Launcher launcher_;
-  repro::ProgressLine progress_;
+  ProgressLine progress_;
 };
 
 }  // namespace
 
 // A variant that stands shows that its claim could not have failed.
-Verdict ClaimReport::verdict() const {
+Verdict TheoremReport::verdict() const {
   const Result result = decision.result;
   if (result == Result::refuted || result == Result::unknown) return Verdict::fail;
   const bool could_fail =
@@ -76,8 +74,8 @@ Verdict ClaimReport::verdict() const {
 Verdict Report::verdict() const {
   Verdict verdict = conformance ? conformance->verdict() : Verdict::pass;
   for (const ModelReport& model : models) {
-    for (const ClaimReport& claim : model.claims) {
-      verdict = repro::worse_of(verdict, claim.verdict());
+    for (const TheoremReport& claim : model.claims) {
+      verdict = worse_of(verdict, claim.verdict());
     }
   }
   return verdict;

@@ -32,7 +32,7 @@ struct VariantReport {
   std::optional<Trace> refutation;
 };
 
-struct ClaimReport {
+struct TheoremReport {
   std::string name;
   std::string statement;
   std::vector<std::string> assumptions;
@@ -40,20 +40,20 @@ struct ClaimReport {
   std::optional<Replay> replay;
   std::vector<VariantReport> variants;
 
-  repro::Verdict verdict() const;
+  Verdict verdict() const;
 };
 
 struct ModelReport {
   std::string name;
   std::vector<std::string> assumptions;
-  std::vector<ClaimReport> claims;
+  std::vector<TheoremReport> claims;
 };
 
 struct Report {
   std::vector<ModelReport> models;
   std::optional<Conformance> conformance;
 
-  repro::Verdict verdict() const;
+  Verdict verdict() const;
 };
 
 // Throws repro::InputError.

@@ -15,14 +15,14 @@ add_executable(props-worker
 target_compile_definitions(props-worker PRIVATE MIDDEN_SYMBOLIZER="${MIDDEN_SYMBOLIZER}")
 target_link_libraries(props-worker PRIVATE
   $<LINK_LIBRARY:WHOLE_ARCHIVE,midden_api_model> midden_report midden_tally rapidcheck GTest::gtest
-  midden_container_exercise midden_signal_guard midden_support CLI11::CLI11)
+  midden_container_exercise midden_support CLI11::CLI11)
 target_link_options(props-worker PRIVATE
   $<TARGET_PROPERTY:midden_flavour_checked,INTERFACE_LINK_OPTIONS>)
 target_compile_options(props-worker PRIVATE -O0 -g1)
 set_target_properties(props-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${MIDDEN_LIBEXEC_DIR})
 
 add_executable(midden-props
-  cli/main.cpp cli/results.cpp cli/round.cpp ${PROJECT_SOURCE_DIR}/fuzz/report/duration.cpp)
+  cli/main.cpp cli/results.cpp cli/round.cpp)
 target_link_libraries(midden-props PRIVATE midden_launch CLI11::CLI11)
 target_compile_options(midden-props PRIVATE -O0 -g1)
 set_target_properties(midden-props PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${MIDDEN_BIN_DIR})

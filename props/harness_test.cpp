@@ -24,7 +24,7 @@ TEST(Harness, ACounterexampleIsShrunkAndSavedAsAScenario) {
   const PropertyReport report =
       evaluate("nothing-moves", scratch_options(), nothing_moves, explanation);
 
-  ASSERT_EQ(report.verdict, repro::Verdict::fail);
+  ASSERT_EQ(report.verdict, Verdict::fail);
   EXPECT_NE(explanation.find("midden-repro replay " + report.saved), std::string::npos);
   const repro::Scenario saved = repro::load_scenario(report.saved).scenario;
   std::filesystem::remove(report.saved);
@@ -43,8 +43,7 @@ TEST(Harness, ACounterexampleWithNoScenarioIsReplayedByItsSeed) {
 TEST(Harness, ARareSubjectMakesAPropertyVacuous) {
   std::string explanation;
   const auto rarely = [](Trial& trial) { trial.subject("a double six", *below<int>(36) == 35); };
-  EXPECT_EQ(evaluate("rarely", scratch_options(), rarely, explanation).verdict,
-            repro::Verdict::vacuous);
+  EXPECT_EQ(evaluate("rarely", scratch_options(), rarely, explanation).verdict, Verdict::vacuous);
   EXPECT_NE(explanation.find("a double six in "), std::string::npos);
 }
 
@@ -53,7 +52,7 @@ TEST(Harness, APropertyWithNoSubjectIsVacuous) {
   EXPECT_EQ(evaluate(
                 "idle", scratch_options(), [](Trial& /*trial*/) {}, explanation)
                 .verdict,
-            repro::Verdict::vacuous);
+            Verdict::vacuous);
 }
 
 }  // namespace

@@ -18,8 +18,6 @@
 namespace midden::props {
 namespace {
 
-using repro::Verdict;
-
 constexpr int rare_below_percent = 10;
 
 // A crash leaves no time to shrink, so the case is saved as it stands.
@@ -51,7 +49,7 @@ void save_case_under_way() {
 
 // rc::check would print, and take its seed from the environment.
 rc::detail::TestResult search_quietly(const std::string& name, const Options& options,
-                                      const auto& one_case) {
+                                   const auto& one_case) {
   rc::detail::TestParams parameters;
   parameters.seed = options.seed;
   parameters.maxSuccess = options.cases;

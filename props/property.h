@@ -17,7 +17,7 @@ namespace midden::props {
 
 struct PropertyReport {
   std::string name;
-  repro::Verdict verdict = repro::Verdict::pass;
+  Verdict verdict = Verdict::pass;
   int cases = 0;
   std::map<std::string, int> subjects;  // the cases in which each happened
   std::string saved;                    // the counterexample's file

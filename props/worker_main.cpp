@@ -12,20 +12,17 @@
 
 #include "props/events.h"
 #include "props/property.h"
-#include "repro/child/signal_guard.h"
 #include "repro/report/outcome_json.h"
 #include "repro/report/report.h"
 #include "support/command_line.h"
+#include "support/signal_guard.h"
 
 namespace midden::props {
 namespace {
 
-using repro::Json;
-using repro::Verdict;
-
 // Flushed, since the process may crash at any moment.
 void send(const Json& event) {
-  fmt::print("{}{}\n", event_mark, repro::print_json(event));
+  fmt::print("{}{}\n", event_mark, print_json(event));
   std::fflush(stdout);
 }
 
@@ -92,7 +89,7 @@ int parse_and_run(int argc, char** argv) {
   app.add_flag("--events", sends_events, "Report to midden-props");
 
   ::testing::InitGoogleTest(&argc, argv);
-  if (const auto status = support::parse_command_line(app, argc, argv)) return *status;
+  if (const auto status = parse_command_line(app, argc, argv)) return *status;
   if (sends_events) {
     send({{"event", "ready"}});
     ::testing::UnitTest::GetInstance()->listeners().Append(new EventSender);
@@ -104,7 +101,6 @@ int parse_and_run(int argc, char** argv) {
 }  // namespace midden::props
 
 int main(int argc, char** argv) {
-  midden::repro::guard_against_outside_signals();
-  return midden::support::run_tool("props-worker",
-                                   [&] { return midden::props::parse_and_run(argc, argv); });
+  midden::guard_against_outside_signals();
+  return midden::run_tool("props-worker", [&] { return midden::props::parse_and_run(argc, argv); });
 }

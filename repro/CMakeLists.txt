@@ -1,5 +1,4 @@
 # The tools that came with the compiler can read what it writes.
-find_program(MIDDEN_SYMBOLIZER llvm-symbolizer HINTS ${MIDDEN_COMPILER_DIR} REQUIRED)
 find_program(MIDDEN_LLVM_COV llvm-cov HINTS ${MIDDEN_COMPILER_DIR} REQUIRED)
 find_program(MIDDEN_LLVM_PROFDATA llvm-profdata HINTS ${MIDDEN_COMPILER_DIR} REQUIRED)
 

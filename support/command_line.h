@@ -9,7 +9,7 @@
 #include "support/junit.h"
 #include "support/tool.h"
 
-namespace midden::support {
+namespace midden::inline support {
 
 // Gives an exit status if that is the end of it: the help, or a complaint, has been printed.
 inline std::optional<int> parse_command_line(CLI::App& app, int argc, char** argv) {
@@ -29,4 +29,4 @@ inline CLI::Option* add_junit_option(CLI::App& command, JUnitFile& file) {
       ->option_text("FILE");
 }
 
-}  // namespace midden::support
+}  // namespace midden::inline support

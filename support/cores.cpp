@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-namespace midden::support {
+namespace midden::inline support {
 namespace {
 
 namespace fs = std::filesystem;
@@ -111,4 +111,4 @@ std::size_t usable_cores() {
   return std::min(cores_in_affinity_mask(), cpu_quota_cores("/proc/self").value_or(SIZE_MAX));
 }
 
-}  // namespace midden::support
+}  // namespace midden::inline support

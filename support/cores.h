@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <optional>
 
-namespace midden::support {
+namespace midden::inline support {
 
 // The cores in this process's affinity mask, or its CPU quota if that is less. At least one.
 std::size_t usable_cores();
@@ -15,4 +15,4 @@ std::size_t usable_cores();
 // cores. `process` is its folder in /proc. Null if there is no quota.
 std::optional<std::size_t> cpu_quota_cores(const std::filesystem::path& process);
 
-}  // namespace midden::support
+}  // namespace midden::inline support

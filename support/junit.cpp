@@ -13,7 +13,7 @@
 #include <system_error>
 #include <utility>
 
-namespace midden::support {
+namespace midden::inline support {
 namespace {
 
 namespace fs = std::filesystem;
@@ -45,24 +45,24 @@ void set_attribute(Element& element, const std::string& name, const std::string&
 }
 
 void set_totals(Element& element, const TestSuite& suite) {
-  const auto count = [&](TestResult result) {
+  const auto count = [&](Verdict result) {
     return std::to_string(std::ranges::count(suite.cases, result, &TestCase::result));
   };
   set_attribute(element, "name", suite.name);
   set_attribute(element, "tests", std::to_string(suite.cases.size()));
-  set_attribute(element, "failures", count(TestResult::fail));
-  set_attribute(element, "errors", count(TestResult::vacuous));
+  set_attribute(element, "failures", count(Verdict::fail));
+  set_attribute(element, "errors", count(Verdict::vacuous));
 }
 
 void add_case(Element& suite, const std::string& suite_name, const TestCase& test) {
   Element& element = suite.add("testcase", "");
   set_attribute(element, "classname", suite_name);
   set_attribute(element, "name", test.name);
-  if (test.result == TestResult::pass) {
+  if (test.result == Verdict::pass) {
     if (!test.details.empty()) element.add("system-out", xml_characters(test.details));
     return;
   }
-  const bool failed = test.result == TestResult::fail;
+  const bool failed = test.result == Verdict::fail;
   Element& problem = element.add(failed ? "failure" : "error", xml_characters(test.details));
   set_attribute(problem, "type", failed ? "fail" : "vacuous");
   set_attribute(problem, "message", test.message);
@@ -117,4 +117,4 @@ void JUnitFile::write(const TestSuite& suite) const {
   if (!(std::ofstream(path_) << print_junit(suite) << std::flush)) throw_cannot_write(path_, errno);
 }
 
-}  // namespace midden::support
+}  // namespace midden::inline support

@@ -2,20 +2,19 @@
 
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <string>
 #include <vector>
 
-namespace midden::support {
+#include "support/verdict.h"
+
+namespace midden::inline support {
 
 // A vacuous case is written as an error. CI servers would show a skipped one as green.
-enum class TestResult : std::uint8_t { pass, fail, vacuous };
-
 struct TestCase {
   std::string name;
-  TestResult result = TestResult::pass;
+  Verdict result = Verdict::pass;
   std::string message{};  // one line on why it did not pass
   std::string details{};
 };
@@ -45,4 +44,4 @@ class JUnitFile {
   std::filesystem::path path_;
 };
 
-}  // namespace midden::support
+}  // namespace midden::inline support

@@ -4,4 +4,4 @@
 
 #include "support/cores.h"
 
-int main() { std::printf("%zu\n", midden::support::usable_cores()); }
+int main() { std::printf("%zu\n", midden::usable_cores()); }

@@ -14,7 +14,7 @@
 #include <string>
 #include <system_error>
 
-namespace midden::support {
+namespace midden::inline support {
 namespace {
 
 const char* tool_name = "";
@@ -106,4 +106,4 @@ int run_tool(const char* name, const std::function<int()>& body) try {
   return exit_no_verdict;
 }
 
-}  // namespace midden::support
+}  // namespace midden::inline support

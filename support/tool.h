@@ -1,17 +1,16 @@
 // How every tool starts and ends, so that the way it was launched cannot change its verdict.
 //
 //   int main(int argc, char** argv) {
-//     return support::run_tool("midden-prove", [&] { return parse_and_run(argc, argv); });
+//     return run_tool("midden-prove", [&] { return parse_and_run(argc, argv); });
 //   }
 
 #pragma once
 
 #include <functional>
 
-namespace midden::support {
+#include "support/verdict.h"
 
-// The exit status for bad usage, bad input or a bad environment: there is no verdict.
-inline constexpr int exit_no_verdict = 2;
+namespace midden::inline support {
 
 // Returns the exit status that `body` returns. While it runs:
 //
@@ -24,4 +23,4 @@ inline constexpr int exit_no_verdict = 2;
 // not catch itself. SIGINT still kills, which is how a shell knows to stop its script too.
 int run_tool(const char* name, const std::function<int()>& body);
 
-}  // namespace midden::support
+}  // namespace midden::inline support

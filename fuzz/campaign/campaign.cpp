@@ -28,7 +28,7 @@
 #include "fuzz/folder/records.h"
 #include "fuzz/report/summary_text.h"
 #include "fuzz/report/text.h"
-#include "repro/report/progress.h"
+#include "support/progress.h"
 
 namespace midden::fuzz {
 namespace {
@@ -249,11 +249,11 @@ class Campaign {
   WorkerPool workers_;
   Triage triage_;
 
-  repro::ProgressLine progress_;
+  ProgressLine progress_;
   std::string activity_;  // shown in place of the status, unless it is empty
 
   Clock::time_point created_ = Clock::now();
-  std::optional<repro::AwakeTime> fuzzing_time_;
+  std::optional<AwakeTime> fuzzing_time_;
   std::uint64_t scenarios_ = 0;  // that this run had begun at the last refresh
   Seconds last_progress_{};      // when that count last rose, by fuzzing_time_
   Seconds next_refresh_{};       // these two are since created_, and the next two by fuzzing_time_
@@ -264,12 +264,12 @@ class Campaign {
 
 }  // namespace
 
-Summary run_campaign(const Plan& plan, const Build& build, const Claim& claim, Summary so_far) {
+Summary run_campaign(const Plan& plan, const Build& build, const FolderLock& lock, Summary so_far) {
   Campaign campaign(plan, build, std::move(so_far));
   try {
     campaign.run();
   } catch (const std::runtime_error&) {
-    claim.spend_reserve();
+    lock.spend_reserve();
     campaign.conclude();
     throw;
   }

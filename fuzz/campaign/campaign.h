@@ -2,7 +2,7 @@
 
 #include "fuzz/campaign/plan.h"
 #include "fuzz/folder/build.h"
-#include "fuzz/folder/claim.h"
+#include "fuzz/folder/folder_lock.h"
 #include "fuzz/folder/summary.h"
 
 namespace midden::fuzz {
@@ -12,6 +12,6 @@ namespace midden::fuzz {
 //
 // Throws std::runtime_error if a worker cannot start or the disk is full. However it ends, no
 // worker outlives the call, and the folder can be resumed.
-Summary run_campaign(const Plan& plan, const Build& build, const Claim& claim, Summary so_far);
+Summary run_campaign(const Plan& plan, const Build& build, const FolderLock& lock, Summary so_far);
 
 }  // namespace midden::fuzz

@@ -55,7 +55,7 @@ std::optional<Death> run_canary_worker(Lane lane, const CanaryScript& script, co
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
   std::optional<Death> death = worker.conclude();
-  if (death && death->trouble) throw repro::error_of(site.build.worker(lane), *death->trouble);
+  if (death && death->trouble) throw error_of(site.build.worker(lane), *death->trouble);
   return death;
 }
 
@@ -71,7 +71,7 @@ std::optional<std::string> why_canary_was_missed(Lane lane, const Site& site) {
   created(cage.folder.work());
 
   const std::optional<Death> death =
-      repro::retry_on_trouble([&] { return run_canary_worker(lane, script, cage); });
+      retry_on_trouble([&] { return run_canary_worker(lane, script, cage); });
   if (!death) return fmt::format("its worker did not notice a {}", name_of(script.sabotage));
   if (!death->input) return "its worker died, and saved no input:\n" + death->log;
 

@@ -19,7 +19,7 @@ std::filesystem::path exit_in(const std::filesystem::path& remains) {
   return remains / "exit.json";
 }
 
-Json json_of_exit(const Death& death, repro::ExitStatus status) {
+Json json_of_exit(const Death& death, ExitStatus status) {
   return {
       {"code", status.code},
       {"signal", status.signal},
@@ -29,9 +29,9 @@ Json json_of_exit(const Death& death, repro::ExitStatus status) {
 }
 
 Death exit_from(const Json& json) {
-  return {.status = repro::ExitStatus{.code = json.value("code", 0),
-                                      .signal = json.value("signal", 0),
-                                      .out_of_memory = json.value("out_of_memory", false)},
+  return {.status = ExitStatus{.code = json.value("code", 0),
+                               .signal = json.value("signal", 0),
+                               .out_of_memory = json.value("out_of_memory", false)},
           .hung = json.value("hung", false),
           .memory_limit_bytes =
               number_at(json, "memory_limit_bytes", min_limit_bytes, max_limit_bytes)};

@@ -12,7 +12,7 @@
 
 #include "fuzz/campaign/roster.h"
 #include "fuzz/folder/bug.h"
-#include "repro/launch/machine_trouble.h"
+#include "support/machine_trouble.h"
 
 namespace midden::fuzz {
 
@@ -27,11 +27,11 @@ struct Death {
   std::optional<std::string> input{};  // null if it could not be recovered
   std::optional<PropertyBatch> batch{};
   // Lost if the campaign was killed before it saw the death.
-  std::optional<repro::ExitStatus> status{};
+  std::optional<ExitStatus> status{};
   std::string log{};
   bool hung = false;
   // Set if the machine, and not the collector, ended the worker. Nothing of it is then on disk.
-  std::optional<repro::MachineTrouble> trouble{};
+  std::optional<MachineTrouble> trouble{};
   std::optional<std::size_t> memory_limit_bytes{};
 };
 

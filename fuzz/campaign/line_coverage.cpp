@@ -7,7 +7,7 @@
 #include "fuzz/folder/records.h"
 #include "fuzz/generator/budget.h"
 #include "fuzz/report/text.h"
-#include "repro/launch/lines.h"
+#include "support/lines.h"
 
 namespace midden::fuzz {
 namespace {
@@ -31,7 +31,7 @@ std::string collector_file_in(std::string_view path) {
 std::map<std::string, FileCoverage> parse_lcov(std::string_view text) {
   std::map<std::string, FileCoverage> files;
   std::string name;
-  for (const std::string_view line : repro::split_lines(text)) {
+  for (const std::string_view line : split_lines(text)) {
     if (line.starts_with("SF:")) name = collector_file_in(line);
     if (name.empty() || !line.starts_with("DA:")) continue;
     ++files[name].lines;
@@ -43,13 +43,13 @@ std::map<std::string, FileCoverage> parse_lcov(std::string_view text) {
   return files;
 }
 
-std::string run_for_coverage(const repro::Command& command, const Site& site) {
+std::string run_for_coverage(const Command& command, const Site& site) {
   if (!exists(command.program)) {
     throw CoverageError(fmt::format("no line coverage: {} is missing", command.program.string()));
   }
   std::string output;
-  const repro::ProcessResult result =
-      repro::run_process(command, coverage_time_limit, [&](std::string_view part) {
+  const ProcessResult result =
+      run_process(command, coverage_time_limit, [&](std::string_view part) {
         output += part;
         site.supervision.while_waiting();
       });

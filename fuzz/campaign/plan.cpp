@@ -59,7 +59,7 @@ Limits settle_limits(const Limits& asked, const Limits& stored) {
 
 Resources resources_within(const Limits& limits) {
   const Resources usual;
-  return {limits.jobs.value_or(support::usable_cores()),
+  return {limits.jobs.value_or(usable_cores()),
           limits.worker_memory_bytes.value_or(usual.worker_memory_bytes),
           limits.min_free_disk_bytes.value_or(usual.min_free_disk_bytes)};
 }

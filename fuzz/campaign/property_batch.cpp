@@ -4,47 +4,46 @@
 #include <iterator>
 
 #include "fuzz/folder/files.h"
-#include "repro/launch/lines.h"
-#include "repro/launch/machine_trouble.h"
-#include "repro/launch/sanitizer_options.h"
 #include "repro/report/report.h"
+#include "support/lines.h"
+#include "support/machine_trouble.h"
+#include "support/sanitizer_options.h"
 
 namespace midden::fuzz {
 namespace {
 
 constexpr std::chrono::minutes batch_time_limit{10};
 
-repro::Verdict run_to_verdict(const repro::Command& command,
-                              const repro::Supervision& supervision) {
-  const repro::ProcessResult result = repro::run_process(
+Verdict run_to_verdict(const Command& command, const repro::Supervision& supervision) {
+  const ProcessResult result = run_process(
       command, batch_time_limit, [&](std::string_view /*output*/) { supervision.while_waiting(); });
-  if (result.status.succeeded()) return repro::Verdict::pass;
-  if (result.status.code == repro::exit_status_of(repro::Verdict::vacuous)) {
-    return repro::Verdict::vacuous;
+  if (result.status.succeeded()) return Verdict::pass;
+  if (result.status.code == exit_status_of(Verdict::vacuous)) {
+    return Verdict::vacuous;
   }
-  if (const auto trouble = repro::trouble_behind_tool(result.status, result.errors)) {
-    throw repro::error_of(command.program, *trouble);
+  if (const auto trouble = trouble_behind_tool(result.status, result.errors)) {
+    throw error_of(command.program, *trouble);
   }
-  return repro::Verdict::fail;
+  return Verdict::fail;
 }
 
 }  // namespace
 
-repro::Verdict run_batch(const PropertyBatch& batch, const Build& build,
-                         const repro::Supervision& supervision) {
+Verdict run_batch(const PropertyBatch& batch, const Build& build,
+                  const repro::Supervision& supervision) {
   const TemporaryFolder counterexamples;
-  repro::Command command{.program = build.worker(Lane::properties),
-                         .arguments = batch.arguments(),
-                         .environment = repro::environment_of(supervision),
-                         .memory_limit_bytes = supervision.memory_limit_bytes};
+  Command command{.program = build.worker(Lane::properties),
+                  .arguments = batch.arguments(),
+                  .environment = repro::environment_of(supervision),
+                  .memory_limit_bytes = supervision.memory_limit_bytes};
   command.arguments.push_back("--out=" + counterexamples.path().string());
-  std::ranges::move(repro::sanitizer_environment("", ""), std::back_inserter(command.environment));
-  return repro::retry_on_trouble([&] { return run_to_verdict(command, supervision); });
+  std::ranges::move(sanitizer_environment("", ""), std::back_inserter(command.environment));
+  return retry_on_trouble([&] { return run_to_verdict(command, supervision); });
 }
 
 // GoogleTest prints it between a line of its own and the property's advice on how to replay.
 std::vector<std::string> complaint_in(std::string_view log) {
-  const std::vector<std::string_view> lines = repro::split_lines(log);
+  const std::vector<std::string_view> lines = split_lines(log);
   const auto heading = std::ranges::find(lines, "Failed");
   std::vector<std::string> complaint;
   for (auto line = heading; line != lines.end() && !line->starts_with("seed "); ++line) {

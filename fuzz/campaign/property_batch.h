@@ -14,8 +14,8 @@
 namespace midden::fuzz {
 
 // Throws EnvironmentError as a launcher does.
-repro::Verdict run_batch(const PropertyBatch& batch, const Build& build,
-                         const repro::Supervision& supervision);
+Verdict run_batch(const PropertyBatch& batch, const Build& build,
+                  const repro::Supervision& supervision);
 
 // What midden-props said of the assertion that failed. Empty if none did.
 std::vector<std::string> complaint_in(std::string_view log);

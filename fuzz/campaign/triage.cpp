@@ -133,7 +133,7 @@ std::optional<Triage::Failure> Triage::failure_on_fibers(const repro::ScenarioFi
     const std::optional<repro::Run> run = provoke(file, found);
     if (!run || was_stopped(*run)) return std::nullopt;
     return failure_in(*run, file, found);
-  } catch (const repro::EnvironmentError&) {
+  } catch (const EnvironmentError&) {
     return std::nullopt;  // the lane itself does not need ASan
   }
 }
@@ -155,7 +155,7 @@ std::optional<repro::Run> Triage::replay_once(const repro::ScenarioFile& file, c
 }
 
 bool Triage::fails_again(const PropertyBatch& batch) const {
-  return run_batch(batch, site_.build, site_.supervision) == repro::Verdict::fail;
+  return run_batch(batch, site_.build, site_.supervision) == Verdict::fail;
 }
 
 void Triage::minimize_cases(const OnProgress& on_progress) {
@@ -163,7 +163,7 @@ void Triage::minimize_cases(const OnProgress& on_progress) {
     if (!awaits_minimizing(found) || !tried_to_minimize_.insert(found.signature()).second) continue;
     try {
       minimize(found, on_progress);
-    } catch (const repro::EnvironmentError& error) {
+    } catch (const EnvironmentError& error) {
       // The case is stored, so the verdict does not rest on this.
       warn({{fmt::format("could not minimise {}: {}", found.signature(), error.what())}});
     }

@@ -55,7 +55,7 @@ class Triage {
   repro::Launcher launcher_;
   std::vector<Case>& cases_;
   std::set<std::string> tried_to_minimize_;
-  repro::Symbolizer symbolizer_;
+  Symbolizer symbolizer_;
 };
 
 }  // namespace midden::fuzz

@@ -9,8 +9,8 @@
 
 #include "fuzz/generator/budget.h"
 #include "fuzz/worker/harness.h"
-#include "repro/launch/sanitizer_options.h"
 #include "repro/report/report.h"
+#include "support/sanitizer_options.h"
 
 namespace midden::fuzz {
 namespace {
@@ -57,8 +57,8 @@ void Worker::watch() {
     return;
   }
   // One batch in which a property's subject was rare is no failure. It only adds no property held.
-  const bool was_vacuous = assignment_.lane == Lane::properties &&
-                           status_->code == repro::exit_status_of(repro::Verdict::vacuous);
+  const bool was_vacuous =
+      assignment_.lane == Lane::properties && status_->code == exit_status_of(Verdict::vacuous);
   if (status_->succeeded() || was_vacuous) return;
   record_death(*status_, process_->take_output() + process_->take_errors());
 }
@@ -75,11 +75,11 @@ void Worker::stop_if_hung() {
   process_->abort();
 }
 
-std::optional<repro::MachineTrouble> Worker::trouble_behind(repro::ExitStatus status,
-                                                            std::string_view log) const {
-  if (tally().scenarios == 0) return repro::failure_to_start(status, log);
+std::optional<MachineTrouble> Worker::trouble_behind(ExitStatus status,
+                                                     std::string_view log) const {
+  if (tally().scenarios == 0) return failure_to_start(status, log);
   if (hung_) return std::nullopt;
-  std::optional<repro::MachineTrouble> trouble = repro::trouble_behind_tool(status, log);
+  std::optional<MachineTrouble> trouble = trouble_behind_tool(status, log);
   // A signal that came while the worker was reporting a failure does not undo the failure.
   const bool had_failed =
       log.find(signature_prefix) != std::string_view::npos || input_in(remains_);
@@ -87,8 +87,8 @@ std::optional<repro::MachineTrouble> Worker::trouble_behind(repro::ExitStatus st
 }
 
 // At once, since the campaign may be busy for minutes, and be killed before it concludes this.
-void Worker::record_death(repro::ExitStatus status, const std::string& log) {
-  const std::optional<repro::MachineTrouble> trouble = trouble_behind(status, log);
+void Worker::record_death(ExitStatus status, const std::string& log) {
+  const std::optional<MachineTrouble> trouble = trouble_behind(status, log);
   if (trouble) remove_all(remains_);
   Death death = read_remains(remains_);
   death.status = status;
@@ -113,8 +113,8 @@ std::optional<Death> Worker::conclude() {
   return death_;
 }
 
-repro::Command Worker::command(const Site& site) const {
-  repro::Command command{
+Command Worker::command(const Site& site) const {
+  Command command{
       .program = site.build.worker(assignment_.lane),
       .arguments = corpus_ ? libfuzzer_arguments() : property_arguments(),
       .environment = repro::environment_of(site.supervision),
@@ -122,8 +122,7 @@ repro::Command Worker::command(const Site& site) const {
   };
   command.environment.push_back(fmt::format("{}={}", repro::tally_variable, tally_path().string()));
   std::ranges::move(
-      repro::sanitizer_environment(fmt::format("{}:{}", lean_asan_options, repro::raw_frames),
-                                   repro::raw_frames),
+      sanitizer_environment(fmt::format("{}:{}", lean_asan_options, raw_frames), raw_frames),
       std::back_inserter(command.environment));
   return command;
 }

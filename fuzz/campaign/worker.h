@@ -53,13 +53,12 @@ class Worker {
  private:
   std::filesystem::path tally_path() const { return scratch_.path() / "tally"; }
   std::filesystem::path input_path() const { return remains_ / "input.scn"; }
-  repro::Command command(const Site& site) const;
+  Command command(const Site& site) const;
   std::vector<std::string> libfuzzer_arguments() const;
   std::vector<std::string> property_arguments() const;
   void stop_if_hung();
-  void record_death(repro::ExitStatus status, const std::string& log);
-  std::optional<repro::MachineTrouble> trouble_behind(repro::ExitStatus status,
-                                                      std::string_view log) const;
+  void record_death(ExitStatus status, const std::string& log);
+  std::optional<MachineTrouble> trouble_behind(ExitStatus status, std::string_view log) const;
 
   Assignment assignment_;
   std::filesystem::path remains_;
@@ -68,11 +67,11 @@ class Worker {
   TemporaryFolder scratch_;
   std::optional<Corpus> corpus_;  // null for the properties
   repro::SharedTally tally_;
-  std::optional<repro::Process> process_;
-  std::optional<repro::ExitStatus> status_;
+  std::optional<Process> process_;
+  std::optional<ExitStatus> status_;
   std::optional<Death> death_;
 
-  repro::AwakeTime age_{longest_absence};
+  AwakeTime age_{longest_absence};
   std::chrono::milliseconds last_progress_{};  // in running time
   std::uint64_t last_cpu_ns_ = 0;
   bool hung_ = false;

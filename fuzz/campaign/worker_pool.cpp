@@ -54,7 +54,7 @@ std::vector<Death> WorkerPool::collect() {
 
 void WorkerPool::require_usable_machine(const Death& death, const Tally& tally) {
   if (!death.trouble) return;
-  repro::EnvironmentError error = repro::error_of(site_.build.worker(death.lane), *death.trouble);
+  EnvironmentError error = error_of(site_.build.worker(death.lane), *death.trouble);
   // A signal that comes while a worker starts may look like any other failure to start.
   const bool may_pass = tally.scenarios == 0 ? ++failed_starts_[death.lane] < error.tries()
                                              : death.trouble->is_signal;

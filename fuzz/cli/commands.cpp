@@ -40,8 +40,8 @@ fs::path try_to_write_page(const Summary& summary, const Build& build) {
   }
 }
 
-repro::Verdict present(const Summary& summary, const fs::path& page, Format format,
-                       const support::JUnitFile& junit) {
+Verdict present(const Summary& summary, const fs::path& page, Format format,
+                const JUnitFile& junit) {
   warn(summary.damage);
   if (format == Format::text) {
     print_result(describe_summary(summary, page));
@@ -49,7 +49,7 @@ repro::Verdict present(const Summary& summary, const fs::path& page, Format form
     Json json = json_of(summary, {});
     json["folder"] = summary.folder.path();
     json["page"] = page.empty() ? Json() : Json(page);
-    print_result(repro::print_json(json) + '\n');
+    print_result(print_json(json) + '\n');
   }
   junit.write(test_suite_of(summary));
   return summary.verdict();
@@ -83,8 +83,7 @@ void announce(const Plan& plan, const Summary& so_far) {
   for (const Lane lane : plan.lanes) names.push_back(name_of(lane));
   say(fmt::format("fuzzing {}{} with {} and --seed {}, into {}", fmt::join(names, ", "),
                   so_far.runs.empty() ? "" : " after " + in_words(so_far.elapsed()) + " so far,",
-                  repro::counted(plan.resources.jobs, "job"), plan.seed,
-                  so_far.folder.path().string()));
+                  counted(plan.resources.jobs, "job"), plan.seed, so_far.folder.path().string()));
 }
 
 void mark_finished(Summary& summary, const Agenda& agenda) {
@@ -105,7 +104,7 @@ struct RunResult {
 };
 
 RunResult run_in(const Folder& folder, const RunRequest& request) {
-  const Claim claim(folder);
+  const FolderLock lock(folder);
   const Agenda agenda = agenda_for(request, folder);
   std::optional<Build> build = own_build_of(folder);
   const Limits limits = settle_limits(request.limits, load_limits(folder));
@@ -121,7 +120,7 @@ RunResult run_in(const Folder& folder, const RunRequest& request) {
     Plan plan = plan_the_rest(agenda, so_far, resources_within(limits), request.seed);
     plan.guidance = request.guidance;
     announce(plan, so_far);
-    Summary summary = run_campaign(plan, *build, claim, so_far);
+    Summary summary = run_campaign(plan, *build, lock, so_far);
 
     const bool is_finished = summary.state == State::finished;
     if (is_finished) mark_finished(summary, agenda);
@@ -135,20 +134,20 @@ RunResult run_in(const Folder& folder, const RunRequest& request) {
               : "";
     throw std::runtime_error(
         fmt::format("{}{}\nNothing is lost. Once that is put right: midden-fuzz resume {}",
-                    error.what(), remedy, repro::shell_word(folder.path().string())));
+                    error.what(), remedy, shell_word(folder.path().string())));
   }
 }
 
 }  // namespace
 
-repro::Verdict run_command(const RunRequest& request, Format format) {
+Verdict run_command(const RunRequest& request, Format format) {
   const Folder folder = folder_or_default(request.folder, request.seed);
   if (request.must_exist) check_manifest(folder);
   const Build build = own_build_of(folder).value_or(Build::current());
   build.require(agenda_for(request, folder).lanes);
   if (!equivalent(build.tool(), Build::current().tool())) {
     try {
-      repro::replace_process({.program = build.tool(), .arguments = request.command_line});
+      replace_process({.program = build.tool(), .arguments = request.command_line});
     } catch (const std::runtime_error& error) {
       throw std::runtime_error(fmt::format("{}; {}", error.what(), build.remedy()));
     }
@@ -165,7 +164,7 @@ void list_lanes(const RunRequest& request) {
   }
 }
 
-repro::Verdict report_command(const ReportRequest& request, Format format) {
+Verdict report_command(const ReportRequest& request, Format format) {
   const Build build = Build::current();
   Summary summary = load_summary(Folder(request.folder));
   if (request.measure_coverage) {
@@ -179,7 +178,7 @@ repro::Verdict report_command(const ReportRequest& request, Format format) {
   return present(summary, *request.page, format, request.junit);
 }
 
-repro::Verdict merge_command(const MergeRequest& request, Format format) {
+Verdict merge_command(const MergeRequest& request, Format format) {
   const Folder folder = folder_or_default(request.folder, std::random_device()());
   warn(merge_folders(std::vector<Folder>(request.parts.begin(), request.parts.end()), folder));
   return report_command({.folder = folder.path(), .page = std::nullopt, .junit = request.junit},

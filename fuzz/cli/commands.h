@@ -25,33 +25,33 @@ struct RunRequest {
   std::optional<std::filesystem::path> folder;
   bool must_exist = false;                // as `resume` has it
   std::vector<std::string> command_line;  // for the folder's own copy of the tool
-  support::JUnitFile junit{};
+  JUnitFile junit{};
 };
 
 struct ReportRequest {
   std::filesystem::path folder;
   std::optional<std::filesystem::path> page;
   bool measure_coverage = false;
-  support::JUnitFile junit{};
+  JUnitFile junit{};
 };
 
 struct RecheckRequest {
   std::filesystem::path folder;
   std::vector<std::string> findings;  // empty for all
   RecheckOptions options;
-  support::JUnitFile junit{};
+  JUnitFile junit{};
 };
 
 struct MergeRequest {
   std::vector<std::filesystem::path> parts;
   std::optional<std::filesystem::path> folder;
-  support::JUnitFile junit{};
+  JUnitFile junit{};
 };
 
-repro::Verdict run_command(const RunRequest& request, Format format);
-repro::Verdict report_command(const ReportRequest& request, Format format);
-repro::Verdict recheck_command(const RecheckRequest& request, Format format);
-repro::Verdict merge_command(const MergeRequest& request, Format format);
+Verdict run_command(const RunRequest& request, Format format);
+Verdict report_command(const ReportRequest& request, Format format);
+Verdict recheck_command(const RecheckRequest& request, Format format);
+Verdict merge_command(const MergeRequest& request, Format format);
 
 // Prints the lanes that run_command would run, one to a line.
 void list_lanes(const RunRequest& request);

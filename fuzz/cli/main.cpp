@@ -10,12 +10,12 @@
 
 #include "fuzz/campaign/console.h"
 #include "fuzz/cli/commands.h"
-#include "fuzz/cli/duration_option.h"
-#include "fuzz/report/duration.h"
 #include "repro/cli/judge_option.h"
 #include "repro/report/report.h"
 #include "repro/scenario/limits.h"
 #include "support/command_line.h"
+#include "support/duration.h"
+#include "support/duration_option.h"
 
 namespace midden::fuzz {
 namespace {
@@ -115,7 +115,7 @@ void add_run_options(CLI::App& command, RunRequest& request) {
   command.add_flag_callback(
       "--unguided", [&request] { request.guidance = Guidance::none; },
       "Add nothing to the corpus, to measure the generator without coverage guidance");
-  support::add_junit_option(command, request.junit);
+  add_junit_option(command, request.junit);
 }
 
 template <class Path>
@@ -139,19 +139,19 @@ class Tool {
 
   int run(int argc, char** argv) {
     run_.command_line.assign(argv + 1, argv + argc);
-    if (const auto status = support::parse_command_line(app_, argc, argv)) return *status;
+    if (const auto status = parse_command_line(app_, argc, argv)) return *status;
     if (only_list_lanes_) {
       list_lanes(run_);
       return EXIT_SUCCESS;
     }
     drop_instrument_variables();
-    return repro::exit_status_of(chosen_());
+    return exit_status_of(chosen_());
   }
 
  private:
   template <class Request>
   CLI::App& add_command(const char* name, const char* description, const Request& request,
-                        repro::Verdict (*command)(const Request&, Format)) {
+                        Verdict (*command)(const Request&, Format)) {
     CLI::App& parser = *app_.add_subcommand(name, description);
     parser.add_flag_callback(
         "--json", [this] { format_ = Format::json; },
@@ -191,7 +191,7 @@ class Tool {
         ->option_text("FILE");
     command.add_flag("--coverage", report_.measure_coverage,
                      "Measure the corpus's line coverage anew, on this build");
-    support::add_junit_option(command, report_.junit);
+    add_junit_option(command, report_.junit);
   }
 
   void add_recheck() {
@@ -209,7 +209,7 @@ class Tool {
         ->option_text("N");
     command.add_option("--seed", recheck_.options.seed, "Of the schedules (default: any)")
         ->option_text("S");
-    support::add_junit_option(command, recheck_.junit);
+    add_junit_option(command, recheck_.junit);
   }
 
   void add_merge() {
@@ -222,7 +222,7 @@ class Tool {
         .add_option("--out", merge_.folder,
                     "A new or empty folder, or a campaign to add to (default: under campaigns/)")
         ->option_text("DIR");
-    support::add_junit_option(command, merge_.junit);
+    add_junit_option(command, merge_.junit);
   }
 
   CLI::App app_{"Fuzzes Midden's collector.", "midden-fuzz"};
@@ -232,13 +232,12 @@ class Tool {
   MergeRequest merge_;
   Format format_ = Format::text;
   bool only_list_lanes_ = false;
-  std::function<repro::Verdict()> chosen_;
+  std::function<Verdict()> chosen_;
 };
 
 }  // namespace
 }  // namespace midden::fuzz
 
 int main(int argc, char** argv) {
-  return midden::support::run_tool("midden-fuzz",
-                                   [&] { return midden::fuzz::Tool().run(argc, argv); });
+  return midden::run_tool("midden-fuzz", [&] { return midden::fuzz::Tool().run(argc, argv); });
 }

@@ -8,7 +8,7 @@
 #include "fuzz/folder/records.h"
 #include "fuzz/recheck/recheck_output.h"
 #include "fuzz/report/text.h"
-#include "repro/report/progress.h"
+#include "support/progress.h"
 
 namespace midden::fuzz {
 namespace {
@@ -38,8 +38,8 @@ std::vector<Bug> bugs_to_recheck(const RecheckRequest& request) {
 
 }  // namespace
 
-repro::Verdict recheck_command(const RecheckRequest& request, Format format) {
-  repro::ProgressLine progress;
+Verdict recheck_command(const RecheckRequest& request, Format format) {
+  ProgressLine progress;
   RecheckOptions options = request.options;
   options.on_progress = [&](const Case& found, std::uint64_t clean, std::uint64_t wanted) {
     progress.show("rechecking " + printable(found.signature()) +

@@ -63,7 +63,7 @@ std::vector<std::string> PropertyBatch::arguments() const {
 
 std::string PropertyBatch::command() const {
   std::string command = "midden-props";
-  for (const std::string& word : arguments()) command += ' ' + repro::shell_word(word);
+  for (const std::string& word : arguments()) command += ' ' + shell_word(word);
   return command;
 }
 

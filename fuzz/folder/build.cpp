@@ -14,7 +14,7 @@ namespace midden::fuzz {
 
 namespace fs = std::filesystem;
 
-Build Build::current() { return Build(repro::installation_root()); }
+Build Build::current() { return Build(installation_root()); }
 
 fs::path Build::worker(Lane lane) const {
   if (lane == Lane::properties) return libexec() / "props-worker";
@@ -40,7 +40,7 @@ void Build::require(std::span<const Lane> lanes) const {
 std::string Build::remedy() const {
   const Folder around(root_.parent_path());
   if (around.build() != root_ || !exists(around.manifest())) return "run ci/build";
-  return fmt::format("delete {} to use the current build", repro::shell_word(root_.string()));
+  return fmt::format("delete {} to use the current build", shell_word(root_.string()));
 }
 
 Build Build::copy_to(const fs::path& root, std::span<const Lane> lanes) const {

@@ -14,7 +14,7 @@
 #include <stdexcept>
 #include <system_error>
 
-#include "repro/launch/descriptor.h"
+#include "support/descriptor.h"
 
 namespace midden::fuzz {
 namespace {
@@ -59,8 +59,7 @@ bool is_litter(const fs::path& path) {
 
 // Sets errno if it fails.
 bool write_durably(const fs::path& path, std::string_view contents) {
-  const repro::Descriptor file(
-      ::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
   if (!file.is_open()) return false;
   while (!contents.empty()) {
     const ssize_t written = ::write(file.number(), contents.data(), contents.size());

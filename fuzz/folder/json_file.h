@@ -22,10 +22,8 @@
 
 namespace midden::fuzz {
 
-using repro::Json;
-
 inline void store_json(const std::filesystem::path& path, const Json& json) {
-  write_atomically(path, repro::print_json(json) + '\n');
+  write_atomically(path, print_json(json) + '\n');
 }
 
 // What is wrong with a value that is of the right type.

@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "fuzz/folder/claim.h"
+#include "fuzz/folder/folder_lock.h"
 #include "fuzz/folder/records.h"
 
 namespace midden::fuzz {
@@ -109,7 +109,7 @@ Summary load_summary(const Folder& folder) {
   try_to(summary, [&] { summary.unfinished_parts = load_unfinished_parts(folder); });
   for (const RunRecord& run : summary.runs) add_lost_cases(folder, run, summary.cases);
   for (const FindingFolder& each : unreadable) add_unreadable_case(each, summary.cases);
-  if (!summary.damage.empty() && summary.verdict() != repro::Verdict::fail) {
+  if (!summary.damage.empty() && summary.verdict() != Verdict::fail) {
     throw std::runtime_error(summary.damage.front() + "; there is no verdict without that record");
   }
   try_to(summary, [&] { summary.line_coverage = load_line_coverage(folder); });

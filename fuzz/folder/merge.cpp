@@ -6,8 +6,8 @@
 #include <map>
 #include <stdexcept>
 
-#include "fuzz/folder/claim.h"
 #include "fuzz/folder/files.h"
+#include "fuzz/folder/folder_lock.h"
 #include "fuzz/folder/records.h"
 #include "repro/scenario/scenario_file.h"
 
@@ -188,7 +188,7 @@ std::vector<std::string> merge_folders(std::span<const Folder> parts, const Fold
                     into.path().string()));
   }
 
-  const Claim claim(into);
+  const FolderLock lock(into);
   if (exists(into.agenda())) {
     // The parts' time would count as its own.
     throw std::runtime_error(into.path().string() +

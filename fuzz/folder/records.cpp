@@ -9,7 +9,7 @@
 #include "fuzz/folder/json_file.h"
 #include "fuzz/folder/summary_from_json.h"
 #include "fuzz/folder/summary_json.h"
-#include "fuzz/report/duration.h"
+#include "support/duration.h"
 
 namespace midden::fuzz {
 namespace {
@@ -62,7 +62,7 @@ void store_agenda(const Folder& folder, const Agenda& agenda) {
             {"seconds", agenda.time ? Json(agenda.time->count()) : Json()},
             {"scenarios", or_null(agenda.scenarios)},
             {"stop_at_first", agenda.stop_at_first},
-            {"judged", repro::name_of(agenda.judged.value_or(repro::Tier::midden))},
+            {"judged", name_of(agenda.judged.value_or(repro::Tier::midden))},
             {"seconds_before", agenda.time_before.count()},
             {"scenarios_before", agenda.scenarios_before}};
   for (const Lane lane : agenda.lanes) json["targets"].push_back(name_of(lane));

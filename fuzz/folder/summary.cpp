@@ -130,14 +130,14 @@ std::vector<std::string> Summary::missing_parts() const {
   return names;
 }
 
-repro::Verdict Summary::verdict() const {
-  if (!cases.empty() || unexamined != 0) return repro::Verdict::fail;
-  if (!missing_parts().empty()) return repro::Verdict::vacuous;
+Verdict Summary::verdict() const {
+  if (!cases.empty() || unexamined != 0) return Verdict::fail;
+  if (!missing_parts().empty()) return Verdict::vacuous;
   const std::vector<LaneSummary> sums = lanes();
   const bool vacuous = sums.empty() || std::ranges::any_of(sums, [](const LaneSummary& lane) {
                          return lane.shortfall().has_value();
                        });
-  return vacuous ? repro::Verdict::vacuous : repro::Verdict::pass;
+  return vacuous ? Verdict::vacuous : Verdict::pass;
 }
 
 std::vector<ProbeInfo> silent_probes(const Tally& tally) {

@@ -125,7 +125,7 @@ struct Summary {
 
   // The names of the parts that a merge was cut short of.
   std::vector<std::string> missing_parts() const;
-  repro::Verdict verdict() const;
+  Verdict verdict() const;
 };
 
 std::vector<ProbeInfo> silent_probes(const Tally& tally);

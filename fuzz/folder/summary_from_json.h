@@ -10,8 +10,6 @@
 
 namespace midden::fuzz {
 
-using repro::Json;
-
 // These two take the summary of one run. A run's name is its file's, so it is left empty.
 // Every tier, if the key is absent.
 repro::Tier judged_from(const Json& json);

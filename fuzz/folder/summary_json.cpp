@@ -33,7 +33,7 @@ Json run_json(const RunRecord& run) {
             {"seconds", rounded_seconds(run.elapsed.count())},
             {"seed", run.seed},
             {"jobs", run.jobs},
-            {"judged", repro::name_of(run.judged)}};
+            {"judged", name_of(run.judged)}};
   json.update(source_json(run.source));
   return json;
 }
@@ -93,8 +93,8 @@ Json json_of(const Case& found, const fs::path& base) {
             {"cycle", found.finding.cycle},
             {"line", or_null(found.line)},
             {"target", name_of(found.lane)},
-            {"flavour", repro::name_of(found.flavour)},
-            {"judged", repro::name_of(found.judged)},
+            {"flavour", name_of(found.flavour)},
+            {"judged", name_of(found.judged)},
             {"property", batch},
             {"memory_limit_bytes", or_null(found.memory_limit_bytes)},
             {"found_after_seconds", rounded_seconds(found.found_after.count())},
@@ -126,10 +126,10 @@ Json json_of(const LineCoverage& coverage) {
 }
 
 Json json_of(const Summary& summary, const fs::path& base) {
-  Json json{{"verdict", repro::name_of(summary.verdict())}};
+  Json json{{"verdict", name_of(summary.verdict())}};
   json.update(run_json(summary.runs.empty() ? RunRecord{} : summary.runs.back()));
   json["state"] = name_of(summary.state);
-  json["judged"] = repro::name_of(summary.judged());
+  json["judged"] = name_of(summary.judged());
   if (!summary.runs.empty()) json["started"] = summary.runs.front().started;
   json["seconds"] = rounded_seconds(summary.elapsed().count());
   json["findings"] =

@@ -9,8 +9,6 @@
 
 namespace midden::fuzz {
 
-using repro::Json;
-
 // Files are named relative to `base`, or as they are if it is empty.
 Json json_of(const Summary& summary, const std::filesystem::path& base);
 Json json_of(const Case& found, const std::filesystem::path& base);

@@ -47,9 +47,9 @@ CaseRecheck recheck_property(const Case& found, const PropertyBatch& stored, con
                              const RecheckOptions& options) {
   const std::uint64_t cases = options.schedules.value_or(least_schedules);
   for (const PropertyBatch& batch : {stored, {stored.property, options.seed, cases}}) {
-    const repro::Verdict verdict = run_batch(batch, build, supervision_for(found));
-    if (verdict == repro::Verdict::pass) continue;
-    if (verdict == repro::Verdict::vacuous) {
+    const Verdict verdict = run_batch(batch, build, supervision_for(found));
+    if (verdict == Verdict::pass) continue;
+    if (verdict == Verdict::vacuous) {
       return {.found = found, .explanation = "the property is gone, or its subject is now rare"};
     }
     return {.found = found,
@@ -58,11 +58,11 @@ CaseRecheck recheck_property(const Case& found, const PropertyBatch& stored, con
             .replay = batch.command()};
   }
   if (!found.confirmed) return {.found = found, .explanation = never_replayed};
-  return {.found = found,
-          .status = Status::fixed,
-          .schedules = cases,
-          .explanation =
-              fmt::format("it holds as stored, and in {}", repro::counted(cases, "fresh case"))};
+  return {
+      .found = found,
+      .status = Status::fixed,
+      .schedules = cases,
+      .explanation = fmt::format("it holds as stored, and in {}", counted(cases, "fresh case"))};
 }
 
 std::uint64_t schedules_for(const Case& found, const repro::Scenario& scenario,
@@ -88,7 +88,7 @@ void weigh_against(CaseRecheck& result, const repro::FailureRate& rate) {
   if (rate.failures == 0) {
     result.status = Status::vacuous;
     result.explanation += fmt::format(", but it also passed {} with the bug there",
-                                      repro::counted(rate.schedules, "schedule"));
+                                      counted(rate.schedules, "schedule"));
     return;
   }
   result.explanation += fmt::format("; it failed in {} of {} when stored, so the confidence is {}",
@@ -118,7 +118,7 @@ void judge_clean_runs(CaseRecheck& result, const repro::Scenario& scenario) {
   } else {
     result.status = Status::fixed;
     result.explanation = fmt::format("it passes as stored, and under {}",
-                                     repro::counted(result.schedules, "fresh schedule"));
+                                     counted(result.schedules, "fresh schedule"));
     if (result.found.failure_rate) {
       weigh_against(result, *result.found.failure_rate);
     } else if (scenario.is_concurrent() && !scenario.is_soak()) {
@@ -248,14 +248,14 @@ BugRecheck recheck_unexamined(const std::filesystem::path& remains, const Build&
   return {{recheck_case(found, files, build, options)}};
 }
 
-repro::Verdict verdict_of(const std::vector<BugRecheck>& bugs) {
-  if (bugs.empty()) return repro::Verdict::vacuous;
+Verdict verdict_of(const std::vector<BugRecheck>& bugs) {
+  if (bugs.empty()) return Verdict::vacuous;
   switch (std::ranges::max(bugs, {}, &BugRecheck::status).status()) {
-    case Status::fixed: return repro::Verdict::pass;
-    case Status::failing: return repro::Verdict::fail;
+    case Status::fixed: return Verdict::pass;
+    case Status::failing: return Verdict::fail;
     case Status::vacuous: break;
   }
-  return repro::Verdict::vacuous;
+  return Verdict::vacuous;
 }
 
 }  // namespace midden::fuzz

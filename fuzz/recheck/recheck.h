@@ -60,6 +60,6 @@ BugRecheck recheck_unexamined(const std::filesystem::path& remains, const Build&
                               const RecheckOptions& options);
 
 // With no bug to recheck, it is vacuous.
-repro::Verdict verdict_of(const std::vector<BugRecheck>& bugs);
+Verdict verdict_of(const std::vector<BugRecheck>& bugs);
 
 }  // namespace midden::fuzz

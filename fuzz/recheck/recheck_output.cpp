@@ -9,7 +9,7 @@
 #include "fuzz/folder/summary_json.h"
 #include "fuzz/report/text.h"
 #include "repro/report/report.h"
-#include "repro/report/test_result.h"
+#include "support/junit.h"
 
 namespace midden::fuzz {
 namespace {
@@ -37,7 +37,7 @@ std::string describe_recheck(const BugRecheck& bug) {
   }
   text += decisive.explanation;
   if (bug.status() == Status::fixed && bug.cases.size() > 1) {
-    text += fmt::format(", as well as its {}", repro::counted(bug.cases.size() - 1, "variant"));
+    text += fmt::format(", as well as its {}", counted(bug.cases.size() - 1, "variant"));
   }
   if (!decisive.replay.empty()) text += "\n  replay: " + decisive.replay;
   return printable(text) + '\n';
@@ -49,13 +49,12 @@ std::string describe_recheck_verdict(const std::vector<BugRecheck>& bugs, std::u
     return std::ranges::count(bugs, status, &BugRecheck::status);
   };
   return fmt::format("{}: {} fixed, {} failing, {} vacuous  (--seed {})\n",
-                     repro::heading_of(verdict_of(bugs)), count(Status::fixed),
-                     count(Status::failing), count(Status::vacuous), seed);
+                     heading_of(verdict_of(bugs)), count(Status::fixed), count(Status::failing),
+                     count(Status::vacuous), seed);
 }
 
 std::string print_recheck_json(const std::vector<BugRecheck>& bugs, std::uint64_t seed) {
-  Json json{
-      {"verdict", repro::name_of(verdict_of(bugs))}, {"seed", seed}, {"findings", Json::array()}};
+  Json json{{"verdict", name_of(verdict_of(bugs))}, {"seed", seed}, {"findings", Json::array()}};
   Tally total;
   for (const BugRecheck& bug : bugs) {
     Json finding = recheck_json(bug.cases.front());
@@ -71,18 +70,17 @@ std::string print_recheck_json(const std::vector<BugRecheck>& bugs, std::uint64_
                {"collections", total.exercise.collections()},
                {"exercise", repro::json_of(total.exercise)},
                {"probes", repro::json_of(total.probes)}});
-  return repro::print_json(json) + '\n';
+  return print_json(json) + '\n';
 }
 
-support::TestSuite test_suite_of(const std::vector<BugRecheck>& bugs, std::uint64_t seed) {
-  support::TestSuite suite{"midden-fuzz recheck", {{"seed", std::to_string(seed)}}};
+TestSuite test_suite_of(const std::vector<BugRecheck>& bugs, std::uint64_t seed) {
+  TestSuite suite{"midden-fuzz recheck", {{"seed", std::to_string(seed)}}};
   for (const BugRecheck& bug : bugs) {
-    suite.cases.push_back({bug.cases.front().found.folder.path.filename(),
-                           repro::test_result_of(verdict_of({bug})),
+    suite.cases.push_back({bug.cases.front().found.folder.path.filename(), verdict_of({bug}),
                            std::string(name_of(bug.status())), describe_recheck(bug)});
   }
   if (bugs.empty()) {
-    suite.cases.push_back({"findings", support::TestResult::vacuous, "there is none to recheck"});
+    suite.cases.push_back({"findings", Verdict::vacuous, "there is none to recheck"});
   }
   return suite;
 }

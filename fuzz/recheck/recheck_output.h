@@ -16,6 +16,6 @@ std::string describe_recheck_verdict(const std::vector<BugRecheck>& bugs, std::u
 // One line of JSON.
 std::string print_recheck_json(const std::vector<BugRecheck>& bugs, std::uint64_t seed);
 
-support::TestSuite test_suite_of(const std::vector<BugRecheck>& bugs, std::uint64_t seed);
+TestSuite test_suite_of(const std::vector<BugRecheck>& bugs, std::uint64_t seed);
 
 }  // namespace midden::fuzz

@@ -25,7 +25,7 @@ Html banner(const Summary& summary) {
   for (const Source& source : sources_of(summary)) {
     lines += markup(R"(<p class="quiet">Built from {}.</p>)", describe_source(source));
   }
-  return markup(R"(<header class="{}"><h1>{}</h1>{}</header>)", repro::name_of(summary.verdict()),
+  return markup(R"(<header class="{}"><h1>{}</h1>{}</header>)", name_of(summary.verdict()),
                 describe_verdict(summary), lines);
 }
 

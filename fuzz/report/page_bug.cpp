@@ -9,9 +9,9 @@
 #include "fuzz/report/chart.h"
 #include "fuzz/report/page_timeline.h"
 #include "fuzz/report/words.h"
-#include "repro/launch/graphviz.h"
-#include "repro/launch/lines.h"
 #include "repro/report/report.h"
+#include "support/graphviz.h"
+#include "support/lines.h"
 
 namespace midden::fuzz {
 namespace {
@@ -34,7 +34,7 @@ Html listing_of(const std::filesystem::path& file, std::optional<std::uint32_t> 
   const std::string text = excerpt_of(file);
   Html lines;
   std::uint32_t number = 0;
-  for (const std::string_view line : repro::split_lines(text)) {
+  for (const std::string_view line : split_lines(text)) {
     lines +=
         markup("<span class=\"{}\">{}</span>\n", ++number == failing_line ? "failing" : "", line);
   }
@@ -61,7 +61,7 @@ Html picture_of(const Case& found, const std::filesystem::path& file, const Buil
         R"(<figure class="heap"><figcaption>What the heap should hold. Young objects are )"
         "green, old ones blue, and those named above red. A deep box stands for many like "
         "objects.</figcaption>{}</figure>",
-        svg_image(repro::render_graph(graph, "svg"), "The heap's graph"));
+        svg_image(render_graph(graph, "svg"), "The heap's graph"));
   } catch (const std::runtime_error& error) {
     return markup("<p>No picture of the heap: {}</p>", std::string_view(error.what()));
   }
@@ -96,7 +96,7 @@ Html commands_for(const Case& found, const Folder& folder) {
                          found.line ? fmt::format(" --stop-at-line {}", *found.line) : "");
   }
   lines += fmt::format("midden-fuzz recheck . --finding {}",
-                       repro::shell_word(found.folder.path.filename().string()));
+                       shell_word(found.folder.path.filename().string()));
   return markup(
       "<figure><figcaption>In the campaign's folder: see it fail, debug it, and check a "
       "fix.</figcaption><pre>{}</pre></figure>",

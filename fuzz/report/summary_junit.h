@@ -9,6 +9,6 @@ namespace midden::fuzz {
 
 // A test case for each finding, and for each lane that has none. The worst is the summary's
 // verdict.
-support::TestSuite test_suite_of(const Summary& summary);
+TestSuite test_suite_of(const Summary& summary);
 
 }  // namespace midden::fuzz

@@ -81,9 +81,9 @@ std::string describe_circumstances(const Summary& summary, const std::filesystem
     if (summary.state != State::running) text += "To go on: run the same merge again\n";
   } else if (summary.state == State::interrupted ||
              (summary.state == State::finished && has_work_left)) {
-    text += fmt::format("To go on: midden-fuzz resume {}{}\n",
-                        repro::shell_word(summary.folder.path().string()),
-                        has_work_left ? "" : " --time 1h");
+    text +=
+        fmt::format("To go on: midden-fuzz resume {}{}\n",
+                    shell_word(summary.folder.path().string()), has_work_left ? "" : " --time 1h");
   }
   return text;
 }
@@ -122,7 +122,7 @@ std::string describe_progress(const Summary& summary, std::optional<Seconds> pla
                      with_commas(total.exercise.collections()),
                      with_commas(static_cast<std::uint64_t>(total.collections_per_core_second())),
                      probe_table.size() - silent_probes(total).size(), probe_table.size(),
-                     repro::counted(group_into_bugs(summary.cases).size(), "finding"));
+                     counted(group_into_bugs(summary.cases).size(), "finding"));
 }
 
 std::string describe_summary(const Summary& summary, const std::filesystem::path& page) {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "fuzz/report/duration.h"
+#include "support/duration.h"
 
 namespace midden::fuzz {
 

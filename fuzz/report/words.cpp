@@ -12,10 +12,10 @@ namespace midden::fuzz {
 
 std::string describe_verdict(const Summary& summary) {
   if (!summary.cases.empty()) {
-    return "FAIL: " + repro::counted(group_into_bugs(summary.cases).size(), "finding");
+    return "FAIL: " + counted(group_into_bugs(summary.cases).size(), "finding");
   }
   if (summary.unexamined != 0) {
-    return fmt::format("FAIL: {} not yet examined", repro::counted(summary.unexamined, "failure"));
+    return fmt::format("FAIL: {} not yet examined", counted(summary.unexamined, "failure"));
   }
   std::vector<std::string> shortfalls;
   for (const LaneSummary& lane : summary.lanes()) {
@@ -94,10 +94,10 @@ std::string describe_place(const Case& found) {
 
 std::string describe_discovery(const Case& found) {
   std::string text = fmt::format("found by {} after {}, and seen {}", name_of(found.lane),
-                                 in_words(found.found_after), repro::counted(found.count, "time"));
+                                 in_words(found.found_after), counted(found.count, "time"));
   if (found.original_steps && found.minimized_steps) {
     text += fmt::format("; minimised from {} to {}", *found.original_steps,
-                        repro::counted(*found.minimized_steps, "step"));
+                        counted(*found.minimized_steps, "step"));
   } else if (found.confirmed && !found.batch) {
     text += "; not yet minimised";
   }

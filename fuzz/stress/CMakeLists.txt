@@ -1,6 +1,6 @@
 add_executable(midden-stress
   confirmation.cpp culprit.cpp environment.cpp error_log.cpp failure.cpp input.cpp main.cpp
-  memory_file.cpp narrowing.cpp reaper.cpp stress.cpp summary.cpp trial.cpp ../report/duration.cpp)
+  memory_file.cpp narrowing.cpp reaper.cpp stress.cpp summary.cpp trial.cpp)
 target_link_libraries(midden-stress PRIVATE midden_launch CLI11::CLI11 Threads::Threads)
 # It only waits for other programs.
 target_compile_options(midden-stress PRIVATE -O0)

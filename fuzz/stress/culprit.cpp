@@ -5,13 +5,12 @@
 #include <regex>
 #include <span>
 
-#include "repro/launch/lines.h"
-#include "repro/launch/stack_trace.h"
+#include "support/lines.h"
+#include "support/stack_trace.h"
 
 namespace midden::stress {
 namespace {
 
-using repro::Frame;
 using Frames = std::span<const Frame>;
 
 bool has_any(std::string_view text, std::initializer_list<std::string_view> parts) {
@@ -35,8 +34,7 @@ std::optional<Frame> frame_in(std::string_view line) {
   // without -g has a bare "main.c:0".
   static const std::regex bare_file(R"( ([^ ./][^ ]*:[0-9]+)$)");
   const std::string with_path = std::regex_replace(std::string(line), bare_file, " ./$1");
-  const std::vector<repro::StackTrace> traces =
-      repro::find_stack_traces(repro::split_lines(with_path));
+  const std::vector<StackTrace> traces = find_stack_traces(split_lines(with_path));
   if (traces.empty()) return std::nullopt;
   Frame frame = traces.front().frames.front();
   if (frame.function.empty()) {
@@ -49,7 +47,7 @@ std::optional<Frame> frame_in(std::string_view line) {
 // Line by line, since another thread's output may lie between them.
 std::vector<Frame> own_frames_in(std::string_view text) {
   std::vector<Frame> frames;
-  for (const std::string_view line : repro::split_lines(text)) {
+  for (const std::string_view line : split_lines(text)) {
     const std::optional<Frame> frame = frame_in(line);
     if (frame && !is_library_frame(line, *frame)) frames.push_back(*frame);
   }

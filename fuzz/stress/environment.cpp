@@ -33,7 +33,7 @@ std::vector<std::string> inherited_heap_settings() {
   std::vector<std::string> assignments;
   for (const char* const name : {"MIDDEN_NURSERY_MB", "MIDDEN_HEAP_LIMIT_MB", "MIDDEN_HELPERS"}) {
     if (const char* const value = std::getenv(name)) {
-      assignments.push_back(fmt::format("{}={}", name, repro::shell_word(value)));
+      assignments.push_back(fmt::format("{}={}", name, shell_word(value)));
     }
   }
   return assignments;

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <utility>
 
-#include "repro/launch/diagnosis.h"
+#include "support/headline.h"
 
 namespace midden::stress {
 namespace {
@@ -33,7 +33,7 @@ bool is_routine(std::string_view line) {
 // UBSan's "runtime error" is left out, as interpreters print the same words.
 bool begins_crash_report(std::string_view line) {
   return line.starts_with("midden: check failed") ||
-         (contains(line, "Sanitizer: ") && repro::begins_report(line));
+         (contains(line, "Sanitizer: ") && parse_headline(line));
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "repro/launch/diagnosis.h"
-#include "repro/launch/lines.h"
+#include "support/lines.h"
 
 namespace midden::stress {
 namespace {
@@ -31,8 +31,8 @@ std::string holder_of(std::string_view report) {
 }
 
 std::string first_difference(std::string_view plain, std::string_view stressed) {
-  const std::vector<std::string_view> wanted = repro::split_lines(plain);
-  const std::vector<std::string_view> found = repro::split_lines(stressed);
+  const std::vector<std::string_view> wanted = split_lines(plain);
+  const std::vector<std::string_view> found = split_lines(stressed);
   const auto [expected, actual] = std::ranges::mismatch(wanted, found);
   if (expected == wanted.end() && actual == found.end()) {
     return "the outputs differ in their last newline, or after their first MiB\n";
@@ -52,8 +52,8 @@ Failure timeout_of(const Subject& subject, const Trial& trial) {
                       subject.time_limit.count())};
 }
 
-std::optional<Failure> compare_status(repro::ExitStatus plain, repro::ExitStatus found,
-                                      std::string_view whose, const Trial& trial) {
+std::optional<Failure> compare_status(ExitStatus plain, ExitStatus found, std::string_view whose,
+                                      const Trial& trial) {
   if (found.signal == plain.signal && found.code == plain.code) return std::nullopt;
   return Failure{
       found.signal != 0 ? Symptom::crash : Symptom::status,
@@ -112,7 +112,7 @@ std::optional<Failure> compare(const Subject& subject, const Baseline& baseline,
                  first_difference(plain.output_head, trial.output_head)};
 }
 
-std::string describe(repro::ExitStatus status) {
+std::string describe(ExitStatus status) {
   if (status.signal == 0) return fmt::format("exit status {}", status.code);
   return fmt::format("signal {} ({})", status.signal, strsignal(status.signal));
 }

@@ -44,6 +44,6 @@ std::optional<Failure> compare(const Subject& subject, const Baseline& baseline,
                                const Trial& trial);
 
 // "exit status 70", "signal 11 (Segmentation fault)"
-std::string describe(repro::ExitStatus status);
+std::string describe(ExitStatus status);
 
 }  // namespace midden::stress

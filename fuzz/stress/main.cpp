@@ -5,7 +5,6 @@
 #include <CLI/CLI.hpp>
 #include <regex>
 
-#include "fuzz/report/duration.h"
 #include "fuzz/stress/environment.h"
 #include "fuzz/stress/input.h"
 #include "fuzz/stress/reaper.h"
@@ -13,6 +12,7 @@
 #include "repro/report/report.h"
 #include "support/command_line.h"
 #include "support/cores.h"
+#include "support/duration.h"
 
 namespace midden::stress {
 namespace {
@@ -47,7 +47,7 @@ void add_options(CLI::App& app, Request& request) {
       ->check(CLI::Range(std::size_t{1}, max_jobs))
       ->option_text("N");
   const auto set_time_limit = [&plan](const std::string& text) {
-    const std::optional<std::chrono::seconds> limit = fuzz::parse_duration(text);
+    const std::optional<std::chrono::seconds> limit = parse_duration(text);
     if (!limit) throw CLI::ValidationError("--time-limit", "expected a duration such as 90s or 5m");
     plan.subject.time_limit = *limit;
   };
@@ -88,12 +88,12 @@ int run(Request request) {
   const std::string input_name = name_of_input(subject.command.input);
   fmt::print("{}", request.json ? print_result_json(plan, result, input_name)
                                 : describe_result(plan, result, input_name));
-  return repro::exit_status_of(result.verdict());
+  return exit_status_of(result.verdict());
 }
 
 int parse_and_run(int argc, char** argv) {
   Request request;
-  request.plan.jobs = support::usable_cores();
+  request.plan.jobs = usable_cores();
   CLI::App app(
       "Runs a program that embeds Midden under many seeds of forced collections, and "
       "compares each run with a plain one.",
@@ -101,8 +101,7 @@ int parse_and_run(int argc, char** argv) {
   app.footer(examples);
   app.positionals_at_end();
   add_options(app, request);
-  if (const std::optional<int> status = support::parse_command_line(app, argc, argv))
-    return *status;
+  if (const std::optional<int> status = parse_command_line(app, argc, argv)) return *status;
   return run(std::move(request));
 }
 
@@ -113,5 +112,5 @@ int main(int argc, char** argv) {
   using namespace midden;
   const std::span arguments(argv, static_cast<std::size_t>(argc) + 1);
   if (const std::optional<int> status = stress::serve_as_reaper(arguments)) return *status;
-  return support::run_tool("midden-stress", [&] { return stress::parse_and_run(argc, argv); });
+  return run_tool("midden-stress", [&] { return stress::parse_and_run(argc, argv); });
 }

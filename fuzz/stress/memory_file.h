@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "repro/launch/descriptor.h"
+#include "support/descriptor.h"
 
 namespace midden::stress {
 
@@ -19,7 +19,7 @@ class MemoryFile {
   std::string take(std::size_t max_bytes = SIZE_MAX) const;
 
  private:
-  repro::Descriptor file_;
+  Descriptor file_;
 };
 
 }  // namespace midden::stress

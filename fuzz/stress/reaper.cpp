@@ -13,7 +13,7 @@
 #include <cstring>
 #include <fstream>
 
-#include "repro/child/signal_guard.h"
+#include "support/signal_guard.h"
 #include "support/tool.h"
 
 namespace midden::stress {
@@ -24,7 +24,7 @@ constexpr std::string_view reaper_flag = "--as-reaper";
 // It starts as zeros. It is shared, so that the program's process can fill in `start_error`. Null
 // on failure.
 Ending* map_ending(const char* path) {
-  const repro::Descriptor file(open(path, O_RDWR));
+  const Descriptor file(open(path, O_RDWR));
   if (!file.is_open() || ftruncate(file.number(), sizeof(Ending)) != 0) return nullptr;
   void* const memory =
       mmap(nullptr, sizeof(Ending), PROT_READ | PROT_WRITE, MAP_SHARED, file.number(), 0);
@@ -34,7 +34,7 @@ Ending* map_ending(const char* path) {
 // Programs often end their own helpers with a signal such as SIGTERM, so that is no failure.
 bool is_failure(int status) {
   if (!WIFSIGNALED(status)) return WEXITSTATUS(status) != 0;
-  return std::ranges::count(repro::crash_signals, WTERMSIG(status)) != 0;
+  return std::ranges::count(crash_signals, WTERMSIG(status)) != 0;
 }
 
 class Reaper {
@@ -101,7 +101,7 @@ class Reaper {
 
 }  // namespace
 
-repro::Command under_reaper(repro::Command program, const MemoryFile& ending) {
+Command under_reaper(Command program, const MemoryFile& ending) {
   program.arguments.insert(program.arguments.begin(),
                            {std::string(reaper_flag), ending.path(), program.program.string()});
   program.program = "/proc/self/exe";
@@ -122,7 +122,7 @@ std::optional<int> serve_as_reaper(std::span<char*> arguments) {
   Ending* const ending = map_ending(arguments[2]);
   if (ending == nullptr) {
     std::perror(arguments[2]);
-    return support::exit_no_verdict;
+    return exit_no_verdict;
   }
   Reaper(*ending).run(&arguments[command_index]);
   return EXIT_SUCCESS;

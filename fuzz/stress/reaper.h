@@ -11,7 +11,7 @@
 #include <string_view>
 
 #include "fuzz/stress/memory_file.h"
-#include "repro/launch/process.h"
+#include "support/process.h"
 
 namespace midden::stress {
 
@@ -25,7 +25,7 @@ struct Ending {
 };
 
 // The command that runs `program` under a reaper, which writes to `ending`.
-repro::Command under_reaper(repro::Command program, const MemoryFile& ending);
+Command under_reaper(Command program, const MemoryFile& ending);
 // Once the reaper has ended. Nothing if it failed.
 std::optional<Ending> take_ending(const MemoryFile& ending);
 

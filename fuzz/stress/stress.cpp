@@ -12,9 +12,9 @@
 #include "fuzz/stress/confirmation.h"
 #include "fuzz/stress/in_parallel.h"
 #include "fuzz/stress/narrowing.h"
-#include "repro/launch/machine_trouble.h"
-#include "repro/report/progress.h"
 #include "repro/report/report.h"
+#include "support/machine_trouble.h"
+#include "support/progress.h"
 
 namespace midden::stress {
 namespace {
@@ -42,10 +42,10 @@ void check_plain_run(const Subject& subject, const Trial& plain) {
   if (plain.status.succeeded() && plain.orphan_status.signal == 0) return;
 
   const std::string last_words = plain.errors.last_words();
-  if (const auto trouble = repro::trouble_behind(plain.status, last_words)) {
-    throw repro::error_of(subject.command.program, *trouble);
+  if (const auto trouble = trouble_behind(plain.status, last_words)) {
+    throw error_of(subject.command.program, *trouble);
   }
-  for (const repro::ExitStatus status : {plain.status, plain.orphan_status}) {
+  for (const ExitStatus status : {plain.status, plain.orphan_status}) {
     if (status.signal == 0) continue;
     throw std::runtime_error(
         fmt::format("even a plain run ends with {}\n{}", describe(status), last_words));
@@ -210,7 +210,7 @@ class Stress {
       // The controls have shown that it takes a collection.
       if (points.empty() && !finding.failure.is_proof()) return false;
       progress_.show(fmt::format("narrowing {}: trying {}", finding.failure.signature(),
-                                 repro::counted(points.size(), "collection")));
+                                 counted(points.size(), "collection")));
       Recipe listed = seeded;
       listed.zeal.clear();
       listed.points = points;
@@ -246,7 +246,7 @@ class Stress {
   Baseline baseline_;
 
   std::mutex mutex_;  // for the rest, while seeds run
-  repro::ProgressLine progress_;
+  ProgressLine progress_;
   Result result_;
   std::map<std::uint64_t, Suspect> suspects_by_seed_;
 };
@@ -263,9 +263,9 @@ std::optional<std::string> Result::shortfall() const {
   return std::nullopt;
 }
 
-repro::Verdict Result::verdict() const {
-  if (!findings.empty()) return repro::Verdict::fail;
-  return shortfall() ? repro::Verdict::vacuous : repro::Verdict::pass;
+Verdict Result::verdict() const {
+  if (!findings.empty()) return Verdict::fail;
+  return shortfall() ? Verdict::vacuous : Verdict::pass;
 }
 
 Result run_stress(const Plan& plan) { return Stress(plan).run(); }

@@ -52,7 +52,7 @@ struct Result {
 
   // Why a run without findings proves nothing, if it does.
   std::optional<std::string> shortfall() const;
-  repro::Verdict verdict() const;
+  Verdict verdict() const;
 };
 
 // Shows progress on stderr. Throws std::runtime_error if the program cannot start, if it has no

@@ -5,32 +5,29 @@
 #include <nlohmann/json.hpp>
 
 #include "fuzz/stress/environment.h"
-#include "repro/launch/lines.h"
 #include "repro/report/outcome_json.h"
 #include "repro/report/report.h"
+#include "support/lines.h"
 
 namespace midden::stress {
 namespace {
-
-using repro::counted;
 
 constexpr auto symptom_names = std::to_array<std::string_view>(
     {"stale_access", "verify", "timeout", "crash", "status", "output"});
 
 std::string replay_command(const Plan& plan, const Recipe& recipe, const std::string& input_name) {
-  const repro::Command& command = plan.subject.command;
+  const Command& command = plan.subject.command;
   std::vector<std::string> words = recipe.variables();
   for (std::string& setting : inherited_heap_settings()) words.push_back(std::move(setting));
-  words.push_back(repro::shell_word(command.program.string()));
-  for (const std::string& argument : command.arguments)
-    words.push_back(repro::shell_word(argument));
-  if (!input_name.empty()) words.push_back("< " + repro::shell_word(input_name));
+  words.push_back(shell_word(command.program.string()));
+  for (const std::string& argument : command.arguments) words.push_back(shell_word(argument));
+  if (!input_name.empty()) words.push_back("< " + shell_word(input_name));
   return fmt::to_string(fmt::join(words, " "));
 }
 
 std::string indented(std::string_view lines) {
   std::string text;
-  for (const std::string_view line : repro::split_lines(lines)) text += fmt::format("  {}\n", line);
+  for (const std::string_view line : split_lines(lines)) text += fmt::format("  {}\n", line);
   return text;
 }
 
@@ -84,7 +81,6 @@ std::string describe_result(const Plan& plan, const Result& result, const std::s
 
 std::string print_result_json(const Plan& plan, const Result& result,
                               const std::string& input_name) {
-  using repro::Json;
   Json findings = Json::array();
   for (const Finding& finding : result.findings) {
     findings.push_back(
@@ -98,14 +94,14 @@ std::string print_result_json(const Plan& plan, const Result& result,
          {"replays", finding.replays},
          {"replays_failed", finding.replays_failed}});
   }
-  return repro::print_json({{"verdict", repro::name_of(result.verdict())},
-                            {"runs", result.runs},
-                            {"forced", result.forced},
-                            {"copying_minors", result.copying_minors},
-                            {"moved", result.moved},
-                            {"plain_status", result.plain_status},
-                            {"findings", findings},
-                            {"unclear", result.doubts}}) +
+  return print_json({{"verdict", name_of(result.verdict())},
+                     {"runs", result.runs},
+                     {"forced", result.forced},
+                     {"copying_minors", result.copying_minors},
+                     {"moved", result.moved},
+                     {"plain_status", result.plain_status},
+                     {"findings", findings},
+                     {"unclear", result.doubts}}) +
          '\n';
 }
 

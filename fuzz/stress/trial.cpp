@@ -10,9 +10,9 @@
 #include <system_error>
 
 #include "fuzz/stress/reaper.h"
-#include "repro/child/signal_guard.h"
-#include "repro/launch/lines.h"
-#include "repro/launch/machine_trouble.h"
+#include "support/lines.h"
+#include "support/machine_trouble.h"
+#include "support/signal_guard.h"
 
 namespace midden::stress {
 namespace {
@@ -31,14 +31,14 @@ CutoffTest at_time_limit(const Subject& subject) {
   };
 }
 
-repro::ExitStatus status_of(int wait_status) {
+ExitStatus status_of(int wait_status) {
   if (!WIFSIGNALED(wait_status)) return {.code = WEXITSTATUS(wait_status)};
   const int signal = WTERMSIG(wait_status);
-  return {.signal = signal, .from_outside = std::ranges::count(repro::crash_signals, signal) == 0};
+  return {.signal = signal, .from_outside = std::ranges::count(crash_signals, signal) == 0};
 }
 
 // A shell that runs the program turns its signal into a status of 128 and more.
-repro::ExitStatus behind_shell(repro::ExitStatus status) {
+ExitStatus behind_shell(ExitStatus status) {
   constexpr int shell_offset = 128;
   constexpr std::array sent_from_outside{SIGHUP, SIGINT, SIGKILL, SIGTERM, SIGXCPU, SIGXFSZ};
   const int signal = status.code - shell_offset;
@@ -47,8 +47,8 @@ repro::ExitStatus behind_shell(repro::ExitStatus status) {
 }
 
 // Gives the reaper's own status.
-repro::ExitStatus watch(repro::Process& process, const CutoffTest& cutoff_at, Trial& trial) {
-  std::optional<repro::ExitStatus> status;
+ExitStatus watch(Process& process, const CutoffTest& cutoff_at, Trial& trial) {
+  std::optional<ExitStatus> status;
   while (!status) {
     status = process.wait_for_news(std::chrono::seconds(1));
     const std::string output = process.take_output();
@@ -64,16 +64,15 @@ repro::ExitStatus watch(repro::Process& process, const CutoffTest& cutoff_at, Tr
   return *status;
 }
 
-Trial run_once(repro::Command command, const CutoffTest& cutoff_at) {
+Trial run_once(Command command, const CutoffTest& cutoff_at) {
   const std::filesystem::path program = command.program;
   const MemoryFile ending_file;
-  repro::Process process(under_reaper(std::move(command), ending_file));
+  Process process(under_reaper(std::move(command), ending_file));
   Trial trial;
-  const repro::ExitStatus reaper_status = watch(process, cutoff_at, trial);
+  const ExitStatus reaper_status = watch(process, cutoff_at, trial);
   const std::optional<Ending> ending = take_ending(ending_file);
   if (!ending || (!reaper_status.succeeded() && trial.cutoff == Cutoff::none)) {
-    throw repro::error_of(program,
-                          repro::failure_to_start(reaper_status, trial.errors.last_words()));
+    throw error_of(program, failure_to_start(reaper_status, trial.errors.last_words()));
   }
   if (ending->start_error != 0) {
     throw std::system_error(ending->start_error, std::generic_category(),
@@ -87,16 +86,16 @@ Trial run_once(repro::Command command, const CutoffTest& cutoff_at) {
   }
   // A report that came before the signal still counts.
   if (trial.errors.instrument_report().empty() && trial.errors.crash_report().empty()) {
-    if (const auto trouble = repro::trouble_behind(behind_shell(trial.status), "")) {
-      throw repro::error_of(program, *trouble);
+    if (const auto trouble = trouble_behind(behind_shell(trial.status), "")) {
+      throw error_of(program, *trouble);
     }
   }
   return trial;
 }
 
-repro::Command command_for(const Subject& subject, const Recipe& recipe,
-                           const MemoryFile* trace = nullptr) {
-  repro::Command command = subject.command;
+Command command_for(const Subject& subject, const Recipe& recipe,
+                    const MemoryFile* trace = nullptr) {
+  Command command = subject.command;
   command.environment = recipe.variables();
   if (trace != nullptr) command.environment.push_back("MIDDEN_TRACE=" + trace->path());
   return command;
@@ -124,7 +123,7 @@ class ProgressWatch {
       const std::uint64_t point = zeal_point_in(line);
       return point != 0 && point <= last_point_;
     };
-    if (std::ranges::any_of(repro::split_lines(news), is_progress)) progressed_at_ = now;
+    if (std::ranges::any_of(split_lines(news), is_progress)) progressed_at_ = now;
     if (now >= progressed_at_ + time_limit_) return Cutoff::time_limit;
     return now < patient_time_limits * time_limit_ ? Cutoff::none : Cutoff::still_progressing;
   }
@@ -152,25 +151,24 @@ std::vector<std::string> Recipe::variables() const {
 }
 
 Trial run_trial(const Subject& subject, const Recipe& recipe) {
-  return repro::retry_on_trouble(
+  return retry_on_trouble(
       [&] { return run_once(command_for(subject, recipe), at_time_limit(subject)); });
 }
 
 std::pair<Trial, Points> run_traced_trial(const Subject& subject, const Recipe& recipe) {
-  return repro::retry_on_trouble([&] {
+  return retry_on_trouble([&] {
     const MemoryFile trace;
     Trial trial = run_once(command_for(subject, recipe, &trace), at_time_limit(subject));
     std::set<std::uint64_t> points{trial.errors.fatal_point()};
     const std::string cycles = trace.take();
-    for (const std::string_view line : repro::split_lines(cycles))
-      points.insert(zeal_point_in(line));
+    for (const std::string_view line : split_lines(cycles)) points.insert(zeal_point_in(line));
     points.erase(0);
     return std::pair{std::move(trial), Points(points.begin(), points.end())};
   });
 }
 
 Trial run_patient_trial(const Subject& subject, const Recipe& recipe, std::uint64_t plain_points) {
-  return repro::retry_on_trouble([&] {
+  return retry_on_trouble([&] {
     ProgressWatch progress(subject, plain_points);
     return run_once(command_for(subject, recipe, &progress.trace()),
                     [&](milliseconds now) { return progress.cutoff_at(now); });

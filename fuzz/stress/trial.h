@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "fuzz/stress/error_log.h"
-#include "repro/launch/process.h"
 #include "repro/oracle/digest.h"
+#include "support/process.h"
 
 namespace midden::stress {
 
@@ -35,8 +35,8 @@ struct Recipe {
 enum class Comparison : std::uint8_t { output_and_status, status };
 
 struct Subject {
-  repro::Command command;
-  std::chrono::seconds time_limit{60};  // of running time, as repro::RunningTime counts it
+  Command command;
+  std::chrono::seconds time_limit{60};  // of running time, as RunningTime counts it
   Comparison comparison = Comparison::output_and_status;
 };
 
@@ -49,8 +49,8 @@ enum class Cutoff : std::uint8_t {
 
 struct Trial {
   Cutoff cutoff = Cutoff::none;
-  repro::ExitStatus status;
-  repro::ExitStatus orphan_status;  // of the first process that outlived its parent and failed
+  ExitStatus status;
+  ExitStatus orphan_status;  // of the first process that outlived its parent and failed
   std::chrono::milliseconds running_time{};
   bool read_input = false;
   std::string output_head;  // the first MiB of stdout
@@ -59,7 +59,7 @@ struct Trial {
 };
 
 // Any thread may call these. A run that a signal from outside ends is made again. They throw
-// std::system_error if the program cannot start, and repro::EnvironmentError if that signal keeps
+// std::system_error if the program cannot start, and EnvironmentError if that signal keeps
 // coming.
 
 Trial run_trial(const Subject& subject, const Recipe& recipe);

@@ -6,14 +6,14 @@
 #include <string>
 
 #include "fuzz/worker/inputs.h"
-#include "repro/child/signal_guard.h"
 #include "repro/report/report.h"
+#include "support/signal_guard.h"
 
 namespace midden::fuzz {
 
 Harness::Harness(Lane lane, Runner runner) : lane_(lane), runner_(runner) {
   // Another fuzzing service may stop its targets by a signal, and expect their reports.
-  if (std::getenv(repro::tally_variable) != nullptr) repro::guard_against_outside_signals();
+  if (std::getenv(repro::tally_variable) != nullptr) guard_against_outside_signals();
 }
 
 std::optional<ProbeCounts> Harness::run(std::string_view input) {

@@ -7,14 +7,12 @@
 namespace midden::models {
 namespace {
 
-using repro::Json;
-
 Json report_json(const Replay& replay) {
   return {{"file", replay.file.string()},
           {"finding", replay.finding ? repro::json_of(*replay.finding) : Json()}};
 }
 
-Json report_json(const ModelReport& model, const ClaimReport& claim) {
+Json report_json(const ModelReport& model, const TheoremReport& claim) {
   std::vector<std::string> assumptions = model.assumptions;
   assumptions.insert(assumptions.end(), claim.assumptions.begin(), claim.assumptions.end());
   const std::optional<Counterexample>& found = claim.decision.counterexample;
@@ -28,7 +26,7 @@ Json report_json(const ModelReport& model, const ClaimReport& claim) {
           {"scenario", claim.replay ? report_json(*claim.replay) : Json()}};
 }
 
-Json report_json(const ClaimReport& claim, const VariantReport& variant) {
+Json report_json(const TheoremReport& claim, const VariantReport& variant) {
   return {{"name", variant.name},
           {"refuted", variant.refutation.has_value()},
           {"claim", claim.name},
@@ -49,7 +47,7 @@ Json report_json(const Conformance& conformance) {
   for (std::size_t index = 0; index != step_count; ++index) {
     steps[name_of(static_cast<Step>(index))] = conformance.steps.at(index);
   }
-  return {{"verdict", repro::name_of(conformance.verdict())},
+  return {{"verdict", name_of(conformance.verdict())},
           {"scenarios", conformance.scenarios},
           {"steps", steps},
           {"violations", report_json(conformance.violations)},
@@ -63,14 +61,14 @@ std::string print_report_json(const Report& report) {
   Json claims = Json::array();
   Json variants = Json::array();
   for (const ModelReport& model : report.models) {
-    for (const ClaimReport& claim : model.claims) {
+    for (const TheoremReport& claim : model.claims) {
       claims.push_back(report_json(model, claim));
       for (const VariantReport& variant : claim.variants)
         variants.push_back(report_json(claim, variant));
     }
   }
-  return repro::print_json(
-             {{"verdict", repro::name_of(report.verdict())},
+  return print_json(
+             {{"verdict", name_of(report.verdict())},
               {"claims", claims},
               {"broken_variants", variants},
               {"conformance", report.conformance ? report_json(*report.conformance) : Json()}}) +

@@ -5,10 +5,10 @@
 #include <CLI/CLI.hpp>
 
 #include "models/cli/output.h"
-#include "repro/launch/installation.h"
-#include "repro/launch/sanitizer_options.h"
 #include "repro/report/report.h"
 #include "support/command_line.h"
+#include "support/installation.h"
+#include "support/sanitizer_options.h"
 
 namespace midden::models {
 namespace {
@@ -27,7 +27,7 @@ int parse_and_run(int argc, char** argv) {
   std::vector<std::string> parts;
   bool traces = false;
   bool json = false;
-  support::JUnitFile junit;
+  JUnitFile junit;
 
   CLI::App app(
       "Proves the collector's policy and its relocation protocol with Z3, and checks that real "
@@ -44,10 +44,10 @@ int parse_and_run(int argc, char** argv) {
       ->option_text("DIR");
   app.add_flag("--traces", traces, "Show the trace that refutes each broken variant");
   app.add_flag("--json", json, "Print one JSON object, and nothing else, on stdout");
-  support::add_junit_option(app, junit);
+  add_junit_option(app, junit);
   app.add_option("SCENARIO", agenda.scenarios,
                  "Files or folders to check for conformance (default: repro/cases)");
-  if (const auto status = support::parse_command_line(app, argc, argv)) return *status;
+  if (const auto status = parse_command_line(app, argc, argv)) return *status;
 
   const auto wanted = [&](const char* part) {
     return parts.empty() || std::ranges::find(parts, part) != parts.end();
@@ -57,21 +57,21 @@ int parse_and_run(int argc, char** argv) {
   agenda.conformance = wanted("conformance");
   if (!agenda.conformance && !agenda.scenarios.empty())
     throw repro::InputError("scenarios are for conformance, which --only leaves out");
-  if (agenda.scenarios.empty()) agenda.scenarios = {repro::shared_data("cases")};
+  if (agenda.scenarios.empty()) agenda.scenarios = {shared_data("cases")};
 
-  if (agenda.conformance) repro::say_ignored_sanitizer_variables();
+  if (agenda.conformance) say_ignored_sanitizer_variables();
   const Report report = run_agenda(agenda);
   fmt::print("{}",
              json ? print_report_json(report)
                   : describe_report(report, traces ? VariantTraces::shown : VariantTraces::hidden));
   junit.write(test_suite_of(report));
-  return repro::exit_status_of(report.verdict());
+  return exit_status_of(report.verdict());
 }
 
 }  // namespace
 }  // namespace midden::models
 
 int main(int argc, char** argv) {
-  return midden::support::run_tool("midden-prove",
-                                   [&] { return midden::models::parse_and_run(argc, argv); });
+  return midden::run_tool("midden-prove",
+                          [&] { return midden::models::parse_and_run(argc, argv); });
 }

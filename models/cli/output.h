@@ -14,9 +14,9 @@ enum class VariantTraces : std::uint8_t { hidden, shown };
 std::string describe_report(const Report& report, VariantTraces traces);
 std::string print_report_json(const Report& report);
 
-std::string describe_claim(const ClaimReport& claim);
+std::string describe_claim(const TheoremReport& claim);
 
 // A test case for each claim, and one for conformance.
-support::TestSuite test_suite_of(const Report& report);
+TestSuite test_suite_of(const Report& report);
 
 }  // namespace midden::models

@@ -22,7 +22,7 @@ class Page {
     return std::move(text_);
   }
 
-  std::string write(const ClaimReport& claim) && {
+  std::string write(const TheoremReport& claim) && {
     add(claim);
     return std::move(text_);
   }
@@ -51,11 +51,11 @@ class Page {
   void add(const ModelReport& model) {
     line(0, model.name);
     for (const std::string& assumption : model.assumptions) paragraph(2, "assumes: " + assumption);
-    for (const ClaimReport& claim : model.claims) add(claim);
+    for (const TheoremReport& claim : model.claims) add(claim);
     line(0, "");
   }
 
-  void add(const ClaimReport& claim) {
+  void add(const TheoremReport& claim) {
     const Decision& decision = claim.decision;
     line(2, fmt::format("{:8} {}", name_of(decision.result), claim.name));
     paragraph(detail_indent, claim.statement);
@@ -78,9 +78,8 @@ class Page {
 
   void add(const VariantReport& variant) {
     const std::string outcome =
-        variant.refutation
-            ? "refuted in " + repro::counted(variant.refutation->steps.size(), "step")
-            : "NOT REFUTED";
+        variant.refutation ? "refuted in " + counted(variant.refutation->steps.size(), "step")
+                           : "NOT REFUTED";
     line(detail_indent, fmt::format("broken variant {}: {}", variant.name, outcome));
     if (!variant.refutation || traces_ == VariantTraces::hidden) return;
     paragraph(detail_indent + 2, variant.mistake);
@@ -111,7 +110,7 @@ class Page {
       line(2, fmt::format("failed with {}: {}", reason,
                           repro::replay_command(scenario, repro::Flavour::checked)));
     }
-    if (conformance.verdict() == repro::Verdict::vacuous) line(2, "no object moved");
+    if (conformance.verdict() == Verdict::vacuous) line(2, "no object moved");
     line(0, "");
   }
 
@@ -121,7 +120,7 @@ class Page {
     std::size_t variants = 0;
     std::size_t refuted = 0;
     for (const ModelReport& model : report.models) {
-      for (const ClaimReport& claim : model.claims) {
+      for (const TheoremReport& claim : model.claims) {
         ++claims;
         if (claim.decision.result == Result::proved) ++proved;
         variants += claim.variants.size();
@@ -138,7 +137,7 @@ class Page {
       parts.push_back(fmt::format("{} of {} scenarios conform", checked->scenarios - failed,
                                   checked->scenarios));
     }
-    line(0, fmt::format("{} {}", repro::heading_of(report.verdict()), fmt::join(parts, ", ")));
+    line(0, fmt::format("{} {}", heading_of(report.verdict()), fmt::join(parts, ", ")));
   }
 
   VariantTraces traces_;
@@ -151,7 +150,7 @@ std::string describe_report(const Report& report, VariantTraces traces) {
   return Page(traces).write(report);
 }
 
-std::string describe_claim(const ClaimReport& claim) {
+std::string describe_claim(const TheoremReport& claim) {
   return Page(VariantTraces::hidden).write(claim);
 }
 

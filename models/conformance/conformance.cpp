@@ -30,11 +30,10 @@ void add_folder(const std::filesystem::path& folder, Selection& selection) {
 
 }  // namespace
 
-repro::Verdict Conformance::verdict() const {
-  if (!violations.empty() || !failed_runs.empty()) return repro::Verdict::fail;
+Verdict Conformance::verdict() const {
+  if (!violations.empty() || !failed_runs.empty()) return Verdict::fail;
   const auto took = [this](Step step) { return steps.at(static_cast<std::size_t>(step)) != 0; };
-  return took(Step::forward) || took(Step::evacuate) ? repro::Verdict::pass
-                                                     : repro::Verdict::vacuous;
+  return took(Step::forward) || took(Step::evacuate) ? Verdict::pass : Verdict::vacuous;
 }
 
 Selection select_scenarios(const std::vector<std::filesystem::path>& paths) {

@@ -25,7 +25,7 @@ struct Conformance {
   std::vector<std::string> too_big;          // and so not run
 
   // Vacuous unless some object moved.
-  repro::Verdict verdict() const;
+  Verdict verdict() const;
 };
 
 struct Selection {

@@ -33,7 +33,7 @@ BrokenVariant misused(std::string name, std::string mistake, Misuse misuse) {
           }};
 }
 
-std::vector<Claim> budget_claims() {
+std::vector<Theorem> budget_claims() {
   return {
       {.name = "untraced_within_budget",
        .statement = "Between majors, the blocks promoted untraced never exceed their budget, not "
@@ -54,7 +54,7 @@ std::vector<Claim> budget_claims() {
   };
 }
 
-std::vector<Claim> pacing_claims() {
+std::vector<Theorem> pacing_claims() {
   return {
       {.name = "old_generation_bounded",
        .statement = "Whoever starts the minors, the old generation, with promoted blocks counted "
@@ -109,8 +109,8 @@ std::vector<Claim> pacing_claims() {
 }  // namespace
 
 Model policy_model() {
-  std::vector<Claim> claims = budget_claims();
-  for (Claim& claim : pacing_claims()) claims.push_back(std::move(claim));
+  std::vector<Theorem> claims = budget_claims();
+  for (Theorem& claim : pacing_claims()) claims.push_back(std::move(claim));
   const System system = policy_system(Misuse::none);
   return {.name = "policy",
           .assumptions = {"the configuration is one that a heap accepts",

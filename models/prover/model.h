@@ -28,7 +28,7 @@ struct BrokenVariant {
   std::function<System()> system;
 };
 
-struct Claim {
+struct Theorem {
   std::string name;  // of a fact
   std::string statement;
   std::vector<std::string> assumptions;  // beyond the model's
@@ -43,7 +43,7 @@ struct Model {
   System searched;  // each of its runs is one of `proved`
   std::optional<Staging> staging;
   std::size_t max_trace_steps;
-  std::vector<Claim> claims;
+  std::vector<Theorem> claims;
 };
 
 }  // namespace midden::models

@@ -12,7 +12,7 @@ std::string_view name_of(Result result) {
   return names.at(static_cast<std::size_t>(result));
 }
 
-Decision Prover::decide(const Claim& claim) {
+Decision Prover::decide(const Theorem& claim) {
   std::optional<std::string> gap = gap_in_lemmas(claim);
   if (!gap) gap = find_gap_in_induction(model_.proved, {claim.name}, claim.lemmas);
   if (gap) {
@@ -26,11 +26,11 @@ Decision Prover::decide(const Claim& claim) {
           fmt::format("no run was found that takes {}", fmt::join(unreachable, ", "))};
 }
 
-std::optional<Trace> Prover::refute(const Claim& claim, const BrokenVariant& variant) const {
+std::optional<Trace> Prover::refute(const Theorem& claim, const BrokenVariant& variant) const {
   return search(variant.system(), claim);
 }
 
-std::optional<Counterexample> Prover::find_counterexample(const Claim& claim) const {
+std::optional<Counterexample> Prover::find_counterexample(const Theorem& claim) const {
   if (const std::optional<Staging>& staging = model_.staging) {
     if (const std::optional<Trace> trace = search(staging->system, claim))
       return Counterexample{*trace, staging->scenario_for(*trace)};
@@ -39,11 +39,11 @@ std::optional<Counterexample> Prover::find_counterexample(const Claim& claim) co
   return trace ? std::optional(Counterexample{*trace, std::nullopt}) : std::nullopt;
 }
 
-std::optional<Trace> Prover::search(const System& system, const Claim& claim) const {
+std::optional<Trace> Prover::search(const System& system, const Theorem& claim) const {
   return find_violation(system, claim.name, model_.max_trace_steps);
 }
 
-const std::optional<std::string>& Prover::gap_in_lemmas(const Claim& claim) {
+const std::optional<std::string>& Prover::gap_in_lemmas(const Theorem& claim) {
   const auto [entry, is_new] = gaps_.try_emplace(claim.lemmas);
   if (is_new) entry->second = find_gap_in_induction(model_.proved, claim.lemmas, {});
   return entry->second;

@@ -37,13 +37,13 @@ class Prover {
  public:
   explicit Prover(const Model& model) : model_(model) {}
 
-  Decision decide(const Claim& claim);
-  std::optional<Trace> refute(const Claim& claim, const BrokenVariant& variant) const;
+  Decision decide(const Theorem& claim);
+  std::optional<Trace> refute(const Theorem& claim, const BrokenVariant& variant) const;
 
  private:
-  std::optional<Counterexample> find_counterexample(const Claim& claim) const;
-  std::optional<Trace> search(const System& system, const Claim& claim) const;
-  const std::optional<std::string>& gap_in_lemmas(const Claim& claim);
+  std::optional<Counterexample> find_counterexample(const Theorem& claim) const;
+  std::optional<Trace> search(const System& system, const Theorem& claim) const;
+  const std::optional<std::string>& gap_in_lemmas(const Theorem& claim);
   const StepNames& unreachable_steps();
 
   const Model& model_;

@@ -38,8 +38,8 @@ std::set<Step> a_compaction_with(std::set<Step> steps) {
   return steps;
 }
 
-Claim relocation_claim(std::string name, std::string statement,
-                       std::vector<BrokenVariant> variants) {
+Theorem relocation_claim(std::string name, std::string statement,
+                         std::vector<BrokenVariant> variants) {
   return {.name = std::move(name),
           .statement = std::move(statement),
           .assumptions = {},
@@ -47,7 +47,7 @@ Claim relocation_claim(std::string name, std::string statement,
           .broken_variants = std::move(variants)};
 }
 
-std::vector<Claim> relocation_claims() {
+std::vector<Theorem> relocation_claims() {
   using enum Step;
   return {
       relocation_claim("ids_unique", "Between cycles, no two objects have the same ID.",

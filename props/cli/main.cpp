@@ -9,11 +9,11 @@
 #include <iterator>
 #include <random>
 
-#include "fuzz/cli/duration_option.h"
 #include "props/cli/round.h"
-#include "repro/launch/sanitizer_options.h"
 #include "repro/report/report.h"
 #include "support/command_line.h"
+#include "support/duration_option.h"
+#include "support/sanitizer_options.h"
 
 namespace midden::props {
 namespace {
@@ -36,7 +36,7 @@ struct Request {
   std::optional<std::chrono::seconds> time;
   std::vector<std::string> gtest_flags;
   bool json = false;
-  support::JUnitFile junit;
+  JUnitFile junit;
 };
 
 // The first round is always whole, or a pass could leave a property out.
@@ -51,12 +51,12 @@ Results run_rounds(const Request& request) {
     run_round(options, request.gtest_flags, show, results);
     ++options.seed;
     options.deadline = end;
-  } while (results.verdict() == repro::Verdict::pass && std::chrono::steady_clock::now() < end);
+  } while (results.verdict() == Verdict::pass && std::chrono::steady_clock::now() < end);
   return results;
 }
 
 int run(Request request) {
-  repro::say_ignored_sanitizer_variables();
+  say_ignored_sanitizer_variables();
   // GoogleTest writes to a pipe, so it cannot tell. The user's own flags come later, and win.
   std::vector<std::string>& flags = request.gtest_flags;
   if (::isatty(STDOUT_FILENO) != 0) flags.insert(flags.begin(), "--gtest_color=yes");
@@ -66,7 +66,7 @@ int run(Request request) {
   if (std::ranges::count(flags, "--gtest_list_tests") != 0) return EXIT_SUCCESS;
   fmt::print("{}", request.json ? print_results_json(results) : describe_results(results));
   request.junit.write(test_suite_of(results));
-  return repro::exit_status_of(results.verdict());
+  return exit_status_of(results.verdict());
 }
 
 int parse_and_run(int argc, char** argv) {
@@ -76,8 +76,8 @@ int parse_and_run(int argc, char** argv) {
   app.footer(examples);
   bool long_run = false;
   app.add_flag("--long", long_run, "Run long, on a fresh seed");
-  fuzz::add_duration_option(app, "--time", request.time,
-                            "Go on with the next seed until this long has passed: 90s, 10m, 8h");
+  add_duration_option(app, "--time", request.time,
+                      "Go on with the next seed until this long has passed: 90s, 10m, 8h");
   const CLI::Option* const seed =
       app.add_option("--seed", options.seed, "The seed")->capture_default_str();
   const CLI::Option* const cases =
@@ -86,12 +86,12 @@ int parse_and_run(int argc, char** argv) {
           ->capture_default_str();
   app.add_option("--out", options.out, "The folder for counterexamples")->capture_default_str();
   app.add_flag("--json", request.json, "Print one JSON object, and nothing else");
-  support::add_junit_option(app, request.junit);
+  add_junit_option(app, request.junit);
 
   const auto is_gtest_flag = [](std::string_view word) { return word.starts_with("--gtest_"); };
   std::copy_if(argv, argv + argc, std::back_inserter(request.gtest_flags), is_gtest_flag);
   argc = static_cast<int>(std::remove_if(argv, argv + argc, is_gtest_flag) - argv);
-  if (const auto status = support::parse_command_line(app, argc, argv)) {
+  if (const auto status = parse_command_line(app, argc, argv)) {
     return *status;
   }
   if ((long_run || request.time) && !*seed) options.seed = std::random_device()();
@@ -105,6 +105,5 @@ int parse_and_run(int argc, char** argv) {
 int main(int argc, char** argv) {
   // Into a pipe too, each property's result should appear when it is known.
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
-  return midden::support::run_tool("midden-props",
-                                   [&] { return midden::props::parse_and_run(argc, argv); });
+  return midden::run_tool("midden-props", [&] { return midden::props::parse_and_run(argc, argv); });
 }

@@ -7,19 +7,16 @@
 
 #include "repro/report/outcome_json.h"
 #include "repro/report/report.h"
-#include "repro/report/test_result.h"
+#include "support/junit.h"
 
 namespace midden::props {
-
-using repro::Json;
-using repro::Verdict;
 
 void Results::add(const TestOutcome& outcome) {
   const auto sum = std::ranges::find(tests, outcome.name, &TestOutcome::name);
   if (sum == tests.end()) return tests.push_back(outcome);
   sum->cases += outcome.cases;
   for (const auto& [subject, cases] : outcome.subjects) sum->subjects[subject] += cases;
-  if (repro::worse_of(sum->verdict, outcome.verdict) == sum->verdict) return;
+  if (worse_of(sum->verdict, outcome.verdict) == sum->verdict) return;
   sum->verdict = outcome.verdict;
   sum->explanation = outcome.explanation;
   sum->scenario = outcome.scenario;
@@ -27,7 +24,7 @@ void Results::add(const TestOutcome& outcome) {
 
 Verdict Results::verdict() const {
   Verdict worst = tests.empty() ? Verdict::vacuous : Verdict::pass;
-  for (const TestOutcome& test : tests) worst = repro::worse_of(worst, test.verdict);
+  for (const TestOutcome& test : tests) worst = worse_of(worst, test.verdict);
   return worst;
 }
 
@@ -48,23 +45,23 @@ std::string print_results_json(const Results& results) {
                           {"subjects", test.subjects}});
     if (!test.scenario.empty()) properties.back()["scenario"] = test.scenario;
   }
-  return repro::print_json({{"verdict", name_of(results.verdict())},
-                            {"seed", results.seed},
-                            {"rounds", results.rounds},
-                            {"properties", properties}}) +
+  return print_json({{"verdict", name_of(results.verdict())},
+                     {"seed", results.seed},
+                     {"rounds", results.rounds},
+                     {"properties", properties}}) +
          '\n';
 }
 
-support::TestSuite test_suite_of(const Results& results) {
-  support::TestSuite suite{
+TestSuite test_suite_of(const Results& results) {
+  TestSuite suite{
       "midden-props",
       {{"seed", std::to_string(results.seed)}, {"rounds", std::to_string(results.rounds)}}};
   for (const TestOutcome& test : results.tests) {
-    suite.cases.push_back({test.name, repro::test_result_of(test.verdict),
-                           std::string(name_of(test.verdict)), test.explanation});
+    suite.cases.push_back(
+        {test.name, test.verdict, std::string(name_of(test.verdict)), test.explanation});
   }
   if (suite.cases.empty()) {
-    suite.cases.push_back({"properties", support::TestResult::vacuous, "none was selected"});
+    suite.cases.push_back({"properties", Verdict::vacuous, "none was selected"});
   }
   return suite;
 }

@@ -15,7 +15,7 @@ namespace midden::props {
 // A property, or one of the harness's own tests, summed over the rounds.
 struct TestOutcome {
   std::string name;  // SUITE.NAME
-  repro::Verdict verdict = repro::Verdict::pass;
+  Verdict verdict = Verdict::pass;
   std::string explanation{};  // of that verdict
   bool is_property = false;
   std::uint64_t cases = 0;
@@ -31,13 +31,13 @@ struct Results {
   // Adds to the test of the same name, if there is one.
   void add(const TestOutcome& outcome);
   // Vacuous if no test ran.
-  repro::Verdict verdict() const;
+  Verdict verdict() const;
 };
 
 // Each is one line, with its newline.
 std::string describe_results(const Results& results);
 std::string print_results_json(const Results& results);
 
-support::TestSuite test_suite_of(const Results& results);
+TestSuite test_suite_of(const Results& results);
 
 }  // namespace midden::props

@@ -7,22 +7,19 @@
 #include <utility>
 
 #include "props/events.h"
-#include "repro/launch/installation.h"
-#include "repro/launch/machine_trouble.h"
-#include "repro/launch/sanitizer_options.h"
 #include "repro/report/outcome_json.h"
 #include "repro/report/report.h"
+#include "support/installation.h"
+#include "support/machine_trouble.h"
+#include "support/sanitizer_options.h"
 
 namespace midden::props {
 namespace {
 
-using repro::Json;
-using repro::Verdict;
-
-repro::Command worker_command(const Options& options, const std::vector<std::string>& gtest_flags) {
-  repro::Command command{.program = repro::default_libexec_dir() / "props-worker",
-                         .arguments = gtest_flags,
-                         .environment = repro::sanitizer_environment("", "")};
+Command worker_command(const Options& options, const std::vector<std::string>& gtest_flags) {
+  Command command{.program = default_libexec_dir() / "props-worker",
+                  .arguments = gtest_flags,
+                  .environment = sanitizer_environment("", "")};
   command.arguments.insert(command.arguments.end(),
                            {"--events", fmt::format("--seed={}", options.seed),
                             fmt::format("--cases={}", options.cases), "--out", options.out});
@@ -52,7 +49,7 @@ TestOutcome outcome_from(std::string name, const Json& event) {
 // Parts the worker's events from GoogleTest's text.
 class WorkerOutput {
  public:
-  WorkerOutput(const repro::OutputSink& show, Results& results) : show_(show), results_(results) {}
+  WorkerOutput(const OutputSink& show, Results& results) : show_(show), results_(results) {}
 
   void add(std::string_view text) {
     pending_ += text;
@@ -78,7 +75,7 @@ class WorkerOutput {
     if (kind == "begin") test_under_way_ = event.at("test").get<std::string>();
   }
 
-  const repro::OutputSink& show_;
+  const OutputSink& show_;
   Results& results_;
   std::string pending_;
   bool is_ready_ = false;
@@ -98,10 +95,10 @@ TestOutcome outcome_of_death(const std::optional<std::string>& test, const Optio
 }  // namespace
 
 void run_round(const Options& options, const std::vector<std::string>& gtest_flags,
-               const repro::OutputSink& show, Results& results) {
-  const repro::Command command = worker_command(options, gtest_flags);
+               const OutputSink& show, Results& results) {
+  const Command command = worker_command(options, gtest_flags);
   WorkerOutput output(show, results);
-  const repro::ProcessResult result = repro::run_process(
+  const ProcessResult result = run_process(
       command, [](std::chrono::milliseconds /*time*/) { return false; },
       [&](std::string_view part) { output.add(part); });
   ++results.rounds;

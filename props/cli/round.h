@@ -9,13 +9,13 @@
 
 #include "props/cli/results.h"
 #include "props/options.h"
-#include "repro/launch/process.h"
+#include "support/process.h"
 
 namespace midden::props {
 
-// GoogleTest's own output goes to `show`. Throws repro::EnvironmentError for the machine's trouble,
+// GoogleTest's own output goes to `show`. Throws EnvironmentError for the machine's trouble,
 // unless a test had failed before it.
 void run_round(const Options& options, const std::vector<std::string>& gtest_flags,
-               const repro::OutputSink& show, Results& results);
+               const OutputSink& show, Results& results);
 
 }  // namespace midden::props

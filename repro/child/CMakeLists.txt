@@ -1,14 +1,9 @@
-add_library(midden_signal_guard STATIC signal_guard.cpp)
-target_link_libraries(midden_signal_guard PUBLIC midden_report)
-target_compile_options(midden_signal_guard PRIVATE -g1)
-
 # Compiled once and unsanitised: it must work while a sanitiser is starting up or dying, and must
 # add no synchronisation that could hide a race.
 add_library(midden_child OBJECT
   call_site.cpp heartbeat.cpp last_words.cpp monitor.cpp race_watch.cpp
   sanitizer_defaults.cpp serve.cpp)
-target_link_libraries(midden_child
-  PUBLIC midden_heap_graph midden_report midden_signal_guard midden_stack_trace)
+target_link_libraries(midden_child PUBLIC midden_heap_graph midden_report)
 target_compile_definitions(midden_child PRIVATE MIDDEN_SYMBOLIZER="${MIDDEN_SYMBOLIZER}")
 target_compile_options(midden_child PRIVATE -g1)
 

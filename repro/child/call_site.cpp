@@ -8,7 +8,7 @@
 #include <string>
 
 #include "repro/child/sanitizer_interface.h"
-#include "repro/launch/stack_trace.h"
+#include "support/stack_trace.h"
 
 namespace midden::repro {
 namespace {

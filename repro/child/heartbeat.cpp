@@ -3,7 +3,7 @@
 #include <atomic>
 #include <chrono>
 
-#include "repro/child/raw_output.h"
+#include "support/raw_output.h"
 
 namespace midden::repro {
 namespace {

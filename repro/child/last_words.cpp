@@ -12,8 +12,8 @@
 #include <utility>
 
 #include "repro/child/monitor.h"
-#include "repro/child/raw_output.h"
 #include "repro/child/sanitizer_interface.h"
+#include "support/raw_output.h"
 
 namespace midden::repro {
 namespace {

@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "repro/child/heartbeat.h"
-#include "repro/child/raw_output.h"
 #include "repro/graph/heap_graph.h"
 #include "repro/report/report.h"
+#include "support/raw_output.h"
 
 namespace midden::repro {
 namespace {

@@ -10,11 +10,11 @@
 #include "repro/child/heartbeat.h"
 #include "repro/child/last_words.h"
 #include "repro/child/monitor.h"
-#include "repro/child/raw_output.h"
-#include "repro/child/signal_guard.h"
 #include "repro/report/outcome_json.h"
 #include "repro/report/report.h"
 #include "repro/scenario/reschedule.h"
+#include "support/raw_output.h"
+#include "support/signal_guard.h"
 
 namespace midden::repro {
 namespace {
@@ -98,7 +98,7 @@ int serve(int argc, char** argv, const LinkedRunner& runner) {
     return serve_request(parse_request(argc, argv), runner);
   } catch (const InputError& error) {
     fmt::print(stderr, "{}\n", error.what());
-    return exit_bad_input;
+    return exit_no_verdict;
   }
 }
 

@@ -34,7 +34,7 @@ struct ReplayOptions : CommonOptions {
   bool log = false;
   bool fail_each = false;
   std::string variant_dir;  // for a variant that fails; empty for the current one
-  support::JUnitFile junit;
+  JUnitFile junit;
   bool gdb = false;
   std::uint32_t stop_at_line = 0;  // zero: at none
   std::uint64_t stop_at_cycle = 0;

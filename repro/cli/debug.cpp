@@ -4,9 +4,9 @@
 
 #include "repro/cli/commands.h"
 #include "repro/launch/launcher.h"
-#include "repro/launch/process.h"
-#include "repro/launch/sanitizer_options.h"
 #include "repro/scenario/scenario_file.h"
+#include "support/process.h"
+#include "support/sanitizer_options.h"
 
 namespace midden::repro {
 namespace {

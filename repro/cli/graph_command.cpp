@@ -6,8 +6,8 @@
 
 #include "repro/cli/commands.h"
 #include "repro/cli/json_output.h"
-#include "repro/launch/graphviz.h"
 #include "repro/report/report.h"
+#include "support/graphviz.h"
 
 namespace midden::repro {
 namespace {

@@ -10,10 +10,10 @@
 
 #include "repro/cli/commands.h"
 #include "repro/cli/judge_option.h"
-#include "repro/launch/sanitizer_options.h"
 #include "repro/report/report.h"
 #include "repro/scenario/limits.h"
 #include "support/command_line.h"
+#include "support/sanitizer_options.h"
 
 namespace midden::repro {
 namespace {
@@ -122,7 +122,7 @@ CLI::App* add_replay(CLI::App& app, ReplayOptions& options) {
   command.add_option("--out", options.variant_dir, "Where to save a schedule or fault that fails")
       ->check(CLI::ExistingDirectory)
       ->option_text("DIR");
-  support::add_junit_option(command, options.junit);
+  add_junit_option(command, options.junit);
   add_debugger_options(command, options);
   return &command;
 }
@@ -182,7 +182,7 @@ int parse_and_run(int argc, char** argv) try {
   const CLI::App* const replay_subcommand = add_replay(app, replay);
   const CLI::App* const minimize_subcommand = add_minimize(app, minimize);
   add_graph(app, graph);
-  if (const auto status = support::parse_command_line(app, argc, argv)) return *status;
+  if (const auto status = parse_command_line(app, argc, argv)) return *status;
   say_ignored_sanitizer_variables();
   if (replay_subcommand->parsed()) return exit_status_of(replay_or_debug(replay));
   return exit_status_of(minimize_subcommand->parsed() ? minimize_file(minimize)
@@ -190,7 +190,7 @@ int parse_and_run(int argc, char** argv) try {
 } catch (const InputError& error) {
   // Editors look for "file:line:" at the start of a line, so the tool's name is left out.
   std::fprintf(stderr, "%s\n", error.what());
-  return exit_bad_input;
+  return exit_no_verdict;
 }
 
 }  // namespace
@@ -199,6 +199,5 @@ int parse_and_run(int argc, char** argv) try {
 int main(int argc, char** argv) {
   // Into a pipe too, each verdict should appear when it is known.
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
-  return midden::support::run_tool("midden-repro",
-                                   [&] { return midden::repro::parse_and_run(argc, argv); });
+  return midden::run_tool("midden-repro", [&] { return midden::repro::parse_and_run(argc, argv); });
 }

@@ -7,9 +7,9 @@
 #include "repro/cli/json_output.h"
 #include "repro/minimize/guard.h"
 #include "repro/minimize/timeline.h"
-#include "repro/report/progress.h"
 #include "repro/report/report.h"
 #include "repro/scenario/limits.h"
+#include "support/progress.h"
 
 namespace midden::repro {
 namespace {

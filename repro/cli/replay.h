@@ -9,8 +9,8 @@
 
 #include "repro/cli/commands.h"
 #include "repro/launch/launcher.h"
-#include "repro/report/progress.h"
 #include "repro/scenario/scenario_file.h"
+#include "support/progress.h"
 
 namespace midden::repro {
 

@@ -7,7 +7,7 @@
 #include "repro/cli/json_output.h"
 #include "repro/cli/replay.h"
 #include "repro/report/report.h"
-#include "repro/report/test_result.h"
+#include "support/junit.h"
 
 namespace midden::repro {
 namespace {
@@ -38,12 +38,12 @@ std::string summarize(const std::vector<Replay>& replays) {
                      count(Verdict::pass), count(Verdict::fail), count(Verdict::vacuous));
 }
 
-support::TestSuite test_suite_of(const std::vector<Replay>& replays, std::uint64_t seed) {
-  support::TestSuite suite{"midden-repro", {{"seed", std::to_string(seed)}}};
+TestSuite test_suite_of(const std::vector<Replay>& replays, std::uint64_t seed) {
+  TestSuite suite{"midden-repro", {{"seed", std::to_string(seed)}}};
   for (const Replay& replay : replays) {
     const std::string report = describe(replay, seed);
-    suite.cases.push_back({replay.file.name, test_result_of(replay.verdict()),
-                           report.substr(0, report.find('\n')), report});
+    suite.cases.push_back(
+        {replay.file.name, replay.verdict(), report.substr(0, report.find('\n')), report});
   }
   return suite;
 }

@@ -55,8 +55,8 @@ std::string print_runs(const Numbers& numbers, std::string_view prefix) {
          (next == numbers.end() ? "" : fmt::format(" ... {}{}", prefix, *numbers.rbegin()));
 }
 
-std::string name_of_root(const RootSighting& root) {
-  if (root.role != RootSighting::Role::named) {
+std::string name_of_root(const RootSnapshot& root) {
+  if (root.role != RootSnapshot::Role::named) {
     return fmt::format(R"(a step's own root\nthread {})", root.thread);
   }
   const std::string name = print_root(root.name);
@@ -148,7 +148,7 @@ class Drawing {
     const RootValue& root = graph_.roots[index];
     if (root.value.node == nullptr || !drawn_.contains(group_of(root.value.node))) return "";
     return fmt::format(R"(root{0} [shape=plaintext label="{1}"]; root{0} -> object{2}; )", index,
-                       name_of_root(root.sighting), group_of(root.value.node));
+                       name_of_root(root.snapshot), group_of(root.value.node));
   }
 
   std::string print_box(std::size_t group) const {

@@ -3,12 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
 #include <optional>
 
-#include "repro/launch/lines.h"
-#include "repro/launch/stack_trace.h"
-#include "repro/scenario/words.h"
+#include "support/lines.h"
+#include "support/stack_trace.h"
 
 namespace midden::repro {
 namespace {
@@ -21,70 +19,6 @@ constexpr std::size_t shown_log_lines = 5;
 constexpr std::string_view data_race = "data-race";
 
 using LogLines = std::span<const std::string_view>;
-
-// The line with which a report of a death begins.
-struct Headline {
-  std::string kind;
-  std::string text;
-  std::string rule{};  // that a failed check states
-};
-
-std::optional<std::string_view> after(std::string_view text, std::string_view marker) {
-  const std::size_t at = text.find(marker);
-  if (at == std::string_view::npos) return std::nullopt;
-  return text.substr(at + marker.size());
-}
-
-std::string_view before(std::string_view text, std::string_view marker) {
-  return text.substr(0, text.find(marker));
-}
-
-std::string as_kind(std::string_view words) {
-  std::string kind;
-  for (const char c : words) kind += c == ' ' ? '-' : to_lower(c);
-  return kind;
-}
-
-std::optional<Headline> parse_headline(std::string_view line) {
-  if (const auto rest = after(line, "midden: check failed: ")) {
-    const std::string_view rule = trim(rest->substr(0, rest->rfind(" (")));
-    return Headline{"check-failed", std::string(*rest), std::string(rule)};
-  }
-  if (const auto rest = after(line, "midden: verify failed: ")) {
-    return Headline{"verify-failed", std::string(*rest), std::string(before(*rest, " ("))};
-  }
-  for (const std::string_view access : {"stale read", "stale write"}) {
-    if (line.starts_with(fmt::format("midden: {}", access))) {
-      return Headline{as_kind(access), std::string(after(line, "midden: ").value_or(access))};
-    }
-  }
-  if (const auto rest = after(line, ": runtime error: ")) {
-    return Headline{"undefined-behaviour", std::string(*rest)};
-  }
-  if (const auto rest = after(line, "ERROR: LeakSanitizer: ")) {
-    return Headline{std::string(leak_invariant), std::string(*rest)};
-  }
-  if (const auto rest = after(line, "WARNING: ThreadSanitizer: ")) {
-    const std::string_view words = before(*rest, " (");
-    return Headline{as_kind(words), std::string(words)};
-  }
-  if (const auto rest = after(after(line, "ERROR: ").value_or(""), "Sanitizer: ")) {
-    const std::string_view words = after(*rest, "attempting ").value_or(*rest);
-    return Headline{as_kind(before(before(words, " "), ":")),
-                    std::string(before(before(*rest, " at pc "), " (pc "))};
-  }
-  return std::nullopt;
-}
-
-Headline headline_of(ExitStatus status) {
-  if (status.signal == 0) {
-    return {"exit", fmt::format("the runner ended early, with status {}", status.code)};
-  }
-  const char* const name = sigabbrev_np(status.signal);
-  return {name == nullptr ? "signal" : as_kind(name),
-          fmt::format("the runner was ended by signal {}: {}", status.signal,
-                      strsignal(status.signal))};
-}
 
 bool only_reports(const Frame& frame) {
   return frame.function == "check_failed" ||
@@ -158,8 +92,6 @@ Finding stopped_at_limit(std::string_view signature, std::string reason, std::st
 }
 
 }  // namespace
-
-bool begins_report(std::string_view line) { return parse_headline(line).has_value(); }
 
 Finding diagnose_crash(std::string_view log, ExitStatus status) {
   if (status.out_of_memory) {

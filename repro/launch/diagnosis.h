@@ -10,18 +10,14 @@
 #include <string>
 #include <string_view>
 
-#include "repro/launch/process.h"
 #include "repro/scenario/outcome.h"
+#include "support/headline.h"
 
 namespace midden::repro {
 
 // Where a process was stopped is chance, so each of these two is a whole signature.
 inline constexpr std::string_view hang_signature = "hang";
 inline constexpr std::string_view memory_signature = "out-of-memory";
-inline constexpr std::string_view leak_invariant = "leak";
-
-// Whether a check or a sanitiser begins its report of a failure with this line.
-bool begins_report(std::string_view line);
 
 // `log` is the process's stderr, symbolised.
 Finding diagnose_crash(std::string_view log, ExitStatus status);

@@ -8,10 +8,10 @@
 #include "repro/child/heartbeat.h"
 #include "repro/launch/diagnosis.h"
 #include "repro/launch/hang_judge.h"
-#include "repro/launch/machine_trouble.h"
-#include "repro/launch/sanitizer_options.h"
 #include "repro/report/outcome_json.h"
 #include "repro/scenario/text.h"
+#include "support/machine_trouble.h"
+#include "support/sanitizer_options.h"
 
 namespace midden::repro {
 namespace {

@@ -19,16 +19,16 @@
 #include <string_view>
 #include <vector>
 
-#include "repro/launch/environment_error.h"
-#include "repro/launch/installation.h"
-#include "repro/launch/process.h"
-#include "repro/launch/symbolizer.h"
 #include "repro/report/relocation_line.h"
 #include "repro/report/schedule_lines.h"
 #include "repro/scenario/flavour.h"
 #include "repro/scenario/outcome.h"
 #include "repro/scenario/scenario.h"
 #include "repro/scenario/scenario_file.h"
+#include "support/environment_error.h"
+#include "support/installation.h"
+#include "support/process.h"
+#include "support/symbolizer.h"
 
 namespace midden::repro {
 

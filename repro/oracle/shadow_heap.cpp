@@ -12,9 +12,9 @@ ShadowHeap::ShadowHeap(const HeapSettings& settings, std::size_t threads, Tier j
   if (judged == Tier::midden) midden_.emplace(settings, threads, book_);
 }
 
-void ShadowHeap::on_world_stopped(std::span<const RootSighting> roots) {
+void ShadowHeap::on_world_stopped(std::span<const RootSnapshot> roots) {
   graph_.roots.clear();
-  for (const RootSighting& root : roots) graph_.roots.push_back({root, book_.value_of(root.word)});
+  for (const RootSnapshot& root : roots) graph_.roots.push_back({root, book_.value_of(root.word)});
 }
 
 void ShadowHeap::before_cycle(const CycleHeading& cycle) {
@@ -24,7 +24,7 @@ void ShadowHeap::before_cycle(const CycleHeading& cycle) {
   marking.follow_weak_order();
 }
 
-std::uint64_t ShadowHeap::after_cycle(const HeapSighting& heap) {
+std::uint64_t ShadowHeap::after_cycle(const HeapSnapshot& heap) {
   StoppedHeap view(heap, book_.codec());
   GraphCheck walk(graph_, view);
   walk.run();

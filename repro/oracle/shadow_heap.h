@@ -25,10 +25,10 @@ class ShadowHeap {
   void apply(const Event& event, bool pages_were_refused);
 
   // Requires that every event so far has been applied.
-  void on_world_stopped(std::span<const RootSighting> roots);
+  void on_world_stopped(std::span<const RootSnapshot> roots);
   void before_cycle(const CycleHeading& cycle);
   // Says how many objects were seen to have moved.
-  std::uint64_t after_cycle(const HeapSighting& heap);
+  std::uint64_t after_cycle(const HeapSnapshot& heap);
   void before_resume();
   void after_teardown(std::span<const std::uint64_t> destroyed);
 

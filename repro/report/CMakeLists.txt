@@ -1,4 +1,4 @@
 add_library(midden_report STATIC
-  outcome_json.cpp progress.cpp relocation_line.cpp report.cpp schedule_lines.cpp)
-target_link_libraries(midden_report PUBLIC midden_scenario nlohmann_json::nlohmann_json)
+  outcome_json.cpp relocation_line.cpp report.cpp schedule_lines.cpp)
+target_link_libraries(midden_report PUBLIC midden_scenario midden_support_base)
 target_compile_options(midden_report PRIVATE -g1)

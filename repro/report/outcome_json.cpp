@@ -137,10 +137,6 @@ Exercise exercise_from(const Json& json) {
   return exercise;
 }
 
-std::string print_json(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 std::string print_outcome(const Outcome& outcome) { return print_json(json_of(outcome)); }
 
 std::optional<Outcome> parse_outcome(std::string_view text) {

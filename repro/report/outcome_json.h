@@ -2,16 +2,14 @@
 
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "repro/scenario/outcome.h"
+#include "support/json.h"
 
 namespace midden::repro {
-
-using Json = nlohmann::ordered_json;
 
 Json json_of(const ProbeCounts& probes);  // {name: count}, zeros included
 Json json_of(const Exercise& exercise);
@@ -29,9 +27,6 @@ TimelineEvent timeline_event_from(const Json& json);
 // By name: absent keys are zero, and unknown ones are ignored.
 ProbeCounts probes_from(const Json& json);
 Exercise exercise_from(const Json& json);
-
-// One line. Bytes that are not UTF-8, as a log or a file's name may hold, are replaced.
-std::string print_json(const Json& json);
 
 std::string print_outcome(const Outcome& outcome);
 // Absent keys keep their defaults. Null if the text is not an outcome.

@@ -59,18 +59,6 @@ std::string describe_pass(const ScenarioFile& file, const Outcome& outcome) {
 
 }  // namespace
 
-std::string_view name_of(Verdict verdict) {
-  constexpr auto names = std::to_array<std::string_view>({"pass", "fail", "vacuous"});
-  return names[static_cast<std::size_t>(verdict)];
-}
-
-std::string_view heading_of(Verdict verdict) {
-  constexpr auto headings = std::to_array<std::string_view>({"PASS", "FAIL", "VACUOUS"});
-  return headings[static_cast<std::size_t>(verdict)];
-}
-
-Verdict worse_of(Verdict a, Verdict b) { return a == Verdict::fail || b == Verdict::pass ? a : b; }
-
 std::optional<std::uint32_t> line_of(const ParsedScenario& parsed, const Finding& finding) {
   if (!finding.step) return std::nullopt;
   const auto [thread, step] = *finding.step;
@@ -111,17 +99,6 @@ std::vector<std::string> reasons_for_vacuity(const Scenario& scenario, const Out
     reasons.emplace_back("real threads ignore the scenario's schedule; --repeat tries others");
   }
   return reasons;
-}
-
-std::string shell_word(std::string_view text) {
-  constexpr std::string_view plain =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_+-./:,@%";
-  if (!text.empty() && text.find_first_not_of(plain) == std::string_view::npos) {
-    return std::string(text);
-  }
-  std::string word = "'";
-  for (const char& c : text) word += c == '\'' ? R"('\'')" : std::string_view(&c, 1);
-  return word + "'";
 }
 
 std::string replay_command(std::string_view file_name, Flavour flavour, Tier judged) {
@@ -179,9 +156,5 @@ std::string describe_judge(Tier judged) {
 }
 
 std::string print_digest(std::uint64_t digest) { return fmt::format("{:016x}", digest); }
-
-std::string counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 }  // namespace midden::repro

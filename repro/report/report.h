@@ -12,26 +12,9 @@
 #include "repro/scenario/flavour.h"
 #include "repro/scenario/outcome.h"
 #include "repro/scenario/scenario_file.h"
+#include "support/wording.h"
 
 namespace midden::repro {
-
-inline constexpr int exit_bad_input = 2;
-
-constexpr int exit_status_of(Verdict verdict) {
-  switch (verdict) {
-    case Verdict::pass: return 0;
-    case Verdict::fail: return 1;
-    case Verdict::vacuous: break;
-  }
-  return 3;
-}
-
-std::string_view name_of(Verdict verdict);
-// In capitals, to start a line with.
-std::string_view heading_of(Verdict verdict);
-
-// The verdict on several runs: one failure fails them all, and one vacuous run spoils a pass.
-Verdict worse_of(Verdict a, Verdict b);
 
 // Whole lines, of which the first starts with PASS, FAIL or VACUOUS:
 //
@@ -51,9 +34,6 @@ std::optional<std::uint32_t> line_of(const ParsedScenario& parsed, const Finding
 std::vector<std::string> reasons_for_vacuity(const Scenario& scenario, const Outcome& outcome,
                                              Flavour flavour);
 
-// Quoted, if a shell would otherwise read it as anything but one word.
-std::string shell_word(std::string_view text);
-
 // Ready to paste into a shell.
 std::string replay_command(std::string_view file_name, Flavour flavour, Tier judged = Tier::midden);
 // "broke the safety tier's promise of integrity: nothing reachable is lost or changed"
@@ -70,8 +50,5 @@ std::string print_location(const SourceLine& source);
 std::string describe_judge(Tier judged);
 
 std::string print_digest(std::uint64_t digest);
-
-// "1 step", "2 steps".
-std::string counted(std::uint64_t count, std::string_view noun);
 
 }  // namespace midden::repro

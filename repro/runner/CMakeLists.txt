@@ -5,15 +5,16 @@ foreach(flavour IN LISTS MIDDEN_FLAVOURS)
 
   add_library(midden_runner_${flavour} STATIC
     actor.cpp ending_steps.cpp fork_steps.cpp graph_digest.cpp
-    journal.cpp live_census.cpp resident.cpp run.cpp sabotage.cpp shadow_watch.cpp soak_watch.cpp stage.cpp world.cpp)
+    heap_under_test.cpp journal.cpp live_census.cpp run.cpp sabotage.cpp scenario_run.cpp
+    shadow_watch.cpp soak_watch.cpp thread_roots.cpp)
   target_link_libraries(midden_runner_${flavour} PUBLIC midden_steps_${flavour})
 endforeach()
 
 add_library(midden_forked_child STATIC forked_child.cpp)
-target_link_libraries(midden_forked_child PUBLIC midden_report midden_signal_guard)
+target_link_libraries(midden_forked_child PUBLIC midden_report)
 
 target_sources(midden_runner_release PRIVATE real_threads.cpp)
-target_sources(midden_runner_tsan PRIVATE dawdle.cpp real_threads.cpp)
+target_sources(midden_runner_tsan PRIVATE delay_injection.cpp real_threads.cpp)
 target_link_libraries(midden_runner_release PRIVATE midden_forked_child)
 target_link_libraries(midden_runner_tsan PRIVATE midden_forked_child)
 target_sources(midden_runner_checked PRIVATE fiber.cpp fiber_scheduler.cpp page_lender.cpp)

@@ -4,12 +4,12 @@
 
 namespace midden::repro {
 
-Actor::Actor(Stage& stage, std::uint32_t thread)
-    : stage_(stage),
-      executor_(stage.executor()),
-      codec_(WordCodec::of(stage.scenario().heap.encoding)),
-      is_soak_(stage.scenario().is_soak()),
-      unwatched_bytes_(declared_bounds(stage.scenario().heap).slack_bytes),
+Actor::Actor(ScenarioRun& scenario_run, std::uint32_t thread)
+    : run_(scenario_run),
+      executor_(scenario_run.executor()),
+      codec_(WordCodec::of(scenario_run.scenario().heap.encoding)),
+      is_soak_(scenario_run.scenario().is_soak()),
+      unwatched_bytes_(declared_bounds(scenario_run.scenario().heap).slack_bytes),
       step_{thread, 0} {}
 
 bool Actor::perform(const Steps& steps) {
@@ -19,10 +19,10 @@ bool Actor::perform(const Steps& steps) {
   while (const std::optional<std::size_t> index = cursor_.next(steps)) {
     const Step& step = steps[*index];
     step_.step = static_cast<std::uint32_t>(*index);
-    step_began_ = Resident::native_entries();
+    step_began_ = ThreadRoots::native_entries();
     executor_.begin_step(step);
-    stage_.listener().before_step(step_);
-    stage_.count(&Exercise::steps);
+    run_.listener().before_step(step_);
+    run_.count(&Exercise::steps);
     if (may_drop_much(step.op)) show_peak();
     if (!botch(step)) perform(step);
     if (thread_is_ending_) return false;
@@ -35,7 +35,7 @@ bool Actor::perform(const Steps& steps) {
 }
 
 bool Actor::is_running_a_soak() const {
-  return is_soak_ && resident_ != nullptr && !resident_->in_native();
+  return is_soak_ && own_roots_ != nullptr && !own_roots_->in_native();
 }
 
 // A step outside any loop starts a new phase, and may overwrite the last one's root. A thread in
@@ -49,19 +49,19 @@ bool Actor::may_drop_much(Op op) const {
 
 // Data that is built and dropped between two cycles would otherwise never be seen to have lived.
 void Actor::show_peak() {
-  if (!is_running_a_soak() || resident_->activity.allocated_bytes <= unwatched_bytes_ / 16) return;
-  resident_->activity.is_about_to_drop = true;
+  if (!is_running_a_soak() || own_roots_->activity.allocated_bytes <= unwatched_bytes_ / 16) return;
+  own_roots_->activity.is_about_to_drop = true;
   pause_for_the_watch();
 }
 
 void Actor::keep_soak_watched(Op op) {
-  if (op == Op::poll || op == Op::finalize) resident_->note_safepoint();
-  if (resident_->activity.allocated_bytes > unwatched_bytes_) pause_for_the_watch();
+  if (op == Op::poll || op == Op::finalize) own_roots_->note_safepoint();
+  if (own_roots_->activity.allocated_bytes > unwatched_bytes_) pause_for_the_watch();
 }
 
 // A soak is judged in pauses, and a faulty collector may have none.
 void Actor::pause_for_the_watch() {
-  if (!resident_->in_scope()) testing::stop_the_world(mutator());
+  if (!own_roots_->in_scope()) testing::stop_the_world(mutator());
 }
 
 std::optional<StepIndex> Actor::step_under_way() const {
@@ -72,25 +72,25 @@ void Actor::perform(const Step& step) {
   switch (step.op) {
     case Op::attach:
       detach();
-      // Resident memory is the process's, so a soak has one heap.
+      // ThreadRoots memory is the process's, so a soak has one heap.
       place_ = is_soak_ ? 0 : step.count;
       ensure_running();
       break;
     case Op::detach: detach(); break;
     case Op::destroy_heap:
       detach();
-      stage_.destroy_world_if_unused(place_);
+      run_.destroy_heap_if_unused(place_);
       break;
     case Op::enter_native:
-      if (resident_ != nullptr || ensure_running()) enter_native();
+      if (own_roots_ != nullptr || ensure_running()) enter_native();
       break;
     case Op::yield: executor_.yield(); break;
-    case Op::stall: executor_.sleep(2 * World::patience); break;
-    case Op::signal: stage_.raise_signal(step.count); break;
+    case Op::stall: executor_.sleep(2 * HeapUnderTest::patience); break;
+    case Op::signal: run_.raise_signal(step.count); break;
     case Op::await: await(step.count); break;
     case Op::fork: fork(); break;
     case Op::exit_thread: end_thread(); break;
-    case Op::cancel_thread: stage_.actor(step.count).cancel(); break;
+    case Op::cancel_thread: run_.actor(step.count).cancel(); break;
     case Op::test_cancel: test_cancel(); break;
     case Op::repeat:
     case Op::end: break;
@@ -104,10 +104,10 @@ void Actor::perform_on_heap(const Step& step) {
   switch (step.op) {
     case Op::alloc: return set(step.to, allocate(step.shape, step.length));
     case Op::move: return set(step.to, get(step.from));
-    case Op::drop: return resident_->drop(step.to, world_->globals());
+    case Op::drop: return own_roots_->drop(step.to, tested_->globals());
     case Op::release:
-      resident_->release(step.to);
-      return resident_->drop(step.to, world_->globals());
+      own_roots_->release(step.to);
+      return own_roots_->drop(step.to, tested_->globals());
     case Op::immediate: return set(step.to, codec_.immediate_like(get(step.from)));
     case Op::external_object: return set(step.to, codec_.reference_to(static_object_address()));
     case Op::tag:
@@ -154,8 +154,8 @@ void Actor::perform_on_heap(const Step& step) {
     case Op::walk: return walk();
     case Op::explain: return explain(step.to);
 
-    case Op::forbid: return resident_->open_scope();
-    case Op::allow: return resident_->close_scope();
+    case Op::forbid: return own_roots_->open_scope();
+    case Op::allow: return own_roots_->close_scope();
 
     // ensure_running() has left native code, and perform() does the rest.
     case Op::leave_native:
@@ -178,31 +178,31 @@ void Actor::perform_on_heap(const Step& step) {
 
 // False if there is no heap to be had.
 bool Actor::ensure_running() {
-  if (world_ == nullptr) {
-    world_ = stage_.join_world(place_);
-    if (world_ == nullptr) return false;
-    resident_ = &world_->resident(step_.thread);
-    resident_->attach(world_->heap(), step_.thread);
+  if (tested_ == nullptr) {
+    tested_ = run_.join_heap(place_);
+    if (tested_ == nullptr) return false;
+    own_roots_ = &tested_->own_roots(step_.thread);
+    own_roots_->attach(tested_->heap(), step_.thread);
   }
   read_lent_objects();
-  resident_->leave_native();
-  world_->check_may_run(step_.thread);
+  own_roots_->leave_native();
+  tested_->check_may_run(step_.thread);
   return true;
 }
 
 void Actor::detach() {
-  if (world_ == nullptr) return;
+  if (tested_ == nullptr) return;
   read_lent_objects();
-  std::exchange(resident_, nullptr)->detach();
-  world_ = nullptr;
-  stage_.leave_world(place_);
+  std::exchange(own_roots_, nullptr)->detach();
+  tested_ = nullptr;
+  run_.leave_heap(place_);
 }
 
 void Actor::enter_native() {
-  if (resident_->in_native()) return;
+  if (own_roots_->in_native()) return;
   for (std::uint8_t index = 0; index != roots_per_kind; ++index) lend({RootKind::pin, index});
-  resident_->note_safepoint();
-  resident_->enter_native();
+  own_roots_->note_safepoint();
+  own_roots_->enter_native();
 }
 
 void Actor::lend(Root root) {
@@ -213,52 +213,52 @@ void Actor::lend(Root root) {
 // From native code, and so perhaps in the middle of a pause.
 void Actor::read_lent_objects() {
   if (lent_.empty()) return;
-  if (world_->is_paused()) stage_.count(&Exercise::pins_read_in_pauses, lent_.size());
+  if (tested_->is_paused()) run_.count(&Exercise::pins_read_in_pauses, lent_.size());
   for (const auto& [object, type] : lent_) {
     if (&type_of_object(object) != type)
-      stage_.report(Promise::integrity, "disturbed-pin",
-                    "native code read a pinned object's header, which had changed");
+      run_.report(Promise::integrity, "disturbed-pin",
+                  "native code read a pinned object's header, which had changed");
   }
   lent_.clear();
 }
 
 void Actor::await(std::uint32_t signal) {
-  if (resident_ != nullptr) {
-    if (resident_->in_scope()) resident_->leave_native();
-    while (resident_->in_scope()) resident_->close_scope();
+  if (own_roots_ != nullptr) {
+    if (own_roots_->in_scope()) own_roots_->leave_native();
+    while (own_roots_->in_scope()) own_roots_->close_scope();
     enter_native();
   }
-  stage_.await_signal(step_.thread, signal);
+  run_.await_signal(step_.thread, signal);
 }
 
 void Actor::collect(Collection kind) {
-  const std::uint64_t before = world_->cycles();
+  const std::uint64_t before = tested_->cycles();
   const bool claimed = mutator().collect(kind);
-  resident_->note_safepoint();
-  const bool happened = world_->cycles() != before;
-  if (claimed != happened || happened == resident_->in_scope()) {
-    stage_.report(Promise::pacing, "request-mishandled",
-                  "a request must collect, and say so, unless it is in a scope");
+  own_roots_->note_safepoint();
+  const bool happened = tested_->cycles() != before;
+  if (claimed != happened || happened == own_roots_->in_scope()) {
+    run_.report(Promise::pacing, "request-mishandled",
+                "a request must collect, and say so, unless it is in a scope");
   }
 }
 
 void Actor::idle() {
-  const std::uint64_t pauses = world_->pauses();
+  const std::uint64_t pauses = tested_->pauses();
   mutator().idle();
-  if (!is_soak_ || resident_->in_scope()) return;
-  resident_->activity.idled_after = pauses;
+  if (!is_soak_ || own_roots_->in_scope()) return;
+  own_roots_->activity.idled_after = pauses;
   pause_for_the_watch();
 }
 
 void Actor::poll() {
   mutator().poll();
-  world_->check_may_run(step_.thread);
-  if (!resident_->in_scope()) record(event::Polled{});
+  tested_->check_may_run(step_.thread);
+  if (!own_roots_->in_scope()) record(event::Polled{});
 }
 
 void Actor::record(Ticket ticket, Event event) {
-  world_->check_may_run(step_.thread);
-  if (!is_soak_) world_->journal().record(ticket, step_, std::move(event));
+  tested_->check_may_run(step_.thread);
+  if (!is_soak_) tested_->journal().record(ticket, step_, std::move(event));
 }
 
 }  // namespace midden::repro

@@ -8,21 +8,21 @@
 #include <optional>
 #include <vector>
 
-#include "repro/runner/stage.h"
+#include "repro/runner/heap_under_test.h"
+#include "repro/runner/scenario_run.h"
 #include "repro/runner/step_cursor.h"
-#include "repro/runner/world.h"
 
 namespace midden::repro {
 
 class Actor {
  public:
-  Actor(Stage& stage, std::uint32_t thread);
+  Actor(ScenarioRun& scenario_run, std::uint32_t thread);
 
   // False if the calling thread must end, so that a new one can call this again.
   bool perform(const Steps& steps);
   // Nothing once the steps have ended.
   std::optional<StepIndex> step_under_way() const;
-  // By the clock of Resident::native_entries.
+  // By the clock of ThreadRoots::native_entries.
   std::uint64_t step_began() const { return step_began_; }
   bool is_cancelled() const { return is_cancelled_.load(std::memory_order_relaxed); }
 
@@ -47,14 +47,14 @@ class Actor {
   void collect(Collection kind);
   void idle();
   void poll();
-  void record(Event event) { record(world_->journal().take_ticket(), std::move(event)); }
+  void record(Event event) { record(tested_->journal().take_ticket(), std::move(event)); }
   void record(Ticket ticket, Event event);
 
-  Mutator& mutator() { return resident_->mutator(); }
-  Word get(Root root) const { return resident_->get(root, world_->globals()); }
-  void set(Root root, Word word) { resident_->set(root, word, world_->globals()); }
+  Mutator& mutator() { return own_roots_->mutator(); }
+  Word get(Root root) const { return own_roots_->get(root, tested_->globals()); }
+  void set(Root root, Word word) { own_roots_->set(root, word, tested_->globals()); }
   Collectable collectable() const {
-    return resident_->in_scope() ? Collectable::no : Collectable::yes;
+    return own_roots_->in_scope() ? Collectable::no : Collectable::yes;
   }
   // Null unless the word refers into the heap.
   void* pointer_in(Word word) const {
@@ -126,7 +126,7 @@ class Actor {
   bool botch(const Step& step);
   bool store_without_barrier(const Step& step);
 
-  Stage& stage_;
+  ScenarioRun& run_;
   Executor& executor_;
   const WordCodec codec_;
   const bool is_soak_;
@@ -140,9 +140,9 @@ class Actor {
   bool thread_is_ending_ = false;
   std::atomic<bool> is_cancelled_ = false;  // changes under the executor's lock
 
-  std::uint32_t place_ = 0;  // of the heap that it uses, or will attach to
-  World* world_ = nullptr;   // while it is attached
-  Resident* resident_ = nullptr;
+  std::uint32_t place_ = 0;          // of the heap that it uses, or will attach to
+  HeapUnderTest* tested_ = nullptr;  // while it is attached
+  ThreadRoots* own_roots_ = nullptr;
   // What it had pinned when it entered native code, and each one's type.
   std::vector<std::pair<const void*, const Type*>> lent_;
 

@@ -11,13 +11,13 @@ namespace midden::repro {
 
 void Actor::take_over_thread() {
   if (std::exchange(has_begun_, true) && !std::exchange(thread_is_ending_, false)) {
-    stage_.report(Promise::execution, "cancelled-in-library",
-                  "a call into the collector acted on a pending cancellation");
+    run_.report(Promise::execution, "cancelled-in-library",
+                "a call into the collector acted on a pending cancellation");
   }
-  if (world_ != nullptr) {
-    std::exchange(resident_, nullptr)->note_thread_gone();
-    world_ = nullptr;
-    stage_.leave_world(place_);
+  if (tested_ != nullptr) {
+    std::exchange(own_roots_, nullptr)->note_thread_gone();
+    tested_ = nullptr;
+    run_.leave_heap(place_);
   }
   const std::lock_guard lock(executor_);
   if (is_cancelled()) executor_.cancel(step_.thread);
@@ -26,9 +26,9 @@ void Actor::take_over_thread() {
 void Actor::end_thread() {
   if (!executor_.replace_thread()) return detach();
   thread_is_ending_ = true;
-  if (world_ == nullptr) return;
+  if (tested_ == nullptr) return;
   read_lent_objects();
-  resident_->leave_attached();
+  own_roots_->leave_attached();
 }
 
 void Actor::cancel() {
@@ -44,10 +44,10 @@ void Actor::test_cancel() {
   }
   end_thread();
   if (!thread_is_ending_) return;
-  stage_.count(&Exercise::cancellations);
+  run_.count(&Exercise::cancellations);
   pthread_testcancel();
-  stage_.report(Promise::execution, "lost-cancellation",
-                "a cancelled thread passed its own cancellation point");
+  run_.report(Promise::execution, "lost-cancellation",
+              "a cancelled thread passed its own cancellation point");
 }
 
 }  // namespace midden::repro

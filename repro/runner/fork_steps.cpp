@@ -20,45 +20,45 @@ void Actor::fork() {
   if (!executor_.fork([this] { return go_on_in_child(); })) return;
 
   // In native code, so that the other threads can collect and fork meanwhile.
-  const bool was_running = resident_ != nullptr && !resident_->in_native();
-  if (was_running) resident_->enter_native();
+  const bool was_running = own_roots_ != nullptr && !own_roots_->in_native();
+  if (was_running) own_roots_->enter_native();
   Outcome child = executor_.await_child();
-  if (child.finding) stage_.fail(std::move(*child.finding));
-  if (was_running) resident_->leave_native();
+  if (child.finding) run_.fail(std::move(*child.finding));
+  if (was_running) own_roots_->leave_native();
 
-  stage_.count(&Exercise::forks);
-  stage_.count(&Exercise::cycles_in_children, child.exercise.cycles_in_children);
+  run_.count(&Exercise::forks);
+  run_.count(&Exercise::cycles_in_children, child.exercise.cycles_in_children);
   ProbeCounts probes;
   for (const Probe probe : probes_of_child) probes[probe] = child.probes[probe];
-  stage_.add_probes(probes);
+  run_.add_probes(probes);
 }
 
 Outcome Actor::go_on_in_child() {
   Outcome outcome;
-  const ProbeCounts inherited = stage_.go_on_in_child(step_.thread);
+  const ProbeCounts inherited = run_.go_on_in_child(step_.thread);
   // TSan ends a child that starts a thread, as any cycle with helpers might.
-  if (executor_.child_may_start_threads() || stage_.scenario().heap.helpers == 0) {
+  if (executor_.child_may_start_threads() || run_.scenario().heap.helpers == 0) {
     const std::uint32_t own_place = place_;
     for (std::uint32_t i = 0; i != max_heaps; ++i) {
       place_ = (own_place + i) % max_heaps;
-      if (i != 0 && !stage_.has_world(place_)) continue;
+      if (i != 0 && !run_.has_world(place_)) continue;
       outcome.exercise.cycles_in_children += use_heap_in_child();
     }
   }
-  outcome.probes = stage_.probes();
+  outcome.probes = run_.probes();
   for (const Probe probe : probes_of_child) outcome.probes[probe] -= inherited[probe];
   return outcome;
 }
 
 std::uint64_t Actor::use_heap_in_child() {
   if (!ensure_running()) return 0;
-  while (resident_->in_scope()) resident_->close_scope();
-  const World& world = *world_;
-  const std::uint64_t cycles_before = world.cycles();
+  while (own_roots_->in_scope()) own_roots_->close_scope();
+  const HeapUnderTest& tested = *tested_;
+  const std::uint64_t cycles_before = tested.cycles();
   {
     const std::optional<std::uint64_t> inherited = digest_unless_watched(named_roots());
     // It ages with each cycle, so that the later stores need their barriers.
-    const Temporary holder(*resident_, allocate(Shape::record, 0));
+    const Temporary holder(*own_roots_, allocate(Shape::record, 0));
     std::size_t slot = 0;
     for (const Collection kind : {Collection::minor, Collection::minor, Collection::major}) {
       const Word young = allocate(Shape::pair, 0);
@@ -70,9 +70,9 @@ std::uint64_t Actor::use_heap_in_child() {
     }
     expect_digest(named_roots(), inherited);
   }
-  const std::uint64_t cycles = world.cycles() - cycles_before;
+  const std::uint64_t cycles = tested.cycles() - cycles_before;
   detach();
-  stage_.destroy_heap_in_child(place_);
+  run_.destroy_heap_in_child(place_);
   return cycles;
 }
 
@@ -86,12 +86,12 @@ std::vector<Word> Actor::named_roots() const {
 }
 
 std::optional<std::uint64_t> Actor::digest_unless_watched(const std::vector<Word>& roots) const {
-  return world_->is_watched() ? std::nullopt : std::optional(digest_of_graph(roots, codec_));
+  return tested_->is_watched() ? std::nullopt : std::optional(digest_of_graph(roots, codec_));
 }
 
 void Actor::expect_digest(const std::vector<Word>& roots, std::optional<std::uint64_t> digest) {
   if (digest_unless_watched(roots) == digest) return;
-  stage_.report(Promise::integrity, "changed-graph", "what the thread's roots reach has changed");
+  run_.report(Promise::integrity, "changed-graph", "what the thread's roots reach has changed");
 }
 
 }  // namespace midden::repro

@@ -15,12 +15,12 @@
 #include <system_error>
 #include <thread>
 
-#include "repro/child/raw_output.h"
-#include "repro/child/signal_guard.h"
 #include "repro/report/outcome_json.h"
 #include "repro/report/report.h"
 #include "repro/runner/cancellation_hold.h"
 #include "repro/scenario/limits.h"
+#include "support/raw_output.h"
+#include "support/signal_guard.h"
 
 namespace midden::repro {
 namespace {
@@ -70,9 +70,9 @@ void pass_on_outside_signal(int status, const std::string& errors) {
   if (WIFSIGNALED(status) && std::ranges::count(crash_signals, WTERMSIG(status)) == 0) {
     exit_for_outside_signal(WTERMSIG(status));
   }
-  if (WIFEXITED(status) && WEXITSTATUS(status) == exit_bad_input) {
+  if (WIFEXITED(status) && WEXITSTATUS(status) == exit_no_verdict) {
     write_raw(STDERR_FILENO, errors);
-    std::_Exit(exit_bad_input);
+    std::_Exit(exit_no_verdict);
   }
 }
 

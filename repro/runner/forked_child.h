@@ -7,8 +7,8 @@
 #include <functional>
 #include <optional>
 
-#include "repro/launch/descriptor.h"
 #include "repro/scenario/outcome.h"
+#include "support/descriptor.h"
 
 namespace midden::repro {
 

@@ -117,11 +117,11 @@ class Census {
 }  // namespace
 
 std::uint64_t count_live_bytes(Mutator& leader, const WordCodec& codec,
-                               std::span<const RootSighting> roots, const Graveyard& graveyard,
+                               std::span<const RootSnapshot> roots, const Graveyard& graveyard,
                                Queue queue) {
   const Heap& heap = leader.heap();
   Census census(leader, codec);
-  for (const RootSighting& root : roots) census.reach(root.word);
+  for (const RootSnapshot& root : roots) census.reach(root.word);
   if (queue == Queue::held) {
     testing::for_each_queued_finalizer(heap, [&](void* object, void* /*data*/) {
       census.reach(codec.reference_to(reinterpret_cast<Address>(object)));

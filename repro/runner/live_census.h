@@ -18,7 +18,7 @@ enum class Queue : std::uint8_t { held, drained };
 // Reachable objects, with their IDs, their finalizers and the external bytes that they own.
 // External bytes that no object owns are live too.
 std::uint64_t count_live_bytes(Mutator& leader, const WordCodec& codec,
-                               std::span<const RootSighting> roots, const Graveyard& graveyard,
+                               std::span<const RootSnapshot> roots, const Graveyard& graveyard,
                                Queue queue);
 
 }  // namespace midden::repro

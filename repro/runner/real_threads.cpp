@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "repro/runner/cancellation_hold.h"
-#include "repro/runner/dawdle.h"
+#include "repro/runner/delay_injection.h"
 #include "repro/runner/executor.h"
 #include "repro/runner/forked_child.h"
 #include "repro/scenario/limits.h"
@@ -203,7 +203,7 @@ class RealThreads final : public Executor {
 }  // namespace
 
 std::unique_ptr<Executor> make_executor(const Scenario& scenario, RunListener& /*listener*/) {
-  dawdle_by(scenario.schedule);
+  inject_delays_by(scenario.schedule);
   return std::make_unique<RealThreads>(scenario);
 }
 

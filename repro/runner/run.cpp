@@ -3,13 +3,13 @@
 #include <atomic>
 #include <cstdlib>
 
-#include "repro/runner/stage.h"
+#include "repro/runner/scenario_run.h"
 
 namespace midden::repro {
 namespace {
 
 // After a finding it goes on pointing at the abandoned stage.
-std::atomic<Stage*> current_stage = nullptr;
+std::atomic<ScenarioRun*> current_run = nullptr;
 
 // Only the tools set the variable, so it always names a tier.
 Tier tier_in_environment() {
@@ -22,16 +22,17 @@ Tier tier_in_environment() {
 Outcome run(const Scenario& scenario, RunListener* listener) {
   static RunListener deaf;
   static const Tier judged = tier_in_environment();
-  auto* const stage = new Stage(scenario, judged, listener != nullptr ? *listener : deaf);
-  current_stage = stage;
-  Outcome outcome = stage->run();
-  if (!outcome.finding) delete current_stage.exchange(nullptr);
+  auto* const scenario_run =
+      new ScenarioRun(scenario, judged, listener != nullptr ? *listener : deaf);
+  current_run = scenario_run;
+  Outcome outcome = scenario_run->run();
+  if (!outcome.finding) delete current_run.exchange(nullptr);
   return outcome;
 }
 
 ProbeCounts probes_so_far() {
-  const Stage* const stage = current_stage;
-  return stage != nullptr ? stage->probes() : ProbeCounts{};
+  const ScenarioRun* const scenario_run = current_run;
+  return scenario_run != nullptr ? scenario_run->probes() : ProbeCounts{};
 }
 
 }  // namespace midden::repro

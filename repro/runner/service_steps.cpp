@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t max_ids_kept = 256;
 
 // A finalizer's `data` is taken up by its token, so it finds its actor through this.
-thread_local Stage* draining_stage = nullptr;
+thread_local ScenarioRun* draining_run = nullptr;
 
 }  // namespace
 
@@ -30,8 +30,8 @@ bool Actor::add_finalizer(Word object, Action action, std::size_t owed_bytes) {
     return true;
   }
   if (executor_.refusals(Resource::scratch) == refusals) {
-    stage_.report(Promise::memory, "needless-oom",
-                  "a finalizer was refused, and no allocation had failed");
+    run_.report(Promise::memory, "needless-oom",
+                "a finalizer was refused, and no allocation had failed");
   }
   return false;
 }
@@ -50,15 +50,15 @@ void Actor::queue_finalizers() {
 }
 
 void Actor::run_finalizers() {
-  draining_stage = &stage_;
+  draining_run = &run_;
   midden::run_finalizers(mutator());
-  resident_->activity.drained_at = resident_->activity.allocated_bytes;
+  own_roots_->activity.drained_at = own_roots_->activity.allocated_bytes;
   // On real threads, another thread's finalizer may have left the queue and not yet be recorded.
-  if (stage_.scenario().threads.size() == 1) record(event::QueueFoundEmpty{});
+  if (run_.scenario().threads.size() == 1) record(event::QueueFoundEmpty{});
 }
 
 void Actor::finalize(Mutator& /*mutator*/, Handle<void*> object, void* token) {
-  Actor& actor = draining_stage->current_actor();
+  Actor& actor = draining_run->current_actor();
   const auto data = std::bit_cast<FinalizerData>(token);
   {
     const std::lock_guard lock(actor.executor_);
@@ -66,9 +66,9 @@ void Actor::finalize(Mutator& /*mutator*/, Handle<void*> object, void* token) {
   }
   actor.executor_.note_progress();
   if (data.owed_bytes() != 0) actor.remove_external_bytes(data.owed_bytes());
-  actor.resident_->push_temporary(object.word(), RootSighting::Role::temporary);
+  actor.own_roots_->push_temporary(object.word(), RootSnapshot::Role::temporary);
   actor.act(data.action(), object);
-  actor.resident_->pop_temporary();
+  actor.own_roots_->pop_temporary();
 }
 
 void Actor::act(Action action, Handle<void*> object) {
@@ -92,8 +92,7 @@ void Actor::take_id(Word object) {
     if (ids_.size() != max_ids_kept) ids_.push_back(id);
     record(event::IdRead{object, static_cast<IdValue>(id), true});
   } else if (executor_.refusals(Resource::scratch) == refusals) {
-    stage_.report(Promise::memory, "needless-oom",
-                  "an ID was refused, and no allocation had failed");
+    run_.report(Promise::memory, "needless-oom", "an ID was refused, and no allocation had failed");
   }
 }
 
@@ -114,19 +113,19 @@ Word Actor::find(std::uint32_t nth) {
 }
 
 void Actor::charge(std::size_t bytes) {
-  resident_->external_bytes += bytes;
+  own_roots_->external_bytes += bytes;
   add_external_bytes(bytes);
 }
 
 void Actor::refund(std::size_t bytes) {
-  bytes = std::min(bytes, resident_->external_bytes);
-  resident_->external_bytes -= bytes;
+  bytes = std::min(bytes, own_roots_->external_bytes);
+  own_roots_->external_bytes -= bytes;
   remove_external_bytes(bytes);
 }
 
 void Actor::own(Word object, std::size_t bytes) {
   if (pointer_in(object) == nullptr) return;
-  const Temporary owner(*resident_, object);
+  const Temporary owner(*own_roots_, object);
   add_external_bytes(bytes);
   if (const Object held(pointer_in(owner.get())); held.form().kind == Kind::foreign) {
     held.owe_external_bytes(bytes);
@@ -136,30 +135,30 @@ void Actor::own(Word object, std::size_t bytes) {
 }
 
 void Actor::add_external_bytes(std::size_t bytes) {
-  resident_->count_allocation(bytes);
+  own_roots_->count_allocation(bytes);
   record(event::Charged{bytes, collectable()});
   mutator().add_external_bytes(bytes);
 }
 
 void Actor::remove_external_bytes(std::size_t bytes) {
   record(event::Refunded{bytes});
-  world_->heap().remove_external_bytes(bytes);
+  tested_->heap().remove_external_bytes(bytes);
 }
 
 void Actor::walk() {
-  if (resident_->in_scope()) return;
+  if (own_roots_->in_scope()) return;
   event::Walked walked;
   walk_heap(mutator(), [&](const ObjectInfo& info) {
     walked.objects.push_back(reinterpret_cast<Address>(info.object));
   });
-  record(resident_->last_pause, std::move(walked));
+  record(own_roots_->last_pause, std::move(walked));
 }
 
 void Actor::explain(Root root) {
   void* const pointer = pointer_in(get(root));
-  if (pointer == nullptr || resident_->in_scope()) return;
-  const Temporary asking(*resident_, pointer, RootSighting::Role::asking);
-  resident_->drop(root, world_->globals());
+  if (pointer == nullptr || own_roots_->in_scope()) return;
+  const Temporary asking(*own_roots_, pointer, RootSnapshot::Role::asking);
+  own_roots_->drop(root, tested_->globals());
   const std::optional<RetentionPath> path = why_alive(mutator(), asking.handle());
 
   event::Explained explained{step_.thread, reinterpret_cast<Address>(asking.get()), {}};
@@ -167,7 +166,7 @@ void Actor::explain(Root root) {
     for (const RetentionPath::Step& step : path->steps)
       explained.path.push_back(reinterpret_cast<Address>(step.target.object));
   }
-  record(resident_->last_pause, std::move(explained));
+  record(own_roots_->last_pause, std::move(explained));
 }
 
 }  // namespace midden::repro

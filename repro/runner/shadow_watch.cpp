@@ -4,8 +4,8 @@
 
 #include "repro/oracle/shadow_heap.h"
 #include "repro/oracle/violation.h"
-#include "repro/runner/stage.h"
-#include "repro/runner/world.h"
+#include "repro/runner/heap_under_test.h"
+#include "repro/runner/scenario_run.h"
 
 namespace midden::repro {
 namespace {
@@ -49,50 +49,51 @@ Address address_of(const void* pointer) { return reinterpret_cast<Address>(point
 
 class ShadowWatch final : public Watch {
  public:
-  ShadowWatch(Stage& stage, World& world)
-      : stage_(stage),
-        executor_(stage.executor()),
-        world_(world),
-        shadow_(stage.scenario().heap, stage.scenario().threads.size(), stage.judged()) {
-    sighting_.find = [this](IdValue id) {
-      return address_of(find(world_.leading_mutator(), static_cast<ObjectId>(id)));
+  ShadowWatch(ScenarioRun& scenario_run, HeapUnderTest& tested)
+      : run_(scenario_run),
+        executor_(scenario_run.executor()),
+        tested_(tested),
+        shadow_(scenario_run.scenario().heap, scenario_run.scenario().threads.size(),
+                scenario_run.judged()) {
+    snapshot_.find = [this](IdValue id) {
+      return address_of(find(tested_.leading_mutator(), static_cast<ObjectId>(id)));
     };
-    sighting_.peek_id = [this](Address object) {
+    snapshot_.peek_id = [this](Address object) {
       return static_cast<IdValue>(
-          peek_id(world_.leading_mutator(), reinterpret_cast<void*>(object)));
+          peek_id(tested_.leading_mutator(), reinterpret_cast<void*>(object)));
     };
-    sighting_.pacer.spare_bytes = [this](std::size_t used_bytes) {
-      return testing::spare_bytes(world_.heap(), used_bytes);
+    snapshot_.pacer.spare_bytes = [this](std::size_t used_bytes) {
+      return testing::spare_bytes(tested_.heap(), used_bytes);
     };
-    sighting_.pacer.is_pressed = [this](std::size_t live_bytes, std::size_t used_bytes) {
-      return testing::is_pressed(world_.heap(), live_bytes, used_bytes);
+    snapshot_.pacer.is_pressed = [this](std::size_t live_bytes, std::size_t used_bytes) {
+      return testing::is_pressed(tested_.heap(), live_bytes, used_bytes);
     };
   }
 
   void on_world_stopped() override {
     apply_events();
-    world_.list_roots(sighting_.roots);
-    sighting_.frame_roots = sighting_.allocating_threads = 0;
-    for (Resident& resident : world_.residents()) {
-      sighting_.frame_roots += resident.frame_root_count();
-      if (std::exchange(resident.fills_a_block, false)) ++sighting_.allocating_threads;
+    tested_.list_roots(snapshot_.roots);
+    snapshot_.frame_roots = snapshot_.allocating_threads = 0;
+    for (ThreadRoots& own_roots : tested_.thread_roots()) {
+      snapshot_.frame_roots += own_roots.frame_root_count();
+      if (std::exchange(own_roots.fills_a_block, false)) ++snapshot_.allocating_threads;
     }
-    shadow_.on_world_stopped(sighting_.roots);
+    shadow_.on_world_stopped(snapshot_.roots);
   }
 
   void before_cycle(const CycleHeading& cycle) override {
     earlier_page_refusals_ = executor_.refusals(Resource::pages);
     shadow_.before_cycle(cycle);
-    stage_.listener().on_prediction(shadow_.graph(), cycle.number);
+    run_.listener().on_prediction(shadow_.graph(), cycle.number);
   }
 
   void after_cycle(const CycleStats& cycle) override {
-    Graveyard& graveyard = world_.graveyard();
+    Graveyard& graveyard = tested_.graveyard();
     shadow_.apply(event::Refunded{std::exchange(graveyard.refunded_bytes, 0)}, false);
-    sighting_.destroyed = std::exchange(graveyard.serials, {});
+    snapshot_.destroyed = std::exchange(graveyard.serials, {});
     sight_heap(cycle);
-    stage_.count(&Exercise::objects_moved, shadow_.after_cycle(sighting_));
-    stage_.count(&Exercise::objects_checked, shadow_.object_count());
+    run_.count(&Exercise::objects_moved, shadow_.after_cycle(snapshot_));
+    run_.count(&Exercise::objects_checked, shadow_.object_count());
   }
 
   void before_resume() override { shadow_.before_resume(); }
@@ -100,17 +101,17 @@ class ShadowWatch final : public Watch {
   void before_teardown() override { apply_events(); }
 
   void after_teardown() override {
-    shadow_.after_teardown(world_.graveyard().serials);
+    shadow_.after_teardown(tested_.graveyard().serials);
     for (const auto& [id, object] : shadow_.graph().ids) {
-      if (!stage_.add_id(id))
+      if (!run_.add_id(id))
         violated(Promise::identity, "reused-id", "", {"two heaps gave out the same ID"});
     }
-    stage_.add_digests(shadow_.digest(), shadow_.reads_digest());
+    run_.add_digests(shadow_.digest(), shadow_.reads_digest());
   }
 
   void explain(Finding& finding) override {
     finding.step = judged_step_;
-    stage_.listener().on_violation(shadow_.graph(), finding);
+    run_.listener().on_violation(shadow_.graph(), finding);
   }
 
  private:
@@ -121,7 +122,7 @@ class ShadowWatch final : public Watch {
 
   void apply_events() {
     const bool pages_were_refused = were_pages_refused();
-    world_.journal().drain([&](StepIndex step, const Event& event) {
+    tested_.journal().drain([&](StepIndex step, const Event& event) {
       judged_step_ = step;
       shadow_.apply(event, pages_were_refused);
     });
@@ -129,26 +130,26 @@ class ShadowWatch final : public Watch {
   }
 
   void sight_heap(const CycleStats& cycle) {
-    const Heap& heap = world_.heap();
-    sighting_.claims = claims_of(cycle);
-    sight_pacer(testing::pacer_inputs(heap));
-    sighting_.pages_were_refused = were_pages_refused();
-    world_.list_roots(sighting_.roots);
-    sighting_.objects.clear();
+    const Heap& heap = tested_.heap();
+    snapshot_.claims = claims_of(cycle);
+    snapshot_pacer(testing::pacer_inputs(heap));
+    snapshot_.pages_were_refused = were_pages_refused();
+    tested_.list_roots(snapshot_.roots);
+    snapshot_.objects.clear();
     testing::for_each_object(heap, [&](const ObjectInfo& info) {
       const bool young = testing::space_of(heap, info.object) == testing::Space::young;
-      sighting_.objects.push_back(
+      snapshot_.objects.push_back(
           {address_of(info.object), kind_of(*info.type), info.bytes, young});
     });
-    sighting_.queued.clear();
+    snapshot_.queued.clear();
     testing::for_each_queued_finalizer(heap, [this](void* object, void* data) {
-      sighting_.queued.push_back(
+      snapshot_.queued.push_back(
           {static_cast<FinalizerToken>(address_of(data)), address_of(object)});
     });
   }
 
-  void sight_pacer(const testing::PacerInputs& inputs) {
-    PacerSighting& pacer = sighting_.pacer;
+  void snapshot_pacer(const testing::PacerInputs& inputs) {
+    PacerSnapshot& pacer = snapshot_.pacer;
     pacer.charged_young_bytes = inputs.charges.young_bytes;
     pacer.charged_old_bytes = inputs.charges.old_bytes;
     pacer.charged_external_bytes = inputs.charges.external_bytes;
@@ -164,19 +165,19 @@ class ShadowWatch final : public Watch {
     pacer.table_entries = inputs.table_entries;
   }
 
-  Stage& stage_;
+  ScenarioRun& run_;
   Executor& executor_;
-  World& world_;
+  HeapUnderTest& tested_;
   ShadowHeap shadow_;
   std::optional<StepIndex> judged_step_;  // of the event being applied
   std::uint64_t earlier_page_refusals_ = 0;
-  HeapSighting sighting_;
+  HeapSnapshot snapshot_;
 };
 
 }  // namespace
 
-std::unique_ptr<Watch> make_shadow_watch(Stage& stage, World& world) {
-  return std::make_unique<ShadowWatch>(stage, world);
+std::unique_ptr<Watch> make_shadow_watch(ScenarioRun& scenario_run, HeapUnderTest& tested) {
+  return std::make_unique<ShadowWatch>(scenario_run, tested);
 }
 
 }  // namespace midden::repro

@@ -13,10 +13,10 @@
 namespace midden::repro {
 
 Word Actor::allocate(Shape shape, std::uint32_t length, Purpose purpose) {
-  void* const object = allocate_object(mutator(), shape, length, world_->graveyard());
+  void* const object = allocate_object(mutator(), shape, length, tested_->graveyard());
   if (object != nullptr && !Object(object).is_blank()) {
-    stage_.report(Promise::integrity, "not-zeroed",
-                  fmt::format("a new {} holds stale bytes", name_of(kind_of(shape))));
+    run_.report(Promise::integrity, "not-zeroed",
+                fmt::format("a new {} holds stale bytes", name_of(kind_of(shape))));
   }
   return record_birth(object, {kind_of(shape), length}, purpose);
 }
@@ -33,16 +33,16 @@ Word Actor::record_birth(void* object, ObjectForm form, Purpose purpose) {
                                    ? step_.thread * per_series + ++objects_kept_
                                    : (max_threads + step_.thread) * per_series + ++garbage_made_;
   const Imprint imprint{serial, reference_to(object)};
-  Object(object).imprint(imprint, world_->graveyard());
-  if (!is_non_moving(form.kind) && heap_bytes_of(form) <= stage_.scenario().heap.large_object_bytes)
-    resident_->fills_a_block = true;
-  resident_->count_allocation(heap_bytes_of(form));
+  Object(object).imprint(imprint, tested_->graveyard());
+  if (!is_non_moving(form.kind) && heap_bytes_of(form) <= run_.scenario().heap.large_object_bytes)
+    own_roots_->fills_a_block = true;
+  own_roots_->count_allocation(heap_bytes_of(form));
   record(event::Born{form, imprint, collectable()});
   return imprint.birth_word;
 }
 
 Word Actor::make_weak(Word target) {
-  const Temporary held(*resident_, target);
+  const Temporary held(*own_roots_, target);
   const Word weak =
       record_birth(WeakWord::make(mutator(), held.handle()), {Kind::weak, 0}, Purpose::kept);
   if (weak != 0) record(event::Stored{weak, 0, held.get()});
@@ -50,8 +50,8 @@ Word Actor::make_weak(Word target) {
 }
 
 Word Actor::make_ephemeron(Word key, Word value) {
-  const Temporary held_key(*resident_, key);
-  const Temporary held_value(*resident_, value);
+  const Temporary held_key(*own_roots_, key);
+  const Temporary held_value(*own_roots_, value);
   const Word ephemeron =
       record_birth(WordEphemeron::make(mutator(), held_key.handle(), held_value.handle()),
                    {Kind::ephemeron, 0}, Purpose::kept);
@@ -70,11 +70,11 @@ void Actor::request_oversize(std::uint32_t variant) {
       most,
       (most - type.fixed_bytes - header_bytes) / type.element_bytes,  // may wrap when rounded up
       (std::size_t{1} << 63U) + 1,  // wraps to almost nothing when multiplied
-      stage_.scenario().heap.heap_limit_bytes / type.element_bytes};
+      run_.scenario().heap.heap_limit_bytes / type.element_bytes};
   const std::size_t length = lengths.at(variant / shapes.size() % lengths.size());
   if (mutator().allocate(type, length) != nullptr) {
-    stage_.report(Promise::integrity, "oversize-granted",
-                  fmt::format("a {} of {} elements was allocated", type.name, length));
+    run_.report(Promise::integrity, "oversize-granted",
+                fmt::format("a {} of {} elements was allocated", type.name, length));
   }
 }
 
@@ -135,7 +135,7 @@ void Actor::compare_and_swap(const Step& step) {
   const Word desired = get(step.from);
 
   const SlotLock lock(executor_, pointer_in(holder));
-  const Ticket ticket = world_->journal().take_ticket();
+  const Ticket ticket = tested_->journal().take_ticket();
   Word seen = expected;
   const bool succeeded = member->compare_exchange(mutator(), seen, desired);
   record(ticket, event::Swapped{holder, slot, expected, desired, seen, succeeded});

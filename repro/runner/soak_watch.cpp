@@ -10,9 +10,9 @@
 
 #include "repro/oracle/midden/declared_bounds.h"
 #include "repro/runner/cancellation_hold.h"
+#include "repro/runner/heap_under_test.h"
 #include "repro/runner/live_census.h"
-#include "repro/runner/stage.h"
-#include "repro/runner/world.h"
+#include "repro/runner/scenario_run.h"
 #include "repro/scenario/settings.h"
 
 namespace midden::repro {
@@ -41,10 +41,10 @@ std::uint64_t work_of(const CycleStats& cycle) {
 
 class SoakWatch final : public Watch {
  public:
-  SoakWatch(Stage& stage, World& world)
-      : stage_(stage),
-        world_(world),
-        bounds_(declared_bounds(stage.scenario().heap)),
+  SoakWatch(ScenarioRun& scenario_run, HeapUnderTest& tested)
+      : run_(scenario_run),
+        tested_(tested),
+        bounds_(declared_bounds(scenario_run.scenario().heap)),
         ledger_(bounds_),
         process_bytes_(baseline_bytes() + unscaled_slack_bytes()) {}
 
@@ -52,8 +52,8 @@ class SoakWatch final : public Watch {
     std::uint64_t allocated_bytes = 0;
     std::uint64_t undrained_bytes = 0;
     bool drained = false;
-    for (Resident& resident : world_.residents()) {
-      const Resident::Activity activity = std::exchange(resident.activity, {});
+    for (ThreadRoots& own_roots : tested_.thread_roots()) {
+      const ThreadRoots::Activity activity = std::exchange(own_roots.activity, {});
       allocated_bytes += activity.allocated_bytes;
       undrained_bytes += activity.allocated_bytes - activity.drained_at.value_or(0);
       drained = drained || activity.drained_at;
@@ -71,15 +71,15 @@ class SoakWatch final : public Watch {
   void before_cycle(const CycleHeading& /*cycle*/) override {}
 
   void after_cycle(const CycleStats& cycle) override {
-    world_.graveyard().serials.clear();
-    stage_.count(&Exercise::objects_moved, cycle.objects_copied + cycle.objects_compacted);
+    tested_.graveyard().serials.clear();
+    run_.count(&Exercise::objects_moved, cycle.objects_copied + cycle.objects_compacted);
     const bool asked_for =
         cycle.cause == Cause::requested || cycle.cause == Cause::idle || cycle.cause == Cause::zeal;
     const std::uint64_t now = ledger_.trials().soaked_bytes;
     last_cycle_at_ = now;
     if (cycle.kind != Collection::minor) last_major_at_ = now;
     if (cycle.kind == Collection::minor) minors_are_requested_ = asked_for;
-    const std::uint64_t queued = world_.heap().probes()[Probe::finalizer_queued];
+    const std::uint64_t queued = tested_.heap().probes()[Probe::finalizer_queued];
     if (std::exchange(finalizers_queued_, queued) != queued) last_finalizer_at_ = now;
     if (!asked_for) work_ += work_of(cycle);
     // The collector's figure says only when to look.
@@ -92,7 +92,7 @@ class SoakWatch final : public Watch {
     if (const internal::UnstampedObject& newborn = state_of(leader()).unstamped;
         newborn.type != nullptr)
       uncollectable_bytes_ += midden::object_bytes(*newborn.type, newborn.length);
-    if (stage_.judged() < Tier::promises) return take_census_if(is_census_due());
+    if (run_.judged() < Tier::promises) return take_census_if(is_census_due());
     const std::uint64_t resident_after = measure_resident_bytes();
     const std::uint64_t most_resident = std::max(resident_bytes_, resident_after);
     take_census_if(is_census_due() || ledger_.is_broken_by(most_resident));
@@ -121,13 +121,13 @@ class SoakWatch final : public Watch {
     return full_bytes - std::min(full_bytes, bounds_.slack_bytes);
   }
 
-  Mutator& leader() { return world_.leading_mutator(); }
+  Mutator& leader() { return tested_.leading_mutator(); }
   std::uint64_t small_change_bytes() const { return bounds_.slack_bytes / 64; }
 
   std::uint64_t measure_resident_bytes() {
     const HeapStats heap = leader().heap_stats();
     // The collector cannot know of these, and malloc may keep the most that there ever were.
-    const Graveyard& graveyard = world_.graveyard();
+    const Graveyard& graveyard = tested_.graveyard();
     runner_bytes_ = std::max<std::uint64_t>(
         runner_bytes_,
         graveyard.malloc_bytes + graveyard.serials.capacity() * sizeof(std::uint64_t));
@@ -147,10 +147,10 @@ class SoakWatch final : public Watch {
     if (!is_due) return;
     // What a program is about to finalize is garbage. What it leaves in the queue is not.
     const bool is_held = idled_after_ || undrained_bytes_ > small_change_bytes();
-    world_.list_roots(roots_);
-    live_bytes_ = count_live_bytes(leader(), codec_, roots_, world_.graveyard(),
+    tested_.list_roots(roots_);
+    live_bytes_ = count_live_bytes(leader(), codec_, roots_, tested_.graveyard(),
                                    is_held ? Queue::held : Queue::drained);
-    ledger_.note_live(live_bytes_ + uncollectable_bytes, world_.pauses());
+    ledger_.note_live(live_bytes_ + uncollectable_bytes, tested_.pauses());
     uncounted_bytes_ = 0;
     suspects_change_ = false;
   }
@@ -170,12 +170,12 @@ class SoakWatch final : public Watch {
 
   void count_trials() {
     for (const auto& [name, counter] : exercise_counters)
-      stage_.count(counter, ledger_.trials().*counter);
+      run_.count(counter, ledger_.trials().*counter);
   }
 
-  Stage& stage_;
-  World& world_;
-  const WordCodec codec_ = WordCodec::of(stage_.scenario().heap.encoding);
+  ScenarioRun& run_;
+  HeapUnderTest& tested_;
+  const WordCodec codec_ = WordCodec::of(run_.scenario().heap.encoding);
   const PromisedBounds bounds_;
   Ledger ledger_;
   const std::uint64_t process_bytes_;  // of what is resident, those that are not the heap's
@@ -192,7 +192,7 @@ class SoakWatch final : public Watch {
   std::uint64_t live_bytes_ = 0;
   std::uint64_t uncounted_bytes_ = 0;
   bool suspects_change_ = false;
-  std::vector<RootSighting> roots_;
+  std::vector<RootSnapshot> roots_;
 
   // For a finding's signature, by the ledger's clock.
   std::uint64_t last_cycle_at_ = 0;
@@ -204,8 +204,8 @@ class SoakWatch final : public Watch {
 
 }  // namespace
 
-std::unique_ptr<Watch> make_soak_watch(Stage& stage, World& world) {
-  return std::make_unique<SoakWatch>(stage, world);
+std::unique_ptr<Watch> make_soak_watch(ScenarioRun& scenario_run, HeapUnderTest& tested) {
+  return std::make_unique<SoakWatch>(scenario_run, tested);
 }
 
 }  // namespace midden::repro

@@ -1,18 +1,18 @@
-// How a World shows its heap to the oracle. Each call comes from the thread that leads the pause,
-// or that destroys the heap, and may throw a Violation.
+// How a HeapUnderTest shows its heap to the oracle. Each call comes from the thread that leads the
+// pause, or that destroys the heap, and may throw a Violation.
 
 #pragma once
 
 #include <memory>
 
 #include "midden/stats.h"
-#include "repro/oracle/midden/sightings.h"
+#include "repro/oracle/midden/snapshots.h"
 #include "repro/scenario/outcome.h"
 
 namespace midden::repro {
 
-class Stage;
-class World;
+class ScenarioRun;
+class HeapUnderTest;
 
 class Watch {
  public:
@@ -30,8 +30,8 @@ class Watch {
 };
 
 // Follows every object, under the shadow heap.
-std::unique_ptr<Watch> make_shadow_watch(Stage& stage, World& world);
+std::unique_ptr<Watch> make_shadow_watch(ScenarioRun& scenario_run, HeapUnderTest& tested);
 // Follows only how much is live, resident and done, so that a run can last for gigabytes.
-std::unique_ptr<Watch> make_soak_watch(Stage& stage, World& world);
+std::unique_ptr<Watch> make_soak_watch(ScenarioRun& scenario_run, HeapUnderTest& tested);
 
 }  // namespace midden::repro

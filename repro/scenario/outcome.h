@@ -12,10 +12,9 @@
 #include "midden/probes.h"
 #include "repro/scenario/promise.h"
 #include "repro/scenario/scenario.h"
+#include "support/verdict.h"
 
 namespace midden::repro {
-
-enum class Verdict : std::uint8_t { pass, fail, vacuous };
 
 // A moment of a soak. External bytes count in all four.
 struct MemorySample {

@@ -10,7 +10,7 @@
 #include <ctime>
 #include <system_error>
 
-#include "repro/launch/descriptor.h"
+#include "support/descriptor.h"
 
 namespace midden::repro {
 namespace {

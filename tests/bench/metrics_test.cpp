@@ -1,4 +1,4 @@
-#include "gc/bench/worker/metrics.h"
+#include "bench/worker/metrics.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "gc/bench/driver/objective.h"
+#include "bench/driver/objective.h"
 
 #include <fstream>
 

@@ -4,8 +4,8 @@
 
 #include <fstream>
 
-#include "gc/bench/driver/peer.h"
-#include "gc/bench/driver/worker.h"
+#include "bench/driver/peer.h"
+#include "bench/driver/worker.h"
 #include "tests/bench/support.h"
 
 namespace midden::bench::tests {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "gc/bench/rows/checksum.h"
+#include "bench/rows/checksum.h"
 #include "midden/probes.h"
 #include "tests/bench/support.h"
 

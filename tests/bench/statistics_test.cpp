@@ -1,11 +1,11 @@
-#include "gc/bench/driver/statistics.h"
+#include "bench/driver/statistics.h"
 
 #include <gtest/gtest.h>
 
 #include <cmath>
 #include <random>
 
-#include "gc/bench/driver/threshold.h"
+#include "bench/driver/threshold.h"
 
 namespace midden::bench::tests {
 namespace {
@@ -60,12 +60,12 @@ TEST(Statistics, AWholeTableHasTheStatedConfidence) {
 }
 
 TEST(Thresholds, PassFailOrCannotTell) {
-  using enum repro::Verdict;
+  using enum Verdict;
   const Threshold at_most{Relation::at_most, 10};
   EXPECT_EQ(at_most.judge(Estimate::exactly(10), 0), pass);
   EXPECT_EQ(at_most.judge({9, 7, 11}, 1), pass);
-  EXPECT_EQ(at_most.judge({9, 6, 12}, 1), repro::Verdict::vacuous);
-  EXPECT_EQ(at_most.judge({10.2, 9.9, 10.5}, 1), repro::Verdict::vacuous);
+  EXPECT_EQ(at_most.judge({9, 6, 12}, 1), Verdict::vacuous);
+  EXPECT_EQ(at_most.judge({10.2, 9.9, 10.5}, 1), Verdict::vacuous);
   EXPECT_EQ(at_most.judge({10.2, 10.1, 10.3}, 1), fail);
 
   const Threshold at_least{Relation::at_least, 10};
@@ -74,7 +74,7 @@ TEST(Thresholds, PassFailOrCannotTell) {
 
   const Threshold above{Relation::above, 10};
   EXPECT_EQ(above.judge({12, 11, 13}, 0), pass);
-  EXPECT_EQ(above.judge({11, 9, 13}, 5), repro::Verdict::vacuous);
+  EXPECT_EQ(above.judge({11, 9, 13}, 5), Verdict::vacuous);
   EXPECT_EQ(above.judge(Estimate::exactly(10), 5), fail);
 }
 

@@ -1,8 +1,8 @@
 // Runs from which a hypervisor stole time. The stand-in worker plays the kernel too.
 
-#include "gc/bench/driver/stolen_time.h"
+#include "bench/driver/stolen_time.h"
 
-#include "gc/bench/commands/commands.h"
+#include "bench/commands/commands.h"
 #include "tests/bench/stand_in.h"
 
 namespace midden::bench::tests {

@@ -7,8 +7,8 @@
 #include <filesystem>
 #include <string>
 
-#include "gc/bench/driver/json_file.h"
-#include "gc/bench/driver/tool.h"
+#include "bench/driver/json_file.h"
+#include "bench/driver/tool.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/text.h"
 
@@ -41,8 +41,7 @@ inline Answer bench(Names arguments, const std::filesystem::path& folder = ".",
                     const Names& environment = {},
                     const std::filesystem::path& tool = MIDDEN_BENCH_TOOL) {
   arguments.insert(arguments.begin(), {"--chdir", folder, tool});
-  const repro::ProcessResult result =
-      repro::run_process({"env", arguments, environment}, child_time_limit);
+  const ProcessResult result = run_process({"env", arguments, environment}, child_time_limit);
   EXPECT_EQ(result.status.signal, 0) << result.errors;
   return {result.status.code, result.output, result.errors};
 }

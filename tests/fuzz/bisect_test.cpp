@@ -31,8 +31,7 @@ class Bisect : public FuzzTool {
   }
 
   void git(const Arguments& arguments) const {
-    const repro::ProcessResult result =
-        repro::run_process(test::git_in(repository, arguments), patience);
+    const ProcessResult result = run_process(test::git_in(repository, arguments), patience);
     ASSERT_TRUE(result.status.succeeded()) << result.errors;
   }
 
@@ -46,12 +45,12 @@ class Bisect : public FuzzTool {
     }
   }
 
-  repro::ProcessResult bisect(Arguments commits) const {
+  ProcessResult bisect(Arguments commits) const {
     commits.insert(commits.begin(), finding);
-    return repro::run_process({.program = ci / "bisect",
-                               .arguments = commits,
-                               .environment = {"STAND_IN=" MIDDEN_FLAWED_DIR "/bin/midden-fuzz"}},
-                              patience);
+    return run_process({.program = ci / "bisect",
+                        .arguments = commits,
+                        .environment = {"STAND_IN=" MIDDEN_FLAWED_DIR "/bin/midden-fuzz"}},
+                       patience);
   }
 
   fs::path repository = scratch.path() / "repository";
@@ -61,7 +60,7 @@ class Bisect : public FuzzTool {
 
 TEST_F(Bisect, NamesTheGuiltyCommitThoughLaterOnesMoveItsSchedule) {
   commit({"none", "none", "finding", "rare-schedule", "broken", "rare-schedule", "rare-schedule"});
-  const repro::ProcessResult result = bisect({"c0"});
+  const ProcessResult result = bisect({"c0"});
   EXPECT_EQ(result.status.code, 0) << result.errors;
   EXPECT_TRUE(says(result.output, "is the first bad commit\n  c2\n"));
   EXPECT_EQ(read_file(repository / "flaw"), "rare-schedule");
@@ -75,7 +74,7 @@ TEST_F(Bisect, TakesACommitThatMissesARequiredProbeForGood) {
 
 TEST_F(Bisect, NamesNoCommitIfTheOneBeforeDoesNotBuild) {
   commit({"none", "broken", "finding"});
-  const repro::ProcessResult result = bisect({"c0"});
+  const ProcessResult result = bisect({"c0"});
   EXPECT_EQ(result.status.code, 3);
   EXPECT_TRUE(result.output.starts_with("VACUOUS")) << result.output;
 }
@@ -87,7 +86,7 @@ TEST_F(Bisect, RefusesEndsThatAreNotGoodAndBad) {
                                                       {{"c0", "c2"}, "does not fail at 'c2'"},
                                                       {{"c2", "c1"}, "does not come before"},
                                                       {{"c9"}, "no commit is called 'c9'"}}) {
-    const repro::ProcessResult result = bisect(ends);
+    const ProcessResult result = bisect(ends);
     EXPECT_EQ(result.status.code, 2);
     EXPECT_TRUE(says(result.errors, complaint));
   }

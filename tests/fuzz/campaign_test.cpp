@@ -26,9 +26,9 @@ class Campaign : public FuzzTool {
   // With this flaw, a worker that sees the variable fails.
   void expect_to_ignore(const std::string& variable, const std::string& value) {
     give_flaw("inherited");
-    repro::Command campaign = command(run({"--scenarios", "400"}));
+    Command campaign = command(run({"--scenarios", "400"}));
     campaign.environment.push_back(variable + '=' + value);
-    const repro::ProcessResult result = repro::run_process(campaign, patience);
+    const ProcessResult result = run_process(campaign, patience);
     EXPECT_TRUE(result.status.succeeded()) << result.output;
     EXPECT_TRUE(says(result.errors, "ignoring " + variable));
   }
@@ -146,7 +146,7 @@ TEST_F(Campaign, KeepsTheUsersSanitiserOptionsFromItsWorkers) {
 
 TEST_F(Campaign, NamesALaneThatIsNotBuiltAndCreatesNothing) {
   give_flaw("none");
-  const repro::ProcessResult result = tool(run({"--target", "tsan"}));
+  const ProcessResult result = tool(run({"--target", "tsan"}));
   EXPECT_EQ(result.status.code, 2);
   EXPECT_TRUE(says(result.errors, "fuzz-tsan, which is missing; run ci/build"));
   EXPECT_FALSE(exists(out));

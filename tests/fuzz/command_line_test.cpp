@@ -13,7 +13,7 @@ using nlohmann::json;
 using FuzzCommand = FuzzTool;
 
 TEST_F(FuzzCommand, HelpGivesExamples) {
-  const repro::ProcessResult result = tool(run({"--help"}));
+  const ProcessResult result = tool(run({"--help"}));
   EXPECT_TRUE(result.status.succeeded());
   EXPECT_TRUE(says(result.output, "midden-fuzz run --time 8h"));
 }
@@ -28,7 +28,7 @@ TEST_F(FuzzCommand, NamesABadFlagAndCreatesNothing) {
                                                        {"--target", "all"},
                                                        {"--worker-memory", "0"},
                                                        {"--fast"}}) {
-    const repro::ProcessResult result = tool(run(flags));
+    const ProcessResult result = tool(run(flags));
     EXPECT_EQ(result.status.code, 2) << flags[0];
     EXPECT_TRUE(says(result.errors, flags[0]));
     EXPECT_FALSE(exists(out));
@@ -37,7 +37,7 @@ TEST_F(FuzzCommand, NamesABadFlagAndCreatesNothing) {
 
 TEST_F(FuzzCommand, LeavesAFolderThatIsInUseAlone) {
   write_atomically(created(out / "work") / "thesis.txt", "years of it");
-  const repro::ProcessResult result = tool(run({"--scenarios", "2"}));
+  const ProcessResult result = tool(run({"--scenarios", "2"}));
   EXPECT_EQ(result.status.code, 2);
   EXPECT_TRUE(says(result.errors, "is not empty"));
   EXPECT_EQ(read_if_present(out / "work" / "thesis.txt"), "years of it");
@@ -73,7 +73,7 @@ TEST_F(FuzzCommand, JudgesSafetyAloneOnRequestAndSaysSo) {
   EXPECT_EQ(summary["judged"], "safety");
   EXPECT_EQ(summary["targets"][0]["canary"], "caught");
 
-  const repro::ProcessResult result =
+  const ProcessResult result =
       tool({"run", "--target", "soak", "--judge", "safety", "--list-lanes"});
   EXPECT_EQ(result.status.code, 2);
   EXPECT_TRUE(says(result.errors, "judges the promises"));
@@ -104,14 +104,14 @@ INSTANTIATE_TEST_SUITE_P(Each, SlowLane,
                                          LaneTrial{"properties", "501"}));
 
 TEST_F(FuzzCommand, KeepsNoInputWhenUnguided) {
-  const repro::ProcessResult result =
+  const ProcessResult result =
       tool(run({"--scenarios", "100", "--target", "lifecycle", "--unguided"}));
   ASSERT_TRUE(result.status.succeeded()) << result.output << result.errors;
   EXPECT_TRUE(fs::is_empty(out / "corpus" / "lifecycle"));
 }
 
 TEST_F(FuzzCommand, LeavesAVersionedFolderWithItsCorpusRecordAndPage) {
-  const repro::ProcessResult result = tool(run({"--scenarios", "100", "--target", "lifecycle"}));
+  const ProcessResult result = tool(run({"--scenarios", "100", "--target", "lifecycle"}));
   ASSERT_TRUE(result.status.succeeded()) << result.output << result.errors;
   EXPECT_TRUE(says(result.output, "PASS: no findings"));
   EXPECT_EQ(json_in(out / "campaign.json")["format_version"], 1);
@@ -124,7 +124,7 @@ TEST_F(FuzzCommand, LeavesAVersionedFolderWithItsCorpusRecordAndPage) {
 }
 
 TEST_F(FuzzCommand, IsVacuousIfALaneGetsNoScenario) {
-  const repro::ProcessResult result = tool(run({"--scenarios", "1"}));
+  const ProcessResult result = tool(run({"--scenarios", "1"}));
   EXPECT_EQ(result.status.code, 3);
   EXPECT_TRUE(says(result.output, "VACUOUS: midgc ran no scenario"));
 }

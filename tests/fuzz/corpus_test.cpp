@@ -9,7 +9,7 @@ class Pruning : public FuzzTool {
 
   // Named as libFuzzer would.
   std::filesystem::path add_input(const std::string& text) const {
-    const std::string sum = repro::output_of({.program = "sha1sum", .input = text}, patience);
+    const std::string sum = output_of({.program = "sha1sum", .input = text}, patience);
     std::filesystem::path file = corpus / sum.substr(0, sum.find(' '));
     write_atomically(file, text);
     return file;

@@ -19,7 +19,7 @@ class Damage : public FuzzTool {
   fs::path finding_record() const { return entries_of(out / "findings").at(0) / "finding.json"; }
 
   void expect_refusal(const Arguments& arguments, const std::string& cause) const {
-    const repro::ProcessResult result = tool(arguments);
+    const ProcessResult result = tool(arguments);
     EXPECT_EQ(result.status.code, 2) << cause;
     EXPECT_TRUE(says(result.errors, cause));
   }
@@ -37,7 +37,7 @@ TEST_F(Damage, AFindingStillShowsWhicheverRecordIsCutShort) {
                                out / "coverage.json", out / "unfinished-parts.json"}) {
     const std::optional<std::string> whole = read_if_present(file);
     write_atomically(file, whole.value_or("[{").substr(0, 20));
-    const repro::ProcessResult result = tool({"report", out});
+    const ProcessResult result = tool({"report", out});
     EXPECT_EQ(result.status.code, 1) << file;
     EXPECT_TRUE(says(result.output, "FAIL lost-object minor"));
     EXPECT_TRUE(says(result.output, "replay: "));
@@ -109,7 +109,7 @@ TEST_F(Damage, AFailureIsExaminedWithoutItsExitRecord) {
   write_atomically(remains / "input.scn", "midden-scenario 1\ncompact\nweak r0 r1\n");
   write_atomically(remains / "exit.json", R"({"code":)");
   give_flaw("finding");
-  const repro::ProcessResult result = tool({"resume", out});
+  const ProcessResult result = tool({"resume", out});
   EXPECT_TRUE(says(result.output, "FAIL lost-object minor"));
   EXPECT_TRUE(says(result.errors, "exit.json is damaged"));
 }

@@ -16,22 +16,22 @@ class Disturbance : public FuzzTool {
   Disturbance() { give_flaw("none"); }
 
   // Through another program, which ends by running the tool with these arguments.
-  repro::ProcessResult tool_under(const std::string& program, Arguments own,
-                                  const Arguments& arguments) const {
-    repro::Command wrapped = command(arguments);
+  ProcessResult tool_under(const std::string& program, Arguments own,
+                           const Arguments& arguments) const {
+    Command wrapped = command(arguments);
     own.push_back(std::exchange(wrapped.program, program));
     wrapped.arguments.insert(wrapped.arguments.begin(), own.begin(), own.end());
-    return repro::run_process(wrapped, patience);
+    return run_process(wrapped, patience);
   }
 
-  repro::ProcessResult disturbed() const {
+  ProcessResult disturbed() const {
     return tool_under(MIDDEN_CI_DIR "/disturb",
                       {"--gap", "200", "--freeze", "100", "--count", "12", "--seed", "1", "--tool"},
                       {out, "--target", "midgc", "--jobs", "1", "--time", "2s"});
   }
 
   // Waits until the campaign has one worker that is not `earlier`, and is past its canary.
-  pid_t next_worker(repro::Process& campaign, pid_t earlier) const {
+  pid_t next_worker(Process& campaign, pid_t earlier) const {
     const std::string id = std::to_string(campaign.id());
     pid_t worker = 0;
     wait_until(campaign, [&] {
@@ -45,14 +45,14 @@ class Disturbance : public FuzzTool {
 };
 
 TEST_F(Disturbance, ASoundCollectorPasses) {
-  const repro::ProcessResult result = disturbed();
+  const ProcessResult result = disturbed();
   EXPECT_EQ(result.status.code, 0) << result.output << result.errors;
   EXPECT_TRUE(says(result.output, "children got"));
 }
 
 TEST_F(Disturbance, AFlawedCollectorFailsWithItsOwnFinding) {
   give_flaw("finding");
-  const repro::ProcessResult result = disturbed();
+  const ProcessResult result = disturbed();
   EXPECT_EQ(result.status.code, 1) << result.output << result.errors;
   const json findings = json_from({"report", out})["findings"];
   ASSERT_EQ(findings.size(), 1);
@@ -60,7 +60,7 @@ TEST_F(Disturbance, AFlawedCollectorFailsWithItsOwnFinding) {
 }
 
 TEST_F(Disturbance, ASignalledWorkerIsReplacedAndLeavesNoFailure) {
-  repro::Process campaign(command(run({"--time", "8h", "--json"})));
+  Process campaign(command(run({"--time", "8h", "--json"})));
   pid_t worker = next_worker(campaign, 0);
   for (const int signal : {SIGTERM, SIGSEGV, SIGABRT, SIGKILL}) {
     // Once its tally is mapped, it is about to run its first scenario.
@@ -79,7 +79,7 @@ TEST_F(Disturbance, ASignalledWorkerIsReplacedAndLeavesNoFailure) {
 
 TEST_F(Disturbance, AHangThatIsNotYetJudgedUsesUpNoneOfTheTime) {
   give_flaw("hang");
-  repro::Process campaign(command(run({"--time", "8h"})));
+  Process campaign(command(run({"--time", "8h"})));
   wait_until(campaign, [&] { return !entries_of(out / "runs").empty(); });
   const std::filesystem::path file = entries_of(out / "runs").at(0);
   json before;
@@ -95,7 +95,7 @@ TEST_F(Disturbance, AHangThatIsNotYetJudgedUsesUpNoneOfTheTime) {
 // As under the OOM killer of a small container.
 TEST_F(Disturbance, AnInputThatIsKilledEachTimeGivesNoVerdict) {
   give_flaw("killed");
-  const repro::ProcessResult result = tool(run({"--scenarios", "2000"}));
+  const ProcessResult result = tool(run({"--scenarios", "2000"}));
   EXPECT_EQ(result.status.code, 2);
   EXPECT_TRUE(says(result.errors, "OOM killer"));
   EXPECT_NE(json_from({"report", out})["verdict"], "fail");
@@ -108,8 +108,8 @@ TEST_F(Disturbance, AFailureThatASignalCutShortIsFoundOnReplay) {
 }
 
 TEST_F(Disturbance, ABadStartDoesNotSpoilTheFolder) {
-  const repro::ProcessResult result = tool_under(
-      "bash", {"-c", R"(ulimit -v 8000000; exec "$0" "$@")"}, run({"--scenarios", "50"}));
+  const ProcessResult result = tool_under("bash", {"-c", R"(ulimit -v 8000000; exec "$0" "$@")"},
+                                          run({"--scenarios", "50"}));
   EXPECT_EQ(result.status.code, 2);
   EXPECT_TRUE(says(result.errors, "could not start"));
   EXPECT_EQ(json_from({"resume", out})["verdict"], "pass");

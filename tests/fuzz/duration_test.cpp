@@ -1,4 +1,4 @@
-#include "fuzz/report/duration.h"
+#include "support/duration.h"
 
 #include <gtest/gtest.h>
 

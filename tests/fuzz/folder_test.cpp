@@ -61,7 +61,7 @@ TEST_F(OldFolder, EveryCommandNamesWhatIsWrongWithAFolder) {
     const fs::path merged = scratch.path() / "merged";
     for (const Arguments& arguments : std::vector<Arguments>{
              {"report", out}, {"recheck", out}, {"resume", out}, {"merge", out, "--out", merged}}) {
-      const repro::ProcessResult result = tool(arguments);
+      const ProcessResult result = tool(arguments);
       EXPECT_EQ(result.status.code, 2) << arguments[0];
       EXPECT_TRUE(says(result.errors, cause));
     }
@@ -106,7 +106,7 @@ TEST_F(OldFolder, AResumeWithNothingLeftAsksForATimeAndTouchesNothing) {
   edit_run({{"state", "interrupted"}});
   created(out / "build");
   const std::vector<fs::path> before = entries_of(out);
-  const repro::ProcessResult result = tool({"resume", out});
+  const ProcessResult result = tool({"resume", out});
   EXPECT_EQ(result.status.code, 2);
   EXPECT_TRUE(says(result.errors, "nothing is left"));
   EXPECT_TRUE(says(result.errors, "--time"));

@@ -25,19 +25,19 @@ bool any_process_mentions(const fs::path& folder) {
   });
 }
 
-repro::Command FuzzTool::command(const Arguments& arguments) const {
+Command FuzzTool::command(const Arguments& arguments) const {
   return {.program = build / "bin" / "midden-fuzz",
           .arguments = arguments,
           .environment = {"FLAW=" + flaw}};
 }
 
-repro::ProcessResult FuzzTool::tool(const Arguments& arguments) const {
-  return repro::run_process(command(arguments), patience);
+ProcessResult FuzzTool::tool(const Arguments& arguments) const {
+  return run_process(command(arguments), patience);
 }
 
 json FuzzTool::json_from(Arguments arguments) const {
   arguments.emplace_back("--json");
-  const repro::ProcessResult result = tool(arguments);
+  const ProcessResult result = tool(arguments);
   if (result.output.empty()) throw std::runtime_error(result.errors);
   json printed = json::parse(result.output);
   const std::map<std::string, int> statuses{{"pass", 0}, {"fail", 1}, {"vacuous", 3}};
@@ -62,7 +62,7 @@ void FuzzTool::adopt_first_release_folder() const {
   fs::copy(MIDDEN_FUZZ_FIXTURES "/version-1", out, fs::copy_options::recursive);
 }
 
-void FuzzTool::wait_until(repro::Process& process, const std::function<bool()>& condition) {
+void FuzzTool::wait_until(Process& process, const std::function<bool()>& condition) {
   while (!condition()) {
     if (process.wait_for(std::chrono::milliseconds(10))) {
       throw std::runtime_error("it ended too soon:\n" + process.take_errors());

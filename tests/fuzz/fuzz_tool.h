@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "fuzz/folder/files.h"
-#include "repro/launch/process.h"
+#include "support/process.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/text.h"
 
@@ -33,8 +33,8 @@ bool any_process_mentions(const std::filesystem::path& folder);
 
 class FuzzTool : public testing::Test {
  protected:
-  repro::Command command(const Arguments& arguments) const;
-  repro::ProcessResult tool(const Arguments& arguments) const;
+  Command command(const Arguments& arguments) const;
+  ProcessResult tool(const Arguments& arguments) const;
   // What it prints with --json. The exit status must match the verdict.
   nlohmann::json json_from(Arguments arguments) const;
 
@@ -47,7 +47,7 @@ class FuzzTool : public testing::Test {
   void adopt_first_release_folder() const;
 
   // Fails if the process ends first.
-  static void wait_until(repro::Process& process, const std::function<bool()>& condition);
+  static void wait_until(Process& process, const std::function<bool()>& condition);
 
   ScratchFolder scratch;
   std::filesystem::path out = scratch.path() / "out";

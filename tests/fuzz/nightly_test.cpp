@@ -25,22 +25,22 @@ class Nightly : public FuzzTool {
     }
   }
 
-  repro::Command nightly(Arguments arguments) const {
+  Command nightly(Arguments arguments) const {
     arguments.insert(arguments.end(), {"--out", out, "--jobs", "1", "midgc"});
     return {.program = ci / "nightly",
             .arguments = arguments,
             .environment = {"FLAW=" + flaw, "MIDDEN_BUILD_DIR=" + build.string()}};
   }
 
-  repro::ProcessResult run_nightly(const Arguments& arguments) const {
-    return repro::run_process(nightly(arguments), patience);
+  ProcessResult run_nightly(const Arguments& arguments) const {
+    return run_process(nightly(arguments), patience);
   }
 
-  repro::ProcessResult accept_lanes() const {
-    repro::Command command = nightly({});
+  ProcessResult accept_lanes() const {
+    Command command = nightly({});
     command.program = ci / "acceptance";
     command.arguments = {"lanes", "--lanes", out, "--out", scratch.path() / "table"};
-    return repro::run_process(command, patience);
+    return run_process(command, patience);
   }
 
   // Tags a commit of the scratch folder, whose collector is just that name.
@@ -48,8 +48,8 @@ class Nightly : public FuzzTool {
     write_atomically(created(scratch.path() / "gc" / "src") / "name", name);
     for (const Arguments& arguments :
          std::vector<Arguments>{{"init"}, {"add", "gc"}, {"commit", "-m", name}, {"tag", name}}) {
-      const repro::Command git = test::git_in(scratch.path(), arguments);
-      ASSERT_TRUE(repro::run_process(git, patience).status.succeeded());
+      const Command git = test::git_in(scratch.path(), arguments);
+      ASSERT_TRUE(run_process(git, patience).status.succeeded());
     }
   }
 
@@ -63,7 +63,7 @@ class Nightly : public FuzzTool {
 
 TEST_F(Nightly, RefusesAFolderThatIsFinished) {
   ASSERT_TRUE(run_nightly({"--time", "1s"}).status.succeeded());
-  const repro::ProcessResult again = run_nightly({"--time", "1s"});
+  const ProcessResult again = run_nightly({"--time", "1s"});
   EXPECT_EQ(again.status.code, 2);
   EXPECT_TRUE(says(again.errors, "is finished"));
 }
@@ -84,7 +84,7 @@ TEST_F(Nightly, StartsFromTheCorpusOfTheNightBefore) {
 
 TEST_F(Nightly, AShortLaneOrAMissingOneIsNotAccepted) {
   ASSERT_TRUE(run_nightly({"--time", "1s"}).status.succeeded());
-  const repro::ProcessResult result = accept_lanes();
+  const ProcessResult result = accept_lanes();
   EXPECT_EQ(result.status.code, 1);
   EXPECT_TRUE(says(result.output, "VACUOUS  midgc lane              0m of 2h30m"));
   EXPECT_TRUE(says(result.output, "FAIL     tsan lane               no result"));
@@ -122,7 +122,7 @@ TEST_F(Nightly, ALaneIsAcceptedOnlyIfEveryRunWasOfThisCollector) {
 TEST_F(Nightly, AMergeReportsTheLanesThatItHasAndFailsIfOneIsAbsent) {
   ASSERT_TRUE(
       tool({"run", "--target=midgc", "--scenarios=10", "--out", out / "midgc"}).status.succeeded());
-  const repro::ProcessResult result = run_nightly({"--merge", "tsan"});
+  const ProcessResult result = run_nightly({"--merge", "tsan"});
   EXPECT_EQ(result.status.code, 2);
   EXPECT_TRUE(says(result.errors, "absent or unfinished: tsan"));
   EXPECT_TRUE(exists(out / "all" / "report.html"));
@@ -130,7 +130,7 @@ TEST_F(Nightly, AMergeReportsTheLanesThatItHasAndFailsIfOneIsAbsent) {
 }
 
 TEST_F(Nightly, SurvivesAHangupAndTakesItsCampaignWithItWhenKilled) {
-  repro::Process script(nightly({"--time", "8h"}));
+  Process script(nightly({"--time", "8h"}));
   wait_until(script, [&] { return lane().total().scenarios > 0; });
   ::kill(-script.id(), SIGHUP);
   const std::uint64_t at_hangup = lane().total().scenarios;

@@ -53,7 +53,7 @@ TEST(Verdict, EachLaneIsVacuousWithoutItsOwnSubject) {
   for (const LaneInfo& info : lane_table) {
     const Tally busy{.scenarios = 9, .exercise = {.minors = 9, .objects_moved = 9}};
     const Summary summary{.runs = {{.lanes = {{info.lane, busy, Canary::caught}}}}};
-    EXPECT_EQ(summary.verdict(), repro::Verdict::vacuous) << info.name;
+    EXPECT_EQ(summary.verdict(), Verdict::vacuous) << info.name;
   }
 }
 

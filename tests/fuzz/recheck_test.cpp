@@ -87,7 +87,7 @@ TEST_F(Recheck, IsVacuousWithNoFinding) {
 TEST_F(Recheck, TakesAFindingByNameAndRefusesAnUnknownOne) {
   give_flaw("finding");
   EXPECT_EQ(tool({"recheck", "--finding", finding.filename(), out}).status.code, 1);
-  const repro::ProcessResult result = tool({"recheck", out, "--finding", "other"});
+  const ProcessResult result = tool({"recheck", out, "--finding", "other"});
   EXPECT_EQ(result.status.code, 2);
   EXPECT_TRUE(says(result.errors, "holds none called 'other'"));
 }

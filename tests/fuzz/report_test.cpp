@@ -76,7 +76,7 @@ TEST_F(Report, TextFromTheFolderStaysText) {
   write_atomically(finding / "heap.dot", "digraph { <script> ");
   rename(finding, out / "findings" / "$(reboot) <b>");
 
-  const repro::ProcessResult result = tool({"report", out});
+  const ProcessResult result = tool({"report", out});
   EXPECT_EQ(result.status.code, 1) << result.errors;
   EXPECT_FALSE(says(result.output, "\x1b"));
   EXPECT_FALSE(says(page(), "<script"));
@@ -100,7 +100,7 @@ TEST_F(Report, AddsLineCoverageAndHistoryOnceTheyAreMeasured) {
 TEST_F(Report, GivesItsVerdictWithoutAPageAndReplacesOnlyAPlainFile) {
   const std::filesystem::path fifo = out / "report.html";
   ASSERT_EQ(::mkfifo(fifo.c_str(), 0600), 0);
-  const repro::ProcessResult result = tool({"report", out});
+  const ProcessResult result = tool({"report", out});
   EXPECT_EQ(result.status.code, 1);
   EXPECT_TRUE(says(result.output, "FAIL: 1 finding"));
   EXPECT_TRUE(says(result.errors, "warning: cannot write " + fifo.string()));

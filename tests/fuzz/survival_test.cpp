@@ -20,13 +20,13 @@ class Survival : public FuzzTool {
     return exists(out / "campaign.json") ? load_summary(Folder(out)).total().scenarios : 0;
   }
 
-  void wait_for_progress(repro::Process& campaign) const {
+  void wait_for_progress(Process& campaign) const {
     const std::uint64_t before = recorded_scenarios();
     wait_until(campaign, [&] { return recorded_scenarios() > before; });
   }
 
   // Returns once no worker is left, and never if one stays.
-  void kill_outright(repro::Process& campaign) const {
+  void kill_outright(Process& campaign) const {
     campaign.send(SIGKILL);
     ASSERT_TRUE(campaign.wait_for(patience));
     while (any_process_mentions(out)) ::usleep(10'000);
@@ -34,7 +34,7 @@ class Survival : public FuzzTool {
 };
 
 TEST_F(Survival, CtrlCGivesASummaryAndLeavesNoWorker) {
-  repro::Process campaign(command(run({"--time", "8h", "--json"})));
+  Process campaign(command(run({"--time", "8h", "--json"})));
   wait_for_progress(campaign);
   ASSERT_TRUE(any_process_mentions(out / "corpus"));
 
@@ -50,7 +50,7 @@ TEST_F(Survival, AfterAKillItResumesWithItsOwnProgramsForWhatIsLeft) {
   const fs::path doomed = scratch.path() / "build";
   fs::copy(build, doomed, fs::copy_options::recursive);
   build = doomed;
-  repro::Process campaign(command(run({"--scenarios", "1000000000"})));
+  Process campaign(command(run({"--scenarios", "1000000000"})));
   wait_for_progress(campaign);
   kill_outright(campaign);
   remove_all(doomed / "libexec");
@@ -71,7 +71,7 @@ TEST_F(Survival, AfterAKillItResumesWithItsOwnProgramsForWhatIsLeft) {
 
 TEST_F(Survival, AResumeFinishesAMinimisationThatAKillCutShort) {
   give_flaw("stalls-minimiser");
-  repro::Process campaign(command(run({"--scenarios", "400", "--stop-at-first"})));
+  Process campaign(command(run({"--scenarios", "400", "--stop-at-first"})));
   wait_until(campaign, [&] {
     return exists(out / "campaign.json") && !load_summary(Folder(out)).cases.empty();
   });
@@ -98,7 +98,7 @@ TEST_F(Survival, AFailureThatAKillLeftUnexaminedFailsTheCampaignAndIsExaminedOnR
 // `script` gives the campaign a terminal, which hangs up when `script` is killed.
 TEST_F(Survival, ItGoesOnWhenItsTerminalHangsUp) {
   const fs::path id_file = scratch.path() / "pid";
-  repro::Process terminal(
+  Process terminal(
       {.program = "script",
        .arguments = {"--quiet", "--command",
                      R"(echo $$ >"$ID"; exec "$TOOL" run --target midgc --jobs 1 --out "$OUT")",
@@ -121,12 +121,12 @@ TEST_F(Survival, ItGoesOnWhenItsTerminalHangsUp) {
 }
 
 TEST_F(Survival, ASecondCampaignIsRefusedAndAReportIsNot) {
-  repro::Process campaign(command(run({"--time", "8h"})));
+  Process campaign(command(run({"--time", "8h"})));
   wait_for_progress(campaign);
   for (const Arguments& second : {run({"--time", "8h"}),
                                   {"resume", out},
                                   {"merge", MIDDEN_FUZZ_FIXTURES "/version-1", "--out", out}}) {
-    const repro::ProcessResult result = tool(second);
+    const ProcessResult result = tool(second);
     EXPECT_EQ(result.status.code, 2);
     EXPECT_TRUE(says(result.errors, "another campaign is running"));
   }
@@ -137,8 +137,7 @@ TEST_F(Survival, ASecondCampaignIsRefusedAndAReportIsNot) {
 }
 
 TEST_F(Survival, ItStopsBeforeTheDiskIsFullAndCanBeResumed) {
-  const repro::ProcessResult result =
-      tool(run({"--scenarios", "50", "--min-free-disk", "1000000000000"}));
+  const ProcessResult result = tool(run({"--scenarios", "50", "--min-free-disk", "1000000000000"}));
   EXPECT_EQ(result.status.code, 2);
   EXPECT_TRUE(says(result.errors, "the disk is nearly full"));
   EXPECT_TRUE(says(result.errors, "midden-fuzz resume '" + out.string() + "'"));
@@ -147,14 +146,14 @@ TEST_F(Survival, ItStopsBeforeTheDiskIsFullAndCanBeResumed) {
 }
 
 TEST_F(Survival, AWriteToAFullDiskEndsItAndLosesNothing) {
-  repro::Process campaign(command(run({"--time", "8h"})));
+  Process campaign(command(run({"--time", "8h"})));
   wait_for_progress(campaign);
   const std::uint64_t before = recorded_scenarios();
   const std::string draft =
       entries_of(out / "runs").at(0).string() + "." + std::to_string(campaign.id()) + ".tmp";
   wait_until(campaign, [&] { return ::symlink("/dev/full", draft.c_str()) == 0; });
 
-  EXPECT_EQ(campaign.wait_for(patience).value_or(repro::ExitStatus{}).code, 2);
+  EXPECT_EQ(campaign.wait_for(patience).value_or(ExitStatus{}).code, 2);
   EXPECT_TRUE(says(campaign.take_errors(), "No space left on device"));
   EXPECT_FALSE(any_process_mentions(out));
   const std::uint64_t at_the_end = recorded_scenarios();
@@ -173,13 +172,13 @@ TEST_F(Survival, ADeathIsOnDiskBeforeTheCampaignGetsRoundToIt) {
   const Death death = read_remains(remains_of(assignment, site.folder));
   EXPECT_TRUE(says(death.input.value_or(""), "compact"));
   EXPECT_TRUE(says(death.log, "INFO:"));
-  EXPECT_EQ(death.status.value_or(repro::ExitStatus{}).code, 9);
+  EXPECT_EQ(death.status.value_or(ExitStatus{}).code, 9);
 }
 
 TEST_F(Survival, ADeathThatLeftNoInputIsExplainedFromItsLogOnResume) {
   json_from(run({"--scenarios", "10"}));
   store_remains({.remains = created(out / "unexamined" / "midgc.7"),
-                 .status = repro::ExitStatus{.signal = SIGKILL, .out_of_memory = true},
+                 .status = ExitStatus{.signal = SIGKILL, .out_of_memory = true},
                  .log = "last words\n"});
   EXPECT_EQ(json_from({"report", out})["unexamined"], 1);
   const json finding = json_from({"resume", out})["findings"].at(0);

@@ -1,4 +1,4 @@
-#include "repro/launch/lines.h"
+#include "support/lines.h"
 #include "tests/instruments/support.h"
 
 namespace midden::test {
@@ -25,8 +25,7 @@ TEST(LoxUnderInstruments, EveryProgramDoesAsItDoesPlain) {
     EXPECT_EQ(stressed.output, plain.output) << file[0];
     EXPECT_EQ(own_errors(stressed), plain.errors) << file[0];
     EXPECT_EQ(stressed.status.code, plain.status.code) << stressed.errors;
-    EXPECT_EQ(repro::split_lines(contents_of(trace.path())).size(),
-              counter(stressed, "collections"));
+    EXPECT_EQ(split_lines(contents_of(trace.path())).size(), counter(stressed, "collections"));
     ++programs;
   }
   EXPECT_GT(programs, 5U);

@@ -14,7 +14,7 @@ Words recipe() {
 
 ProcessResult run_tool(const char* tool, const Words& arguments, const Words& variables,
                        const std::string& input) {
-  return repro::run_process({tool, arguments, variables, input}, std::chrono::minutes(14));
+  return run_process({tool, arguments, variables, input}, std::chrono::minutes(14));
 }
 
 std::uint64_t counter(const ProcessResult& run, const std::string& name) {

@@ -8,12 +8,11 @@
 #include <string>
 #include <vector>
 
-#include "repro/launch/process.h"
+#include "support/process.h"
 
 namespace midden::test {
 
 using Words = std::vector<std::string>;
-using repro::ProcessResult;
 using ::testing::ContainsRegex;
 using ::testing::HasSubstr;
 using ::testing::Not;

@@ -5,7 +5,7 @@
 #include <set>
 #include <sstream>
 
-#include "repro/launch/process.h"
+#include "support/process.h"
 
 namespace midden::models {
 namespace {
@@ -15,13 +15,13 @@ using testing::HasSubstr;
 // Also the promise of how long all of it takes.
 constexpr std::chrono::seconds patience{60};
 
-repro::ProcessResult prove(std::vector<std::string> arguments, std::string input = {}) {
-  return repro::run_process(
+ProcessResult prove(std::vector<std::string> arguments, std::string input = {}) {
+  return run_process(
       {.program = MIDDEN_PROVE, .arguments = std::move(arguments), .input = std::move(input)},
       patience);
 }
 
-repro::ProcessResult conform(const std::string& steps) {
+ProcessResult conform(const std::string& steps) {
   return prove({"--only", "conformance", "/dev/stdin"}, "midden-scenario 1\n" + steps);
 }
 
@@ -33,7 +33,7 @@ void expect_in_manual(const std::string& name) {
 }
 
 TEST(ProveCommand, ProvesEveryClaimAndEveryCaseConforms) {
-  const repro::ProcessResult result = prove({"--json"});
+  const ProcessResult result = prove({"--json"});
   ASSERT_FALSE(result.timed_out);
   ASSERT_TRUE(result.status.succeeded()) << result.output << result.errors;
   const auto json = nlohmann::json::parse(result.output);
@@ -64,7 +64,7 @@ TEST(ProveCommand, ProvesEveryClaimAndEveryCaseConforms) {
 }
 
 TEST(ProveCommand, ShowsTracesOnRequest) {
-  const repro::ProcessResult result = prove({"--only", "policy", "--traces"});
+  const ProcessResult result = prove({"--only", "policy", "--traces"});
   EXPECT_TRUE(result.status.succeeded());
   EXPECT_THAT(result.output, HasSubstr("proved   untraced_within_budget"));
   EXPECT_THAT(result.output, HasSubstr("assumes: every size is below 2^48"));
@@ -73,20 +73,20 @@ TEST(ProveCommand, ShowsTracesOnRequest) {
 }
 
 TEST(ProveCommand, ChecksAGivenScenario) {
-  const repro::ProcessResult result = conform("alloc r0 pair\nid r0\nminor\n");
+  const ProcessResult result = conform("alloc r0 pair\nid r0\nminor\n");
   EXPECT_TRUE(result.status.succeeded());
   EXPECT_THAT(result.output, HasSubstr("follow_id=1"));
   EXPECT_THAT(result.output, HasSubstr("PASS 1 of 1 scenarios conform"));
 }
 
 TEST(ProveCommand, IsVacuousIfNothingMoves) {
-  const repro::ProcessResult result = conform("alloc pin0 pair\nminor\n");
+  const ProcessResult result = conform("alloc pin0 pair\nminor\n");
   EXPECT_EQ(result.status.code, 3);
   EXPECT_THAT(result.output, HasSubstr("no object moved"));
 }
 
 TEST(ProveCommand, NamesTheCauseOfBadInput) {
-  const auto expect_refusal = [](const repro::ProcessResult& result, const char* cause) {
+  const auto expect_refusal = [](const ProcessResult& result, const char* cause) {
     EXPECT_EQ(result.status.code, 2) << cause;
     EXPECT_EQ(result.output, "");
     EXPECT_THAT(result.errors, HasSubstr(cause));

@@ -61,7 +61,7 @@ ProbeCounts probes_on_the_way_to(const z3::expr& goal) {
   if (!trace) throw std::runtime_error("no run reaches the goal");
   const repro::Outcome outcome =
       repro::Launcher(MIDDEN_LIBEXEC_DIR).launch(staging.scenario_for(*trace)).outcome;
-  EXPECT_EQ(outcome.verdict(), repro::Verdict::pass);
+  EXPECT_EQ(outcome.verdict(), Verdict::pass);
   return outcome.probes;
 }
 

@@ -71,20 +71,20 @@ TEST(Prover, FindsAStepThatCannotBeTakenVacuous) {
   EXPECT_EQ(decision.reason, "no run was found that takes add");
 }
 
-repro::Verdict verdict_for(Result result, std::vector<VariantReport> variants) {
-  const ClaimReport claim{"claim", "", {}, {result}, std::nullopt, std::move(variants)};
+Verdict verdict_for(Result result, std::vector<VariantReport> variants) {
+  const TheoremReport claim{"claim", "", {}, {result}, std::nullopt, std::move(variants)};
   return Report{{{"model", {}, {claim}}}, std::nullopt}.verdict();
 }
 
 TEST(Verdict, NeedsAProofAndRefutedVariants) {
   const VariantReport refuted{"", "", Trace{}};
   const VariantReport standing{"", "", std::nullopt};
-  EXPECT_EQ(verdict_for(Result::proved, {refuted}), repro::Verdict::pass);
-  EXPECT_EQ(verdict_for(Result::refuted, {refuted}), repro::Verdict::fail);
-  EXPECT_EQ(verdict_for(Result::unknown, {refuted}), repro::Verdict::fail);
-  EXPECT_EQ(verdict_for(Result::vacuous, {refuted}), repro::Verdict::vacuous);
-  EXPECT_EQ(verdict_for(Result::proved, {refuted, standing}), repro::Verdict::vacuous);
-  EXPECT_EQ(verdict_for(Result::proved, {}), repro::Verdict::vacuous);
+  EXPECT_EQ(verdict_for(Result::proved, {refuted}), Verdict::pass);
+  EXPECT_EQ(verdict_for(Result::refuted, {refuted}), Verdict::fail);
+  EXPECT_EQ(verdict_for(Result::unknown, {refuted}), Verdict::fail);
+  EXPECT_EQ(verdict_for(Result::vacuous, {refuted}), Verdict::vacuous);
+  EXPECT_EQ(verdict_for(Result::proved, {refuted, standing}), Verdict::vacuous);
+  EXPECT_EQ(verdict_for(Result::proved, {}), Verdict::vacuous);
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ enum class Pacer : std::uint8_t { at_ease, pressed };
 std::string major_leaving(std::size_t unswept_bytes, CycleCause cause,
                           Pacer pacer = Pacer::at_ease) {
   const Graph graph;
-  HeapSighting heap;
+  HeapSnapshot heap;
   heap.pacer.spare_bytes = [](std::size_t used_bytes) { return used_bytes; };
   heap.pacer.is_pressed = [=](std::size_t, std::size_t) { return pacer == Pacer::pressed; };
   heap.claims.reclaimed_bytes = 64;

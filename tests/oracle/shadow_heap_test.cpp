@@ -38,8 +38,8 @@ class ActedMinor {
     apply(event::IdRead{child_, child_id, true});
     apply(event::IdRead{garbage, garbage_id, true});
     apply(event::FinalizerAdded{doomed_, token});
-    heap.roots = {{RootSighting::Role::named, {RootKind::rooted, 0}, 0, pair_},
-                  {RootSighting::Role::named, {RootKind::pin, 0}, 0, pinned}};
+    heap.roots = {{RootSnapshot::Role::named, {RootKind::rooted, 0}, 0, pair_},
+                  {RootSnapshot::Role::named, {RootKind::pin, 0}, 0, pinned}};
     shadow_.on_world_stopped(heap.roots);
     collect_honestly();
   }
@@ -65,7 +65,7 @@ class ActedMinor {
   const Address new_child = at(block_bytes + 40);
   const Address new_weak = at(block_bytes + 56);
   const Address new_doomed = at(block_bytes + 80);
-  HeapSighting heap;
+  HeapSnapshot heap;
   CycleHeading heading{1, CycleKind::minor, CycleCause::requested};
 
  private:
@@ -242,12 +242,12 @@ TEST(ShadowHeap, SeesASlowOrFatHeap) {
 
 TEST(ShadowHeap, SeesEachWrongSizeThatThePacerIsGiven) {
   for (const auto term :
-       {&PacerSighting::charged_young_bytes, &PacerSighting::charged_old_bytes,
-        &PacerSighting::charged_external_bytes, &PacerSighting::allocated_bytes,
-        &PacerSighting::small_survivor_bytes, &PacerSighting::revived_bytes,
-        &PacerSighting::old_growth_bytes, &PacerSighting::early_growth_bytes,
-        &PacerSighting::old_bytes, &PacerSighting::used_bytes, &PacerSighting::room_bytes,
-        &PacerSighting::table_entries, &PacerSighting::allocating_mutators}) {
+       {&PacerSnapshot::charged_young_bytes, &PacerSnapshot::charged_old_bytes,
+        &PacerSnapshot::charged_external_bytes, &PacerSnapshot::allocated_bytes,
+        &PacerSnapshot::small_survivor_bytes, &PacerSnapshot::revived_bytes,
+        &PacerSnapshot::old_growth_bytes, &PacerSnapshot::early_growth_bytes,
+        &PacerSnapshot::old_bytes, &PacerSnapshot::used_bytes, &PacerSnapshot::room_bytes,
+        &PacerSnapshot::table_entries, &PacerSnapshot::allocating_mutators}) {
     EXPECT_EQ(broken_by_lie([term](ActedMinor& m) { m.heap.pacer.*term += 8; }), "wrong-account");
   }
 }

@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "repro/launch/stack_trace.h"
+#include "support/stack_trace.h"
 #include "tests/repro/support.h"
 
 namespace midden::repro {

@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "repro/launch/launcher.h"
-#include "repro/launch/machine_trouble.h"
+#include "support/machine_trouble.h"
 #include "tests/repro/support.h"
 
 namespace midden::repro {

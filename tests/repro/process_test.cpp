@@ -1,4 +1,4 @@
-#include "repro/launch/process.h"
+#include "support/process.h"
 
 #include <csignal>
 #include <system_error>

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "repro/launch/launcher.h"
-#include "repro/launch/lines.h"
 #include "repro/minimize/choices.h"
 #include "repro/minimize/shrink.h"
 #include "repro/minimize/timeline.h"
@@ -13,6 +12,7 @@
 #include "repro/report/report.h"
 #include "repro/scenario/reschedule.h"
 #include "repro/scenario/text.h"
+#include "support/lines.h"
 #include "tests/repro/support.h"
 
 namespace midden::repro {

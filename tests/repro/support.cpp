@@ -3,8 +3,8 @@
 #include <fstream>
 #include <utility>
 
-#include "repro/launch/process.h"
 #include "repro/scenario/scenario_file.h"
+#include "support/process.h"
 
 namespace midden::repro {
 namespace {

@@ -4,13 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "repro/launch/process.h"
+#include "support/process.h"
 
 namespace midden::test {
 
 // Has an author, and none of the user's own settings.
-inline repro::Command git_in(const std::filesystem::path& folder,
-                             std::vector<std::string> arguments) {
+inline Command git_in(const std::filesystem::path& folder, std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(),
                    {"-C", folder, "-c", "user.name=Test", "-c", "user.email=test@example.invalid"});
   return {"git", arguments, {"GIT_CONFIG_GLOBAL=/dev/null"}};

@@ -5,13 +5,11 @@
 namespace midden::test {
 namespace {
 
-using support::TestResult;
-
 TEST(JUnitXml, CountsAVacuousCaseAsAnError) {
-  const std::string xml = support::print_junit(
+  const std::string xml = print_junit(
       {"suite",
        {{"seed", "7"}},
-       {{"a"}, {"b", TestResult::fail, "lost", "how"}, {"c", TestResult::vacuous, "idle", "why"}}});
+       {{"a"}, {"b", Verdict::fail, "lost", "how"}, {"c", Verdict::vacuous, "idle", "why"}}});
   EXPECT_TRUE(says(xml, R"(<testsuite name="suite" tests="3" failures="1" errors="1">)"));
   EXPECT_TRUE(says(xml, R"(<property name="seed" value="7"/>)"));
   EXPECT_TRUE(says(xml, R"(<testcase classname="suite" name="a"/>)"));
@@ -20,7 +18,7 @@ TEST(JUnitXml, CountsAVacuousCaseAsAnError) {
 }
 
 TEST(JUnitXml, KeepsAnyBytesAsText) {
-  const auto as_name = [](const std::string& text) { return support::print_junit({text}); };
+  const auto as_name = [](const std::string& text) { return print_junit({text}); };
   EXPECT_TRUE(says(as_name("<a b=\"&\">]]>é😀"), "\"&lt;a b=&quot;&amp;&quot;&gt;]]&gt;é😀\""));
   // A NUL, an escape, a lone byte, an overlong form, a surrogate, U+FFFF and a truncated sequence.
   using namespace std::string_literals;

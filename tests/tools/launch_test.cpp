@@ -19,7 +19,7 @@ class EveryTool : public ShellTest, public testing::WithParamInterface<QuickPass
 };
 
 TEST_P(EveryTool, PassesWithStdinAndStderrClosedAndSigchldIgnored) {
-  const repro::ProcessResult result = shell("env --ignore-signal=CHLD " + command + " <&- 2>&-");
+  const ProcessResult result = shell("env --ignore-signal=CHLD " + command + " <&- 2>&-");
   EXPECT_TRUE(exits_with(result, 0));
   EXPECT_NE(result.output, "");
 }

@@ -15,7 +15,7 @@ TEST_F(Props, PassesOnASeedThatOnceLeftASubjectRare) {
 
 TEST_F(Props, GoesOnWithTheNextSeedUntilItsTimeIsUp) {
   // A stand-in for the worker, which logs its flags and fails in its third round.
-  const repro::ProcessResult result = shell(R"sh(
+  const ProcessResult result = shell(R"sh(
     mkdir -p bin libexec/midden && cp "$(command -v midden-props)" bin
     cat >libexec/midden/props-worker <<'END'
 #!/bin/sh
@@ -45,7 +45,7 @@ TEST_F(Props, EndsWhenItsTimeIsUpAndRecordsItsSeed) {
 }
 
 TEST_F(Props, ReportsACrashWhateverTheSanitisersWereTold) {
-  const repro::ProcessResult result = shell(
+  const ProcessResult result = shell(
       "ASAN_OPTIONS=exitcode=0 MIDDEN_SABOTAGE=stale-read "
       "midden-props --gtest_filter=*AnySequence* --json --junit junit.xml");
   EXPECT_TRUE(exits_with(result, 1));

@@ -8,7 +8,7 @@ namespace {
 using Summarize = ShellTest;
 
 TEST_F(Summarize, AddsEachVerdictAndKeepsTheCommandsStatus) {
-  const repro::ProcessResult result = shell(
+  const ProcessResult result = shell(
       R"("$ci/summarize" s.md One echo fine && "$ci/summarize" s.md Two sh -c 'echo no; exit 3')");
   EXPECT_TRUE(exits_with(result, 3));
   EXPECT_EQ(result.output, "fine\nno\n");

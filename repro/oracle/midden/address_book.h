@@ -9,7 +9,7 @@
 #include <ranges>
 #include <unordered_map>
 
-#include "repro/oracle/midden/sightings.h"
+#include "repro/oracle/midden/snapshots.h"
 #include "repro/oracle/safety/graph.h"
 
 namespace midden::repro {

@@ -53,9 +53,9 @@ std::uint64_t roots_to_visit(const FinishedCycle& cycle) {
   };
   std::uint64_t count = cycle.heap.frame_roots;
   for (const RootValue& root : cycle.graph.roots) {
-    const RootKind kind = root.sighting.name.kind;
+    const RootKind kind = root.snapshot.name.kind;
     const bool in_frame = kind == RootKind::rooted || kind == RootKind::stack;
-    if (root.sighting.role != RootSighting::Role::named ||
+    if (root.snapshot.role != RootSnapshot::Role::named ||
         (!in_frame && is_concerned(root.value.node)))
       ++count;
   }

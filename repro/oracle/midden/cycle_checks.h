@@ -13,7 +13,7 @@ struct FinishedCycle {
   const HeapSettings& settings;
   const Graph& graph;
   const CycleHeading& heading;
-  const HeapSighting& heap;
+  const HeapSnapshot& heap;
   const Recount& count;
 };
 

@@ -78,7 +78,7 @@ void MiddenTier::on_explanation(const event::Explained& explanation) {
 void MiddenTier::check_path(const event::Explained& explanation) const {
   const Node* const first = book_.node_at(explanation.path.front());
   const auto holds_first = [&](const RootValue& root) {
-    return root.value.node == first && !root.sighting.is_asking_for(explanation.thread);
+    return root.value.node == first && !root.snapshot.is_asking_for(explanation.thread);
   };
   const auto queues_first = [&](const auto& entry) {
     return entry.second.queued && entry.second.object == first;
@@ -104,7 +104,7 @@ void MiddenTier::before_cycle(const CycleHeading& cycle, Marking& marking) {
   }
 }
 
-void MiddenTier::after_cycle(const CycleHeading& cycle, const HeapSighting& heap,
+void MiddenTier::after_cycle(const CycleHeading& cycle, const HeapSnapshot& heap,
                              const HeapView& view, GraphCheck& walk) {
   promotion_.check(graph_, cycle, heap.claims);
   const bool untraced = heap.claims.treatment == Treatment::untraced;

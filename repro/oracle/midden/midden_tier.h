@@ -30,7 +30,7 @@ class MiddenTier {
   // A minor takes every old object for a root, so the prediction is exact for it too.
   void before_cycle(const CycleHeading& cycle, Marking& marking);
   // Requires that the earlier tiers have passed the cycle.
-  void after_cycle(const CycleHeading& cycle, const HeapSighting& heap, const HeapView& view,
+  void after_cycle(const CycleHeading& cycle, const HeapSnapshot& heap, const HeapView& view,
                    GraphCheck& walk);
   void after_commit(const CycleHeading& cycle);
 

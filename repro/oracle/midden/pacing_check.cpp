@@ -103,14 +103,14 @@ void PacingCheck::before_resume() const {
            {"the pacer said that a major was due, and the pause ran only a minor"});
 }
 
-void PacingCheck::check_charges(const PacerSighting& pacer) const {
+void PacingCheck::check_charges(const PacerSnapshot& pacer) const {
   require_equal("the pacer's young allocation", pacer.charged_young_bytes, young_bytes_);
   require_equal("the pacer's old allocation", pacer.charged_old_bytes, old_bytes_);
   require_equal("the pacer's external bytes", pacer.charged_external_bytes, charged_bytes_);
 }
 
 void PacingCheck::check_yield(const FinishedCycle& cycle) const {
-  const PacerSighting& pacer = cycle.heap.pacer;
+  const PacerSnapshot& pacer = cycle.heap.pacer;
   const CycleClaims& claims = cycle.heap.claims;
   const Recount& count = cycle.count;
   const std::size_t block_bytes = settings_.block_bytes;

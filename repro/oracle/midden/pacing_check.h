@@ -38,7 +38,7 @@ class PacingCheck {
 
   void spend(std::size_t bytes, Collectable collectable);
   void check_budget(std::string_view circumstances) const;
-  void check_charges(const PacerSighting& pacer) const;
+  void check_charges(const PacerSnapshot& pacer) const;
   void check_yield(const FinishedCycle& cycle) const;
   std::size_t footprint_of(std::size_t bytes) const;
 

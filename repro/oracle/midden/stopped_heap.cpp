@@ -8,10 +8,10 @@
 
 namespace midden::repro {
 
-StoppedHeap::StoppedHeap(const HeapSighting& heap, const WordCodec& codec)
+StoppedHeap::StoppedHeap(const HeapSnapshot& heap, const WordCodec& codec)
     : heap_(heap), address_mask_(codec.address_mask), found_(heap.objects.size()) {
   const auto overlap = std::ranges::adjacent_find(
-      heap.objects, [](const ObjectSighting& first, const ObjectSighting& second) {
+      heap.objects, [](const ObjectSnapshot& first, const ObjectSnapshot& second) {
         return first.address + first.bytes > second.address;
       });
   if (overlap == heap.objects.end()) return;
@@ -22,7 +22,7 @@ StoppedHeap::StoppedHeap(const HeapSighting& heap, const WordCodec& codec)
 
 Presence StoppedHeap::look_for(Node& node, Reference reference) {
   const auto object =
-      std::ranges::lower_bound(heap_.objects, reference, {}, &ObjectSighting::address);
+      std::ranges::lower_bound(heap_.objects, reference, {}, &ObjectSnapshot::address);
   if (object == heap_.objects.end() || object->address != reference) return Presence::nothing;
   PlacedNode& expected = *placed(&node);
   const auto index = static_cast<std::size_t>(object - heap_.objects.begin());
@@ -39,7 +39,7 @@ Presence StoppedHeap::look_for(Node& node, Reference reference) {
 std::optional<Stray> StoppedHeap::find_stray() const {
   const auto unfound = std::ranges::find(found_, false);
   if (unfound == found_.end()) return std::nullopt;
-  const ObjectSighting& stray = heap_.objects[static_cast<std::size_t>(unfound - found_.begin())];
+  const ObjectSnapshot& stray = heap_.objects[static_cast<std::size_t>(unfound - found_.begin())];
   return Stray{fmt::format("{} of {} bytes at {:#x}", stray.kind ? name_of(*stray.kind) : "object",
                            stray.bytes, stray.address),
                stray.young ? "young" : "old"};

@@ -13,7 +13,7 @@ namespace midden::repro {
 class StoppedHeap final : public HeapView {
  public:
   // A violation if objects overlap.
-  StoppedHeap(const HeapSighting& heap, const WordCodec& codec);
+  StoppedHeap(const HeapSnapshot& heap, const WordCodec& codec);
 
   RawWord reference_mask() const override { return address_mask_; }
   RawWord load_root(std::size_t index) const override { return heap_.roots.at(index).word; }
@@ -22,14 +22,14 @@ class StoppedHeap final : public HeapView {
   }
   Presence look_for(Node& node, Reference reference) override;
 
-  std::span<const QueuedSighting> queued_finalizers() const override { return heap_.queued; }
+  std::span<const QueuedSnapshot> queued_finalizers() const override { return heap_.queued; }
   std::span<const std::uint64_t> destroyed() const override { return heap_.destroyed; }
   Reference find(IdValue id) const override { return heap_.find(id); }
   IdValue peek_id(Reference object) const override { return heap_.peek_id(object); }
   std::optional<Stray> find_stray() const override;
 
  private:
-  const HeapSighting& heap_;
+  const HeapSnapshot& heap_;
   RawWord address_mask_;
   std::vector<bool> found_;  // for each of the heap's objects
 };

@@ -66,7 +66,7 @@ struct Node {
   std::size_t position = 0;
 };
 
-struct RootSighting {
+struct RootSnapshot {
   enum class Role : std::uint8_t {
     named,      // one of the scenario's
     temporary,  // held by a step that is under way
@@ -83,7 +83,7 @@ struct RootSighting {
 };
 
 struct RootValue {
-  RootSighting sighting;
+  RootSnapshot snapshot;
   Value value;
 };
 

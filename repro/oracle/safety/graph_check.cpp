@@ -46,7 +46,7 @@ void GraphCheck::visit_spared(Node& node, Promise promise) {
 }
 
 void GraphCheck::follow_queue() {
-  for (const QueuedSighting& queued : heap_.queued_finalizers()) {
+  for (const QueuedSnapshot& queued : heap_.queued_finalizers()) {
     const auto known = graph_.finalizers.find(queued.token);
     if (known == graph_.finalizers.end() || std::exchange(known->second.seen_queued, true)) {
       violated(Promise::finalization, "finalizer-repeated", "",
@@ -166,15 +166,15 @@ void GraphCheck::fail_to_find(Edge edge, const Node& node, Reference reference,
 
 std::string GraphCheck::origin_kind(std::size_t origin) const {
   if (origin < first_root_origin) return origin_kinds.at(origin);
-  const RootSighting& root = graph_.roots[origin - first_root_origin].sighting;
-  if (root.role != RootSighting::Role::named || root.name.kind == RootKind::rooted) return "rooted";
+  const RootSnapshot& root = graph_.roots[origin - first_root_origin].snapshot;
+  if (root.role != RootSnapshot::Role::named || root.name.kind == RootKind::rooted) return "rooted";
   return std::string(root_kind_names.at(static_cast<std::size_t>(root.name.kind)));
 }
 
 std::string GraphCheck::origin_name(std::size_t origin) const {
   if (origin < first_root_origin) return "the " + origin_kind(origin);
-  const RootSighting& root = graph_.roots[origin - first_root_origin].sighting;
-  if (root.role != RootSighting::Role::named)
+  const RootSnapshot& root = graph_.roots[origin - first_root_origin].snapshot;
+  if (root.role != RootSnapshot::Role::named)
     return fmt::format("a step's own root in thread {}", root.thread);
   const std::string name = "root " + print_root(root.name);
   return root.name.kind == RootKind::global ? name

@@ -12,7 +12,7 @@
 
 namespace midden::repro {
 
-struct QueuedSighting {
+struct QueuedSnapshot {
   FinalizerToken token;
   Reference object;
 };
@@ -36,7 +36,7 @@ class HeapView {
   // Goes by the serial number. An object answers for one node only.
   virtual Presence look_for(Node& node, Reference reference) = 0;
 
-  virtual std::span<const QueuedSighting> queued_finalizers() const = 0;
+  virtual std::span<const QueuedSnapshot> queued_finalizers() const = 0;
   // The serials of the objects whose destructors ran in this cycle.
   virtual std::span<const std::uint64_t> destroyed() const = 0;
   virtual Reference find(IdValue id) const = 0;

@@ -16,9 +16,9 @@ Marking::Marking(Graph& graph, std::optional<std::uint32_t> asker) : graph_(grap
     node->seen_as = 0;
   }
   for (const RootValue& root : graph.roots) {
-    if (asker && root.sighting.is_asking_for(*asker)) continue;
+    if (asker && root.snapshot.is_asking_for(*asker)) continue;
     reach(root.value.node);
-    if (root.sighting.is_pin() && root.value.node != nullptr) root.value.node->pinned = true;
+    if (root.snapshot.is_pin() && root.value.node != nullptr) root.value.node->pinned = true;
   }
   for (auto& [token, registration] : graph.finalizers) {
     registration.due = registration.queued;

@@ -1,0 +1,160 @@
+#include "support/spawn.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <optional>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+namespace midden::inline support {
+namespace {
+
+[[noreturn]] void throw_errno(const std::string& what, int error = errno) {
+  throw std::system_error(error, std::generic_category(), what);
+}
+
+// If this process has a standard stream closed, a new descriptor takes its number. The child would
+// overwrite that one as it sets up its own streams.
+Descriptor above_standard_streams(Descriptor file) {
+  if (file.number() > STDERR_FILENO) return file;
+  Descriptor moved(fcntl(file.number(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+  if (!moved.is_open()) throw_errno("cannot open a file for a child");
+  return moved;
+}
+
+struct Pipe {
+  Descriptor reader;
+  Descriptor writer;
+};
+
+Pipe make_pipe() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("cannot make a pipe");
+  Pipe pipe{Descriptor(ends[0]), Descriptor(ends[1])};
+  return {above_standard_streams(std::move(pipe.reader)),
+          above_standard_streams(std::move(pipe.writer))};
+}
+
+// Unlike a pipe, a file takes all of the input before the child has read any.
+Descriptor file_holding(std::string_view text) {
+  Descriptor file(memfd_create("input", MFD_CLOEXEC));
+  if (!file.is_open()) throw_errno("cannot store a child's input");
+  for (off_t done = 0; done != std::ssize(text);) {
+    const std::string_view rest = text.substr(static_cast<std::size_t>(done));
+    const ssize_t written = pwrite(file.number(), rest.data(), rest.size(), done);
+    if (written < 0) throw_errno("cannot store a child's input");
+    done += written;
+  }
+  return above_standard_streams(std::move(file));
+}
+
+// An ignored signal stays ignored across exec, and a runner must be able to wait for its children.
+void reset_signals() {
+  for (int signal = 1; signal != NSIG; ++signal) std::signal(signal, SIG_DFL);
+  // The child's group is in the background. These would stop it for good if it used the terminal.
+  for (const int signal : {SIGTTIN, SIGTTOU}) std::signal(signal, SIG_IGN);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+}
+
+// A command as exec takes it, made ahead because a forked child must not allocate. It points into
+// the command.
+class Image {
+ public:
+  explicit Image(const Command& command) {
+    arguments_.push_back(command.program.c_str());
+    for (const std::string& argument : command.arguments) arguments_.push_back(argument.c_str());
+    arguments_.push_back(nullptr);
+
+    for (const std::string& own : command.environment) {
+      if (own != name_of_variable(own)) environment_.push_back(own.c_str());
+    }
+    for (const char* const* inherited = environ; *inherited != nullptr; ++inherited) {
+      if (std::ranges::count(command.environment, name_of_variable(*inherited), name_of_variable) ==
+          0) {
+        environment_.push_back(*inherited);
+      }
+    }
+    environment_.push_back(nullptr);
+  }
+
+  // Returns only on failure, with errno set.
+  void execute() const {
+    execvpe(arguments_.front(), const_cast<char* const*>(arguments_.data()),
+            const_cast<char* const*>(environment_.data()));
+  }
+
+ private:
+  std::vector<const char*> arguments_;
+  std::vector<const char*> environment_;
+};
+
+// In the forked child. If it cannot become the image, it writes errno to `failure`.
+[[noreturn]] void become(const Image& image, pid_t parent, const std::array<int, 3>& streams,
+                         int failure) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) _exit(1);  // it died before the line above
+  setpgid(0, 0);
+  reset_signals();
+  int target = STDIN_FILENO;
+  for (const int stream : streams) dup2(stream, target++);
+
+  image.execute();
+  const int error = errno;
+  _exit(write(failure, &error, sizeof error) < 0 ? 1 : 127);
+}
+
+// Null once the child has become its image, which closes the pipe.
+std::optional<int> error_from(Pipe failure) {
+  failure.writer = {};
+  int error = 0;
+  const auto bytes = TEMP_FAILURE_RETRY(read(failure.reader.number(), &error, sizeof error));
+  return bytes > 0 ? std::optional(error) : std::nullopt;
+}
+
+}  // namespace
+
+std::string_view name_of_variable(std::string_view assignment) {
+  return assignment.substr(0, assignment.find('='));
+}
+
+Child spawn(const Command& command) {
+  std::signal(SIGCHLD, SIG_DFL);  // if it is ignored, the kernel discards a child's status
+  const Image image(command);
+  const Descriptor input = file_holding(command.input);
+  Pipe output = make_pipe();
+  Pipe errors = make_pipe();
+  Pipe failure = make_pipe();
+
+  const pid_t parent = getpid();
+  const pid_t id = fork();
+  if (id < 0) throw_errno("cannot start " + command.program.string());
+  if (id == 0) {
+    become(image, parent, {input.number(), output.writer.number(), errors.writer.number()},
+           failure.writer.number());
+  }
+  if (const auto error = error_from(std::move(failure))) {
+    TEMP_FAILURE_RETRY(waitpid(id, nullptr, 0));
+    throw_errno("cannot start " + command.program.string(), *error);
+  }
+  return {id, std::move(output.reader), std::move(errors.reader)};
+}
+
+void replace_process(const Command& command) {
+  const Image image(command);
+  image.execute();
+  const int error = errno;
+  throw_errno("cannot start " + command.program.string(), error);
+}
+
+}  // namespace midden::inline support
