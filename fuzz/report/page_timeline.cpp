@@ -17,7 +17,8 @@ Html event_cell(const repro::TimelineEvent& event) {
                     repro::print_location(source));
     lead = "from ";
   }
-  const std::string_view kind = event.races ? "races" : event.switch_to.empty() ? "" : "switches";
+  std::string_view kind = event.races ? "races" : "";
+  if (!event.switch_to.empty()) kind = "switches";
   return markup(R"(<td><div class="{}">{}{}</div></td>)", kind, repro::describe_action(event),
                 lines);
 }

@@ -16,7 +16,7 @@ constexpr std::size_t max_lone_holders = 4;
 using Look = std::tuple<Kind, std::string_view, bool, bool>;
 
 Look look_of(const Node& node) {
-  return {node.form.kind, node.space, node.fate == Fate::dead, node.pinned};
+  return {node.form.kind, node.space, is_garbage(node), node.pinned};
 }
 
 // References to objects of its own look do not count, so that the end of a list is like the rest.

@@ -12,6 +12,11 @@
 
 namespace midden::repro {
 
+// Whether or not this cycle will collect it.
+inline bool is_garbage(const Node& node) {
+  return node.fate == Fate::dead || node.fate == Fate::spared;
+}
+
 struct Group {
   std::vector<const Node*> members;
   std::optional<std::size_t> holder;  // the earlier group through which this one was reached

@@ -47,7 +47,7 @@ std::string print_runs(const Numbers& numbers, std::string_view prefix) {
   while (next != numbers.end() && runs.size() != max_listed_runs) {
     const std::uint64_t first = *next;
     std::uint64_t last = first;
-    while (++next != numbers.end() && *next == last + 1) ++last;
+    for (++next; next != numbers.end() && *next == last + 1; ++next) ++last;
     runs.push_back(fmt::format("{}{}", prefix, first) +
                    (last == first ? "" : fmt::format("-{}", last)));
   }
@@ -67,7 +67,8 @@ std::string name_of_root(const RootSnapshot& root) {
 std::string name_of_slots(const Node& holder, const Numbers& slots) {
   if (holder.form.kind == Kind::weak) return "weak";
   if (holder.form.kind == Kind::ephemeron) {
-    return slots.size() > 1 ? "key, value" : slots.contains(key_slot) ? "key" : "value";
+    if (slots.size() > 1) return "key, value";
+    return slots.contains(key_slot) ? "key" : "value";
   }
   return (slots.size() == 1 ? "slot " : "slots ") + print_runs(slots, "");
 }
@@ -153,7 +154,7 @@ class Drawing {
 
   std::string print_box(std::size_t group) const {
     const Node& node = example_of(group);
-    const bool dead = node.fate == Fate::dead;
+    const bool dead = is_garbage(node);
     const bool is_folded = members_of(group).size() > 1;
     return fmt::format(R"(object{} [label="{}{}{}" style="filled{}{}" fillcolor="{}"{}{}]; )",
                        group, name_of_group(folding_.groups[group]),

@@ -20,7 +20,7 @@ std::optional<std::uint64_t> seed_that_draws(const std::vector<RankDraw>& ranks)
   for (std::uint64_t seed = 1; seed <= max_ranking_seed; ++seed) {
     ScheduleDraws draws(seed);
     const auto is_drawn = [&](RankDraw rank) { return draws.below(rank.threads) == rank.chosen; };
-    if (std::all_of(ranks.begin(), ranks.end(), is_drawn)) return seed;
+    if (std::ranges::all_of(ranks, is_drawn)) return seed;
   }
   return std::nullopt;
 }

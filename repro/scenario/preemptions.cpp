@@ -34,7 +34,7 @@ void set_preemptions(Step& step, std::span<const Preemption> preemptions) {
     if (bit_for(preemption) == 0) listed.push_back(preemption);
   }
   std::ranges::sort(listed);
-  listed.erase(std::unique(listed.begin(), listed.end()), listed.end());
+  listed.erase(std::ranges::unique(listed).begin(), listed.end());
 }
 
 bool is_preempted_at(const Step& step, Preemption place) {

@@ -71,6 +71,11 @@ TEST_F(GraphCommand, FoldsListsTreesAndGarbageButNotTheOddOneOut) {
   EXPECT_FALSE(says(dot, "of its"));
 }
 
+TEST_F(GraphCommand, CallsOldGarbageUnreachableInAMinor) {
+  write_scenario("case.scn", "alloc r0 pair\nmajor\ndrop r0\nminor\n");
+  EXPECT_TRUE(says(repro({"graph", "case.scn"}).out, R"(#1 (old, pair)\nunreachable)"));
+}
+
 TEST_F(GraphCommand, DrawsWhatTheRememberedSetKeepsWhenThereIsNoRoomForAll) {
   std::string body;
   for (const char* const kind : {"r", "stack", "handle", "pin", "global"}) {
