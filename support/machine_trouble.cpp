@@ -100,8 +100,7 @@ std::optional<MachineTrouble> trouble_behind(ExitStatus status, std::string_view
 std::optional<MachineTrouble> trouble_behind_tool(ExitStatus status, std::string_view log) {
   std::optional<MachineTrouble> trouble = trouble_behind(status, log);
   if (trouble || status.code != exit_no_verdict ||
-      std::ranges::any_of(split_lines(log),
-                          [](std::string_view line) { return parse_headline(line).has_value(); })) {
+      std::ranges::any_of(split_lines(log), begins_report)) {
     return trouble;
   }
   return MachineTrouble{fmt::format("did not run: {}", excerpt_of(log))};

@@ -58,7 +58,7 @@ std::uint32_t oldest_version_for(const Scenario& scenario) {
     return std::ranges::any_of(steps,
                                [](const Step& step) { return !step.listed_preemptions.empty(); });
   });
-  return needs_second ? 2 : 1;
+  return needs_second || scenario.wanted_schedules != 0 ? 2 : 1;
 }
 
 // Writes `keyword item item...` on as many lines as the items need, which may be none.
