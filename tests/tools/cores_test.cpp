@@ -12,7 +12,7 @@
 
 #include "tests/support/scratch_folder.h"
 
-namespace midden::support {
+namespace midden::inline support {
 namespace {
 
 class CpuQuota : public testing::Test {
@@ -83,4 +83,4 @@ TEST(UsableCores, FollowTheAffinityMask) {
 }
 
 }  // namespace
-}  // namespace midden::support
+}  // namespace midden::inline support
