@@ -37,7 +37,7 @@ std::uint32_t any_value_of(const repro::Operand& operand) {
 
 rc::Gen<repro::Step> any_step() {
   return rc::gen::exec([] {
-    repro::Step step{.op = *below<Op>(repro::op_table().size())};
+    repro::Step step{.op = *below<Op>(repro::op_table.size())};
     for (const repro::Operand& operand : info_of(step.op).operands)
       set_value(step, operand.field, any_value_of(operand));
     if (*below<bool>(2)) step.preemptions = *rc::gen::arbitrary<std::uint64_t>();

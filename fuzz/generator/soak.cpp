@@ -36,7 +36,6 @@ using repro::RootKind;
 using repro::Shape;
 using repro::Step;
 
-constexpr double max_operand = 1U << 24U;
 constexpr Root item_root{RootKind::rooted, 0};
 constexpr Root entry_root{RootKind::rooted, 1};
 
@@ -47,7 +46,7 @@ double draw_between(double low, double high, Random& random) {
 }
 
 std::uint32_t as_operand(double number) {
-  return static_cast<std::uint32_t>(std::clamp(number, 1.0, max_operand));
+  return static_cast<std::uint32_t>(std::clamp(number, 1.0, double{repro::max_operand}));
 }
 
 // A program has only a few of these, or some habit would always undo what another builds up.

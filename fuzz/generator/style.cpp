@@ -97,9 +97,8 @@ Style draw_style(Target target, Random& random) {
       .threshold_odds = random.pick({2U, 4U, 8U, 16U}),
       .preemption_odds = random.pick({2U, 4U, 8U, 32U}) * (lifecycle ? 2 : 1),
   };
-  for (const repro::OpInfo& info : repro::op_table()) {
-    style.op_weights[static_cast<std::size_t>(info.op)] = usual_weight(info.op, target);
-  }
+  for (std::uint8_t op = 0; std::uint32_t& weight : style.op_weights)
+    weight = usual_weight(Op{op++}, target);
   swarm(style.op_weights, random);
   swarm(style.shape_weights, random);
   swarm(style.root_weights, random);

@@ -17,7 +17,7 @@ namespace midden::fuzz {
 
 struct Style {
   Target target = Target::midgc;
-  std::array<std::uint32_t, repro::op_count> op_weights{};
+  std::array<std::uint32_t, repro::op_table.size()> op_weights{};
   std::array<std::uint32_t, repro::shape_names.size()> shape_weights{};
   std::array<std::uint32_t, repro::root_kind_names.size()> root_weights{};
   std::uint32_t pool_size = 1;  // the roots of each kind in use; few, so that steps meet

@@ -11,7 +11,7 @@ namespace {
 
 void add_step(Complexity& complexity, const Step& step) {
   ++complexity.steps;
-  complexity.op_weight += weight_of(step.op);
+  complexity.op_weight += info_of(step.op).simplification.weight;
   for (const Operand& operand : info_of(step.op).operands) {
     const std::uint32_t value = value_of(step, operand.field);
     if (is_root(operand.field)) {

@@ -11,35 +11,6 @@
 
 namespace midden::repro {
 
-// How much an op stands for. Only a lighter one may replace it.
-constexpr unsigned weight_of(Op op) {
-  switch (op) {
-    case Op::list:
-    case Op::tree:
-    case Op::bush:
-    case Op::fill:
-    case Op::garbage:
-    case Op::fill_nursery:
-    case Op::chain:
-    case Op::compact:
-    case Op::charge:
-    case Op::own:
-    case Op::scatter:
-    case Op::oversize: return 2;
-    case Op::alloc:
-    case Op::major:
-    case Op::cas:
-    case Op::ring:
-    case Op::release:
-    case Op::stall:
-    case Op::await:
-    case Op::exit_thread:
-    case Op::test_cancel:
-    case Op::destroy_heap: return 1;
-    default: return 0;
-  }
-}
-
 // Compared field by field, so the most important comes first.
 struct Complexity {
   std::size_t steps = 0;

@@ -31,10 +31,7 @@ milliseconds patience_for(const Scenario& scenario, Flavour flavour) {
          std::chrono::ceil<milliseconds>(2 * estimate_cost(scenario).work);
 }
 
-bool asks_for_a_cycle(const Step& step) {
-  return step.op == Op::minor || step.op == Op::major || step.op == Op::compact ||
-         step.op == Op::fill_nursery;
-}
+bool asks_for_a_cycle(const Step& step) { return has_trait(step.op, trait::collects); }
 
 bool collects(const Scenario& scenario, const ProbeCounts& fired) {
   return scenario.is_soak() || fired[Probe::minor] + fired[Probe::major] > 0 ||

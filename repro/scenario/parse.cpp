@@ -87,8 +87,8 @@ class Parser {
 
   bool read_statement() {
     const std::string_view word = words_.next();
-    if (const auto op = find_name(word, op_table(), &OpInfo::name)) {
-      return read_step(op_table()[*op]);
+    if (const auto op = find_name(word, op_table, &OpInfo::name)) {
+      return read_step(static_cast<Op>(*op));
     }
     if (spells(word, "heap")) return read_each(&Parser::read_heap_setting);
     if (spells(word, "schedule")) return read_each(&Parser::read_schedule_setting);
@@ -100,7 +100,7 @@ class Parser {
       start_thread();
       return true;
     }
-    std::vector<std::string_view> names = names_in(op_table(), &OpInfo::name);
+    std::vector<std::string_view> names = names_in(op_table, &OpInfo::name);
     names.insert(names.end(), keywords.begin(), keywords.end());
     return expected(fmt::format("a step or one of {}", fmt::join(keywords, ", ")), word, names);
   }
@@ -200,8 +200,9 @@ class Parser {
     parsed_.step_lines.emplace_back();
   }
 
-  bool read_step(const OpInfo& info) {
-    Step step{.op = info.op};
+  bool read_step(Op op) {
+    const OpInfo& info = info_of(op);
+    Step step{.op = op};
     if (!read_operands(info, step) || !read_preemptions(step) || !read_line_end()) {
       cause_ += fmt::format(" (usage: {})", print_usage(info));
       return false;

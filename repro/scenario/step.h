@@ -1,5 +1,4 @@
-// The steps of a scenario, and one table that describes them to the parser, the printer, the
-// mutations and the minimiser.
+// A step of a scenario: an op from ops.h, its operands, and the points at which it is preempted.
 //
 // Every step is valid in every state. One that does not apply (a store into null, `allow` outside a
 // scope) does nothing, so no edit of a scenario can make it meaningless. A step that needs the heap
@@ -12,17 +11,15 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string_view>
 #include <vector>
 
+#include "repro/scenario/ops.h"
+
 namespace midden::repro {
 
-inline constexpr std::size_t max_threads = 8;
 inline constexpr std::size_t max_helpers = 8;  // of each heap
-inline constexpr std::size_t max_heaps = 3;
 inline constexpr std::size_t max_helper_fibers = max_helpers * max_heaps;
-inline constexpr std::size_t max_signals = 8;
 inline constexpr std::size_t roots_per_kind = 8;
 
 // How a root holds its value. All but `global` belong to one thread in one heap.
@@ -106,27 +103,6 @@ enum class Order : std::uint8_t { forward, backward, shuffled };
 inline constexpr auto order_names =
     std::to_array<std::string_view>({"forward", "backward", "shuffled"});
 
-// clang-format off
-enum class Op : std::uint8_t {
-  // Values and roots.
-  alloc, move, drop, release, immediate, external_object, tag, oversize,
-  // Slots.
-  store, load, cas, copy, ring, scatter,
-  // Many objects at once.
-  list, tree, bush, fill, thin, garbage, fill_nursery, chain,
-  // Weakness and identity.
-  weak, ephemeron, finalizer, cancel, queue_finalizers, finalize, id, peek_id, find,
-  // Collections and inspections.
-  minor, major, compact, idle, poll, charge, refund, own, walk, explain,
-  // Loops.
-  repeat, end,
-  // Threads and heaps.
-  attach, detach, destroy_heap, enter_native, leave_native, forbid, allow,
-  yield, stall, signal, await, fork, exit_thread, cancel_thread, test_cancel,
-};
-// clang-format on
-inline constexpr std::size_t op_count = static_cast<std::size_t>(Op::test_cancel) + 1;
-
 // A switch point at which a thread drops to the lowest priority. Points count from the start of a
 // step. A helper has no steps, so its points count in the step of the thread that led the latest
 // pause.
@@ -159,38 +135,5 @@ struct Step {
 
   bool operator==(const Step&) const = default;
 };
-
-// An operand names the field of Step that holds it. In text, `length` follows `shape` only where
-// the shape has one.
-enum class Field : std::uint8_t {
-  to,
-  from,
-  with,
-  shape,
-  action,
-  order,
-  length,
-  slot,
-  from_slot,
-  count
-};
-
-struct Operand {
-  Field field;
-  std::string_view name;  // for messages and docs
-  std::uint32_t max = 0;  // of a number
-};
-
-struct OpInfo {
-  Op op;
-  std::string_view name;
-  std::span<const Operand> operands;
-  std::string_view meaning;
-};
-
-// One row per Op, in order.
-std::span<const OpInfo> op_table();
-
-inline const OpInfo& info_of(Op op) { return op_table()[static_cast<std::size_t>(op)]; }
 
 }  // namespace midden::repro

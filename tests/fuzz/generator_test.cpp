@@ -80,7 +80,7 @@ TEST_P(Generator, ReachesEveryOpWithEveryChoiceAndKindOfRoot) {
       values[operand.field].insert(repro::value_of(step, operand.field));
     }
   });
-  EXPECT_EQ(ops.size(), repro::op_table().size());
+  EXPECT_EQ(ops.size(), repro::op_table.size());
   for (const auto field : {repro::Field::shape, repro::Field::action, repro::Field::order}) {
     EXPECT_EQ(values[field].size(), repro::choices_of(field).size());
   }

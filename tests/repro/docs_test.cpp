@@ -18,7 +18,7 @@ testing::AssertionResult is_listed(const std::string& text) {
 }
 
 TEST(ScenarioDocs, ListEveryStepWithItsOperands) {
-  for (const OpInfo& info : op_table()) {
+  for (const OpInfo& info : op_table) {
     EXPECT_TRUE(is_listed(fmt::format("| `{}` |", print_usage(info))));
   }
 }

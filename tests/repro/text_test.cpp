@@ -51,8 +51,8 @@ Scenario every_op_at_random(std::mt19937_64& random) {
     if (random() % 2 == 0) scenario.required.push_back(info.probe);
   }
   scenario.threads.resize(1 + random() % max_threads);
-  for (const OpInfo& info : op_table()) {
-    Step step{.op = info.op, .preemptions = random()};
+  for (std::uint8_t op = 0; const OpInfo& info : op_table) {
+    Step step{.op = Op{op++}, .preemptions = random()};
     for (const Operand& operand : info.operands) {
       set_value(step, operand.field, static_cast<std::uint32_t>(random() % (max_of(operand) + 1)));
     }

@@ -9,28 +9,13 @@
 namespace midden::repro::passes {
 namespace {
 
-struct Replacement {
-  Op heavy;
-  Op light;
-};
-
-// For each op, the best replacement first.
-constexpr auto replacements = std::to_array<Replacement>({
-    {Op::fill_nursery, Op::minor}, {Op::fill_nursery, Op::major}, {Op::garbage, Op::minor},
-    {Op::garbage, Op::major},      {Op::garbage, Op::alloc},      {Op::list, Op::alloc},
-    {Op::list, Op::minor},         {Op::tree, Op::alloc},         {Op::tree, Op::minor},
-    {Op::bush, Op::alloc},         {Op::bush, Op::minor},         {Op::fill, Op::minor},
-    {Op::chain, Op::ephemeron},    {Op::chain, Op::alloc},        {Op::chain, Op::minor},
-    {Op::charge, Op::minor},       {Op::charge, Op::major},       {Op::oversize, Op::major},
-    {Op::compact, Op::minor},      {Op::compact, Op::major},      {Op::major, Op::minor},
-    {Op::alloc, Op::minor},        {Op::cas, Op::store},          {Op::release, Op::drop},
-    {Op::stall, Op::yield},        {Op::await, Op::yield},        {Op::destroy_heap, Op::detach},
-    {Op::scatter, Op::ring},       {Op::ring, Op::store},         {Op::own, Op::finalizer},
-    {Op::exit_thread, Op::detach}, {Op::test_cancel, Op::detach},
-});
-static_assert(std::ranges::all_of(replacements, [](Replacement replacement) {
-  return weight_of(replacement.light) < weight_of(replacement.heavy);
-}));
+constexpr bool has_only_lighter_replacements(const OpInfo& info) {
+  return std::ranges::all_of(info.simplification.replacements, [&](Op op) {
+    return info_of(op).simplification.weight < info.simplification.weight;
+  });
+}
+static_assert(std::ranges::all_of(op_table, has_only_lighter_replacements),
+              "in repro/scenario/ops.h, an op must weigh more than each op that may replace it");
 
 Step with_op(Step step, Op op) {
   if (step.op == Op::tree) step.shape = Shape::pair;
@@ -43,6 +28,13 @@ Step with_op(Step step, Op op) {
 bool attempt_step(Search& search, StepIndex index, const Step& step) {
   return search.attempt_edit(
       [&](Scenario& scenario) { step_at(scenario, index) = canonical(step); });
+}
+
+void lighten_op(Search& search, StepIndex index) {
+  const Step step = search.step_at(index);
+  for (const Op lighter : info_of(step.op).simplification.replacements) {
+    if (attempt_step(search, index, with_op(step, lighter))) return lighten_op(search, index);
+  }
 }
 
 bool attempt_value(Search& search, StepIndex index, Field field, std::uint64_t value) {
@@ -70,12 +62,7 @@ void simplify_shape(Search& search, StepIndex index) {
 }  // namespace
 
 void lighten_ops(Search& search) {
-  for (const StepIndex index : search.positions()) {
-    for (const auto [heavy, light] : replacements) {
-      const Step step = search.step_at(index);
-      if (step.op == heavy) attempt_step(search, index, with_op(step, light));
-    }
-  }
+  for (const StepIndex index : search.positions()) lighten_op(search, index);
 }
 
 void simplify_choices(Search& search) {

@@ -33,18 +33,12 @@ void replace_runs(Search& search, std::span<const Step> replacement) {
   }
 }
 
-// Roughly: it serves only to rank steps.
+// A rough figure, which serves only to rank steps. A bulk op with no SHAPE counts as making pairs.
 std::uint64_t bytes_allocated_by(const Step& step) {
-  switch (step.op) {
-    case Op::alloc: return heap_bytes_of(step.shape, step.length);
-    case Op::list:
-    case Op::bush:
-    case Op::fill:
-    case Op::garbage: return step.count * heap_bytes_of(step.shape, step.length);
-    case Op::tree:
-    case Op::chain: return step.count * heap_bytes_of(Shape::pair, 0);
-    default: return 0;
-  }
+  const bool is_bulk = has_trait(step.op, trait::bulk);
+  if (std::ranges::count(info_of(step.op).operands, Field::shape, &Operand::field) != 0)
+    return (is_bulk ? step.count : 1) * heap_bytes_of(step.shape, step.length);
+  return is_bulk ? step.count * heap_bytes_of(Shape::pair, 0) : 0;
 }
 
 }  // namespace
@@ -66,8 +60,8 @@ void unwrap_loops(Search& search) {
       for (std::size_t outer = first; outer-- != 0;) {
         if (steps[outer].op != Op::repeat || end_of_loop(steps, outer) < last) continue;
         const std::uint64_t turns = std::uint64_t{steps[outer].count} * steps[first].count;
-        steps[outer].count = static_cast<std::uint32_t>(
-            std::min<std::uint64_t>(turns, info_of(Op::repeat).operands[0].max));
+        steps[outer].count =
+            static_cast<std::uint32_t>(std::min<std::uint64_t>(turns, max_operand));
         break;
       }
       if (last != steps.size()) steps.erase(iterator_at(steps, last));

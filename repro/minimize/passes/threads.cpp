@@ -9,8 +9,7 @@ namespace midden::repro::passes {
 namespace {
 
 bool may_give_way(const Step& step) {
-  return !preemptions_of(step).empty() || step.op == Op::yield || step.op == Op::await ||
-         step.op == Op::stall;
+  return !preemptions_of(step).empty() || has_trait(step.op, trait::yields);
 }
 
 // Where another thread's steps may have run among these: at either end, or where these gave way.
