@@ -2,16 +2,20 @@
 
 #pragma once
 
+#include <fmt/core.h>
+
 #include <CLI/CLI.hpp>
 #include <cstdlib>
 #include <optional>
 
+#include "support/duration.h"
 #include "support/junit.h"
 #include "support/tool.h"
 
 namespace midden::inline support {
 
-// Gives an exit status if that is the end of it: the help, or a complaint, has been printed.
+// Returns an exit status if the tool should now end, because this has printed the help or a usage
+// error.
 inline std::optional<int> parse_command_line(CLI::App& app, int argc, char** argv) {
   try {
     app.parse(argc, argv);
@@ -19,6 +23,23 @@ inline std::optional<int> parse_command_line(CLI::App& app, int argc, char** arg
     return app.exit(error) == 0 ? EXIT_SUCCESS : exit_no_verdict;
   }
   return std::nullopt;
+}
+
+// `duration` is a std::chrono::duration, or an optional one.
+template <class Resolution = std::chrono::seconds, class Destination>
+void add_duration_option(CLI::App& command, const char* name, Destination& duration,
+                         const std::string& meaning) {
+  const auto set = [name, &duration](const std::string& text) {
+    const auto parsed = parse_duration(text, Resolution(1));
+    if (!parsed) {
+      throw CLI::ValidationError(
+          name,
+          fmt::format("expected a duration from {} to {}, such as 90s, 10m or 1h30m; found '{}'",
+                      print_duration(Resolution(1)), print_duration(max_duration), text));
+    }
+    duration = std::chrono::round<Resolution>(*parsed);
+  };
+  command.add_option_function<std::string>(name, set, meaning)->option_text("DURATION");
 }
 
 inline CLI::Option* add_junit_option(CLI::App& command, JUnitFile& file) {

@@ -2,53 +2,52 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <cstdint>
+#include <cstdlib>
+#include <cstring>
 
 namespace midden::inline support {
 namespace {
 
 using namespace std::chrono_literals;
-using std::chrono::seconds;
+using std::chrono::milliseconds;
 
 struct Unit {
-  char suffix;
-  seconds length;
+  std::string_view suffix;
+  milliseconds length;
 };
 
-constexpr auto units = std::to_array<Unit>({{'d', 24h}, {'h', 1h}, {'m', 1min}, {'s', 1s}});
-
-// Takes a number and its unit off the front of `text`.
-std::optional<seconds> take_term(std::string_view& text) {
-  std::uint32_t count = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
-  if (error != std::errc{} || end == text.end()) return std::nullopt;
-  const auto* const unit = std::ranges::find(units, *end, &Unit::suffix);
-  if (unit == units.end()) return std::nullopt;
-  text = {end + 1, text.end()};
-  return count * unit->length;
-}
+constexpr auto units =
+    std::to_array<Unit>({{"d", 24h}, {"h", 1h}, {"m", 1min}, {"s", 1s}, {"ms", 1ms}});
 
 }  // namespace
 
-std::optional<seconds> parse_duration(std::string_view text) {
-  const bool is_bare_number = text.find_first_not_of("0123456789") == std::string_view::npos;
-  const std::string terms = std::string(text) + (is_bare_number ? "s" : "");
-  seconds total{};
-  for (std::string_view rest = terms; !rest.empty();) {
-    const std::optional<seconds> term = take_term(rest);
-    if (!term || total + *term > max_duration) return std::nullopt;
-    total += *term;
+std::optional<milliseconds> parse_duration(const std::string& text, milliseconds resolution) {
+  if (resolution >= 1s && text.find_first_not_of("0123456789dhms") != std::string::npos) return {};
+  std::chrono::duration<double, std::milli> total{};
+  for (const char* term = text.c_str(); *term != '\0';) {
+    char* end = nullptr;
+    const double count = std::strtod(term, &end);
+    const char* const suffix = end + std::strspn(end, " ");
+    const std::size_t length = std::strspn(suffix, "dhmsDHMS");
+    const auto* const unit = std::ranges::find_if(units, [&](const Unit& each) {
+      if (term == text.c_str() && *suffix == '\0') return each.length == 1s;
+      return each.suffix.size() == length && strncasecmp(suffix, each.suffix.data(), length) == 0;
+    });
+    if (end == term || count < 0 || unit == units.end() || unit->length < resolution) return {};
+    total += count * unit->length;
+    term = suffix + length;
   }
-  return total > 0s ? std::optional(total) : std::nullopt;
+  // Comparing the counts refuses a NaN too.
+  const bool is_in_range = total.count() >= static_cast<double>(resolution.count());
+  if (!is_in_range || total > max_duration) return {};
+  return std::chrono::round<milliseconds>(total);
 }
 
-std::string print_duration(seconds duration) {
+std::string print_duration(milliseconds duration) {
   std::string text;
-  for (const Unit& unit : units) {
-    if (duration < unit.length) continue;
-    text += std::to_string(duration / unit.length) + unit.suffix;
-    duration %= unit.length;
+  for (const auto& [suffix, length] : units) {
+    if (duration >= length) text.append(std::to_string(duration / length)).append(suffix);
+    duration %= length;
   }
   return text.empty() ? "0s" : text;
 }

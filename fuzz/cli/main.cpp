@@ -15,7 +15,6 @@
 #include "repro/scenario/limits.h"
 #include "support/command_line.h"
 #include "support/duration.h"
-#include "support/duration_option.h"
 
 namespace midden::fuzz {
 namespace {

@@ -12,7 +12,6 @@
 #include "repro/report/report.h"
 #include "support/command_line.h"
 #include "support/cores.h"
-#include "support/duration.h"
 
 namespace midden::stress {
 namespace {
@@ -46,14 +45,8 @@ void add_options(CLI::App& app, Request& request) {
   app.add_option("--jobs", plan.jobs, "Runs at once (default: one per core)")
       ->check(CLI::Range(std::size_t{1}, max_jobs))
       ->option_text("N");
-  const auto set_time_limit = [&plan](const std::string& text) {
-    const std::optional<std::chrono::seconds> limit = parse_duration(text);
-    if (!limit) throw CLI::ValidationError("--time-limit", "expected a duration such as 90s or 5m");
-    plan.subject.time_limit = *limit;
-  };
-  app.add_option_function<std::string>("--time-limit", set_time_limit,
-                                       "The running time after which a run has hung (default: 1m)")
-      ->option_text("DURATION");
+  add_duration_option(app, "--time-limit", plan.subject.time_limit,
+                      "The running time after which a run counts as hung (default: 1m)");
   const auto zeal_error = [](const std::string& text) {
     const std::regex form("[1-9][0-9]{0,11}(b|[km]i?b)?", std::regex::icase);
     return std::string(std::regex_match(text, form) ? "" : "expected a count such as 100, or 4kb");

@@ -12,7 +12,6 @@
 #include "props/cli/round.h"
 #include "repro/report/report.h"
 #include "support/command_line.h"
-#include "support/duration_option.h"
 #include "support/sanitizer_options.h"
 
 namespace midden::props {

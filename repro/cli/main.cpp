@@ -3,10 +3,8 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
-#include <cmath>
 #include <cstdio>
 #include <limits>
-#include <map>
 
 #include "repro/cli/commands.h"
 #include "repro/cli/judge_option.h"
@@ -56,23 +54,6 @@ CLI::Validator counting_number() {
   return CLI::Range(1, std::numeric_limits<int>::max()).description("");
 }
 
-void add_timeout(CLI::App& command, CommonOptions& options) {
-  const std::map<std::string, double> units{{"ms", 0.001}, {"s", 1}, {"m", 60}, {"h", 3600}};
-  const auto set = [&options](double seconds) {
-    if (std::isnan(seconds) || seconds < 0.001 || seconds > 1e8) {
-      throw CLI::ValidationError("--timeout", "expected a time from 1ms on, such as 90s or 5m");
-    }
-    options.time_limit =
-        std::chrono::round<std::chrono::milliseconds>(std::chrono::duration<double>(seconds));
-  };
-  command
-      .add_option_function<double>("--timeout", set,
-                                   fmt::format("This long with no progress is a hang (default {}s)",
-                                               default_time_limit.count()))
-      ->transform(CLI::AsNumberWithUnit(units).description(""))
-      ->option_text("TIME");
-}
-
 void add_common_options(CLI::App& command, CommonOptions& options) {
   CLI::Option* const real_threads = command.add_flag_callback(
       "--real-threads", [&options] { options.flavour = Flavour::tsan; },
@@ -83,7 +64,10 @@ void add_common_options(CLI::App& command, CommonOptions& options) {
           "Run on real threads, with the build that ships")
       ->excludes(real_threads);
   add_judge_option(command, options.judged);
-  add_timeout(command, options);
+  add_duration_option<std::chrono::milliseconds>(
+      command, "--timeout", options.time_limit,
+      fmt::format("A run that makes no progress for this long has hung (default: {})",
+                  print_duration(default_time_limit)));
   command.add_flag("--json", options.json, "Print one JSON object, and nothing else, on stdout");
 }
 

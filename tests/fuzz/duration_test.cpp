@@ -20,6 +20,15 @@ TEST(Duration, RefusesAllElse) {
   }
 }
 
+TEST(Duration, ReadsFractionsAtAFinerResolution) {
+  for (const char* text : {"1500ms", "1.5", "1.5s", "1.5 S", "1s500ms", "0.025m"}) {
+    EXPECT_EQ(parse_duration(text, 1ms), 1500ms) << text;
+  }
+  for (const char* text : {"", "0", "0.1ms", "nan", "inf", "-1s", "2s-1s", "1s5", "5x", "soon"}) {
+    EXPECT_EQ(parse_duration(text, 1ms), std::nullopt) << text;
+  }
+}
+
 TEST(Duration, PrintsOnlyTheUnitsThatItNeeds) {
   EXPECT_EQ(print_duration(0s), "0s");
   EXPECT_EQ(print_duration(1h + 5s), "1h5s");

@@ -3,9 +3,9 @@
 #include "repro/scenario/preemptions.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "repro/minimize/passes/passes.h"
+#include "support/delta_debugging.h"
 
 namespace midden::repro::passes {
 namespace {
@@ -20,24 +20,13 @@ bool attempt_preemptions(Search& search, const Placed& preemptions) {
   return search.attempt_edit([&](Scenario& scenario) { set_preemptions(scenario, preemptions); });
 }
 
-Placed without(Placed preemptions, std::size_t begin, std::size_t end) {
-  preemptions.erase(iterator_at(preemptions, begin), iterator_at(preemptions, end));
-  return preemptions;
-}
-
 }  // namespace
 
-// Delta debugging, as for steps.
 void delete_preemptions(Search& search) {
   Placed left = preemptions_of(search.best());
-  for (std::size_t length = std::bit_ceil(left.size()); length > 0; length /= 2) {
-    for (std::size_t end = left.size(); end > 0;) {
-      const std::size_t begin = end - std::min(end, length);
-      Placed fewer = without(left, begin, end);
-      if (attempt_preemptions(search, fewer)) left = std::move(fewer);
-      end = begin;
-    }
-  }
+  delta_debug(left, [&](Chunk chunk) {
+    if (attempt_preemptions(search, without(left, chunk))) left = without(left, chunk);
+  });
 }
 
 // Preempted threads take turns. Without a whole round of turns, each runs on for longer, and the
@@ -49,7 +38,7 @@ void delete_rounds(Search& search) {
   Placed left = choices->preemptions;
   for (std::size_t length = 2; length <= max_round; ++length) {
     for (std::size_t end = left.size(); end >= length; end = std::min(end - 1, left.size())) {
-      Placed fewer = without(left, end - length, end);
+      Placed fewer = without(left, {end - length, end});
       if (attempt_preemptions(search, fewer)) left = std::move(fewer);
     }
   }
@@ -60,9 +49,9 @@ void delete_preemption_pairs(Search& search) {
   const Placed all = preemptions_of(search.best());
   if (all.size() > max_preemptions_for_pairs) return;
   for (std::size_t later = 1; later < all.size(); ++later) {
-    const Placed fewer = without(all, later, later + 1);
+    const Placed fewer = without(all, {later, later + 1});
     for (std::size_t earlier = 0; earlier < later; ++earlier) {
-      if (attempt_preemptions(search, without(fewer, earlier, earlier + 1))) return;
+      if (attempt_preemptions(search, without(fewer, {earlier, earlier + 1}))) return;
     }
   }
 }

@@ -7,6 +7,7 @@
 #include "repro/minimize/passes/passes.h"
 #include "repro/scenario/limits.h"
 #include "repro/scenario/loops.h"
+#include "support/delta_debugging.h"
 
 namespace midden::repro::passes {
 namespace {
@@ -14,23 +15,17 @@ namespace {
 // Passes that try every pair of steps wait until there are no more than this.
 constexpr std::size_t max_steps_for_pairs = 24;
 
-// Delta debugging: replaces runs of steps, long runs first. It works backwards, because a step is
-// more often needed by a later one than by an earlier.
+// Tries `replacement` in place of each run of steps that is longer than it.
 void replace_runs(Search& search, std::span<const Step> replacement) {
-  for (std::size_t length = std::bit_floor(step_count(search.best())); length > replacement.size();
-       length /= 2) {
-    for (std::size_t thread = 0; thread < search.best().threads.size(); ++thread) {
-      for (std::size_t end = search.steps_of(thread).size(); end > 0;) {
-        const std::size_t begin = end - std::min(end, length);
-        search.attempt_edit([&](Scenario& scenario) {
-          Steps& steps = scenario.threads[thread];
-          const auto gap = steps.erase(iterator_at(steps, begin), iterator_at(steps, end));
-          steps.insert(gap, replacement.begin(), replacement.end());
-        });
-        end = begin;
-      }
-    }
-  }
+  const auto threads = [&] { return std::span(search.best().threads); };
+  const std::size_t longest = std::bit_floor(step_count(search.best()));
+  delta_debug(threads, longest, replacement.size() + 1, [&](Chunk run) {
+    search.attempt_edit([&](Scenario& scenario) {
+      Steps& steps = scenario.threads[run.list];
+      steps = without(std::move(steps), run);
+      steps.insert(iterator_at(steps, run.begin), replacement.begin(), replacement.end());
+    });
+  });
 }
 
 // A rough figure, which serves only to rank steps. A bulk op with no SHAPE counts as making pairs.
