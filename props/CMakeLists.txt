@@ -2,10 +2,10 @@ find_package(rapidcheck REQUIRED)
 
 add_subdirectory(containers)
 
-# rapidcheck's templates take far longer to optimise or sanitise than to run, so only the part that
-# touches the heap itself is built in the checked flavour.
-add_library(midden_api_model STATIC api_model.cpp api_properties.cpp)
-target_link_libraries(midden_api_model PRIVATE midden_runner_checked rapidcheck GTest::gtest)
+# rapidcheck's templates take far longer to optimise or sanitise than to run. So the properties are
+# not optimised, and only the one that calls the collector directly is built in the checked flavour.
+add_library(midden_api_model STATIC api_properties.cpp)
+target_link_libraries(midden_api_model PRIVATE midden_runner_checked midden_support_base rapidcheck GTest::gtest)
 target_compile_options(midden_api_model PRIVATE -O0 -g1)
 
 add_executable(props-worker
@@ -21,8 +21,7 @@ target_link_options(props-worker PRIVATE
 target_compile_options(props-worker PRIVATE -O0 -g1)
 set_target_properties(props-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${MIDDEN_LIBEXEC_DIR})
 
-add_executable(midden-props
-  cli/main.cpp cli/results.cpp cli/round.cpp)
+add_executable(midden-props cli/main.cpp cli/results.cpp cli/rounds.cpp)
 target_link_libraries(midden-props PRIVATE midden_launch CLI11::CLI11)
 target_compile_options(midden-props PRIVATE -O0 -g1)
 set_target_properties(midden-props PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${MIDDEN_BIN_DIR})

@@ -1,7 +1,9 @@
-// The commands of the stateful model. Each also spells itself as steps, so that a failing sequence
-// is saved as a scenario.
+// The commands that rapidcheck runs on the model in api_model.h. In each command, `apply` updates
+// the model, and `execute` does the same to the real heap.
+//
+// Each command also records the equivalent scenario steps, so that a failing sequence can be saved
+// and replayed like any other counterexample.
 
-#include <gtest/gtest.h>
 #include <rapidcheck/state.h>
 
 #include "props/api_model.h"
@@ -13,38 +15,34 @@ namespace midden::props {
 namespace {
 
 struct SystemUnderTest {
-  Trial& trial;
-  repro::Scenario transcript;
-  Runtime runtime{transcript.heap};
-
-  void note(const repro::Step& step) {
-    transcript.threads.front().push_back(step);
-    trial.blame(transcript);
-  }
+  Runtime runtime;
+  Steps& transcript;
 };
 
-repro::Root name_of_root(std::size_t root) {
-  return {root + 1 == model_roots ? repro::RootKind::pin : repro::RootKind::handle,
-          static_cast<std::uint8_t>(root)};
+// Returns the scenario's name for one of the model's roots.
+Root scenario_root(std::size_t root) {
+  const RootKind kind = root + 1 == model_roots ? RootKind::pin : RootKind::handle;
+  return {kind, static_cast<std::uint8_t>(root)};
 }
 
-// Draws every operand that any command needs.
+// The base of all commands. It draws all three operands, though most commands use fewer.
 class ApiCommand : public rc::state::Command<Model, SystemUnderTest> {
  public:
   void run(const Model& before, SystemUnderTest& sut) const final {
-    perform(before, sut);
+    execute(before, sut);
     sut.runtime.check_against(nextState(before));
   }
 
  protected:
-  virtual void perform(const Model& before, SystemUnderTest& sut) const = 0;
+  virtual void execute(const Model& before, SystemUnderTest& sut) const = 0;
 
-  repro::Step step(repro::Op op) const {
-    return repro::canonical({.op = op,
-                             .to = name_of_root(to),
-                             .from = name_of_root(from),
-                             .shape = repro::Shape::pair,
-                             .slot = static_cast<std::uint32_t>(slot)});
+  // Returns a scenario step with whichever of this command's operands `op` takes.
+  Steps step(Op op) const {
+    return {repro::canonical({.op = op,
+                              .to = scenario_root(to),
+                              .from = scenario_root(from),
+                              .shape = Shape::pair,
+                              .slot = static_cast<std::uint32_t>(slot)})};
   }
 
   std::size_t to = *below<std::size_t>(model_roots);
@@ -57,8 +55,8 @@ struct Allocate : ApiCommand {
     model.roots.at(to) = model.objects.size();
     model.objects.emplace_back();
   }
-  void perform(const Model& before, SystemUnderTest& sut) const override {
-    sut.note(step(repro::Op::alloc));
+  void execute(const Model& before, SystemUnderTest& sut) const override {
+    sut.transcript += step(Op::alloc);
     Cell* const cell = sut.runtime.mutator().make<Cell>();
     RC_ASSERT(cell != nullptr);
     RC_ASSERT(cell->serial == 0U);
@@ -69,8 +67,8 @@ struct Allocate : ApiCommand {
 
 struct Move : ApiCommand {
   void apply(Model& model) const override { model.roots.at(to) = model.roots.at(from); }
-  void perform(const Model& /*before*/, SystemUnderTest& sut) const override {
-    sut.note(step(repro::Op::move));
+  void execute(const Model& /*before*/, SystemUnderTest& sut) const override {
+    sut.transcript += step(Op::move);
     sut.runtime.set(to, sut.runtime.get(from));
   }
 };
@@ -80,10 +78,9 @@ struct Store : ApiCommand {
   void apply(Model& model) const override {
     model.objects[model.roots.at(to)].slots.at(slot) = model.roots.at(from);
   }
-  void perform(const Model& /*before*/, SystemUnderTest& sut) const override {
-    sut.note(step(repro::Op::store));
-    Runtime& runtime = sut.runtime;
-    runtime.get(to)->slot(slot).store(runtime.mutator(), runtime.get(from));
+  void execute(const Model& /*before*/, SystemUnderTest& sut) const override {
+    sut.transcript += step(Op::store);
+    sut.runtime.get(to)->slot(slot).store(sut.runtime.mutator(), sut.runtime.get(from));
   }
 };
 
@@ -92,74 +89,70 @@ struct Load : ApiCommand {
   void apply(Model& model) const override {
     model.roots.at(to) = model.objects[model.roots.at(from)].slots.at(slot);
   }
-  void perform(const Model& /*before*/, SystemUnderTest& sut) const override {
-    sut.note(step(repro::Op::load));
+  void execute(const Model& /*before*/, SystemUnderTest& sut) const override {
+    sut.transcript += step(Op::load);
     sut.runtime.set(to, sut.runtime.get(from)->slot(slot).get());
   }
 };
+
+// In the transcript, this root holds an array that keeps the weak references alive.
+constexpr Root weak_array{RootKind::rooted, 0};
 
 struct Watch : ApiCommand {
   void checkPreconditions(const Model& model) const override {
     RC_PRE(model.roots.at(from) != 0U && !model.objects[model.roots.at(from)].watched);
   }
   void apply(Model& model) const override { model.objects[model.roots.at(from)].watched = true; }
-  void perform(const Model& before, SystemUnderTest& sut) const override {
-    constexpr repro::Root weak{repro::RootKind::rooted, 1};
-    sut.note({.op = repro::Op::weak, .to = weak, .from = name_of_root(from)});
-    sut.note({.op = repro::Op::store,
-              .from = weak,
-              .slot = static_cast<std::uint32_t>(before.roots.at(from))});
-    sut.note(step(repro::Op::id));
-    sut.note(step(repro::Op::finalizer));
+  void execute(const Model& before, SystemUnderTest& sut) const override {
+    constexpr Root weak{RootKind::rooted, 1};
+    sut.transcript.push_back({.op = Op::weak, .to = weak, .from = scenario_root(from)});
+    sut.transcript += store(weak_array, before.roots.at(from), weak);
+    sut.transcript += step(Op::id) + step(Op::finalizer);
     sut.runtime.watch(from);
   }
 };
 
-template <Collection Kind, repro::Op AsOp>
+template <Collection Kind, Op AsOp>
 struct Collect : ApiCommand {
-  void perform(const Model& /*before*/, SystemUnderTest& sut) const override {
-    sut.note({.op = AsOp});
+  void execute(const Model& /*before*/, SystemUnderTest& sut) const override {
+    sut.transcript += perform(AsOp);
     RC_ASSERT(sut.runtime.mutator().collect(Kind));
   }
 };
-using Minor = Collect<Collection::minor, repro::Op::minor>;
-using Compact = Collect<Collection::compacting, repro::Op::compact>;
+using Minor = Collect<Collection::minor, Op::minor>;
+using Compact = Collect<Collection::compacting, Op::compact>;
 
+// Runs majors and finalizers until no finalizer is left to run. Only reachable objects may remain.
 struct Quiesce : ApiCommand {
   void apply(Model& model) const override {
     const std::set<Serial> reachable = model.reachable();
     for (Serial serial = 1; serial != model.objects.size(); ++serial)
       model.objects[serial].freed = !reachable.contains(serial);
   }
-  void perform(const Model& before, SystemUnderTest& sut) const override {
-    for (std::size_t round = sut.runtime.quiesce(); round != 0; --round) {
-      sut.note({.op = repro::Op::major});
-      sut.note({.op = repro::Op::finalize});
-    }
-    RC_ASSERT(sut.runtime.count_cells() == before.reachable().size());
+  void execute(const Model& before, SystemUnderTest& sut) const override {
+    do {
+      sut.transcript += perform(Op::major) + perform(Op::finalize);
+      sut.runtime.mutator().collect();
+    } while (run_finalizers(sut.runtime.mutator()) != 0);
+    std::size_t cells = 0;
+    walk_heap(sut.runtime.mutator(),
+              [&](const ObjectInfo& info) { cells += info.type == &type_of<Cell> ? 1 : 0; });
+    RC_ASSERT(cells == before.reachable().size());
   }
 };
 
-TEST(Property, ThePublicApiFollowsItsModel) {
-  check([](Trial& trial) {
-    repro::Scenario opening;
-    opening.heap = *roomy_settings();
-    // In the transcript, r0 holds the weak references.
-    opening.threads.push_back(
-        {{.op = repro::Op::alloc, .shape = repro::Shape::array, .length = 128}});
-    SystemUnderTest sut{trial, opening};
-    const auto any_command =
-        rc::state::gen::execOneOfWithArgs<Allocate, Allocate, Move, Store, Store, Store, Load,
-                                          Watch, Minor, Compact, Quiesce>();
-    // At rapidcheck's own size, few sequences go on long enough to store into an old object.
-    rc::state::runAll(*rc::gen::scale(2, rc::state::gen::commands(Model{}, any_command)), Model{},
-                      sut);
-    const ProbeCounts probes = sut.runtime.mutator().heap().probes();
-    for (const Probe probe : {Probe::slot_remembered, Probe::weak_cleared, Probe::finalizer_ran,
-                              Probe::id_moved, Probe::young_pin_kept}) {
-      trial.subject(std::string(name_of(probe)), probes[probe] != 0);
-    }
-  });
+MIDDEN_PROPERTY(ThePublicApiFollowsItsModel) {
+  trial.reproducer = {.heap = *roomy_settings(), .threads = {alloc(weak_array, Shape::array, 128)}};
+  SystemUnderTest sut{Runtime(trial.reproducer.heap), trial.reproducer.threads.front()};
+  const auto any_command =
+      rc::state::gen::execOneOfWithArgs<Allocate, Allocate, Move, Store, Store, Store, Load, Watch,
+                                        Minor, Compact, Quiesce>();
+  // Sequences of rapidcheck's usual length seldom store into an old object, so this doubles them.
+  const auto commands = *rc::gen::scale(2, rc::state::gen::commands(Model{}, any_command));
+  rc::state::runAll(commands, Model{}, sut);
+  trial.add_subjects(sut.runtime.mutator().heap().probes(),
+                     {Probe::slot_remembered, Probe::weak_cleared, Probe::finalizer_ran,
+                      Probe::id_moved, Probe::young_pin_kept});
 }
 
 }  // namespace

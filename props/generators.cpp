@@ -7,18 +7,16 @@
 namespace midden::props {
 namespace {
 
-using repro::HeapSettings;
-using repro::Op;
-
 constexpr std::uint64_t page_bytes = 4096;
 
+// Shrinks towards the first value. Listing a value twice makes it twice as likely.
 rc::Gen<std::uint64_t> one_of(std::vector<std::uint64_t> values) {
   return rc::gen::elementOf(std::move(values));
 }
 
 rc::Gen<NodeSpec> any_node() {
   return rc::gen::build<NodeSpec>(
-      rc::gen::set(&NodeSpec::shape, below<repro::Shape>(repro::shape_names.size())),
+      rc::gen::set(&NodeSpec::shape, below<Shape>(repro::shape_names.size())),
       rc::gen::set(&NodeSpec::near, rc::gen::oneOf(rc::gen::just(Threshold::none),
                                                    below<Threshold>(threshold_count))),
       rc::gen::set(&NodeSpec::offset, below<std::uint8_t>(5)),
@@ -28,6 +26,7 @@ rc::Gen<NodeSpec> any_node() {
                    rc::gen::map(below<int>(6), [](int roll) { return roll == 5; })));
 }
 
+// Draws any value of the operand, a small value or the largest, each a third of the time.
 std::uint32_t any_value_of(const repro::Operand& operand) {
   const std::size_t count = std::size_t{max_of(operand)} + 1;
   return *rc::gen::oneOf(below<std::uint32_t>(count),
@@ -99,9 +98,9 @@ rc::Gen<std::vector<Interruption>> any_collections() {
   return rc::gen::scale(0.15, rc::gen::container<std::vector<Interruption>>(one));
 }
 
-repro::Steps interrupted(repro::Steps steps, const std::vector<Interruption>& interruptions) {
+Steps interrupted(Steps steps, const std::vector<Interruption>& interruptions) {
   for (const Interruption& interruption : interruptions) {
-    // Counted from the end, so that shrinking moves collections after the steps that matter.
+    // Positions count from the end, so that shrinking moves a collection past the other steps.
     const auto from_end = static_cast<std::ptrdiff_t>(interruption.position % (steps.size() + 1));
     steps.insert(steps.end() - from_end, {.op = interruption.op});
   }
@@ -122,9 +121,9 @@ rc::Gen<repro::Scenario> any_scenario() {
         *rc::gen::container<std::vector<repro::Fault>>(*below<std::size_t>(4), any_fault());
     scenario.required = *rc::gen::unique<std::vector<Probe>>(*below<std::size_t>(4),
                                                              below<Probe>(probe_table.size()));
-    const auto steps = rc::gen::scale(0.3, rc::gen::container<repro::Steps>(any_step()));
-    scenario.threads = *rc::gen::container<std::vector<repro::Steps>>(
-        1 + *below<std::size_t>(repro::max_threads), steps);
+    const auto steps = rc::gen::scale(0.3, rc::gen::container<Steps>(any_step()));
+    scenario.threads =
+        *rc::gen::container<std::vector<Steps>>(1 + *below<std::size_t>(repro::max_threads), steps);
     return scenario;
   });
 }

@@ -1,18 +1,15 @@
-// rapidcheck's generators. Each shrinks towards the simplest value.
+// rapidcheck generators for graphs, heap settings and scenarios. Each shrinks towards its simplest
+// value.
 
 #pragma once
 
 #include <rapidcheck.h>
 
-#include <cstddef>
-#include <cstdint>
-#include <vector>
-
 #include "props/graph.h"
 
 namespace midden::props {
 
-// From 0 up to `count`, evenly, whatever rapidcheck's size.
+// Generates a value from 0 to `count - 1`. All are equally likely, whatever rapidcheck's size is.
 template <class T>
 rc::Gen<T> below(std::size_t count) {
   return rc::gen::map(rc::gen::resize(rc::kNominalSize, rc::gen::inRange<std::size_t>(0, count)),
@@ -21,19 +18,20 @@ rc::Gen<T> below(std::size_t count) {
 
 rc::Gen<GraphSpec> any_graph();
 
-// With a limit that no generated graph comes near.
-rc::Gen<repro::HeapSettings> roomy_settings();
+// Generates settings whose heap limit is far above the size of any generated graph.
+rc::Gen<HeapSettings> roomy_settings();
 
-// A step that collects, and where among other steps it goes.
+// A step that causes a collection, and the position at which to insert it among other steps.
 struct Interruption {
-  repro::Op op = repro::Op::minor;
+  Op op = Op::minor;
   std::uint16_t position = 0;
 };
 rc::Gen<std::vector<Interruption>> any_collections();
 
-repro::Steps interrupted(repro::Steps steps, const std::vector<Interruption>& interruptions);
+// Returns the steps with the interruptions inserted.
+Steps interrupted(Steps steps, const std::vector<Interruption>& interruptions);
 
-// Any scenario that the format can hold, sensible or not.
+// Generates any scenario that the text format can hold, whether or not it makes sense to run.
 rc::Gen<repro::Scenario> any_scenario();
 
 }  // namespace midden::props

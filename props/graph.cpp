@@ -1,29 +1,22 @@
 #include "props/graph.h"
 
-#include <algorithm>
+#include <set>
 
 #include "repro/oracle/midden/layouts.h"
 
 namespace midden::props {
 namespace {
 
-using repro::Op;
-using repro::Root;
-using repro::RootKind;
-using repro::Shape;
-
-constexpr Root holder_root{RootKind::rooted, 2};
-constexpr Root value_root{RootKind::stack, 0};
-
 constexpr std::uint64_t medium_object_bytes = 256;
 constexpr std::uint64_t offset_below_threshold = 2;
 
-std::uint32_t length_of(const NodeSpec& node, const repro::HeapSettings& settings) {
+std::uint32_t length_of(const NodeSpec& node, const HeapSettings& settings) {
   if (!has_length(node.shape)) return 0;
   const Shape measured = node.shape == Shape::foreign ? Shape::array : node.shape;
   const std::uint64_t fixed = heap_bytes_of(measured, 0);
   const std::uint64_t eight_elements = heap_bytes_of(measured, 8) - fixed;
   const auto filling = [&](std::uint64_t bytes) { return (bytes - fixed) * 8 / eight_elements; };
+  // The length at each Threshold, in the order of that enum.
   const std::array<std::uint64_t, threshold_count> lengths{0,
                                                            settings.scan_chunk_elements,
                                                            settings.mark_stack_entries,
@@ -35,106 +28,114 @@ std::uint32_t length_of(const NodeSpec& node, const repro::HeapSettings& setting
                                     node.offset);
 }
 
-}  // namespace
-
-repro::Step fetch(Root to, Root array, std::size_t node) {
-  return {.op = Op::load, .to = to, .from = array, .slot = static_cast<std::uint32_t>(node)};
-}
-
-Graph::Graph(const GraphSpec& spec, const repro::HeapSettings& settings)
-    : chained_(spec.topology == Topology::ephemeron_chain) {
-  for (const NodeSpec& node : spec.nodes)
-    nodes_.push_back({node.shape, length_of(node, settings), node.kept});
-  if (spec.topology == Topology::wide && !nodes_.empty()) {
-    nodes_[0] = {Shape::array, static_cast<std::uint32_t>(size()), nodes_[0].kept};
+// Works out a graph's nodes and edges from its GraphSpec.
+class GraphBuilder {
+ public:
+  GraphBuilder(const GraphSpec& spec, const HeapSettings& settings)
+      : count_(spec.nodes.size()), chained_(spec.topology == Topology::ephemeron_chain) {
+    for (const NodeSpec& node : spec.nodes)
+      nodes_.push_back({node.shape, length_of(node, settings), node.kept});
+    if (spec.topology == Topology::wide && count_ != 0)
+      nodes_[0] = {Shape::array, static_cast<std::uint32_t>(count_), nodes_[0].kept};
+    for (std::size_t node = 0; node != count_; ++node) connect(spec, node);
   }
-  for (std::uint32_t node = 0; node != size(); ++node) connect(spec, node);
-}
 
-void Graph::connect(const GraphSpec& spec, std::uint32_t node) {
-  const auto count = static_cast<std::uint32_t>(size());
-  const auto& picks = spec.nodes[node].picks;
-  switch (spec.topology) {
-    case Topology::list:
-      if (node + 1 != count) add_edge(node, picks[0], node + 1);
-      break;
-    case Topology::cycle: add_edge(node, picks[0], (node + 1) % count); break;
-    case Topology::tree:
-      if (node != 0) add_edge((node - 1) / 2, node, node);
-      break;
-    case Topology::wide: add_edge(0, node, node); break;
-    case Topology::dag:
-      for (const std::uint16_t pick : picks) {
-        if (node != 0) add_edge(node, pick / count, pick % node);
-      }
-      break;
-    case Topology::tangle:
-      for (const std::uint16_t pick : picks) add_edge(node, pick / count, pick % count);
-      break;
-    case Topology::ephemeron_chain: break;
+  Steps steps() const {
+    constexpr Root holder{RootKind::rooted, 2};
+    constexpr Root value{RootKind::stack, 0};
+    Steps steps = alloc(Graph::index, Shape::array, count_) +
+                  alloc(Graph::kept, Shape::array, chained_ ? 2 * count_ : count_);
+    for (std::size_t node = 0; node != count_; ++node) {
+      steps += alloc(value, nodes_[node].shape, nodes_[node].length);
+      steps += store(Graph::index, node, value);
+      if (nodes_[node].kept) steps += store(Graph::kept, node, value);
+    }
+    for (const auto& [from, slot, to] : edges_) {
+      steps += load(holder, Graph::index, from) + load(value, Graph::index, to);
+      steps += store(holder, slot, value);
+    }
+    for (std::size_t node = 0; chained_ && node + 1 < count_; ++node) {
+      steps += load(holder, Graph::index, node + 1) + load(value, Graph::index, node);
+      steps.push_back({.op = Op::ephemeron, .to = value, .from = value, .with = holder});
+      steps += store(Graph::kept, count_ + node, value);
+    }
+    return steps + drop(holder) + drop(value);
   }
-}
 
-void Graph::add_edge(std::uint32_t from, std::uint32_t slot, std::uint32_t to) {
-  const std::size_t slots =
-      repro::ObjectForm{kind_of(nodes_[from].shape), nodes_[from].length}.slot_count();
-  if (slots == 0) return;
-  slot = static_cast<std::uint32_t>(slot % slots);
-  std::erase_if(edges_, [&](const Edge& edge) { return edge.from == from && edge.slot == slot; });
-  edges_.push_back({from, slot, to});
-}
+  std::size_t reachable_objects() const {
+    std::set<std::size_t> marked;
+    for (std::size_t node = 0; node != count_; ++node) {
+      if (nodes_[node].kept) mark(node, marked);
+    }
+    const std::size_t ephemerons = chained_ && count_ != 0 ? count_ - 1 : 0;
+    return 1 + ephemerons + marked.size();
+  }
 
-repro::Steps Graph::build() const {
-  const auto count = static_cast<std::uint32_t>(size());
-  repro::Steps steps{
-      {.op = Op::alloc, .to = index, .shape = Shape::array, .length = count},
-      {.op = Op::alloc, .to = kept, .shape = Shape::array, .length = chained_ ? 2 * count : count}};
-  for (std::uint32_t node = 0; node != count; ++node) {
-    steps.push_back({.op = Op::alloc,
-                     .to = value_root,
-                     .shape = nodes_[node].shape,
-                     .length = nodes_[node].length});
-    steps.push_back({.op = Op::store, .to = index, .from = value_root, .slot = node});
-    if (nodes_[node].kept)
-      steps.push_back({.op = Op::store, .to = kept, .from = value_root, .slot = node});
-  }
-  for (const Edge& edge : edges_) {
-    steps.push_back(fetch(holder_root, index, edge.from));
-    steps.push_back(fetch(value_root, index, edge.to));
-    steps.push_back({.op = Op::store, .to = holder_root, .from = value_root, .slot = edge.slot});
-  }
-  for (std::uint32_t node = 0; chained_ && node + 1 < count; ++node) {
-    steps.push_back(fetch(holder_root, index, node + 1));
-    steps.push_back(fetch(value_root, index, node));
-    steps.push_back(
-        {.op = Op::ephemeron, .to = value_root, .from = value_root, .with = holder_root});
-    steps.push_back({.op = Op::store, .to = kept, .from = value_root, .slot = count + node});
-  }
-  steps.push_back({.op = Op::drop, .to = holder_root});
-  steps.push_back({.op = Op::drop, .to = value_root});
-  return steps;
-}
-
-std::size_t Graph::reachable_objects() const {
-  std::vector<bool> reached(size());
-  std::vector<std::uint32_t> pending;
-  const auto reach = [&](std::uint32_t node) {
-    if (!reached[node]) pending.push_back(node);
-    reached[node] = true;
+ private:
+  struct Node {
+    Shape shape;
+    std::uint32_t length;
+    bool kept;
   };
-  for (std::uint32_t node = 0; node != size(); ++node) {
-    if (nodes_[node].kept) reach(node);
-  }
-  while (!pending.empty()) {
-    const std::uint32_t node = pending.back();
-    pending.pop_back();
-    if (chained_ && node != 0) reach(node - 1);
-    for (const Edge& edge : edges_) {
-      if (edge.from == node) reach(edge.to);
+  struct Edge {
+    std::size_t from;
+    std::size_t slot;
+    std::size_t to;
+  };
+
+  void connect(const GraphSpec& spec, std::size_t node) {
+    const auto& picks = spec.nodes[node].picks;
+    switch (spec.topology) {
+      case Topology::list:
+        if (node + 1 != count_) add_edge(node, picks[0], node + 1);
+        break;
+      case Topology::cycle: add_edge(node, picks[0], (node + 1) % count_); break;
+      case Topology::tree:
+        if (node != 0) add_edge((node - 1) / 2, node, node);
+        break;
+      case Topology::wide: add_edge(0, node, node); break;
+      case Topology::dag:
+        if (node == 0) break;
+        for (const std::uint16_t pick : picks) add_edge(node, pick / count_, pick % node);
+        break;
+      case Topology::tangle:
+        for (const std::uint16_t pick : picks) add_edge(node, pick / count_, pick % count_);
+        break;
+      case Topology::ephemeron_chain: break;
     }
   }
-  const std::size_t ephemerons = chained_ && size() != 0 ? size() - 1 : 0;
-  return 1 + ephemerons + static_cast<std::size_t>(std::ranges::count(reached, true));
+
+  // Takes `slot` modulo the node's number of slots, and replaces any edge that was in that slot.
+  void add_edge(std::size_t from, std::size_t slot, std::size_t to) {
+    const repro::ObjectForm form{kind_of(nodes_[from].shape), nodes_[from].length};
+    if (form.slot_count() == 0) return;
+    slot %= form.slot_count();
+    std::erase_if(edges_, [&](const Edge& edge) { return edge.from == from && edge.slot == slot; });
+    edges_.push_back({from, slot, to});
+  }
+
+  void mark(std::size_t node, std::set<std::size_t>& marked) const {
+    if (!marked.insert(node).second) return;
+    if (chained_ && node != 0) mark(node - 1, marked);
+    for (const Edge& edge : edges_) {
+      if (edge.from == node) mark(edge.to, marked);
+    }
+  }
+
+  std::size_t count_;
+  // A chained graph has no edges. Instead, the second half of the `kept` array holds ephemerons,
+  // and ephemeron i has node i + 1 as its key and node i as its value.
+  bool chained_;
+  std::vector<Node> nodes_;
+  std::vector<Edge> edges_;
+};
+
+}  // namespace
+
+Graph::Graph(const GraphSpec& spec, const HeapSettings& settings) : size(spec.nodes.size()) {
+  const GraphBuilder builder(spec, settings);
+  steps = builder.steps();
+  reachable_objects = builder.reachable_objects();
 }
 
 }  // namespace midden::props

@@ -1,15 +1,11 @@
 #include "props/property.h"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <gtest/gtest.h>
 #include <rapidcheck.h>
 #include <rapidcheck/detail/TestListenerAdapter.h>
 #include <sanitizer/common_interface_defs.h>
 
-#include <cstdio>
 #include <fstream>
-#include <optional>
 
 #include "repro/runner/run.h"
 #include "repro/scenario/text.h"
@@ -18,113 +14,109 @@
 namespace midden::props {
 namespace {
 
-constexpr int rare_below_percent = 10;
+constexpr std::uint64_t rare_below_percent = 10;
 
-// A crash leaves no time to shrink, so the case is saved as it stands.
-struct CaseUnderWay {
+// The case that is running. It is global so that the sanitisers' death callback can save it.
+struct CurrentCase {
   std::optional<Trial> trial;
   std::filesystem::path file;
-} under_way;
+} current_case;
 
-// A campaign that runs the properties counts each case as a scenario.
+// The totals that a campaign reads. A campaign counts each case as one scenario.
 repro::TallyKeeper& campaign() {
   static repro::TallyKeeper keeper;
   return keeper;
 }
 
-void save(const std::filesystem::path& file, const repro::Scenario& scenario) {
-  std::error_code ignored;  // the write below reports it
+void save(const repro::Scenario& scenario) {
+  const std::filesystem::path& file = current_case.file;
+  std::error_code ignored;  // if this fails, so does the write, which reports it
   std::filesystem::create_directories(file.parent_path(), ignored);
   const std::string text = print_scenario(scenario);
   if (std::ofstream(file) << text << std::flush) return;
   fmt::print(stderr, "cannot write {}, so here is the scenario:\n{}", file.string(), text);
 }
 
-void save_case_under_way() {
-  if (!under_way.trial) return;
-  save(under_way.file, under_way.trial->blamed());
-  if (under_way.trial->blamed().threads.empty()) return;
-  fmt::print(stderr, "shrink it with: midden-repro minimize {}\n", under_way.file.string());
+// A crash ends the process before rapidcheck can shrink the case, so it is saved unshrunk.
+void save_crashed_case() {
+  if (!current_case.trial) return;
+  save(current_case.trial->reproducer);
+  if (current_case.trial->reproducer.threads.empty()) return;
+  fmt::print(stderr, "shrink it with: midden-repro minimize {}\n", current_case.file.string());
 }
 
-// rc::check would print, and take its seed from the environment.
-rc::detail::TestResult search_quietly(const std::string& name, const Options& options,
-                                   const auto& one_case) {
-  rc::detail::TestParams parameters;
-  parameters.seed = options.seed;
-  parameters.maxSuccess = options.cases;
+// Stands in for rc::check, which would print its progress and take its seed from the environment.
+rc::detail::TestResult check_quietly(const std::string& name, const Options& options,
+                                     const auto& run_case) {
+  const rc::detail::TestParams parameters{.seed = options.seed, .maxSuccess = options.cases};
   rc::detail::TestListenerAdapter quiet;
   const std::unordered_map<std::string, rc::detail::Reproduce> no_replays;
-  return rc::detail::checkTestable(one_case, rc::detail::TestMetadata{name, name}, parameters,
+  return rc::detail::checkTestable(run_case, rc::detail::TestMetadata{name, name}, parameters,
                                    quiet, no_replays);
 }
 
-std::vector<std::string> rare_subjects(const PropertyReport& report) {
+std::vector<std::string> rare_subjects(const TestResult& result) {
+  if (result.subjects.empty()) return {"no subject was named"};
   std::vector<std::string> rare;
-  for (const auto& [subject, cases] : report.subjects) {
-    if (cases * 100 < report.cases * rare_below_percent)
+  for (const auto& [subject, cases] : result.subjects) {
+    if (cases * 100 < result.cases * rare_below_percent)
       rare.push_back(fmt::format("{} in {}", subject, cases));
   }
-  if (report.subjects.empty()) rare.emplace_back("no subject was named");
   return rare;
 }
 
 }  // namespace
 
 repro::Outcome Trial::run(const repro::Scenario& scenario) {
-  blame(scenario);
+  reproducer = scenario;
   repro::Outcome outcome = repro::run(scenario);
   campaign().add({.exercise = outcome.exercise, .probes = outcome.probes});
-  if (outcome.finding) {
-    RC_FAIL(fmt::format("{}\n  {}", outcome.finding->signature,
-                        fmt::join(outcome.finding->evidence, "\n  ")));
-  }
+  if (const auto& finding = outcome.finding)
+    RC_FAIL(fmt::format("{}\n  {}", finding->signature, fmt::join(finding->evidence, "\n  ")));
   return outcome;
 }
 
-void Trial::count(const repro::Exercise& exercise) { campaign().add({.exercise = exercise}); }
+void report_to_campaign(const repro::Exercise& exercise) { campaign().add({.exercise = exercise}); }
 
-PropertyReport evaluate(const std::string& name, const Options& options, const Property& property,
-                        std::string& explanation) {
-  PropertyReport report{.name = name, .subjects = {}, .saved = {}};
-  under_way.file = options.out / (name + ".scn");
-  __sanitizer_set_death_callback(save_case_under_way);
+TestResult evaluate(const std::string& name, const Options& options, const Property& property) {
+  current_case.file = options.out / (name + ".scn");
+  __sanitizer_set_death_callback(save_crashed_case);
 
-  // Shrinking goes on from each case that fails, so the last to fail is the smallest.
+  TestResult result;
+  // rapidcheck shrinks from each failing case to a smaller one, so the last to fail is the
+  // smallest.
   std::optional<repro::Scenario> smallest;
-  const auto one_case = [&] {
+  const rc::detail::TestResult search = check_quietly(name, options, [&] {
     if (!smallest) campaign().exit_if_dismissed();
     campaign().add({.scenarios = smallest ? 0U : 1U});
-    Trial& trial = under_way.trial.emplace();
+    Trial& trial = current_case.trial.emplace();
     try {
       property(trial);
-    } catch (const rc::detail::CaseResult& result) {
-      if (result.type == rc::detail::CaseResult::Type::Failure) smallest = trial.blamed();
+    } catch (const rc::detail::CaseResult& ending) {
+      if (ending.type == rc::detail::CaseResult::Type::Failure) smallest = trial.reproducer;
       throw;
     }
-    ++report.cases;
-    for (const auto& [subject, happened] : trial.subjects())
-      report.subjects[subject] += happened ? 1 : 0;
-  };
-  const rc::detail::TestResult result = search_quietly(name, options, one_case);
-  under_way.trial.reset();
+    ++result.cases;
+    for (const auto& [subject, happened] : trial.subjects)
+      result.subjects[subject] += happened ? 1 : 0;
+  });
+  current_case.trial.reset();
 
-  if (result.is<rc::detail::FailureResult>()) {
-    report.verdict = Verdict::fail;
-    report.saved = under_way.file.string();
-    save(report.saved, smallest.value_or(repro::Scenario{}));
+  const std::vector<std::string> rare = rare_subjects(result);
+  if (rc::detail::FailureResult failure; search.match(failure)) {
+    save(smallest.value_or(repro::Scenario{}));
+    result.verdict = Verdict::fail;
+    result.scenario = current_case.file.string();
     const bool has_steps = smallest && !smallest->threads.empty();
-    const std::string replay =
-        has_steps ? "midden-repro replay " + report.saved : options.replay_command("*." + name);
-    explanation =
-        fmt::format("{}\nseed {}; replay: {}", result.get<rc::detail::FailureResult>().description,
-                    options.seed, replay);
-  } else if (const auto rare = rare_subjects(report);
-             !rare.empty() || !result.is<rc::detail::SuccessResult>()) {
-    report.verdict = Verdict::vacuous;
-    explanation = fmt::format("vacuous: of {} cases, {}", report.cases, fmt::join(rare, ", "));
+    result.explanation = fmt::format(
+        "{}\nseed {}; replay: {}", failure.description, options.seed,
+        has_steps ? "midden-repro replay " + result.scenario : options.replay_command("*." + name));
+  } else if (!rare.empty() || !search.is<rc::detail::SuccessResult>()) {
+    result.verdict = Verdict::vacuous;
+    result.explanation =
+        fmt::format("vacuous: of {} cases, {}", result.cases, fmt::join(rare, ", "));
   }
-  return report;
+  return result;
 }
 
 Options& process_options() {
@@ -132,26 +124,20 @@ Options& process_options() {
   return options;
 }
 
-std::vector<PropertyReport>& process_reports() {
-  static std::vector<PropertyReport> reports;
-  return reports;
+TestResult& current_result() {
+  static TestResult result;
+  return result;
 }
 
 void check(const Property& property) {
   const Options& options = process_options();
   ::testing::Test::RecordProperty("seed", std::to_string(options.seed));
-  if (options.deadline && std::chrono::steady_clock::now() > *options.deadline) {
+  if (options.deadline && std::chrono::steady_clock::now() > *options.deadline)
     GTEST_SKIP() << "the time is up";
-  }
-  std::string explanation;
   const char* const name = ::testing::UnitTest::GetInstance()->current_test_info()->name();
-  const PropertyReport& report =
-      process_reports().emplace_back(evaluate(name, options, property, explanation));
-  if (report.verdict == Verdict::pass) {
-    campaign().add({.properties_held = 1});
-  } else {
-    ADD_FAILURE() << explanation;
-  }
+  current_result() = evaluate(name, options, property);
+  if (current_result().verdict != Verdict::pass) FAIL() << current_result().explanation;
+  campaign().add({.properties_held = 1});
 }
 
 }  // namespace midden::props

@@ -1,61 +1,65 @@
-// Runs a property under rapidcheck, inside a GoogleTest test.
+// Defines properties. A property is a GoogleTest test whose body rapidcheck runs on many random
+// cases:
 //
-// A property fails in two ways. A counterexample is shrunk, and saved as a scenario. And a property
-// whose subject was rare is vacuous, however many cases passed.
+//   MIDDEN_PROPERTY(AMinorKeepsTheGraph) {
+//     const HeapSettings settings = *roomy_settings();
+//     const Graph graph(*any_graph(), settings);
+//     const repro::Outcome outcome = trial.run(settings, graph.steps + perform(Op::minor));
+//     trial.add_subjects(outcome.probes, {Probe::object_aged});
+//   }
+//
+// If a case fails, rapidcheck shrinks it, and the smallest failing case is saved as a scenario.
+//
+// A property must also name its *subjects*: the events that it is meant to test. If any subject
+// happens in under a tenth of the cases, the property is vacuous and does not pass.
 
 #pragma once
 
-#include <functional>
-#include <map>
-#include <string>
-#include <vector>
+#include <gtest/gtest.h>
 
-#include "props/options.h"
+#include <functional>
+
+#include "props/protocol.h"
 #include "repro/scenario/outcome.h"
+
+// Starts a property's definition. The body that follows runs once for each case, and gets `trial`.
+#define MIDDEN_PROPERTY(Name)                     \
+  void case_of_##Name(Trial& trial);              \
+  TEST(Property, Name) { check(case_of_##Name); } \
+  void case_of_##Name(Trial& trial)
 
 namespace midden::props {
 
-struct PropertyReport {
-  std::string name;
-  Verdict verdict = Verdict::pass;
-  int cases = 0;
-  std::map<std::string, int> subjects;  // the cases in which each happened
-  std::string saved;                    // the counterexample's file
-};
-
 // One case of a property.
-class Trial {
- public:
-  // Runs the scenario under the shadow heap. A finding fails the case.
+struct Trial {
+  // Runs a scenario under the oracle, and fails the case if the oracle has a finding.
   repro::Outcome run(const repro::Scenario& scenario);
-  // What to save if the case fails from here on. run() does this too.
-  void blame(const repro::Scenario& scenario) { blamed_ = scenario; }
-  // Tells a campaign of collections that no scenario ran. run() tells it of its own.
-  static void count(const repro::Exercise& exercise);
-
-  // The property is vacuous unless this happens in a tenth of its cases.
-  void subject(const std::string& name, bool happened) { subjects_[name] = happened; }
-  void subject(Probe probe, const repro::Outcome& outcome) {
-    subject(std::string(name_of(probe)), outcome.probes[probe] != 0);
+  // Does the same for a scenario with one thread.
+  repro::Outcome run(const repro::HeapSettings& settings, const repro::Steps& steps) {
+    return run({.heap = settings, .threads = {steps}});
   }
 
-  const repro::Scenario& blamed() const { return blamed_; }
-  const std::map<std::string, bool>& subjects() const { return subjects_; }
+  // Makes each `wanted` probe a subject, which happened in this case if the probe fired.
+  void add_subjects(const ProbeCounts& fired, std::initializer_list<Probe> wanted) {
+    for (const Probe probe : wanted) subjects[std::string(name_of(probe))] = fired[probe] != 0;
+  }
 
- private:
-  repro::Scenario blamed_;
-  std::map<std::string, bool> subjects_;
+  std::map<std::string, bool> subjects;  // whether each subject happened in this case
+  repro::Scenario reproducer;            // what to save if the case fails; run() sets it
 };
+
+// Adds to the totals of the campaign that started this process, if one did. Trial::run does this
+// itself, so only a property that runs no scenario needs to call it.
+void report_to_campaign(const repro::Exercise& exercise);
 
 using Property = std::function<void(Trial&)>;
 
-// Says what it found in `explanation`.
-PropertyReport evaluate(const std::string& name, const Options& options, const Property& property,
-                        std::string& explanation);
+// Runs the property's cases. A counterexample is saved as NAME.scn in the folder `options.out`.
+TestResult evaluate(const std::string& name, const Options& options, const Property& property);
 
-// The options of this process, and the reports of its properties so far.
+// check() reads its options from the first of these, and leaves its result in the second.
 Options& process_options();
-std::vector<PropertyReport>& process_reports();
+TestResult& current_result();
 
 // Evaluates the property under the current test's name, and fails the test unless it passes.
 void check(const Property& property);

@@ -1,6 +1,7 @@
-# The containers are templates, so the steps that use them carry the counters that guide libFuzzer.
+# The containers are templates, so their code is compiled into this library. It therefore needs the
+# coverage counters that guide libFuzzer.
 add_library(midden_container_exercise STATIC
-  exercise.cpp heap_steps.cpp map_steps.cpp model.cpp vector_steps.cpp world.cpp)
+  exercise.cpp heap_steps.cpp heap_under_test.cpp map_steps.cpp vector_steps.cpp)
 target_include_directories(midden_container_exercise PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(midden_container_exercise PRIVATE midden_gc_checked)
 target_compile_options(midden_container_exercise PRIVATE -O1 -g1 ${MIDDEN_COVERAGE_OPTIONS})

@@ -2,22 +2,17 @@
 
 #include <unistd.h>
 
-#include <string>
-
 #include "props/containers/steps.h"
 
 namespace midden::props::containers {
 namespace {
 
-ReferenceEncoding choose_encoding(Choices& choose) {
-  constexpr Word nan_tag = 0xfffc'0000'0000'0000;
-  return choose.one_of<ReferenceEncoding>(
-      {{}, {1, 1}, {1, 0}, {nan_tag, nan_tag, 0x0000'ffff'ffff'fff8}});
-}
-
 Config choose_config(Choices& choose) {
+  constexpr Word nan_tag = 0xfffc'0000'0000'0000;
+  const auto encoding = choose.one_of<ReferenceEncoding>(
+      {{}, {1, 1}, {1, 0}, {nan_tag, nan_tag, 0x0000'ffff'ffff'fff8}});
   const auto block = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-  Config config{.references = choose_encoding(choose), .block_bytes = block, .helpers = 0};
+  Config config{.references = encoding, .block_bytes = block, .helpers = 0};
   config.heap_limit_bytes = choose.one_of<std::size_t>({6, 10, 16, 48}) * block;
   config.large_object_bytes = choose.one_of<std::size_t>({block, block / 2, 256});
   config.initial_nursery_bytes = choose.one_of<std::size_t>({1, 2, 8}) * block;
@@ -39,32 +34,32 @@ Config choose_config(Choices& choose) {
 
 struct StepFamily {
   std::string_view prefix;
-  std::span<const Step> (*steps)();
+  Step (*choose_step)(Choices& choose);
 };
 
 }  // namespace
 
 void fix_hash_secret() { internal::default_keyed_hash() = internal::KeyedHash::from_seed(0, 0); }
 
-void exercise(std::span<const std::uint8_t> input, Subjects& subjects) {
+std::optional<std::string> exercise(std::span<const std::uint8_t> input, Subjects& subjects) {
   Choices choose(input);
-  World world(choose_config(choose), subjects);
+  HeapUnderTest sut(choose_config(choose), subjects);
   std::string taken;
   try {
-    while (choose.any_left() && world.cycles() < max_cycles) {
-      const auto family = choose.one_of<StepFamily>({{"", heap_steps},
-                                                     {"vector.", vector_steps},
-                                                     {"strong.", strong_map_steps},
-                                                     {"weak.", weak_map_steps}});
-      const std::span<const Step> steps = family.steps();
-      const Step& step = steps[choose.up_to(steps.size() - 1)];
+    while (choose.any_left() && !sut.has_run_enough()) {
+      const auto family = choose.one_of<StepFamily>({{"", choose_heap_step},
+                                                     {"vector.", choose_vector_step},
+                                                     {"strong.", choose_strong_map_step},
+                                                     {"weak.", choose_weak_map_step}});
+      const Step step = family.choose_step(choose);
       taken.append(" ").append(family.prefix).append(step.name);
-      step.take(world, choose);
-      world.check_against_model();
+      step.take(sut, choose);
+      sut.check_against_model();
     }
   } catch (const Mismatch& mismatch) {
-    throw Mismatch(std::string("broken rule: ") + mismatch.what() + "\n  after" + taken);
+    return std::string("broken rule: ") + mismatch.what() + "\n  after" + taken;
   }
+  return std::nullopt;
 }
 
 }  // namespace midden::props::containers

@@ -1,16 +1,20 @@
-// Reads bytes as a heap's settings and then as steps, and takes each step on the real containers
-// and on their model. The libFuzzer target and the property both call this.
+// Tests HeapVector and the identity maps against a model, as directed by an input of bytes.
+//
+// The input first chooses a heap's settings, and then a series of steps. Each step is taken on both
+// the real containers and the model. fuzz_target.cpp and container_properties.cpp supply the
+// inputs.
 
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
-#include <string_view>
+#include <string>
 
 namespace midden::props::containers {
 
-// How often the things happened without which a run would prove nothing.
+// Counts the events that the steps are meant to test. A run that lacks one is vacuous.
 struct Subjects {
   std::uint64_t minors = 0;
   std::uint64_t majors = 0;
@@ -23,32 +27,30 @@ struct Subjects {
   std::uint64_t map_found_no_room = 0;
   std::uint64_t map_made_room_by_packing = 0;
   std::uint64_t walk_outlasted_a_passed_entry = 0;
+
+  auto by_name() const {
+    return std::to_array<std::pair<const char*, std::uint64_t>>(
+        {{"minors", minors},
+         {"majors", majors},
+         {"objects_moved", objects_moved},
+         {"vector_moved_as_it_grew", vector_moved_as_it_grew},
+         {"map_moved_as_it_grew", map_moved_as_it_grew},
+         {"weak_entry_died", weak_entry_died},
+         {"value_died_holding_its_key", value_died_holding_its_key},
+         {"vector_found_no_room", vector_found_no_room},
+         {"map_found_no_room", map_found_no_room},
+         {"map_made_room_by_packing", map_made_room_by_packing},
+         {"walk_outlasted_a_passed_entry", walk_outlasted_a_passed_entry}});
+  }
 };
 
-struct SubjectInfo {
-  std::string_view name;
-  std::uint64_t Subjects::* count;
-};
-
-inline constexpr auto subject_table = std::to_array<SubjectInfo>({
-    {"minors", &Subjects::minors},
-    {"majors", &Subjects::majors},
-    {"objects_moved", &Subjects::objects_moved},
-    {"vector_moved_as_it_grew", &Subjects::vector_moved_as_it_grew},
-    {"map_moved_as_it_grew", &Subjects::map_moved_as_it_grew},
-    {"weak_entry_died", &Subjects::weak_entry_died},
-    {"value_died_holding_its_key", &Subjects::value_died_holding_its_key},
-    {"vector_found_no_room", &Subjects::vector_found_no_room},
-    {"map_found_no_room", &Subjects::map_found_no_room},
-    {"map_made_room_by_packing", &Subjects::map_made_room_by_packing},
-    {"walk_outlasted_a_passed_entry", &Subjects::walk_outlasted_a_passed_entry},
-});
-
-// Coverage counts the steps along a hash chain, so a random secret would keep a guided run from
-// repeating. No input's outcome depends on the secret.
+// Replaces the maps' random hash secret with a fixed one. The secret never affects whether an input
+// passes. It does affect coverage, through the length of hash chains, so a coverage-guided run can
+// be repeated only with a fixed secret.
 void fix_hash_secret();
 
-// Adds to `subjects`. Throws Mismatch, with the rule that was broken and the steps that led there.
-void exercise(std::span<const std::uint8_t> input, Subjects& subjects);
+// Runs one input, and adds to `subjects`. If the containers break a rule, returns a message with
+// that rule and the steps taken.
+std::optional<std::string> exercise(std::span<const std::uint8_t> input, Subjects& subjects);
 
 }  // namespace midden::props::containers

@@ -1,5 +1,7 @@
-// fuzz-containers: a libFuzzer program. At exit it says how often each subject happened. With
-// --require-subjects, a flag that libFuzzer passes over, it exits with 3 if one never did.
+// fuzz-containers is a libFuzzer program. At exit it prints how often each subject happened.
+//
+// With --require-subjects, it exits with status 3 if a subject never happened. libFuzzer ignores
+// flags that start with two dashes, so it leaves that one to this file.
 
 #include <algorithm>
 #include <cstdlib>
@@ -7,25 +9,23 @@
 #include <random>
 
 #include "props/containers/exercise.h"
-#include "props/containers/model.h"
+#include "support/verdict.h"
 
 namespace midden::props::containers {
 namespace {
-
-constexpr int exit_vacuous = 3;
 
 Subjects totals;
 bool requires_subjects = false;
 
 void report_subjects() {
   bool vacuous = false;
-  for (const SubjectInfo& subject : subject_table) {
-    std::cerr << subject.name << ' ' << totals.*subject.count << '\n';
-    vacuous = vacuous || totals.*subject.count == 0;
+  for (const auto& [name, count] : totals.by_name()) {
+    std::cerr << name << ' ' << count << '\n';
+    vacuous = vacuous || count == 0;
   }
   if (!vacuous || !requires_subjects) return;
   std::cerr << "VACUOUS: a subject never happened\n";
-  std::_Exit(exit_vacuous);
+  std::_Exit(exit_status_of(Verdict::vacuous));
 }
 
 }  // namespace
@@ -40,7 +40,8 @@ extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
 
 extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t max_size);
 
-// libFuzzer's own mutations mostly repeat bytes, so they take long to mix all kinds of step.
+// Replaces a quarter of the inputs with random bytes. libFuzzer's own mutations mostly repeat
+// bytes, so alone they would be slow to mix the different kinds of step.
 extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size,
                                                std::size_t max_size, unsigned seed) {
   constexpr std::size_t max_input_bytes = 256;
@@ -52,13 +53,10 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t s
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  try {
-    exercise({data, size}, totals);
-  } catch (const Mismatch& mismatch) {
-    std::cerr << "FAIL " << mismatch.what() << '\n';
-    std::abort();
-  }
-  return 0;
+  const std::optional<std::string> failure = exercise({data, size}, totals);
+  if (!failure) return 0;
+  std::cerr << "FAIL " << *failure << '\n';
+  std::abort();
 }
 
 }  // namespace midden::props::containers

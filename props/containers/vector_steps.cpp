@@ -1,125 +1,123 @@
-#include <algorithm>
+// The steps on the vector.
 
 #include "props/containers/steps.h"
 
 namespace midden::props::containers {
 namespace {
 
-Vector& vector_in(World& world) { return *world.holder->vector.get(); }
+// The vector may move at any allocation, so the steps look it up again each time they use it.
+Vector& vector_in(HeapUnderTest& sut) { return *sut.holder->vector.get(); }
 
-// Makes a call that needs room for `count` elements, and checks what it does to the capacity.
-template <class Call>
-bool grow_vector(World& world, std::size_t count, Call call) {
-  const Vector* const was_at = &vector_in(world);
+// Runs `call(vector)`, which needs room for `count` elements, and checks its effect on the vector's
+// capacity. Returns false if the heap had no room.
+bool grow_vector(HeapUnderTest& sut, std::size_t count, const auto& call) {
+  const Vector* const was_at = &vector_in(sut);
   const std::size_t before = was_at->capacity();
-  const bool succeeded = call(vector_in(world));
-  const std::size_t after = vector_in(world).capacity();
+  const bool succeeded = call(vector_in(sut));
+  const std::size_t after = vector_in(sut).capacity();
 
-  require(succeeded != world.ran_out_of_room(), "a vector fails just when there is no room");
-  if (!succeeded) ++world.subjects.vector_found_no_room;
+  require(succeeded != sut.ran_out_of_room(), "a vector fails just when there is no room");
+  if (!succeeded) ++sut.subjects.vector_found_no_room;
   if (!succeeded || count <= before) {
     require(after == before, "a vector grows only when it must");
   } else {
     require(after == std::max({count, 2 * before, std::size_t{4}}), "a vector grows by doubling");
-    if (&vector_in(world) != was_at) ++world.subjects.vector_moved_as_it_grew;
+    if (&vector_in(sut) != was_at) ++sut.subjects.vector_moved_as_it_grew;
   }
   return succeeded;
 }
 
-bool push_word(World& world, Handle<Word> value) {
-  const bool pushed = grow_vector(world, world.model.vector.size() + 1, [&](Vector& vector) {
-    return vector.push_back(world.mutator, value);
-  });
-  if (pushed) world.model.vector.push_back(world.item_of(value.get()));
+bool push_word(HeapUnderTest& sut, Handle<Word> value) {
+  const auto push = [&](Vector& vector) { return vector.push_back(sut.mutator, value); };
+  const bool pushed = grow_vector(sut, sut.model.vector.size() + 1, push);
+  if (pushed) sut.model.vector.push_back(sut.item_of(value.get()));
   return pushed;
 }
 
-void push_root(World& world, Choices& choose) { push_word(world, world.roots.at(choose.root())); }
+void push_root(HeapUnderTest& sut, Choices& choose) { push_word(sut, sut.roots.at(choose.root())); }
 
-void push_many(World& world, Choices& choose) {
+void push_many(HeapUnderTest& sut, Choices& choose) {
   for (std::size_t left = choose.up_to(100); left != 0; --left) {
-    if (world.model.vector.size() >= max_items || world.cycles() >= max_cycles) return;
-    const std::optional<Word> box = world.make_box();
-    if (!box || !push_word(world, Rooted<Word>(world.mutator, *box))) return;
+    if (sut.model.vector.size() >= max_items || sut.has_run_enough()) return;
+    const std::optional<Word> box = sut.make_box();
+    if (!box || !push_word(sut, Rooted<Word>(sut.mutator, *box))) return;
   }
 }
 
-void push_into_full_heap(World& world, Choices& choose) {
-  const Handle<Word> value = world.roots.at(choose.root());
-  world.fill_with_ballast();
-  while (world.model.vector.size() < max_items && push_word(world, value)) {
+void push_into_full_heap(HeapUnderTest& sut, Choices& choose) {
+  const Handle<Word> value = sut.roots.at(choose.root());
+  sut.fill_with_ballast();
+  while (sut.model.vector.size() < max_items && push_word(sut, value)) {
   }
-  world.ballast.clear();
+  sut.ballast.clear();
 }
 
-void insert_root(World& world, Choices& choose) {
-  std::vector<Item>& model = world.model.vector;
+void insert_root(HeapUnderTest& sut, Choices& choose) {
+  std::vector<Item>& model = sut.model.vector;
   const std::size_t index = choose.up_to(model.size());
   const std::size_t root = choose.root();
-  const bool inserted = grow_vector(world, model.size() + 1, [&](Vector& vector) {
-    return vector.insert(world.mutator, index, world.roots.at(root));
-  });
-  if (!inserted) return;
-  model.insert(model.begin() + static_cast<std::ptrdiff_t>(index), world.model.roots.at(root));
+  const Handle<Word> value = sut.roots.at(root);
+  const auto insert = [&](Vector& vector) { return vector.insert(sut.mutator, index, value); };
+  if (!grow_vector(sut, model.size() + 1, insert)) return;
+  model.insert(model.begin() + static_cast<std::ptrdiff_t>(index), sut.model.roots.at(root));
 }
 
-void remove_element(World& world, Choices& choose) {
-  std::vector<Item>& model = world.model.vector;
+void remove_element(HeapUnderTest& sut, Choices& choose) {
+  std::vector<Item>& model = sut.model.vector;
   if (model.empty()) return;
   const bool pops = choose.flag();
   const std::size_t index = pops ? model.size() - 1 : choose.up_to(model.size() - 1);
-  Vector& vector = vector_in(world);
-  const Word removed = pops ? vector.pop_back(world.mutator) : vector.erase(world.mutator, index);
-  require(world.item_of(removed) == model[index], "a vector gives the element that it removes");
+  Vector& vector = vector_in(sut);
+  const Word removed = pops ? vector.pop_back(sut.mutator) : vector.erase(sut.mutator, index);
+  require(sut.item_of(removed) == model[index], "a vector gives the element that it removes");
   model.erase(model.begin() + static_cast<std::ptrdiff_t>(index));
 }
 
-void swap_with_root(World& world, Choices& choose) {
-  std::vector<Item>& model = world.model.vector;
+void swap_with_root(HeapUnderTest& sut, Choices& choose) {
+  std::vector<Item>& model = sut.model.vector;
   if (model.empty()) return;
   const std::size_t index = choose.up_to(model.size() - 1);
   const std::size_t root = choose.root();
-  const Word element = vector_in(world).get(index);
-  vector_in(world).set(world.mutator, index, world.roots.at(root).get());
-  model[index] = world.model.roots.at(root);
-  world.set_root(root, element);
+  const Word element = vector_in(sut).get(index);
+  vector_in(sut).set(sut.mutator, index, sut.roots.at(root).get());
+  model[index] = sut.model.roots.at(root);
+  sut.set_root(root, element);
 }
 
-void resize_vector(World& world, Choices& choose) {
-  const std::size_t count = choose.up_to(world.model.vector.size() + 8);
-  const auto call = [&](Vector& vector) { return vector.resize(world.mutator, count); };
-  if (grow_vector(world, count, call)) world.model.vector.resize(count);
+void resize_vector(HeapUnderTest& sut, Choices& choose) {
+  const std::size_t count = choose.up_to(sut.model.vector.size() + 8);
+  const auto call = [&](Vector& vector) { return vector.resize(sut.mutator, count); };
+  if (grow_vector(sut, count, call)) sut.model.vector.resize(count);
 }
 
-void reserve_room(World& world, Choices& choose) {
+void reserve_room(HeapUnderTest& sut, Choices& choose) {
   const auto count = choose.one_of<std::size_t>({0, 5, 100, 510, 511, 2000, SIZE_MAX});
-  grow_vector(world, count, [&](Vector& vector) { return vector.reserve(world.mutator, count); });
+  grow_vector(sut, count, [&](Vector& vector) { return vector.reserve(sut.mutator, count); });
 }
 
-void shrink_vector(World& world, Choices& choose) {
+void shrink_vector(HeapUnderTest& sut, Choices& choose) {
   if (choose.up_to(3) == 0) {
-    vector_in(world).clear(world.mutator);
-    world.model.vector.clear();
-  } else if (!vector_in(world).shrink_to_fit(world.mutator)) {
-    require(world.ran_out_of_room(), "a vector fails just when there is no room");
+    vector_in(sut).clear(sut.mutator);
+    sut.model.vector.clear();
+  } else if (!vector_in(sut).shrink_to_fit(sut.mutator)) {
+    require(sut.ran_out_of_room(), "a vector fails just when there is no room");
     return;
   }
-  require(vector_in(world).capacity() == world.model.vector.size(), "a shrunk vector is full");
+  require(vector_in(sut).capacity() == sut.model.vector.size(), "a shrunk vector is full");
 }
 
 }  // namespace
 
-std::span<const Step> vector_steps() {
-  static constexpr auto steps = std::to_array<Step>({{"push", push_root},
-                                                     {"push_many", push_many},
-                                                     {"push_into_full_heap", push_into_full_heap},
-                                                     {"insert", insert_root},
-                                                     {"remove", remove_element},
-                                                     {"swap", swap_with_root},
-                                                     {"resize", resize_vector},
-                                                     {"reserve", reserve_room},
-                                                     {"shrink", shrink_vector}});
-  return steps;
+Step choose_vector_step(Choices& choose) {
+  return choose.one_of<Step>({{"push", push_root},
+                              {"push_many", push_many},
+                              {"push_into_full_heap", push_into_full_heap},
+                              {"insert", insert_root},
+                              {"remove", remove_element},
+                              {"swap", swap_with_root},
+                              {"resize", resize_vector},
+                              {"reserve", reserve_room},
+                              {"shrink", shrink_vector}});
 }
 
 }  // namespace midden::props::containers

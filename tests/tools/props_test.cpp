@@ -1,4 +1,5 @@
-// midden-props, around its worker.
+// Tests of the midden-props command: its rounds, its reports, and how it handles a worker that
+// dies.
 
 #include <nlohmann/json.hpp>
 
@@ -14,7 +15,7 @@ TEST_F(Props, PassesOnASeedThatOnceLeftASubjectRare) {
 }
 
 TEST_F(Props, GoesOnWithTheNextSeedUntilItsTimeIsUp) {
-  // A stand-in for the worker, which logs its flags and fails in its third round.
+  // A script stands in for the worker. It logs its flags, and fails in the third round.
   const ProcessResult result = shell(R"sh(
     mkdir -p bin libexec/midden && cp "$(command -v midden-props)" bin
     cat >libexec/midden/props-worker <<'END'

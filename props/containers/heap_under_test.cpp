@@ -1,7 +1,4 @@
-#include "props/containers/world.h"
-
-#include <algorithm>
-#include <utility>
+#include "props/containers/heap_under_test.h"
 
 namespace midden::props::containers {
 namespace {
@@ -12,32 +9,32 @@ Config observed_by(Observer* observer, Config config) {
 }
 
 template <class Container>
-void furnish(World& world, Member<Container*> Holder::* field) {
-  Container* const container = Container::make(world.mutator);
+void make_container(HeapUnderTest& sut, Member<Container*> Holder::* field) {
+  Container* const container = Container::make(sut.mutator);
   require(container != nullptr, "an empty heap has room for an empty container");
-  (world.holder.get()->*field).store(world.mutator, container);
+  (sut.holder.get()->*field).store(sut.mutator, container);
 }
 
 }  // namespace
 
-World::World(Config config, Subjects& counts)
+HeapUnderTest::HeapUnderTest(Config config, Subjects& counts)
     : subjects(counts), heap(observed_by(this, config)), encoding_(config.references) {
   holder.set(mutator, mutator.make<Holder>());
-  furnish(*this, &Holder::vector);
-  furnish(*this, &Holder::strong);
-  furnish(*this, &Holder::weak);
+  make_container(*this, &Holder::vector);
+  make_container(*this, &Holder::strong);
+  make_container(*this, &Holder::weak);
 }
 
-void World::on_cycle(const CycleStats& cycle) {
+void HeapUnderTest::on_cycle(const CycleStats& cycle) {
   ++cycles_;
   ++(cycle.kind == Collection::minor ? subjects.minors : subjects.majors);
   subjects.objects_moved += cycle.objects_copied + cycle.objects_compacted;
 }
 
-std::optional<Word> World::make_box() {
+std::optional<Word> HeapUnderTest::make_box() {
   Box* const box = mutator.make<Box>();
   if (box == nullptr) {
-    ran_out_of_room();
+    ran_out_of_room();  // so that this failure is not later blamed on a container
     return std::nullopt;
   }
   box->serial = model.objects.size();
@@ -45,19 +42,19 @@ std::optional<Word> World::make_box() {
   return reinterpret_cast<Word>(box) | encoding_.tag;
 }
 
-Word World::plain_word(std::uint8_t number) const {
+Word HeapUnderTest::plain_word(std::uint8_t number) const {
   const Word no_reference = encoding_.tag_mask & ~encoding_.tag;
   return number == 0 ? 0 : (number * word_bytes) | no_reference;
 }
 
-// Does without object_in, which is under test.
-Box* World::box_in(Word word) const {
+// This decodes the word itself, because the library's object_in is part of what is under test.
+Box* HeapUnderTest::box_in(Word word) const {
   const Word address = encoding_.address_in(word);
   const bool is_plain = !encoding_.is_reference(word) || address <= UINT8_MAX * word_bytes;
   return is_plain ? nullptr : reinterpret_cast<Box*>(address);
 }
 
-Item World::item_of(Word word) const {
+Item HeapUnderTest::item_of(Word word) const {
   const Box* const box = box_in(word);
   if (box == nullptr) return {0, word};
   require(&type_of_object(box) == &type_of<Box> && box->serial < model.objects.size(),
@@ -65,34 +62,33 @@ Item World::item_of(Word word) const {
   return {box->serial, encoding_.with_address(word, 0)};
 }
 
-void World::set_root(std::size_t index, Word word) {
+void HeapUnderTest::set_root(std::size_t index, Word word) {
   roots.at(index).set(mutator, word);
   model.roots.at(index) = item_of(word);
 }
 
-void World::link(Word from, Word to) {
+void HeapUnderTest::link(Word from, Word to) {
   Box* const box = box_in(from);
   if (box == nullptr) return;
   box->link.store(mutator, to);
   model.objects[box->serial].link = item_of(to);
 }
 
-void World::fill_with_ballast() {
+void HeapUnderTest::fill_with_ballast() {
   const std::size_t length = heap.config().block_bytes * 3 / 4;
-  while (auto* const bytes = mutator.make<Array<std::byte>>(length)) {
+  while (auto* const bytes = mutator.make<Array<std::byte>>(length))
     ballast.emplace_back(mutator, bytes);
-  }
-  ran_out_of_room();
+  ran_out_of_room();  // so that this failure is not later blamed on a container
 }
 
-bool World::ran_out_of_room() {
+bool HeapUnderTest::ran_out_of_room() {
   const ProbeCounts probes = heap.probes();
   const std::uint64_t failures = probes[Probe::out_of_memory] + probes[Probe::size_refused];
   return std::exchange(failures_seen_, failures) != failures;
 }
 
-template <class Map>
-std::vector<Binding> World::checked_bindings(const Map& map) {
+// Returns the map's entries in the order of a walk, having checked that get() and size() agree.
+std::vector<Binding> HeapUnderTest::checked_bindings(const auto& map) {
   std::vector<Binding> bindings;
   for (std::size_t cursor = 0; const auto entry = map.next(cursor);) {
     require(map.get(mutator, entry->key) == entry->value, "a lookup finds what a walk finds");
@@ -102,9 +98,9 @@ std::vector<Binding> World::checked_bindings(const Map& map) {
   return bindings;
 }
 
-// On copies, so that each walk's own cursor grows stale over many steps.
-template <class Map>
-void World::check_open_walks(const Map& map, const ModelMap& expected) {
+// Checks the entry that each open walk would meet next. It advances copies of the walks, so that
+// the real cursors stay where they are while many steps change the map.
+void HeapUnderTest::check_open_walks(const auto& map, const ModelMap& expected) {
   for (OpenWalk walk : expected.walks) {
     const auto entry = map.next(walk.cursor);
     require(binding_of(entry) == expected.next(walk), "an open walk goes on where it stopped");
@@ -112,14 +108,20 @@ void World::check_open_walks(const Map& map, const ModelMap& expected) {
   }
 }
 
-void World::follow_weak_deaths(const std::vector<Binding>& survivors) {
-  for (const Binding& dead : model.follow_weak_deaths(survivors)) {
+void HeapUnderTest::follow_weak_deaths(const std::vector<Binding>& survivors) {
+  if (survivors == model.weak.bindings) return;
+  const std::vector<bool> reachable = model.reachable();
+  for (const auto& [key, value] : std::vector(model.weak.bindings)) {
+    if (std::ranges::find(survivors, key, &Binding::key) != survivors.end()) continue;
+    require(!reachable[key.serial], "a weak entry lasts as long as its key");
+    model.weak.erase(key);
     ++subjects.weak_entry_died;
-    if (model.objects[dead.value.serial].link == dead.key) ++subjects.value_died_holding_its_key;
+    if (model.objects[value.serial].link == key) ++subjects.value_died_holding_its_key;
   }
+  require(survivors == model.weak.bindings, "a weak map holds only what was set, in that order");
 }
 
-void World::check_against_model() {
+void HeapUnderTest::check_against_model() {
   const Vector& vector = *holder->vector.get();
   require(vector.size() == model.vector.size(), "a vector has its model's size");
   require(vector.size() <= vector.capacity(), "a vector fits its capacity");
@@ -141,7 +143,7 @@ void World::check_against_model() {
   }
 }
 
-void World::check_nothing_dead_is_held() {
+void HeapUnderTest::check_nothing_dead_is_held() {
   std::vector<bool> on_heap(model.objects.size());
   on_heap[0] = true;
   std::size_t ephemerons = 0;
