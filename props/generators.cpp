@@ -83,9 +83,13 @@ rc::Gen<HeapSettings> roomy_settings() {
     settings.dead_budget_bytes = *one_of({8192, 0, 1024});
     settings.helpers = *one_of({0, 0, 1, 3});
     settings.helper_wake_slots = *one_of({16, 0, 200});
-    settings.lazy_sweep = *one_of({0, 1});
-    settings.range_blocks = *one_of({2, 1, 64});
-    settings.barrier_batch_slots = *one_of({1, 3, 256});
+    for (const repro::Setting& setting : repro::setting_table()) {
+      if (setting.samples.empty()) continue;
+      // The default comes first, so that a failing case shrinks towards it.
+      std::vector<std::uint64_t> values{setting.get({})};
+      values.insert(values.end(), setting.samples.begin(), setting.samples.end());
+      setting.set(settings, *one_of(values));
+    }
     return settings;
   });
 }

@@ -1,8 +1,9 @@
-// The parts of a Config that --set, --sweep and objectives may change. The driver learns this table
-// from the worker, so a new setting needs only its line in settings.cpp.
+// The settings that --set, --sweep and objectives may change: those in midden/internal/fields.h,
+// and `nursery`. The driver asks the worker for this table.
 
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string_view>
 
@@ -13,7 +14,7 @@ namespace midden::bench {
 struct Setting {
   std::string_view name;
   // Throws std::invalid_argument, saying what was expected.
-  void (*apply)(Config& config, std::string_view value);
+  std::function<void(Config& config, std::string_view value)> apply;
   std::string_view meaning;
 };
 

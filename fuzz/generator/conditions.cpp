@@ -35,7 +35,7 @@ repro::HeapSettings draw_settings(Target target, Random& random) {
   const std::uint32_t nursery_range = random.pick({1U, 2U, 2U, 4U});
   // Promotion in place must pass several tests at once, which independent draws seldom let it.
   const bool promotes_freely = random.one_in(6);
-  return repro::nearest_valid({
+  repro::HeapSettings heap{
       .block_bytes = block,
       .large_object_bytes = draw_large_object_bytes(block, random),
       .heap_limit_bytes = block * draw_limit_blocks(target, random),
@@ -61,14 +61,15 @@ repro::HeapSettings draw_settings(Target target, Random& random) {
                                : random.near(8 * std::uint64_t{random.skewed(4095) - 1}),
       .helpers = draw_helpers(target, random),
       .helper_wake_slots = random.one_in(8) ? random.skewed(1023) : random.skewed(15) - 1,
-      .lazy_sweep = random.one_in(4) ? 0U : 1U,
-      .range_blocks = random.pick({1U, 1U, 2U, 3U, 64U}),
-      .barrier_batch_slots = random.pick({1U, 1U, 2U, 3U, 8U, 256U}),
-      .protect_fromspace = random.one_in(12) ? 1U : 0U,
-      .quarantine_cycles = random.skewed(15),
-      .verify = random.one_in(12) ? 1U : 0U,
-      .zeal = random.one_in(12) ? random.skewed(31) : 0U,
-  });
+  };
+  for (const repro::Setting& setting : repro::setting_table()) {
+    if (!setting.samples.empty()) setting.set(heap, random.pick(setting.samples));
+  }
+  heap.protect_fromspace = random.one_in(12) ? 1U : 0U;
+  heap.quarantine_cycles = random.skewed(15);
+  heap.verify = random.one_in(12) ? 1U : 0U;
+  heap.zeal = random.one_in(12) ? random.skewed(31) : 0U;
+  return repro::nearest_valid(heap);
 }
 
 repro::Schedule draw_schedule(const repro::HeapSettings& settings, Random& random) {

@@ -2,6 +2,7 @@
 
 #include "bridge.h"
 #include "growable.h"
+#include "midden/internal/fields.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::c_api {
 namespace {
@@ -12,39 +13,34 @@ static_assert(same_value(MIDDEN_PROMOTION_MODE_ADAPTIVE, PromotionMode::adaptive
 static_assert(same_value(MIDDEN_ZEAL_UNIT_POINTS, ZealUnit::points) &&
               same_value(MIDDEN_ZEAL_UNIT_BYTES, ZealUnit::bytes));
 
-// Calls `pair` with the C and C++ versions of each field that has the same type in both.
+// Each `convert` copies a field to its twin in the other language.
+template <class From, class To>
+void convert(const From& from, To& to) {
+  to = static_cast<To>(from);
+}
+
+void convert(const std::optional<std::size_t>& from, std::size_t& to) {
+  to = from.value_or(MIDDEN_DEFAULT_HELPERS);
+}
+
+void convert(const std::size_t& from, std::optional<std::size_t>& to) {
+  if (from != MIDDEN_DEFAULT_HELPERS) to = from;
+}
+
+// Calls `pair` with the C and C++ versions of each field that `convert` can copy.
 template <class CConfig, class CppConfig, class Pair>
-void pair_plain_fields(CConfig& c, CppConfig& cpp, Pair pair) {
+void pair_fields(CConfig& c, CppConfig& cpp, Pair pair) {
+  static_assert(internal::field_count<Instruments>() == 11, "convert the new instrument here");
+  internal::for_each_setting([&](auto field, auto...) { pair(field.of(c), field.of(cpp)); });
   pair(c.references.tag_mask, cpp.references.tag_mask);
   pair(c.references.tag, cpp.references.tag);
   pair(c.references.address_mask, cpp.references.address_mask);
-  pair(c.heap_limit_bytes, cpp.heap_limit_bytes);
-  pair(c.block_bytes, cpp.block_bytes);
-  pair(c.large_object_bytes, cpp.large_object_bytes);
-  pair(c.initial_nursery_bytes, cpp.initial_nursery_bytes);
-  pair(c.min_nursery_bytes, cpp.min_nursery_bytes);
-  pair(c.max_nursery_bytes, cpp.max_nursery_bytes);
-  pair(c.tenuring_age, cpp.tenuring_age);
-  pair(c.min_old_growth_bytes, cpp.min_old_growth_bytes);
-  pair(c.old_growth_percent, cpp.old_growth_percent);
-  pair(c.sparse_block_percent, cpp.sparse_block_percent);
-  pair(c.compaction_reserve_percent, cpp.compaction_reserve_percent);
-  pair(c.mark_stack_entries, cpp.mark_stack_entries);
-  pair(c.scan_chunk_elements, cpp.scan_chunk_elements);
-  pair(c.in_place_percent, cpp.in_place_percent);
-  pair(c.sample_bytes, cpp.sample_bytes);
-  pair(c.untraced_budget_bytes, cpp.untraced_budget_bytes);
-  pair(c.dead_budget_bytes, cpp.dead_budget_bytes);
-  pair(c.helper_wake_slots, cpp.helper_wake_slots);
-  pair(c.range_blocks, cpp.range_blocks);
-  pair(c.barrier_batch_slots, cpp.barrier_batch_slots);
-  pair(c.compaction, cpp.compaction);
-  pair(c.lazy_sweep, cpp.lazy_sweep);
   pair(c.read_environment, cpp.read_environment);
   pair(c.protect_fromspace, cpp.instruments.protect_fromspace);
   pair(c.verify, cpp.instruments.verify);
   pair(c.supervised, cpp.instruments.supervised);
   pair(c.zeal, cpp.instruments.zeal);
+  pair(c.zeal_unit, cpp.instruments.zeal_unit);
   pair(c.quarantine_cycles, cpp.instruments.quarantine_cycles);
   pair(c.quarantine_bytes, cpp.instruments.quarantine_bytes);
 }
@@ -55,11 +51,8 @@ midden_config to_c(const Config& config) {
   const Instruments& instruments = config.instruments;
   midden_config c{};
   c.struct_bytes = sizeof c;
-  pair_plain_fields(c, config, []<class T>(T& to, const T& from) { to = from; });
-  c.helpers = config.helpers.value_or(MIDDEN_DEFAULT_HELPERS);
+  pair_fields(c, config, [](auto& to, const auto& from) { convert(from, to); });
   c.slow_mutator_after_ms = static_cast<std::uint64_t>(config.slow_mutator_after.count());
-  c.promotion = static_cast<midden_promotion_mode>(config.promotion);
-  c.zeal_unit = static_cast<midden_zeal_unit>(instruments.zeal_unit);
   c.has_seed = instruments.seed.has_value();
   c.seed = instruments.seed.value_or(0);
   c.zeal_at = instruments.zeal_at.data();
@@ -79,12 +72,9 @@ Config from_c(const midden_config& config) {
 
   Config cpp;
   Instruments& instruments = cpp.instruments;
-  pair_plain_fields(config, cpp, []<class T>(const T& from, T& to) { to = from; });
-  if (config.helpers != MIDDEN_DEFAULT_HELPERS) cpp.helpers = config.helpers;
+  pair_fields(config, cpp, [](const auto& from, auto& to) { convert(from, to); });
   // A value that is too large wraps to a negative duration, which the Heap rejects.
   cpp.slow_mutator_after = std::chrono::milliseconds(config.slow_mutator_after_ms);
-  cpp.promotion = static_cast<PromotionMode>(config.promotion);
-  instruments.zeal_unit = static_cast<ZealUnit>(config.zeal_unit);
   if (config.has_seed) instruments.seed = config.seed;
   instruments.zeal_at = {config.zeal_at, config.zeal_at_count};
   if (config.require != nullptr) instruments.require = config.require;

@@ -7,6 +7,7 @@
 
 #include "bridge.h"
 #include "growable.h"
+#include "midden/internal/fields.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::c_api {
 namespace {
@@ -47,18 +48,22 @@ const char* name_up_to(CEnum last, CEnum value) {
   return value <= last ? name_of(static_cast<Enum>(value)).data() : nullptr;
 }
 
+// Returns a visitor for for_each_statistic that copies each field of `from` to `to`.
+auto copying(const auto& from, auto& to) {
+  return [&](auto field, internal::InTrace /*in_trace*/) {
+    field.of(to) = static_cast<std::remove_reference_t<decltype(field.of(to))>>(field.of(from));
+  };
+}
+
+constexpr auto skipping = [](auto... /*columns*/) {};
+
 }  // namespace
 
 midden_heap_stats to_c(const HeapStats& heap) {
-  return {.struct_bytes = sizeof(midden_heap_stats),
-          .minors = heap.minors,
-          .majors = heap.majors,
-          .young_bytes = heap.young_bytes,
-          .old_bytes = heap.old_bytes,
-          .external_bytes = heap.external_bytes,
-          .used_block_bytes = heap.used_block_bytes,
-          .backed_bytes = heap.backed_bytes,
-          .nursery_budget_bytes = heap.nursery_budget_bytes};
+  midden_heap_stats c{};
+  c.struct_bytes = sizeof c;
+  internal::for_each_statistic(skipping, copying(heap, c));
+  return c;
 }
 
 PhaseNanoseconds to_c(const PhaseTimes& times) {
@@ -70,40 +75,25 @@ PhaseNanoseconds to_c(const PhaseTimes& times) {
 
 midden_cycle_stats to_c(const CycleStats& cycle, const midden_heap_stats& heap,
                         const PhaseNanoseconds& phase_ns) {
-  return {.struct_bytes = sizeof(midden_cycle_stats),
-          .number = cycle.number,
-          .kind = static_cast<midden_collection>(cycle.kind),
-          .cause = static_cast<midden_cause>(cycle.cause),
-          .promotion = static_cast<midden_promotion>(cycle.promotion),
-          .helpers = static_cast<std::uint32_t>(cycle.helpers),
-          .zeal_point = cycle.zeal_point,
-          .heap = &heap,
-          .pause_ns = count_ns(cycle.phases.total()),
-          .phase_ns = phase_ns.data(),
-          .phase_count = phase_ns.size(),
-          .cpu_ns = count_ns(cycle.cpu_time),
-          .input_bytes = cycle.input_bytes,
-          .survived_bytes = cycle.survived_bytes,
-          .reclaimed_bytes = cycle.reclaimed_bytes,
-          .awaiting_sweep_bytes = cycle.awaiting_sweep_bytes,
-          .copied_bytes = cycle.copied_bytes,
-          .promoted_bytes = cycle.promoted_bytes,
-          .promoted_in_place_bytes = cycle.promoted_in_place_bytes,
-          .surveyed_bytes = cycle.surveyed_bytes,
-          .untraced_bytes = cycle.untraced_bytes,
-          .compacted_bytes = cycle.compacted_bytes,
-          .returned_bytes = cycle.returned_bytes,
-          .lazily_reclaimed_bytes = cycle.lazily_reclaimed_bytes,
-          .lazily_returned_bytes = cycle.lazily_returned_bytes,
-          .scratch_bytes = cycle.scratch_bytes,
-          .objects_survived = cycle.objects_survived,
-          .objects_copied = cycle.objects_copied,
-          .objects_compacted = cycle.objects_compacted,
-          .blocks_evacuated = cycle.blocks_evacuated,
-          .work_slots = cycle.work.slots,
-          .work_blocks = cycle.work.blocks,
-          .work_entries = cycle.work.entries,
-          .work_surveyed_slots = cycle.work.surveyed_slots};
+  midden_cycle_stats c{};
+  c.struct_bytes = sizeof c;
+  c.number = cycle.number;
+  c.kind = static_cast<midden_collection>(cycle.kind);
+  c.cause = static_cast<midden_cause>(cycle.cause);
+  c.promotion = static_cast<midden_promotion>(cycle.promotion);
+  c.zeal_point = cycle.zeal_point;
+  c.heap = &heap;
+  c.pause_ns = count_ns(cycle.phases.total());
+  c.phase_ns = phase_ns.data();
+  c.phase_count = phase_ns.size();
+  c.cpu_ns = count_ns(cycle.cpu_time);
+  static_assert(internal::field_count<CycleWork>() == 4, "copy the new count of work here");
+  c.work_slots = cycle.work.slots;
+  c.work_blocks = cycle.work.blocks;
+  c.work_entries = cycle.work.entries;
+  c.work_surveyed_slots = cycle.work.surveyed_slots;
+  internal::for_each_statistic(copying(cycle, c), skipping);
+  return c;
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::c_api

@@ -7,13 +7,18 @@
 #include "instruments/environment.h"
 #include "instruments/verdict.h"
 #include "instruments/zeal.h"
+#include "midden/internal/fields.h"
 #include "platform/pages.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
 
+[[noreturn]] void refuse(const std::string& rule) {
+  throw std::invalid_argument("midden::Config: " + rule);
+}
+
 void require(bool holds, const char* rule) {
-  if (!holds) throw std::invalid_argument(std::string("midden::Config: ") + rule);
+  if (!holds) refuse(rule);
 }
 
 constexpr bool within(std::size_t value, std::size_t low, std::size_t high) {
@@ -28,6 +33,37 @@ void validate(const ReferenceEncoding& encoding) {
           "references.address_mask must cover every bit of an address, as the default ~7 does");
   require((encoding.address_mask & (encoding.tag | (word_bytes - 1))) == 0,
           "references.address_mask must leave out the tag and the low three bits");
+}
+
+// Spells a bound of the named setting for a message, such as "100", "2^20" or "1 TiB".
+std::string spelled(std::string_view setting, std::size_t bound) {
+  if (bound == Config::max_heap_bytes && setting.ends_with("_bytes")) return "1 TiB";
+  if (bound < mib || !std::has_single_bit(bound)) return std::to_string(bound);
+  return "2^" + std::to_string(std::countr_zero(bound));
+}
+
+template <class Value>
+void validate(std::string_view setting, Value value, Bounds bounds) {
+  if (within(static_cast<std::size_t>(value), bounds.min, bounds.max)) return;
+  const std::string range =
+      bounds.min == 0 ? "at most " : "from " + spelled(setting, bounds.min) + " to ";
+  refuse(std::string(setting) + " must be " + range + spelled(setting, bounds.max));
+}
+
+void validate(std::string_view setting, std::optional<std::size_t> value, Bounds bounds) {
+  if (value) validate(setting, *value, bounds);
+}
+
+void validate(const Instruments& instruments) {
+  validate("instruments.zeal", instruments.zeal, {0, max_zeal});
+  require(instruments.zeal_at.empty() || instruments.zeal_at.front() != 0,
+          "instruments.zeal_at counts points from 1");
+  validate("instruments.quarantine_cycles", instruments.quarantine_cycles, {1, mib});
+  validate("instruments.quarantine_bytes", instruments.quarantine_bytes,
+           {0, Config::max_heap_bytes});
+  if (const std::optional<std::string> unknown = requirement_error(instruments.require)) {
+    refuse("instruments.require: " + *unknown);
+  }
 }
 
 void validate(const Config& config) {
@@ -46,35 +82,13 @@ void validate(const Config& config) {
           "max_nursery_bytes must be from a block to 1 TiB");
   require(within(config.min_nursery_bytes, block, config.max_nursery_bytes),
           "min_nursery_bytes must be from a block to max_nursery_bytes");
-  require(within(config.tenuring_age, 1, Config::max_tenuring_age),
-          "tenuring_age must be from 1 to 8");
-  require(config.old_growth_percent <= 1000, "old_growth_percent must be at most 1000");
-  require(config.sparse_block_percent <= 100, "sparse_block_percent must be at most 100");
-  require(config.compaction_reserve_percent <= 50, "compaction_reserve_percent must be at most 50");
-  require(within(config.mark_stack_entries, 1, gib), "mark_stack_entries must be from 1 to 2^30");
-  require(within(config.scan_chunk_elements, 1, max_bytes),
-          "scan_chunk_elements must be from 1 to 2^40");
+  for_each_setting([&](auto field, Bounds bounds, std::string_view /*meaning*/) {
+    validate(field.name, field.of(config), bounds);
+  });
   require(
       config.slow_mutator_after.count() >= 0 && config.slow_mutator_after <= std::chrono::years(1),
       "slow_mutator_after must be from zero to a year");
-  require(config.in_place_percent <= 100, "in_place_percent must be at most 100");
-  require(within(config.sample_bytes, 1, max_bytes), "sample_bytes must be from 1 to 1 TiB");
-  require(config.untraced_budget_bytes <= max_bytes, "untraced_budget_bytes must be at most 1 TiB");
-  require(config.dead_budget_bytes <= max_bytes, "dead_budget_bytes must be at most 1 TiB");
-  require(config.helpers.value_or(0) <= Config::max_helpers, "helpers must be at most 64");
-  require(config.helper_wake_slots <= max_bytes, "helper_wake_slots must be at most 2^40");
-  require(within(config.range_blocks, 1, mib), "range_blocks must be from 1 to 2^20");
-  require(within(config.barrier_batch_slots, 1, Config::max_barrier_batch_slots),
-          "barrier_batch_slots must be from 1 to 256");
-  require(config.instruments.zeal <= max_zeal, "instruments.zeal must be at most 2^60");
-  require(config.instruments.zeal_at.empty() || config.instruments.zeal_at.front() != 0,
-          "instruments.zeal_at counts points from 1");
-  require(within(config.instruments.quarantine_cycles, 1, mib),
-          "instruments.quarantine_cycles must be from 1 to 2^20");
-  require(config.instruments.quarantine_bytes <= max_bytes,
-          "instruments.quarantine_bytes must be at most 1 TiB");
-  const std::optional<std::string> unknown = requirement_error(config.instruments.require);
-  if (unknown) throw std::invalid_argument("midden::Config: instruments.require: " + *unknown);
+  validate(config.instruments);
 }
 
 }  // namespace

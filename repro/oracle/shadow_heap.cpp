@@ -39,10 +39,10 @@ std::uint64_t ShadowHeap::after_cycle(const HeapSnapshot& heap) {
   book_.commit_cycle();
   if (midden_) midden_->after_commit(cycle_);
 
-  const CycleClaims& claims = heap.claims;
+  const CycleStats& claims = heap.claims;
   for (const std::uint64_t number :
        {std::uint64_t{static_cast<std::uint8_t>(cycle_.kind)}, claims.input_bytes,
-        claims.survived_bytes, claims.promoted_bytes, moved, claims.used_block_bytes}) {
+        claims.survived_bytes, claims.promoted_bytes, moved, claims.heap.used_block_bytes}) {
     digest_.add(number);
   }
   return moved;

@@ -10,41 +10,6 @@
 namespace midden::repro {
 namespace {
 
-static_assert(static_cast<int>(Treatment::untraced) == static_cast<int>(Promotion::untraced));
-
-CycleClaims claims_of(const CycleStats& cycle) {
-  return {.input_bytes = cycle.input_bytes,
-          .survived_bytes = cycle.survived_bytes,
-          .reclaimed_bytes = cycle.reclaimed_bytes + cycle.awaiting_sweep_bytes,
-          .promoted_bytes = cycle.promoted_bytes,
-          .objects_survived = cycle.objects_survived,
-          .objects_copied = cycle.objects_copied,
-          .objects_compacted = cycle.objects_compacted,
-          .slots_visited = cycle.work.slots,
-          .entries_visited = cycle.work.entries,
-          .young_bytes = cycle.heap.young_bytes,
-          .old_bytes = cycle.heap.old_bytes,
-          .external_bytes = cycle.heap.external_bytes,
-          .used_block_bytes = cycle.heap.used_block_bytes,
-          .backed_bytes = cycle.heap.backed_bytes,
-          .nursery_budget_bytes = cycle.heap.nursery_budget_bytes,
-          .treatment = static_cast<Treatment>(cycle.promotion),
-          .slots_surveyed = cycle.work.surveyed_slots,
-          .untraced_bytes = cycle.untraced_bytes,
-          .helpers = cycle.helpers,
-          .awaiting_sweep_bytes = cycle.awaiting_sweep_bytes,
-          .lazily_reclaimed_bytes = cycle.lazily_reclaimed_bytes,
-          .lazily_returned_bytes = cycle.lazily_returned_bytes,
-          .copied_bytes = cycle.copied_bytes,
-          .promoted_in_place_bytes = cycle.promoted_in_place_bytes,
-          .compacted_bytes = cycle.compacted_bytes,
-          .returned_bytes = cycle.returned_bytes,
-          .scratch_bytes = cycle.scratch_bytes,
-          .minors = cycle.heap.minors,
-          .majors = cycle.heap.majors,
-          .blocks_evacuated = cycle.blocks_evacuated};
-}
-
 Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
 
 class ShadowWatch final : public Watch {
@@ -131,7 +96,7 @@ class ShadowWatch final : public Watch {
 
   void sight_heap(const CycleStats& cycle) {
     const Heap& heap = tested_.heap();
-    snapshot_.claims = claims_of(cycle);
+    snapshot_.claims = cycle;
     snapshot_pacer(testing::pacer_inputs(heap));
     snapshot_.pages_were_refused = were_pages_refused();
     tested_.list_roots(snapshot_.roots);

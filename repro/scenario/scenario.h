@@ -11,59 +11,13 @@
 #include <vector>
 
 #include "midden/probes.h"
+#include "repro/scenario/heap_settings.h"
 #include "repro/scenario/step.h"
 
 namespace midden::repro {
 
 // Version 2 added Step::listed_preemptions. A scenario that has none is written as version 1.
 inline constexpr std::uint32_t format_version = 2;
-
-// How the scenario's runtime tells references from other words.
-enum class Encoding : std::uint8_t { plain, low_bit, nan_box };
-inline constexpr auto encoding_names =
-    std::to_array<std::string_view>({"plain", "low-bit", "nan-box"});
-
-// What becomes of young survivors; midden::PromotionMode explains each.
-enum class Promoting : std::uint8_t { copying, adaptive, traced };
-inline constexpr auto promoting_names =
-    std::to_array<std::string_view>({"copying", "adaptive", "traced"});
-
-// The configuration of each of the scenario's heaps, field for field that of midden::Config. The
-// defaults belong to the format: changing one would change what stored scenarios mean.
-struct HeapSettings {
-  std::uint64_t block_bytes = 4096;
-  std::uint64_t large_object_bytes = 2048;
-  std::uint64_t heap_limit_bytes = 1U << 20U;
-  std::uint64_t initial_nursery_bytes = 16384;
-  std::uint64_t min_nursery_bytes = 16384;
-  std::uint64_t max_nursery_bytes = 32768;
-  std::uint64_t tenuring_age = 2;
-  std::uint64_t min_old_growth_bytes = 65536;
-  std::uint64_t old_growth_percent = 100;
-  std::uint64_t compaction = 1;  // 0 or 1
-  std::uint64_t sparse_block_percent = 25;
-  std::uint64_t compaction_reserve_percent = 2;
-  std::uint64_t mark_stack_entries = 64;
-  std::uint64_t scan_chunk_elements = 32;
-  Encoding encoding = Encoding::plain;
-  Promoting promotion = Promoting::copying;
-  std::uint64_t in_place_percent = 85;
-  std::uint64_t sample_bytes = 4096;
-  std::uint64_t untraced_budget_bytes = 65536;
-  std::uint64_t dead_budget_bytes = 8192;
-  std::uint64_t helpers = 0;
-  std::uint64_t helper_wake_slots = 16;
-  std::uint64_t lazy_sweep = 0;  // 0 or 1
-  std::uint64_t range_blocks = 2;
-  std::uint64_t barrier_batch_slots = 1;
-  // Instruments.
-  std::uint64_t protect_fromspace = 0;  // 0 or 1
-  std::uint64_t quarantine_cycles = 8;
-  std::uint64_t verify = 0;  // 0 or 1
-  std::uint64_t zeal = 0;    // in allocations and polls
-
-  bool operator==(const HeapSettings&) const = default;
-};
 
 // The highest-priority thread that can run, runs. A thread drops to the lowest priority at its
 // steps' preemptions, and at random change points.

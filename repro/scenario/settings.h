@@ -1,46 +1,27 @@
-// One table that describes HeapSettings to the parser, the printer, the mutations and the
-// minimiser.
+// The defaults of a scenario's heap settings, and the rules that relate one setting to another.
 
 #pragma once
 
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
-#include <string_view>
 
 #include "repro/scenario/scenario.h"
 
 namespace midden::repro {
 
-enum class Unit : std::uint8_t { bytes, number, choice };
-
-struct Setting {
-  std::string_view name;
-  Unit unit;
-  // The widest range. Some bounds tighten with other settings: see settings_error.
-  std::uint64_t min;
-  std::uint64_t max;
-  std::uint64_t (*get)(const HeapSettings&);
-  void (*set)(HeapSettings&, std::uint64_t);
-  std::span<const std::string_view> choices;  // for Unit::choice, the name of each value
-};
-
-// One row per field of HeapSettings, in order.
-std::span<const Setting> setting_table();
-
 inline constexpr std::uint32_t max_soak_scale = 64;
 
-// The default of every size and policy in midden::Config, with the budgets divided by `scale`,
-// which is a power of two. It has one helper, so that it is the same on every machine.
+// Returns the defaults of midden::Config, with the budgets divided by `scale`, which is a power of
+// two. The number of helpers is one, so that the result is the same on every machine.
 HeapSettings library_settings(std::uint32_t scale = 1);
-// What the scenario has where no `heap` line says otherwise.
+// Returns the settings that the scenario has unless a `heap` line changes them.
 HeapSettings default_settings(const Scenario& scenario);
 
-// Why no heap can have these settings, if none can.
+// Returns the reason why no heap can have these settings, or nullopt if they are valid.
 std::optional<std::string> settings_error(const HeapSettings& settings);
 
-// Valid settings close to these. Valid ones come back as they are.
+// Returns the valid settings that are closest to these. Valid settings come back unchanged.
 HeapSettings nearest_valid(HeapSettings settings);
 
 }  // namespace midden::repro

@@ -13,19 +13,19 @@ namespace {
 class Promotions {
  public:
   // "none", or the invariant that is broken and its circumstances.
-  std::string cycle(Treatment treatment, std::size_t live_leaves, CycleKind kind = CycleKind::minor,
+  std::string cycle(Promotion treatment, std::size_t live_leaves, CycleKind kind = CycleKind::minor,
                     CycleCause cause = CycleCause::pacing) {
     AddressBook book(settings_);
     for (std::size_t i = 0; i != 256; ++i) {
       book.add({Kind::leaf, 0}, {i + 1, 0x7000'0000'0008 + 16 * i}).fate =
           i < live_leaves ? Fate::reachable : Fate::dead;
     }
-    CycleClaims claims{};
-    claims.treatment = treatment;
-    if (treatment == Treatment::untraced) untraced_bytes += 4096;
+    CycleStats claims{};
+    claims.promotion = treatment;
+    if (treatment == Promotion::untraced) untraced_bytes += 4096;
     if (kind != CycleKind::minor) untraced_bytes = 0;
     claims.untraced_bytes = untraced_bytes;
-    claims.nursery_budget_bytes = settings_.initial_nursery_bytes;
+    claims.heap.nursery_budget_bytes = settings_.initial_nursery_bytes;
     try {
       check_.check(book.graph(), {1, kind, cause}, claims);
     } catch (const Violation& violation) {
@@ -48,34 +48,34 @@ class Promotions {
 TEST(PromotionCheck, EachBudgetHoldsUntilAMajor) {
   Promotions heap;
   for (int round = 0; round != 2; ++round) {
-    EXPECT_EQ(heap.cycle(Treatment::untraced, 230), "none");
-    EXPECT_EQ(heap.cycle(Treatment::untraced, 230), "none");
-    EXPECT_EQ(heap.cycle(Treatment::untraced, 256), "over-budget:untraced");
-    EXPECT_EQ(heap.cycle(Treatment::traced_in_place, 236), "none");
-    EXPECT_EQ(heap.cycle(Treatment::traced_in_place, 236), "over-budget:known garbage");
-    EXPECT_EQ(heap.cycle(Treatment::copied, 0, CycleKind::major), "none");
+    EXPECT_EQ(heap.cycle(Promotion::untraced, 230), "none");
+    EXPECT_EQ(heap.cycle(Promotion::untraced, 230), "none");
+    EXPECT_EQ(heap.cycle(Promotion::untraced, 256), "over-budget:untraced");
+    EXPECT_EQ(heap.cycle(Promotion::traced, 236), "none");
+    EXPECT_EQ(heap.cycle(Promotion::traced, 236), "over-budget:known garbage");
+    EXPECT_EQ(heap.cycle(Promotion::copying, 0, CycleKind::major), "none");
   }
 }
 
 TEST(PromotionCheck, AChoiceNeedsItsEvidence) {
-  EXPECT_EQ(Promotions().cycle(Treatment::untraced, 63), "wrong-promotion:unsampled");
-  EXPECT_EQ(Promotions().cycle(Treatment::untraced, 200), "wrong-promotion:unsampled");
-  EXPECT_EQ(Promotions().cycle(Treatment::traced_in_place, 200), "wrong-promotion:sparse");
-  EXPECT_EQ(Promotions().cycle(Treatment::untraced, 256, CycleKind::major), "wrong-promotion:");
-  EXPECT_EQ(Promotions().cycle(Treatment::untraced, 256, CycleKind::minor, CycleCause::requested),
+  EXPECT_EQ(Promotions().cycle(Promotion::untraced, 63), "wrong-promotion:unsampled");
+  EXPECT_EQ(Promotions().cycle(Promotion::untraced, 200), "wrong-promotion:unsampled");
+  EXPECT_EQ(Promotions().cycle(Promotion::traced, 200), "wrong-promotion:sparse");
+  EXPECT_EQ(Promotions().cycle(Promotion::untraced, 256, CycleKind::major), "wrong-promotion:");
+  EXPECT_EQ(Promotions().cycle(Promotion::untraced, 256, CycleKind::minor, CycleCause::requested),
             "wrong-promotion:");
 }
 
 TEST(PromotionCheck, TheCollectorsOwnAccountMustAgree) {
   Promotions heap;
   heap.untraced_bytes = 1;
-  EXPECT_EQ(heap.cycle(Treatment::untraced, 256), "wrong-account:untraced_bytes");
+  EXPECT_EQ(heap.cycle(Promotion::untraced, 256), "wrong-account:untraced_bytes");
 }
 
 TEST(PromotionCheck, WhatKeepsSurvivingIsNotCopiedAgain) {
   Promotions heap;
-  EXPECT_EQ(heap.cycle(Treatment::copied, 256), "none");
-  EXPECT_EQ(heap.cycle(Treatment::copied, 256), "needless-copy:");
+  EXPECT_EQ(heap.cycle(Promotion::copying, 256), "none");
+  EXPECT_EQ(heap.cycle(Promotion::copying, 256), "needless-copy:");
 }
 
 }  // namespace

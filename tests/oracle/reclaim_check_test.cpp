@@ -19,9 +19,9 @@ std::string major_leaving(std::size_t unswept_bytes, CycleCause cause,
   HeapSnapshot heap;
   heap.pacer.spare_bytes = [](std::size_t used_bytes) { return used_bytes; };
   heap.pacer.is_pressed = [=](std::size_t, std::size_t) { return pacer == Pacer::pressed; };
-  heap.claims.reclaimed_bytes = 64;
+  heap.claims.reclaimed_bytes = 64 - unswept_bytes;
   heap.claims.awaiting_sweep_bytes = unswept_bytes;
-  heap.claims.used_block_bytes = heap.claims.backed_bytes = settings.block_bytes;
+  heap.claims.heap.used_block_bytes = heap.claims.heap.backed_bytes = settings.block_bytes;
   const Recount count{.dead_old_small_bytes = 64, .blocks = 1, .blocks_before_or_after = 1};
   try {
     ReclaimCheck().after_cycle({settings, graph, {1, CycleKind::major, cause}, heap, count});

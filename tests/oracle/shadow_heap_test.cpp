@@ -90,24 +90,22 @@ class ActedMinor {
     heap.queued = {{token, new_doomed}};
     heap.find = [this](IdValue id) { return id == child_id ? new_child : 0; };
     heap.peek_id = [](Address /*object*/) { return child_id; };
-    heap.claims = {.input_bytes = 120,
+    heap.claims = {.phases = {},
+                   .input_bytes = 120,
                    .survived_bytes = 104,
                    .reclaimed_bytes = 16,
-                   .promoted_bytes = 16,
                    .objects_survived = 5,
                    .objects_copied = 4,
-                   .objects_compacted = 0,
-                   .slots_visited = 4,
-                   .entries_visited = 4,
-                   .young_bytes = 88,
-                   .old_bytes = 16,
-                   .external_bytes = 0,
-                   .used_block_bytes = 2 * block_bytes,
-                   .backed_bytes = 2 * block_bytes,
-                   .nursery_budget_bytes = 16384,
                    .copied_bytes = 88,
-                   .promoted_in_place_bytes = 16,
-                   .minors = 1};
+                   .promoted_bytes = 16,
+                   .work = {.slots = 4, .entries = 4},
+                   .heap = {.minors = 1,
+                            .young_bytes = 88,
+                            .old_bytes = 16,
+                            .used_block_bytes = 2 * block_bytes,
+                            .backed_bytes = 2 * block_bytes,
+                            .nursery_budget_bytes = 16384},
+                   .promoted_in_place_bytes = 16};
     heap.pacer = {.charged_young_bytes = block_bytes,
                   .allocated_bytes = 120,
                   .small_survivor_bytes = 88,
@@ -209,23 +207,27 @@ TEST(ShadowHeap, SeesAWrongPlace) {
 
 TEST(ShadowHeap, SeesEachWrongAccount) {
   for (const auto term :
-       {&CycleClaims::input_bytes, &CycleClaims::survived_bytes, &CycleClaims::reclaimed_bytes,
-        &CycleClaims::promoted_bytes, &CycleClaims::objects_survived, &CycleClaims::objects_copied,
-        &CycleClaims::young_bytes, &CycleClaims::old_bytes, &CycleClaims::external_bytes,
-        &CycleClaims::used_block_bytes, &CycleClaims::copied_bytes, &CycleClaims::compacted_bytes,
-        &CycleClaims::promoted_in_place_bytes, &CycleClaims::minors, &CycleClaims::majors}) {
+       {&CycleStats::input_bytes, &CycleStats::survived_bytes, &CycleStats::reclaimed_bytes,
+        &CycleStats::promoted_bytes, &CycleStats::objects_survived, &CycleStats::objects_copied,
+        &CycleStats::copied_bytes, &CycleStats::compacted_bytes,
+        &CycleStats::promoted_in_place_bytes}) {
     EXPECT_EQ(broken_by_lie([term](ActedMinor& m) { m.heap.claims.*term += 8; }), "wrong-account");
+  }
+  for (const auto term :
+       {&HeapStats::young_bytes, &HeapStats::old_bytes, &HeapStats::external_bytes,
+        &HeapStats::used_block_bytes, &HeapStats::minors, &HeapStats::majors}) {
+    EXPECT_EQ(broken_by_lie([term](ActedMinor& m) { m.heap.claims.heap.*term += 8; }),
+              "wrong-account");
   }
 }
 
 TEST(ShadowHeap, SeesASlowOrFatHeap) {
-  EXPECT_EQ(broken_by_lie([](ActedMinor& m) { m.heap.claims.slots_visited = 100; }),
+  EXPECT_EQ(broken_by_lie([](ActedMinor& m) { m.heap.claims.work.slots = 100; }), "too-much-work");
+  EXPECT_EQ(broken_by_lie([](ActedMinor& m) { m.heap.claims.work.entries = 100; }),
             "too-much-work");
-  EXPECT_EQ(broken_by_lie([](ActedMinor& m) { m.heap.claims.entries_visited = 100; }),
-            "too-much-work");
-  EXPECT_EQ(broken_by_lie([](ActedMinor& m) { m.heap.claims.backed_bytes *= 100; }),
+  EXPECT_EQ(broken_by_lie([](ActedMinor& m) { m.heap.claims.heap.backed_bytes *= 100; }),
             "memory-not-returned");
-  EXPECT_EQ(broken_by_lie([](ActedMinor& m) { m.heap.claims.nursery_budget_bytes *= 100; }),
+  EXPECT_EQ(broken_by_lie([](ActedMinor& m) { m.heap.claims.heap.nursery_budget_bytes *= 100; }),
             "over-budget");
   EXPECT_EQ(broken_by_lie([](ActedMinor& m) { m.heap.claims.scratch_bytes = 1U << 20U; }),
             "over-budget");
@@ -253,7 +255,8 @@ TEST(ShadowHeap, SeesEachWrongSizeThatThePacerIsGiven) {
 }
 
 TEST(ShadowHeap, LeavesTheNurserysSizeToThePacer) {
-  EXPECT_EQ(broken_by_lie([](ActedMinor& m) { m.heap.claims.nursery_budget_bytes /= 2; }), "none");
+  EXPECT_EQ(broken_by_lie([](ActedMinor& m) { m.heap.claims.heap.nursery_budget_bytes /= 2; }),
+            "none");
 }
 
 TEST(ShadowHeap, SeesADueCycleThatIsPassedOver) {
@@ -308,7 +311,9 @@ TEST(Tiers, PromisesWantGarbageGoneOnlyAfterAFullCollection) {
 
 TEST(ShadowHeap, SeesWorkThatWasWronglySharedOrPutOff) {
   EXPECT_EQ(broken_by_lie([](ActedMinor& m) { m.heap.claims.helpers = 1; }), "needless-wake");
-  EXPECT_EQ(broken_by_lie([](ActedMinor& m) { m.heap.claims.awaiting_sweep_bytes = 16; }),
+  EXPECT_EQ(broken_by_lie([](ActedMinor& m) {
+              std::swap(m.heap.claims.awaiting_sweep_bytes, m.heap.claims.reclaimed_bytes);
+            }),
             "sweep-skipped");
   EXPECT_EQ(broken_by_lie([](ActedMinor& m) { m.heap.claims.lazily_reclaimed_bytes = 16; }),
             "wrong-account");

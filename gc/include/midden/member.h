@@ -112,7 +112,10 @@ void store_owned(Mutator& mutator, const void* owner, Word& slot, T value) {
 }  // namespace internal
 
 // A reference that its owner's trace callback reports. It may be stored off the heap, for example
-// in a std::vector. Copy or move it only within the same owner.
+// in a std::vector.
+//
+// Copying or moving an OwnedMember runs no write barrier. None is needed within one owner. After a
+// copy or a move to another owner, call owner_barrier on that owner before the next safepoint.
 template <Storable T>
 class OwnedMember {
  public:

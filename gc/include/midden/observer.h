@@ -13,6 +13,7 @@
 #include <chrono>
 #include <string_view>
 
+#include "midden/internal/flavour.h"
 #include "midden/stats.h"
 
 namespace midden::inline MIDDEN_FLAVOUR {

@@ -9,9 +9,8 @@
 #include <numeric>
 #include <string_view>
 
-#include "midden/internal/flavour.h"
-
-namespace midden::inline MIDDEN_FLAVOUR {
+// Statistics are the same in every flavour, so they are outside the flavours' namespaces.
+namespace midden {
 
 enum class Collection : std::uint8_t {
   minor,       // the young generation
@@ -134,4 +133,4 @@ struct CycleStats {
   std::size_t lazily_returned_bytes = 0;
 };
 
-}  // namespace midden::inline MIDDEN_FLAVOUR
+}  // namespace midden

@@ -16,6 +16,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "midden/internal/fields.h"
+
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
 
@@ -154,23 +156,13 @@ void add_process(JsonLine& line) {
   line.word("process", {digits.data(), end});
 }
 
-void add_bytes(JsonLine& line, const CycleStats& cycle) {
-  line.number("input_bytes", cycle.input_bytes);
-  line.number("survived_bytes", cycle.survived_bytes);
-  line.number("reclaimed_bytes", cycle.reclaimed_bytes);
-  line.number("awaiting_sweep_bytes", cycle.awaiting_sweep_bytes);
-  line.number("copied_bytes", cycle.copied_bytes);
-  line.number("promoted_bytes", cycle.promoted_bytes);
-  line.number("promoted_in_place_bytes", cycle.promoted_in_place_bytes);
-  line.number("untraced_bytes", cycle.untraced_bytes);
-  line.number("compacted_bytes", cycle.compacted_bytes);
-  line.number("returned_bytes", cycle.returned_bytes);
-  line.number("young_bytes", cycle.heap.young_bytes);
-  line.number("old_bytes", cycle.heap.old_bytes);
-  line.number("backed_bytes", cycle.heap.backed_bytes);
-  line.number("helpers", cycle.helpers);
-  line.number("lazily_reclaimed_bytes", cycle.lazily_reclaimed_bytes);
-  line.number("nursery_budget_bytes", cycle.heap.nursery_budget_bytes);
+void add_statistics(JsonLine& line, const CycleStats& cycle) {
+  const auto add_from = [&](const auto& stats) {
+    return [&](auto field, InTrace in_trace) {
+      if (in_trace == InTrace::yes) line.number(field.name, field.of(stats));
+    };
+  };
+  for_each_statistic(add_from(cycle), add_from(cycle.heap));
   const std::size_t input_bytes = std::max<std::size_t>(cycle.input_bytes, 1);
   line.number("survival",
               static_cast<float>(cycle.survived_bytes) / static_cast<float>(input_bytes));
@@ -208,7 +200,7 @@ void CycleTrace::after_resume(const CycleStats& cycle) noexcept {
     line.number(name_of(phase), cycle.phases[phase].count());
   }
   line.close();
-  add_bytes(line, cycle);
+  add_statistics(line, cycle);
 
   const std::string_view text = line.finish();
   const int error = is_pipe_ ? write_all_to_pipe(file_, text) : write_all(file_, text);

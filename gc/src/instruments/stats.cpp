@@ -1,6 +1,6 @@
 #include "midden/stats.h"
 
-namespace midden::inline MIDDEN_FLAVOUR {
+namespace midden {
 
 std::string_view name_of(Collection kind) {
   constexpr auto names = std::to_array<std::string_view>({"minor", "major", "compacting"});
@@ -26,4 +26,4 @@ std::string_view name_of(Phase phase) {
   return names.at(static_cast<std::size_t>(phase));
 }
 
-}  // namespace midden::inline MIDDEN_FLAVOUR
+}  // namespace midden

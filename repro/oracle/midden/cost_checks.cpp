@@ -21,7 +21,7 @@ std::size_t scratch_bound(const FinishedCycle& cycle) {
 
 void check_compaction_paid(const FinishedCycle& cycle) {
   constexpr std::size_t thorough_percent = 90;
-  const CycleClaims& claims = cycle.heap.claims;
+  const CycleStats& claims = cycle.heap.claims;
   const std::size_t block_bytes = cycle.settings.block_bytes;
   const std::size_t percent = std::max(cycle.settings.sparse_block_percent, thorough_percent);
   require_at_most(Promise::memory, "needless-compaction", "bytes compacted", claims.compacted_bytes,
@@ -72,7 +72,7 @@ std::uint64_t roots_to_visit(const FinishedCycle& cycle) {
 }  // namespace
 
 void check_memory(const FinishedCycle& cycle) {
-  const CycleClaims& claims = cycle.heap.claims;
+  const CycleStats& claims = cycle.heap.claims;
   const HeapSettings& settings = cycle.settings;
   require_at_most(Promise::memory, "over-limit", "blocks in use", cycle.count.blocks,
                   capacity_blocks(settings));
@@ -96,24 +96,24 @@ void check_compaction(const FinishedCycle& cycle) {
 
 void check_work(const FinishedCycle& cycle, std::uint64_t remembered_slots) {
   const bool minor = cycle.heading.is_minor();
-  const CycleClaims& claims = cycle.heap.claims;
-  const bool traced = claims.treatment != Treatment::untraced;
+  const CycleStats& claims = cycle.heap.claims;
+  const bool traced = claims.promotion != Promotion::untraced;
   const std::uint64_t passes = claims.objects_compacted != 0 ? 2 : 1;
   const std::uint64_t remembered = minor ? remembered_slots : 0;
   const std::uint64_t slots = roots_to_visit(cycle) + cycle.count.survivor_slots + remembered;
   // A minor may meet a slot that it has just remembered.
-  require_at_most(Promise::cost, "too-much-work", "slots visited", claims.slots_visited,
+  require_at_most(Promise::cost, "too-much-work", "slots visited", claims.work.slots,
                   traced ? passes * slots + cycle.count.newly_remembered_slots : 0);
-  require_at_most(Promise::cost, "too-much-work", "entries visited", claims.entries_visited,
+  require_at_most(Promise::cost, "too-much-work", "entries visited", claims.work.entries,
                   traced ? passes * cycle.count.table_entries + remembered : 0);
   // A sweep is worth a wake at one block for every eight slots.
   const std::uint64_t work =
-      std::max({claims.slots_visited, claims.slots_surveyed, claims.objects_survived,
+      std::max({claims.work.slots, claims.work.surveyed_slots, claims.objects_survived,
                 minor ? 0 : 8 * (cycle.count.blocks_before_or_after + claims.objects_copied)});
   require_at_most(Promise::cost, "needless-wake", "helpers", claims.helpers,
                   work < cycle.settings.helper_wake_slots ? 0 : cycle.settings.helpers);
   // A sample, and then a survey of the whole.
-  require_at_most(Promise::cost, "too-much-work", "slots surveyed", claims.slots_surveyed,
+  require_at_most(Promise::cost, "too-much-work", "slots surveyed", claims.work.surveyed_slots,
                   minor ? 2 * slots : 0);
 }
 

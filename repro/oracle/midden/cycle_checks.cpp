@@ -16,7 +16,7 @@ std::string_view anchor_of(const PlacedNode& node, const FinishedCycle& cycle) {
   const bool compacts = !cycle.heading.is_minor() && cycle.settings.compaction != 0;
   if (compacts) return "";
   if (!node.young) return "old";
-  return cycle.heap.claims.treatment == Treatment::copied ? "" : "promoted in place";
+  return cycle.heap.claims.promotion == Promotion::copying ? "" : "promoted in place";
 }
 
 void check_placement_of(const PlacedNode& node, const FinishedCycle& cycle) {
@@ -45,7 +45,7 @@ void check_placement(const FinishedCycle& cycle) {
   const bool had_room = !cycle.heap.pages_were_refused &&
                         cycle.heap.claims.objects_compacted == 0 &&
                         cycle.count.blocks_before_or_after < capacity_blocks(cycle.settings);
-  if (had_room && cycle.heap.claims.treatment == Treatment::copied &&
+  if (had_room && cycle.heap.claims.promotion == Promotion::copying &&
       cycle.count.young_objects_left != 0) {
     violated(Promise::placement, "not-evacuated", "",
              {fmt::format("{} young objects stayed put, with no pin and with room to copy them",
@@ -54,17 +54,18 @@ void check_placement(const FinishedCycle& cycle) {
 }
 
 void check_accounts(const FinishedCycle& cycle) {
-  const CycleClaims& claims = cycle.heap.claims;
+  const CycleStats& claims = cycle.heap.claims;
   const Recount& count = cycle.count;
   require_equal("input_bytes", claims.input_bytes, count.input_bytes);
   require_equal("survived_bytes", claims.survived_bytes, count.survived_bytes);
-  require_equal("reclaimed_bytes", claims.reclaimed_bytes, count.reclaimed_bytes);
+  require_equal("reclaimed_bytes", claims.reclaimed_bytes + claims.awaiting_sweep_bytes,
+                count.reclaimed_bytes);
   require_equal("promoted_bytes", claims.promoted_bytes, count.promoted_bytes);
   require_equal("objects_survived", claims.objects_survived,
-                claims.treatment == Treatment::untraced ? 0 : count.objects_survived);
-  require_equal("young_bytes", claims.young_bytes, count.young_bytes);
-  require_equal("old_bytes", claims.old_bytes, count.old_bytes);
-  require_equal("cycles", claims.minors + claims.majors, cycle.heading.number);
+                claims.promotion == Promotion::untraced ? 0 : count.objects_survived);
+  require_equal("young_bytes", claims.heap.young_bytes, count.young_bytes);
+  require_equal("old_bytes", claims.heap.old_bytes, count.old_bytes);
+  require_equal("cycles", claims.heap.minors + claims.heap.majors, cycle.heading.number);
   require_equal("young survivors' bytes", claims.copied_bytes + claims.promoted_in_place_bytes,
                 count.small_young_survivor_bytes + count.large_young_survivor_bytes);
   // One object can be both copied and compacted.

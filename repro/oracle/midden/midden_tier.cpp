@@ -107,7 +107,7 @@ void MiddenTier::before_cycle(const CycleHeading& cycle, Marking& marking) {
 void MiddenTier::after_cycle(const CycleHeading& cycle, const HeapSnapshot& heap,
                              const HeapView& view, GraphCheck& walk) {
   promotion_.check(graph_, cycle, heap.claims);
-  const bool untraced = heap.claims.treatment == Treatment::untraced;
+  const bool untraced = heap.claims.promotion == Promotion::untraced;
   if (untraced) spare_everything(graph_);
   for (PlacedNode* const node : placed_nodes(graph_)) {
     if (node->seen_as == 0 && (untraced || !node->is_condemned_by(cycle)))

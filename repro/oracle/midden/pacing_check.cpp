@@ -80,19 +80,19 @@ void PacingCheck::on_failure(const event::AllocationFailed& failure,
 }
 
 void PacingCheck::after_cycle(const FinishedCycle& cycle) {
-  const CycleClaims& claims = cycle.heap.claims;
-  require_equal("external_bytes", claims.external_bytes, charged_bytes_ - refunded_bytes_);
+  const CycleStats& claims = cycle.heap.claims;
+  require_equal("external_bytes", claims.heap.external_bytes, charged_bytes_ - refunded_bytes_);
   check_charges(cycle.heap.pacer);
   check_yield(cycle);
   require_at_most(Promise::pacing, "over-budget", "nursery_budget_bytes",
-                  claims.nursery_budget_bytes,
+                  claims.heap.nursery_budget_bytes,
                   std::max(settings_.initial_nursery_bytes, settings_.max_nursery_bytes));
 
   free_blocks_ = capacity_blocks(settings_) - cycle.count.blocks;
   tried_everything_ = settings_.compaction == 0 ? !cycle.heading.is_minor()
                                                 : cycle.heading.kind == CycleKind::compacting &&
                                                       claims.objects_compacted == 0;
-  nursery_budget_bytes_ = claims.nursery_budget_bytes;
+  nursery_budget_bytes_ = claims.heap.nursery_budget_bytes;
   owes_major_ = cycle.heading.is_minor() && cycle.heading.major_is_due;
   interval_ = {};
 }
@@ -111,7 +111,7 @@ void PacingCheck::check_charges(const PacerSnapshot& pacer) const {
 
 void PacingCheck::check_yield(const FinishedCycle& cycle) const {
   const PacerSnapshot& pacer = cycle.heap.pacer;
-  const CycleClaims& claims = cycle.heap.claims;
+  const CycleStats& claims = cycle.heap.claims;
   const Recount& count = cycle.count;
   const std::size_t block_bytes = settings_.block_bytes;
   require_equal("the pacer's allocation", pacer.allocated_bytes, interval_.object_bytes);
@@ -120,9 +120,9 @@ void PacingCheck::check_yield(const FinishedCycle& cycle) const {
   require_equal("the pacer's revived bytes", pacer.revived_bytes, count.revived_bytes);
   require_equal("the pacer's old bytes", pacer.old_bytes, count.old_bytes);
   require_equal("the pacer's used bytes", pacer.used_bytes,
-                claims.used_block_bytes - claims.awaiting_sweep_bytes);
+                claims.heap.used_block_bytes - claims.awaiting_sweep_bytes);
   require_equal("the pacer's room", pacer.room_bytes,
-                excess(capacity_blocks(settings_) * block_bytes, claims.used_block_bytes));
+                excess(capacity_blocks(settings_) * block_bytes, claims.heap.used_block_bytes));
   require_equal("the pacer's IDs and finalizers", pacer.table_entries, count.ids_and_finalizers);
   // Each mutator that allocated has at least one block. A major in a minor's pause takes its count.
   require_at_most(Promise::accounts, "wrong-account", "allocating mutators",
@@ -134,7 +134,7 @@ void PacingCheck::check_yield(const FinishedCycle& cycle) const {
 
   // A block that turns old where it stands counts in full.
   const std::size_t small_block_bytes = count.small_blocks_promoted * block_bytes;
-  const std::size_t early_bytes = claims.treatment == Treatment::copied ? 0 : small_block_bytes;
+  const std::size_t early_bytes = claims.promotion == Promotion::copying ? 0 : small_block_bytes;
   require_equal("growth by promotion in place", pacer.early_growth_bytes, early_bytes);
   require_equal("old growth", pacer.old_growth_bytes,
                 count.promoted_bytes - count.promoted_in_place_bytes +

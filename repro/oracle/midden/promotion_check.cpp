@@ -29,16 +29,16 @@ struct PromotionCheck::Nursery {
 };
 
 void PromotionCheck::check(const Graph& graph, const CycleHeading& cycle,
-                           const CycleClaims& claims) {
-  check_allowed(cycle, claims.treatment);
+                           const CycleStats& claims) {
+  check_allowed(cycle, claims.promotion);
   if (settings_.promotion == Promoting::copying) return;
 
   const Nursery nursery = measure(graph);
   if (!cycle.is_minor()) {
     untraced_bytes_ = untraced_garbage_bytes_ = known_dead_bytes_ = 0;
-  } else if (claims.treatment == Treatment::copied) {
+  } else if (claims.promotion == Promotion::copying) {
     check_copied(cycle, nursery);
-  } else if (claims.treatment == Treatment::traced_in_place) {
+  } else if (claims.promotion == Promotion::traced) {
     check_traced(cycle, nursery);
   } else {
     check_untraced(cycle, nursery);
@@ -46,8 +46,8 @@ void PromotionCheck::check(const Graph& graph, const CycleHeading& cycle,
   if (nursery.small_bytes != 0) {
     all_lived_last_time_ = is_full_and_alive(nursery);
   }
-  nursery_bytes_ = claims.nursery_budget_bytes;
-  hole_bytes_ = claims.used_block_bytes - claims.old_bytes - claims.young_bytes;
+  nursery_bytes_ = claims.heap.nursery_budget_bytes;
+  hole_bytes_ = claims.heap.used_block_bytes - claims.heap.old_bytes - claims.heap.young_bytes;
   if (claims.untraced_bytes == untraced_bytes_) return;
   violated(Promise::accounts, "wrong-account", "untraced_bytes",
            {fmt::format("the collector counts {} untraced bytes of {}", claims.untraced_bytes,
@@ -105,15 +105,15 @@ bool PromotionCheck::has_dense_sample(const Nursery& nursery) const {
                             settings_.in_place_percent * (settings_.sample_bytes + dead_bytes);
 }
 
-void PromotionCheck::check_allowed(const CycleHeading& cycle, Treatment treatment) const {
+void PromotionCheck::check_allowed(const CycleHeading& cycle, Promotion treatment) const {
   const bool rehearsal = cycle.cause == CycleCause::zeal && cycle.is_minor();
   const bool adaptive = settings_.promotion == Promoting::adaptive;
   const bool forced = settings_.promotion == Promoting::traced && cycle.cause != CycleCause::zeal;
   const bool may_choose = (adaptive && cycle.cause == CycleCause::pacing &&
                            (cycle.is_minor() || settings_.compaction != 0)) ||
                           (settings_.promotion != Promoting::copying && rehearsal);
-  const Treatment fixed = forced ? Treatment::traced_in_place : Treatment::copied;
-  if (may_choose ? cycle.is_minor() || treatment != Treatment::untraced : treatment == fixed)
+  const Promotion fixed = forced ? Promotion::traced : Promotion::copying;
+  if (may_choose ? cycle.is_minor() || treatment != Promotion::untraced : treatment == fixed)
     return;
   violated(Promise::promotion, "wrong-promotion", "",
            {"the settings and the cycle's cause rule out what it did"});

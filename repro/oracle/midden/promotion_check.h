@@ -15,7 +15,7 @@ class PromotionCheck {
       : settings_(settings), nursery_bytes_(settings.initial_nursery_bytes) {}
 
   // Requires each node's true fate, and its address from before the cycle.
-  void check(const Graph& graph, const CycleHeading& cycle, const CycleClaims& claims);
+  void check(const Graph& graph, const CycleHeading& cycle, const CycleStats& claims);
 
  private:
   struct Nursery;
@@ -24,7 +24,7 @@ class PromotionCheck {
   bool is_dense(const Nursery& nursery) const;
   bool is_full_and_alive(const Nursery& nursery) const;
   bool has_dense_sample(const Nursery& nursery) const;
-  void check_allowed(const CycleHeading& cycle, Treatment treatment) const;
+  void check_allowed(const CycleHeading& cycle, Promotion treatment) const;
   void check_copied(const CycleHeading& cycle, const Nursery& nursery) const;
   void check_traced(const CycleHeading& cycle, const Nursery& nursery);
   void check_untraced(const CycleHeading& cycle, const Nursery& nursery);

@@ -1,4 +1,4 @@
-// What the runner sees of a stopped heap, in terms that owe nothing to the collector's headers.
+// What the runner sees of a stopped heap. It is plain data, so the oracle links no collector.
 
 #pragma once
 
@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "midden/stats.h"
 #include "repro/oracle/midden/layouts.h"
 #include "repro/oracle/safety/heap_view.h"
 
@@ -23,8 +24,6 @@ struct ObjectSnapshot {
 
 enum class CycleKind : std::uint8_t { minor, major, compacting };
 enum class CycleCause : std::uint8_t { requested, pacing, heap_limit, zeal, idle };
-// Of the young generation.
-enum class Treatment : std::uint8_t { copied, traced_in_place, untraced };
 
 constexpr std::string_view name_of(CycleKind kind) {
   if (kind == CycleKind::minor) return "minor";
@@ -39,43 +38,6 @@ struct CycleHeading {
 
   bool is_minor() const { return kind == CycleKind::minor; }
   bool is_full_collection() const { return !is_minor() && cause == CycleCause::requested; }
-};
-
-// The collector's own statistics. Each is checked against a count of the shadow's.
-struct CycleClaims {
-  std::size_t input_bytes;
-  std::size_t survived_bytes;
-  std::size_t reclaimed_bytes;  // with those awaiting sweep
-  std::size_t promoted_bytes;
-  std::uint64_t objects_survived;
-  std::uint64_t objects_copied;
-  std::uint64_t objects_compacted;
-  std::uint64_t slots_visited;
-  std::uint64_t entries_visited;
-  std::size_t young_bytes;
-  std::size_t old_bytes;
-  std::size_t external_bytes;
-  std::size_t used_block_bytes;
-  std::size_t backed_bytes;
-  std::size_t nursery_budget_bytes;
-  // The collector's choice. The shadow checks that it was allowed, and predicts from it.
-  Treatment treatment = Treatment::copied;
-  std::uint64_t slots_surveyed = 0;
-  std::size_t untraced_bytes = 0;
-  std::uint64_t helpers = 0;
-  std::size_t awaiting_sweep_bytes = 0;
-  // Of what the cycle before left for later.
-  std::size_t lazily_reclaimed_bytes = 0;
-  std::size_t lazily_returned_bytes = 0;
-
-  std::size_t copied_bytes = 0;
-  std::size_t promoted_in_place_bytes = 0;
-  std::size_t compacted_bytes = 0;
-  std::size_t returned_bytes = 0;
-  std::size_t scratch_bytes = 0;
-  std::uint64_t minors = 0;
-  std::uint64_t majors = 0;
-  std::uint64_t blocks_evacuated = 0;
 };
 
 // What the pacer has been told, and its answers. The oracle has no copy of its rules.
@@ -103,7 +65,7 @@ struct PacerSnapshot {
 
 // The heap after a cycle, before mutators resume.
 struct HeapSnapshot {
-  CycleClaims claims{};
+  CycleStats claims;  // the collector's own statistics, which the oracle checks by recounting
   PacerSnapshot pacer;
   std::vector<RootSnapshot> roots;       // in the same order as before the cycle
   std::vector<ObjectSnapshot> objects;   // by the collector's heap walk
