@@ -3,8 +3,8 @@
 #include <cstddef>
 
 #include "heap/block_table.h"
+#include "midden/internal/fields.h"
 #include "midden/probes.h"
-#include "midden/stats.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
@@ -28,12 +28,9 @@ struct CycleLog {
   // Merges a helper's log into this one. Every count is a sum, so the order of merging does not
   // matter.
   void add(const CycleLog& helpers) {
-    stats.objects_survived += helpers.stats.objects_survived;
-    stats.survived_bytes += helpers.stats.survived_bytes;
-    stats.objects_copied += helpers.stats.objects_copied;
-    stats.copied_bytes += helpers.stats.copied_bytes;
-    stats.promoted_bytes += helpers.stats.promoted_bytes;
-    stats.promoted_in_place_bytes += helpers.stats.promoted_in_place_bytes;
+    for_each_statistic([&](auto field, InTrace) { field.of(stats) += field.of(helpers.stats); },
+                       [](auto... /*heap_statistic*/) {});
+    static_assert(field_count<CycleWork>() == 4, "if helpers count the new work, add it here");
     stats.work.slots += helpers.stats.work.slots;
     stats.work.blocks += helpers.stats.work.blocks;
     probes += helpers.probes;
