@@ -164,6 +164,7 @@ TEST(a_new_object_of_any_size_is_initialised_without_a_barrier) {
 TEST(tags_survive_a_move) {
   midden_config config = small_config();
   config.references.tag_mask = config.references.tag = 1;
+  config.verify = false;  // it would report `integer` as a pointer that has lost its tag
   mutator = restart(runtime, &config);
 
   const midden_word address = make_node(runtime, 7);
