@@ -84,7 +84,8 @@ Facts policy_facts(const Configuration& config, const PolicyState& state) {
                        either(equal(state.owes_major, 0), pace.allocated, overrun))},
       {"live_is_known",
        equal(pace.live, state.live) && within(pace.live_external, 0, size_limit_bytes) &&
-           within(pace.external_floor, 0, size_limit_bytes) && is_size(pace.full_growth_budget)},
+           within(pace.external_floor, 0, size_limit_bytes) && is_size(pace.full_growth_budget) &&
+           within(pace.measured_survivors, 0, size_limit_bytes)},
       {"turnover_is_counted", at_most(pace.turnover, state.turnover) &&
                                   equal(state.spent, pace.allocated + pace.external_added)},
       {"budget_covers_need",

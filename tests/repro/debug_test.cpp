@@ -17,9 +17,9 @@ TEST_F(Gdb, ShowsEveryFibersStackAndThenGoesOn) {
                                   "fibers\nfiber helper 0 frame apply all -s -q print jobs_seen\n"
                                   "fiber helper 5\ncontinue\n");
   std::size_t at = 0;
-  for (const char* part :
-       {"thread 0 (running)", "Mutator::collect", "thread 1 (suspended)", "Stage::await",
-        "helper 0 (suspended)", "Crew::await_job", "Crew::serve", "$1 = 1\n", "PASS case.scn"}) {
+  for (const char* part : {"thread 0 (running)", "Mutator::collect", "thread 1 (suspended)",
+                           "Actor::await", "helper 0 (suspended)", "WorkerPool::await_job",
+                           "WorkerPool::serve", "$1 = 1\n", "PASS case.scn"}) {
     at = result.out.find(part, at);
     ASSERT_NE(at, std::string::npos) << part << " is missing from:\n" << result.out << result.err;
   }
@@ -32,7 +32,7 @@ TEST_F(Gdb, OpensTheSourceOfThisCheckout) {
   write_file("gc/src/collect/collector.cpp", "// another checkout\n");
   write_scenario("case.scn", "minor\n");
   const ToolResult result =
-      repro({"replay", "case.scn", "--gdb", "--stop-at-cycle", "1"}, "up 2\ninfo source\n");
+      repro({"replay", "case.scn", "--gdb", "--stop-at-cycle", "1"}, "up 3\ninfo source\n");
   EXPECT_TRUE(says(result.out, "Compilation directory is .\n"));
   EXPECT_TRUE(says(result.out, "Located in " MIDDEN_SOURCE_DIR "/gc/src/collect/collector.cpp\n"));
 }

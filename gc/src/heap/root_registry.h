@@ -58,6 +58,9 @@ class RootRegistry : public Link<> {
     is_being_visited_ = false;
   }
 
+  // Returns the callback whose words for_each_reported is visiting.
+  const RootCallback* running_callback() const { return running_callback_; }
+
   // Returns a count that rises whenever a handle is set or reset. Any thread may call this.
   std::uint64_t change_count() const { return changes_.glance(); }
 

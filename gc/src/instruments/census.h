@@ -4,6 +4,8 @@
 
 #pragma once
 
+#include <utility>
+
 #include "collect/listener.h"
 #include "collect/roots.h"
 #include "heap/id_table.h"
@@ -58,9 +60,18 @@ class Census final : public Listener {
 
   void list_roots() {
     std::uint64_t queued = 0;
+    const RootCallback* callback = nullptr;
+    std::uint16_t visits = 0;
     roots_.for_each(Extent::all, [&](Word& word, RootKind kind, const char* /*name*/) {
       if (kind == RootKind::finalizer_queue)
         return list_word(Kind::queued_finalizer, {}, word, queued++);
+      if (kind == RootKind::callback) {
+        // A callback's word is a temporary copy, so its address does not identify the root. The
+        // callback's address does, with the count of its visits in the unused high bits.
+        const RootCallback* const running = roots_.registry.running_callback();
+        if (std::exchange(callback, running) != running) visits = 0;
+        return list_word(Kind::root, {}, word, address_of(callback) ^ (Word{visits++} << 47U));
+      }
       list_word(kind == RootKind::pinned ? Kind::pin : Kind::root, {}, word, address_of(&word));
     });
   }

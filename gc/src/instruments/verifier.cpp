@@ -146,7 +146,11 @@ void Verifier::check_untagged(const Place& place, Word word) const {
   if (vacated_starts_ == nullptr || !was_just_vacated(Ref(word))) return;
   if (place.edge == EdgeKind::slot && is_raw(place.holder.type(), place.position)) return;
   if (place.edge == EdgeKind::traced && has_raw_word(place.holder, word)) return;
-  fail_on_stale(place, "a pointer without the tag of a reference", word, freed_log_.at(word));
+  // A root cannot be declared raw. So if its object only moved, it may be an address kept as a
+  // number, and the program would have no way to say so.
+  const std::optional<FreedObject> fate = freed_log_.at(word);
+  if (place.edge == EdgeKind::root && fate && fate->moved_to != Ref()) return;
+  fail_on_stale(place, "a pointer without the tag of a reference", word, fate);
 }
 
 bool Verifier::was_just_vacated(Ref object) const {

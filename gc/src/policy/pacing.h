@@ -66,6 +66,7 @@ struct Pace {
   // The most of a minor's survivors that may count as live data. It is unbounded until the first
   // major, and zero from then on, because a major measures live data directly.
   N trusted_survivors{};
+  N measured_survivors{};  // the trusted survivors of the last minor that traced
 
   // Totals since the last major.
   N old_growth{};
@@ -246,10 +247,10 @@ Pace<N> after_external_allocation(Pace<N> pace, const N& bytes) {
 }
 
 // Returns the best estimate of live bytes: what the last major found, or before the first major,
-// what the last minor traced.
+// what the last traced minor found.
 template <class N>
-N known_live(const Pace<N>& pace, const Aftermath<N>& left) {
-  return max(pace.live + pace.live_external, min(traced_survivors(left), pace.trusted_survivors));
+N known_live(const Pace<N>& pace) {
+  return max(pace.live + pace.live_external, pace.measured_survivors);
 }
 
 // Returns the old-growth budget, cut to fit the ceiling.
@@ -271,7 +272,7 @@ N trimmed_growth_budget(const PacingRules<N>& rules, const Pace<N>& pace, const 
 // Divides the headroom among the budgets. Requires that `pace` already accounts for the cycle.
 template <class N>
 Pace<N> with_new_budgets(const PacingRules<N>& rules, Pace<N> pace, const Aftermath<N>& left) {
-  const N live = known_live(pace, left);
+  const N live = known_live(pace);
   const N limit = excess_of(ceiling(rules, live), left.external);
   const N headroom = excess_of(limit, left.used);
   pace.nursery_budget =
@@ -303,6 +304,9 @@ Pace<N> after_minor(const PacingRules<N>& rules, Pace<N> pace, const Aftermath<N
   pace.early_growth = left.early_growth;
   pace.external_floor = min(pace.external_floor, excess_of(left.external, pace.external_added));
   pace.live_external = min(pace.live_external, pace.external_floor);
+  // An untraced promotion measures nothing, so it leaves the last measure in place.
+  const N kept = min(pace.measured_survivors, min(left.untraced, N{1}) * unbounded);
+  pace.measured_survivors = min(max(traced_survivors(left), kept), pace.trusted_survivors);
   pace.turnover = min(pace.turnover + left.allocated + pace.external_added, N{32 * unbounded});
   return with_new_budgets(rules, pace, left);
 }
@@ -321,7 +325,8 @@ Pace<N> after_major(const PacingRules<N>& rules, Pace<N> pace, const Aftermath<N
   pace.live_external = excess_of(left.external, doubtful);
   pace.external_grown = grown;
   pace.full_growth_budget = old_growth_budget(rules, pace.live + pace.live_external, left.room);
-  pace.trusted_survivors = pace.old_growth = pace.early_growth = pace.turnover = N{};
+  pace.trusted_survivors = pace.measured_survivors = N{};
+  pace.old_growth = pace.early_growth = pace.turnover = N{};
   pace.external_floor = left.external;
   return with_new_budgets(rules, pace, left);
 }

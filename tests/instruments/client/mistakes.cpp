@@ -113,7 +113,8 @@ std::uint64_t overrun_string(Mutator& mutator, std::size_t /*count*/) {
     const midden::NoCollectionScope scope(mutator);
     text.set(mutator.make<midden::Array<char>>(8U));
     make_pair(mutator, 7);
-    std::memset(text->data(), 'x', 9);
+    // An aligned header cannot already end in this byte.
+    std::memset(text->data(), 't', 9);
   }
   mutator.poll();  // overrun-string: trigger
   return 0;
