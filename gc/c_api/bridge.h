@@ -13,24 +13,28 @@ namespace midden::inline MIDDEN_FLAVOUR::c_api {
 
 static_assert(std::is_same_v<midden_word, Word>);
 
-// Maps an opaque C struct to its C++ type. Each specialisation is here, or in the one file that
-// uses it.
-template <class Opaque>
-struct Behind;
+class HeldWord;
+class NamedRootCallback;
 
-template <>
-struct Behind<midden_heap> : std::type_identity<Heap> {};
-template <>
-struct Behind<midden_mutator> : std::type_identity<Mutator> {};
-template <>
-struct Behind<midden_type> : std::type_identity<Type> {};
-template <>
-struct Behind<midden_visitor> : std::type_identity<Visitor> {};
+// The C++ type behind each opaque C struct. These functions are never defined or called.
+Heap* behind(const midden_heap*);
+Mutator* behind(const midden_mutator*);
+Type* behind(const midden_type*);
+Visitor* behind(const midden_visitor*);
+internal::RootedNode* behind(const midden_root*);
+HeldWord* behind(const midden_persistent*);
+NamedRootCallback* behind(const midden_root_callback*);
+Weak<Word>* behind(const midden_weak*);
+Ephemeron<Word, Word>* behind(const midden_ephemeron*);
+HeapVector<Word>* behind(const midden_vector*);
 
-template <class Opaque>
-using ObjectBehind = std::conditional_t<std::is_const_v<Opaque>,
-                                        const typename Behind<std::remove_const_t<Opaque>>::type,
-                                        typename Behind<std::remove_const_t<Opaque>>::type>;
+// A midden_map may be either of these.
+using StrongMap = IdentityMap<Word, Word>;
+using WeakMap = WeakIdentityMap<Word, Word>;
+
+template <class Opaque,
+          class Object = std::remove_pointer_t<decltype(behind(std::declval<Opaque*>()))>>
+using ObjectBehind = std::conditional_t<std::is_const_v<Opaque>, const Object, Object>;
 
 template <class Opaque>
 ObjectBehind<Opaque>* unwrap(Opaque* opaque) {

@@ -1,46 +1,24 @@
 // Vectors and identity maps.
 
-#include "containers.h"
-
-#include <algorithm>
-#include <array>
-
 #include "bridge.h"
 
-namespace midden::inline MIDDEN_FLAVOUR::c_api {
-
-template <>
-struct Behind<midden_vector> : std::type_identity<HeapVector<Word>> {};
+using namespace midden::c_api;
 
 namespace {
-
-using StrongMap = IdentityMap<Word, Word>;
-using WeakMap = WeakIdentityMap<Word, Word>;
 
 // C has one type for both kinds of map, so the object's header tells them apart.
 template <class Opaque, class Use>
 auto with_map(Opaque* map, Use use) {
   constexpr bool is_const = std::is_const_v<Opaque>;
-  if (&type_of_object(map) == &type_of<WeakMap>) {
+  if (&midden::type_of_object(map) == &midden::type_of<WeakMap>) {
     return use(*reinterpret_cast<std::conditional_t<is_const, const WeakMap, WeakMap>*>(map));
   }
-  MIDDEN_CHECK(&type_of_object(map) == &type_of<StrongMap>, "a midden_map* points at a map");
+  MIDDEN_CHECK(&midden::type_of_object(map) == &midden::type_of<StrongMap>,
+               "a midden_map* points at a map");
   return use(*reinterpret_cast<std::conditional_t<is_const, const StrongMap, StrongMap>*>(map));
 }
 
 }  // namespace
-
-bool is_container_type(const Type& type) {
-  constexpr std::array types{
-      &type_of<HeapVector<Word>>, &type_of<Array<Member<Word>>>,
-      &type_of<StrongMap>,        &type_of<internal::MapTable<internal::StrongPair<Word, Word>>>,
-      &type_of<WeakMap>,          &type_of<internal::MapTable<internal::WeakPair<Word, Word>>>};
-  return std::ranges::find(types, &type) != types.end();
-}
-
-}  // namespace midden::inline MIDDEN_FLAVOUR::c_api
-
-using namespace midden::c_api;
 
 midden_vector* midden_allocate_vector(midden_mutator* mutator) noexcept {
   return wrap<midden_vector>(ObjectBehind<midden_vector>::make(*unwrap(mutator)));
@@ -67,9 +45,8 @@ bool midden_vector_push(midden_mutator* mutator, midden_vector* vector, midden_w
 
 bool midden_vector_insert(midden_mutator* mutator, midden_vector* vector, size_t index,
                           midden_word word) noexcept {
-  midden::Mutator& self = *unwrap(mutator);
-  const midden::Rooted rooted_word(self, word);
-  return unwrap(vector)->insert(self, index, rooted_word);
+  const midden::Rooted rooted_word(*unwrap(mutator), word);
+  return unwrap(vector)->insert(*unwrap(mutator), index, rooted_word);
 }
 
 midden_word midden_vector_pop(midden_mutator* mutator, midden_vector* vector) noexcept {
@@ -134,9 +111,8 @@ bool midden_map_erase(midden_mutator* mutator, midden_map* map, midden_word key)
 }
 
 bool midden_map_next(const midden_map* map, size_t* cursor, midden_map_entry* entry) noexcept {
-  size_t& position = *cursor;
   return with_map(map, [&](const auto& real) {
-    const auto next = real.next(position);
+    const auto next = real.next(*cursor);
     if (next) *entry = {next->key, next->value};
     return next.has_value();
   });

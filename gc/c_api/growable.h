@@ -21,40 +21,23 @@ template <class Struct>
 concept Growable =
     std::has_unique_object_representations_v<Struct> && offsetof(Struct, struct_bytes) == 0;
 
-// A struct's name, and its size in its first release, which is the smallest that a caller may pass.
-template <Growable Struct>
-struct FirstRelease;
-
-template <>
-struct FirstRelease<midden_config> {
-  static constexpr const char* name = "midden_config";
-  static constexpr std::size_t bytes = 312;
-  static_assert(offsetof(midden_config, on_slow_mutator) == bytes - 8, "new fields go last");
-};
-
-template <>
-struct FirstRelease<midden_type_info> {
-  static constexpr const char* name = "midden_type_info";
-  static constexpr std::size_t bytes = 104;
-  static_assert(offsetof(midden_type_info, raw_from_byte) == bytes - 8, "new fields go last");
-};
-
-template <>
-struct FirstRelease<midden_heap_stats> {
-  static constexpr std::size_t bytes = 72;
-  static_assert(offsetof(midden_heap_stats, nursery_budget_bytes) == bytes - 8,
-                "new fields go last");
-};
+// A struct's size in its first release, which is the smallest that a caller may pass.
+constexpr std::size_t first_release_bytes(const midden_config* /*config*/) { return 312; }
+constexpr std::size_t first_release_bytes(const midden_type_info* /*info*/) { return 104; }
+constexpr std::size_t first_release_bytes(const midden_heap_stats* /*stats*/) { return 72; }
+static_assert(offsetof(midden_config, on_slow_mutator) == 312 - 8 &&
+                  offsetof(midden_type_info, raw_from_byte) == 104 - 8 &&
+                  offsetof(midden_heap_stats, nursery_budget_bytes) == 72 - 8,
+              "new fields go last");
 
 // Reads a caller's struct. Fields that an older caller lacks keep their `defaults`. Fields that
 // only a newer caller has must be zero, because this library would ignore them.
 template <Growable Struct>
-Struct read_growable(const Struct* given, Struct defaults) {
-  const std::string name = FirstRelease<Struct>::name;
+Struct read_growable(const std::string& name, const Struct* given, Struct defaults) {
   const std::size_t given_bytes = given->struct_bytes;
   // The upper bound stops an uninitialised `struct_bytes` from causing a huge read.
   constexpr std::size_t max_bytes = 4096;
-  if (given_bytes < FirstRelease<Struct>::bytes || given_bytes > max_bytes) {
+  if (given_bytes < first_release_bytes(given) || given_bytes > max_bytes) {
     throw std::invalid_argument(name + ": struct_bytes is " + std::to_string(given_bytes) +
                                 ", and must be sizeof(" + name + ")");
   }
@@ -71,7 +54,7 @@ Struct read_growable(const Struct* given, Struct defaults) {
 // Writes exactly `wanted_bytes`, with zeros for the fields that only a newer caller has.
 template <Growable Struct>
 void write_growable(Struct value, Struct* wanted, std::size_t wanted_bytes) {
-  MIDDEN_CHECK(wanted_bytes >= FirstRelease<Struct>::bytes,
+  MIDDEN_CHECK(wanted_bytes >= first_release_bytes(wanted),
                "struct_bytes is the size of the struct that is to be filled in");
   value.struct_bytes = wanted_bytes;
   std::memset(wanted, 0, wanted_bytes);

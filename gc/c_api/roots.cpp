@@ -16,8 +16,6 @@ static_assert(sizeof(midden_root) == sizeof(RootedNode) &&
               offsetof(midden_root, word) == offsetof(RootedNode, word) &&
               offsetof(midden_root, below) == offsetof(RootedNode, below));
 
-namespace {
-
 class HeldWord {
  public:
   HeldWord(internal::MutatorState& mutator, Word word, Hold hold) : hold_(hold) {
@@ -43,19 +41,6 @@ class NamedRootCallback {
  private:
   std::string name_;
   RootCallback callback_;
-};
-
-}  // namespace
-
-template <>
-struct Behind<midden_root> : std::type_identity<RootedNode> {};
-template <>
-struct Behind<midden_persistent> {
-  using type = HeldWord;
-};
-template <>
-struct Behind<midden_root_callback> {
-  using type = NamedRootCallback;
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::c_api

@@ -2,10 +2,10 @@
 
 #include "stats.h"
 
+#include <array>
 #include <optional>
 #include <string>
 
-#include "bridge.h"
 #include "growable.h"
 #include "midden/internal/fields.h"
 
@@ -57,8 +57,6 @@ auto copying(const auto& from, auto& to) {
 
 constexpr auto skipping = [](auto... /*columns*/) {};
 
-}  // namespace
-
 midden_heap_stats to_c(const HeapStats& heap) {
   midden_heap_stats c{};
   c.struct_bytes = sizeof c;
@@ -66,15 +64,14 @@ midden_heap_stats to_c(const HeapStats& heap) {
   return c;
 }
 
-PhaseNanoseconds to_c(const PhaseTimes& times) {
-  PhaseNanoseconds phase_ns{};
-  for (std::size_t i = 0; i != phase_count; ++i)
-    phase_ns[i] = count_ns(times[static_cast<Phase>(i)]);
-  return phase_ns;
-}
+}  // namespace
 
-midden_cycle_stats to_c(const CycleStats& cycle, const midden_heap_stats& heap,
-                        const PhaseNanoseconds& phase_ns) {
+void report_cycle(const CycleStats& cycle, const midden_config& config) {
+  const midden_heap_stats heap = to_c(cycle.heap);
+  std::array<std::uint64_t, phase_count> phase_ns{};
+  for (std::size_t i = 0; i != phase_count; ++i)
+    phase_ns[i] = count_ns(cycle.phases[static_cast<Phase>(i)]);
+
   midden_cycle_stats c{};
   c.struct_bytes = sizeof c;
   c.number = cycle.number;
@@ -93,7 +90,7 @@ midden_cycle_stats to_c(const CycleStats& cycle, const midden_heap_stats& heap,
   c.work_entries = cycle.work.entries;
   c.work_surveyed_slots = cycle.work.surveyed_slots;
   internal::for_each_statistic(copying(cycle, c), skipping);
-  return c;
+  config.on_cycle(&c, config.observer_data);
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::c_api

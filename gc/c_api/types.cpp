@@ -1,9 +1,10 @@
 // Types that are described at run time.
 
+#include <algorithm>
+#include <array>
 #include <string>
 
 #include "bridge.h"
-#include "containers.h"
 #include "growable.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::c_api {
@@ -15,6 +16,15 @@ SlotMap slot_map_of(midden_slot_map bits) {
     map.add(static_cast<std::size_t>(std::countr_zero(bits)) * word_bytes);
   }
   return map;
+}
+
+// Returns whether `type` is that of a vector, a map, or their backing storage.
+bool is_container_type(const Type& type) {
+  constexpr std::array types{
+      &type_of<HeapVector<Word>>, &type_of<Array<Member<Word>>>,
+      &type_of<StrongMap>,        &type_of<internal::MapTable<internal::StrongPair<Word, Word>>>,
+      &type_of<WeakMap>,          &type_of<internal::MapTable<internal::WeakPair<Word, Word>>>};
+  return std::ranges::find(types, &type) != types.end();
 }
 
 // A type that midden_type_create made. In a C heap, only weak references, ephemerons and containers
@@ -76,7 +86,7 @@ using namespace midden::c_api;
 midden_type* midden_type_create(const midden_type_info* info, midden_error* error) noexcept {
   return catching(error, "a type", [&] {
     require(info != nullptr, "the midden_type_info is null");
-    return create<midden_type, RuntimeType>(read_growable(info, {}));
+    return create<midden_type, RuntimeType>(read_growable("midden_type_info", info, {}));
   });
 }
 

@@ -3,7 +3,6 @@
 #include <tuple>
 
 #include "instruments/install.h"
-#include "instruments/session.h"
 #include "midden/internal/cancellation.h"
 #include "mutator/heap_state.h"
 #include "mutator/thread_record.h"
@@ -30,13 +29,26 @@ void forget_threadless_mutators(internal::Safepoint& safepoint) {
   }
 }
 
+void install_instruments(internal::HeapState& heap) {
+  const Instruments& instruments = heap.config.instruments;
+  const internal::ZealProgress* const zeal = instruments.has_zeal() ? &add_zeal(heap) : nullptr;
+  const internal::Protection* protection = nullptr;
+  if (instruments.protect_fromspace || instruments.verify) {
+    const internal::Vacancies vacancies = add_heap_checker(heap);
+    protection = vacancies.protection;
+    if (instruments.verify) add_verifier(heap, vacancies);
+  }
+  if (!instruments.trace_file.empty()) add_cycle_trace(heap);
+  if (instruments.any()) add_session(heap, zeal, protection);
+}
+
 }  // namespace
 
 Heap::Heap(const Config& config) {
   const platform::NoCancellationScope no_cancellation;
   internal::note_heap_wanted();
   state_ = std::make_unique<internal::HeapState>(config);
-  internal::install_instruments(*state_);
+  install_instruments(*state_);
 }
 
 Heap::~Heap() {

@@ -6,7 +6,6 @@
 
 #include "instruments/environment.h"
 #include "instruments/verdict.h"
-#include "instruments/zeal.h"
 #include "midden/internal/fields.h"
 #include "platform/pages.h"
 

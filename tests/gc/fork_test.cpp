@@ -1,9 +1,12 @@
 // A fork beside other threads. The child must be able to go on with every heap.
 
+#include <fcntl.h>
 #include <gtest/gtest.h>
+#include <sys/stat.h>
 
 #include <array>
 #include <cstring>
+#include <future>
 #include <latch>
 #include <memory>
 #include <mutex>
@@ -372,6 +375,24 @@ TEST_F(Fork, GivesUpOnAPauseThatWaitsForTheForkingThread) {
 }
 
 #endif
+
+// Opening a FIFO blocks until it has a reader. A heap that held the process-wide lock meanwhile
+// would block every fork, and every other heap.
+TEST(ProcessLock, IsFreeWhileAHeapWaitsForItsTracesReader) {
+  const std::string fifo = ::testing::TempDir() + "midden-trace-" + std::to_string(getpid());
+  ASSERT_EQ(mkfifo(fifo.c_str(), 0600), 0);
+  Config config = small_config();
+  config.instruments = {.trace_file = fifo, .supervised = true};
+  std::thread tracing([&] { const Heap heap(config); });
+  std::this_thread::sleep_for(std::chrono::milliseconds(200));
+
+  auto other = std::async(std::launch::async, [] { const Runtime runtime; });
+  EXPECT_EQ(other.wait_for(std::chrono::seconds(30)), std::future_status::ready);
+  const int reader = open(fifo.c_str(), O_RDONLY);
+  tracing.join();
+  close(reader);
+  unlink(fifo.c_str());
+}
 
 }  // namespace
 }  // namespace midden::test

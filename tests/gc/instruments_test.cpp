@@ -5,6 +5,7 @@
 
 #include <array>
 #include <stdexcept>
+#include <vector>
 
 #include "support.h"
 
@@ -66,6 +67,35 @@ TEST(Instruments, VerifyIgnoresWhatTheUnreachableHold) {
   cache.set(nullptr);
   runtime.minor();
   EXPECT_EQ(runtime.count(Probe::heap_verified), 2U);
+}
+
+struct Captures {
+  std::vector<OwnedMember<Node*>> members;
+
+  void trace(Visitor& visitor) {
+    for (OwnedMember<Node*>& member : members) visitor.visit(member);
+  }
+  static constexpr Layout layout() { return {"Captures", {}, Mobility::non_moving}; }
+};
+
+// A move has no mutator, and so cannot run the barrier.
+TEST(InstrumentsDeathTest, AnOwnedMemberNeedsTheOwnerBarrierOnlyWhenItChangesOwner) {
+  Runtime runtime(instrumented({.verify = true}));
+  Mutator& mutator = runtime.mutator;
+  const Rooted<Captures*> giver(mutator, mutator.make<Captures>());
+  const Rooted<Captures*> taker(mutator, mutator.make<Captures>());
+  giver->members.resize(2);
+  taker->members.resize(1);
+  Node* const young = runtime.node(7);
+  giver->members[1].store(mutator, giver.get(), young);
+  giver->members.erase(giver->members.begin());
+  runtime.minor();
+
+  taker->members[0] = std::move(giver->members[0]);  // NOLINT(performance-move-const-arg)
+  EXPECT_DEATH(runtime.minor(), "skipped the barrier.*in Captures");
+  owner_barrier(mutator, taker.get());
+  runtime.minor();
+  EXPECT_EQ(taker->members[0].get()->value, 7U);
 }
 
 TEST(Instruments, TheHeapKeepsItsOwnCopyOfTheListedPoints) {

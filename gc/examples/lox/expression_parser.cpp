@@ -31,23 +31,20 @@ constexpr auto binary_rules = std::to_array<BinaryRule>({
 
 }  // namespace
 
-const Expression* ExpressionParser::parse() {
+const Expression* ExpressionParser::any_expression() {
   const Token first = tokens_.peek();
   const Expression* const target = binary(1);
   // `(a)` and `this` parse to a Read too, but cannot be assigned.
   const bool ends_in_name = tokens_.previous().kind == TokenKind::identifier;
   if (!tokens_.accept("=")) return target;
   const Token equals = tokens_.previous();
-  const Expression* const value = parse();
+  const Expression* const value = any_expression();
 
-  if (const auto* const name = std::get_if<expression::Read>(&target->form);
-      name != nullptr && ends_in_name) {
-    return builder_.add(first, expression::Assign{name->variable, value});
-  }
-  if (const auto* const get = std::get_if<expression::Get>(&target->form);
-      get != nullptr && ends_in_name) {
-    return builder_.add(equals, expression::Set{get->object, get->name, value});
-  }
+  const auto* const form = ends_in_name ? &target->form : nullptr;
+  if (const auto* const name = std::get_if<expression::Read>(form))
+    return program_.add(first, expression::Assign{name->variable, value});
+  if (const auto* const get = std::get_if<expression::Get>(form))
+    return program_.add(equals, expression::Set{get->object, get->name, value});
   tokens_.report(equals, "Invalid assignment target.");
   return target;
 }
@@ -55,7 +52,7 @@ const Expression* ExpressionParser::parse() {
 const Expression* ExpressionParser::parenthesised(std::string_view opens_after,
                                                   std::string_view closes_after) {
   tokens_.expect("(", opens_after);
-  const Expression* const value = parse();
+  const Expression* const value = any_expression();
   tokens_.expect(")", closes_after);
   return value;
 }
@@ -68,25 +65,25 @@ const Expression* ExpressionParser::binary(int min_precedence) {
         [this](const BinaryRule& candidate) { return tokens_.peek().is(candidate.symbol); });
     if (rule == binary_rules.end() || rule->precedence < min_precedence) return left;
     const Token symbol = tokens_.advance();
-    left = builder_.add(symbol, expression::Binary{rule->op, left, binary(rule->precedence + 1)});
+    left = program_.add(symbol, expression::Binary{rule->op, left, binary(rule->precedence + 1)});
   }
 }
 
 const Expression* ExpressionParser::unary() {
   tokens_.check_depth();
   const Token symbol = tokens_.peek();
-  if (tokens_.accept("-")) return builder_.add(symbol, expression::Negate{unary()});
-  if (tokens_.accept("!")) return builder_.add(symbol, expression::Not{unary()});
+  if (tokens_.accept("-")) return program_.add(symbol, expression::Negate{unary()});
+  if (tokens_.accept("!")) return program_.add(symbol, expression::Not{unary()});
 
   const Expression* result = primary();
   while (true) {
     if (tokens_.accept("(")) {
       expression::Call call{result, {}};
-      tokens_.comma_separated("arguments", [&] { call.arguments.push_back(parse()); });
-      result = builder_.add(tokens_.previous(), std::move(call));
+      tokens_.comma_separated("arguments", [&] { call.arguments.push_back(any_expression()); });
+      result = program_.add(tokens_.previous(), std::move(call));
     } else if (tokens_.accept(".")) {
       const Token name = tokens_.expect_identifier("property name after '.'");
-      result = builder_.add(name, expression::Get{result, builder_.text_id(name.text)});
+      result = program_.add(name, expression::Get{result, program_.text_id(name.text)});
     } else {
       return result;
     }
@@ -105,16 +102,12 @@ const Expression* ExpressionParser::primary() {
       tokens_.report(token, "Can't use 'this' outside of a class.");
     return read(tokens_.advance());
   }
-  switch (token.kind) {
-    case TokenKind::identifier: return read(tokens_.advance());
-    case TokenKind::number:
-      return constant(Value(std::strtod(std::string(tokens_.advance().text).c_str(), nullptr)));
-    case TokenKind::string:
-      return builder_.add(
-          tokens_.advance(),
-          expression::Text{builder_.text_id(token.text.substr(1, token.text.size() - 2))});
-    default: tokens_.fail(token, "Expect expression.");
-  }
+  if (token.kind == TokenKind::identifier) return read(tokens_.advance());
+  if (token.kind == TokenKind::number)
+    return constant(Value(std::strtod(std::string(tokens_.advance().text).c_str(), nullptr)));
+  if (token.kind != TokenKind::string) tokens_.fail(token, "Expect expression.");
+  const std::string_view unquoted = token.text.substr(1, token.text.size() - 2);
+  return program_.add(tokens_.advance(), expression::Text{program_.text_id(unquoted)});
 }
 
 const Expression* ExpressionParser::super_access() {
@@ -125,18 +118,18 @@ const Expression* ExpressionParser::super_access() {
     tokens_.report(keyword, "Can't use 'super' outside of a class.");
   if (scopes_.class_kind() == ClassKind::base)
     tokens_.report(keyword, "Can't use 'super' in a class with no superclass.");
-  return builder_.add(name, expression::Super{scopes_.resolve("super"), scopes_.resolve("this"),
-                                              builder_.text_id(name.text)});
+  return program_.add(name, expression::Super{scopes_.resolve("super"), scopes_.resolve("this"),
+                                              program_.text_id(name.text)});
 }
 
 const Expression* ExpressionParser::read(const Token& name) {
   if (scopes_.is_initializing(name.text))
     tokens_.report(name, "Can't read local variable in its own initializer.");
-  return builder_.add(name, expression::Read{scopes_.resolve(name.text)});
+  return program_.add(name, expression::Read{scopes_.resolve(name.text)});
 }
 
 const Expression* ExpressionParser::constant(Value value) {
-  return builder_.add(tokens_.previous(), expression::Constant{value});
+  return program_.add(tokens_.previous(), expression::Constant{value});
 }
 
 }  // namespace lox

@@ -5,19 +5,19 @@
 
 #include <string_view>
 
-#include "lox/program_builder.h"
 #include "lox/scopes.h"
 #include "lox/token_stream.h"
 
 namespace lox {
 
-// Any function may throw SyntaxError or TooDeep.
+// The base of the Parser in parser.cpp. Any function may throw SyntaxError or TooDeep.
 class ExpressionParser {
  public:
-  ExpressionParser(TokenStream& tokens, ProgramBuilder& builder, Scopes& scopes)
-      : tokens_(tokens), builder_(builder), scopes_(scopes) {}
+  ExpressionParser(std::string_view source, Program& program)
+      : tokens_(source), program_(program) {}
 
-  const Expression* parse();
+ protected:
+  const Expression* any_expression();
   // Parses `( expression )`. The arguments complete the error messages for a missing `(` or `)`.
   const Expression* parenthesised(std::string_view opens_after, std::string_view closes_after);
 
@@ -25,15 +25,15 @@ class ExpressionParser {
   const Expression* read(const Token& name);
   const Expression* constant(Value value);
 
+  TokenStream tokens_;
+  Program& program_;
+  Scopes scopes_{program_};
+
  private:
   const Expression* binary(int min_precedence);
   const Expression* unary();
   const Expression* primary();
   const Expression* super_access();
-
-  TokenStream& tokens_;
-  ProgramBuilder& builder_;
-  Scopes& scopes_;
 };
 
 }  // namespace lox

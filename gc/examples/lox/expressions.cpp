@@ -1,21 +1,8 @@
+#include <functional>
+
 #include "lox/interpreter.h"
 
 namespace lox {
-namespace {
-
-Value compute(Operator op, double left, double right) {
-  switch (op) {
-    case Operator::subtract: return Value(left - right);
-    case Operator::multiply: return Value(left * right);
-    case Operator::divide: return Value(left / right);
-    case Operator::less: return Value(left < right);
-    case Operator::less_or_equal: return Value(left <= right);
-    case Operator::greater: return Value(left > right);
-    default: return Value(left >= right);
-  }
-}
-
-}  // namespace
 
 Value Interpreter::evaluate(const Expression& expression) {
   if (stack_guard_.is_exceeded()) throw RuntimeError(expression.line, "Stack overflow.");
@@ -56,19 +43,32 @@ Value Interpreter::evaluate(const expression::Not& negation, int /*line*/) {
 Value Interpreter::evaluate(const expression::Binary& binary, int line) {
   // Root the left operand, because evaluating the right one may allocate and so move it.
   const Rooted<Value> rooted_left(mutator_, evaluate(*binary.left));
-  if (binary.op == Operator::logical_and || binary.op == Operator::logical_or) {
-    const bool decided = rooted_left.get().is_truthy() == (binary.op == Operator::logical_or);
-    return decided ? rooted_left.get() : evaluate(*binary.right);
-  }
+  // `and` and `or` skip the right operand if the left one decides the result.
+  if (binary.op == (rooted_left.get().is_truthy() ? Operator::logical_or : Operator::logical_and))
+    return rooted_left.get();
   const Value right = evaluate(*binary.right);
   const Value left = rooted_left.get();
 
-  if (binary.op == Operator::equal) return Value(left == right);
-  if (binary.op == Operator::not_equal) return Value(left != right);
-  if (binary.op == Operator::add) return add(left, right, line);
-  if (!left.is_number() || !right.is_number())
+  const auto on_numbers = [&](auto operation) {
+    if (left.is_number() && right.is_number())
+      return Value(operation(left.number(), right.number()));
     throw RuntimeError(line, "Operands must be numbers.");
-  return compute(binary.op, left.number(), right.number());
+  };
+  switch (binary.op) {
+    case Operator::add: return add(left, right, line);
+    case Operator::subtract: return on_numbers(std::minus());
+    case Operator::multiply: return on_numbers(std::multiplies());
+    case Operator::divide: return on_numbers(std::divides());
+    case Operator::less: return on_numbers(std::less());
+    case Operator::less_or_equal: return on_numbers(std::less_equal());
+    case Operator::greater: return on_numbers(std::greater());
+    case Operator::greater_or_equal: return on_numbers(std::greater_equal());
+    case Operator::equal: return Value(left == right);
+    case Operator::not_equal: return Value(left != right);
+    case Operator::logical_and:
+    case Operator::logical_or: break;
+  }
+  return right;
 }
 
 Value Interpreter::add(Value left, Value right, int line) {

@@ -1,7 +1,5 @@
 #include "lox/interpreter.h"
 
-#include <algorithm>
-
 namespace lox {
 
 Interpreter::Interpreter(Mutator& mutator, const Program& program, Streams streams)
@@ -21,11 +19,11 @@ void Interpreter::run() {
   init_name_ = interner_.intern("init");
   for (const std::string& literal : program_.texts) texts_.push_back(interner_.intern(literal));
   for (const NativeFunction& function : native_functions()) {
-    const auto name = std::ranges::find(program_.texts, function.name);
-    if (name == program_.texts.end()) continue;
+    const auto name = program_.text_ids.find(std::string(function.name));
+    if (name == program_.text_ids.end()) continue;
     Native* const native = or_throw(mutator_.make<Native>());
     native->function = &function;
-    globals_[static_cast<std::size_t>(name - program_.texts.begin())] = Value(native);
+    globals_[static_cast<std::size_t>(name->second)] = Value(native);
   }
   const Function& script = program_.functions.front();
   stack_.resize(script.frame_slots);

@@ -11,16 +11,12 @@ namespace {
 
 enum class FunctionKind : std::uint8_t { function, method };
 
-class Parser {
+class Parser : private ExpressionParser {
  public:
-  Parser(std::string_view source, Program& program)
-      : tokens_(source),
-        builder_(program),
-        scopes_(builder_),
-        expressions_(tokens_, builder_, scopes_) {}
+  using ExpressionParser::ExpressionParser;
 
   std::vector<std::string> parse() {
-    Function& script = builder_.add_function();
+    Function& script = program_.functions.emplace_back();
     scopes_.begin_function(script);
     try {
       while (!tokens_.at_end()) script.body.push_back(declaration());
@@ -48,7 +44,7 @@ class Parser {
   }
 
   Variable declare(const Token& name) {
-    if (scopes_.is_global()) return builder_.global(name.text);
+    if (scopes_.is_global()) return program_.global(name.text);
     if (scopes_.is_declared_in_this_block(name.text)) {
       tokens_.report(name, "Already a variable with this name in this scope.");
     }
@@ -59,24 +55,23 @@ class Parser {
     const Variable variable = declare(tokens_.expect_identifier("variable name"));
     const bool local = variable.place == Variable::Place::local;
     if (local) scopes_.begin_initializer();
-    const Expression* const value =
-        tokens_.accept("=") ? expressions_.parse() : expressions_.constant(Value());
+    const Expression* const value = tokens_.accept("=") ? any_expression() : constant(Value());
     if (local) scopes_.end_initializer();
     tokens_.expect(";", "after variable declaration");
-    return builder_.add(statement::Declare{variable, value});
+    return program_.add(statement::Declare{variable, value});
   }
 
   const Statement* function_declaration() {
     const Token name = tokens_.expect_identifier("function name");
     const Variable variable = declare(name);
-    return builder_.add(statement::Declare{
+    return program_.add(statement::Declare{
         variable,
-        builder_.add(name, expression::MakeClosure{function(name, FunctionKind::function)})});
+        program_.add(name, expression::MakeClosure{function(name, FunctionKind::function)})});
   }
 
   const Function* function(const Token& name, FunctionKind kind) {
     const bool method = kind == FunctionKind::method;
-    Function& function = builder_.add_function();
+    Function& function = program_.functions.emplace_back();
     function.name = name.text;
     function.is_initializer = method && name.text == "init";
     scopes_.begin_function(function);
@@ -95,12 +90,12 @@ class Parser {
   const Statement* class_declaration() {
     const Token name = tokens_.expect_identifier("class name");
     const Variable variable = declare(name);
-    expression::MakeClass made{builder_.text_id(name.text), nullptr, nullptr, {}};
+    expression::MakeClass made{program_.text_id(name.text), nullptr, nullptr, {}};
     scopes_.begin_block();
     if (tokens_.accept("<")) {
       const Token parent = tokens_.expect_identifier("superclass name");
       if (parent.text == name.text) tokens_.report(parent, "A class can't inherit from itself.");
-      made.superclass = expressions_.read(parent);
+      made.superclass = read(parent);
       made.super_local = &scopes_.declare("super");
     }
     scopes_.begin_class(made.superclass != nullptr ? ClassKind::derived : ClassKind::base);
@@ -108,12 +103,12 @@ class Parser {
     while (!tokens_.at_end() && !tokens_.peek().is("}")) {
       const Token method = tokens_.expect_identifier("method name");
       made.methods.push_back(
-          {builder_.text_id(method.text), function(method, FunctionKind::method)});
+          {program_.text_id(method.text), function(method, FunctionKind::method)});
     }
     tokens_.expect("}", "after class body");
     scopes_.end_class();
     scopes_.end_block();
-    return builder_.add(statement::Declare{variable, builder_.add(name, std::move(made))});
+    return program_.add(statement::Declare{variable, program_.add(name, std::move(made))});
   }
 
   // Statements.
@@ -122,16 +117,15 @@ class Parser {
     if (tokens_.accept("for")) return for_statement();
     if (tokens_.accept("if")) return if_statement();
     if (tokens_.accept("return")) return return_statement();
-    if (tokens_.accept("print")) return builder_.add(statement::Print{terminated("after value")});
+    if (tokens_.accept("print")) return program_.add(statement::Print{terminated("after value")});
     if (tokens_.accept("while")) {
-      const Expression* const condition =
-          expressions_.parenthesised("after 'while'", "after condition");
-      return builder_.add(statement::While{condition, any_statement(), nullptr});
+      const Expression* const condition = parenthesised("after 'while'", "after condition");
+      return program_.add(statement::While{condition, any_statement(), nullptr});
     }
     if (!tokens_.accept("{"))
-      return builder_.add(statement::Evaluate{terminated("after expression")});
+      return program_.add(statement::Evaluate{terminated("after expression")});
     scopes_.begin_block();
-    const Statement* const block = builder_.add(statement::Block{rest_of_block()});
+    const Statement* const block = program_.add(statement::Block{rest_of_block()});
     scopes_.end_block();
     return block;
   }
@@ -145,10 +139,9 @@ class Parser {
   }
 
   const Statement* if_statement() {
-    const Expression* const condition =
-        expressions_.parenthesised("after 'if'", "after if condition");
+    const Expression* const condition = parenthesised("after 'if'", "after if condition");
     const Statement* const then = any_statement();
-    return builder_.add(
+    return program_.add(
         statement::If{condition, then, tokens_.accept("else") ? any_statement() : nullptr});
   }
 
@@ -160,37 +153,32 @@ class Parser {
     if (tokens_.accept("var")) {
       block.statements.push_back(variable_declaration());
     } else if (!tokens_.accept(";")) {
-      block.statements.push_back(builder_.add(statement::Evaluate{terminated("after expression")}));
+      block.statements.push_back(program_.add(statement::Evaluate{terminated("after expression")}));
     }
-    const Expression* const condition = tokens_.accept(";") ? expressions_.constant(Value(true))
-                                                            : terminated("after loop condition");
-    const Expression* const increment = tokens_.peek().is(")") ? nullptr : expressions_.parse();
+    const Expression* const condition =
+        tokens_.accept(";") ? constant(Value(true)) : terminated("after loop condition");
+    const Expression* const increment = tokens_.peek().is(")") ? nullptr : any_expression();
     tokens_.expect(")", "after for clauses");
     block.statements.push_back(
-        builder_.add(statement::While{condition, any_statement(), increment}));
+        program_.add(statement::While{condition, any_statement(), increment}));
     scopes_.end_block();
-    return builder_.add(std::move(block));
+    return program_.add(std::move(block));
   }
 
   const Statement* return_statement() {
     const Token keyword = tokens_.previous();
     if (scopes_.in_script()) tokens_.report(keyword, "Can't return from top-level code.");
-    if (tokens_.accept(";")) return builder_.add(statement::Return{expressions_.constant(Value())});
+    if (tokens_.accept(";")) return program_.add(statement::Return{constant(Value())});
     if (scopes_.function().is_initializer)
       tokens_.report(keyword, "Can't return a value from an initializer.");
-    return builder_.add(statement::Return{terminated("after return value")});
+    return program_.add(statement::Return{terminated("after return value")});
   }
 
   const Expression* terminated(std::string_view after) {
-    const Expression* const value = expressions_.parse();
+    const Expression* const value = any_expression();
     tokens_.expect(";", after);
     return value;
   }
-
-  TokenStream tokens_;
-  ProgramBuilder builder_;
-  Scopes scopes_;
-  ExpressionParser expressions_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace lox {
 namespace {
@@ -18,60 +19,56 @@ bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\n'; }
 bool is_one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
 bool continues_utf8(char c) { return (static_cast<unsigned char>(c) & 0xc0U) == 0x80; }
 
-}  // namespace
-
-Token Scanner::next() {
-  skip_blanks_and_comments();
-  if (rest_.empty()) return take(TokenKind::end, 0);
-  const char first = rest_.front();
-  if (first == '"') return scan_string();
-  if (is_digit(first)) return scan_number();
-  if (is_word_part(first)) return scan_word();
-  if (is_one_of(first, "!=<>"))
-    return take(TokenKind::symbol, rest_.substr(1).starts_with('=') ? 2 : 1);
-  if (is_one_of(first, "(){},.;+-*/")) return take(TokenKind::symbol, 1);
-  take(TokenKind::error, end_of_run(1, continues_utf8));
-  return {TokenKind::error, "Unexpected character.", line_};
-}
-
-void Scanner::skip_blanks_and_comments() {
-  while (true) {
-    take(TokenKind::end, end_of_run(0, is_blank));
-    if (!rest_.starts_with("//")) return;
-    take(TokenKind::end, std::min(rest_.find('\n'), rest_.size()));
-  }
-}
-
-Token Scanner::scan_string() {
-  const std::size_t closing_quote = rest_.find('"', 1);
-  if (closing_quote != std::string_view::npos) return take(TokenKind::string, closing_quote + 1);
-  take(TokenKind::error, rest_.size());
-  return {TokenKind::error, "Unterminated string.", line_};
-}
-
-Token Scanner::scan_number() {
-  const std::size_t whole = end_of_run(0, is_digit);
-  const bool has_fraction =
-      rest_.size() > whole + 1 && rest_[whole] == '.' && is_digit(rest_[whole + 1]);
-  return take(TokenKind::number, has_fraction ? end_of_run(whole + 1, is_digit) : whole);
-}
-
-Token Scanner::scan_word() {
-  const std::size_t length = end_of_run(0, is_word_part);
-  const bool is_keyword = std::ranges::binary_search(keywords, rest_.substr(0, length));
-  return take(is_keyword ? TokenKind::symbol : TokenKind::identifier, length);
-}
-
-std::size_t Scanner::end_of_run(std::size_t from, bool (*belongs)(char)) const {
-  while (from != rest_.size() && belongs(rest_[from])) ++from;
+// Returns the index of the first character, at or after `from`, that `belongs` rejects.
+std::size_t end_of_run(std::string_view text, std::size_t from, bool (*belongs)(char)) {
+  while (from != text.size() && belongs(text[from])) ++from;
   return from;
 }
 
-Token Scanner::take(TokenKind kind, std::size_t length) {
-  const std::string_view text = rest_.substr(0, length);
-  rest_.remove_prefix(length);
-  line_ += static_cast<int>(std::ranges::count(text, '\n'));
-  return {kind, text, line_};
+// Returns the length of the blanks and comments at the start of `rest`.
+std::size_t gap_length(std::string_view rest) {
+  std::size_t end = end_of_run(rest, 0, is_blank);
+  while (rest.substr(end).starts_with("//"))
+    end = end_of_run(rest, std::min(rest.find('\n', end), rest.size()), is_blank);
+  return end;
+}
+
+// Returns the kind and the length of the token at the start of `rest`.
+std::pair<TokenKind, std::size_t> first_token(std::string_view rest) {
+  using enum TokenKind;
+  if (rest.empty()) return {end, 0};
+  if (rest[0] == '"') {
+    const std::size_t closing = rest.find('"', 1);
+    return closing != std::string_view::npos ? std::pair(string, closing + 1)
+                                             : std::pair(error, rest.size());
+  }
+  if (const std::size_t whole = end_of_run(rest, 0, is_digit)) {
+    const bool has_fraction =
+        rest.size() > whole + 1 && rest[whole] == '.' && is_digit(rest[whole + 1]);
+    return {number, has_fraction ? end_of_run(rest, whole + 1, is_digit) : whole};
+  }
+  if (const std::size_t word = end_of_run(rest, 0, is_word_part))
+    return {std::ranges::binary_search(keywords, rest.substr(0, word)) ? symbol : identifier, word};
+  if (is_one_of(rest[0], "!=<>")) return {symbol, rest.substr(1).starts_with('=') ? 2 : 1};
+  if (is_one_of(rest[0], "(){},.;+-*/")) return {symbol, 1};
+  return {error, end_of_run(rest, 1, continues_utf8)};
+}
+
+}  // namespace
+
+std::vector<Token> scan(std::string_view source) {
+  std::vector<Token> tokens;
+  for (int line = 1; tokens.empty() || tokens.back().kind != TokenKind::end;) {
+    const std::size_t gap = gap_length(source);
+    const auto [kind, length] = first_token(source.substr(gap));
+    line += static_cast<int>(std::ranges::count(source.substr(0, gap + length), '\n'));
+    std::string_view text = source.substr(gap, length);
+    if (kind == TokenKind::error)
+      text = text[0] == '"' ? "Unterminated string." : "Unexpected character.";
+    tokens.push_back({kind, text, line});
+    source.remove_prefix(gap + length);
+  }
+  return tokens;
 }
 
 }  // namespace lox

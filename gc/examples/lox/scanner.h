@@ -1,8 +1,8 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 namespace lox {
 
@@ -23,23 +23,7 @@ struct Token {
   bool is(std::string_view symbol) const { return kind == TokenKind::symbol && text == symbol; }
 };
 
-class Scanner {
- public:
-  explicit Scanner(std::string_view source) : rest_(source) {}
-
-  Token next();
-
- private:
-  void skip_blanks_and_comments();
-  Token scan_string();
-  Token scan_number();
-  Token scan_word();
-  // Returns the index of the first character, at or after `from`, that `belongs` rejects.
-  std::size_t end_of_run(std::size_t from, bool (*belongs)(char)) const;
-  Token take(TokenKind kind, std::size_t length);
-
-  std::string_view rest_;
-  int line_ = 1;
-};
+// Splits a program into its tokens, of which the last is TokenKind::end.
+std::vector<Token> scan(std::string_view source);
 
 }  // namespace lox

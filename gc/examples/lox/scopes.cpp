@@ -48,7 +48,7 @@ const Local& Scopes::declare(std::string_view name, std::optional<std::size_t> s
   Frame& frame = frames_.back();
   const std::size_t next_slot =
       frame.names.empty() ? first_argument_slot : frame.names.back().local->slot + 1;
-  Local& local = builder_.add_local(slot.value_or(next_slot));
+  Local& local = program_.locals.emplace_back(Local{slot.value_or(next_slot)});
   frame.names.push_back({name, &local});
   frame.function->frame_slots = std::max(frame.function->frame_slots, local.slot + 1);
   return local;
@@ -70,7 +70,7 @@ Variable Scopes::resolve(std::string_view name) {
     }
     return variable;
   }
-  return builder_.global(name);
+  return program_.global(name);
 }
 
 }  // namespace lox

@@ -8,7 +8,6 @@
 #include <string_view>
 #include <vector>
 
-#include "lox/program_builder.h"
 #include "lox/syntax.h"
 
 namespace lox {
@@ -17,7 +16,7 @@ enum class ClassKind : std::uint8_t { none, base, derived };
 
 class Scopes {
  public:
-  explicit Scopes(ProgramBuilder& builder) : builder_(builder) {}
+  explicit Scopes(Program& program) : program_(program) {}
 
   void begin_function(Function& function) { frames_.push_back({&function, {}, {}}); }
   void end_function() { frames_.pop_back(); }
@@ -68,7 +67,7 @@ class Scopes {
     std::vector<std::size_t> block_starts;  // the index in `names` at which each open block starts
   };
 
-  ProgramBuilder& builder_;
+  Program& program_;
   std::vector<ClassKind> classes_;
   std::vector<Frame> frames_;
 };

@@ -7,9 +7,11 @@
 #include <cstdint>
 #include <deque>
 #include <string>
+#include <unordered_map>
 #include <variant>
 #include <vector>
 
+#include "lox/scanner.h"
 #include "lox/value.h"
 
 namespace lox {
@@ -171,17 +173,35 @@ struct Statement {
   statement::Form form;
 };
 
-// Nodes point at each other, and these deques own them all.
+// Nodes point at each other, and the program owns them all.
 struct Program {
   Program() = default;
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
+
+  const Expression* add(const Token& at, expression::Form form) {
+    return &expressions.emplace_back(Expression{at.line, std::move(form)});
+  }
+  const Statement* add(statement::Form form) {
+    return &statements.emplace_back(Statement{std::move(form)});
+  }
+
+  TextId text_id(std::string_view text) {
+    const auto [entry, fresh] = text_ids.emplace(text, static_cast<TextId>(texts.size()));
+    if (fresh) texts.emplace_back(text);
+    return entry->second;
+  }
+
+  Variable global(std::string_view name) {
+    return {.place = Variable::Place::global, .index = static_cast<std::size_t>(text_id(name))};
+  }
 
   std::deque<Function> functions;  // the first is the script
   std::deque<Statement> statements;
   std::deque<Expression> expressions;
   std::deque<Local> locals;
   std::vector<std::string> texts;  // every name and string literal, without duplicates
+  std::unordered_map<std::string, TextId> text_ids;
 };
 
 }  // namespace lox

@@ -2,13 +2,16 @@
 
 #include <algorithm>
 #include <array>
-#include <utility>
 
 namespace lox {
 
 Token TokenStream::advance() {
-  previous_ = std::exchange(next_, scanner_.next());
-  for (; next_.kind == TokenKind::error; next_ = scanner_.next()) report(next_, next_.text);
+  previous_ = next_;
+  while (taken_ != tokens_.size()) {
+    next_ = tokens_[taken_++];
+    if (next_.kind != TokenKind::error) break;
+    report(next_, next_.text);
+  }
   return previous_;
 }
 

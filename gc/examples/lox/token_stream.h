@@ -21,7 +21,7 @@ struct TooDeep {};
 
 class TokenStream {
  public:
-  explicit TokenStream(std::string_view source) : scanner_(source) { advance(); }
+  explicit TokenStream(std::string_view source) : tokens_(scan(source)) { advance(); }
 
   const Token& peek() const { return next_; }
   const Token& previous() const { return previous_; }
@@ -46,7 +46,8 @@ class TokenStream {
   const std::vector<std::string>& errors() const { return errors_; }
 
  private:
-  Scanner scanner_;
+  std::vector<Token> tokens_;
+  std::size_t taken_ = 0;
   StackGuard stack_guard_;
   Token previous_;
   Token next_;

@@ -127,7 +127,7 @@ bool Promoter::could_be_moved_afterwards() const {
 }
 
 SurvivalSample& Promoter::sample() {
-  MIDDEN_CHECK(sample_.has_value(), "a minor promotes in place only what it has surveyed");
+  MIDDEN_CHECK(sample_.has_value(), "a minor promotes in place only after marking the survivors");
   return *sample_;
 }
 

@@ -39,7 +39,7 @@ SurvivalSample::~SurvivalSample() {
 }
 
 Trace& SurvivalSample::adopt() {
-  MIDDEN_ASSERT(is_complete(), "only a complete survey tells what is dead");
+  MIDDEN_ASSERT(is_complete(), "only a complete sample tells what is dead");
   adopted_ = true;
   if (is_sample_) ++log_.probes[Probe::sample_adopted];
   parts_.remembered.clear();

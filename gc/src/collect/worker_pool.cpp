@@ -66,69 +66,66 @@ bool WorkerPool::start_helpers() {
 }
 
 void WorkerPool::run_erased(CycleLog& log, ErasedJob job) {
-  Threads& quarters = threads_;
   worker_lock_.set_needed(true);
   {
-    const platform::Lock lock(quarters.mutex);
-    quarters.job = job;
-    ++quarters.jobs_posted;
+    const platform::Lock lock(threads_.mutex);
+    threads_.job = job;
+    ++threads_.jobs_posted;
   }
-  quarters.job_posted.notify_all();
+  threads_.job_posted.notify_all();
 
   job.call(job.job, WorkerId::leader, log);
 
-  const platform::Lock lock(quarters.mutex);
-  quarters.job = {};
-  quarters.all_left.wait(quarters.mutex, [&] { return quarters.at_work == 0; });
+  const platform::Lock lock(threads_.mutex);
+  threads_.job = {};
+  threads_.all_left.wait(threads_.mutex, [&] { return threads_.at_work == 0; });
   worker_lock_.set_needed(false);
-  usage_.helpers = std::max(usage_.helpers, std::exchange(quarters.joined, 0));
-  log.add(std::exchange(quarters.helpers_log, {}));
+  usage_.helpers = std::max(usage_.helpers, std::exchange(threads_.joined, 0));
+  log.add(std::exchange(threads_.helpers_log, {}));
 }
 
 // Waits for a new job. Returns false if the helper should exit instead. Requires the lock.
 bool WorkerPool::await_job(std::uint64_t jobs_seen) {
-  Threads& quarters = threads_;
-  const auto has_news = [&] { return quarters.dismissed || quarters.jobs_posted != jobs_seen; };
+  const auto has_news = [&] { return threads_.dismissed || threads_.jobs_posted != jobs_seen; };
   // Fibers wait with no timeout. They cannot keep a process alive, and a timeout would advance
   // their virtual clock.
-  if (platform::hooks() != nullptr) quarters.job_posted.wait(quarters.mutex, has_news);
+  if (platform::hooks() != nullptr) threads_.job_posted.wait(threads_.mutex, has_news);
   while (!has_news()) {
-    if (quarters.job_posted.wait(quarters.mutex, has_news, platform::now() + max_idle_time)) break;
-    if (quarters.job.call != nullptr) continue;
+    if (threads_.job_posted.wait(threads_.mutex, has_news, platform::now() + max_idle_time)) break;
+    if (threads_.job.call != nullptr) continue;
     probes_.hit(Probe::idle_helpers_ended);
-    quarters.dismissed = true;
-    quarters.job_posted.notify_all();
+    threads_.dismissed = true;
+    threads_.job_posted.notify_all();
   }
-  return !quarters.dismissed;
+  return !threads_.dismissed;
 }
 
 // The main function of a helper thread.
 void WorkerPool::serve() {
-  Threads& quarters = threads_;
   std::uint64_t jobs_seen = 0;
   platform::Nanoseconds cpu_reported = platform::cpu_time();
 
-  const platform::Lock lock(quarters.mutex);
+  const platform::Lock lock(threads_.mutex);
   while (await_job(jobs_seen)) {
-    jobs_seen = quarters.jobs_posted;
-    const ErasedJob job = quarters.job;
+    jobs_seen = threads_.jobs_posted;
+    const ErasedJob job = threads_.job;
     if (job.call == nullptr) {
       probes_.hit(Probe::helper_came_late);
       continue;
     }
 
     probes_.hit(Probe::helper_joined);
-    const auto worker = static_cast<WorkerId>(++quarters.joined);
-    ++quarters.at_work;
+    const auto worker = static_cast<WorkerId>(++threads_.joined);
+    ++threads_.at_work;
     CycleLog log;
     {
-      const platform::Unlock unlocked(quarters.mutex);
+      const platform::Unlock unlocked(threads_.mutex);
       job.call(job.job, worker, log);
     }
-    quarters.helpers_log.add(log);
+    threads_.helpers_log.add(log);
     const platform::Nanoseconds cpu_used = platform::cpu_time();
     usage_.cpu_time += cpu_used - std::exchange(cpu_reported, cpu_used);
-    if (--quarters.at_work == 0) quarters.all_left.notify_all();
+    if (--threads_.at_work == 0) threads_.all_left.notify_all();
   }
 }
 

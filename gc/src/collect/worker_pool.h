@@ -31,8 +31,6 @@ constexpr std::size_t index_of(WorkerId worker) { return static_cast<std::size_t
 class WorkerPool {
  public:
   WorkerPool(const Config& config, WorkerLock& lock, SharedProbes& probes);
-  WorkerPool(const WorkerPool&) = delete;
-  WorkerPool& operator=(const WorkerPool&) = delete;
   ~WorkerPool();
 
   // Returns the most workers that a job can have, including the leader.

@@ -22,8 +22,6 @@ template <class Entry>
 class EntryPool {
  public:
   explicit EntryPool(EntryCount& count) : count_(count) {}
-  EntryPool(const EntryPool&) = delete;
-  EntryPool& operator=(const EntryPool&) = delete;
   // Requires that every entry has been released.
   ~EntryPool() {
     while (Chunk* const chunk = open_.pop_front()) platform::delete_scratch(chunk);

@@ -21,9 +21,6 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 template <class Node, class By>
 class HashIndex {
  public:
-  HashIndex() = default;
-  HashIndex(const HashIndex&) = delete;
-  HashIndex& operator=(const HashIndex&) = delete;
   ~HashIndex() { free_buckets(allocated_); }
 
   void insert(Node& node) {

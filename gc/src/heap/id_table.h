@@ -15,8 +15,6 @@ class IdTable {
  public:
   IdTable(const HeapGeometry& geometry, EntryCount& count, SharedProbes& probes)
       : probes_(probes), pool_(count), by_object_(geometry) {}
-  IdTable(const IdTable&) = delete;
-  IdTable& operator=(const IdTable&) = delete;
   ~IdTable();
 
   // Running mutators call these three functions.

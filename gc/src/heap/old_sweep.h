@@ -3,9 +3,8 @@
 // A block goes through three states:
 //
 //   unswept   The block holds the major's marks. No allocator has it, so the marks cannot change.
-//   counted   The thread that claimed the block's range has counted its marks, and stored only
-//   that. settled   The block's metadata is up to date. It has been freed, or its holes can be
-//   offered.
+//   counted   The thread that claimed the block's range has stored the count of its marks.
+//   settled   The block's metadata is up to date. It has been freed, or its holes can be offered.
 //
 // A block that was not enrolled in the sweep counts as settled.
 //

@@ -1,4 +1,4 @@
-#include "instruments/cycle_trace.h"
+// Implements MIDDEN_TRACE, which writes one line of JSON for each cycle.
 
 #include <fcntl.h>
 #include <poll.h>
@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <charconv>
 #include <chrono>
@@ -16,7 +17,9 @@
 #include <stdexcept>
 #include <utility>
 
+#include "instruments/install.h"
 #include "midden/internal/fields.h"
+#include "mutator/heap_state.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
@@ -168,45 +171,62 @@ void add_statistics(JsonLine& line, const CycleStats& cycle) {
               static_cast<float>(cycle.survived_bytes) / static_cast<float>(input_bytes));
 }
 
+class CycleTrace final : public Listener {
+ public:
+  // Opens the file for appending, because other heaps and processes may share it or have written to
+  // it. Throws std::invalid_argument if the file cannot be opened.
+  explicit CycleTrace(std::string_view path)
+      : path_(path), file_(open_for_appending(path_.c_str())) {
+    if (file_ < 0) {
+      throw std::invalid_argument("MIDDEN_TRACE: cannot write " + path_ + ": " +
+                                  std::strerror(errno));
+    }
+    struct stat file{};
+    is_pipe_ = ::fstat(file_, &file) == 0 && (S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode));
+    heap_number_ = next_heap_number();
+  }
+
+  ~CycleTrace() override { ::close(file_); }
+
+  // Writes the cycle's line, unbuffered so that a crash loses nothing. Any thread may call this.
+  void after_resume(const CycleStats& cycle) noexcept override {
+    JsonLine line;
+    line.number("version", trace_format_version);
+    add_process(line);
+    line.number("heap", heap_number_);
+    line.number("cycle", cycle.number);
+    line.word("kind", name_of(cycle.kind));
+    line.word("cause", name_of(cycle.cause));
+    if (cycle.cause == Cause::zeal) line.number("zeal_point", cycle.zeal_point);
+    line.word("promotion", name_of(cycle.promotion));
+    line.number("pause_ns", cycle.phases.total().count());
+    line.open("phases_ns");
+    for (std::size_t index = 0; index != phase_count; ++index) {
+      const auto phase = static_cast<Phase>(index);
+      line.number(name_of(phase), cycle.phases[phase].count());
+    }
+    line.close();
+    add_statistics(line, cycle);
+
+    const std::string_view text = line.finish();
+    const int error = is_pipe_ ? write_all_to_pipe(file_, text) : write_all(file_, text);
+    if (error == 0 || failed_.exchange(true)) return;
+    std::fprintf(stderr, "midden: MIDDEN_TRACE: %s is incomplete: %s\n", path_.c_str(),
+                 std::strerror(error));
+  }
+
+ private:
+  std::string path_;
+  std::uint64_t heap_number_ = 0;
+  int file_ = -1;
+  bool is_pipe_ = false;  // the file is a pipe or a socket
+  std::atomic<bool> failed_ = false;
+};
+
 }  // namespace
 
-CycleTrace::CycleTrace(std::string_view path)
-    : path_(path), file_(open_for_appending(path_.c_str())) {
-  if (file_ < 0) {
-    throw std::invalid_argument("MIDDEN_TRACE: cannot write " + path_ + ": " +
-                                std::strerror(errno));
-  }
-  struct stat file{};
-  is_pipe_ = ::fstat(file_, &file) == 0 && (S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode));
-  heap_number_ = next_heap_number();
-}
-
-CycleTrace::~CycleTrace() { ::close(file_); }
-
-void CycleTrace::after_resume(const CycleStats& cycle) noexcept {
-  JsonLine line;
-  line.number("version", trace_format_version);
-  add_process(line);
-  line.number("heap", heap_number_);
-  line.number("cycle", cycle.number);
-  line.word("kind", name_of(cycle.kind));
-  line.word("cause", name_of(cycle.cause));
-  if (cycle.cause == Cause::zeal) line.number("zeal_point", cycle.zeal_point);
-  line.word("promotion", name_of(cycle.promotion));
-  line.number("pause_ns", cycle.phases.total().count());
-  line.open("phases_ns");
-  for (std::size_t index = 0; index != phase_count; ++index) {
-    const auto phase = static_cast<Phase>(index);
-    line.number(name_of(phase), cycle.phases[phase].count());
-  }
-  line.close();
-  add_statistics(line, cycle);
-
-  const std::string_view text = line.finish();
-  const int error = is_pipe_ ? write_all_to_pipe(file_, text) : write_all(file_, text);
-  if (error == 0 || failed_.exchange(true)) return;
-  std::fprintf(stderr, "midden: MIDDEN_TRACE: %s is incomplete: %s\n", path_.c_str(),
-               std::strerror(error));
+void add_cycle_trace(HeapState& heap) {
+  heap.listeners.add<CycleTrace>(heap.config.instruments.trace_file);
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -8,7 +8,6 @@
 
 #include "instruments/text.h"
 #include "instruments/verdict.h"
-#include "instruments/zeal.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
@@ -17,22 +16,22 @@ constexpr std::size_t max_points_shown = 32;
 
 // An environment variable that is set. An empty value is validated like any other. Otherwise a
 // script that failed to pass a value on could silently turn an instrument off.
-class Variable {
- public:
+struct Variable {
+  const char* name;
+  std::string_view text;
+
   // Returns nullopt if the variable is unset. A set-user-ID program ignores all variables, because
   // MIDDEN_TRACE could write to any file.
   static std::optional<Variable> named(const char* name) {
     const char* const value = secure_getenv(name);
-    return value != nullptr ? std::optional(Variable(name, trimmed(value))) : std::nullopt;
+    return value != nullptr ? std::optional(Variable{name, trimmed(value)}) : std::nullopt;
   }
-
-  std::string_view text() const { return text_; }
 
   [[noreturn]] void refuse(const std::string& reason) const {
-    throw std::invalid_argument(std::string(name_) + ": " + reason);
+    throw std::invalid_argument(std::string(name) + ": " + reason);
   }
   [[noreturn]] void expected(const std::string& wanted) const {
-    refuse("expected " + wanted + ", found '" + std::string(text_) + "'");
+    refuse("expected " + wanted + ", found '" + std::string(text) + "'");
   }
 
   static std::optional<std::uint64_t> number_in(std::string_view digits) {
@@ -42,7 +41,7 @@ class Variable {
   }
 
   std::uint64_t number(std::uint64_t low, std::uint64_t high) const {
-    const std::optional<std::uint64_t> value = number_in(text_);
+    const std::optional<std::uint64_t> value = number_in(text);
     if (value && low <= *value && *value <= high) return *value;
     expected("a whole number from " + std::to_string(low) + " to " + std::to_string(high));
   }
@@ -52,17 +51,11 @@ class Variable {
   }
 
   bool is_on() const {
-    const std::string word = lower_case(text_);
+    const std::string word = lower_case(text);
     if (word == "1" || word == "on" || word == "true" || word == "yes") return true;
     if (word == "0" || word == "off" || word == "false" || word == "no") return false;
     expected("1 or 0");
   }
-
- private:
-  Variable(const char* name, std::string_view text) : name_(name), text_(text) {}
-
-  const char* name_;
-  std::string_view text_;
 };
 
 void read_zeal(const Variable& variable, Instruments& instruments) {
@@ -72,7 +65,7 @@ void read_zeal(const Variable& variable, Instruments& instruments) {
   };
   constexpr auto suffixes = std::to_array<Suffix>(
       {{"", 1}, {"b", 1}, {"kb", kib}, {"kib", kib}, {"mb", mib}, {"mib", mib}});
-  const std::string_view text = variable.text();
+  const std::string_view text = variable.text;
   const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
   const std::string name = lower_case(trimmed(text.substr(digits.size())));
   const auto* const suffix = std::ranges::find(suffixes, name, &Suffix::name);
@@ -86,7 +79,7 @@ void read_zeal(const Variable& variable, Instruments& instruments) {
 
 std::vector<std::uint64_t> read_points(const Variable& variable) {
   std::vector<std::uint64_t> points;
-  for (const std::string_view item : items_of(variable.text())) {
+  for (const std::string_view item : items_of(variable.text)) {
     points.push_back(Variable::number_in(item).value_or(0));
   }
   if (points.empty() || std::ranges::count(points, 0) != 0) {
@@ -96,11 +89,11 @@ std::vector<std::uint64_t> read_points(const Variable& variable) {
 }
 
 std::string_view read_requirements(const Variable& variable) {
-  if (items_of(variable.text()).empty()) variable.expected("counters or probes, such as moved");
-  if (const std::optional<std::string> error = requirement_error(variable.text())) {
+  if (items_of(variable.text).empty()) variable.expected("counters or probes, such as moved");
+  if (const std::optional<std::string> error = requirement_error(variable.text)) {
     variable.refuse(*error);
   }
-  return variable.text();
+  return variable.text;
 }
 
 void apply_instruments(Instruments& instruments, std::vector<std::uint64_t>& zeal_at) {
@@ -109,19 +102,16 @@ void apply_instruments(Instruments& instruments, std::vector<std::uint64_t>& zea
     zeal_at.clear();
   }
   if (const auto points = Variable::named("MIDDEN_ZEAL_AT")) zeal_at = read_points(*points);
-  if (const auto seed = Variable::named("MIDDEN_SEED")) {
+  if (const auto seed = Variable::named("MIDDEN_SEED"))
     instruments.seed = seed->number(0, UINT64_MAX);
-  }
-  if (const auto protect = Variable::named("MIDDEN_PROTECT_FROMSPACE")) {
+  if (const auto protect = Variable::named("MIDDEN_PROTECT_FROMSPACE"))
     instruments.protect_fromspace = protect->is_on();
-  }
   if (const auto verify = Variable::named("MIDDEN_VERIFY")) instruments.verify = verify->is_on();
-  if (const auto names = Variable::named("MIDDEN_REQUIRE")) {
+  if (const auto names = Variable::named("MIDDEN_REQUIRE"))
     instruments.require = read_requirements(*names);
-  }
   if (const auto trace = Variable::named("MIDDEN_TRACE")) {
-    if (trace->text().empty()) trace->expected("the name of a file");
-    instruments.trace_file = trace->text();
+    if (trace->text.empty()) trace->expected("the name of a file");
+    instruments.trace_file = trace->text;
   }
 }
 
@@ -133,12 +123,10 @@ void apply_environment(Config& config, std::vector<std::uint64_t>& zeal_at) {
     config.initial_nursery_bytes = config.min_nursery_bytes = config.max_nursery_bytes =
         nursery->mebibytes(config.block_bytes);
   }
-  if (const auto limit = Variable::named("MIDDEN_HEAP_LIMIT_MB")) {
+  if (const auto limit = Variable::named("MIDDEN_HEAP_LIMIT_MB"))
     config.heap_limit_bytes = limit->mebibytes(4 * config.block_bytes);
-  }
-  if (const auto helpers = Variable::named("MIDDEN_HELPERS")) {
+  if (const auto helpers = Variable::named("MIDDEN_HELPERS"))
     config.helpers = helpers->number(0, Config::max_helpers);
-  }
 }
 
 std::uint64_t read_zeal_stall_ns() {

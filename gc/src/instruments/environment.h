@@ -10,6 +10,8 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
+inline constexpr std::uint64_t max_zeal = std::uint64_t{1} << 60U;
+
 // Overrides the fields of `config` for which a variable is set. MIDDEN_ZEAL_AT's points go to
 // `zeal_at`. Throws std::invalid_argument, naming the variable, if a value is invalid.
 void apply_environment(Config& config, std::vector<std::uint64_t>& zeal_at);

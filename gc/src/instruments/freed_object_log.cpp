@@ -1,23 +1,9 @@
 #include "instruments/freed_object_log.h"
 
 #include <algorithm>
-#include <new>
 #include <string_view>
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
-namespace {
-
-template <class Record>
-bool try_append(std::deque<Record>& records, const Record& record) {
-  try {
-    records.push_back(record);
-    return true;
-  } catch (const std::bad_alloc&) {
-    return false;
-  }
-}
-
-}  // namespace
 
 void FreedObjectLog::begin_cycle(const Trigger& trigger) {
   const std::lock_guard lock(mutex_);

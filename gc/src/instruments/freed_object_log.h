@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <deque>
 #include <mutex>
+#include <new>
 #include <optional>
 
 #include "heap/object.h"
@@ -14,6 +15,15 @@
 #include "platform/call_stack.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
+
+// Appends a record, or returns false if there is no memory for it. An instrument must not throw
+// inside a pause.
+bool try_append(auto& records, const auto& record) try {
+  records.push_back(record);
+  return true;
+} catch (const std::bad_alloc&) {
+  return false;
+}
 
 // A cycle, and the call that started it.
 struct Trigger {

@@ -7,18 +7,13 @@
 #include <new>
 #include <span>
 
+#include "instruments/freed_object_log.h"
 #include "instruments/type_pointers.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
 
 Address place_of(const ObjectRecord& record) { return record.object.address(); }
-
-void try_append(std::vector<ObjectRecord>& records, const ObjectRecord& record) try {
-  records.push_back(record);
-} catch (const std::bad_alloc&) {
-  return;
-}
 
 // Drops the records that lie below `object` from `rest`. Returns the object's record, or null.
 const ObjectRecord* advance_to(Ref object, std::span<const ObjectRecord>& rest) {

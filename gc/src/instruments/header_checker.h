@@ -51,8 +51,6 @@ struct Damage {
 class HeaderChecker {
  public:
   explicit HeaderChecker(const Spaces& spaces) : spaces_(spaces) {}
-  HeaderChecker(const HeaderChecker&) = delete;
-  HeaderChecker& operator=(const HeaderChecker&) = delete;
   ~HeaderChecker() { take_newborns(); }
 
   // Any running mutator may call this. It takes no lock, so a fork at any moment is safe.

@@ -27,8 +27,6 @@ class Quarantine final : private Custodian {
   static constexpr std::size_t max_ranges = 12'000;
 
   Quarantine(const Instruments& instruments, Spaces& spaces, SharedProbes& probes);
-  Quarantine(const Quarantine&) = delete;
-  Quarantine& operator=(const Quarantine&) = delete;
   ~Quarantine();
 
   // Holds a swept block in which an object died in this cycle.

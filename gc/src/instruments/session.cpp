@@ -1,4 +1,5 @@
-#include "instruments/session.h"
+// The instruments' process-wide duties: the start-up message, the handling of fatal signals, and
+// the verdict at exit.
 
 #include <pthread.h>
 #include <unistd.h>
@@ -12,13 +13,10 @@
 #include <stdexcept>
 
 #include "instruments/environment.h"
-#include "instruments/protection.h"
+#include "instruments/install.h"
 #include "instruments/verdict.h"
-#include "instruments/zeal.h"
 #include "midden/internal/cancellation.h"
-#include "platform/process_lock.h"
-#include "platform/signals.h"
-#include "settings.h"
+#include "mutator/heap_state.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
@@ -28,7 +26,20 @@ constexpr int vacuous_status = 3;
 
 std::atomic<bool> any_heap_was_wanted = false;
 
-}  // namespace
+// Enrols one instrumented heap in those duties, for the lifetime of the heap.
+struct Session final : Listener, Link<> {
+  Session(const HeapState& heap, const ZealProgress* its_zeal, const Protection* its_protection);
+  ~Session() override;
+
+  // The verdict needs this count to report whether the run exercised the write barrier.
+  void amend(CycleRequest& request) override { request.counts_remembered = true; }
+
+  const Instruments& instruments;
+  const SharedProbes& probes;
+  const ZealProgress* const zeal;
+  const Protection* const protection;
+  const std::string variables = as_variables(instruments);  // these reproduce the run
+};
 
 // The sessions of all instrumented heaps. This object is never destroyed, because a static heap
 // might otherwise outlive it.
@@ -42,7 +53,7 @@ class Sessions {
   void reset_lock() { std::construct_at(&mutex_); }
 
   void add(Session& session) {
-    const Instruments& instruments = session.instruments_;
+    const Instruments& instruments = session.instruments;
     const std::lock_guard lock(mutex_);
     if (!instruments.supervised) announce(session);
     if (!instruments.supervised || instruments.protect_fromspace) watch_signals();
@@ -67,17 +78,17 @@ class Sessions {
 
  private:
   static void add_probes_of(const Session& session, Evidence& evidence) {
-    if (!session.instruments_.supervised) evidence.probes += session.probes_.read();
+    if (!session.instruments.supervised) evidence.probes += session.probes.read();
   }
 
   void announce(const Session& session) {
-    const Instruments& instruments = session.instruments_;
+    const Instruments& instruments = session.instruments;
     judged_process_ = getpid();
     evidence_.had_heap = true;
     if (instruments.has_zeal()) evidence_.had_zeal = true;
     require(evidence_, instruments.require);
-    if (session.variables_.empty() || session.variables_ == announced_) return;
-    announced_ = session.variables_;
+    if (session.variables.empty() || session.variables == announced_) return;
+    announced_ = session.variables;
     std::fprintf(stderr, "midden: running with %s\n", announced_.c_str());
   }
 
@@ -91,12 +102,11 @@ class Sessions {
   bool explain(const platform::Fault& fault) {
     const platform::NoCancellationScope no_cancellation;
     const std::lock_guard lock(mutex_);
-    bool explained = false;
+    // NOLINTNEXTLINE(readability-use-anyofallof): a List is no standard range.
     for (const Session& session : live_) {
-      if (!explained && session.protection_ != nullptr)
-        explained = session.protection_->explain(fault);
+      if (session.protection != nullptr && session.protection->explain(fault)) return true;
     }
-    return explained;
+    return false;
   }
 
   void say_how_to_repeat(int signal) {
@@ -105,7 +115,8 @@ class Sessions {
     if (announced_.empty()) return;
     std::uint64_t point = 0;
     for (const Session& session : live_) {
-      if (session.zeal_ != nullptr) point = std::max(point, session.zeal_->last_due_point());
+      if (session.zeal != nullptr)
+        point = std::max(point, session.zeal->load(std::memory_order_relaxed));
     }
     std::fprintf(stderr, "midden: signal %d", signal);
     if (point != 0) std::fprintf(stderr, ", after zeal point %" PRIu64, point);
@@ -123,15 +134,12 @@ class Sessions {
   bool watching_signals_ = false;
 };
 
-void note_heap_wanted() { any_heap_was_wanted.store(true, std::memory_order_relaxed); }
-
-Session::Session(const Instruments& instruments, const SharedProbes& probes, const Zeal* zeal,
-                 const Protection* protection)
-    : instruments_(instruments),
-      probes_(probes),
-      zeal_(zeal),
-      protection_(protection),
-      variables_(as_variables(instruments)) {
+Session::Session(const HeapState& heap, const ZealProgress* its_zeal,
+                 const Protection* its_protection)
+    : instruments(heap.config.instruments),
+      probes(heap.probes),
+      zeal(its_zeal),
+      protection(its_protection) {
   const platform::ProcessLock lock;
   Sessions::of_process().add(*this);
 }
@@ -140,8 +148,6 @@ Session::~Session() {
   const platform::ProcessLock lock;
   Sessions::of_process().remove(*this);
 }
-
-namespace {
 
 // Resets the lock in the child of a fork, because a missing thread may have held it to report a
 // signal. The constructor priority makes this handler run before any of the embedder's.
@@ -187,5 +193,11 @@ std::optional<Evidence> evidence_without_heap() try {
 }
 
 }  // namespace
+
+void note_heap_wanted() { any_heap_was_wanted.store(true, std::memory_order_relaxed); }
+
+void add_session(HeapState& heap, const ZealProgress* zeal, const Protection* protection) {
+  heap.listeners.add<Session>(heap, zeal, protection);
+}
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -48,80 +48,47 @@ std::optional<std::uint64_t> count_of(std::string_view name, const ProbeCounts& 
   return sum;
 }
 
-class Judge {
- public:
-  explicit Judge(const Evidence& evidence) : evidence_(evidence) {}
+// Returns the value of a counter or a probe whose name is known to be valid.
+std::uint64_t total(const Evidence& run, std::string_view name) {
+  return count_of(name, run.probes).value_or(0);
+}
 
-  Verdict verdict() const {
-    std::string summary = "midden: summary" + table();
-    if (count("moved") == 0) {
-      summary += "midden: VACUOUS: no object moved, so this run says nothing about rooting: " +
-                 why_nothing_moved() + "\n";
-    } else if (evidence_.had_zeal && count("forced") == 0) {
-      summary += "midden: VACUOUS: zeal forced no collection: " + why_zeal_held_off() + "\n";
-    } else if (evidence_.had_zeal && count("forced_at_polls") == 0) {
-      summary += "midden: note: no collection came at a poll: " + why_no_poll_collected() + "\n";
+std::string table_of(const Evidence& run) {
+  constexpr std::size_t heading_columns = 10;
+  std::string text;
+  for (const Counter& counter : counters) {
+    if (!counter.heading.empty()) {
+      text.append("\n  ").append(counter.heading);
+      text.append(heading_columns - counter.heading.size(), ' ');
     }
-    const std::string unmet = unmet_requirements();
-    if (!unmet.empty()) summary += "midden: VACUOUS: MIDDEN_REQUIRE is not met:" + unmet + "\n";
-    return {summary, unmet.empty()};
+    text.append(" ").append(counter.name).append("=" + std::to_string(total(run, counter.name)));
   }
+  return text + "\n";
+}
 
- private:
-  std::uint64_t count(std::string_view name) const {
-    return count_of(name, evidence_.probes).value_or(0);
-  }
-
-  std::string table() const {
-    constexpr std::size_t heading_columns = 10;
-    std::string text;
-    for (const Counter& counter : counters) {
-      if (!counter.heading.empty()) {
-        text.append("\n  ").append(counter.heading);
-        text.append(heading_columns - counter.heading.size(), ' ');
-      }
-      text.append(" ").append(counter.name).append("=");
-      text.append(std::to_string(count(counter.name)));
-    }
-    return text + "\n";
-  }
-
-  std::string why_nothing_moved() const {
-    if (!evidence_.had_heap) return "no heap was created";
-    if (count("collections") != 0) {
-      return "nothing live to move; large, pinned and non-moving objects stay put";
-    }
-    if (!evidence_.had_zeal) return "no collection ran; MIDDEN_ZEAL=1 forces them";
-    if (count("polls") + count("allocations") == 0) return "no poll reached, and nothing allocated";
-    return why_zeal_held_off();
-  }
-
-  std::string why_no_poll_collected() const {
-    if (count("polls") == 0)
-      return "no poll reached, so code that allocates nothing was not tested";
-    return count("in_scope") != 0 ? "a no-collection scope held at every poll that was due"
+std::string why_zeal_held_off(const Evidence& run) {
+  const std::string where = " at every poll and allocation that was due";
+  if (total(run, "in_scope") != 0) return "a no-collection scope held" + where;
+  if (total(run, "in_constructor") != 0) return "a constructor was running" + where;
+  return total(run, "polls") == 0 ? "no poll reached, and too little allocated for zeal to fall due"
                                   : "zeal fell due at none; ask for more of it";
-  }
+}
 
-  std::string why_zeal_held_off() const {
-    const std::string where = " at every poll and allocation that was due";
-    if (count("in_scope") != 0) return "a no-collection scope held" + where;
-    if (count("in_constructor") != 0) return "a constructor was running" + where;
-    if (count("polls") == 0)
-      return "no poll reached, and too little allocated for zeal to fall due";
-    return "zeal fell due at none; ask for more of it";
-  }
+std::string why_nothing_moved(const Evidence& run) {
+  if (!run.had_heap) return "no heap was created";
+  if (total(run, "collections") != 0)
+    return "nothing live to move; large, pinned and non-moving objects stay put";
+  if (!run.had_zeal) return "no collection ran; MIDDEN_ZEAL=1 forces them";
+  const bool saw_points = total(run, "polls") + total(run, "allocations") != 0;
+  return saw_points ? why_zeal_held_off(run) : "no poll reached, and nothing allocated";
+}
 
-  std::string unmet_requirements() const {
-    std::string unmet;
-    for (const std::string& name : evidence_.required) {
-      if (count(name) == 0) unmet += " " + name + "=0";
-    }
-    return unmet;
-  }
-
-  const Evidence& evidence_;
-};
+std::string why_no_poll_collected(const Evidence& run) {
+  if (total(run, "polls") == 0)
+    return "no poll reached, so code that allocates nothing was not tested";
+  return total(run, "in_scope") != 0 ? "a no-collection scope held at every poll that was due"
+                                     : "zeal fell due at none; ask for more of it";
+}
 
 }  // namespace
 
@@ -140,6 +107,22 @@ void require(Evidence& evidence, std::string_view list) {
   for (const std::string_view item : items_of(list)) evidence.required.insert(lower_case(item));
 }
 
-Verdict judge(const Evidence& evidence) { return Judge(evidence).verdict(); }
+Verdict judge(const Evidence& run) {
+  std::string summary = "midden: summary" + table_of(run);
+  if (total(run, "moved") == 0) {
+    summary += "midden: VACUOUS: no object moved, so this run says nothing about rooting: " +
+               why_nothing_moved(run) + "\n";
+  } else if (run.had_zeal && total(run, "forced") == 0) {
+    summary += "midden: VACUOUS: zeal forced no collection: " + why_zeal_held_off(run) + "\n";
+  } else if (run.had_zeal && total(run, "forced_at_polls") == 0) {
+    summary += "midden: note: no collection came at a poll: " + why_no_poll_collected(run) + "\n";
+  }
+  std::string unmet;
+  for (const std::string& name : run.required) {
+    if (total(run, name) == 0) unmet += " " + name + "=0";
+  }
+  if (!unmet.empty()) summary += "midden: VACUOUS: MIDDEN_REQUIRE is not met:" + unmet + "\n";
+  return {summary, unmet.empty()};
+}
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -31,6 +31,6 @@ struct Verdict {
   bool requirements_met;
 };
 
-Verdict judge(const Evidence& evidence);
+Verdict judge(const Evidence& run);
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

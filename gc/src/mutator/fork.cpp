@@ -20,7 +20,6 @@
 #include <atomic>
 #include <chrono>
 #include <functional>
-#include <optional>
 #include <thread>
 
 #include "midden/internal/cancellation.h"
