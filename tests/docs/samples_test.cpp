@@ -18,7 +18,9 @@ namespace {
 using Texts = std::vector<std::string>;
 
 constexpr std::array compiled_files{"gc/examples/stack.c",
+                                    "gc/include/midden/internal/fields.h",
                                     "gc/include/midden/probes.h",
+                                    "repro/scenario/heap_settings.h",
                                     "gc/src/heap/id_table.cpp",
                                     "repro/runner/service_steps.cpp",
                                     "repro/scenario/ops.h",
