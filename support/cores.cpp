@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 #include <fstream>
+#include <iterator>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -40,19 +41,15 @@ std::vector<CgroupMount> cgroup_mounts(const fs::path& process) {
   std::vector<CgroupMount> mounts;
   std::ifstream file(process / "mountinfo");
   for (std::string line; std::getline(file, line);) {
-    std::istringstream fields(line);
-    std::string skipped;
-    std::string root;
-    std::string point;
-    std::string type;
-    std::string options;
-    fields >> skipped >> skipped >> skipped >> root >> point;
-    while (fields >> skipped && skipped != "-") continue;
-    fields >> type >> skipped >> options;
-    if (type == "cgroup2" || (type == "cgroup" && lists_cpu(options))) {
-      mounts.push_back({type == "cgroup2" ? CgroupVersion::v2 : CgroupVersion::v1, unescaped(root),
-                        unescaped(point)});
-    }
+    // ID PARENT DEVICE ROOT POINT OPTIONS... - TYPE SOURCE OPTIONS
+    std::istringstream words(line);
+    const std::vector<std::string> fields(std::istream_iterator<std::string>(words), {});
+    const auto dash = std::ranges::find(fields, "-");
+    if (dash - fields.begin() < 5 || fields.end() - dash < 4) continue;
+    const bool is_v2 = dash[1] == "cgroup2";
+    if (!is_v2 && (dash[1] != "cgroup" || !lists_cpu(dash[3]))) continue;
+    mounts.push_back({is_v2 ? CgroupVersion::v2 : CgroupVersion::v1, unescaped(fields[3]),
+                      unescaped(fields[4])});
   }
   return mounts;
 }
@@ -70,7 +67,7 @@ fs::path cgroup_of(const fs::path& process, CgroupVersion version) {
   return {};
 }
 
-// A cgroup with no quota has -1 in v1, and in v2 the word "max" or no such file.
+// If a cgroup has no quota, v1 shows -1. In v2 the file holds the word "max", or is missing.
 std::optional<std::size_t> quota_in(const fs::path& cgroup, CgroupVersion version) {
   std::int64_t quota_us = 0;
   std::int64_t period_us = 0;
@@ -94,17 +91,16 @@ std::size_t cores_in_affinity_mask() {
 }  // namespace
 
 std::optional<std::size_t> cpu_quota_cores(const fs::path& process) {
-  std::optional<std::size_t> tightest;
+  std::size_t tightest = SIZE_MAX;
   for (const CgroupMount& mount : cgroup_mounts(process)) {
     const fs::path below = cgroup_of(process, mount.version).lexically_relative(mount.root);
-    if (below.empty() || *below.begin() == "..") continue;  // the mount shows other cgroups
+    if (below.empty() || *below.begin() == "..") continue;  // our cgroup is not under this mount
     fs::path cgroup = mount.point;
     for (const fs::path& name : "." / below) {
-      const std::optional<std::size_t> cores = quota_in(cgroup /= name, mount.version);
-      if (cores && (!tightest || *cores < *tightest)) tightest = cores;
+      tightest = std::min(tightest, quota_in(cgroup /= name, mount.version).value_or(SIZE_MAX));
     }
   }
-  return tightest;
+  return tightest != SIZE_MAX ? std::optional(tightest) : std::nullopt;
 }
 
 std::size_t usable_cores() {

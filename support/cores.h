@@ -1,4 +1,4 @@
-// How many jobs are worth running at once.
+// Finds out how many jobs this process can usefully run at once.
 
 #pragma once
 
@@ -8,11 +8,12 @@
 
 namespace midden::inline support {
 
-// The cores in this process's affinity mask, or its CPU quota if that is less. At least one.
+// Returns the number of cores in this process's affinity mask, or its CPU quota if that is less.
+// The result is at least one.
 std::size_t usable_cores();
 
-// The tightest CPU quota of a process's cgroups and their ancestors, v1 or v2, rounded up to whole
-// cores. `process` is its folder in /proc. Null if there is no quota.
+// Returns the tightest CPU quota among a process's cgroups (v1 or v2) and their ancestors, rounded
+// up to whole cores, or nothing if there is none. `process` is the process's folder in /proc.
 std::optional<std::size_t> cpu_quota_cores(const std::filesystem::path& process);
 
 }  // namespace midden::inline support

@@ -1,25 +1,32 @@
 #pragma once
 
+#include <cerrno>
 #include <stdexcept>
 #include <string>
+#include <system_error>
 
 namespace midden::inline support {
 
-// The machine kept a run from its verdict, so the run says nothing about the collector. A tool that
-// cannot get round this exits with status 2.
+[[noreturn]] inline void throw_errno(const std::string& what, int error = errno) {
+  throw std::system_error(error, std::generic_category(), what);
+}
+
+// Thrown when the machine kept a run from reaching a verdict, so that the run says nothing about
+// the collector. A tool that cannot recover from it exits with status 2.
 class EnvironmentError : public std::runtime_error {
  public:
   EnvironmentError(const std::string& message, int tries)
       : std::runtime_error(message), tries_(tries) {}
 
-  // Trouble of this kind that comes this often in a row is there to stay.
+  // How many times in a row to try before treating the trouble as permanent.
   int tries() const { return tries_; }
 
  private:
   int tries_;
 };
 
-// Calls `attempt` until it throws no EnvironmentError. That of the last try is passed on.
+// Calls `attempt` again each time that it throws an EnvironmentError. Once the error's tries are
+// used up, this rethrows it.
 template <class Attempt>
 auto retry_on_trouble(const Attempt& attempt) {
   for (int tries = 1;; ++tries) {

@@ -10,16 +10,6 @@
 namespace midden::inline support {
 namespace {
 
-std::optional<std::string_view> after(std::string_view text, std::string_view marker) {
-  const std::size_t at = text.find(marker);
-  if (at == std::string_view::npos) return std::nullopt;
-  return text.substr(at + marker.size());
-}
-
-std::string_view before(std::string_view text, std::string_view marker) {
-  return text.substr(0, text.find(marker));
-}
-
 std::string as_kind(std::string_view words) {
   std::string kind;
   for (const char c : words)
@@ -30,32 +20,31 @@ std::string as_kind(std::string_view words) {
 }  // namespace
 
 std::optional<Headline> parse_headline(std::string_view line) {
-  if (const auto rest = after(line, "midden: check failed: ")) {
+  if (const auto rest = text_after(line, "midden: check failed: ")) {
     const std::string_view rule = trim(rest->substr(0, rest->rfind(" (")));
     return Headline{"check-failed", std::string(*rest), std::string(rule)};
   }
-  if (const auto rest = after(line, "midden: verify failed: ")) {
-    return Headline{"verify-failed", std::string(*rest), std::string(before(*rest, " ("))};
+  if (const auto rest = text_after(line, "midden: verify failed: ")) {
+    return Headline{"verify-failed", std::string(*rest), std::string(text_before(*rest, {" ("}))};
   }
   for (const std::string_view access : {"stale read", "stale write"}) {
-    if (line.starts_with(fmt::format("midden: {}", access))) {
-      return Headline{as_kind(access), std::string(after(line, "midden: ").value_or(access))};
-    }
+    if (!line.starts_with(fmt::format("midden: {}", access))) continue;
+    return Headline{as_kind(access), std::string(text_after(line, "midden: ").value_or(access))};
   }
-  if (const auto rest = after(line, ": runtime error: ")) {
+  if (const auto rest = text_after(line, ": runtime error: ")) {
     return Headline{"undefined-behaviour", std::string(*rest)};
   }
-  if (const auto rest = after(line, "ERROR: LeakSanitizer: ")) {
+  if (const auto rest = text_after(line, "ERROR: LeakSanitizer: ")) {
     return Headline{std::string(leak_invariant), std::string(*rest)};
   }
-  if (const auto rest = after(line, "WARNING: ThreadSanitizer: ")) {
-    const std::string_view words = before(*rest, " (");
+  if (const auto rest = text_after(line, "WARNING: ThreadSanitizer: ")) {
+    const std::string_view words = text_before(*rest, {" ("});
     return Headline{as_kind(words), std::string(words)};
   }
-  if (const auto rest = after(after(line, "ERROR: ").value_or(""), "Sanitizer: ")) {
-    const std::string_view words = after(*rest, "attempting ").value_or(*rest);
-    return Headline{as_kind(before(before(words, " "), ":")),
-                    std::string(before(before(*rest, " at pc "), " (pc "))};
+  if (const auto rest = text_after(text_after(line, "ERROR: ").value_or(""), "Sanitizer: ")) {
+    const std::string_view words = text_after(*rest, "attempting ").value_or(*rest);
+    return Headline{as_kind(text_before(words, {" ", ":"})),
+                    std::string(text_before(*rest, {" at pc ", " (pc "}))};
   }
   return std::nullopt;
 }

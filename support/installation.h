@@ -8,17 +8,18 @@
 
 namespace midden::inline support {
 
-// The folder around the bin/ that holds the running tool.
+// Returns the folder whose bin/ holds the running tool.
 std::filesystem::path installation_root();
 
-// libexec/midden
+// Returns libexec/midden under that folder, where the tools' child programs are.
 std::filesystem::path default_libexec_dir();
 
-// share/midden/NAME. In a build tree that is a link, and this is its target in the source.
+// Returns share/midden/NAME. In a build tree that is a link into the source, and this returns the
+// link's target.
 std::filesystem::path shared_data(std::string_view name);
 
-// For what can be made again: the build tree; or, as an installation may be read-only, a folder in
-// the user's cache.
+// Returns a folder for files that can be made again. In a build tree that is the tree itself. An
+// installation may be read-only, so there it is a folder in the user's cache.
 std::filesystem::path cache_dir();
 
 }  // namespace midden::inline support

@@ -13,6 +13,8 @@
 #include <system_error>
 #include <utility>
 
+#include "support/environment_error.h"
+
 namespace midden::inline support {
 namespace {
 
@@ -69,7 +71,7 @@ void add_case(Element& suite, const std::string& suite_name, const TestCase& tes
 }
 
 [[noreturn]] void throw_cannot_write(const fs::path& path, int error) {
-  throw std::system_error(error, std::generic_category(), "--junit: cannot write " + path.string());
+  throw_errno("--junit: cannot write " + path.string(), error);
 }
 
 void require_writable(const fs::path& path) {
@@ -103,7 +105,7 @@ std::string print_junit(const TestSuite& suite) {
 JUnitFile::JUnitFile(fs::path path) : path_(std::move(path)) {
   require_writable(path_);
   if (!fs::is_regular_file(path_) || fs::is_empty(path_)) return;
-  // With its file's name forgotten, `--junit *.scn` would overwrite a scenario.
+  // If the user forgot the report's name, `--junit *.scn` would otherwise overwrite a scenario.
   if (std::ifstream(path_).get() != '<') {
     throw std::runtime_error("--junit: " + path_.string() + " holds something other than a report");
   }
@@ -112,7 +114,7 @@ JUnitFile::JUnitFile(fs::path path) : path_(std::move(path)) {
 
 void JUnitFile::write(const TestSuite& suite) const {
   if (path_.empty()) return;
-  std::error_code ignored;  // the write reports it
+  std::error_code ignored;  // if this fails, so does the write below
   fs::create_directories(path_.parent_path(), ignored);
   if (!(std::ofstream(path_) << print_junit(suite) << std::flush)) throw_cannot_write(path_, errno);
 }

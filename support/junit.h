@@ -1,4 +1,4 @@
-// Results as JUnit XML, which CI servers display.
+// Writes results as JUnit XML, which CI servers can display.
 
 #pragma once
 
@@ -11,7 +11,7 @@
 
 namespace midden::inline support {
 
-// A vacuous case is written as an error. CI servers would show a skipped one as green.
+// A vacuous case is written as an error, because CI servers would show a skipped case as green.
 struct TestCase {
   std::string name;
   Verdict result = Verdict::pass;
@@ -21,20 +21,21 @@ struct TestCase {
 
 struct TestSuite {
   std::string name;
-  std::map<std::string, std::string> properties{};  // what repeats the run, such as its seed
+  // what it takes to repeat the run, such as its seed
+  std::map<std::string, std::string> properties{};
   std::vector<TestCase> cases{};
 };
 
-// Well formed whatever bytes the suite holds: those that XML cannot carry become U+FFFD.
+// The result is always well formed. Bytes that XML cannot carry are replaced by U+FFFD.
 std::string print_junit(const TestSuite& suite);
 
-// Where --junit writes, or nowhere. Errors are thrown as std::runtime_error.
+// The file that --junit names. Without a path it writes nothing. Errors are thrown as
+// std::runtime_error.
 class JUnitFile {
  public:
   JUnitFile() = default;
-  // Refuses at once a path that could not be written, or a file that holds anything but XML.
-  // Removes an earlier report, so that a run which never ends does not leave that one's pass
-  // behind.
+  // Throws at once if the path cannot be written, or if the file holds anything but XML. Removes an
+  // earlier report, so that a run which never finishes does not leave an old pass behind.
   explicit JUnitFile(std::filesystem::path path);
 
   // Makes the file's folder if there is none.

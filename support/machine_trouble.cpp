@@ -22,13 +22,8 @@ constexpr std::size_t max_quoted_bytes = 2000;
 constexpr int usual_tries = 5;
 constexpr int tries_despite_stray_signals = 25;
 
-bool has_limit(int resource) {
-  rlimit limit{};
-  return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
-}
-
-// Children inherit these limits. Without one, a refused mapping is an absurd request or a leak of
-// mappings, which is the collector's mistake.
+// Whether the machine limits memory. If it does not, a refused mapping means that the collector
+// made an absurd request or leaked mappings, which is a finding.
 bool is_memory_rationed() {
   constexpr int strict_accounting = 2;
   int overcommit = 0;
@@ -36,31 +31,25 @@ bool is_memory_rationed() {
   return has_limit(RLIMIT_AS) || has_limit(RLIMIT_DATA) || overcommit == strict_accounting;
 }
 
-bool mentions(std::string_view line, std::initializer_list<std::string_view> phrases) {
-  return std::ranges::any_of(phrases, [&](std::string_view phrase) {
-    return line.find(phrase) != std::string_view::npos;
-  });
-}
-
 std::optional<MachineTrouble> trouble_in(std::string_view line) {
-  // The second is from support/tool.h.
+  // signal_guard.cpp prints the first notice, and tool.cpp the second.
   for (const std::string_view notice : {outside_signal_notice, {"stopped by the limit on CPU"}}) {
     if (const std::size_t at = line.find(notice); at != std::string_view::npos) {
       return MachineTrouble{fmt::format("was {}", line.substr(at)), true};
     }
   }
-  if (mentions(line, {"LeakSanitizer has encountered a fatal error"})) {
+  if (contains_any(line, {"LeakSanitizer has encountered a fatal error"})) {
     return MachineTrouble{
         "could not check for leaks: LeakSanitizer needs ptrace, which strace, a debugger or a "
         "sandbox may deny it"};
   }
-  if (mentions(line, {"what():"}) &&
-      mentions(line, {std::strerror(EAGAIN), std::strerror(EMFILE), std::strerror(ENFILE),
-                      std::strerror(ENOSPC), std::strerror(EFBIG)})) {
+  if (contains_any(line, {"what():"}) &&
+      contains_any(line, {std::strerror(EAGAIN), std::strerror(EMFILE), std::strerror(ENFILE),
+                          std::strerror(ENOSPC), std::strerror(EFBIG)})) {
     return MachineTrouble{fmt::format("met a limit of the machine's: {}", trim(line))};
   }
-  if (mentions(line, {"std::bad_alloc", "needless-oom", "failed to allocate", "out of memory",
-                      std::strerror(ENOMEM)}) &&
+  if (contains_any(line, {"std::bad_alloc", "needless-oom", "failed to allocate", "out of memory",
+                          std::strerror(ENOMEM)}) &&
       is_memory_rationed()) {
     return MachineTrouble{fmt::format(
         "was refused memory, under `ulimit -v`, `ulimit -d` or strict overcommit: {}", trim(line))};
@@ -78,11 +67,16 @@ std::string_view usual_sender_of(int signal) {
 }
 
 std::string_view excerpt_of(std::string_view log) {
-  log = log.substr(0, log.find_last_not_of('\n') + 1);
+  log = without_final_newlines(log);
   return log.substr(log.size() - std::min(log.size(), max_quoted_bytes));
 }
 
 }  // namespace
+
+bool has_limit(int resource) {
+  rlimit limit{};
+  return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+}
 
 std::optional<MachineTrouble> trouble_behind(ExitStatus status, std::string_view log) {
   if (status.out_of_memory) return std::nullopt;
@@ -91,26 +85,21 @@ std::optional<MachineTrouble> trouble_behind(ExitStatus status, std::string_view
     if (begins_report(line)) return std::nullopt;
   }
   if (!status.from_outside) return std::nullopt;
-  const char* const name = sigabbrev_np(status.signal);
-  return MachineTrouble{fmt::format("was {}{}{}", outside_signal_notice,
-                                    name != nullptr ? name : "RT", usual_sender_of(status.signal)),
+  return MachineTrouble{fmt::format("was {}{}{}", outside_signal_notice, signal_name(status.signal),
+                                    usual_sender_of(status.signal)),
                         true};
 }
 
 std::optional<MachineTrouble> trouble_behind_tool(ExitStatus status, std::string_view log) {
   std::optional<MachineTrouble> trouble = trouble_behind(status, log);
-  if (trouble || status.code != exit_no_verdict ||
-      std::ranges::any_of(split_lines(log), begins_report)) {
-    return trouble;
-  }
+  if (trouble || status.code != exit_no_verdict) return trouble;
+  if (std::ranges::any_of(split_lines(log), begins_report)) return std::nullopt;
   return MachineTrouble{fmt::format("did not run: {}", excerpt_of(log))};
 }
 
 MachineTrouble failure_to_start(ExitStatus status, std::string_view log) {
-  if (std::optional<MachineTrouble> trouble = trouble_behind_tool(status, log);
-      trouble && trouble->is_signal) {
-    return *trouble;
-  }
+  const std::optional<MachineTrouble> trouble = trouble_behind_tool(status, log);
+  if (trouble && trouble->is_signal) return *trouble;
   const std::string_view hint =
       has_limit(RLIMIT_AS) || has_limit(RLIMIT_DATA)
           ? "\nA sanitiser reserves terabytes of addresses, so lift `ulimit -v` and `ulimit -d`."
@@ -121,9 +110,10 @@ MachineTrouble failure_to_start(ExitStatus status, std::string_view log) {
 }
 
 EnvironmentError error_of(const std::filesystem::path& program, const MachineTrouble& trouble) {
-  // A limit that killed one run will most likely kill the next, perhaps after a long while.
+  // A limit that killed one run will probably kill the next too, perhaps after a long wait, so it
+  // gets fewer tries than a stray signal.
   const bool is_stray =
-      trouble.is_signal && !mentions(trouble.cause, {"SIGKILL", "SIGXFSZ", "CPU"});
+      trouble.is_signal && !contains_any(trouble.cause, {"SIGKILL", "SIGXFSZ", "CPU"});
   return {fmt::format("{} {}", program.string(), trouble.cause),
           is_stray ? tries_despite_stray_signals : usual_tries};
 }

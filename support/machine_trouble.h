@@ -1,4 +1,5 @@
-// Tells a death that the machine caused from one that the collector did.
+// Decides whether a child process died because of the machine, rather than because of the
+// collector.
 
 #pragma once
 
@@ -13,19 +14,22 @@ namespace midden::inline support {
 
 struct MachineTrouble {
   std::string cause;       // follows the program's name: "was stopped from outside by SIGTERM"
-  bool is_signal = false;  // so the same run may well succeed next time
+  bool is_signal = false;  // it was a signal, so the same run may well succeed next time
 };
 
-// For a process that failed. Null unless it was ended from outside, or its log shows that the
-// machine refused it something. A failure that it had reported before that still counts, so then
-// this is null too.
+// Given a process that failed, returns the trouble if it was ended from outside, or if its log
+// shows that the machine refused it something. Returns nothing if the process had already reported
+// a failure of its own, because that failure still counts.
 std::optional<MachineTrouble> trouble_behind(ExitStatus status, std::string_view log);
 
-// As above, for a program of the suite's, whose status 2 also means that it could not do its work.
+// The same for one of the suite's own programs, for which exit status 2 also means trouble.
 std::optional<MachineTrouble> trouble_behind_tool(ExitStatus status, std::string_view log);
 
-// For a process that died before it began its work, whatever the cause.
+// Describes a process that died before it began its work. That is never the collector's fault.
 MachineTrouble failure_to_start(ExitStatus status, std::string_view log);
+
+// Whether this process, and so each of its children, has a finite limit such as RLIMIT_AS.
+bool has_limit(int resource);
 
 EnvironmentError error_of(const std::filesystem::path& program, const MachineTrouble& trouble);
 

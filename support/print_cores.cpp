@@ -1,4 +1,5 @@
-// Like nproc, which before coreutils 9.8 knows nothing of CPU quotas.
+// Prints the number of usable cores. nproc would do, but it ignores CPU quotas before coreutils
+// 9.8.
 
 #include <cstdio>
 

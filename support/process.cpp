@@ -12,6 +12,7 @@
 #include <system_error>
 #include <utility>
 
+#include "support/environment_error.h"
 #include "support/signal_guard.h"
 
 namespace midden::inline support {
@@ -21,7 +22,7 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 using std::chrono::milliseconds;
 
-// A grandchild may hold the pipes open, so their closing is only a hint that the child has ended.
+// A grandchild may hold the pipes open after the child has ended, so poll the child this often.
 constexpr milliseconds reap_interval = 50ms;
 constexpr milliseconds time_for_last_words = 2s;
 
@@ -42,14 +43,14 @@ milliseconds time_until(Clock::time_point deadline) {
 
 }  // namespace
 
-Process::Process(const Command& command) : Process(spawn(command), command.memory_limit_bytes) {}
+ExitStatus ExitStatus::of_wait(int status) {
+  if (!WIFSIGNALED(status)) return {.code = WEXITSTATUS(status)};
+  const int signal = WTERMSIG(status);
+  return {.signal = signal, .from_outside = std::ranges::count(crash_signals, signal) == 0};
+}
 
-Process::Process(Child child, std::size_t memory_limit_bytes)
-    : id_(child.id),
-      memory_limit_bytes_(memory_limit_bytes),
-      running_time_(child.id),
-      output_{std::move(child.output), {}},
-      errors_{std::move(child.errors), {}} {}
+Process::Process(const Command& command)
+    : child_(spawn(command)), memory_limit_bytes_(command.memory_limit_bytes) {}
 
 Process::~Process() {
   if (!status_) reap();
@@ -78,44 +79,42 @@ std::optional<ExitStatus> Process::wait_for_news(milliseconds patience) {
 void Process::abort() {
   if (status_ || aborted_at_) return;
   aborted_at_ = running_time();
-  sigqueue(id_, SIGABRT, {.sival_int = supervisor_mark});
+  sigqueue(id(), SIGABRT, {.sival_int = supervisor_mark});
 }
 
 void Process::send(int signal) {
   if (status_) return;
   sent_.set(static_cast<std::size_t>(signal));
-  kill(id_, signal);
+  kill(id(), signal);
 }
-
-std::string Process::take_output() { return std::exchange(output_.text, {}); }
-std::string Process::take_errors() { return std::exchange(errors_.text, {}); }
 
 bool Process::gather(milliseconds patience) {
   std::array<pollfd, 2> pipes{
-      {{output_.pipe.number(), POLLIN, 0}, {errors_.pipe.number(), POLLIN, 0}}};
-  // With both pipes closed the child is most likely a moment from its end.
-  const bool closing = !output_.pipe.is_open() && !errors_.pipe.is_open();
+      {{child_.output.number(), POLLIN, 0}, {child_.errors.number(), POLLIN, 0}}};
+  // If both pipes are closed, the child is probably about to end, so wait only briefly.
+  const bool closing = !child_.output.is_open() && !child_.errors.is_open();
   const milliseconds timeout = closing ? std::min(patience, 1ms) : patience;
   if (poll(pipes.data(), pipes.size(), static_cast<int>(timeout.count())) <= 0) return false;
-  if (pipes[0].revents != 0) read_some(output_.pipe, output_.text);
-  if (pipes[1].revents != 0) read_some(errors_.pipe, errors_.text);
+  if (pipes[0].revents != 0) read_some(child_.output, output_);
+  if (pipes[1].revents != 0) read_some(child_.errors, errors_);
   return true;
 }
 
 bool Process::has_ended() const {
   siginfo_t info{};
-  if (waitid(P_PID, static_cast<id_t>(id_), &info, WEXITED | WNOHANG | WNOWAIT) != 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot wait for a child");
+  if (waitid(P_PID, static_cast<id_t>(id()), &info, WEXITED | WNOHANG | WNOWAIT) != 0) {
+    throw_errno("cannot wait for a child");
   }
   return info.si_pid != 0;
 }
 
-// An rlimit would not do: sanitisers and heaps reserve terabytes that they never touch.
+// This watches resident memory. An rlimit would not work, because sanitisers and heaps reserve
+// terabytes of addresses that they never touch.
 void Process::enforce_memory_limit() {
   if (memory_limit_bytes_ == 0) return;
   std::size_t mapped_pages = 0;
   std::size_t resident_pages = 0;
-  std::ifstream("/proc/" + std::to_string(id_) + "/statm") >> mapped_pages >> resident_pages;
+  std::ifstream("/proc/" + std::to_string(id()) + "/statm") >> mapped_pages >> resident_pages;
   const std::size_t bytes = resident_pages * static_cast<std::size_t>(getpagesize());
   if (bytes <= memory_limit_bytes_) return;
   out_of_memory_ = true;
@@ -124,15 +123,12 @@ void Process::enforce_memory_limit() {
 }
 
 void Process::reap() {
-  kill(-id_, SIGKILL);  // before the wait, while no other process can have this ID
+  kill(-id(), SIGKILL);  // before the wait, while no other process can have this ID
   int status = 0;
-  TEMP_FAILURE_RETRY(waitpid(id_, &status, 0));
-  status_ = WIFSIGNALED(status) ? ExitStatus{.signal = WTERMSIG(status)}
-                                : ExitStatus{.code = WEXITSTATUS(status)};
+  TEMP_FAILURE_RETRY(waitpid(id(), &status, 0));
+  status_ = ExitStatus::of_wait(status);
   status_->out_of_memory = out_of_memory_ && !status_->succeeded();
-  const int signal = status_->signal;
-  status_->from_outside = signal != 0 && !sent_.test(static_cast<std::size_t>(signal)) &&
-                          std::ranges::count(crash_signals, signal) == 0;
+  if (sent_.test(static_cast<std::size_t>(status_->signal))) status_->from_outside = false;
 }
 
 ProcessResult run_process(const Command& command, milliseconds time_limit, const OutputSink& sink) {
@@ -142,23 +138,18 @@ ProcessResult run_process(const Command& command, milliseconds time_limit, const
 ProcessResult run_process(const Command& command, const HangTest& has_hung,
                           const OutputSink& sink) {
   Process process(command);
-  ProcessResult result;
-  std::optional<ExitStatus> status;
-  while (!status) {
-    status = process.wait_for_news(reap_interval);
+  bool timed_out = false;
+  while (true) {
+    const std::optional<ExitStatus> status = process.wait_for_news(reap_interval);
     if (sink) {
       sink(process.take_output());
-      process.excuse_delay();  // a slow reader, such as a pager, is not a slow child
+      process.excuse_delay();  // a slow reader, such as a pager, must not count against the child
     }
-    if (!status && !process.was_aborted() && has_hung(process.running_time())) {
-      result.timed_out = true;
-      process.abort();
-    }
+    if (status) return {*status, timed_out, process.take_output(), process.take_errors()};
+    if (process.was_aborted() || !has_hung(process.running_time())) continue;
+    timed_out = true;
+    process.abort();
   }
-  result.status = *status;
-  result.output = process.take_output();
-  result.errors = process.take_errors();
-  return result;
 }
 
 std::string output_of(const Command& command, milliseconds time_limit) {

@@ -1,4 +1,4 @@
-// Child processes that never outlive their parent.
+// Runs child processes, which never outlive their parent.
 //
 //   const ProcessResult result = run_process({.program = "git", .arguments = {"status"}}, 5s);
 
@@ -14,8 +14,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
-#include "support/descriptor.h"
 #include "support/running_time.h"
 #include "support/spawn.h"
 
@@ -23,75 +23,72 @@ namespace midden::inline support {
 
 struct ExitStatus {
   int code = 0;                // meaningful if no signal ended the process
-  int signal = 0;              // the one that did
-  bool out_of_memory = false;  // it was stopped at its command's limit
-  bool from_outside = false;   // the signal is none that a crash gives, and was not sent from here
+  int signal = 0;              // the signal that ended it, or zero
+  bool out_of_memory = false;  // it was stopped at Command::memory_limit_bytes
+  bool from_outside = false;   // the signal is not a crash signal, and we did not send it
+
+  // Decodes a status that wait() returned.
+  static ExitStatus of_wait(int status);
 
   bool succeeded() const { return code == 0 && signal == 0; }
 };
 
-// Watches over a child that spawn() started.
+// Starts a child process, gathers its output and enforces its memory limit.
 class Process {
  public:
-  // Of each stream, the last this many bytes that nobody has taken are kept, at least.
+  // If nobody takes a stream's output, the oldest is dropped, but at least this much is kept.
   static constexpr std::size_t kept_bytes = 4U << 20U;
 
   // Throws as spawn() does.
   explicit Process(const Command& command);
-  // Kills the child's group.
+  // Kills the child's whole process group.
   ~Process();
 
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
 
-  // Gathers output until the child ends or the time is up. A child blocks once a pipe is full, so
-  // call this often. Zero does not wait.
+  // Gathers output until the child ends or `patience` runs out, and returns the status if it ended.
+  // A child blocks once a pipe is full, so call this often.
   std::optional<ExitStatus> wait_for(std::chrono::milliseconds patience);
-  // As wait_for, but returns early once it has read anything, and may for no reason. Whoever takes
-  // the output after each call loses none, however fast it comes.
+  // Like wait_for(), but returns as soon as it has read anything, and may return early for no
+  // reason. A caller that takes the output after each call loses none, however fast it comes.
   std::optional<ExitStatus> wait_for_news(std::chrono::milliseconds patience);
 
-  // The clock by which to judge a hang (running_time.h). It runs only while the child is waited for
-  // often.
+  // Returns the child's running time (see running_time.h), which advances only while the caller
+  // waits often.
   std::chrono::milliseconds running_time() { return running_time_.read(); }
-  // Leaves the time since the last wait out of that, as the caller was keeping the child waiting.
+  // Leaves the time since the last wait out of the running time. Call it after keeping the child
+  // waiting.
   void excuse_delay() { running_time_.skip(); }
 
-  // The child gets SIGABRT, so that it can say where it was. If it is still there after a few
-  // seconds of running time, a later wait kills it.
+  // Sends SIGABRT, so that the child can print where it was. If it is still alive after two seconds
+  // of running time, a later wait kills it.
   void abort();
   bool was_aborted() const { return aborted_at_.has_value(); }
 
   void send(int signal);
-  pid_t id() const { return id_; }
+  pid_t id() const { return child_.id; }
 
-  // What has been gathered from stdout and from stderr, since each was last taken.
-  std::string take_output();
-  std::string take_errors();
+  // These return what has been gathered from stdout and from stderr since the previous call.
+  std::string take_output() { return std::exchange(output_, {}); }
+  std::string take_errors() { return std::exchange(errors_, {}); }
 
  private:
-  struct Stream {
-    Descriptor pipe;  // closed at end of file
-    std::string text;
-  };
-
-  Process(Child child, std::size_t memory_limit_bytes);
-
-  // Reads once from each pipe that is ready in time. False if neither was.
+  // Reads once from each pipe that becomes ready in time. Returns false if neither did.
   bool gather(std::chrono::milliseconds patience);
   bool has_ended() const;
   void enforce_memory_limit();
   // Kills what is left of the group, and collects the child's status.
   void reap();
 
-  pid_t id_ = 0;
+  Child child_;  // each pipe is closed when it reaches its end
   std::size_t memory_limit_bytes_;
-  RunningTime running_time_;
+  RunningTime running_time_{child_.id};
   std::optional<std::chrono::milliseconds> aborted_at_;
-  std::bitset<NSIG> sent_;
+  std::bitset<NSIG> sent_;  // the signals that send() has sent
   bool out_of_memory_ = false;
-  Stream output_;
-  Stream errors_;
+  std::string output_;
+  std::string errors_;
   std::optional<ExitStatus> status_;
 };
 
@@ -102,19 +99,22 @@ struct ProcessResult {
   std::string errors;
 };
 
-// Gets all of a child's stdout, in order, and an empty part now and then while there is none.
+// Receives all of a child's stdout, in order. While there is none, it is called now and then with
+// an empty string.
 using OutputSink = std::function<void(std::string_view)>;
 
 // Runs a command to its end, or aborts it once its running time has reached the limit.
 ProcessResult run_process(const Command& command, std::chrono::milliseconds time_limit,
                           const OutputSink& sink = {});
 
-// Is given a child's running time after each call of the sink, and says whether it has hung.
+// Is called with the child's running time after each call of the sink, and says whether the child
+// has hung.
 using HangTest = std::function<bool(std::chrono::milliseconds)>;
 
 ProcessResult run_process(const Command& command, const HangTest& has_hung, const OutputSink& sink);
 
-// The stdout of a command that must succeed. Throws std::runtime_error, with its stderr, if not.
+// Returns the stdout of a command that must succeed. If the command fails, this throws a
+// std::runtime_error that holds its stderr.
 std::string output_of(const Command& command, std::chrono::milliseconds time_limit);
 
 }  // namespace midden::inline support

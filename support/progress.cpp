@@ -13,14 +13,14 @@ namespace {
 constexpr std::chrono::milliseconds redraw_interval{100};
 constexpr std::string_view erase_line = "\r\x1b[K";
 
-// A line that wraps cannot be erased.
+// The text is cut to the terminal's width, because a line that wraps cannot be erased.
 std::size_t usable_columns() {
   winsize size{};
   const bool known = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
   return known ? size.ws_col - 1U : 79U;
 }
 
-// A connection that has stalled must not stall the work.
+// Whether a write would not block. A stalled terminal connection must not stall the work.
 bool is_listening() {
   pollfd terminal{STDERR_FILENO, POLLOUT, 0};
   return poll(&terminal, 1, 0) > 0;
@@ -34,7 +34,7 @@ void ProgressLine::show(std::string_view text) {
   const auto now = std::chrono::steady_clock::now();
   if (!on_terminal_ || (visible_ && now - drawn_at_ < redraw_interval)) return;
   if (!is_listening()) return;
-  // Not fmt::print, which throws once the terminal has hung up.
+  // fmt::print would throw once the terminal has hung up.
   std::fputs(fmt::format("{}{}", erase_line, text.substr(0, usable_columns())).c_str(), stderr);
   visible_ = true;
   drawn_at_ = now;

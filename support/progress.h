@@ -5,7 +5,8 @@
 
 namespace midden::inline support {
 
-// One line on stderr that is redrawn in place. Silent unless stderr is a terminal.
+// A line of progress on stderr, which is redrawn in place. It shows nothing unless stderr is a
+// terminal.
 class ProgressLine {
  public:
   ProgressLine();

@@ -21,12 +21,13 @@ struct Activity {
   bool is_asleep = true;  // no thread is runnable, stopped or waiting for a disk
 };
 
-// Reads the `stat` file of a process or a thread, as proc(5) describes it. One that has gone is
-// asleep.
+// Reads the `stat` file of a process or a thread, as proc(5) describes it. A process that no longer
+// exists counts as asleep.
 Activity activity_in(const fs::path& folder) {
   std::string line;
   std::getline(std::ifstream(folder / "stat"), line, '\0');
-  std::istringstream fields(line.substr(line.rfind(')') + 1));  // the name may hold anything
+  // skip the name, which may hold spaces
+  std::istringstream fields(line.substr(line.rfind(')') + 1));
   char state = 'X';
   fields >> state;
 
@@ -64,7 +65,8 @@ std::chrono::milliseconds RunningTime::read() {
   if (const nanoseconds passed = awake_.read() - sampled_at_; passed >= sample_period) {
     const Activity activity = activity_of_tree(process_);
     const nanoseconds used = activity.cpu_time - std::exchange(cpu_time_, activity.cpu_time);
-    // Several busy threads make the time pass no faster than one does.
+    // Clamp the processor time, so that several busy threads make time pass no faster than one
+    // does.
     total_ += activity.is_asleep ? passed : std::clamp(used, nanoseconds{}, passed);
     sampled_at_ += passed;
   }

@@ -11,7 +11,7 @@ namespace midden::inline support {
 
 std::vector<std::string> sanitizer_environment(std::string_view asan_options,
                                                std::string_view tsan_options) {
-  // ASan and TSan read the last two as well, and take general options from them.
+  // The last two are unset because ASan and TSan also take general options from them.
   return {fmt::format("ASAN_OPTIONS={}", asan_options),
           fmt::format("TSAN_OPTIONS={}", tsan_options), "UBSAN_OPTIONS", "LSAN_OPTIONS"};
 }

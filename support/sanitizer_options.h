@@ -11,12 +11,12 @@ namespace midden::inline support {
 // Options that make a sanitiser print its frames in the form that Symbolizer reads.
 inline constexpr std::string_view raw_frames = "symbolize=0:stack_trace_format='    #%n (%m+%o)'";
 
-// For Command::environment: these options, and none that were inherited. An inherited one could
-// turn a detector off, suppress its report, or send that elsewhere.
+// Returns entries for Command::environment that give a child these options and none that it would
+// inherit. An inherited option could turn a detector off, suppress its report or redirect it.
 std::vector<std::string> sanitizer_environment(std::string_view asan_options,
                                                std::string_view tsan_options);
 
-// Names on stderr those of this process's variables that the above keeps from a child.
+// Tells the user, on stderr, which of their sanitiser variables the children will not see.
 void say_ignored_sanitizer_variables();
 
 }  // namespace midden::inline support

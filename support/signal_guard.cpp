@@ -9,8 +9,8 @@
 
 namespace midden::inline support {
 
-// glibc's second name for sigaction, which TSan does not intercept. TSan would wrap its own handler
-// as that is put back, and then crash in it.
+// This is glibc's other name for sigaction, which TSan does not intercept. If TSan saw its own
+// handler being put back, it would wrap that handler again and then crash in it.
 int raw_sigaction(int signal, const struct sigaction* action,
                   struct sigaction* previous) asm("__sigaction");
 
@@ -23,8 +23,8 @@ bool is_from_outside(const siginfo_t& info) {
   return info.si_code <= 0 && info.si_pid != getpid();
 }
 
-// The signal comes again for the previous handler, which so sees the stack as it was. A faulting
-// instruction sends it again by itself.
+// Restores the previous handler and has the signal delivered again, so that the handler sees the
+// original stack. A faulting instruction repeats its signal by itself, and any other is raised.
 void on_crash_signal(int signal, siginfo_t* info, void* /*context*/) {
   if (is_from_outside(*info)) exit_for_outside_signal(signal);
   raw_sigaction(signal, &previous_actions[static_cast<std::size_t>(signal)], nullptr);
@@ -32,6 +32,11 @@ void on_crash_signal(int signal, siginfo_t* info, void* /*context*/) {
 }
 
 }  // namespace
+
+const char* signal_name(int signal) {
+  const char* const name = sigabbrev_np(signal);
+  return name != nullptr ? name : "RT";
+}
 
 void guard_against_outside_signals() {
   static bool is_guarded = false;
@@ -45,11 +50,10 @@ void guard_against_outside_signals() {
 }
 
 void exit_for_outside_signal(int signal) {
-  const char* const name = sigabbrev_np(signal);
   write_raw(STDERR_FILENO, outside_signal_notice);
-  write_raw(STDERR_FILENO, name != nullptr ? name : "RT");
+  write_raw(STDERR_FILENO, signal_name(signal));
   write_raw(STDERR_FILENO, "\n");
-  // Not _exit, which a sanitiser intercepts to do work that is unsafe here.
+  // A sanitiser intercepts _exit to do work that is unsafe here, so make the system call directly.
   while (true) syscall(SYS_exit_group, exit_no_verdict);
 }
 

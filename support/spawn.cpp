@@ -15,12 +15,11 @@
 #include <system_error>
 #include <utility>
 
+#include "support/environment_error.h"
+#include "support/raw_output.h"
+
 namespace midden::inline support {
 namespace {
-
-[[noreturn]] void throw_errno(const std::string& what, int error = errno) {
-  throw std::system_error(error, std::generic_category(), what);
-}
 
 // If this process has a standard stream closed, a new descriptor takes its number. The child would
 // overwrite that one as it sets up its own streams.
@@ -44,31 +43,28 @@ Pipe make_pipe() {
           above_standard_streams(std::move(pipe.writer))};
 }
 
-// Unlike a pipe, a file takes all of the input before the child has read any.
+// The input goes in a file because a pipe would fill up before the child has read any of it.
 Descriptor file_holding(std::string_view text) {
   Descriptor file(memfd_create("input", MFD_CLOEXEC));
-  if (!file.is_open()) throw_errno("cannot store a child's input");
-  for (off_t done = 0; done != std::ssize(text);) {
-    const std::string_view rest = text.substr(static_cast<std::size_t>(done));
-    const ssize_t written = pwrite(file.number(), rest.data(), rest.size(), done);
-    if (written < 0) throw_errno("cannot store a child's input");
-    done += written;
-  }
+  if (!file.is_open() || !write_raw(file.number(), text) || lseek(file.number(), 0, SEEK_SET) != 0)
+    throw_errno("cannot store a child's input");
   return above_standard_streams(std::move(file));
 }
 
-// An ignored signal stays ignored across exec, and a runner must be able to wait for its children.
+// An ignored signal would stay ignored across exec. If it were SIGCHLD, the child could not wait
+// for children of its own.
 void reset_signals() {
   for (int signal = 1; signal != NSIG; ++signal) std::signal(signal, SIG_DFL);
-  // The child's group is in the background. These would stop it for good if it used the terminal.
+  // The child's group is in the background, so these two would stop it for good if it used the
+  // terminal.
   for (const int signal : {SIGTTIN, SIGTTOU}) std::signal(signal, SIG_IGN);
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
 }
 
-// A command as exec takes it, made ahead because a forked child must not allocate. It points into
-// the command.
+// A command in the form that exec takes. It is prepared before the fork, because a forked child
+// must not allocate. It points into the Command's strings.
 class Image {
  public:
   explicit Image(const Command& command) {
@@ -80,10 +76,9 @@ class Image {
       if (own != name_of_variable(own)) environment_.push_back(own.c_str());
     }
     for (const char* const* inherited = environ; *inherited != nullptr; ++inherited) {
-      if (std::ranges::count(command.environment, name_of_variable(*inherited), name_of_variable) ==
-          0) {
-        environment_.push_back(*inherited);
-      }
+      const std::string_view name = name_of_variable(*inherited);
+      if (std::ranges::count(command.environment, name, name_of_variable) != 0) continue;
+      environment_.push_back(*inherited);
     }
     environment_.push_back(nullptr);
   }
@@ -99,11 +94,11 @@ class Image {
   std::vector<const char*> environment_;
 };
 
-// In the forked child. If it cannot become the image, it writes errno to `failure`.
+// Runs in the forked child, and executes the image. If that fails, it writes errno to `failure`.
 [[noreturn]] void become(const Image& image, pid_t parent, const std::array<int, 3>& streams,
                          int failure) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() != parent) _exit(1);  // it died before the line above
+  if (getppid() != parent) _exit(1);  // the parent died before the line above
   setpgid(0, 0);
   reset_signals();
   int target = STDIN_FILENO;
@@ -112,14 +107,6 @@ class Image {
   image.execute();
   const int error = errno;
   _exit(write(failure, &error, sizeof error) < 0 ? 1 : 127);
-}
-
-// Null once the child has become its image, which closes the pipe.
-std::optional<int> error_from(Pipe failure) {
-  failure.writer = {};
-  int error = 0;
-  const auto bytes = TEMP_FAILURE_RETRY(read(failure.reader.number(), &error, sizeof error));
-  return bytes > 0 ? std::optional(error) : std::nullopt;
 }
 
 }  // namespace
@@ -143,9 +130,12 @@ Child spawn(const Command& command) {
     become(image, parent, {input.number(), output.writer.number(), errors.writer.number()},
            failure.writer.number());
   }
-  if (const auto error = error_from(std::move(failure))) {
+  // A successful exec closes the child's end of this pipe, and then nothing is read.
+  failure.writer = {};
+  int error = 0;
+  if (TEMP_FAILURE_RETRY(read(failure.reader.number(), &error, sizeof error)) > 0) {
     TEMP_FAILURE_RETRY(waitpid(id, nullptr, 0));
-    throw_errno("cannot start " + command.program.string(), *error);
+    throw_errno("cannot start " + command.program.string(), error);
   }
   return {id, std::move(output.reader), std::move(errors.reader)};
 }

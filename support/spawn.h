@@ -1,4 +1,4 @@
-// How a program is started. process.h watches over it from then on.
+// Starts programs. Most callers want process.h, which also supervises the child.
 
 #pragma once
 
@@ -17,8 +17,9 @@ namespace midden::inline support {
 struct Command {
   std::filesystem::path program;  // looked up in PATH if it has no slash
   std::vector<std::string> arguments{};
-  std::vector<std::string> environment{};  // NAME=value, or NAME to unset; over the parent's
-  std::string input{};                     // all of stdin
+  // Changes to the parent's environment: NAME=value sets a variable, and NAME alone unsets it.
+  std::vector<std::string> environment{};
+  std::string input{};  // all of stdin
   // Past this much resident memory the child gets SIGABRT, and then SIGKILL. Zero: no limit.
   std::size_t memory_limit_bytes = 0;
 };
@@ -31,14 +32,14 @@ struct Child {
   Descriptor errors;
 };
 
-// The child gets a process group of its own, so that Ctrl-C reaches only the parent. The kernel
-// kills it when the calling thread ends, however that happens. The caller must reap it. It
-// inherits no signal's disposition, and from now on this process does not ignore SIGCHLD.
+// Starts the command in a process group of its own, so that Ctrl-C reaches only the parent. The
+// kernel kills the child when the calling thread ends, however that happens. The caller must reap
+// it. The child inherits no signal dispositions, and this process stops ignoring SIGCHLD.
 //
 // Throws std::system_error if the program cannot be started.
 Child spawn(const Command& command);
 
-// Becomes the command, on this process's terminal. Its `input` is not used.
+// Replaces this process with the command, which keeps the terminal. Command::input is not used.
 [[noreturn]] void replace_process(const Command& command);
 
 }  // namespace midden::inline support

@@ -1,6 +1,7 @@
 #include "support/stack_trace.h"
 
 #include <algorithm>
+#include <boost/algorithm/string/erase.hpp>
 #include <optional>
 
 #include "support/lines.h"
@@ -10,13 +11,7 @@ namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
 
-void erase_all(std::string& text, std::string_view part) {
-  for (std::size_t at = text.find(part); at != npos; at = text.find(part, at)) {
-    text.erase(at, part.size());
-  }
-}
-
-// The length of the symbol that starts the text, as in `operator<=` or `operator()`.
+// Returns the length of the operator symbol that starts the text, such as `<=` or `()`.
 std::size_t operator_length(std::string_view text) {
   if (text.starts_with("()") || text.starts_with("[]")) return 2;
   return std::min(text.find_first_not_of("<>=!+-*/%&|^~"), text.size());
@@ -42,25 +37,27 @@ std::string without_brackets(std::string_view name) {
   return outside;
 }
 
-// From the project's root, if the file is Midden's.
+// Makes the path relative to the project's root, if the file is one of Midden's.
 std::string short_location(std::string_view location) {
   for (const std::string_view folder : {"/gc/src/", "/gc/include/", "/repro/"}) {
-    if (const std::size_t at = location.rfind(folder); at != npos) {
-      return std::string(location.substr(at + 1));
-    }
+    const std::size_t at = location.rfind(folder);
+    if (at != npos) return std::string(location.substr(at + 1));
   }
   return std::string(location);
 }
 
-// "#3 [0x55d0 in ]FUNCTION [FILE:LINE][ (MODULE+0x1f)][ (BuildId: 9c)]"
+}  // namespace
+
+// A frame has the form "#3 [0x55d0 in ]FUNCTION [FILE:LINE][ (MODULE+0x1f)][ (BuildId: 9c)]"
 std::optional<Frame> parse_frame(std::string_view line) {
+  line = trim(line);
   const std::size_t number_end = line.find_first_not_of("0123456789", 1);
   if (!line.starts_with('#') || number_end == 1 || number_end == npos) return std::nullopt;
   line.remove_prefix(number_end);
   if (const std::size_t in = line.find(" in "); line.starts_with(" 0x") && in != npos) {
     line.remove_prefix(in + 3);
   }
-  line = line.substr(0, line.find(" (BuildId: "));
+  line = text_before(line, {" (BuildId: "});
   if (const std::size_t offset = line.rfind("+0x"); offset != npos) {
     line = line.substr(0, line.rfind(" (", offset));
   }
@@ -70,33 +67,28 @@ std::optional<Frame> parse_frame(std::string_view line) {
   return Frame{short_function_name(line.substr(0, path)), short_location(line.substr(path + 1))};
 }
 
-}  // namespace
-
 std::vector<StackTrace> find_stack_traces(std::span<const std::string_view> lines) {
   std::vector<StackTrace> traces;
   std::string_view title;
   bool in_trace = false;
   for (const std::string_view line : lines) {
-    std::optional<Frame> frame = parse_frame(trim(line));
+    std::optional<Frame> frame = parse_frame(line);
     if (frame && !in_trace) traces.push_back({std::string(title), {}});
+    if (frame) traces.back().frames.push_back(std::move(*frame));
     in_trace = frame.has_value();
-    if (frame) {
-      traces.back().frames.push_back(std::move(*frame));
-    } else {
-      title = trim(line);
-    }
+    title = trim(line);
   }
   return traces;
 }
 
 std::string short_function_name(std::string_view demangled) {
   std::string name = without_brackets(trim(demangled));
-  erase_all(name, " const");
+  boost::erase_all(name, " const");
   name.resize(std::min({name.find("::$_"), name.find("::'lambda"), name.size()}));
   if (const std::size_t space = name.rfind(' ', name.find("operator")); space != npos) {
     name.erase(0, space + 1);  // the return type
   }
-  // An anonymous namespace has left an empty scope behind.
+  // Removing "(anonymous namespace)" above has left an empty scope.
   for (std::size_t at = name.find("::::"); at != npos; at = name.find("::::")) name.erase(at, 2);
   for (const std::string_view scope :
        {"::", "midden::", "checked::", "tsan::", "release::", "internal::", "repro::"}) {

@@ -1,8 +1,8 @@
-// Names the frames of a runner's stack traces.
+// Turns the addresses in a runner's stack traces into function names and lines.
 //
-// A sanitiser that symbolises for itself reads the debug information anew in every process, which
-// takes far longer than the run. The minimiser sees the same few stacks hundreds of times, so
-// runners print raw frames, and their launcher remembers each answer.
+// A sanitiser can symbolise its own report, but it reads the debug information again in every
+// process, which takes far longer than the run. The minimiser sees the same few stacks hundreds of
+// times. So runners print raw frames, and the launcher's Symbolizer caches each answer.
 
 #pragma once
 
@@ -21,10 +21,8 @@ class Symbolizer {
   std::string symbolize(std::string_view log, const std::filesystem::path& program);
 
  private:
-  using Calls = std::vector<std::string>;  // innermost first
-  using CallsByOffset = std::map<std::string, Calls, std::less<>>;
-
-  std::map<std::filesystem::path, CallsByOffset> known_;
+  // For each program, the calls at each offset, innermost first.
+  std::map<std::filesystem::path, std::map<std::string, std::vector<std::string>>> known_;
 };
 
 }  // namespace midden::inline support

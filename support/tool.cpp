@@ -14,12 +14,14 @@
 #include <string>
 #include <system_error>
 
+#include "support/environment_error.h"
+
 namespace midden::inline support {
 namespace {
 
 const char* tool_name = "";
 
-// Safe in a signal handler.
+// Prints a line on stderr. It is safe to call in a signal handler.
 void complain(const char* cause, const char* detail = "") {
   for (const char* const part : {tool_name, ": ", cause, detail, "\n"}) {
     if (::write(STDERR_FILENO, part, std::strlen(part)) < 0) return;
@@ -28,17 +30,17 @@ void complain(const char* cause, const char* detail = "") {
 
 bool is_closed(int descriptor) { return ::fcntl(descriptor, F_GETFD) < 0; }
 
-// The next file to be opened would take a closed stream's number, and be read or written as it.
+// If a standard stream stayed closed, the next file to be opened would take its number, and would
+// be read or written in its place.
 void open_standard_streams() {
   if (is_closed(STDOUT_FILENO)) throw std::runtime_error("cannot write to stdout: it is closed");
   for (const int stream : {STDIN_FILENO, STDERR_FILENO}) {
-    if (is_closed(stream) && ::open("/dev/null", O_RDWR) != stream) {
-      throw std::system_error(errno, std::generic_category(), "cannot open /dev/null");
-    }
+    if (!is_closed(stream)) continue;
+    if (::open("/dev/null", O_RDWR) != stream) throw_errno("cannot open /dev/null");
   }
 }
 
-// A signal that was ignored stays so, as nohup expects.
+// A signal that was ignored stays ignored, as nohup expects.
 void catch_unless_ignored(int signal, void (*handler)(int)) {
   if (std::signal(signal, handler) == SIG_IGN) std::signal(signal, SIG_IGN);
 }
@@ -52,7 +54,8 @@ void end_without_verdict(int signal) {
   ::_exit(exit_no_verdict);
 }
 
-// `ulimit -t` sets the hard limit too, at which the kernel sends SIGKILL with no SIGXCPU before it.
+// `ulimit -t` sets the hard limit too, at which the kernel sends SIGKILL without warning. This
+// timer sends SIGXCPU just before, so that the tool can say what happened.
 void raise_sigxcpu_before_hard_limit() {
   rlimit limit{};
   if (::getrlimit(RLIMIT_CPU, &limit) != 0 || limit.rlim_max == RLIM_INFINITY) return;
@@ -78,9 +81,7 @@ void set_up_signals() {
 }
 
 void flush_stdout() {
-  if (std::fflush(stdout) != 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot write to stdout");
-  }
+  if (std::fflush(stdout) != 0) throw_errno("cannot write to stdout");
   if (std::ferror(stdout) != 0) throw std::runtime_error("cannot write to stdout");
 }
 

@@ -1,4 +1,4 @@
-// How every tool starts and ends, so that the way it was launched cannot change its verdict.
+// Wraps a tool's main(), so that the way in which the tool was launched cannot change its verdict.
 //
 //   int main(int argc, char** argv) {
 //     return run_tool("midden-prove", [&] { return parse_and_run(argc, argv); });

@@ -8,7 +8,7 @@
 
 namespace midden::inline support {
 
-// A run is vacuous if it found nothing wrong, but did not prove that its subject happened.
+// A run is vacuous if it found nothing wrong, but did not exercise what it was meant to test.
 enum class Verdict : std::uint8_t { pass, fail, vacuous };
 
 // The exit status for bad usage, bad input or a bad environment: there is no verdict.
@@ -22,12 +22,12 @@ constexpr std::string_view name_of(Verdict verdict) {
   return std::array{"pass", "fail", "vacuous"}.at(static_cast<std::size_t>(verdict));
 }
 
-// The verdict in capitals, to start a line with.
+// Returns the verdict in capitals, as the first word of a report.
 constexpr std::string_view heading_of(Verdict verdict) {
   return std::array{"PASS", "FAIL", "VACUOUS"}.at(static_cast<std::size_t>(verdict));
 }
 
-// The verdict on several runs: one failure fails them all, and one vacuous run spoils a pass.
+// Combines the verdicts of two runs. A failure outweighs a vacuous run, which outweighs a pass.
 constexpr Verdict worse_of(Verdict a, Verdict b) {
   return a == Verdict::fail || b == Verdict::pass ? a : b;
 }

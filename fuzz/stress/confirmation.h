@@ -1,10 +1,10 @@
-// Tells a difference that forced collections cause from one that the clock, chance or the machine
-// does.
+// Decides whether forced collections really caused a difference, rather than the clock, chance or
+// the machine.
 //
-// The failing recipe is replayed in turns with a control. That has the same instruments and is at
-// least as slow, but forces no collection. If collections made no difference, each failure would be
-// as likely to fall on a control as on a replay. So ten failed replays and no failed control are
-// chance once in a thousand times at most.
+// The failing recipe is replayed alternately with a control run. The control has the same
+// instruments and is at least as slow, but forces no collection. If collections made no difference,
+// each failure would be as likely to hit a control as a replay. So the chance that ten replays fail
+// and no control does is at most one in a thousand.
 
 #pragma once
 
@@ -25,12 +25,12 @@ struct Suspect {
   std::chrono::milliseconds running_time;
 };
 
-// Why the failure cannot be put down to forced collections, if it cannot. A timeout is not
-// replayed, as each replay would take the whole limit.
+// Returns the reason to doubt that forced collections caused the failure, or nothing if it is
+// confirmed. For a timeout only the controls run, because each replay would take the whole limit.
 std::optional<std::string> doubt_about(const Suspect& suspect, const Subject& subject,
                                        const Baseline& baseline, std::size_t jobs);
 
-// For a run that forced no collection, and yet differed from the plain one.
+// Describes a run that differed from the plain one although it forced no collection.
 std::string describe_unforced(const Failure& difference, const Recipe& recipe);
 
 }  // namespace midden::stress

@@ -1,4 +1,4 @@
-// Which of a program's functions a report points at.
+// Finds the functions of the program under test that a report points at.
 
 #pragma once
 
@@ -8,14 +8,14 @@
 
 namespace midden::stress {
 
-// Functions, the innermost first. Without symbols, a call goes by its module and offset.
+// Function names, innermost first. A call without symbols is named by its module and offset.
 using CallPath = std::vector<std::string>;
 
-// For a report of a stale access: the program's own calls, from the one that faulted out to the
-// function that was also running at the collection. That function held the stale pointer, so two
-// bugs that fault in one helper have different paths.
+// For a report of a stale access, returns the program's own calls from the one that faulted out to
+// the function that was also running when the collection happened. That function held the stale
+// pointer, so two bugs that fault in the same helper function get different paths.
 //
-// For any other report: the first of the program's own functions, if there is one.
+// For any other report, returns the first of the program's own functions, if there is one.
 CallPath culprits_in(std::string_view report);
 
 }  // namespace midden::stress

@@ -1,4 +1,5 @@
-// Reads a program's stderr as it comes, and keeps what a verdict needs, however much else there is.
+// Reads a program's stderr as it arrives, and keeps only what the verdict needs, so that any amount
+// of output fits in bounded memory.
 
 #pragma once
 
@@ -20,41 +21,51 @@ inline constexpr std::string_view verify_headline = "midden: verify failed";
 
 class ErrorLog {
  public:
-  // The parts may be cut anywhere.
+  // A part may end anywhere, even in the middle of a line.
   void add(std::string_view part);
-  // After the last part.
+  // Call this after the last part.
   void finish();
 
-  // Each of these three gives whole lines, or none.
+  // Each of the next three returns whole lines, or an empty string.
 
-  // The first report of protection's or verify's.
+  // The first report from from-space protection or from the heap verifier.
   const std::string& instrument_report() const { return instrument_report_.text; }
-  // The first of a sanitiser's, or of a failed check.
+  // The first report from a sanitiser or a failed check.
   const std::string& crash_report() const { return crash_report_.text; }
-  // The end of what else the program wrote.
+  // The last few lines, apart from the instruments' routine ones.
   std::string last_words() const;
 
-  // The total of a counter over all the summaries. Nothing if there was no summary.
+  // Returns a counter's total over all the summaries, or nothing if no process printed a summary.
   std::optional<std::uint64_t> counter(const std::string& name) const;
-  // Those that the instruments heard of, in any process. A runtime may have survived them.
+  // The signals that the instruments saw in any process. The program may have survived them.
   const std::set<int>& signals() const { return signals_; }
-  // The point at which zeal last fell due before a fatal signal, or zero.
+  // The last zeal point at which a collection was due before a fatal signal, or zero.
   std::uint64_t fatal_point() const { return fatal_point_; }
 
  private:
-  // Other threads and processes may write lines in the midst of a report.
+  static constexpr std::size_t kept_report_bytes = std::size_t{64} << 10U;
+
+  // Collects one report. Other threads and processes may write lines in the middle of it.
   struct Report {
     std::string text;
     bool is_open = false;  // more of it may follow
 
-    void begin(std::string_view headline);
-    void follow(std::string_view line, bool is_own, bool ends_it);
+    // Starts the report, unless one has been started before.
+    void begin(std::string_view headline) {
+      if (!text.empty()) return;
+      text.append(headline).append("\n");
+      is_open = true;
+    }
+
+    void follow(std::string_view line, bool belongs_to_it, bool ends_it) {
+      is_open = is_open && !ends_it && text.size() < kept_report_bytes;
+      if (is_open && belongs_to_it) text.append(line).append("\n");
+    }
   };
 
   void add_lines(std::string_view text);
   void add_line(std::string_view line);
-  void add_signal(std::string_view line);
-  bool add_counters(std::string_view line);
+  void add_counters(std::string_view line);
 
   std::string unfinished_line_;
   Report instrument_report_;

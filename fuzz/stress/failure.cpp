@@ -13,21 +13,17 @@ namespace {
 
 constexpr std::size_t shown_line_bytes = 200;
 
-std::string up_to_any(std::string_view text, std::initializer_list<std::string_view> ends) {
-  for (const std::string_view end : ends) text = text.substr(0, text.find(end));
-  return std::string(text);
-}
-
-// Of a report of Midden's.
+// Requires a report of Midden's.
 std::string headline_of(std::string_view report) {
-  return up_to_any(report.substr(report_marker.size()), {"\n", " at 0x", " ("});
+  return std::string(text_before(report.substr(report_marker.size()), {"\n", " at 0x", " ("}));
 }
 
-// " in Node", or " in a Persistent". Threads that share a bug may each have a name.
+// Returns " in Node" or " in a Persistent". The mutator's name is left out, because threads with
+// different names may share one bug.
 std::string holder_of(std::string_view report) {
-  const std::size_t place = report.find("\n  in ");
-  if (place == std::string_view::npos) return "";
-  return up_to_any(report.substr(place + 2), {"\n", " (", ",", " at 0x", " of mutator"});
+  const std::optional<std::string_view> place = text_after(report, "\n  in ");
+  if (!place) return "";
+  return fmt::format(" in {}", text_before(*place, {"\n", " (", ",", " at 0x", " of mutator"}));
 }
 
 std::string first_difference(std::string_view plain, std::string_view stressed) {
@@ -99,7 +95,7 @@ std::optional<Failure> compare(const Subject& subject, const Baseline& baseline,
                                     " of a process that it left behind", trial)) {
     return failure;
   }
-  // A parent may ignore the death of its child.
+  // A child may have crashed without changing any exit status, if its parent ignores its death.
   for (const int signal : trial.errors.signals()) {
     if (baseline.signals.contains(signal)) continue;
     return Failure{Symptom::crash, describe({.signal = signal}) + " in one of its processes",

@@ -9,7 +9,8 @@
 
 namespace midden::stress {
 
-// Calls `work` with each number below `count`. An exception stops the rest, and is passed on.
+// Calls `work` with each number below `count`, on up to `jobs` threads. If a call throws, no more
+// calls start, and the exception is rethrown.
 inline void in_parallel(std::size_t count, std::size_t jobs,
                         const std::function<void(std::size_t)>& work) {
   std::atomic<std::size_t> next = 0;

@@ -1,4 +1,4 @@
-// midden-stress: the command line.
+// The command line of midden-stress.
 
 #include <fmt/core.h>
 
@@ -6,10 +6,8 @@
 #include <regex>
 
 #include "fuzz/stress/environment.h"
-#include "fuzz/stress/input.h"
 #include "fuzz/stress/reaper.h"
 #include "fuzz/stress/summary.h"
-#include "repro/report/report.h"
 #include "support/command_line.h"
 #include "support/cores.h"
 
@@ -24,25 +22,18 @@ constexpr const char* examples = R"(Examples:
   midden-stress --seeds 200 --time-limit 5m -- ./my-runtime repl < session.txt
   midden-stress --status-only --zeal 4kb -- ./my-runtime prints-the-time.js
 
-Every run gets the same standard input: all of this tool's own, unless that is a terminal.
-Exit status: 0 pass, 1 fail, 2 bad usage or environment, or runs that differ by themselves,
-3 vacuous (nothing was moved).)";
+Every run gets a copy of this tool's standard input, unless that is a terminal.
+Exit status: 0 pass, 1 fail, 2 bad usage or environment, or runs that differ even with no forced
+collection, 3 vacuous (nothing was moved).)";
 
-struct Request {
-  Plan plan;
-  std::vector<std::string> command;
-  bool json = false;
-};
-
-void add_options(CLI::App& app, Request& request) {
-  Plan& plan = request.plan;
+void add_options(CLI::App& app, Plan& plan) {
   app.add_option("--seeds", plan.seeds, "How many runs to make (default: 20)")
       ->check(CLI::Range(std::size_t{1}, max_seeds))
       ->option_text("N");
   app.add_option("--first-seed", plan.first_seed, "The seeds count up from this (default: 1)")
       ->check(CLI::Range(std::int64_t{0}, INT64_MAX))
       ->option_text("S");
-  app.add_option("--jobs", plan.jobs, "Runs at once (default: one per core)")
+  app.add_option("--jobs", plan.jobs, "How many runs to make at once (default: one per core)")
       ->check(CLI::Range(std::size_t{1}, max_jobs))
       ->option_text("N");
   add_duration_option(app, "--time-limit", plan.subject.time_limit,
@@ -52,7 +43,8 @@ void add_options(CLI::App& app, Request& request) {
     return std::string(std::regex_match(text, form) ? "" : "expected a count such as 100, or 4kb");
   };
   app.add_option("--zeal", plan.zeal,
-                 "As MIDDEN_ZEAL (default: varied, up to 1,000 collections a run)")
+                 "How often to collect, as MIDDEN_ZEAL takes it (default: varies by seed, up to "
+                 "1,000 collections a run)")
       ->check(zeal_error)
       ->option_text("N|SIZE");
   app.add_flag_callback(
@@ -60,42 +52,29 @@ void add_options(CLI::App& app, Request& request) {
       "Ignore the output, and compare only the exit status");
   app.add_flag("!--no-protect", plan.protect, "Leave MIDDEN_PROTECT_FROMSPACE off");
   app.add_flag("!--no-verify", plan.verify, "Leave MIDDEN_VERIFY off; it is slow on a big heap");
-  app.add_flag("--json", request.json, "Print one JSON object, and nothing else, on stdout");
-  app.add_option("PROGRAM", request.command, "After --, the program and its arguments")->required();
-}
-
-// Tries it on an empty line.
-bool reads_input(Subject subject) {
-  subject.command.input = "\n";
-  return run_trial(subject, {}).read_input;
-}
-
-int run(Request request) {
-  Plan& plan = request.plan;
-  Subject& subject = plan.subject;
-  clean_environment();
-  subject.command = {.program = request.command.front(),
-                     .arguments = {request.command.begin() + 1, request.command.end()}};
-  subject.command.input = read_input(subject.time_limit, [&] { return reads_input(subject); });
-  const Result result = run_stress(plan);
-  const std::string input_name = name_of_input(subject.command.input);
-  fmt::print("{}", request.json ? print_result_json(plan, result, input_name)
-                                : describe_result(plan, result, input_name));
-  return exit_status_of(result.verdict());
 }
 
 int parse_and_run(int argc, char** argv) {
-  Request request;
-  request.plan.jobs = usable_cores();
+  Plan plan{.jobs = usable_cores()};
+  bool json = false;
+  std::vector<std::string> words;
   CLI::App app(
       "Runs a program that embeds Midden under many seeds of forced collections, and "
       "compares each run with a plain one.",
       "midden-stress");
   app.footer(examples);
   app.positionals_at_end();
-  add_options(app, request);
+  add_options(app, plan);
+  app.add_flag("--json", json, "Print one JSON object, and nothing else, on stdout");
+  app.add_option("PROGRAM", words, "The program and its arguments, after --")->required();
   if (const std::optional<int> status = parse_command_line(app, argc, argv)) return *status;
-  return run(std::move(request));
+
+  clean_environment();
+  plan.subject.command = {.program = words.front(), .arguments = {words.begin() + 1, words.end()}};
+  plan.subject.command.input = read_input(plan.subject);
+  const Result result = run_stress(plan);
+  fmt::print("{}", json ? print_result_json(plan, result) : describe_result(plan, result));
+  return exit_status_of(result.verdict());
 }
 
 }  // namespace

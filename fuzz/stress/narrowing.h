@@ -7,15 +7,16 @@
 
 namespace midden::stress {
 
-// Linux allows a variable 128 KiB.
+// The most points that MIDDEN_ZEAL_AT is given, because Linux limits a variable to 128 KiB.
 inline constexpr std::size_t max_listed_points = 8192;
 
 struct Narrowed {
-  Points points;  // all of them, if no part was seen to fail
-  bool minimal;   // no one of them can be left out
+  Points points;  // all the original points, if no subset was seen to fail
+  bool minimal;   // leaving out any one point makes the failure go away
 };
 
-// Delta debugging. `fails` is never asked about more points than can be listed.
+// Finds a small subset of the points that still fails, by delta debugging. `fails` is never asked
+// about more than max_listed_points.
 Narrowed narrow(Points points, const std::function<bool(const Points&)>& fails,
                 const std::function<bool()>& out_of_time);
 

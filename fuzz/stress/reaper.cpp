@@ -13,7 +13,6 @@
 #include <cstring>
 #include <fstream>
 
-#include "support/signal_guard.h"
 #include "support/tool.h"
 
 namespace midden::stress {
@@ -21,8 +20,8 @@ namespace {
 
 constexpr std::string_view reaper_flag = "--as-reaper";
 
-// It starts as zeros. It is shared, so that the program's process can fill in `start_error`. Null
-// on failure.
+// Maps the Ending, which starts as zeros, or returns null. The mapping is shared so that the forked
+// child can fill in `start_error`.
 Ending* map_ending(const char* path) {
   const Descriptor file(open(path, O_RDWR));
   if (!file.is_open() || ftruncate(file.number(), sizeof(Ending)) != 0) return nullptr;
@@ -31,73 +30,54 @@ Ending* map_ending(const char* path) {
   return memory != MAP_FAILED ? static_cast<Ending*>(memory) : nullptr;
 }
 
-// Programs often end their own helpers with a signal such as SIGTERM, so that is no failure.
-bool is_failure(int status) {
-  if (!WIFSIGNALED(status)) return WEXITSTATUS(status) != 0;
-  return std::ranges::count(crash_signals, WTERMSIG(status)) != 0;
+// Programs often end their own child processes with a signal such as SIGTERM, so that does not
+// count as a failure.
+bool is_failure(ExitStatus status) { return !status.succeeded() && !status.from_outside; }
+
+// Kills every descendant. Each death makes the next generation children of this process.
+void kill_all() {
+  do {
+    std::ifstream children(fmt::format("/proc/self/task/{}/children", getpid()));
+    for (pid_t child = 0; children >> child;) kill(child, SIGKILL);
+  } while (wait(nullptr) > 0);
 }
 
-class Reaper {
- public:
-  explicit Reaper(Ending& ending) : ending_(ending) {
-    sigfillset(&all_signals_);
-    sigprocmask(SIG_SETMASK, &all_signals_, nullptr);
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
-    prctl(PR_SET_PDEATHSIG, SIGTERM);  // in place of SIGKILL, which would leave daemons behind
+pid_t start(char* const* command, const sigset_t& blocked, Ending& ending) {
+  const pid_t program = fork();
+  if (program > 0) return program;
+  if (program == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setpgid(0, 0);
+    sigprocmask(SIG_UNBLOCK, &blocked, nullptr);
+    execvp(command[0], command);
   }
+  ending.start_error = errno;
+  _exit(EXIT_SUCCESS);
+}
 
-  void run(char* const* command) {
-    start(command);
-    while (reap_the_ended()) {
+void run_and_reap(char* const* command, Ending& ending) {
+  const pid_t supervisor = getppid();
+  sigset_t all_signals;
+  sigfillset(&all_signals);
+  sigprocmask(SIG_SETMASK, &all_signals, nullptr);
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  prctl(PR_SET_PDEATHSIG, SIGTERM);  // in place of SIGKILL, which would leave daemons behind
+
+  const pid_t program = start(command, all_signals, ending);
+  int status = 0;
+  for (pid_t child = 0; (child = waitpid(-1, &status, WNOHANG)) >= 0;) {
+    if (child == 0) {
       siginfo_t signal{};
-      if (sigwaitinfo(&all_signals_, &signal) > 0 && signal.si_pid == supervisor_) kill_all();
-    }
-    ending_.read_input = lseek(STDIN_FILENO, 0, SEEK_CUR) > 0;
-  }
-
- private:
-  void start(char* const* command) {
-    program_ = fork();
-    if (program_ > 0) return;
-    if (program_ == 0) {
-      prctl(PR_SET_PDEATHSIG, SIGKILL);
-      setpgid(0, 0);
-      sigprocmask(SIG_UNBLOCK, &all_signals_, nullptr);
-      execvp(command[0], command);
-    }
-    ending_.start_error = errno;
-    _exit(EXIT_SUCCESS);
-  }
-
-  // Says whether any process is left.
-  bool reap_the_ended() {
-    while (true) {
-      int status = 0;
-      const pid_t child = waitpid(-1, &status, WNOHANG);
-      if (child <= 0) return child == 0;
-      if (child == program_) {
-        program_ = 0;  // the ID may be used again
-        ending_.program_ended = true;
-        ending_.program_status = status;
-      } else if (ending_.orphan_status == 0 && is_failure(status)) {
-        ending_.orphan_status = status;
-      }
+      if (sigwaitinfo(&all_signals, &signal) > 0 && signal.si_pid == supervisor) kill_all();
+    } else if (child == program && !ending.program_ended) {  // an orphan may reuse the ID later
+      ending.program_ended = true;
+      ending.program_status = ExitStatus::of_wait(status);
+    } else if (ending.orphan_status.succeeded() && is_failure(ExitStatus::of_wait(status))) {
+      ending.orphan_status = ExitStatus::of_wait(status);
     }
   }
-
-  // Each death makes orphans of the next generation.
-  static void kill_all() {
-    do {
-      std::ifstream children(fmt::format("/proc/self/task/{}/children", getpid()));
-      for (pid_t child = 0; children >> child;) kill(child, SIGKILL);
-    } while (wait(nullptr) > 0);
-  }
-
-  Ending& ending_;
-  const pid_t supervisor_ = getppid();
-  sigset_t all_signals_{};
-  pid_t program_ = 0;
-};
+  ending.read_input = lseek(STDIN_FILENO, 0, SEEK_CUR) > 0;
+}
 
 }  // namespace
 
@@ -124,7 +104,7 @@ std::optional<int> serve_as_reaper(std::span<char*> arguments) {
     std::perror(arguments[2]);
     return exit_no_verdict;
   }
-  Reaper(*ending).run(&arguments[command_index]);
+  run_and_reap(&arguments[command_index], *ending);
   return EXIT_SUCCESS;
 }
 

@@ -1,8 +1,9 @@
-// A run lasts until every process that it started has ended, since any of them may hold the bug.
+// Makes a run last until every process that it started has ended, since any of them may show the
+// bug.
 //
-// So midden-stress starts each run under a copy of itself, the reaper. The kernel hands that all
-// the run's orphans, daemons included. It waits for them, or kills them if midden-stress signals it
-// or dies.
+// midden-stress starts each run under a copy of itself, called the reaper. The reaper is a
+// subreaper, so the kernel makes it the parent of all the run's orphans, daemons included. It waits
+// for them, or kills them if midden-stress signals it or dies.
 
 #pragma once
 
@@ -15,22 +16,22 @@
 
 namespace midden::stress {
 
-// How a run ended. The statuses are as wait() gives them.
+// How a run ended.
 struct Ending {
-  int start_error = 0;         // an errno
+  int start_error = 0;         // the errno, if the program could not be started
   bool program_ended = false;  // before the reaper was told to stop
-  int program_status = 0;
-  int orphan_status = 0;  // of the first that crashed, or exited with a status other than 0
+  ExitStatus program_status;
+  ExitStatus orphan_status;  // of the first orphan that crashed or exited with an error
   bool read_input = false;
 };
 
-// The command that runs `program` under a reaper, which writes to `ending`.
+// Returns a command that runs `program` under a reaper, which writes an Ending to `ending`.
 Command under_reaper(Command program, const MemoryFile& ending);
-// Once the reaper has ended. Nothing if it failed.
+// Call this once the reaper has ended. Returns nothing if the reaper failed.
 std::optional<Ending> take_ending(const MemoryFile& ending);
 
-// Given main's arguments, and their final null. If under_reaper made them, acts as the reaper and
-// gives its exit status.
+// Takes main's arguments, including the final null. If under_reaper() made them, this acts as the
+// reaper and returns its exit status.
 std::optional<int> serve_as_reaper(std::span<char*> arguments);
 
 }  // namespace midden::stress

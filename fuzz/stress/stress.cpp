@@ -12,9 +12,9 @@
 #include "fuzz/stress/confirmation.h"
 #include "fuzz/stress/in_parallel.h"
 #include "fuzz/stress/narrowing.h"
-#include "repro/report/report.h"
 #include "support/machine_trouble.h"
 #include "support/progress.h"
+#include "support/wording.h"
 
 namespace midden::stress {
 namespace {
@@ -28,7 +28,7 @@ constexpr std::size_t replay_count = 10;
 constexpr std::size_t patient_attempts = 5;
 constexpr std::chrono::minutes narrowing_limit{3};
 
-// Throws if the run is nothing to compare others with.
+// Throws if the plain run went so wrong that other runs cannot be compared with it.
 void check_plain_run(const Subject& subject, const Trial& plain) {
   if (const std::optional<Failure> failure = reported_failure(plain)) {
     throw std::runtime_error(
@@ -67,8 +67,8 @@ class Stress {
       throw std::runtime_error(result_.doubts.front());
     }
     for (Finding& finding : result_.findings) {
-      // Each run of a timeout would take the whole limit.
-      if (finding.failure.symptom == Symptom::timeout) continue;
+      // A timeout is not narrowed or replayed, because each run would take the whole limit.
+      if (finding.failure.is_timeout()) continue;
       narrow_down(finding);
       count_replays(finding);
     }
@@ -76,7 +76,8 @@ class Stress {
   }
 
  private:
-  // A second run forces nothing either. It counts the points, and shows whether output repeats.
+  // Runs the program plain, and then with idle zeal. The second run counts the zeal points, and
+  // shows whether the output repeats.
   void calibrate() {
     progress_.show("running it plain");
     const Trial& plain = baseline_.plain = run_trial(subject_, {});
@@ -94,8 +95,8 @@ class Stress {
                        counting.errors.counter("allocations").value_or(0);
   }
 
-  // Frequent collections find stale pointers, but make objects old before a missing barrier can
-  // lose them. So the seeds take turns.
+  // Frequent collections find stale pointers, but they promote objects before a missing barrier can
+  // lose them. So the seeds cycle through dense and sparse settings.
   std::string zeal_for(std::uint64_t seed) const {
     if (!plan_.zeal.empty()) return plan_.zeal;
     constexpr auto sparseness = std::to_array<std::uint64_t>({64, 1, 1, 4, 16});
@@ -130,29 +131,23 @@ class Stress {
     result_.moved += trial.errors.counter("moved").value_or(0);
   }
 
-  // The instruments may only have made a run slow. So each that timed out runs again, with its
-  // progress watched, until one is seen to hang or to be hopelessly slow.
+  // A timeout may mean only that the instruments made the run slow. So each seed that timed out
+  // runs again with its progress watched, until one is seen to hang or to be hopelessly slow.
   void tell_hangs_from_slow_runs() {
     std::vector<std::uint64_t> seeds;
     for (const auto& [seed, suspect] : suspects_by_seed_) {
-      if (suspect.failure.symptom == Symptom::timeout) seeds.push_back(seed);
+      if (suspect.failure.is_timeout()) seeds.push_back(seed);
     }
     std::atomic<Cutoff> worst = Cutoff::none;
     in_parallel(seeds.size(), plan_.jobs, [&](std::size_t index) {
       if (worst == Cutoff::none) run_patiently(seeds[index], worst);
     });
     if (worst != Cutoff::still_progressing) return;
-    for (const std::uint64_t seed : seeds) {
-      const auto suspect = suspects_by_seed_.find(seed);
-      if (suspect != suspects_by_seed_.end() &&
-          suspect->second.failure.symptom == Symptom::timeout) {
-        suspects_by_seed_.erase(suspect);
-      }
-    }
+    std::erase_if(suspects_by_seed_,
+                  [](const auto& entry) { return entry.second.failure.is_timeout(); });
     result_.doubts.emplace_back(
         "the instruments make a run too slow to finish, though it makes progress; try --no-verify, "
-        "a "
-        "bigger --zeal or a longer --time-limit");
+        "a bigger --zeal or a longer --time-limit");
   }
 
   void run_patiently(std::uint64_t seed, std::atomic<Cutoff>& worst) {
@@ -189,7 +184,7 @@ class Stress {
     return !doubt;
   }
 
-  // Nothing unless it is the finding's own failure.
+  // Returns the trial's failure only if it is the same bug as the finding.
   std::optional<Failure> failure_like(const Finding& finding, const Trial& trial) const {
     std::optional<Failure> failure = compare(subject_, baseline_, trial);
     return failure && failure->is_same_bug_as(finding.failure) ? failure : std::nullopt;
@@ -207,7 +202,7 @@ class Stress {
 
     const std::size_t tries = attempts == 1 ? 1 : patient_attempts;
     const auto fails = [&](const Points& points) {
-      // The controls have shown that it takes a collection.
+      // The controls have already shown that it passes with no collection.
       if (points.empty() && !finding.failure.is_proof()) return false;
       progress_.show(fmt::format("narrowing {}: trying {}", finding.failure.signature(),
                                  counted(points.size(), "collection")));
@@ -226,7 +221,7 @@ class Stress {
     };
     const Clock::time_point deadline = Clock::now() + narrowing_limit;
     const Narrowed narrowed = narrow(*forced, fails, [&] { return Clock::now() >= deadline; });
-    // If all of them are needed, the list has yet to be tried.
+    // If no subset failed, the full list has not been tried yet as MIDDEN_ZEAL_AT.
     if (!finding.forced_before && forced->size() <= max_listed_points) fails(*forced);
     finding.minimal = narrowed.minimal && finding.forced_before;
   }
@@ -245,7 +240,7 @@ class Stress {
   const Subject& subject_;
   Baseline baseline_;
 
-  std::mutex mutex_;  // for the rest, while seeds run
+  std::mutex mutex_;  // guards the members below while seeds run in parallel
   ProgressLine progress_;
   Result result_;
   std::map<std::uint64_t, Suspect> suspects_by_seed_;

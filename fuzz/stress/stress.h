@@ -9,27 +9,27 @@
 #include <vector>
 
 #include "fuzz/stress/failure.h"
-#include "fuzz/stress/trial.h"
-#include "repro/scenario/outcome.h"
+#include "support/verdict.h"
 
 namespace midden::stress {
 
 struct Plan {
-  Subject subject;
+  Subject subject{};
   std::uint64_t first_seed = 1;
   std::size_t seeds = 20;
   std::size_t jobs = 1;
-  std::string zeal{};  // empty: each run forces up to about a thousand collections
+  std::string zeal{};  // if empty, each run forces up to about a thousand collections
   bool protect = true;
   bool verify = true;
 };
 
-// All the failures of one bug. The details are of the lowest seed's.
+// One bug, with all the seeds that showed it. The details come from the lowest seed.
 struct Finding {
   Failure failure;
   std::vector<std::uint64_t> seeds;
-  Recipe recipe;                               // the narrowest that is known to fail
-  std::optional<std::size_t> forced_before{};  // if it was narrowed: from how many collections
+  Recipe recipe;  // the narrowest recipe that is known to fail
+  // the number of collections before narrowing, if that succeeded
+  std::optional<std::size_t> forced_before{};
   bool minimal = false;
   std::size_t replays = 0;
   std::size_t replays_failed = 0;
@@ -37,20 +37,21 @@ struct Finding {
 
 struct Result {
   std::size_t runs = 0;
-  // Over the runs that lived to print a summary.
+  // These four are totals over the runs that printed a summary.
   std::size_t summaries = 0;
   std::uint64_t forced = 0;
   std::uint64_t copying_minors = 0;
   std::uint64_t moved = 0;
   std::vector<Finding> findings{};
-  // Differences that could not be put down to forced collections. There are none without a finding.
+  // Differences that could not be blamed on forced collections. If there are any, there is also a
+  // finding.
   std::vector<std::string> doubts{};
 
-  // A program may be meant to fail, but the user must hear that it did.
+  // How the plain run ended. A program may be meant to fail, but the user should be told if it did.
   int plain_status = 0;
   std::string plain_last_words{};
 
-  // Why a run without findings proves nothing, if it does.
+  // Returns the reason why a result without findings is vacuous, or nothing if it is a pass.
   std::optional<std::string> shortfall() const;
   Verdict verdict() const;
 };

@@ -1,4 +1,4 @@
-// A stress run's result, for a person and for a program.
+// Prints the result of midden-stress, as text or as JSON. Both forms end with a newline.
 
 #pragma once
 
@@ -8,10 +8,7 @@
 
 namespace midden::stress {
 
-// `input_name` is the file that was the program's stdin, or empty if it has no name. Both give
-// whole lines.
-std::string describe_result(const Plan& plan, const Result& result, const std::string& input_name);
-std::string print_result_json(const Plan& plan, const Result& result,
-                              const std::string& input_name);
+std::string describe_result(const Plan& plan, const Result& result);
+std::string print_result_json(const Plan& plan, const Result& result);
 
 }  // namespace midden::stress

@@ -1,7 +1,6 @@
 #include "fuzz/stress/trial.h"
 
 #include <fmt/format.h>
-#include <sys/wait.h>
 
 #include <algorithm>
 #include <array>
@@ -12,7 +11,6 @@
 #include "fuzz/stress/reaper.h"
 #include "support/lines.h"
 #include "support/machine_trouble.h"
-#include "support/signal_guard.h"
 
 namespace midden::stress {
 namespace {
@@ -20,9 +18,10 @@ namespace {
 using std::chrono::milliseconds;
 
 constexpr std::size_t head_bytes = std::size_t{1} << 20U;
+constexpr std::size_t trace_sample_bytes = 4096;
 constexpr int patient_time_limits = 10;
 
-// Is given the running time, often.
+// Is called often with the running time, and says whether to stop the run.
 using CutoffTest = std::function<Cutoff(milliseconds)>;
 
 CutoffTest at_time_limit(const Subject& subject) {
@@ -31,13 +30,8 @@ CutoffTest at_time_limit(const Subject& subject) {
   };
 }
 
-ExitStatus status_of(int wait_status) {
-  if (!WIFSIGNALED(wait_status)) return {.code = WEXITSTATUS(wait_status)};
-  const int signal = WTERMSIG(wait_status);
-  return {.signal = signal, .from_outside = std::ranges::count(crash_signals, signal) == 0};
-}
-
-// A shell that runs the program turns its signal into a status of 128 and more.
+// If a shell runs the program, it reports a fatal signal as 128 plus the signal's number. This
+// undoes that for the signals that usually come from outside.
 ExitStatus behind_shell(ExitStatus status) {
   constexpr int shell_offset = 128;
   constexpr std::array sent_from_outside{SIGHUP, SIGINT, SIGKILL, SIGTERM, SIGXCPU, SIGXFSZ};
@@ -46,7 +40,7 @@ ExitStatus behind_shell(ExitStatus status) {
   return {.signal = signal, .from_outside = true};
 }
 
-// Gives the reaper's own status.
+// Gathers the output into `trial` until the run ends. Returns the exit status of the reaper itself.
 ExitStatus watch(Process& process, const CutoffTest& cutoff_at, Trial& trial) {
   std::optional<ExitStatus> status;
   while (!status) {
@@ -74,17 +68,15 @@ Trial run_once(Command command, const CutoffTest& cutoff_at) {
   if (!ending || (!reaper_status.succeeded() && trial.cutoff == Cutoff::none)) {
     throw error_of(program, failure_to_start(reaper_status, trial.errors.last_words()));
   }
-  if (ending->start_error != 0) {
-    throw std::system_error(ending->start_error, std::generic_category(),
-                            "cannot start " + program.string());
-  }
-  trial.status = status_of(ending->program_status);
-  trial.orphan_status = status_of(ending->orphan_status);
+  if (ending->start_error != 0)
+    throw_errno("cannot start " + program.string(), ending->start_error);
+  trial.status = ending->program_status;
+  trial.orphan_status = ending->orphan_status;
   trial.read_input = ending->read_input;
   if (trial.cutoff == Cutoff::time_limit && ending->program_ended) {
     trial.cutoff = Cutoff::orphan_at_time_limit;
   }
-  // A report that came before the signal still counts.
+  // If the run printed a report before a signal from outside ended it, the report still counts.
   if (trial.errors.instrument_report().empty() && trial.errors.crash_report().empty()) {
     if (const auto trouble = trouble_behind(behind_shell(trial.status), "")) {
       throw error_of(program, *trouble);
@@ -101,39 +93,11 @@ Command command_for(const Subject& subject, const Recipe& recipe,
   return command;
 }
 
-// Zero unless the line is that of a forced collection.
+// Returns zero unless the trace line describes a forced collection.
 std::uint64_t zeal_point_in(std::string_view trace_line) {
   const auto cycle = nlohmann::json::parse(trace_line, nullptr, /*allow_exceptions=*/false);
   return cycle.is_object() ? cycle.value("zeal_point", std::uint64_t{0}) : 0;
 }
-
-class ProgressWatch {
- public:
-  ProgressWatch(const Subject& subject, std::uint64_t plain_points)
-      : time_limit_(subject.time_limit),
-        last_point_(plain_points != 0 ? 2 * plain_points : UINT64_MAX) {}
-
-  const MemoryFile& trace() const { return trace_; }
-
-  Cutoff cutoff_at(milliseconds now) {
-    // A sample will do, and a run can write lines faster than they are parsed.
-    constexpr std::size_t sample_bytes = 4096;
-    const std::string news = trace_.take(sample_bytes);
-    const auto is_progress = [this](std::string_view line) {
-      const std::uint64_t point = zeal_point_in(line);
-      return point != 0 && point <= last_point_;
-    };
-    if (std::ranges::any_of(split_lines(news), is_progress)) progressed_at_ = now;
-    if (now >= progressed_at_ + time_limit_) return Cutoff::time_limit;
-    return now < patient_time_limits * time_limit_ ? Cutoff::none : Cutoff::still_progressing;
-  }
-
- private:
-  MemoryFile trace_;
-  milliseconds time_limit_;
-  std::uint64_t last_point_;
-  milliseconds progressed_at_{};
-};
 
 }  // namespace
 
@@ -168,10 +132,21 @@ std::pair<Trial, Points> run_traced_trial(const Subject& subject, const Recipe& 
 }
 
 Trial run_patient_trial(const Subject& subject, const Recipe& recipe, std::uint64_t plain_points) {
+  const auto shows_progress = [&](std::string_view trace_line) {
+    const std::uint64_t point = zeal_point_in(trace_line);
+    return point != 0 && (plain_points == 0 || point <= 2 * plain_points);
+  };
   return retry_on_trouble([&] {
-    ProgressWatch progress(subject, plain_points);
-    return run_once(command_for(subject, recipe, &progress.trace()),
-                    [&](milliseconds now) { return progress.cutoff_at(now); });
+    const MemoryFile trace;
+    milliseconds progressed_at{};
+    return run_once(command_for(subject, recipe, &trace), [&](milliseconds now) {
+      // A run can write lines faster than they can be parsed, so read only a sample.
+      const std::string sample = trace.take(trace_sample_bytes);
+      if (std::ranges::any_of(split_lines(sample), shows_progress)) progressed_at = now;
+      if (now >= progressed_at + subject.time_limit) return Cutoff::time_limit;
+      return now < patient_time_limits * subject.time_limit ? Cutoff::none
+                                                            : Cutoff::still_progressing;
+    });
   });
 }
 

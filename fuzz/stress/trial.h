@@ -1,4 +1,4 @@
-// One run of the program under test, with all the processes that it starts.
+// Makes one run of the program under test, including all the processes that it starts.
 
 #pragma once
 
@@ -15,19 +15,20 @@
 
 namespace midden::stress {
 
+// Zeal points are the allocations and polls at which zeal can force a collection, numbered from 1.
 using Points = std::vector<std::uint64_t>;
 
-// Zeal counts points with this, and never falls due.
+// With this MIDDEN_ZEAL, the instruments count the zeal points but never force a collection.
 inline constexpr std::string_view idle_zeal = "1000000000000000000";
 
-// The instruments of one run.
+// The instruments' settings for one run.
 struct Recipe {
   std::string zeal{};  // as MIDDEN_ZEAL takes it, or empty
   Points points{};
   std::optional<std::uint64_t> seed{};
   bool protect = false;
   bool verify = false;
-  std::chrono::nanoseconds stall{};  // at each point
+  std::chrono::nanoseconds stall{};  // how long to wait at each zeal point
 
   std::vector<std::string> variables() const;  // NAME=value
 };
@@ -40,11 +41,12 @@ struct Subject {
   Comparison comparison = Comparison::output_and_status;
 };
 
+// Why a run was stopped before its end.
 enum class Cutoff : std::uint8_t {
   none,
   time_limit,
-  orphan_at_time_limit,  // the program had ended, but not all that it started
-  still_progressing,     // a patient trial, at the end of all patience
+  orphan_at_time_limit,  // the program had ended, but a process that it started had not
+  still_progressing,     // a patient trial used up all its time while it still made progress
 };
 
 struct Trial {
@@ -54,22 +56,22 @@ struct Trial {
   std::chrono::milliseconds running_time{};
   bool read_input = false;
   std::string output_head;  // the first MiB of stdout
-  repro::Digest output;     // of all of it
+  repro::Digest output;     // a hash of all of stdout
   ErrorLog errors;
 };
 
-// Any thread may call these. A run that a signal from outside ends is made again. They throw
-// std::system_error if the program cannot start, and EnvironmentError if that signal keeps
+// Any thread may call the functions below. They repeat a run that a signal from outside ended. They
+// throw std::system_error if the program cannot start, and EnvironmentError if such signals keep
 // coming.
 
 Trial run_trial(const Subject& subject, const Recipe& recipe);
 
-// Also gives the points at which the recipe forced a collection, or died trying.
+// Also returns the points at which the run forced a collection, including one that it died in.
 std::pair<Trial, Points> run_traced_trial(const Subject& subject, const Recipe& recipe);
 
-// Applies the time limit only to the time without progress, and allows ten times as much in all.
-// Progress is a forced collection at a point not far past `plain_points`: a loop that never ends
-// may still poll.
+// Applies the time limit only to time without progress, and allows ten times the limit in all. A
+// forced collection counts as progress only up to twice `plain_points`, because an endless loop may
+// still poll.
 Trial run_patient_trial(const Subject& subject, const Recipe& recipe, std::uint64_t plain_points);
 
 }  // namespace midden::stress

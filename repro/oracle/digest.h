@@ -5,7 +5,7 @@
 
 namespace midden::repro {
 
-// A running hash of a sequence of numbers, the same in every process.
+// A running hash of a sequence of numbers. The same sequence gives the same value in every process.
 class Digest {
  public:
   void add(std::uint64_t number) {

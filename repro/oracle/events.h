@@ -1,7 +1,7 @@
-// What a scenario's threads did, as they tell the shadow heap.
+// The events by which a scenario's threads tell the shadow heap what they did.
 //
-// An event names objects by the words that the program held. Those mean something until the next
-// pause, and every event is applied before that pause moves anything.
+// An event names each object by the word that the program held, which is valid only until the next
+// pause. So every event is applied before that pause moves anything.
 
 #pragma once
 
@@ -15,7 +15,7 @@
 
 namespace midden::repro {
 
-// Whether a collection could have come just before.
+// Whether the collector was free to run a cycle just before the event.
 enum class Collectable : std::uint8_t { yes, no };
 
 namespace event {
@@ -81,7 +81,7 @@ struct Charged {
   std::size_t bytes;
   Collectable collectable;
 };
-// It has just passed a safepoint, outside every no-collection scope.
+// The thread has just passed a safepoint, and is in no no-collection scope.
 struct Polled {};
 struct Refunded {
   std::size_t bytes;
@@ -92,7 +92,8 @@ struct Walked {
 struct Explained {
   std::uint32_t thread;
   Address object;
-  std::vector<Address> path;  // from a root's object on; empty if the collector found none
+  // The objects from a root to `object`. It is empty if the collector found no path.
+  std::vector<Address> path;
 };
 
 }  // namespace event

@@ -1,4 +1,8 @@
+// How a check reports that the collector has broken a promise.
+
 #pragma once
+
+#include <fmt/core.h>
 
 #include <string>
 #include <string_view>
@@ -9,11 +13,10 @@
 
 namespace midden::repro {
 
-// What the oracle throws when the collector has broken a promise.
 struct Violation {
   Promise promise;
   std::string invariant;
-  std::string circumstances;  // for the signature: no number, no address
+  std::string circumstances;  // goes into the signature, so it holds no number and no address
   std::vector<std::string> evidence;
 };
 
@@ -21,6 +24,14 @@ struct Violation {
                                   std::string_view circumstances,
                                   std::vector<std::string> evidence) {
   throw Violation{promise, std::string(invariant), std::string(circumstances), std::move(evidence)};
+}
+
+// Throws a Violation with one line of evidence, which is formatted only if it is needed.
+template <class... Arguments>
+void violated_if(bool is_broken, Promise promise, std::string_view invariant,
+                 std::string_view circumstances, fmt::format_string<const Arguments&...> evidence,
+                 const Arguments&... arguments) {
+  if (is_broken) violated(promise, invariant, circumstances, {fmt::format(evidence, arguments...)});
 }
 
 }  // namespace midden::repro

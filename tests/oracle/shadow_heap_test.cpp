@@ -9,7 +9,7 @@
 #include <functional>
 #include <string>
 
-#include "repro/oracle/midden/bounds.h"
+#include "repro/oracle/midden/cycle_checks.h"
 #include "repro/oracle/violation.h"
 
 namespace midden::repro {

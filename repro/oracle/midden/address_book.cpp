@@ -1,7 +1,5 @@
 #include "repro/oracle/midden/address_book.h"
 
-#include <fmt/core.h>
-
 #include <memory>
 
 #include "repro/oracle/violation.h"
@@ -23,19 +21,16 @@ PlacedNode& AddressBook::add(ObjectForm form, const Imprint& imprint) {
   if (!fresh) {
     violated(Promise::integrity, "allocated-twice", entry->second->space,
              {fmt::format("a new {} was put at {:#x}, where {} is", name_of(form.kind), address,
-                          describe(*entry->second))});
+                          *entry->second)});
   }
   std::pmr::polymorphic_allocator<> allocator(&memory_);
   const std::size_t slots = form.slot_count();
   const std::span edges(slots != 0 ? allocator.allocate_object<Value>(slots) : nullptr, slots);
   std::ranges::uninitialized_value_construct(edges);
   const std::size_t bytes = heap_bytes_of(form);
-  PlacedNode& node =
-      *allocator.new_object<PlacedNode>(PlacedNode{{form, imprint.serial, edges, address, {}},
-                                                   imprint.birth_word,
-                                                   bytes,
-                                                   !is_non_moving(form.kind),
-                                                   bytes > large_object_bytes_});
+  PlacedNode& node = *allocator.new_object<PlacedNode>(
+      Node{form, imprint.serial, edges, address, {}}, imprint.birth_word, bytes,
+      !is_non_moving(form.kind), bytes > large_object_bytes_);
   node.space = space_of(node);
   graph_.nodes.push_back(entry->second = &node);
   return node;
@@ -53,21 +48,22 @@ Value AddressBook::value_of(RawWord word) const {
 
 PlacedNode& AddressBook::object_of(RawWord word) const {
   PlacedNode* const node = node_at(codec_.address_in(word));
-  if (node == nullptr) {
-    violated(Promise::integrity, "stale-reference", "",
-             {fmt::format("the program holds {:#x}, where no object starts", word)});
-  }
+  violated_if(node == nullptr, Promise::integrity, "stale-reference", "",
+              "the program holds {:#x}, where no object starts", word);
   return *node;
 }
 
-void AddressBook::commit_cycle() {
-  // All leave the index before any comes back, as one may have moved to where another was.
+std::uint64_t AddressBook::commit_cycle() {
+  std::uint64_t moved = 0;
+  // Remove all the old addresses before adding any new one, because an object may have moved to
+  // where another was.
   for (const PlacedNode* const node : placed_nodes(graph_)) {
     if (node->has_moved()) by_address_.erase(node->address());
   }
   for (PlacedNode* const node : placed_nodes(graph_)) {
     if (node->address_after() == 0) continue;
     if (node->has_moved()) by_address_.emplace(node->address_after(), node);
+    if (node->has_moved()) ++moved;
     node->young = node->young_after;
     if (node->young) ++node->age;
     node->space = space_of(*node);
@@ -77,6 +73,7 @@ void AddressBook::commit_cycle() {
     if (!gone.edges.empty()) allocator.deallocate_object(gone.edges.data(), gone.edges.size());
     allocator.delete_object(placed(&gone));
   });
+  return moved;
 }
 
 }  // namespace midden::repro

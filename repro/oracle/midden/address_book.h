@@ -1,16 +1,12 @@
-// Midden names an object by its address. This turns addresses into the graph's nodes, and keeps
-// beside each node what only the third tier cares about.
+// Maps the addresses of Midden's objects to the graph's nodes. It also owns the nodes, and extends
+// each with the facts that only the third tier needs.
 
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <memory_resource>
 #include <ranges>
-#include <unordered_map>
 
 #include "repro/oracle/midden/snapshots.h"
-#include "repro/oracle/safety/graph.h"
 
 namespace midden::repro {
 
@@ -19,9 +15,9 @@ struct PlacedNode : Node {
   std::size_t bytes;
   bool young;
   bool large;
-  bool remembered = false;  // as a whole, since the last cycle
+  bool remembered = false;  // the whole object has been in the remembered set since the last cycle
   std::uint8_t age = 0;
-  bool young_after = false;  // of the cycle under way
+  bool young_after = false;  // whether it is still young after the cycle under way
 
   Address address() const { return reference; }
   Address address_after() const { return seen_as; }
@@ -29,7 +25,7 @@ struct PlacedNode : Node {
   bool is_condemned_by(const CycleHeading& cycle) const { return young || !cycle.is_minor(); }
 };
 
-// Every node of an AddressBook's graph is one.
+// Every node in an AddressBook's graph is a PlacedNode.
 inline PlacedNode* placed(Node* node) { return static_cast<PlacedNode*>(node); }
 inline auto placed_nodes(const Graph& graph) { return std::views::transform(graph.nodes, placed); }
 
@@ -44,14 +40,15 @@ class AddressBook {
   const Graph& graph() const { return graph_; }
 
   PlacedNode& add(ObjectForm form, const Imprint& imprint);
-  // Null if no object starts there.
+  // Returns null if no object starts there.
   PlacedNode* node_at(Address address) const;
-  // Both are violations if the word refers to no object.
+  // These two throw a Violation if the word holds a heap address at which no object starts.
   Value value_of(RawWord word) const;
   PlacedNode& object_of(RawWord word) const;
 
-  // Forgets what is gone, and gives the rest their new places.
-  void commit_cycle();
+  // Frees the nodes of objects that are gone, and files the others under their new addresses.
+  // Returns the number that moved.
+  std::uint64_t commit_cycle();
 
  private:
   WordCodec codec_;

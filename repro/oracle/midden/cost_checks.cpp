@@ -1,36 +1,33 @@
-#include "repro/oracle/midden/cost_checks.h"
-
-#include <fmt/format.h>
-
 #include <algorithm>
 
-#include "repro/oracle/midden/bounds.h"
+#include "repro/oracle/midden/cycle_checks.h"
 
 namespace midden::repro {
 namespace {
 
-// A stack and a shelf for each thread that traced, and two bits for each word of the heap.
+// A cycle may use a mark stack and a steal queue for each thread that traced, and two bits for each
+// word of the heap.
 std::size_t scratch_bound(const FinishedCycle& cycle) {
   constexpr std::size_t stack_entry_bytes = 16;
-  constexpr std::size_t shelf_bytes = 4096;
-  const HeapSettings& settings = cycle.settings;
-  return (cycle.heap.claims.helpers + 1) *
-             (settings.mark_stack_entries * stack_entry_bytes + shelf_bytes) +
-         settings.heap_limit_bytes / 32;
+  constexpr std::size_t steal_queue_bytes = 4096;
+  const std::size_t stack_bytes = cycle.settings.mark_stack_entries * stack_entry_bytes;
+  return (cycle.claims.helpers + 1) * (stack_bytes + steal_queue_bytes) +
+         cycle.settings.heap_limit_bytes / 32;
 }
 
 void check_compaction_paid(const FinishedCycle& cycle) {
   constexpr std::size_t thorough_percent = 90;
-  const CycleStats& claims = cycle.heap.claims;
+  const CycleStats& claims = cycle.claims;
   const std::size_t block_bytes = cycle.settings.block_bytes;
   const std::size_t percent = std::max(cycle.settings.sparse_block_percent, thorough_percent);
   require_at_most(Promise::memory, "needless-compaction", "bytes compacted", claims.compacted_bytes,
                   claims.blocks_evacuated * block_bytes * percent / 100);
-  if (claims.blocks_evacuated * block_bytes >= claims.compacted_bytes + block_bytes) return;
-  violated(Promise::memory, "needless-compaction", "gain", {"it gained no block"});
+  violated_if(claims.blocks_evacuated * block_bytes < claims.compacted_bytes + block_bytes,
+              Promise::memory, "needless-compaction", "gain", "it gained no block");
 }
 
-// Any two of the blocks that the recount calls sparse would fit in one.
+// Any two sparse blocks would fit in one, so compacting gains a block for each pair. An ordinary
+// major must compact if that would free a third of the blocks in use.
 void check_no_compaction_was_due(const FinishedCycle& cycle) {
   const Recount& count = cycle.count;
   if (cycle.heading.kind == CycleKind::compacting) {
@@ -41,12 +38,12 @@ void check_no_compaction_was_due(const FinishedCycle& cycle) {
   const std::size_t room =
       cycle.settings.heap_limit_bytes / cycle.settings.block_bytes - count.blocks;
   const std::size_t pairs = std::min(count.sparse_blocks_for_a_major / 2, room);
-  if (pairs == 0 || 3 * pairs < count.blocks) return;
-  violated(Promise::memory, "left-fragmented", "clear gain",
-           {fmt::format("compacting would have gained {} of {} blocks", pairs, count.blocks)});
+  violated_if(pairs != 0 && 3 * pairs >= count.blocks, Promise::memory, "left-fragmented",
+              "clear gain", "compacting would have gained {} of {} blocks", pairs, count.blocks);
 }
 
-// A minor has no business with a handle or a queued finalizer whose object is old.
+// Returns how many roots the cycle has reason to visit. A minor must skip each handle and each
+// queued finalizer whose object is old.
 std::uint64_t roots_to_visit(const FinishedCycle& cycle) {
   const auto is_concerned = [&](Node* node) {
     return !cycle.heading.is_minor() || (node != nullptr && placed(node)->young);
@@ -62,7 +59,7 @@ std::uint64_t roots_to_visit(const FinishedCycle& cycle) {
   for (const auto& [token, registration] : cycle.graph.finalizers) {
     if (is_concerned(registration.object)) ++count;
   }
-  // Each foreign object, live or not, holds a null handle.
+  // Each foreign object holds one null handle, whether it is live or not.
   for (const PlacedNode* const node : placed_nodes(cycle.graph)) {
     if (node->form.kind == Kind::foreign && is_concerned(nullptr)) ++count;
   }
@@ -72,47 +69,44 @@ std::uint64_t roots_to_visit(const FinishedCycle& cycle) {
 }  // namespace
 
 void check_memory(const FinishedCycle& cycle) {
-  const CycleStats& claims = cycle.heap.claims;
-  const HeapSettings& settings = cycle.settings;
   require_at_most(Promise::memory, "over-limit", "blocks in use", cycle.count.blocks,
-                  capacity_blocks(settings));
-  require_at_most(Promise::memory, "over-budget", "scratch_bytes", claims.scratch_bytes,
+                  capacity_blocks(cycle.settings));
+  require_at_most(Promise::memory, "over-budget", "scratch_bytes", cycle.claims.scratch_bytes,
                   scratch_bound(cycle));
 }
 
 void check_compaction(const FinishedCycle& cycle) {
-  const CycleHeading& heading = cycle.heading;
-  if (cycle.heap.claims.blocks_evacuated != 0) {
-    if (heading.is_minor() || cycle.settings.compaction == 0)
-      violated(Promise::memory, "needless-compaction", "ruled out",
-               {"this cycle may not move old objects"});
-    // Zeal moves all that it can, gain or no gain.
-    if (heading.cause != CycleCause::zeal) check_compaction_paid(cycle);
-  } else if (!heading.is_minor() && cycle.settings.compaction != 0 &&
-             !cycle.heap.pages_were_refused) {
+  const bool may_compact = !cycle.heading.is_minor() && cycle.settings.compaction != 0;
+  if (cycle.claims.blocks_evacuated != 0) {
+    violated_if(!may_compact, Promise::memory, "needless-compaction", "ruled out",
+                "this cycle may not move old objects");
+    // Zeal moves every object that it can, even if that frees nothing.
+    if (cycle.heading.cause != CycleCause::zeal) check_compaction_paid(cycle);
+  } else if (may_compact && !cycle.heap.pages_were_refused) {
     check_no_compaction_was_due(cycle);
   }
 }
 
 void check_work(const FinishedCycle& cycle, std::uint64_t remembered_slots) {
   const bool minor = cycle.heading.is_minor();
-  const CycleStats& claims = cycle.heap.claims;
+  const CycleStats& claims = cycle.claims;
   const bool traced = claims.promotion != Promotion::untraced;
   const std::uint64_t passes = claims.objects_compacted != 0 ? 2 : 1;
   const std::uint64_t remembered = minor ? remembered_slots : 0;
   const std::uint64_t slots = roots_to_visit(cycle) + cycle.count.survivor_slots + remembered;
-  // A minor may meet a slot that it has just remembered.
+  // A minor may visit a slot again after adding it to the remembered set.
   require_at_most(Promise::cost, "too-much-work", "slots visited", claims.work.slots,
                   traced ? passes * slots + cycle.count.newly_remembered_slots : 0);
   require_at_most(Promise::cost, "too-much-work", "entries visited", claims.work.entries,
                   traced ? passes * cycle.count.table_entries + remembered : 0);
-  // A sweep is worth a wake at one block for every eight slots.
+  // When deciding whether to wake helpers, the collector counts a block to sweep as eight slots.
   const std::uint64_t work =
       std::max({claims.work.slots, claims.work.surveyed_slots, claims.objects_survived,
                 minor ? 0 : 8 * (cycle.count.blocks_before_or_after + claims.objects_copied)});
   require_at_most(Promise::cost, "needless-wake", "helpers", claims.helpers,
                   work < cycle.settings.helper_wake_slots ? 0 : cycle.settings.helpers);
-  // A sample, and then a survey of the whole.
+  // A minor may survey each slot twice: once in a sample, and once in a survey of the whole
+  // nursery.
   require_at_most(Promise::cost, "too-much-work", "slots surveyed", claims.work.surveyed_slots,
                   minor ? 2 * slots : 0);
 }

@@ -1,38 +1,29 @@
 #include "repro/oracle/midden/cycle_checks.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-
-#include "repro/oracle/midden/bounds.h"
-
 namespace midden::repro {
 namespace {
 
-// Why the object must stay where it is, or nothing. Pins and non-moving types are a matter of
-// safety.
-std::string_view anchor_of(const PlacedNode& node, const FinishedCycle& cycle) {
+// Returns why the object may not move in this cycle, or an empty string if it may. The safety tier
+// has already checked pinned and non-moving objects.
+std::string_view reason_to_stay(const PlacedNode& node, const FinishedCycle& cycle) {
   if (node.large) return "large";
   const bool compacts = !cycle.heading.is_minor() && cycle.settings.compaction != 0;
   if (compacts) return "";
   if (!node.young) return "old";
-  return cycle.heap.claims.promotion == Promotion::copying ? "" : "promoted in place";
+  return cycle.claims.promotion == Promotion::copying ? "" : "promoted in place";
 }
 
 void check_placement_of(const PlacedNode& node, const FinishedCycle& cycle) {
   const bool moved = node.has_moved();
-  if (const std::string_view anchor = anchor_of(node, cycle); moved && !anchor.empty()) {
-    violated(Promise::placement, "moved-object", anchor,
-             {fmt::format("{} is {}, and moved from {:#x} to {:#x}", describe(node), anchor,
-                          node.address(), node.address_after())});
-  }
+  const std::string_view reason = reason_to_stay(node, cycle);
+  violated_if(moved && !reason.empty(), Promise::placement, "moved-object", reason,
+              "{} is {}, and moved from {:#x} to {:#x}", node, reason, node.address(),
+              node.address_after());
   const bool stays_young = node.young && moved && cycle.heading.is_minor() &&
                            node.age + 1U < cycle.settings.tenuring_age;
-  if (node.young_after != stays_young) {
-    violated(Promise::placement, "wrong-generation", node.space,
-             {fmt::format("{} had survived {} minors, and is now {}", describe(node), node.age,
-                          node.young_after ? "young" : "old")});
-  }
+  violated_if(node.young_after != stays_young, Promise::placement, "wrong-generation", node.space,
+              "{} had survived {} minors, and is now {}", node, node.age,
+              node.young_after ? "young" : "old");
 }
 
 }  // namespace
@@ -41,25 +32,22 @@ void check_placement(const FinishedCycle& cycle) {
   for (const PlacedNode* const node : placed_nodes(cycle.graph)) {
     if (node->fate != Fate::dead) check_placement_of(*node, cycle);
   }
-  // A compaction hides the blocks that were copied into, and may put an object back where it was.
-  const bool had_room = !cycle.heap.pages_were_refused &&
-                        cycle.heap.claims.objects_compacted == 0 &&
+  // A cycle that compacted is exempt. The recount cannot see which blocks it copied into, and it
+  // may have moved an object back to its old address.
+  const bool had_room = !cycle.heap.pages_were_refused && cycle.claims.objects_compacted == 0 &&
                         cycle.count.blocks_before_or_after < capacity_blocks(cycle.settings);
-  if (had_room && cycle.heap.claims.promotion == Promotion::copying &&
-      cycle.count.young_objects_left != 0) {
-    violated(Promise::placement, "not-evacuated", "",
-             {fmt::format("{} young objects stayed put, with no pin and with room to copy them",
-                          cycle.count.young_objects_left)});
-  }
+  const std::uint64_t left = cycle.count.young_objects_left;
+  violated_if(had_room && cycle.claims.promotion == Promotion::copying && left != 0,
+              Promise::placement, "not-evacuated", "",
+              "{} young objects stayed put, with no pin and with room to copy them", left);
 }
 
 void check_accounts(const FinishedCycle& cycle) {
-  const CycleStats& claims = cycle.heap.claims;
+  const CycleStats& claims = cycle.claims;
   const Recount& count = cycle.count;
   require_equal("input_bytes", claims.input_bytes, count.input_bytes);
   require_equal("survived_bytes", claims.survived_bytes, count.survived_bytes);
-  require_equal("reclaimed_bytes", claims.reclaimed_bytes + claims.awaiting_sweep_bytes,
-                count.reclaimed_bytes);
+  require_equal("reclaimed_bytes", claims.reclaimed_bytes + claims.awaiting_sweep_bytes, count.reclaimed_bytes);
   require_equal("promoted_bytes", claims.promoted_bytes, count.promoted_bytes);
   require_equal("objects_survived", claims.objects_survived,
                 claims.promotion == Promotion::untraced ? 0 : count.objects_survived);
@@ -68,17 +56,15 @@ void check_accounts(const FinishedCycle& cycle) {
   require_equal("cycles", claims.heap.minors + claims.heap.majors, cycle.heading.number);
   require_equal("young survivors' bytes", claims.copied_bytes + claims.promoted_in_place_bytes,
                 count.small_young_survivor_bytes + count.large_young_survivor_bytes);
-  // One object can be both copied and compacted.
+  // One object can be both copied and compacted, so the counts are exact only without a compaction.
   if (claims.objects_compacted == 0) {
     require_equal("objects_copied", claims.objects_copied, count.objects_moved);
     require_equal("copied_bytes", claims.copied_bytes + claims.compacted_bytes, count.moved_bytes);
   }
-  require_at_most(Promise::accounts, "wrong-account", "objects moved", count.objects_moved,
+  require_at_most("objects moved", count.objects_moved,
                   claims.objects_copied + claims.objects_compacted);
-  require_at_most(Promise::accounts, "wrong-account", "bytes moved", count.moved_bytes,
-                  claims.copied_bytes + claims.compacted_bytes);
-  require_at_most(Promise::accounts, "wrong-account", "compacted_bytes", claims.compacted_bytes,
-                  count.survived_bytes);
+  require_at_most("bytes moved", count.moved_bytes, claims.copied_bytes + claims.compacted_bytes);
+  require_at_most("compacted_bytes", claims.compacted_bytes, count.survived_bytes);
 }
 
 }  // namespace midden::repro

@@ -8,7 +8,7 @@
 
 namespace midden::repro {
 
-// With the library's defaults, the footprint is 2.5 times live, plus 128 MiB.
+// With the library's default settings, the footprint may be 2.5 times the live bytes plus 128 MiB.
 inline PromisedBounds declared_bounds(const HeapSettings& settings) {
   return {.live_percent = 150 + settings.old_growth_percent,
           .slack_bytes = std::max(settings.initial_nursery_bytes, settings.max_nursery_bytes) +

@@ -1,7 +1,5 @@
 #include "repro/oracle/midden/hole_check.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <vector>
 
@@ -10,7 +8,7 @@
 namespace midden::repro {
 namespace {
 
-// A block with less than this fraction free need not be refilled.
+// The allocator may ignore a block of which less than a sixteenth is free.
 constexpr std::size_t negligible_fraction = 16;
 
 bool lives_among_holes(const PlacedNode* node) {
@@ -21,7 +19,8 @@ Address start_of(const PlacedNode* node) { return node->address() - sizeof(RawWo
 
 }  // namespace
 
-// A search may give up after a few misses, so a fresh block is wrong only if no block could miss.
+// The allocator may give up after a few blocks whose holes are too small. So taking a fresh block
+// is wrong only if every candidate block had a hole big enough.
 void HoleCheck::on_birth(const PlacedNode& node) {
   if (!lives_among_holes(&node)) return;
   biggest_birth_bytes_ = std::max(biggest_birth_bytes_, node.bytes);
@@ -33,10 +32,8 @@ void HoleCheck::on_birth(const PlacedNode& node) {
     if (room.widest_gap_bytes < biggest_birth_bytes_) return;
     ++untried;
   }
-  if (untried == 0) return;
-  violated(Promise::memory, "holes-ignored", "",
-           {fmt::format("{} took a fresh block, and {} others had room for it", describe(node),
-                        untried)});
+  violated_if(untried != 0, Promise::memory, "holes-ignored", "",
+              "{} took a fresh block, and {} others had room for it", node, untried);
 }
 
 void HoleCheck::after_major(const Graph& graph) {

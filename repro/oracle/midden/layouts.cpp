@@ -8,12 +8,12 @@ namespace {
 
 constexpr std::size_t word_bytes = sizeof(RawWord);
 
-// Positions are in words, from the byte after the header.
+// These positions are counted in words from the end of the header.
 constexpr std::array<std::size_t, 2> pair_slots{0, 2};
 constexpr std::array<std::size_t, 3> record_slots{1, 4, 7};
-constexpr std::array<std::size_t, 4> record_raw{2, 3, 5, 6};
 constexpr std::array<std::size_t, 4> wide_slots{0, 31, 32, 63};
-constexpr std::size_t wide_raw_run = 29;  // from 2, and from 33
+// one run starts at word 2, and a run one word longer at word 33
+constexpr std::size_t wide_raw_run = 29;
 constexpr std::size_t first_element = 2;
 constexpr std::size_t table_slot = 2;
 constexpr std::size_t table_first_row = 3;
@@ -22,12 +22,13 @@ constexpr std::size_t foreign_slots_pointer = 1;
 constexpr std::size_t foreign_length = 2;
 constexpr std::size_t mortal_first_element = 3;
 
-// The lowest addresses belong to no heap, so a plain encoding can use them as integers.
+// No heap uses the lowest addresses, so the plain encoding can use one as an integer.
 constexpr RawWord small_integer = 0x2a8;
 
 const RawWord* words_of(Address object) { return reinterpret_cast<const RawWord*>(object); }
 
-// Whether `count` raw words, numbered from `first_nth`, lie `stride` apart from `at` on.
+// Checks `count` raw words that lie `stride` words apart, starting at `at`. The first is the
+// object's raw word number `first_nth`.
 bool run_is_intact(const RawWord* at, std::size_t stride, std::size_t count, const Imprint& imprint,
                    std::size_t first_nth = 0) {
   for (std::size_t i = 0; i != count; ++i) {
@@ -66,8 +67,13 @@ RawWord read_slot(Address object, ObjectForm form, std::size_t slot) {
     case Kind::tuple:
     case Kind::weak:
     case Kind::ephemeron: return words[slot];
-    default: return words[first_element + slot];
+    case Kind::leaf:
+    case Kind::bytes:
+    case Kind::array:
+    case Kind::traced:
+    case Kind::anchored: break;
   }
+  return words[first_element + slot];
 }
 
 std::optional<std::uint64_t> read_serial(Address object, ObjectForm form) {
@@ -81,11 +87,8 @@ std::optional<std::uint64_t> read_serial(Address object, ObjectForm form) {
 bool is_intact(Address object, ObjectForm form, const Imprint& imprint) {
   const RawWord* const words = words_of(object);
   switch (form.kind) {
-    case Kind::record: {
-      std::size_t nth = 0;
-      return std::ranges::all_of(
-          record_raw, [&](std::size_t at) { return words[at] == imprint.raw_word(nth++); });
-    }
+    case Kind::record:
+      return run_is_intact(words + 2, 1, 2, imprint) && run_is_intact(words + 5, 1, 2, imprint, 2);
     case Kind::wide:
       return run_is_intact(words + 2, 1, wide_raw_run, imprint) &&
              run_is_intact(words + 33, 1, wide_raw_run + 1, imprint, wide_raw_run);
@@ -100,14 +103,20 @@ bool is_intact(Address object, ObjectForm form, const Imprint& imprint) {
     case Kind::mortal:
     case Kind::anchored: return words[0] == form.length;
     case Kind::foreign: return words[foreign_length] == form.length;
-    default: return true;
+    case Kind::leaf:
+    case Kind::pair:
+    case Kind::tuple:
+    case Kind::weak:
+    case Kind::ephemeron: break;
   }
+  return true;
 }
 
 WordCodec WordCodec::of(Encoding encoding) {
   constexpr RawWord quiet_nan = 0xfffc'0000'0000'0000;
   switch (encoding) {
-    // An immediate has a spare bit set, as verify takes a bare address for a pointer.
+    // An immediate has a spare bit set, because MIDDEN_VERIFY would take a bare address for a
+    // pointer.
     case Encoding::low_bit: return {1, 1, ~RawWord{7}, 2, 1};
     case Encoding::nan_box:
       return {quiet_nan, quiet_nan, 0x0000'ffff'ffff'fff8, 0x7ffc'0000'0000'0000, 48};

@@ -1,13 +1,9 @@
-// The shadow heap's own account of how a scenario's objects and words look in memory. It is written
-// out by hand so that it shares no mistake with the collector's slot maps.
+// The oracle's own description of how a scenario's objects and words are laid out in memory. It
+// does not use the collector's slot maps, so it cannot share a mistake with them.
 
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <optional>
-#include <span>
-#include <string_view>
 
 #include "repro/oracle/safety/graph.h"
 #include "repro/scenario/scenario.h"
@@ -16,18 +12,19 @@ namespace midden::repro {
 
 using Address = std::uintptr_t;
 
-// Whether the collector remembers the whole object, and not the slot.
+// Whether the write barrier remembers the whole object, rather than the one slot.
 constexpr bool has_owner_barrier(Kind kind) { return is_traced_by_callback(kind) || is_weak(kind); }
 
-// Header included.
+// Returns the object's size, including its header.
 std::size_t heap_bytes_of(ObjectForm form);
 
-// What the runner wrote into an object, other than its slots.
+// Determines what the runner writes into an object's raw words, which are those that are not slots.
 struct Imprint {
   std::uint64_t serial;
   RawWord birth_word;  // the reference that allocation returned
 
-  // Every other raw word is a decoy: a collector that took it for a slot would rewrite it.
+  // Every second raw word holds the object's first address. A collector that mistook the word for a
+  // slot would update it, and so be caught.
   RawWord raw_word(std::size_t nth) const {
     return nth % 2 == 0 ? birth_word : (serial + nth) * 0x9e37'79b9'7f4a'7c15;
   }
@@ -35,22 +32,22 @@ struct Imprint {
 };
 
 RawWord read_slot(Address object, ObjectForm form, std::size_t slot);
-// Weak references and ephemerons have none.
+// Returns nothing for a weak reference or an ephemeron, which has no serial number.
 std::optional<std::uint64_t> read_serial(Address object, ObjectForm form);
 // Whether the length and all raw bytes are as the runner wrote them.
 bool is_intact(Address object, ObjectForm form, const Imprint& imprint);
 
-// A scenario's Encoding, spelled out.
+// Encodes and decodes words according to a scenario's Encoding.
 struct WordCodec {
   RawWord tag_mask;
   RawWord tag;
   RawWord address_mask;
-  RawWord immediate_bits;  // or-ed onto an address, these make a word that is no reference
-  unsigned spare_shift;    // where two bits are free for the runtime's own tags
+  RawWord immediate_bits;  // setting these in an address gives a word that is not a reference
+  unsigned spare_shift;    // the position of two bits that are free for the runtime's own tags
 
   static WordCodec of(Encoding encoding);
 
-  // Zero for null, and for any word that is no reference.
+  // Returns zero for null, and for any word that is not a reference.
   Address address_in(RawWord word) const {
     return (word & tag_mask) == tag ? word & address_mask : 0;
   }
@@ -60,11 +57,11 @@ struct WordCodec {
   }
   RawWord immediate_like(RawWord word) const;
 
-  // As address_in, but zero too for what lies outside every heap.
+  // Like address_in(), but also returns zero for an address outside every heap.
   Address heap_address_in(RawWord word) const;
 };
 
-// Of an object that belongs to no heap.
+// Returns the address of a static object, which belongs to no heap.
 Address static_object_address();
 
 }  // namespace midden::repro

@@ -1,13 +1,8 @@
 #include "repro/oracle/midden/midden_tier.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <functional>
 
-#include "repro/oracle/midden/cost_checks.h"
 #include "repro/oracle/promises/reclamation.h"
-#include "repro/oracle/violation.h"
 
 namespace midden::repro {
 namespace {
@@ -19,13 +14,51 @@ bool refers_strongly(const Node& holder, const Node* target) {
   return std::ranges::find(edges, target, &Value::node) != edges.end();
 }
 
-// As an untraced promotion does.
+// An untraced promotion keeps every object, clears no weak cell and queues no finalizer.
 void spare_everything(Graph& graph) {
   for (Node* const node : graph.nodes) {
     node->fate = std::max(node->fate, Fate::spared);
     node->due_to_clear = false;
   }
   for (auto& [token, registration] : graph.finalizers) registration.due = registration.queued;
+}
+
+bool is_path_from_a_root(const event::Explained& explanation, const AddressBook& book) {
+  const Node* const first = book.node_at(explanation.path.front());
+  const auto holds_first = [&](const RootValue& root) {
+    return root.value.node == first && !root.snapshot.is_asking_for(explanation.thread);
+  };
+  const auto queues_first = [&](const auto& entry) {
+    return entry.second.queued && entry.second.object == first;
+  };
+  const auto is_no_edge = [&](Address from, Address to) {
+    const Node* const target = book.node_at(to);
+    return target == nullptr || !refers_strongly(*book.node_at(from), target);
+  };
+  const bool rooted =
+      first != nullptr && (std::ranges::any_of(book.graph().roots, holds_first) ||
+                           std::ranges::any_of(book.graph().finalizers, queues_first));
+  return rooted && explanation.path.back() == explanation.object &&
+         std::ranges::adjacent_find(explanation.path, is_no_edge) == explanation.path.end();
+}
+
+// Checks that the cycle cleared, destroyed and queued no more than the Marking predicted.
+void check_weak_order(const Graph& graph, const GraphCheck& walk) {
+  for (const Node* const node : graph.nodes) {
+    if (node->fate == Fate::dead) continue;
+    if (node->seen_as != 0 && node->seen_cleared != node->due_to_clear) {
+      walk.fail_at(*node, Promise::weak_order,
+                   node->seen_cleared ? "cleared-too-soon" : "weak-not-cleared",
+                   node->seen_cleared ? "it has been cleared" : "it has not been cleared");
+    }
+    violated_if(node->destroyed, Promise::weak_order, "destroyed-too-soon", "",
+                "this cycle must keep {}, and its destructor ran", *node);
+  }
+  for (const auto& [token, entry] : graph.finalizers) {
+    violated_if(entry.seen_queued && !entry.due, Promise::weak_order, "finalized-too-soon",
+                entry.object->space, "this cycle must keep {}, and its finalizer is queued",
+                *entry.object);
+  }
 }
 
 }  // namespace
@@ -36,7 +69,7 @@ MiddenTier::MiddenTier(const HeapSettings& settings, std::size_t threads, Addres
       graph_(book.graph()),
       pacing_(settings, threads),
       promotion_(settings) {
-  // Protection keeps holes from reuse on purpose.
+  // From-space protection deliberately keeps holes from being reused.
   if (threads == 1 && settings.protect_fromspace == 0) holes_.emplace(settings.block_bytes);
 }
 
@@ -52,49 +85,27 @@ void MiddenTier::on_store(PlacedNode& holder, const Value& value) {
   remembered_slots_ += holder.remembered ? holder.edges.size() : 1;
 }
 
-void MiddenTier::on_walk(const event::Walked& walk) const {
+void MiddenTier::on(const event::Walked& walk) const {
   const bool each_once =
       std::ranges::adjacent_find(walk.objects, std::greater_equal()) == walk.objects.end();
   const bool all_known = std::ranges::all_of(
       walk.objects, [this](Address at) { return book_.node_at(at) != nullptr; });
-  if (each_once && all_known && walk.objects.size() == graph_.nodes.size()) return;
-  violated(Promise::reporting, "wrong-walk", "",
-           {fmt::format("a walk of {} objects did not give the heap's {}, each once and in order",
-                        walk.objects.size(), graph_.nodes.size())});
+  violated_if(!each_once || !all_known || walk.objects.size() != graph_.nodes.size(),
+              Promise::reporting, "wrong-walk", "",
+              "a walk of {} objects did not give the heap's {}, each once and in order",
+              walk.objects.size(), graph_.nodes.size());
 }
 
-void MiddenTier::on_explanation(const event::Explained& explanation) {
+void MiddenTier::on(const event::Explained& explanation) {
   const Node& object = book_.object_of(book_.codec().reference_to(explanation.object));
   const Marking without_the_asker(graph_, explanation.thread);
   const bool retained = object.fate == Fate::reachable;
-  if (retained == explanation.path.empty()) {
-    violated(Promise::reporting, "wrong-explanation", retained ? "no path" : "a path",
-             {fmt::format("{} is {}, and the collector says otherwise", describe(object),
-                          retained ? "reachable" : "unreachable")});
-  }
-  if (retained) check_path(explanation);
-}
-
-void MiddenTier::check_path(const event::Explained& explanation) const {
-  const Node* const first = book_.node_at(explanation.path.front());
-  const auto holds_first = [&](const RootValue& root) {
-    return root.value.node == first && !root.snapshot.is_asking_for(explanation.thread);
-  };
-  const auto queues_first = [&](const auto& entry) {
-    return entry.second.queued && entry.second.object == first;
-  };
-  const auto is_no_edge = [&](Address from, Address to) {
-    const Node* const target = book_.node_at(to);
-    return target == nullptr || !refers_strongly(*book_.node_at(from), target);
-  };
-  const bool rooted = first != nullptr && (std::ranges::any_of(graph_.roots, holds_first) ||
-                                           std::ranges::any_of(graph_.finalizers, queues_first));
-  if (rooted && explanation.path.back() == explanation.object &&
-      std::ranges::adjacent_find(explanation.path, is_no_edge) == explanation.path.end()) {
-    return;
-  }
-  violated(Promise::reporting, "wrong-explanation", "broken path",
-           {"the path does not lead from a root to the object by strong edges"});
+  violated_if(retained == explanation.path.empty(), Promise::reporting, "wrong-explanation",
+              retained ? "no path" : "a path", "{} is {}, and the collector says otherwise", object,
+              retained ? "reachable" : "unreachable");
+  violated_if(retained && !is_path_from_a_root(explanation, book_), Promise::reporting,
+              "wrong-explanation", "broken path",
+              "the path does not lead from a root to the object by strong edges");
 }
 
 void MiddenTier::before_cycle(const CycleHeading& cycle, Marking& marking) {
@@ -114,7 +125,7 @@ void MiddenTier::after_cycle(const CycleHeading& cycle, const HeapSnapshot& heap
       walk.visit_spared(*node, Promise::weak_order);
   }
   walk.check_ids(Promise::weak_order);
-  check_weak_order(walk);
+  check_weak_order(graph_, walk);
   if (!cycle.is_full_collection()) check_garbage_is_gone(graph_, walk, view, Promise::weak_order);
 
   const Recount count = recount(graph_, cycle, settings_);
@@ -127,27 +138,6 @@ void MiddenTier::after_cycle(const CycleHeading& cycle, const HeapSnapshot& heap
   check_work(finished, remembered_slots_);
   pacing_.after_cycle(finished);
   has_young_ = count.young_bytes != 0;
-}
-
-void MiddenTier::check_weak_order(const GraphCheck& walk) const {
-  for (const Node* const node : graph_.nodes) {
-    if (node->fate == Fate::dead) continue;
-    if (node->seen_as != 0 && node->seen_cleared != node->due_to_clear) {
-      walk.fail_at(*node, Promise::weak_order,
-                   node->seen_cleared ? "cleared-too-soon" : "weak-not-cleared",
-                   node->seen_cleared ? "it has been cleared" : "it has not been cleared");
-    }
-    if (node->destroyed) {
-      violated(Promise::weak_order, "destroyed-too-soon", "",
-               {fmt::format("this cycle must keep {}, and its destructor ran", describe(*node))});
-    }
-  }
-  for (const auto& [token, registration] : graph_.finalizers) {
-    if (registration.due || !registration.seen_queued) continue;
-    violated(Promise::weak_order, "finalized-too-soon", registration.object->space,
-             {fmt::format("this cycle must keep {}, and its finalizer is queued",
-                          describe(*registration.object))});
-  }
 }
 
 void MiddenTier::after_commit(const CycleHeading& cycle) {

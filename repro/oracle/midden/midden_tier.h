@@ -1,7 +1,7 @@
-// The third tier: what Midden's manual promises beyond safety and reclamation.
+// The third tier, which checks what Midden's manual promises beyond safety and reclamation.
 //
-// It goes by outcomes, by the settings, and by what the collector says that its budgets are. It
-// holds no rule of gc/src/policy/, so a correct change there needs none here.
+// It judges by what each cycle did, by the settings, and by the budgets that the collector reports.
+// It copies no rule from gc/src/policy/, so a correct change of policy needs no change here.
 
 #pragma once
 
@@ -24,10 +24,11 @@ class MiddenTier {
   PacingCheck& pacing() { return pacing_; }
   void on_birth(const PlacedNode& node, Collectable collectable);
   void on_store(PlacedNode& holder, const Value& value);
-  void on_walk(const event::Walked& walk) const;
-  void on_explanation(const event::Explained& explanation);
+  void on(const event::Walked& walk) const;
+  void on(const event::Explained& explanation);
 
-  // A minor takes every old object for a root, so the prediction is exact for it too.
+  // Before a minor, marks every old object as spared. A minor treats old objects as roots, so this
+  // makes the prediction exact for minors too.
   void before_cycle(const CycleHeading& cycle, Marking& marking);
   // Requires that the earlier tiers have passed the cycle.
   void after_cycle(const CycleHeading& cycle, const HeapSnapshot& heap, const HeapView& view,
@@ -35,9 +36,6 @@ class MiddenTier {
   void after_commit(const CycleHeading& cycle);
 
  private:
-  void check_weak_order(const GraphCheck& walk) const;
-  void check_path(const event::Explained& explanation) const;
-
   const HeapSettings& settings_;
   AddressBook& book_;
   Graph& graph_;
@@ -45,8 +43,8 @@ class MiddenTier {
   PromotionCheck promotion_;
   ReclaimCheck reclaim_;
   std::optional<HoleCheck> holes_;
-  std::uint64_t remembered_slots_ = 0;  // no fewer than the next minor has reason to visit
-  bool has_young_ = false;              // as the last cycle left the heap
+  std::uint64_t remembered_slots_ = 0;  // an upper bound on the size of the remembered set
+  bool has_young_ = false;              // whether the last cycle left any young object
 };
 
 }  // namespace midden::repro

@@ -1,11 +1,9 @@
-// Checks what the proofs of the policy take for granted: that the pacer is told true sizes, and
-// that a cycle runs when the pacer says that it is due. And that allocation fails only when it
-// must.
+// Checks the two things that the proofs of the policy assume: that the pacer is given true sizes,
+// and that a cycle runs when the pacer says that one is due. Also checks that an allocation fails
+// only when it must.
 
 #pragma once
 
-#include <cstddef>
-#include <string_view>
 #include <unordered_set>
 
 #include "repro/oracle/events.h"
@@ -18,9 +16,9 @@ class PacingCheck {
   PacingCheck(const HeapSettings& settings, std::size_t threads);
 
   void on_birth(const PlacedNode& node, Collectable collectable);
-  void on_charge(std::size_t bytes, Collectable collectable);
-  void on_refund(std::size_t bytes) { refunded_bytes_ += bytes; }
-  void on_poll() const;
+  void on(const event::Charged& charge);
+  void on(const event::Refunded& refund) { refunded_bytes_ += refund.bytes; }
+  void on(const event::Polled& poll) const;
   void on_failure(const event::AllocationFailed& failure, bool pages_were_refused) const;
 
   void after_cycle(const FinishedCycle& cycle);
@@ -38,24 +36,22 @@ class PacingCheck {
 
   void spend(std::size_t bytes, Collectable collectable);
   void check_budget(std::string_view circumstances) const;
-  void check_charges(const PacerSnapshot& pacer) const;
-  void check_yield(const FinishedCycle& cycle) const;
-  std::size_t footprint_of(std::size_t bytes) const;
+  void check_pacer_inputs(const FinishedCycle& cycle) const;
 
   const HeapSettings& settings_;
   std::size_t threads_;
   Interval interval_;
 
-  // Since the heap was made.
+  // Totals since the heap was made.
   std::size_t young_bytes_ = 0;
   std::size_t old_bytes_ = 0;
   std::size_t charged_bytes_ = 0;
   std::size_t refunded_bytes_ = 0;
 
-  // As the last cycle left things.
+  // The state in which the last cycle left the heap.
   std::size_t free_blocks_;
   std::size_t nursery_budget_bytes_;
-  bool tried_everything_ = false;
+  bool tried_everything_ = false;  // no further cycle could free more room
   bool owes_major_ = false;
 };
 

@@ -1,10 +1,7 @@
-// Checks that dead blocks are freed, and spare ones returned to the OS: by the end of the cycle,
-// or, if it may leave that for later, by the start of the next.
+// Checks that dead blocks are freed, and that spare ones are returned to the OS. A cycle must do
+// both before it ends or, if it may sweep lazily, before the next cycle starts.
 
 #pragma once
-
-#include <cstddef>
-#include <optional>
 
 #include "repro/oracle/midden/cycle_checks.h"
 
@@ -15,16 +12,17 @@ class ReclaimCheck {
   void after_cycle(const FinishedCycle& cycle);
 
  private:
-  struct Debt {
+  // The work that a lazy cycle left to be done before the next one.
+  struct Deferred {
     std::size_t dead_bytes;
     std::size_t backed_bytes;
     std::size_t allowed_backed_bytes;
   };
 
-  void collect_debt(const FinishedCycle& cycle);
+  void check_deferred_work(const FinishedCycle& cycle);
   void check_returns(const FinishedCycle& cycle, std::size_t allowed_bytes) const;
 
-  std::optional<Debt> debt_;
+  Deferred deferred_{};
   std::size_t backed_bytes_ = 0;  // as the last cycle left it
 };
 

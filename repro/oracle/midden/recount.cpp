@@ -2,14 +2,14 @@
 
 #include <algorithm>
 #include <bit>
-#include <unordered_map>
 
 namespace midden::repro {
 namespace {
 
 constexpr std::size_t sparse_percent = 45;
 
-// Heaps are aligned to the greatest block size, so an address tells its block.
+// Counts how each block is used. Heaps are aligned to the largest block size, so an address alone
+// identifies its block.
 class BlockCensus {
  public:
   explicit BlockCensus(std::size_t block_bytes) : shift_(std::countr_zero(block_bytes)) {}
@@ -20,9 +20,9 @@ class BlockCensus {
 
   void add(const PlacedNode& node) {
     for (std::size_t i = 0; i != span_of(node); ++i) {
-      use_of((node.address() >> shift_) + i);
+      uses_.try_emplace((node.address() >> shift_) + i);
       if (node.fate == Fate::dead) continue;
-      Use& use = use_of((node.address_after() >> shift_) + i);
+      Use& use = uses_[(node.address_after() >> shift_) + i];
       use.bytes_after += node.bytes;
       use.promoted = use.promoted || (node.young && !node.large && !node.has_moved());
       use.fixed = use.fixed || node.large || node.pinned || is_non_moving(node.form.kind);
@@ -49,8 +49,6 @@ class BlockCensus {
     bool fixed = false;
     bool promoted = false;
   };
-
-  Use& use_of(Address block) { return uses_[block]; }
 
   int shift_;
   std::pmr::monotonic_buffer_resource memory_;

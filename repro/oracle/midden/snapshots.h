@@ -17,7 +17,7 @@ namespace midden::repro {
 
 struct ObjectSnapshot {
   Address address;
-  std::optional<Kind> kind;  // nothing: the header names none of the runner's types
+  std::optional<Kind> kind;  // empty if its header names none of the runner's types
   std::size_t bytes;
   bool young;
 };
@@ -34,20 +34,21 @@ struct CycleHeading {
   std::uint64_t number;
   CycleKind kind;
   CycleCause cause;
-  bool major_is_due = false;  // says the pacer
+  bool major_is_due = false;  // according to the pacer
 
   bool is_minor() const { return kind == CycleKind::minor; }
   bool is_full_collection() const { return !is_minor() && cause == CycleCause::requested; }
 };
 
-// What the pacer has been told, and its answers. The oracle has no copy of its rules.
+// The sizes that the pacer was given, and two questions that the oracle may ask it. The oracle has
+// no copy of the pacer's rules.
 struct PacerSnapshot {
-  // Since the heap was made.
+  // Totals since the heap was made.
   std::size_t charged_young_bytes = 0;
   std::size_t charged_old_bytes = 0;
   std::size_t charged_external_bytes = 0;
   std::size_t allocated_bytes = 0;  // in objects, since the cycle before
-  // Of this cycle.
+  // The pacer's inputs for this cycle.
   std::size_t small_survivor_bytes = 0;
   std::size_t revived_bytes = 0;
   std::size_t old_growth_bytes = 0;
@@ -59,7 +60,7 @@ struct PacerSnapshot {
   std::size_t allocating_mutators = 0;
 
   std::function<std::size_t(std::size_t used_bytes)> spare_bytes{};
-  // Whether it is short of room, or over its footprint.
+  // Whether the pacer would consider the heap short of room, or over its footprint.
   std::function<bool(std::size_t live_bytes, std::size_t used_bytes)> is_pressed{};
 };
 
@@ -68,13 +69,13 @@ struct HeapSnapshot {
   CycleStats claims;  // the collector's own statistics, which the oracle checks by recounting
   PacerSnapshot pacer;
   std::vector<RootSnapshot> roots;       // in the same order as before the cycle
-  std::vector<ObjectSnapshot> objects;   // by the collector's heap walk
-  std::vector<QueuedSnapshot> queued;    // finalizers
+  std::vector<ObjectSnapshot> objects;  // as the collector's heap walk lists them
+  std::vector<QueuedSnapshot> queued;  // the queued finalizers
   std::vector<std::uint64_t> destroyed;  // the serials of the objects whose destructors ran
   std::function<Address(IdValue)> find;
   std::function<IdValue(Address)> peek_id;
   std::size_t frame_roots = 0;         // the threads' Rooteds and stack words, set or not
-  std::size_t allocating_threads = 0;  // in the nursery; not those that have begun to detach
+  std::size_t allocating_threads = 0;  // threads that hold a nursery block and are not detaching
   bool pages_were_refused = false;     // during this cycle
 };
 

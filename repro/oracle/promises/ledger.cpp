@@ -1,10 +1,6 @@
 #include "repro/oracle/promises/ledger.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <string>
-#include <utility>
 
 #include "repro/oracle/violation.h"
 
@@ -12,14 +8,16 @@ namespace midden::repro {
 namespace {
 
 constexpr std::size_t max_history = 160;
-// A state is steady once the program has allocated this many times its bound without growing.
+// The program is in a steady state once it has allocated this many times its memory bound while its
+// live data has not grown.
 constexpr std::uint64_t settling_factor = 2;
 
 std::string in_mib(std::uint64_t bytes) {
   return fmt::format("{:.1f} MiB", static_cast<double>(bytes) / (1U << 20U));
 }
 
-// A plot must not lose its peaks as it is thinned.
+// Merges two samples. It keeps the greater figures, so that the plot of the history keeps its
+// peaks.
 MemorySample joined(const MemorySample& earlier, const MemorySample& later) {
   return {earlier.allocated_bytes, std::max(earlier.live_bytes, later.live_bytes),
           std::max(earlier.resident_bytes, later.resident_bytes),
@@ -54,22 +52,19 @@ bool Ledger::is_broken_by(std::uint64_t resident_bytes) const {
   return resident_bytes > allowed_bytes() && (unreleased_ || is_steady());
 }
 
-// Credit is capped, or a long quiet phase would pay for a later one that thrashes.
+// Credit is capped, so that a long quiet phase cannot pay for a later phase that thrashes.
 std::uint64_t Ledger::most_credit() const {
   return bounds_.work_factor * allowed_bytes() / sizeof(std::uint64_t);
 }
 
-template <class Predicate>
-void Ledger::expire_peaks(Predicate is_over) {
+void Ledger::expire_peaks(const std::function<bool(const Peak&)>& is_over) {
   std::vector<Peak> expired;
-  std::ranges::copy_if(peaks_, std::back_inserter(expired), is_over);
-  std::erase_if(peaks_, is_over);
+  std::ranges::copy_if(peaks_, std::back_inserter(expired), std::cref(is_over));
+  std::erase_if(peaks_, std::cref(is_over));
   const std::uint64_t remaining_bytes = recent_live_bytes();
   for (const Peak& peak : expired) {
-    if (peak.footprint_bytes <= bound_for(remaining_bytes) ||
-        !is_well_above(peak.live_bytes, live_bytes_)) {
-      continue;
-    }
+    if (peak.footprint_bytes <= bound_for(remaining_bytes)) continue;
+    if (!is_well_above(peak.live_bytes, live_bytes_)) continue;
     trials_.release_trials = 1;
     unreleased_ = peak;
   }
@@ -104,8 +99,8 @@ void Ledger::note_live(std::uint64_t live_bytes, std::uint64_t moment) {
   grew_at_ = clock_;
 }
 
-// Only a trace tells whether anything was dropped, so no collector can answer every call of a busy
-// event loop. The third in quick succession binds it to nothing.
+// A collector must trace to learn whether anything was dropped, so it cannot act on every idle call
+// of a busy event loop. The third call in quick succession therefore requires nothing of it.
 void Ledger::note_idle(std::uint64_t began) {
   const std::optional<std::uint64_t> last_but_one =
       std::exchange(last_idles_[0], std::exchange(last_idles_[1], clock_));

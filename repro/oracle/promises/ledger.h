@@ -1,12 +1,14 @@
-// The promises of footprint, release and work, for any collector.
+// Checks any collector against its promises of footprint, release and work.
 //
-// Its clock is the bytes that the program has allocated, so no verdict depends on the machine's
-// speed. It is told what is live now and then, and what is resident at every pause.
+// The ledger measures time in bytes that the program has allocated, so no verdict depends on the
+// machine's speed. Its caller reports the live bytes now and then, and the resident bytes at every
+// pause.
 
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -14,16 +16,18 @@
 
 namespace midden::repro {
 
-// What a collector declares.
+// The bounds that a collector promises to keep.
 struct PromisedBounds {
   // In a steady state, memory is at most this share of the live bytes, plus the slack.
   std::uint64_t live_percent;
   std::uint64_t slack_bytes;
-  // Dropped data is gone once the program has allocated this many times the footprint that it had.
+  // The memory of dropped data is released by the time that the program has allocated this many
+  // times the footprint that it had before the drop.
   std::uint64_t release_factor;
-  // Units of work for each allocated word.
+  // The most units of work that the collector may do for each allocated word.
   std::uint64_t work_factor;
-  // A collector that ran a full collection this often would be at its worst.
+  // The shortest interval between cycles. A run tests the work bound only if a full collection at
+  // this interval would have broken it.
   std::uint64_t least_cycle_bytes;
 };
 
@@ -32,39 +36,40 @@ class Ledger {
   explicit Ledger(const PromisedBounds& bounds);
 
   void advance(std::uint64_t allocated_bytes);
-  // Moments are any numbers that rise with time.
+  // `moment` orders this measurement among calls of note_idle(). Any number that rises with time
+  // will do.
   void note_live(std::uint64_t live_bytes, std::uint64_t moment);
-  // The program has said that it is idle, so what was last seen live by that moment must be gone.
+  // The program declared itself idle at the moment `began`. Dropped data that was last seen live by
+  // then must now be released.
   void note_idle(std::uint64_t began);
 
-  // These two throw a Violation.
+  // These two throw a Violation if the figure breaks a bound.
   void note_work(std::uint64_t units);
   void note_resident(std::uint64_t resident_bytes);
 
-  // The most that has been live, of what may still take up memory.
+  // The most that has been live recently enough that it may still take up memory.
   std::uint64_t recent_live_bytes() const;
   std::uint64_t allowed_bytes() const { return bound_for(recent_live_bytes()); }
   bool is_broken_by(std::uint64_t resident_bytes) const;
 
-  // A bound counts as tried only if the run could have broken it.
+  // Which bounds this run has tested. A bound counts only if the run could have broken it.
   const Exercise& trials() const { return trials_; }
   const std::vector<MemorySample>& history() const { return history_; }
 
  private:
-  // Data that was live, and has been dropped since.
+  // A level of live data from which the program has since dropped.
   struct Peak {
     std::uint64_t live_bytes;
     std::uint64_t footprint_bytes;
     std::uint64_t moment;      // when it was last seen live
-    std::uint64_t dropped_at;  // by the clock
+    std::uint64_t dropped_at;  // in allocated bytes
   };
 
   std::uint64_t bound_for(std::uint64_t live_bytes) const;
   bool is_well_above(std::uint64_t bytes, std::uint64_t other_bytes) const;
   bool is_steady() const;
   std::uint64_t most_credit() const;
-  template <class Predicate>
-  void expire_peaks(Predicate is_over);
+  void expire_peaks(const std::function<bool(const Peak&)>& is_over);
   void record(std::uint64_t resident_bytes);
 
   PromisedBounds bounds_;
@@ -79,11 +84,14 @@ class Ledger {
   // Live data last rose well above `level_bytes_` at `grew_at_`.
   std::uint64_t level_bytes_ = 0;
   std::uint64_t grew_at_ = 0;
-  std::optional<Peak> unreleased_;  // memory has not been within bounds since this expired
+  // A peak whose time for release has run out, if memory has been over its bound ever since.
+  std::optional<Peak> unreleased_;
   std::array<std::optional<std::uint64_t>, 2> last_idles_{};
 
-  std::uint64_t credit_;        // work that the collector may still do
-  std::uint64_t worst_credit_;  // the same, for a collector at its worst
+  std::uint64_t credit_;  // work that the collector may still do
+  // The credit that would be left to a collector that ran a full collection every
+  // `least_cycle_bytes`.
+  std::uint64_t worst_credit_;
   Exercise trials_;
   std::vector<MemorySample> history_;
   std::uint64_t history_step_bytes_;

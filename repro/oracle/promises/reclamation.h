@@ -1,4 +1,4 @@
-// The promise that garbage is gone after a full collection.
+// Checks the promise that garbage is gone after a full collection.
 
 #pragma once
 
@@ -6,8 +6,9 @@
 
 namespace midden::repro {
 
-// What must be dead is gone, with its weak references, its ID and its destructor, and the
-// finalizers that are due are queued. Requires Marking::follow_weak_order, and a finished walk.
+// Checks that each dead object is gone: weak references to it are cleared, its ID finds nothing,
+// and its destructor has run. Also checks that each finalizer that is due has been queued. Requires
+// that Marking::follow_weak_order() and the walk have both run.
 void check_garbage_is_gone(const Graph& graph, const GraphCheck& walk, const HeapView& heap,
                            Promise promise);
 

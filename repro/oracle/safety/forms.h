@@ -1,4 +1,4 @@
-// The kinds of object that a scenario can make, whatever a collector makes of them in memory.
+// The kinds of object that a scenario can make, apart from how any collector lays them out.
 
 #pragma once
 
@@ -10,7 +10,7 @@
 
 namespace midden::repro {
 
-// Every Shape, in the same order, and the two kinds of weak cell.
+// The values of Shape, in the same order, followed by the two kinds of weak cell.
 enum class Kind : std::uint8_t {
   leaf,
   pair,
@@ -38,9 +38,12 @@ constexpr bool is_traced_by_callback(Kind kind) {
   return kind == Kind::traced || kind == Kind::foreign;
 }
 
-std::string_view name_of(Kind kind);
+constexpr std::string_view name_of(Kind kind) {
+  if (is_weak(kind)) return kind == Kind::weak ? "weak" : "ephemeron";
+  return shape_names.at(static_cast<std::size_t>(kind));
+}
 
-// A weak reference's only slot is its target.
+// The slots of an ephemeron. A weak reference has only the first, which holds its referent.
 inline constexpr std::size_t key_slot = 0;
 inline constexpr std::size_t value_slot = 1;
 

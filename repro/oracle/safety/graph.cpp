@@ -1,14 +1,13 @@
 #include "repro/oracle/safety/graph.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <unordered_set>
 
 namespace midden::repro {
 namespace {
 
-// The objects that no walk found, but which a finalizer or a destructor may yet be handed.
+// Returns the objects that the walk did not find, but which a finalizer or a destructor may still
+// be given.
 std::unordered_set<const Node*> awaited_nodes(const Graph& graph) {
   std::unordered_set<const Node*> awaited;
   std::vector<const Node*> pending;
@@ -29,6 +28,16 @@ std::unordered_set<const Node*> awaited_nodes(const Graph& graph) {
 }
 
 }  // namespace
+
+std::size_t ObjectForm::slot_count() const {
+  if (kind == Kind::leaf || kind == Kind::bytes) return 0;
+  if (kind == Kind::weak) return 1;
+  if (kind == Kind::pair || kind == Kind::ephemeron) return 2;
+  if (kind == Kind::record) return 3;
+  if (kind == Kind::wide) return 4;
+  if (kind == Kind::tuple) return tuple_slots(length);
+  return kind == Kind::table ? 1 + 2 * std::size_t{length} : length;
+}
 
 void Graph::commit_cycle(const std::function<void(Node&)>& release) {
   for (auto& [token, registration] : finalizers) registration.queued = registration.seen_queued;

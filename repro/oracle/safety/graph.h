@@ -1,7 +1,11 @@
-// The objects that a scenario has built, by serial number, until they are seen to go.
+// The oracle's model of the object graph. It knows objects by serial number, and keeps each one
+// until the collector is seen to have freed it.
 
 #pragma once
 
+#include <fmt/format.h>
+
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -17,58 +21,61 @@
 namespace midden::repro {
 
 using RawWord = std::uint64_t;
-// What a program holds to reach an object. It is only ever compared, and zero is none.
+// The part of a word that identifies an object. The oracle only compares references, and never
+// follows one. Zero means null.
 using Reference = std::uint64_t;
 
-// Names one registration of a finalizer.
+// Identifies one registration of a finalizer.
 enum class FinalizerToken : std::uint64_t {};
-// The collector's ID for an object. Zero is none.
+// The collector's ID for an object. Zero means that it has none.
 enum class IdValue : std::uint64_t {};
 
 struct Node;
 
-// A word, with any reference into the heap replaced by its node.
+// The contents of a slot or a root, with a node in place of any reference into the heap.
 struct Value {
   Node* node = nullptr;
-  RawWord bits = 0;  // with a node, all but the reference
+  RawWord bits = 0;  // the tag bits if there is a node, and otherwise the whole word
 
   bool operator==(const Value&) const = default;
 };
 
-// Bounds on what a cycle does to an object. The safety tier asks only whether it is reachable. The
-// later tiers tell the others apart.
+// What a cycle should do to an object. The safety tier asks only whether the object is reachable.
+// The later tiers also tell the other fates apart.
 enum class Fate : std::uint8_t {
   dead,
-  revived,    // a finalizer that this cycle must queue reaches it
+  revived,    // it is reached only from a finalizer that this cycle must queue
   spared,     // it is garbage that this kind of cycle does not look for
-  reachable,  // from a root or a queued finalizer, so it must live
+  reachable,  // a root or a queued finalizer reaches it, so it must live
 };
 
 struct Node {
   ObjectForm form;
   std::uint64_t serial;
   std::span<Value> edges;
-  Reference reference;     // since the last cycle; zero while it is out of the program's sight
+  Reference reference;     // as of the last cycle; zero if that cycle's walk did not find it
   std::string_view space;  // where the collector keeps it, for messages only
   IdValue id{};
-  // Of a weak cell: its referent has been unreachable since the cell was last seen.
+  // Set if this is a weak cell whose referent has been unreachable at some time since a walk last
+  // saw the cell. The collector is then allowed to have cleared it.
   bool may_be_cleared = false;
   bool destroyed = false;
 
-  // Of the cycle under way.
+  // The remaining fields describe the cycle under way.
   Fate fate = Fate::reachable;
   bool pinned = false;
   bool due_to_clear = false;
   bool seen_cleared = false;
-  Reference seen_as = 0;  // zero until a walk finds it
-  // How the walk came to it: through a holder's slot, or else from the origin of this index.
+  Reference seen_as = 0;  // its reference after the cycle; zero until the walk finds it
+  // How the walk reached it: through slot `position` of `holder`. If there is no holder, `position`
+  // is the number of an origin (see graph_check.cpp).
   const Node* holder = nullptr;
   std::size_t position = 0;
 };
 
 struct RootSnapshot {
   enum class Role : std::uint8_t {
-    named,      // one of the scenario's
+    named,      // a root that the scenario names, such as r0
     temporary,  // held by a step that is under way
     asking,     // the root through which `explain` holds its object
   };
@@ -91,22 +98,22 @@ struct Registration {
   Node* object;
   bool queued = false;
 
-  // Of the cycle under way.
+  // These two describe the cycle under way.
   bool due = false;
   bool seen_queued = false;
 };
 
-// It does not own its nodes.
+// The graph does not own its nodes.
 struct Graph {
-  // Takes in what the cycle was seen to do. A node is forgotten, and handed to `release`, once
-  // neither the program nor a finalizer or a destructor can come upon it again.
+  // Updates the graph with what the walk saw. It removes each node that neither the program nor a
+  // finalizer or destructor can reach again, and passes that node to `release`.
   void commit_cycle(const std::function<void(Node&)>& release);
 
   std::vector<Node*> nodes;  // oldest first
-  // As they were when the world last stopped.
+  // The roots as they were when the world last stopped.
   std::vector<RootValue> roots;
   std::map<FinalizerToken, Registration> finalizers;
-  // Every ID of this heap. Null once it has been seen to find nothing.
+  // Every ID that this heap has given out. The node is null once its object has been freed.
   std::unordered_map<IdValue, Node*> ids;
 };
 
@@ -114,7 +121,14 @@ inline RawWord word_of(const Value& value) {
   return value.bits | (value.node != nullptr ? value.node->reference : 0);
 }
 
-// "#3 (old, array of 300)"
+// Returns text such as "#3 (old, array of 300)". fmt prints a node in the same way.
 std::string describe(const Node& node);
 
 }  // namespace midden::repro
+
+template <std::derived_from<midden::repro::Node> AnyNode>
+struct fmt::formatter<AnyNode> : formatter<string_view> {
+  auto format(const AnyNode& node, format_context& context) const {
+    return formatter<string_view>::format(describe(node), context);
+  }
+};

@@ -1,7 +1,5 @@
 #include "repro/oracle/safety/graph_check.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 
@@ -11,7 +9,7 @@
 namespace midden::repro {
 namespace {
 
-// Origins are numbered: these, and then the roots.
+// An origin is a place where the walk starts. These three are numbered first, and then the roots.
 constexpr auto origin_kinds = std::to_array({"finalizer queue", "ID table", "old generation"});
 constexpr std::size_t queue_origin = 0;
 constexpr std::size_t id_origin = 1;
@@ -21,6 +19,30 @@ constexpr std::size_t first_root_origin = origin_kinds.size();
 constexpr std::size_t max_path_shown = 6;
 
 bool may_die(const Node* node) { return node != nullptr && node->fate != Fate::reachable; }
+
+struct Origin {
+  std::string kind;  // for the signature
+  std::string name;  // for the evidence
+};
+
+Origin origin_at(const Graph& graph, std::size_t index) {
+  if (index < first_root_origin)
+    return {origin_kinds.at(index), fmt::format("the {}", origin_kinds.at(index))};
+  const RootSnapshot& root = graph.roots[index - first_root_origin].snapshot;
+  if (root.role != RootSnapshot::Role::named)
+    return {"rooted", fmt::format("a step's own root in thread {}", root.thread)};
+  const RootKind kind = root.name.kind;
+  return {
+      kind == RootKind::rooted ? "rooted" : std::string(root_kind_names.at(fmt::underlying(kind))),
+      "root " + print_root(root.name) +
+          (kind == RootKind::global ? "" : fmt::format(" of thread {}", root.thread))};
+}
+
+std::string kind_of_edge(const Node& holder) {
+  const Kind kind = holder.form.kind;
+  const std::string_view strong = is_traced_by_callback(kind) ? "traced" : "slot";
+  return fmt::format("{} {}", is_weak(kind) ? name_of(kind) : strong, holder.space);
+}
 
 }  // namespace
 
@@ -48,22 +70,19 @@ void GraphCheck::visit_spared(Node& node, Promise promise) {
 void GraphCheck::follow_queue() {
   for (const QueuedSnapshot& queued : heap_.queued_finalizers()) {
     const auto known = graph_.finalizers.find(queued.token);
-    if (known == graph_.finalizers.end() || std::exchange(known->second.seen_queued, true)) {
-      violated(Promise::finalization, "finalizer-repeated", "",
-               {"a finalizer is queued that has run, was cancelled or is queued already"});
-    }
+    violated_if(known == graph_.finalizers.end() || known->second.seen_queued,
+                Promise::finalization, "finalizer-repeated", "",
+                "a finalizer is queued that has run, was cancelled or is queued already");
+    known->second.seen_queued = true;
     Node& object = *known->second.object;
-    if (!known->second.queued && !may_die(&object)) {
-      violated(Promise::finalization, "finalized-too-soon", object.space,
-               {fmt::format("{} is reachable, and its finalizer is queued", describe(object))});
-    }
+    violated_if(!known->second.queued && !may_die(&object), Promise::finalization,
+                "finalized-too-soon", object.space, "{} is reachable, and its finalizer is queued",
+                object);
     arrive({nullptr, queue_origin}, object, queued.object);
   }
-  for (const auto& [token, registration] : graph_.finalizers) {
-    if (!registration.queued || registration.seen_queued) continue;
-    violated(Promise::finalization, "finalizer-not-queued", "",
-             {fmt::format("the finalizer of {} has left the queue, and has not run",
-                          describe(*registration.object))});
+  for (const auto& [token, entry] : graph_.finalizers) {
+    violated_if(entry.queued && !entry.seen_queued, Promise::finalization, "finalizer-not-queued",
+                "", "the finalizer of {} has left the queue, and has not run", *entry.object);
   }
   drain();
 }
@@ -80,15 +99,10 @@ void GraphCheck::follow_ids() {
 
 void GraphCheck::check_ids(Promise promise) const {
   for (const auto& [node, found] : found_by_id_) {
-    if (found != node->seen_as) {
-      violated(promise, "lost-id", node->space,
-               {fmt::format("the ID of {} should find {:#x}, and finds {:#x}", describe(*node),
-                            node->seen_as, found)});
-    }
-    if (promise == Promise::identity && found != 0 && heap_.peek_id(found) != node->id) {
-      violated(promise, "changed-id", node->space,
-               {fmt::format("{} no longer has its ID", describe(*node))});
-    }
+    violated_if(found != node->seen_as, promise, "lost-id", node->space,
+                "the ID of {} should find {:#x}, and finds {:#x}", *node, node->seen_as, found);
+    violated_if(promise == Promise::identity && found != 0 && heap_.peek_id(found) != node->id,
+                promise, "changed-id", node->space, "{} no longer has its ID", *node);
   }
 }
 
@@ -96,14 +110,10 @@ void GraphCheck::drain() {
   while (!pending_.empty()) {
     Node& node = *pending_.back();
     pending_.pop_back();
-    const bool cleared = is_cleared(node);
+    node.seen_cleared = node.may_be_cleared && heap_.load(node, key_slot) == 0;
     for (std::size_t slot = 0; slot != node.edges.size(); ++slot)
-      follow({&node, slot}, cleared ? Value{} : node.edges[slot], heap_.load(node, slot));
+      follow({&node, slot}, node.seen_cleared ? Value{} : node.edges[slot], heap_.load(node, slot));
   }
-}
-
-bool GraphCheck::is_cleared(Node& cell) const {
-  return cell.seen_cleared = cell.may_be_cleared && heap_.load(cell, key_slot) == 0;
 }
 
 void GraphCheck::follow(Edge edge, const Value& expected, RawWord word) {
@@ -138,11 +148,9 @@ void GraphCheck::arrive(Edge edge, Node& node, Reference reference) {
          "its length or its raw words have changed");
   }
   const bool is_fixed = node.pinned || is_non_moving(node.form.kind);
-  if (is_fixed && node.reference != 0 && reference != node.reference) {
-    violated(least_promise_, "moved-object", node.pinned ? "pinned" : "non-moving",
-             {fmt::format("{} may not move, and moved from {:#x} to {:#x}", describe(node),
-                          node.reference, reference)});
-  }
+  violated_if(is_fixed && node.reference != 0 && reference != node.reference, least_promise_,
+              "moved-object", node.pinned ? "pinned" : "non-moving",
+              "{} may not move, and moved from {:#x} to {:#x}", node, node.reference, reference);
   node.seen_as = reference;
   node.holder = edge.holder;
   node.position = edge.position;
@@ -164,41 +172,6 @@ void GraphCheck::fail_to_find(Edge edge, const Node& node, Reference reference,
   fail(Promise::integrity, "lost-object", edge, &node, std::move(detail));
 }
 
-std::string GraphCheck::origin_kind(std::size_t origin) const {
-  if (origin < first_root_origin) return origin_kinds.at(origin);
-  const RootSnapshot& root = graph_.roots[origin - first_root_origin].snapshot;
-  if (root.role != RootSnapshot::Role::named || root.name.kind == RootKind::rooted) return "rooted";
-  return std::string(root_kind_names.at(static_cast<std::size_t>(root.name.kind)));
-}
-
-std::string GraphCheck::origin_name(std::size_t origin) const {
-  if (origin < first_root_origin) return "the " + origin_kind(origin);
-  const RootSnapshot& root = graph_.roots[origin - first_root_origin].snapshot;
-  if (root.role != RootSnapshot::Role::named)
-    return fmt::format("a step's own root in thread {}", root.thread);
-  const std::string name = "root " + print_root(root.name);
-  return root.name.kind == RootKind::global ? name
-                                            : fmt::format("{} of thread {}", name, root.thread);
-}
-
-std::string GraphCheck::path_to(Edge edge) const {
-  std::string path;
-  std::size_t hops = 0;
-  for (; edge.holder != nullptr; edge = {edge.holder->holder, edge.holder->position}) {
-    if (++hops <= max_path_shown)
-      path.insert(0, fmt::format(" -> {} slot {}", describe(*edge.holder), edge.position));
-  }
-  if (hops > max_path_shown) path.insert(0, fmt::format(" -> ({} more)", hops - max_path_shown));
-  return origin_name(edge.position) + path;
-}
-
-std::string GraphCheck::circumstances_of(Edge edge) const {
-  if (edge.holder == nullptr) return origin_kind(edge.position);
-  const Kind kind = edge.holder->form.kind;
-  const std::string_view edge_kind = is_traced_by_callback(kind) ? "traced" : "slot";
-  return fmt::format("{} {}", is_weak(kind) ? name_of(kind) : edge_kind, edge.holder->space);
-}
-
 void GraphCheck::fail_at(const Node& cell, Promise promise, std::string_view invariant,
                          std::string detail) const {
   fail(promise, invariant, {&cell, key_slot}, cell.edges[key_slot].node, std::move(detail));
@@ -206,9 +179,18 @@ void GraphCheck::fail_at(const Node& cell, Promise promise, std::string_view inv
 
 void GraphCheck::fail(Promise promise, std::string_view invariant, Edge edge, const Node* target,
                       std::string detail) const {
-  violated(
-      std::max(promise, least_promise_), invariant, circumstances_of(edge),
-      {path_to(edge) + (target != nullptr ? " -> " + describe(*target) : ""), std::move(detail)});
+  const Node* const holder = edge.holder;
+  std::string path = target != nullptr ? " -> " + describe(*target) : "";
+  std::size_t hops = 0;
+  for (; edge.holder != nullptr; edge = {edge.holder->holder, edge.holder->position}) {
+    if (++hops <= max_path_shown)
+      path.insert(0, fmt::format(" -> {} slot {}", *edge.holder, edge.position));
+  }
+  if (hops > max_path_shown) path.insert(0, fmt::format(" -> ({} more)", hops - max_path_shown));
+  const Origin origin = origin_at(graph_, edge.position);
+  violated(std::max(promise, least_promise_), invariant,
+           holder != nullptr ? kind_of_edge(*holder) : origin.kind,
+           {origin.name + path, std::move(detail)});
 }
 
 void note_destructors(Graph& graph, std::span<const std::uint64_t> serials) {
@@ -219,15 +201,12 @@ void note_destructors(Graph& graph, std::span<const std::uint64_t> serials) {
   for (Node* const node : graph.nodes) {
     if (!has_destructor(node->form.kind) || !std::ranges::binary_search(sorted, node->serial))
       continue;
-    if (node->seen_as != 0) {
-      violated(Promise::finalization, "destroyed-too-soon", "",
-               {fmt::format("{} is live, and its destructor ran", describe(*node))});
-    }
+    violated_if(node->seen_as != 0, Promise::finalization, "destroyed-too-soon", "",
+                "{} is live, and its destructor ran", *node);
     if (!std::exchange(node->destroyed, true)) ++known;
   }
-  if (known == sorted.size()) return;
-  violated(Promise::finalization, "destructor-repeated", "",
-           {fmt::format("{} destructors ran for {} objects", sorted.size(), known)});
+  violated_if(known != sorted.size(), Promise::finalization, "destructor-repeated", "",
+              "{} destructors ran for {} objects", sorted.size(), known);
 }
 
 }  // namespace midden::repro

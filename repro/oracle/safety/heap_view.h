@@ -1,12 +1,8 @@
-// All that the first two tiers may ask of a collector after a cycle.
+// The interface through which the first two tiers read a collector's heap after a cycle.
 
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <optional>
-#include <span>
-#include <string>
 
 #include "repro/oracle/safety/graph.h"
 
@@ -17,7 +13,7 @@ struct QueuedSnapshot {
   Reference object;
 };
 
-// What a reference turns out to lead to.
+// What the heap holds at the place where the walk expects an object.
 enum class Presence : std::uint8_t { nothing, another, damaged, intact };
 
 struct Stray {
@@ -27,13 +23,14 @@ struct Stray {
 
 class HeapView {
  public:
-  // The bits of a word that hold its Reference.
+  // Returns the bits of a word that hold its Reference.
   virtual RawWord reference_mask() const = 0;
-  // Roots are in the order of Graph::roots.
+  // `index` is the root's place in Graph::roots.
   virtual RawWord load_root(std::size_t index) const = 0;
-  // Requires a holder that was found intact.
+  // Requires that look_for() has found the holder intact.
   virtual RawWord load(const Node& holder, std::size_t slot) const = 0;
-  // Goes by the serial number. An object answers for one node only.
+  // Says whether the reference leads to this node's object, judging by its serial number. An object
+  // that has matched one node matches no other.
   virtual Presence look_for(Node& node, Reference reference) = 0;
 
   virtual std::span<const QueuedSnapshot> queued_finalizers() const = 0;
@@ -41,7 +38,7 @@ class HeapView {
   virtual std::span<const std::uint64_t> destroyed() const = 0;
   virtual Reference find(IdValue id) const = 0;
   virtual IdValue peek_id(Reference object) const = 0;
-  // An object that is still in the heap, and was never looked for.
+  // Returns an object that is in the heap although look_for() never found it, if there is one.
   virtual std::optional<Stray> find_stray() const = 0;
 
  protected:

@@ -57,30 +57,21 @@ void Marking::drain() {
   while (!pending_.empty()) {
     Node* const node = pending_.back();
     pending_.pop_back();
-    scan(*node);
+    if (node->form.kind == Kind::weak) {
+      weak_.push_back(node);
+    } else if (node->form.kind == Kind::ephemeron && is_dead(node->edges[key_slot])) {
+      ephemerons_.push_back(node);
+      values_by_key_.emplace(node->edges[key_slot].node, node->edges[value_slot].node);
+    } else {
+      for (const Value& edge : node->edges) reach(edge.node);
+    }
     if (values_by_key_.empty()) continue;
     const auto [first, last] = values_by_key_.equal_range(node);
     for (auto entry = first; entry != last; ++entry) reach(entry->second);
   }
 }
 
-void Marking::scan(Node& node) {
-  if (node.form.kind == Kind::weak) {
-    weak_.push_back(&node);
-  } else if (node.form.kind == Kind::ephemeron) {
-    ephemerons_.push_back(&node);
-    const Value& key = node.edges[key_slot];
-    if (is_dead(key)) {
-      values_by_key_.emplace(key.node, node.edges[value_slot].node);
-    } else {
-      reach(node.edges[value_slot].node);
-    }
-  } else {
-    for (const Value& edge : node.edges) reach(edge.node);
-  }
-}
-
-// Those scanned since the last call.
+// Decides whether each weak reference that was reached since the last call is due to be cleared.
 void Marking::clear_weak_references() {
   for (Node* const weak : std::exchange(weak_, {})) weak->due_to_clear = is_dead(weak->edges[0]);
 }

@@ -1,58 +1,43 @@
 #include "repro/oracle/safety/program_check.h"
 
-#include <fmt/core.h>
-
 #include "repro/oracle/violation.h"
 
 namespace midden::repro {
 
 void check_load(const Node& holder, std::size_t slot, RawWord word) {
   const RawWord expected = word_of(holder.edges[slot]);
-  if (word == expected) return;
-  violated(Promise::integrity, "wrong-read", holder.space,
-           {fmt::format("{} slot {} should hold {:#x}, and gave {:#x}", describe(holder), slot,
-                        expected, word)});
+  violated_if(word != expected, Promise::integrity, "wrong-read", holder.space,
+              "{} slot {} should hold {:#x}, and gave {:#x}", holder, slot, expected, word);
 }
 
 void note_finalizers_cancelled(Graph& graph, const Node& object, std::size_t count) {
   const std::size_t registered = std::erase_if(graph.finalizers, [&](const auto& entry) {
     return entry.second.object == &object && !entry.second.queued;
   });
-  if (registered == count) return;
-  violated(Promise::finalization, "wrong-cancel", object.space,
-           {fmt::format("{} had {} finalizers, and {} were cancelled", describe(object), registered,
-                        count)});
+  violated_if(registered != count, Promise::finalization, "wrong-cancel", object.space,
+              "{} had {} finalizers, and {} were cancelled", object, registered, count);
 }
 
 void note_finalizer_ran(Graph& graph, const Node& object, FinalizerToken token) {
-  const auto known = graph.finalizers.find(token);
-  if (known == graph.finalizers.end() || !known->second.queued || known->second.object != &object) {
-    violated(
-        Promise::finalization, "wrong-finalizer", "",
-        {fmt::format("a finalizer ran for {}, for which it was not queued", describe(object))});
-  }
-  graph.finalizers.erase(known);
+  const auto known = graph.finalizers.extract(token);
+  violated_if(!known || !known.mapped().queued || known.mapped().object != &object,
+              Promise::finalization, "wrong-finalizer", "",
+              "a finalizer ran for {}, for which it was not queued", object);
 }
 
 void check_queue_is_empty(const Graph& graph) {
-  for (const auto& [token, registration] : graph.finalizers) {
-    if (!registration.queued) continue;
-    violated(Promise::finalization, "finalizer-not-run", "",
-             {fmt::format("the queue was drained, and the finalizer of {} did not run",
-                          describe(*registration.object))});
+  for (const auto& [token, entry] : graph.finalizers) {
+    violated_if(entry.queued, Promise::finalization, "finalizer-not-run", "",
+                "the queue was drained, and the finalizer of {} did not run", *entry.object);
   }
 }
 
 void note_id(Graph& graph, Node& object, IdValue id, IdRequest request) {
   if (id == object.id) return;
-  if (request == IdRequest::peek || object.id != IdValue{}) {
-    violated(Promise::identity, "changed-id", object.space,
-             {fmt::format("{} has another ID than it had", describe(object))});
-  }
-  if (!graph.ids.emplace(id, &object).second) {
-    violated(Promise::identity, "reused-id", "",
-             {fmt::format("{} got an ID that another object has had", describe(object))});
-  }
+  violated_if(request == IdRequest::peek || object.id != IdValue{}, Promise::identity, "changed-id",
+              object.space, "{} has another ID than it had", object);
+  violated_if(!graph.ids.emplace(id, &object).second, Promise::identity, "reused-id", "",
+              "{} got an ID that another object has had", object);
   object.id = id;
 }
 

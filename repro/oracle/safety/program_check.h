@@ -1,9 +1,7 @@
-// The safety tier between cycles: it keeps the graph up to date with what the program does, and
-// checks what the program is told.
+// The safety tier's work between cycles. These functions update the graph as the program acts, and
+// check each answer that the collector gives the program.
 
 #pragma once
-
-#include <cstddef>
 
 #include "repro/oracle/safety/graph.h"
 
@@ -17,7 +15,7 @@ void check_queue_is_empty(const Graph& graph);
 
 enum class IdRequest : std::uint8_t { peek, assign };
 void note_id(Graph& graph, Node& object, IdValue id, IdRequest request);
-// Gives the object that the ID should have found, or null.
+// Returns the object that the ID should find, or null if it should find none.
 Node* check_id_lookup(const Graph& graph, IdValue id, Reference found);
 
 }  // namespace midden::repro
