@@ -9,8 +9,6 @@
 #include <cerrno>
 #include <csignal>
 #include <fstream>
-#include <system_error>
-#include <utility>
 
 #include "support/environment_error.h"
 #include "support/signal_guard.h"

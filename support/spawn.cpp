@@ -10,9 +10,6 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
-#include <optional>
-#include <string_view>
-#include <system_error>
 #include <utility>
 
 #include "support/environment_error.h"

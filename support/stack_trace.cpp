@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/erase.hpp>
-#include <optional>
 
 #include "support/lines.h"
 

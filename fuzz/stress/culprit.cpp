@@ -1,7 +1,6 @@
 #include "fuzz/stress/culprit.h"
 
 #include <algorithm>
-#include <optional>
 #include <regex>
 #include <span>
 

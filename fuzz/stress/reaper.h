@@ -9,7 +9,6 @@
 
 #include <optional>
 #include <span>
-#include <string_view>
 
 #include "fuzz/stress/memory_file.h"
 #include "support/process.h"

@@ -6,7 +6,6 @@
 #include <array>
 #include <nlohmann/json.hpp>
 #include <set>
-#include <system_error>
 
 #include "fuzz/stress/reaper.h"
 #include "support/lines.h"

@@ -1,8 +1,7 @@
-# Compiled once and unsanitised: it must work while a sanitiser is starting up or dying, and must
-# add no synchronisation that could hide a race.
+# This code is compiled once, without sanitisers. It must work while a sanitiser is starting up or
+# dying, and must add no synchronisation that could hide a race.
 add_library(midden_child OBJECT
-  call_site.cpp heartbeat.cpp last_words.cpp monitor.cpp race_watch.cpp
-  sanitizer_defaults.cpp serve.cpp)
+  call_site.cpp last_words.cpp monitor.cpp race_watch.cpp sanitizer_defaults.cpp serve.cpp)
 target_link_libraries(midden_child PUBLIC midden_heap_graph midden_report)
 target_compile_definitions(midden_child PRIVATE MIDDEN_SYMBOLIZER="${MIDDEN_SYMBOLIZER}")
 target_compile_options(midden_child PRIVATE -g1)

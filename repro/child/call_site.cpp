@@ -3,8 +3,8 @@
 #include <execinfo.h>
 
 #include <cstdlib>
+#include <cstring>
 #include <map>
-#include <span>
 #include <string>
 
 #include "repro/child/sanitizer_interface.h"
@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t shown_lines = 2;
 
-// The call that returns to this address, after those that were inlined into it.
+// Returns the frames of the call that returns to this address, with inlined calls first.
 const std::vector<Frame>& frames_at(void* return_address) {
   static std::map<void*, std::vector<Frame>> known;
   const auto [entry, is_new] = known.try_emplace(return_address);
@@ -24,18 +24,16 @@ const std::vector<Frame>& frames_at(void* return_address) {
   // The sanitiser ends each frame with a zero, and the list with an empty frame.
   std::string text(std::size_t{64} << 10U, '\0');
   symbolize_pc(return_address, "#0 %f %s:%l", text.data(), text.size() - 1);
-  std::vector<std::string_view> lines;
-  for (const char* next = text.data(); *next != '\0'; next += lines.back().size() + 1) {
-    lines.emplace_back(next);
+  for (const char* line = text.data(); *line != '\0'; line += std::strlen(line) + 1) {
+    if (std::optional<Frame> frame = parse_frame(line)) entry->second.push_back(*frame);
   }
-  for (StackTrace& trace : find_stack_traces(lines)) entry->second = std::move(trace.frames);
   return entry->second;
 }
 
 bool is_plumbing(const Frame& frame) {
   for (const std::string_view prefix :
        {"repro/child/", "repro/runner/fiber", "gc/include/midden/internal/seam.h",
-        "gc/src/platform/", "gc/src/heap/crew_lock.h"}) {
+        "gc/src/platform/", "gc/src/heap/worker_lock.h"}) {
     if (frame.location.starts_with(prefix)) return true;
   }
   return !frame.is_in_midden();
@@ -51,14 +49,14 @@ SourceLine source_of(const Frame& frame) {
 
 CallSite CallSite::here() {
   CallSite site;
-  site.depth_ = static_cast<std::size_t>(
-      backtrace(site.return_addresses_.data(), static_cast<int>(site.return_addresses_.size())));
+  backtrace(site.return_addresses_.data(), static_cast<int>(site.return_addresses_.size()));
   return site;
 }
 
 std::vector<SourceLine> CallSite::lines() const {
   std::vector<SourceLine> lines;
-  for (void* const address : std::span(return_addresses_).first(depth_)) {
+  for (void* const address : return_addresses_) {
+    if (address == nullptr) break;
     for (const Frame& frame : frames_at(address)) {
       if (is_plumbing(frame)) continue;
       if (!frame.is_in_collector()) return lines;

@@ -1,27 +1,25 @@
-// Finds the line of the collector from which a fiber reached the scheduler.
+// Finds the line of the collector at which a fiber reached a switch point.
 
 #pragma once
 
 #include <array>
-#include <cstddef>
 #include <vector>
 
 #include "repro/scenario/outcome.h"
 
 namespace midden::repro {
 
-// Taking one is cheap. Naming it is not, and needs a sanitiser that may symbolise.
+// Capturing a call site is cheap. Naming its lines is slow, and needs ASan with `symbolize=1`.
 class CallSite {
  public:
   static CallSite here();
 
-  // The line that made the access, past the seam and the locks, and then its caller. Empty if the
-  // runner called the scheduler itself.
+  // Returns the collector's line that made the access, and then its caller. Frames of the atomics
+  // and the locks are skipped. The result is empty if the runner called the scheduler itself.
   std::vector<SourceLine> lines() const;
 
  private:
-  std::array<void*, 16> return_addresses_{};
-  std::size_t depth_ = 0;
+  std::array<void*, 16> return_addresses_{};  // unused entries are null
 };
 
 }  // namespace midden::repro

@@ -18,10 +18,10 @@
 namespace midden::repro {
 namespace {
 
-// Taken by the first thread to die.
+// The first thread to die takes this, so that only one thread reports.
 std::atomic<ProbeCounts (*)()> probe_source = nullptr;
 
-// Allocates nothing, as the allocator may be what crashed.
+// Prints without allocating, because the allocator may be what crashed.
 template <class... Arguments>
 void say(int descriptor, fmt::format_string<Arguments...> format, Arguments&&... arguments) {
   std::array<char, 512> text;
@@ -30,7 +30,7 @@ void say(int descriptor, fmt::format_string<Arguments...> format, Arguments&&...
   write_raw(descriptor, {text.data(), end});
 }
 
-// The line is a subset of what print_outcome writes.
+// Prints a line of JSON with a subset of the keys that print_outcome() writes.
 void say_last_words() {
   const auto probes_so_far = probe_source.exchange(nullptr);
   if (probes_so_far == nullptr) return;
@@ -52,7 +52,7 @@ void say_last_words() {
   say(STDOUT_FILENO, "}}}}\n");
 }
 
-// In the form that a sanitiser gives a frame when it is told not to symbolise.
+// Prints a frame in the form that a sanitiser uses when it is told not to symbolise.
 void say_frame(std::size_t number, const char* instruction) {
   Dl_info info{};
   link_map* module = nullptr;
@@ -64,8 +64,8 @@ void say_frame(std::size_t number, const char* instruction) {
 void on_fatal_signal(int signal) {
   std::array<void*, 64> stack{};
   const auto depth = static_cast<std::size_t>(backtrace(stack.data(), stack.size()));
-  // Below this handler and the kernel's trampoline is the faulting instruction. The others are
-  // return addresses, which lie just past their calls.
+  // The first two frames are this handler and the kernel's trampoline, and the third is the
+  // faulting instruction. The rest are return addresses, so subtract one to land inside each call.
   constexpr std::size_t faulting = 2;
   for (std::size_t i = faulting; i < depth; ++i) {
     say_frame(i - faulting, static_cast<const char*>(stack[i]) - (i == faulting ? 0 : 1));
@@ -94,11 +94,8 @@ void arrange_last_words(ProbeCounts (*probes_so_far)()) {
   // Installing the handlers again would displace any that has been put in front of them.
   static bool is_arranged = false;
   if (std::exchange(is_arranged, true)) return;
-  if (set_death_callback != nullptr) {
-    set_death_callback(say_last_words);
-  } else {
-    handle_fatal_signals();
-  }
+  if (set_death_callback == nullptr) return handle_fatal_signals();
+  set_death_callback(say_last_words);
 }
 
 void cancel_last_words() { probe_source = nullptr; }

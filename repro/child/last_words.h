@@ -1,4 +1,4 @@
-// What a runner tells its launcher as it dies: where it was, and which probes had fired.
+// Makes a runner that crashes tell its launcher where it was, and which probes had fired.
 
 #pragma once
 
@@ -6,11 +6,11 @@
 
 namespace midden::repro {
 
-// `probes_so_far` must be safe in a signal handler. Where no sanitiser would print a stack trace,
-// this arranges for one too.
+// `probes_so_far` must be safe in a signal handler. In a build with no sanitiser, this also makes a
+// crash print a stack trace.
 void arrange_last_words(ProbeCounts (*probes_so_far)());
 
-// For when the run is over, and its whole outcome is about to be handed over.
+// Call this when the run is over, before printing its full outcome.
 void cancel_last_words();
 
 }  // namespace midden::repro

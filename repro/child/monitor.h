@@ -1,9 +1,11 @@
-// Follows a run: traces it, draws its heap, stops it for a debugger, and knows where it is if it
-// dies.
+// Listens to a run inside the runner. It prints the heartbeats, the trace and the drawings, stops
+// the run for a debugger, and keeps track of where each thread is in case the run dies.
 
 #pragma once
 
 #include <array>
+#include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <list>
 #include <optional>
@@ -11,32 +13,34 @@
 #include <string_view>
 
 #include "repro/child/race_watch.h"
-#include "repro/report/relocation_line.h"
+#include "repro/report/runner_lines.h"
 #include "repro/runner/run.h"
 #include "repro/scenario/scenario_file.h"
 
 namespace midden::repro {
 
 struct MonitorOptions {
+  bool heartbeats = false;
   bool trace = false;
   bool relocations = false;
-  std::uint64_t stop_at_line = 0;  // zero: at none
+  std::uint64_t stop_at_line = 0;  // zero means no stop
   std::uint64_t stop_at_cycle = 0;
-  std::optional<std::uint64_t> drawn_cycle;  // zero: each one, and the moment of a violation
+  std::optional<std::uint64_t> drawn_cycle;  // zero draws every cycle, and any violation
   std::optional<Recording> recording;
 };
 
 // Where one of the scenario's threads is.
 struct Position {
   std::optional<StepIndex> step;
-  std::array<char, 48> cycle{};  // "minor #2", if this step has led one; ends in a zero
+  std::array<char, 48> cycle{};  // a C string such as "minor #2", if this step has led a cycle
 };
 
-// Of the scenario's thread that is calling. Safe in a signal handler.
+// Returns the position of the calling thread. It is safe to call in a signal handler.
 const Position& current_position();
 
 class Monitor final : public RunListener {
  public:
+  // Prints the first heartbeat, which tells the launcher that the runner has started.
   Monitor(const ScenarioFile& file, const MonitorOptions& options);
 
   void before_step(StepIndex index) override;
@@ -60,12 +64,11 @@ class Monitor final : public RunListener {
     std::string unsent_;
   };
 
-  // " on line 4" for one of the scenario's threads, and nothing for a helper.
-  std::string place_of(const Switch& change) const;
-  void trace(const Switch& change) const;
+  void beat();
 
   const ScenarioFile& file_;
   MonitorOptions options_;
+  std::atomic<std::chrono::steady_clock::time_point> next_beat_{};
   RaceWatch races_;
   std::list<RelocationPrinter> printers_;
 };

@@ -13,11 +13,10 @@ using Kind = SharedAccess::Kind;
 
 constexpr std::size_t max_lines_per_word = 2;
 
-// A name for the word is added later.
+// The launcher later appends a letter that names the word.
 std::string action_of(SharedAccess access) {
-  constexpr auto actions = std::to_array<std::string_view>(
-      {"", "reads word", "writes word", "updates word", "takes lock"});
-  return std::string(actions.at(static_cast<std::size_t>(access.kind)));
+  constexpr std::array actions{"", "reads word", "writes word", "updates word", "takes lock"};
+  return actions.at(static_cast<std::size_t>(access.kind));
 }
 
 bool conflict(SharedAccess a, SharedAccess b) {
@@ -56,7 +55,8 @@ void RaceWatch::on_access(std::uint32_t fiber, SharedAccess access) {
 }
 
 void RaceWatch::note_if_racing(Window& window, const Moment& rival) {
-  // A rival that reads what the fiber had already written sees what it should.
+  // Another fiber that only reads the word which the preempted fiber last touched is not racing
+  // with it.
   const bool changes_word = rival.access.kind != Kind::read;
   const bool outdates_previous = changes_word && conflict(window.previous.access, rival.access);
   if (!outdates_previous && !conflict(window.pending.access, rival.access)) return;
@@ -73,8 +73,8 @@ void RaceWatch::note_if_racing(Window& window, const Moment& rival) {
 void RaceWatch::note(const Window& window, const Moment& moment, TimelineEvent event) {
   event.thread = fiber_name(moment.fiber);
   event.stack = moment.site.lines();
-  sink_({window.pending.time, moment.time, reinterpret_cast<std::uintptr_t>(moment.access.word),
-         std::move(event)});
+  const auto word = reinterpret_cast<std::uintptr_t>(moment.access.word);
+  send_schedule_line(TimelineNote{window.pending.time, moment.time, word, std::move(event)});
 }
 
 }  // namespace midden::repro

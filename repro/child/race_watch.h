@@ -1,10 +1,10 @@
-// Notes each preemption, and the accesses that race across it: those of other fibers, while the
-// preempted one waits, to the word that it touched last or to the one that it is about to touch.
+// Reports each preemption, and the accesses that race across it. An access races if another fiber
+// makes it while the preempted fiber waits, to the word that the preempted fiber touched last or is
+// about to touch.
 
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -12,20 +12,16 @@
 #include <utility>
 
 #include "repro/child/call_site.h"
-#include "repro/report/schedule_lines.h"
+#include "repro/report/runner_lines.h"
 #include "repro/runner/run.h"
 
 namespace midden::repro {
 
-// "thread 0", "helper 1"
+// Returns a name such as "thread 0" or "helper 1".
 std::string fiber_name(std::uint32_t fiber);
 
 class RaceWatch {
  public:
-  using Sink = std::function<void(const TimelineNote&)>;
-
-  explicit RaceWatch(Sink sink) : sink_(std::move(sink)) {}
-
   // `place` says where the fiber is in the scenario, for a preemption outside the collector.
   void on_switch(const Switch& change, std::string_view place);
   void on_access(std::uint32_t fiber, SharedAccess access);
@@ -38,21 +34,21 @@ class RaceWatch {
     CallSite site{};
   };
 
-  // From a preemption until its fiber goes on.
+  // The time from a preemption until the preempted fiber runs again.
   struct Window {
     Moment pending;
     Moment previous;  // the fiber's last access
-    // The lines of the rivals' accesses that have been noted, by word and whether they changed it.
+    // The source lines of the other fibers' accesses that have been reported, by word and by
+    // whether they changed it.
     std::map<std::pair<const void*, bool>, std::set<std::string>> noted{};
   };
 
-  void note_if_racing(Window& window, const Moment& rival);
-  void note(const Window& window, const Moment& moment, TimelineEvent event);
+  static void note_if_racing(Window& window, const Moment& rival);
+  static void note(const Window& window, const Moment& moment, TimelineEvent event);
 
-  Sink sink_;
   std::uint64_t clock_ = 0;
   std::map<std::uint32_t, Moment> last_accesses_;  // by fiber
-  std::map<std::uint32_t, Window> windows_;        // likewise
+  std::map<std::uint32_t, Window> windows_;        // by fiber
 };
 
 }  // namespace midden::repro

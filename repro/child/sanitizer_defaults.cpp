@@ -7,7 +7,7 @@
 
 namespace midden::repro {
 
-// Finding uses after return would give every fiber a second, fake stack.
+// Detecting use after return is off, because it would give every fiber a second, fake stack.
 const char* asan_options() { return MIDDEN_COMMON_OPTIONS ":detect_stack_use_after_return=0"; }
 const char* ubsan_options() { return "print_stacktrace=1"; }
 const char* tsan_options() { return MIDDEN_COMMON_OPTIONS ":atexit_sleep_ms=0"; }

@@ -7,7 +7,6 @@
 #include <cstdlib>
 #include <string>
 
-#include "repro/child/heartbeat.h"
 #include "repro/child/last_words.h"
 #include "repro/child/monitor.h"
 #include "repro/report/outcome_json.h"
@@ -23,7 +22,7 @@ struct Request {
   std::string path;
   bool json = false;
   MonitorOptions monitor;
-  std::uint64_t schedules = 0;  // zero: the scenario's own
+  std::uint64_t schedules = 0;  // zero means only the scenario's own schedule
   std::uint64_t first_seed = 0;
 };
 
@@ -44,7 +43,7 @@ Request parse_request(int argc, char** argv) {
   Request request;
   for (int key = 0; (key = getopt_long(argc, argv, "", options.data(), nullptr)) != -1;) {
     switch (key) {
-      case 'j': request.json = true; break;
+      case 'j': request.json = request.monitor.heartbeats = true; break;
       case 't': request.monitor.trace = true; break;
       case 'r': request.monitor.relocations = true; break;
       case 'l': request.monitor.stop_at_line = std::strtoull(optarg, nullptr, 10); break;
@@ -63,24 +62,27 @@ Request parse_request(int argc, char** argv) {
 }
 
 int run_and_tell(const ScenarioFile& file, const Request& request, const LinkedRunner& runner) {
-  Monitor monitor(file, request.monitor);
   if (request.json) {
     arrange_last_words(runner.probes_so_far);
     guard_against_outside_signals();
-    start_heartbeat();
   }
+  Monitor monitor(file, request.monitor);
   const Outcome outcome = runner.run(file.scenario, &monitor);
   cancel_last_words();
 
   write_raw(STDOUT_FILENO, request.json ? print_outcome(outcome) + "\n"
                                         : describe_run(file, outcome, runner.flavour));
   const int status = request.json ? 0 : exit_status_of(outcome.verdict());
-  // An abandoned run leaks. Any other returns from main, so that LeakSanitizer has its say.
+  // A run with a finding was abandoned and has leaked its heaps, so skip the leak check. Any other
+  // run returns from main, where LeakSanitizer checks it.
   if (outcome.finding) std::_Exit(status);
   return status;
 }
 
-int serve_request(const Request& request, const LinkedRunner& runner) {
+}  // namespace
+
+int serve(int argc, char** argv, const LinkedRunner& runner) try {
+  const Request request = parse_request(argc, argv);
   const ScenarioFile file = load_scenario(request.path);
   if (request.schedules == 0) return run_and_tell(file, request, runner);
   ScenarioFile variant = file;
@@ -89,17 +91,9 @@ int serve_request(const Request& request, const LinkedRunner& runner) {
     run_and_tell(variant, request, runner);
   }
   return 0;
-}
-
-}  // namespace
-
-int serve(int argc, char** argv, const LinkedRunner& runner) {
-  try {
-    return serve_request(parse_request(argc, argv), runner);
-  } catch (const InputError& error) {
-    fmt::print(stderr, "{}\n", error.what());
-    return exit_no_verdict;
-  }
+} catch (const InputError& error) {
+  fmt::print(stderr, "{}\n", error.what());
+  return exit_no_verdict;
 }
 
 }  // namespace midden::repro

@@ -10,8 +10,6 @@
 #include <vector>
 
 #include "repro/launch/launcher.h"
-#include "repro/scenario/flavour.h"
-#include "repro/scenario/outcome.h"
 #include "support/junit.h"
 
 namespace midden::repro {
@@ -23,38 +21,36 @@ struct CommonOptions {
   bool json = false;
 
   Launcher launcher() const { return Launcher(default_libexec_dir(), {.judged = judged}); }
+  LaunchOptions launch() const { return {.flavour = flavour, .time_limit = time_limit}; }
 };
 
 struct ReplayOptions : CommonOptions {
   std::vector<std::string> files;
   std::uint32_t repeat = 1;
-  std::optional<std::uint64_t> schedules;  // null: as many as each file asks for
+  std::optional<std::uint64_t> schedules;  // if unset, as many as each file asks for
   std::uint64_t seed = std::random_device()();
   bool trace = false;
   bool log = false;
   bool fail_each = false;
-  std::string variant_dir;  // for a variant that fails; empty for the current one
+  std::filesystem::path
+      variant_dir;  // where to save a variant that fails; empty for the current folder
   JUnitFile junit;
   bool gdb = false;
-  std::uint32_t stop_at_line = 0;  // zero: at none
+  std::uint32_t stop_at_line = 0;  // zero means no stop
   std::uint64_t stop_at_cycle = 0;
 };
 
-struct MinimizeCommandOptions : CommonOptions {
+// For the commands that read one scenario and write one result: minimize and graph.
+struct FileOptions : CommonOptions {
   std::string file;
-  std::string out;  // empty for the default
-};
-
-struct GraphOptions : CommonOptions {
-  std::string file;
-  std::string out;  // empty for stdout
-  std::uint64_t cycle = last_cycle;
+  std::string out;                   // empty for the command's default
+  std::uint64_t cycle = last_cycle;  // the one that `graph` draws
 };
 
 Verdict replay_files(const ReplayOptions& options);
-// Becomes gdb, with a runner under it.
+// Replaces this process with gdb, which runs the scenario in a runner.
 [[noreturn]] void debug_file(const ReplayOptions& options);
-Verdict minimize_file(MinimizeCommandOptions options);
-Verdict graph_file(const GraphOptions& options);
+Verdict minimize_file(FileOptions options);
+Verdict graph_file(const FileOptions& options);
 
 }  // namespace midden::repro

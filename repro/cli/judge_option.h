@@ -1,4 +1,4 @@
-// --judge, for every tool that runs scenarios.
+// Adds the --judge option, which every tool that runs scenarios takes.
 
 #pragma once
 

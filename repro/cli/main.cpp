@@ -1,4 +1,4 @@
-// midden-repro's command line.
+// The command line of midden-repro.
 
 #include <fmt/core.h>
 
@@ -8,7 +8,6 @@
 
 #include "repro/cli/commands.h"
 #include "repro/cli/judge_option.h"
-#include "repro/report/report.h"
 #include "repro/scenario/limits.h"
 #include "support/command_line.h"
 #include "support/sanitizer_options.h"
@@ -30,8 +29,8 @@ constexpr const char* replay_examples = R"(Examples:
   midden-repro replay case.scn --trace                     see what happens, in order
   midden-repro replay case.scn --gdb --stop-at-cycle 2     debug the second cycle
   midden-repro replay case.scn --schedules 20000           look for a race, on fibers
-  midden-repro replay case.scn --real-threads --repeat 50  look for one on real threads
-  midden-repro replay case.scn --judge safety              while you experiment with a policy
+  midden-repro replay case.scn --real-threads --repeat 50  look for a race, on real threads
+  midden-repro replay case.scn --judge safety              check only safety, not policy
   midden-repro replay case.scn --fail-each                 try every allocation failure
 
 Exit status: 0 pass, 1 fail, 2 bad usage or input, 3 vacuous.)";
@@ -49,9 +48,12 @@ constexpr const char* graph_examples = R"(Examples:
 
 Exit status: 0 drawn, 2 bad usage or input, 3 the run has no such cycle.)";
 
-// CLI11 would print the whole range of the type.
-CLI::Validator counting_number() {
-  return CLI::Range(1, std::numeric_limits<int>::max()).description("");
+// Adds an option that takes a number from 1 up.
+CLI::Option* add_count(CLI::App& command, const char* name, auto& count, const char* meaning,
+                       const char* placeholder = "N") {
+  // Without the empty description, CLI11 would print the whole range.
+  const auto positive = CLI::Range(1, std::numeric_limits<int>::max()).description("");
+  return command.add_option(name, count, meaning)->check(positive)->option_text(placeholder);
 }
 
 void add_common_options(CLI::App& command, CommonOptions& options) {
@@ -61,7 +63,7 @@ void add_common_options(CLI::App& command, CommonOptions& options) {
   command
       .add_flag_callback(
           "--release", [&options] { options.flavour = Flavour::release; },
-          "Run on real threads, with the build that ships")
+          "Run on real threads, with the release build")
       ->excludes(real_threads);
   add_judge_option(command, options.judged);
   add_duration_option<std::chrono::milliseconds>(
@@ -74,12 +76,10 @@ void add_common_options(CLI::App& command, CommonOptions& options) {
 void add_debugger_options(CLI::App& command, ReplayOptions& options) {
   for (CLI::Option* const option :
        {command.add_flag("--gdb", options.gdb, "Run one scenario in one process, under gdb"),
-        command.add_option("--stop-at-line", options.stop_at_line, "Stop gdb before this step")
-            ->check(counting_number())
-            ->option_text("LINE"),
-        command.add_option("--stop-at-cycle", options.stop_at_cycle, "Stop gdb before this cycle")
-            ->check(counting_number())
-            ->option_text("N")}) {
+        add_count(command, "--stop-at-line", options.stop_at_line,
+                  "Stop gdb before the step on this line", "LINE"),
+        add_count(command, "--stop-at-cycle", options.stop_at_cycle,
+                  "Stop gdb before this cycle")}) {
     option->excludes("--json", "--junit", "--repeat", "--schedules", "--fail-each");
   }
 }
@@ -91,17 +91,16 @@ CLI::App* add_replay(CLI::App& app, ReplayOptions& options) {
   add_common_options(command, options);
   command.add_flag("--trace", options.trace, "Print each step, cycle and thread switch");
   command.add_flag("--log", options.log, "Print a sanitiser's whole report on stderr");
-  command.add_option("--repeat", options.repeat, "Run N times; on fibers, the digests must agree")
-      ->check(counting_number())
-      ->option_text("N");
+  add_count(command, "--repeat", options.repeat, "Run N times; on fibers, the digests must agree");
   command
       .add_option("--schedules", options.schedules,
                   "Then try N other schedules (default: as the file asks)")
       ->check(CLI::Range(std::uint64_t{0}, max_schedules).description(""))
       ->excludes("--trace")
       ->option_text("N");
-  command.add_option("--seed", options.seed, "Of those schedules (default: any)")->option_text("S");
-  command.add_flag("--fail-each", options.fail_each, "Refuse each internal allocation in turn")
+  command.add_option("--seed", options.seed, "The seed for --schedules (default: random)")
+      ->option_text("S");
+  command.add_flag("--fail-each", options.fail_each, "Make each internal allocation fail in turn")
       ->excludes("--real-threads", "--release", "--repeat", "--schedules", "--trace");
   command.add_option("--out", options.variant_dir, "Where to save a schedule or fault that fails")
       ->check(CLI::ExistingDirectory)
@@ -111,32 +110,15 @@ CLI::App* add_replay(CLI::App& app, ReplayOptions& options) {
   return &command;
 }
 
-CLI::App* add_minimize(CLI::App& app, MinimizeCommandOptions& options) {
-  CLI::App& command = *app.add_subcommand("minimize", "Shrink a scenario that fails");
-  command.alias("minimise");
-  command.footer(minimize_examples);
-  command.add_option("FILE", options.file, "A scenario, which is left as it is")
+CLI::App* add_file_command(CLI::App& app, const char* name, const char* summary,
+                           FileOptions& options, const char* out_meaning) {
+  CLI::App* const command = app.add_subcommand(name, summary);
+  command->add_option("FILE", options.file, "A scenario, which is never modified")
       ->required()
       ->option_text(" ");
-  command.add_option("-o,--out", options.out, "Where to write the result (default NAME.min.scn)")
-      ->option_text("OUT");
-  add_common_options(command, options);
-  return &command;
-}
-
-void add_graph(CLI::App& app, GraphOptions& options) {
-  CLI::App& command = *app.add_subcommand("graph", "Draw a scenario's heap, with Graphviz");
-  command.footer(graph_examples);
-  command.add_option("FILE", options.file, "A scenario")->required()->option_text(" ");
-  command
-      .add_option("-o,--out", options.out,
-                  "A .svg, .png, .pdf or .dot file (default: DOT on stdout)")
-      ->option_text("OUT");
-  command
-      .add_option("--cycle", options.cycle, "As this cycle begins (default: the failing or last)")
-      ->check(counting_number())
-      ->option_text("N");
-  add_common_options(command, options);
+  command->add_option("-o,--out", options.out, out_meaning)->option_text("OUT");
+  add_common_options(*command, options);
+  return command;
 }
 
 // CLI11 lists every exclusion beside every option, which buries the descriptions.
@@ -147,11 +129,6 @@ class PlainFormatter final : public CLI::Formatter {
   }
 };
 
-Verdict replay_or_debug(const ReplayOptions& options) {
-  if (options.gdb || options.stop_at_line != 0 || options.stop_at_cycle != 0) debug_file(options);
-  return replay_files(options);
-}
-
 int parse_and_run(int argc, char** argv) try {
   CLI::App app("Replays, minimises and draws the scenarios that test Midden's collector.",
                "midden-repro");
@@ -161,16 +138,23 @@ int parse_and_run(int argc, char** argv) try {
   app.require_subcommand(1);
 
   ReplayOptions replay;
-  MinimizeCommandOptions minimize;
-  GraphOptions graph;
-  const CLI::App* const replay_subcommand = add_replay(app, replay);
-  const CLI::App* const minimize_subcommand = add_minimize(app, minimize);
-  add_graph(app, graph);
+  FileOptions options;
+  const CLI::App* const replay_command = add_replay(app, replay);
+  CLI::App* const minimize =
+      add_file_command(app, "minimize", "Shrink a scenario that fails", options,
+                       "Where to write the result (default: NAME.min.scn)");
+  minimize->alias("minimise")->footer(minimize_examples);
+  CLI::App* const graph =
+      add_file_command(app, "graph", "Draw a scenario's heap, with Graphviz", options,
+                       "A .svg, .png, .pdf or .dot file (default: DOT on stdout)");
+  add_count(*graph->footer(graph_examples), "--cycle", options.cycle,
+            "Draw the heap as this cycle begins (default: the one that fails, or the last)");
   if (const auto status = parse_command_line(app, argc, argv)) return *status;
+
   say_ignored_sanitizer_variables();
-  if (replay_subcommand->parsed()) return exit_status_of(replay_or_debug(replay));
-  return exit_status_of(minimize_subcommand->parsed() ? minimize_file(minimize)
-                                                      : graph_file(graph));
+  if (replay.gdb || replay.stop_at_line != 0 || replay.stop_at_cycle != 0) debug_file(replay);
+  if (replay_command->parsed()) return exit_status_of(replay_files(replay));
+  return exit_status_of(minimize->parsed() ? minimize_file(options) : graph_file(options));
 } catch (const InputError& error) {
   // Editors look for "file:line:" at the start of a line, so the tool's name is left out.
   std::fprintf(stderr, "%s\n", error.what());
@@ -181,7 +165,7 @@ int parse_and_run(int argc, char** argv) try {
 }  // namespace midden::repro
 
 int main(int argc, char** argv) {
-  // Into a pipe too, each verdict should appear when it is known.
+  // Buffer by line even when stdout is a pipe, so that each verdict appears as soon as it is known.
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   return midden::run_tool("midden-repro", [&] { return midden::repro::parse_and_run(argc, argv); });
 }

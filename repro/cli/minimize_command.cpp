@@ -3,11 +3,9 @@
 #include <filesystem>
 #include <system_error>
 
-#include "repro/cli/commands.h"
-#include "repro/cli/json_output.h"
+#include "repro/cli/output.h"
 #include "repro/minimize/guard.h"
 #include "repro/minimize/timeline.h"
-#include "repro/report/report.h"
 #include "repro/scenario/limits.h"
 #include "support/progress.h"
 
@@ -16,8 +14,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Checked before the work, so that none is lost.
-fs::path output_path(const MinimizeCommandOptions& options) {
+// This is called before the work starts, so that a bad path wastes none of it.
+fs::path output_path(const FileOptions& options) {
   fs::path out = options.out.empty() ? fs::path(options.file).replace_extension(".min.scn")
                                      : fs::path(options.out);
   std::error_code absent;
@@ -32,26 +30,27 @@ fs::path output_path(const MinimizeCommandOptions& options) {
   return out;
 }
 
-Verdict report_no_failure(const ScenarioFile& file, const CommonOptions& options) {
-  const std::string reason =
-      fmt::format("it does not fail in the {} flavour, so there is nothing to minimise",
-                  name_of(options.flavour));
-  fmt::print("{}", options.json ? vacuous_json(file, reason, options.flavour) + "\n"
-                                : describe_vacuity(file, {reason}));
-  return Verdict::vacuous;
-}
-
-std::string describe(const ScenarioFile& input, const ScenarioFile& output, const Minimized& result,
-                     Flavour flavour) {
-  return fmt::format("Minimised {} from {} to {} in {}, and wrote {}:\n\n{}\n{}", input.name,
-                     counted(step_count(input.scenario), "step"), step_count(output.scenario),
-                     counted(result.runs, "run"), output.name, output.text,
-                     describe_run(output, result.run.outcome, flavour));
+void report(const ScenarioFile& input, const ScenarioFile& output, const Minimized& result,
+            const CommonOptions& options) {
+  if (options.json) {
+    return print_json_result(
+        Verdict::pass, options.flavour,
+        {{"file", input.name},
+         {"out", output.name},
+         {"steps_before", step_count(input.scenario)},
+         {"steps_after", step_count(output.scenario)},
+         {"runs", result.runs},
+         {"finding", finding_json(output, result.run.outcome, options.flavour)}});
+  }
+  fmt::print("Minimised {} from {} to {} in {}, and wrote {}:\n\n{}\n{}", input.name,
+             counted(step_count(input.scenario), "step"), step_count(output.scenario),
+             counted(result.runs, "run"), output.name, output.text,
+             describe_run(output, result.run.outcome, options.flavour));
 }
 
 }  // namespace
 
-Verdict minimize_file(MinimizeCommandOptions options) {
+Verdict minimize_file(FileOptions options) {
   const ScenarioFile input = load_scenario(options.file);
   options.flavour = flavour_for(input.scenario, options.flavour);
   const fs::path out = output_path(options);
@@ -59,10 +58,14 @@ Verdict minimize_file(MinimizeCommandOptions options) {
   Launcher launcher = options.launcher();
   ProgressLine progress;
   progress.show(fmt::format("{}: running", input.name));
-  const Run failure =
-      launcher.provoke(input, {.flavour = options.flavour, .time_limit = options.time_limit});
+  const Run failure = launcher.provoke(input, options.launch());
   progress.clear();
-  if (!failure.outcome.finding) return report_no_failure(input, options);
+  if (!failure.outcome.finding) {
+    const std::string reason =
+        fmt::format("it does not fail in the {} flavour, so there is nothing to minimise",
+                    name_of(options.flavour));
+    return report_vacuous(input, reason, options, stdout);
+  }
 
   const auto show = [&](const MinimizeProgress& now) {
     progress.show(fmt::format("{}: {} after {}", input.name, counted(now.steps, "step"),
@@ -76,10 +79,8 @@ Verdict minimize_file(MinimizeCommandOptions options) {
 
   const ScenarioFile output =
       save_scenario(out, result.scenario, "Failed with: " + failure.outcome.finding->signature);
-  add_timeline(result.run.outcome, launcher, output,
-               {.flavour = options.flavour, .time_limit = options.time_limit});
-  fmt::print("{}", options.json ? minimize_json(input, output, result, options.flavour) + "\n"
-                                : describe(input, output, result, options.flavour));
+  add_timeline(result.run.outcome, launcher, output, options.launch());
+  report(input, output, result, options);
   return Verdict::pass;
 }
 

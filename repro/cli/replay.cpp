@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <filesystem>
 #include <utility>
 
@@ -10,21 +11,12 @@
 #include "repro/minimize/timeline.h"
 #include "repro/report/report.h"
 #include "repro/scenario/limits.h"
+#include "support/progress.h"
 
 namespace midden::repro {
 namespace {
 
-Finding unrepeatable(std::uint64_t run, std::uint64_t first_digest, std::uint64_t digest) {
-  return {.invariant = "unrepeatable",
-          .signature = "unrepeatable",
-          .step = std::nullopt,
-          .cycle = {},
-          .evidence = {fmt::format("run 1 gave digest {}, and run {} gave {}",
-                                   print_digest(first_digest), run, print_digest(digest)),
-                       "it takes --repeat to see this again"}};
-}
-
-// Every fault that can strike a run which made these requests.
+// Returns every fault that could strike a run which made these requests.
 std::vector<Fault> possible_faults(const Exercise& exercise) {
   std::vector<Fault> faults;
   for (const auto& [resource, requests] : {std::pair{Resource::pages, exercise.page_requests},
@@ -39,150 +31,142 @@ std::vector<Fault> possible_faults(const Exercise& exercise) {
   return faults;
 }
 
-bool suffered_a_fault(const Outcome& outcome) {
-  return outcome.probes[Probe::page_mapping_failed] + outcome.probes[Probe::scratch_failed] +
-             outcome.probes[Probe::helper_refused] >
-         0;
-}
+class Replayer {
+ public:
+  Replayer(Replay& replay, const ReplayOptions& options, Launcher& launcher)
+      : replay_(replay), options_(options), launcher_(launcher) {}
 
-// "pages-3-once"
-std::string label_of(const Fault& fault) {
-  std::string words = print_fault(fault).substr(std::string_view("fail ").size());
-  std::ranges::replace(words, ' ', '-');
-  return words;
-}
+  void run() {
+    if (options_.fail_each) {
+      fail_each();
+    } else {
+      repeat();
+      if (!total_.finding) try_other_schedules();
+    }
+    add_timeline(total_, launcher_, replay_.culprit(), launch_);
+  }
 
-void add_counts(Outcome& total, const Exercise& exercise, const ProbeCounts& probes) {
-  total.exercise += exercise;
-  total.probes += probes;
-  std::erase_if(total.unmet, [&](Probe probe) { return total.probes[probe] > 0; });
-}
+ private:
+  void repeat() {
+    while (replay_.runs < options_.repeat && !total_.finding) {
+      const Outcome outcome =
+          run_once(file_.text, fmt::format("run {} of {}", replay_.runs + 1, options_.repeat));
+      if (!runs_on_fibers(replay_.flavour) || outcome.finding || outcome.digest == total_.digest)
+        continue;
+      const std::string digests =
+          fmt::format("run 1 gave digest {}, and run {} gave {}", print_digest(total_.digest),
+                      replay_.runs, print_digest(outcome.digest));
+      total_.finding = {
+          "unrepeatable", "unrepeatable", {}, {}, {digests, "it takes --repeat to see this again"}};
+    }
+  }
+
+  void try_other_schedules() {
+    const bool heeds_file = runs_on_fibers(replay_.flavour) && !options_.trace;
+    const std::uint64_t wanted =
+        options_.schedules.value_or(heeds_file ? file_.scenario.wanted_schedules : 0);
+    const auto show = [&](std::uint64_t clean) {
+      progress_.show(fmt::format("{}: schedule {} of {}", file_.name, clean + 1, wanted));
+    };
+    const SearchResult search = search_schedules(
+        launcher_, file_.scenario,
+        {.schedules = wanted, .seed = options_.seed, .launch = launch_, .on_progress = show});
+    replay_.schedules = search.clean + (search.failure ? 1 : 0);
+    replay_.runs += replay_.schedules;
+    add_run({.outcome = {.exercise = search.exercise, .probes = search.probes}});
+    if (!search.failure) return;
+
+    add_run(search.failure->run);
+    keep_variant(search.failure->scenario, fmt::format("schedule-{}", options_.seed),
+                 fmt::format("under schedule {} of --seed {}", replay_.schedules, options_.seed));
+  }
+
+  void fail_each() {
+    if (file_.scenario.is_soak())
+      throw InputError(file_.name + ": --fail-each needs fibers, and a soak runs on real threads");
+    if (file_.scenario.faults.size() == max_faults) {
+      throw InputError(fmt::format("{}: --fail-each adds a fault, and {} is the limit on faults",
+                                   file_.name, max_faults));
+    }
+    const Outcome plain = run_once(file_.text, "counting requests");
+    if (plain.finding) return;
+
+    const std::vector<Fault> faults = possible_faults(plain.exercise);
+    std::uint64_t fired = 0;
+    for (const Fault& fault : faults) {
+      Scenario variant = file_.scenario;
+      variant.faults.push_back(fault);
+      const std::string line = print_fault(fault);  // "fail pages 3 once"
+      const Outcome outcome =
+          run_once(print_scenario(variant),
+                   fmt::format("fault {} of {}, {}", replay_.runs, faults.size(), line));
+      if (outcome.finding) {
+        const std::string label =
+            boost::replace_all_copy(line.substr(line.find(' ') + 1), " ", "-");
+        return keep_variant(variant, label, fmt::format("with `{}` added", line));
+      }
+      fired += outcome.probes[Probe::page_mapping_failed] + outcome.probes[Probe::scratch_failed] +
+               outcome.probes[Probe::helper_refused];
+    }
+    if (fired == 0)
+      replay_.reasons_for_vacuity = {"no fault fired: there was no request to refuse"};
+  }
+
+  // Runs the text, and adds the run to the replay.
+  Outcome run_once(std::string_view text, std::string_view progress) {
+    LaunchOptions launch = launch_;
+    if (options_.trace) {
+      launch.trace = [&](auto line) { fmt::print(options_.json ? stderr : stdout, "{}", line); };
+    } else {
+      progress_.show(fmt::format("{}: {}", file_.name, progress));
+    }
+    Run run = launcher_.launch(text, launch);
+    if (replay_.runs++ == 0) {
+      total_.digest = run.outcome.digest;
+      total_.reads_digest = run.outcome.reads_digest;
+    }
+    add_run(run);
+    return std::move(run.outcome);
+  }
+
+  void add_run(const Run& run) {
+    if (options_.log && !run.log.empty()) {
+      progress_.clear();
+      fmt::print(stderr, "{}", run.log);
+    }
+    total_.finding = run.outcome.finding;
+    total_.exercise += run.outcome.exercise;
+    total_.probes += run.outcome.probes;
+    std::erase_if(total_.unmet, [&](Probe probe) { return total_.probes[probe] > 0; });
+  }
+
+  // Saves a variant that failed, as NAME.LABEL.scn.
+  void keep_variant(const Scenario& variant, std::string_view label, std::string_view change) {
+    const std::string stem = std::filesystem::path(file_.name).stem();
+    replay_.failed_variant =
+        save_scenario(options_.variant_dir / fmt::format("{}.{}.scn", stem, label), variant,
+                      fmt::format("{}, {}", file_.name, change));
+  }
+
+  Replay& replay_;
+  const ReplayOptions& options_;
+  Launcher& launcher_;
+  const ScenarioFile& file_ = replay_.file;
+  Outcome& total_ = replay_.outcome;
+  const LaunchOptions launch_{.flavour = replay_.flavour, .time_limit = options_.time_limit};
+  ProgressLine progress_;
+};
 
 }  // namespace
 
-Replay Replayer::replay(ScenarioFile file) {
-  const Flavour flavour = flavour_for(file.scenario, options_.flavour);
-  Replay replay{
-      .file = std::move(file), .flavour = flavour, .outcome = {.judged = options_.judged}};
-  replay.outcome.unmet = replay.file.scenario.required;
-  if (options_.fail_each) {
-    fail_each(replay);
-  } else {
-    repeat(replay);
-    if (!replay.outcome.finding) try_other_schedules(replay);
-  }
-  add_timeline(replay.outcome, launcher_, replay.culprit(),
-               {.flavour = flavour, .time_limit = options_.time_limit});
-  progress_.clear();
-
-  for (std::string& reason :
-       reasons_for_vacuity(replay.file.scenario, replay.outcome, replay.flavour)) {
-    replay.reasons_for_vacuity.push_back(std::move(reason));
-  }
+Replay replay_file(const ScenarioFile& file, const ReplayOptions& options, Launcher& launcher) {
+  Replay replay{.file = file,
+                .flavour = flavour_for(file.scenario, options.flavour),
+                .outcome = {.unmet = file.scenario.required, .judged = options.judged}};
+  Replayer(replay, options, launcher).run();
+  std::ranges::move(reasons_for_vacuity(file.scenario, replay.outcome, replay.flavour),
+                    std::back_inserter(replay.reasons_for_vacuity));
   return replay;
-}
-
-Outcome Replayer::run_once(Replay& replay, std::string_view text, std::string_view progress) {
-  LaunchOptions launch{.flavour = replay.flavour, .time_limit = options_.time_limit};
-  if (options_.trace) {
-    launch.trace = [&](std::string_view line) {
-      fmt::print(options_.json ? stderr : stdout, "{}", line);
-    };
-  } else {
-    progress_.show(fmt::format("{}: {}", replay.file.name, progress));
-  }
-  Run run = launcher_.launch(text, launch);
-  if (replay.runs++ == 0) {
-    replay.outcome.digest = run.outcome.digest;
-    replay.outcome.reads_digest = run.outcome.reads_digest;
-  }
-  add_run(replay, run);
-  return std::move(run.outcome);
-}
-
-void Replayer::add_run(Replay& replay, const Run& run) {
-  if (options_.log && !run.log.empty()) {
-    progress_.clear();
-    fmt::print(stderr, "{}", run.log);
-  }
-  replay.outcome.finding = run.outcome.finding;
-  add_counts(replay.outcome, run.outcome.exercise, run.outcome.probes);
-}
-
-void Replayer::repeat(Replay& replay) {
-  Outcome& total = replay.outcome;
-  while (replay.runs < options_.repeat && !total.finding) {
-    const Outcome outcome = run_once(replay, replay.file.text,
-                                     fmt::format("run {} of {}", replay.runs + 1, options_.repeat));
-    if (runs_on_fibers(replay.flavour) && !outcome.finding && outcome.digest != total.digest) {
-      total.finding = unrepeatable(replay.runs, total.digest, outcome.digest);
-    }
-  }
-}
-
-void Replayer::try_other_schedules(Replay& replay) {
-  const Scenario& scenario = replay.file.scenario;
-  const bool heeds_file = runs_on_fibers(replay.flavour) && !options_.trace;
-  const std::uint64_t wanted =
-      options_.schedules.value_or(heeds_file ? scenario.wanted_schedules : 0);
-  if (wanted == 0) return;
-  const auto show = [&](std::uint64_t clean) {
-    progress_.show(fmt::format("{}: schedule {} of {}", replay.file.name, clean + 1, wanted));
-  };
-  const SearchResult search =
-      search_schedules(launcher_, scenario,
-                       {.schedules = wanted,
-                        .seed = options_.seed,
-                        .launch = {.flavour = replay.flavour, .time_limit = options_.time_limit},
-                        .on_progress = show});
-  replay.schedules = search.clean + (search.failure ? 1 : 0);
-  replay.runs += replay.schedules;
-  add_counts(replay.outcome, search.exercise, search.probes);
-  if (!search.failure) return;
-
-  const Run& run = search.failure->run;
-  add_run(replay, run);
-  keep_variant(replay, search.failure->scenario, fmt::format("schedule-{}", options_.seed),
-               fmt::format("under schedule {} of --seed {}", replay.schedules, options_.seed));
-}
-
-void Replayer::fail_each(Replay& replay) {
-  if (replay.file.scenario.is_soak())
-    throw InputError(fmt::format("{}: --fail-each needs fibers, and a soak runs on real threads",
-                                 replay.file.name));
-  if (replay.file.scenario.faults.size() == max_faults) {
-    throw InputError(fmt::format("{}: --fail-each adds a fault, and {} is the limit on faults",
-                                 replay.file.name, max_faults));
-  }
-  const Outcome plain = run_once(replay, replay.file.text, "counting requests");
-  if (plain.finding) return;
-
-  const std::vector<Fault> faults = possible_faults(plain.exercise);
-  bool any_fired = false;
-  for (const Fault& fault : faults) {
-    Scenario variant = replay.file.scenario;
-    variant.faults.push_back(fault);
-    const Outcome outcome =
-        run_once(replay, print_scenario(variant),
-                 fmt::format("fault {} of {}, {}", replay.runs, faults.size(), print_fault(fault)));
-    if (outcome.finding) {
-      keep_variant(replay, variant, label_of(fault),
-                   fmt::format("with `{}` added", print_fault(fault)));
-      return;
-    }
-    any_fired = any_fired || suffered_a_fault(outcome);
-  }
-  if (!any_fired) {
-    replay.reasons_for_vacuity.emplace_back("no fault fired: there was no request to refuse");
-  }
-}
-
-void Replayer::keep_variant(Replay& replay, const Scenario& variant, std::string_view label,
-                            std::string_view change) const {
-  const std::string name =
-      fmt::format("{}.{}.scn", std::filesystem::path(replay.file.name).stem().string(), label);
-  replay.failed_variant = save_scenario(std::filesystem::path(options_.variant_dir) / name, variant,
-                                        fmt::format("{}, {}", replay.file.name, change));
 }
 
 }  // namespace midden::repro

@@ -1,13 +1,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <utility>
 
-#include "repro/cli/commands.h"
-#include "repro/cli/json_output.h"
+#include "repro/cli/output.h"
 #include "repro/cli/replay.h"
-#include "repro/report/report.h"
-#include "support/junit.h"
 
 namespace midden::repro {
 namespace {
@@ -18,16 +14,15 @@ std::string describe(const Replay& replay, std::uint64_t seed) {
   }
   std::string text = describe_run(replay.culprit(), replay.outcome, replay.flavour);
   if (replay.runs == 1) return text;
-  if (replay.schedules != 0) {
+  const bool failed = replay.outcome.finding.has_value();
+  if (replay.schedules == 0)
     return text +
-           fmt::format(
-               fmt::runtime(replay.outcome.finding
-                                ? "  its own schedule passes; this was schedule {} of --seed {}\n"
-                                : "  summed over its own schedule and {} others, from --seed {}\n"),
-               replay.schedules, seed);
-  }
-  return text + (replay.outcome.finding ? fmt::format("  this was run {}\n", replay.runs)
-                                        : fmt::format("  summed over {} runs\n", replay.runs));
+           fmt::format(fmt::runtime(failed ? "  this was run {}\n" : "  summed over {} runs\n"),
+                       replay.runs);
+  const char* const note = failed
+                               ? "  its own schedule passes; this was schedule {} of --seed {}\n"
+                               : "  summed over its own schedule and {} others, from --seed {}\n";
+  return text + fmt::format(fmt::runtime(note), replay.schedules, seed);
 }
 
 std::string summarize(const std::vector<Replay>& replays) {
@@ -38,38 +33,56 @@ std::string summarize(const std::vector<Replay>& replays) {
                      count(Verdict::pass), count(Verdict::fail), count(Verdict::vacuous));
 }
 
-TestSuite test_suite_of(const std::vector<Replay>& replays, std::uint64_t seed) {
-  TestSuite suite{"midden-repro", {{"seed", std::to_string(seed)}}};
+Json file_json(const Replay& replay) {
+  Json json = {{"file", replay.file.name}, {"flavour", name_of(replay.flavour)}};
+  json.update(json_of(replay.outcome));
+  json["verdict"] = name_of(replay.verdict());
+  json["finding"] = finding_json(replay.culprit(), replay.outcome, replay.flavour);
+  json["reasons"] = replay.reasons_for_vacuity;
+  json["runs"] = replay.runs;
+  json["schedules"] = replay.schedules;
+  return json;
+}
+
+Json totals_json(const std::vector<Replay>& replays) {
+  constexpr std::uint64_t odd_multiplier = 0x9e3779b97f4a7c15;
+  Outcome total;
+  Json files = Json::array();
   for (const Replay& replay : replays) {
-    const std::string report = describe(replay, seed);
-    suite.cases.push_back(
-        {replay.file.name, replay.verdict(), report.substr(0, report.find('\n')), report});
+    // With one file, this gives that file's own digest.
+    total.digest = total.digest * odd_multiplier + replay.outcome.digest;
+    total.exercise += replay.outcome.exercise;
+    total.probes += replay.outcome.probes;
+    files.push_back(file_json(replay));
   }
-  return suite;
+  return {{"digest", print_digest(total.digest)},
+          {"exercise", json_of(total.exercise)},
+          {"probes", json_of(total.probes)},
+          {"files", files}};
 }
 
 }  // namespace
 
 Verdict replay_files(const ReplayOptions& options) {
-  // Bad input is refused before anything runs.
+  // Load every file first, so that bad input is refused before anything runs.
   std::vector<ScenarioFile> files(options.files.size());
   std::ranges::transform(options.files, files.begin(), load_scenario);
 
-  Replayer replayer(options);
+  Launcher launcher = options.launcher();
   std::vector<Replay> replays;
+  TestSuite suite{"midden-repro", {{"seed", std::to_string(options.seed)}}};
   Verdict verdict = Verdict::pass;
-  for (ScenarioFile& file : files) {
-    const Replay& replay = replays.emplace_back(replayer.replay(std::move(file)));
+  for (const ScenarioFile& file : files) {
+    const Replay& replay = replays.emplace_back(replay_file(file, options, launcher));
     verdict = worse_of(verdict, replay.verdict());
-    if (!options.json) fmt::print("{}", describe(replay, options.seed));
+    const std::string text = describe(replay, options.seed);
+    suite.cases.push_back({file.name, replay.verdict(), text.substr(0, text.find('\n')), text});
+    if (!options.json) fmt::print("{}", text);
   }
 
-  if (options.json) {
-    fmt::print("{}\n", replay_json(verdict, replays, options.flavour));
-  } else if (replays.size() > 1) {
-    fmt::print("{}", summarize(replays));
-  }
-  options.junit.write(test_suite_of(replays, options.seed));
+  if (options.json) print_json_result(verdict, options.flavour, totals_json(replays));
+  if (!options.json && replays.size() > 1) fmt::print("{}", summarize(replays));
+  options.junit.write(suite);
   return verdict;
 }
 

@@ -9,7 +9,7 @@ FRAME_POINTERS = {"i386:x86-64": "rbp", "aarch64": "x29"}
 
 
 def live_fibers():
-    """The FiberStack of each fiber that has not ended, by name. See fiber_stacks.h."""
+    """Returns the FiberStack of each fiber that has not ended, by name. See fiber_stacks.h."""
     symbol = gdb.lookup_global_symbol("midden::repro::fiber_stacks")
     if symbol is None:
         raise gdb.GdbError("This run has real threads. Use: thread apply all backtrace")
@@ -36,7 +36,7 @@ def set_registers(values):
 
 @contextlib.contextmanager
 def registers_of(stack):
-    """Lends a suspended fiber's registers to the thread, as gdb unwinds only from a thread's."""
+    """Loads a suspended fiber's registers into the thread for a while: gdb unwinds only threads."""
     frame = gdb.newest_frame()
     frame_pointer = FRAME_POINTERS[frame.architecture().name()]
     lent = {"pc": int(stack["pc"]), "sp": int(stack["sp"]), frame_pointer: int(stack["fp"])}

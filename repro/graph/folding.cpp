@@ -10,16 +10,20 @@
 namespace midden::repro {
 namespace {
 
-// An object that many hold, such as a class, would otherwise keep all of them apart.
+// Only this many of a suspect's holders get their own group. Otherwise a popular object, such as a
+// class, would keep all of its holders apart.
 constexpr std::size_t max_lone_holders = 4;
 
+// What two objects must have in common to share a group: kind, space, garbage or not, pinned or
+// not.
 using Look = std::tuple<Kind, std::string_view, bool, bool>;
 
 Look look_of(const Node& node) {
   return {node.form.kind, node.space, is_garbage(node), node.pinned};
 }
 
-// References to objects of its own look do not count, so that the end of a list is like the rest.
+// References to objects that look like this one are ignored, so that a list's last node joins the
+// same group as the others.
 std::set<Look> looks_of_targets(const Node& node) {
   std::set<Look> looks;
   for (const Value& edge : node.edges) {
@@ -46,15 +50,15 @@ class Folder {
     }
     for (const RootValue& root : graph.roots) lone_.insert(root.value.node);
 
-    for (const RootValue& root : graph.roots) visit(root.value.node, std::nullopt, nullptr);
+    for (const RootValue& root : graph.roots) visit(root.value.node);
     drain();
     for (const Node* const node : graph.nodes) {
-      if (!held.contains(node)) visit(node, std::nullopt, nullptr);
+      if (!held.contains(node)) visit(node);
     }
     drain();
-    // Only unreachable cycles are left.
+    // Only unreachable objects that refer to each other in a ring are left.
     for (const Node* const node : graph.nodes) {
-      visit(node, std::nullopt, nullptr);
+      visit(node);
       drain();
     }
   }
@@ -62,16 +66,15 @@ class Folder {
   Folding result() && { return std::move(folding_); }
 
  private:
-  // `anchor` is the nearest object on the way to this one that has a group to itself.
-  void visit(const Node* node, std::optional<std::size_t> holder, const Node* anchor) {
+  // `anchor` is the last object on the path to this one that has a group of its own.
+  void visit(const Node* node, std::optional<std::size_t> holder = {},
+             const Node* anchor = nullptr) {
     if (node == nullptr || folding_.group_of.contains(node)) return;
+    if (lone_.contains(node)) anchor = node;
     std::size_t group = folding_.groups.size();
-    if (lone_.contains(node)) {
-      anchor = node;
-    } else {
+    if (anchor != node)
       group = shared_.try_emplace({anchor, look_of(*node), looks_of_targets(*node)}, group)
                   .first->second;
-    }
     if (group == folding_.groups.size()) folding_.groups.push_back({{}, holder});
     folding_.groups[group].members.push_back(node);
     folding_.group_of[node] = group;

@@ -1,4 +1,4 @@
-// Folds a heap's objects into groups of like ones, so that a picture can show all of it.
+// Sorts a heap's objects into groups of similar ones, so that a small picture can show a big heap.
 
 #pragma once
 
@@ -12,7 +12,7 @@
 
 namespace midden::repro {
 
-// Whether or not this cycle will collect it.
+// Whether the object is unreachable, even if this cycle will not free it.
 inline bool is_garbage(const Node& node) {
   return node.fate == Fate::dead || node.fate == Fate::spared;
 }
@@ -23,13 +23,13 @@ struct Group {
 };
 
 struct Folding {
-  std::vector<Group> groups;  // breadth first from the roots, and then what they do not reach
+  std::vector<Group> groups;  // breadth first from the roots, and then the unreachable ones
   std::unordered_map<const Node*, std::size_t> group_of;
 };
 
-// A suspect, an object that holds one, and the object of a root each get a group to themselves. Two
-// other objects share one if they hang from the same such object, and are alike in kind, space and
-// fate, as is what they refer to.
+// A suspect is an object that the finding names. Each suspect, each of its holders and each root's
+// object gets a group of its own. Two other objects share a group if they are reached from the same
+// one of those, and if they and their referents are alike in kind, space and fate.
 Folding fold(const Graph& graph, const std::set<const Node*>& suspects);
 
 }  // namespace midden::repro

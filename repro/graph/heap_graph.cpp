@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cstdlib>
 #include <map>
 #include <set>
@@ -14,7 +13,7 @@
 namespace midden::repro {
 namespace {
 
-constexpr std::size_t max_boxes = 32;  // unless more lead to the suspects
+constexpr std::size_t max_boxes = 32;  // exceeded only by the paths to the suspects
 constexpr std::size_t max_listed_runs = 3;
 
 constexpr std::string_view suspect_style = R"( color="#c62828" penwidth=2.5)";
@@ -23,7 +22,8 @@ using Numbers = std::set<std::uint64_t>;
 
 bool is_young(const Node& node) { return node.space.ends_with("young"); }
 
-// Evidence names an object as "#3 (old, pair)". A cycle's number has no bracket after it.
+// Finds the objects that the evidence names, as in "#3 (old, pair)". A cycle's number, as in "minor
+// #2", is told apart by having no parenthesis after it.
 std::set<const Node*> suspects_in(const Graph& graph, std::span<const std::string> evidence) {
   Numbers serials;
   for (const std::string& line : evidence) {
@@ -40,7 +40,8 @@ std::set<const Node*> suspects_in(const Graph& graph, std::span<const std::strin
   return suspects;
 }
 
-// "0-8, 10, 12-41", or "0, 2, 4 ... 80" if there are more runs than that.
+// Prints numbers as ranges, such as "0-8, 10, 12-41". More than three ranges are cut short, as in
+// "0, 2, 4 ... 80".
 std::string print_runs(const Numbers& numbers, std::string_view prefix) {
   std::vector<std::string> runs;
   auto next = numbers.begin();
@@ -89,7 +90,7 @@ std::string name_of_group(const Group& group) {
   return fmt::format(R"({} objects {}\n{})", group.members.size(), look, print_runs(serials, "#"));
 }
 
-// Every label is made of the shadow heap's own words, so none needs escaping.
+// No label needs escaping, because all the text comes from the shadow heap itself.
 class Drawing {
  public:
   Drawing(const Graph& graph, std::span<const std::string> evidence)
@@ -125,7 +126,8 @@ class Drawing {
     while (group && drawn_.insert(*group).second) group = folding_.groups[*group].holder;
   }
 
-  // A crash names no object. These are the ones that depend on the remembered set.
+  // A crash names no suspect. References from old objects to young ones depend on the remembered
+  // set, which makes them the most useful to draw.
   void choose_old_to_young() {
     for (const Node* const holder : graph_.nodes) {
       if (is_young(*holder) || holder->fate == Fate::dead) continue;
@@ -196,7 +198,7 @@ class Drawing {
   const Graph& graph_;
   std::set<const Node*> suspects_;
   Folding folding_;
-  std::set<std::size_t> drawn_;  // groups
+  std::set<std::size_t> drawn_;  // the groups that get a box
 };
 
 }  // namespace

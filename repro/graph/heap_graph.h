@@ -1,4 +1,4 @@
-// Draws the shadow heap's graph, in Graphviz's language.
+// Draws the shadow heap's graph in Graphviz's DOT language.
 
 #pragma once
 
@@ -10,8 +10,8 @@ namespace midden::repro {
 
 struct Graph;
 
-// One line, without its end. The objects that `evidence` names are marked, and always drawn with
-// a way to them from a root. Like objects share a box.
+// Returns the drawing as one line, with no newline. The objects that `evidence` names are
+// highlighted, and are always drawn with a path from a root. Similar objects share a box.
 std::string draw_heap_graph(const Graph& graph, std::string_view caption,
                             std::span<const std::string> evidence);
 

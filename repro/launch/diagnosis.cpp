@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <optional>
 
 #include "support/lines.h"
 #include "support/stack_trace.h"
@@ -18,8 +17,8 @@ constexpr std::size_t shown_log_lines = 5;
 
 constexpr std::string_view data_race = "data-race";
 
-using LogLines = std::span<const std::string_view>;
-
+// Whether the frame belongs to the code that reports a failure, rather than to the code that
+// failed.
 bool only_reports(const Frame& frame) {
   return frame.function == "check_failed" ||
          frame.location.starts_with("gc/src/platform/call_stack");
@@ -35,7 +34,7 @@ std::string top_functions(const StackTrace& trace, std::size_t count) {
   return fmt::to_string(fmt::join(names, " < "));
 }
 
-// Which access of a race comes second is chance, so the two are sorted.
+// Either access of a race may come first, so the two names are sorted.
 std::string racing_functions(const StackTrace& first, const StackTrace& second) {
   std::vector<std::string> names{top_functions(first, 1), top_functions(second, 1)};
   std::erase(names, "");
@@ -71,19 +70,6 @@ void show_traces(std::vector<std::string>& evidence, std::span<const StackTrace>
   }
 }
 
-// A death that announced itself in no known way. Its last words are the best evidence.
-Finding diagnose_silent_death(LogLines lines, ExitStatus status) {
-  const Headline headline = headline_of(status);
-  const std::vector<StackTrace> traces = find_stack_traces(lines);
-  std::vector<std::string> evidence{headline.text};
-  if (traces.empty()) {
-    const LogLines last = lines.last(std::min(lines.size(), shown_log_lines));
-    evidence.insert(evidence.end(), last.begin(), last.end());
-  }
-  show_traces(evidence, traces);
-  return {headline.kind, signature_of(headline, traces), {}, {}, std::move(evidence)};
-}
-
 Finding stopped_at_limit(std::string_view signature, std::string reason, std::string_view log) {
   std::vector<std::string> evidence{std::move(reason)};
   const std::vector<StackTrace> traces = find_stack_traces(split_lines(log));
@@ -98,15 +84,20 @@ Finding diagnose_crash(std::string_view log, ExitStatus status) {
     return stopped_at_limit(memory_signature, "it grew past the limit on memory", log);
   }
   const std::vector<std::string_view> lines = split_lines(log);
-  for (LogLines rest = lines; !rest.empty(); rest = rest.subspan(1)) {
-    const std::optional<Headline> headline = parse_headline(rest.front());
-    if (!headline) continue;
-    const std::vector<StackTrace> traces = find_stack_traces(rest);
-    std::vector<std::string> evidence{headline->text};
-    show_traces(evidence, traces);
-    return {headline->kind, signature_of(*headline, traces), {}, {}, std::move(evidence)};
+  const auto report =
+      std::ranges::find_if(lines, [](auto line) { return parse_headline(line).has_value(); });
+  const bool has_report = report != lines.end();
+  const Headline headline = parse_headline(has_report ? *report : "").value_or(headline_of(status));
+  const std::vector<StackTrace> traces =
+      find_stack_traces({has_report ? report : lines.begin(), lines.end()});
+  std::vector<std::string> evidence{headline.text};
+  // With neither a report nor a stack trace, the log's last lines are the best evidence.
+  if (!has_report && traces.empty()) {
+    const std::span last = std::span(lines).last(std::min(lines.size(), shown_log_lines));
+    evidence.insert(evidence.end(), last.begin(), last.end());
   }
-  return diagnose_silent_death(lines, status);
+  show_traces(evidence, traces);
+  return {headline.kind, signature_of(headline, traces), {}, {}, std::move(evidence)};
 }
 
 Finding diagnose_hang(std::string_view log, std::chrono::milliseconds time_limit) {

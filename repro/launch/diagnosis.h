@@ -1,4 +1,4 @@
-// Turns the remains of a process that died into a Finding.
+// Turns the exit status and the log of a process that died into a Finding.
 //
 // The signature is the kind of death and the names of the top functions in gc/. It holds no
 // address, size or line number, so it survives minimisation and unrelated edits:
@@ -7,7 +7,6 @@
 
 #pragma once
 
-#include <string>
 #include <string_view>
 
 #include "repro/scenario/outcome.h"
@@ -15,7 +14,8 @@
 
 namespace midden::repro {
 
-// Where a process was stopped is chance, so each of these two is a whole signature.
+// A process that hits a limit is stopped at an arbitrary place, so these two signatures name no
+// function.
 inline constexpr std::string_view hang_signature = "hang";
 inline constexpr std::string_view memory_signature = "out-of-memory";
 

@@ -3,9 +3,7 @@
 #include <fmt/core.h>
 
 #include <iterator>
-#include <utility>
 
-#include "repro/child/heartbeat.h"
 #include "repro/launch/diagnosis.h"
 #include "repro/launch/hang_judge.h"
 #include "repro/report/outcome_json.h"
@@ -17,89 +15,63 @@ namespace midden::repro {
 namespace {
 
 std::vector<std::string> environment_for(const LaunchOptions& options) {
-  // A runner names the lines of its switches with ASan's symboliser.
+  // To name the source line of each thread switch, the runner needs ASan's symboliser.
   const bool names_lines = options.trace || options.recording == Recording::timeline;
   const std::string_view frames = names_lines ? "symbolize=1" : raw_frames;
   const std::string_view leaks = options.leak_check == LeakCheck::off ? ":detect_leaks=0" : "";
   return sanitizer_environment(fmt::format("{}{}", frames, leaks), raw_frames);
 }
 
-// A runner's stdout: a line of JSON for each run, a line for each drawing and for each
-// relocation event, heartbeats, and the trace.
-class RunnerOutput {
- public:
-  RunnerOutput(const LaunchOptions& options, HangJudge& judge) : options_(options), judge_(judge) {}
+// Sorts the lines of a runner's stdout as they arrive: an outcome in JSON for each run, drawings,
+// the lines of runner_lines.h, and the trace.
+struct RunnerOutput {
+  const LaunchOptions& options;
+  HangJudge judge;
+  bool has_started = false;
+  bool has_outcome = false;
+  Run last{};
+  std::vector<Outcome> clean{};
+  std::string unfinished_line{};
 
   void add(std::string_view text) {
-    pending_ += text;
-    std::string_view rest = pending_;
-    while (const std::size_t length = rest.find('\n') + 1) {
-      take_line(rest.substr(0, length));
-      rest.remove_prefix(length);
+    while (const std::size_t length = text.find('\n') + 1) {
+      take_line(unfinished_line.append(text.substr(0, length)));
+      unfinished_line.clear();
+      text.remove_prefix(length);
     }
-    pending_.erase(0, pending_.size() - rest.size());
+    unfinished_line += text;
   }
 
-  bool has_started() const { return has_started_; }
-  std::vector<Outcome>& clean() { return clean_; }
-  const std::optional<Outcome>& outcome() const { return outcome_; }
-  // Unlike a dying runner's last words, it has a signature.
-  std::optional<Finding> oracle_finding() const {
-    if (!outcome_ || !outcome_->finding || outcome_->finding->signature.empty())
-      return std::nullopt;
-    return outcome_->finding;
-  }
-  const std::string& heap_graph() const { return heap_graph_; }
-  const std::vector<ScheduleLine>& recorded() const { return recorded_; }
-
- private:
   void take_line(std::string_view line) {
     if (line == heartbeat_line) {
-      has_started_ = true;
-      judge_.note_progress();
+      has_started = true;
+      judge.note_progress();
     } else if (line.starts_with('{')) {
-      outcome_ = parse_outcome(line);
-      if (outcome_ && !outcome_->finding) {
-        clean_.push_back(*outcome_);
-        judge_.note_end_of_run();
-      }
+      const std::optional<Outcome> outcome = parse_outcome(line);
+      has_outcome = outcome.has_value();
+      last.outcome = outcome.value_or(Outcome{});
+      if (!has_outcome || last.outcome.finding) return;
+      clean.push_back(last.outcome);
+      judge.note_end_of_run();
     } else if (line.starts_with("digraph ")) {
-      heap_graph_ = line;
+      last.heap_graph = line;
     } else if (const std::optional<HeapEvent> event = parse_relocation_line(line)) {
-      options_.relocations(*event);
+      options.relocations(*event);
     } else if (std::optional<ScheduleLine> record = parse_schedule_line(line)) {
-      recorded_.push_back(std::move(*record));
-    } else if (options_.trace) {
-      options_.trace(line);
+      last.recorded.push_back(std::move(*record));
+    } else if (options.trace) {
+      options.trace(line);
     }
   }
-
-  const LaunchOptions& options_;
-  HangJudge& judge_;
-  bool has_started_ = false;
-  std::vector<Outcome> clean_;
-  std::string pending_;
-  std::string heap_graph_;
-  std::vector<ScheduleLine> recorded_;
-  std::optional<Outcome> outcome_;
 };
-
-// A dying runner tells where it was, and its log tells why.
-void record_death(Outcome& last_words, Finding cause) {
-  if (last_words.finding) {
-    cause.step = last_words.finding->step;
-    cause.cycle = last_words.finding->cycle;
-  }
-  last_words.finding = std::move(cause);
-}
 
 std::optional<MachineTrouble> trouble_of_runner(const ProcessResult& result,
                                                 const RunnerOutput& output) {
-  if (!output.has_started()) return failure_to_start(result.status, result.errors);
-  // What the oracle found stands, however the runner ended afterwards.
-  if (const std::optional<Finding> finding = output.oracle_finding()) {
-    return trouble_behind({}, finding->invariant);
-  }
+  if (!output.has_started) return failure_to_start(result.status, result.errors);
+  // A finding of the oracle's stands however the runner ended afterwards. It has a signature, which
+  // the line from a dying runner lacks.
+  const std::optional<Finding>& finding = output.last.outcome.finding;
+  if (finding && !finding->signature.empty()) return trouble_behind({}, finding->invariant);
   if (result.status.succeeded() || result.timed_out) return std::nullopt;
   return trouble_behind_tool(result.status, result.errors);
 }
@@ -111,9 +83,6 @@ std::vector<std::string> environment_of(const Supervision& supervision) {
   environment.push_back(fmt::format("{}={}", judge_variable, name_of(supervision.judged)));
   return environment;
 }
-
-Launcher::Launcher(std::filesystem::path libexec_dir, Supervision supervision)
-    : libexec_dir_(std::move(libexec_dir)), supervision_(std::move(supervision)) {}
 
 std::filesystem::path Launcher::runner_path(Flavour flavour) const {
   return libexec_dir_ / fmt::format("runner-{}", name_of(flavour));
@@ -147,7 +116,8 @@ Series Launcher::launch_series(const Scenario& scenario, std::uint64_t first_see
                       fmt::format("--schedules={}", count - done)},
                      series.clean);
     if (!last.outcome.finding) continue;
-    // What ASan keeps of a process's earlier runs can use up a tight limit on memory.
+    // ASan keeps memory from a process's earlier runs, which can use up a tight limit. Then the
+    // series goes on in a fresh process.
     const bool is_tight = supervision_.memory_limit_bytes < default_memory_limit_bytes;
     const bool cut_short =
         is_tight && series.clean.size() > done && last.signature() == memory_signature;
@@ -172,33 +142,34 @@ Run Launcher::serve(std::string_view text, const LaunchOptions& options,
   std::ranges::copy(environment_of(supervision_), std::back_inserter(command.environment));
 
   const auto attempt = [&] { return run_runner(command, options, clean); };
-  // A listener cannot take back what it has heard of a first try.
+  // Do not retry for a listener, which would hear the start of the run twice.
   return options.trace || options.relocations ? attempt() : retry_on_trouble(attempt);
 }
 
 Run Launcher::run_runner(const Command& command, const LaunchOptions& options,
                          std::vector<Outcome>& clean) {
-  HangJudge judge(command.input, options.time_limit);
-  RunnerOutput output(options, judge);
-  const ProcessResult result = run_process(
-      command, [&](std::chrono::milliseconds time) { return judge.has_hung(time); },
-      [&](std::string_view part) {
-        output.add(part);
-        supervision_.while_waiting();
-      });
-  if (const std::optional<MachineTrouble> trouble = trouble_of_runner(result, output)) {
+  RunnerOutput output{options, {command.input, options.time_limit}};
+  const auto has_hung = [&](std::chrono::milliseconds time) { return output.judge.has_hung(time); };
+  const ProcessResult result = run_process(command, has_hung, [&](std::string_view part) {
+    output.add(part);
+    supervision_.while_waiting();
+  });
+  if (const auto trouble = trouble_of_runner(result, output))
     throw error_of(command.program, *trouble);
-  }
-  std::ranges::move(output.clean(), std::back_inserter(clean));
+  std::ranges::move(output.clean, std::back_inserter(clean));
 
-  Run run{.outcome = output.outcome().value_or(Outcome{}),
-          .log = symbolizer_.symbolize(result.errors, command.program),
-          .heap_graph = output.heap_graph(),
-          .recorded = output.recorded()};
+  Run run = std::move(output.last);
+  run.log = symbolizer_.symbolize(result.errors, command.program);
   run.outcome.judged = supervision_.judged;
-  if (output.oracle_finding() || (result.status.succeeded() && output.outcome())) return run;
-  record_death(run.outcome, result.timed_out ? diagnose_hang(run.log, judge.limit_passed())
-                                             : diagnose_crash(run.log, result.status));
+  if (!run.signature().empty() || (result.status.succeeded() && output.has_outcome)) return run;
+  // The runner died. Its log says why, and its last line of JSON says where.
+  Finding cause = result.timed_out ? diagnose_hang(run.log, output.judge.limit_passed())
+                                   : diagnose_crash(run.log, result.status);
+  if (run.outcome.finding) {
+    cause.step = run.outcome.finding->step;
+    cause.cycle = run.outcome.finding->cycle;
+  }
+  run.outcome.finding = std::move(cause);
   return run;
 }
 

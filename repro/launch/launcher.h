@@ -5,7 +5,7 @@
 //   const Run run = launcher.launch(scenario, {.flavour = Flavour::tsan});
 //   if (run.outcome.finding) group_by(run.outcome.finding->signature);
 //
-// The machine's trouble is never a Finding. A run that is ended from outside, or whose runner
+// Trouble with the machine is never a Finding. A run that is ended from outside, or whose runner
 // cannot start, is tried again. If the trouble lasts, the launcher throws EnvironmentError.
 
 #pragma once
@@ -17,10 +17,10 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include "repro/report/relocation_line.h"
-#include "repro/report/schedule_lines.h"
+#include "repro/report/runner_lines.h"
 #include "repro/scenario/flavour.h"
 #include "repro/scenario/outcome.h"
 #include "repro/scenario/scenario.h"
@@ -33,43 +33,44 @@
 namespace midden::repro {
 
 inline constexpr std::chrono::seconds default_time_limit{60};
-// Well above what a scenario within the limits needs.
+// This is well above what any scenario within the limits needs.
 inline constexpr std::size_t default_memory_limit_bytes = std::size_t{4} << 30U;
 
-// For LaunchOptions::drawn_cycle: the one in which the run fails, or else its last.
+// As LaunchOptions::drawn_cycle, this asks for the cycle in which the run fails, or else for its
+// last cycle.
 inline constexpr std::uint64_t last_cycle = 0;
 
 enum class LeakCheck : std::uint8_t { on, off };
 
 struct LaunchOptions {
   Flavour flavour = Flavour::checked;
-  // Of running time. A run that still begins steps or cycles gets longer, if its estimate is high.
+  // The limit is in running time. A run that still makes progress may get longer: see HangJudge.
   std::chrono::milliseconds time_limit = default_time_limit;
   LeakCheck leak_check = LeakCheck::on;
   OutputSink trace{};  // if set, gets a line for each step, cycle and thread switch
   std::optional<std::uint64_t> drawn_cycle{};
   std::function<void(const HeapEvent&)> relocations{};  // needs the checked flavour
-  std::optional<Recording> recording{};                 // likewise
+  std::optional<Recording> recording{};                 // needs the checked flavour
 };
 
 struct Run {
   // If the runner died, this has the probes that had fired, and no digest.
   Outcome outcome;
-  std::string log;           // the runner's stderr, with its stacks symbolised
-  std::string heap_graph{};  // for Graphviz; empty unless the cycle that was asked for came
+  std::string log{};         // the runner's stderr, with its stacks symbolised
+  std::string heap_graph{};  // in DOT; empty unless the run reached the cycle to be drawn
   std::vector<ScheduleLine> recorded{};
 
-  // Of its finding. Empty if it has none.
+  // Returns the signature of the finding, or "" if there is none.
   std::string signature() const { return outcome.finding ? outcome.finding->signature : ""; }
 };
 
 // Runs of one scenario under the schedules that reschedule.h makes from consecutive seeds.
 struct Series {
   std::vector<Outcome> clean;    // of the runs that found nothing
-  std::optional<Run> failure{};  // of the run after those
+  std::optional<Run> failure{};  // the run that ended the series, if one failed
 };
 
-// What all of a launcher's runners run under.
+// The conditions under which a launcher starts every runner.
 struct Supervision {
   std::size_t memory_limit_bytes = default_memory_limit_bytes;
   std::vector<std::string> environment{};  // NAME=value
@@ -78,39 +79,44 @@ struct Supervision {
   std::function<void()> while_waiting = [] {};
 };
 
-// For Command::environment: the supervision's own variables, and the one that names its tier.
+// Returns entries for Command::environment: the supervision's variables, and the one that names its
+// tier.
 std::vector<std::string> environment_of(const Supervision& supervision);
 
-// Otherwise threads or helpers race for real, and a failure need not show in every run.
+// Whether every run of the scenario behaves the same. If not, threads or helpers race for real, and
+// a failure may show in only some runs.
 inline bool repeats_exactly(const Scenario& scenario, Flavour flavour) {
   // Helpers change where objects land, which hardly matters to a soak.
   if (scenario.is_soak()) return scenario.threads.size() <= 1;
   return runs_on_fibers(flavour) || !scenario.is_concurrent();
 }
 
-// Not thread-safe: give each thread its own.
+// A launcher is not thread-safe, so give each thread its own.
 class Launcher {
  public:
   explicit Launcher(std::filesystem::path libexec_dir = default_libexec_dir(),
-                    Supervision supervision = {});
+                    Supervision supervision = {})
+      : libexec_dir_(std::move(libexec_dir)), supervision_(std::move(supervision)) {}
 
   // Requires a scenario within the limits.
   Run launch(const Scenario& scenario, const LaunchOptions& options = {});
-  // As above. The trace gives the lines of this text.
+  // The same for a scenario's text, so that the trace's line numbers refer to that text.
   Run launch(std::string_view text, const LaunchOptions& options = {});
-  // Runs it once if it repeats exactly, and otherwise until it fails, 20 times at most.
+  // Runs the file once if it repeats exactly. Otherwise runs it until it fails, at most 20 times.
   Run provoke(const ScenarioFile& file, const LaunchOptions& options);
-  // Up to `count` runs, many to a process, which is far quicker. The time limit is for each.
+  // Makes up to `count` runs, and stops at the first failure. Many runs share a process, which is
+  // far quicker. The time limit applies to each run.
   Series launch_series(const Scenario& scenario, std::uint64_t first_seed, std::uint64_t count,
                        const LaunchOptions& options = {});
 
   std::filesystem::path runner_path(Flavour flavour) const;
 
  private:
-  // Adds the outcomes that had no finding to `clean`, and gives the last run.
+  // Starts a runner, and returns its last run. Appends the outcome of each run without a finding to
+  // `clean`.
   Run serve(std::string_view text, const LaunchOptions& options, std::vector<std::string> arguments,
             std::vector<Outcome>& clean);
-  // One try. Throws EnvironmentError, and then leaves `clean` as it was.
+  // Makes one try for serve(). If it throws EnvironmentError, `clean` is unchanged.
   Run run_runner(const Command& command, const LaunchOptions& options, std::vector<Outcome>& clean);
 
   std::filesystem::path libexec_dir_;

@@ -10,7 +10,8 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// A batch costs a process. It starts small, and grows until it takes about this long.
+// Each batch of runs costs a process. Batches start small, and grow until one takes about
+// `batch_time`.
 constexpr std::uint64_t first_batch = 8;
 constexpr std::chrono::seconds batch_time{1};
 
@@ -33,9 +34,8 @@ SearchResult search_schedules(Launcher& launcher, const Scenario& scenario,
       result.exercise += outcome.exercise;
       result.probes += outcome.probes;
     }
-    if (series.failure)
-      result.failure = {rescheduled(scenario, first_seed + result.clean),
-                        std::move(*series.failure)};
+    if (!series.failure) continue;
+    result.failure = {rescheduled(scenario, first_seed + result.clean), std::move(*series.failure)};
   }
   return result;
 }

@@ -21,12 +21,12 @@ struct SearchOptions {
 };
 
 struct FailedSchedule {
-  Scenario scenario;  // under that schedule
+  Scenario scenario;  // with the schedule that failed
   Run run;
 };
 
 struct SearchResult {
-  // Of the runs that found nothing.
+  // These three are totals over the runs that found nothing.
   std::uint64_t clean = 0;
   Exercise exercise{};
   ProbeCounts probes{};

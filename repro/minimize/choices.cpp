@@ -1,7 +1,6 @@
 #include "repro/minimize/choices.h"
 
 #include <algorithm>
-#include <vector>
 
 #include "repro/scenario/limits.h"
 #include "repro/scenario/loops.h"
@@ -10,11 +9,11 @@
 namespace midden::repro {
 namespace {
 
-// Enough for any order of ten threads, most of the time.
+// This many seeds usually include one for any order of ten threads.
 constexpr std::uint64_t max_ranking_seed = 10'000'000;
 
-// Change points and ranks are drawn from one sequence. With the change points gone, it takes
-// another seed to give the same ranks.
+// Finds a seed that gives the threads these ranks. The original seed will not do, because change
+// points and ranks are drawn from one sequence, and the change points are gone.
 std::optional<std::uint64_t> seed_that_draws(const std::vector<RankDraw>& ranks) {
   if (ranks.empty()) return 0;
   for (std::uint64_t seed = 1; seed <= max_ranking_seed; ++seed) {
@@ -25,7 +24,7 @@ std::optional<std::uint64_t> seed_that_draws(const std::vector<RankDraw>& ranks)
   return std::nullopt;
 }
 
-// Only a step in a loop can have a second turn.
+// Whether the step can run more than once, which it can only inside a loop.
 bool may_repeat(const Scenario& scenario, StepIndex index) {
   LoopNest loops;
   for (const Step& step : std::span(scenario.threads.at(index.thread)).first(index.step))
@@ -52,7 +51,7 @@ std::optional<Scenario> with_choices(Scenario scenario, const Choices& choices) 
   if (!seed) return std::nullopt;
   scenario.schedule = {.seed = *seed};
   set_preemptions(scenario, choices.preemptions);
-  // The other passes may lengthen the text a little.
+  // Leave room, because the other passes may lengthen the text a little.
   if (print_scenario(scenario).size() > max_file_bytes / 2) return std::nullopt;
   return scenario;
 }

@@ -1,4 +1,5 @@
-// What a run's schedule decided, and a scenario that decides the same with no change points.
+// Turns a random schedule into an explicit one. A run records the choices that its schedule made,
+// and with_choices() writes them into the scenario, so that no random change points are needed.
 
 #pragma once
 
@@ -6,22 +7,23 @@
 #include <span>
 #include <vector>
 
-#include "repro/report/schedule_lines.h"
+#include "repro/report/runner_lines.h"
 #include "repro/scenario/scenario.h"
 
 namespace midden::repro {
 
-// Each list is in the order of time.
+// Both lists are in the order in which the choices were made.
 struct Choices {
   std::vector<RankDraw> ranks;
-  std::vector<PlacedPreemption> preemptions;  // listed or random, if they changed the priorities
+  std::vector<PlacedPreemption> preemptions;  // those that changed the priorities
 };
 
-// From a run of this scenario with Recording::choices.
+// `recorded` must come from a run of this scenario with Recording::choices.
 Choices choices_in(std::span<const ScheduleLine> recorded, const Scenario& scenario);
 
-// The scenario with those preemptions in place of its own and of its change points. It switches
-// exactly as the recorded run did. Null if its file would be too long, or no seed gives its ranks.
+// Returns the scenario with the recorded preemptions in place of its own preemptions and change
+// points. It switches threads exactly as the recorded run did. Returns nothing if its file would be
+// too long, or if no seed gives the recorded ranks.
 std::optional<Scenario> with_choices(Scenario scenario, const Choices& choices);
 
 }  // namespace midden::repro

@@ -1,6 +1,7 @@
 #include "repro/minimize/complexity.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "repro/scenario/operands.h"
 #include "repro/scenario/preemptions.h"
@@ -46,9 +47,7 @@ Complexity complexity_of(const Scenario& scenario) {
     complexity.kinds += static_cast<std::uint64_t>(fault.recurrence);
     complexity.numbers += fault.nth;
   }
-  for (const Steps& steps : scenario.threads) {
-    for (const Step& step : steps) add_step(complexity, step);
-  }
+  for (const Step& step : std::views::join(scenario.threads)) add_step(complexity, step);
   return complexity;
 }
 

@@ -1,4 +1,5 @@
-// What "simpler" means. The minimiser only ever moves down this order, so it always ends.
+// Defines when one scenario is simpler than another. The minimiser accepts only simpler candidates,
+// so it always terminates.
 
 #pragma once
 
@@ -11,17 +12,17 @@
 
 namespace midden::repro {
 
-// Compared field by field, so the most important comes first.
+// The fields are compared in order, so the most important comes first.
 struct Complexity {
   std::size_t steps = 0;
   std::size_t threads = 0;
   std::size_t faults = 0;
-  // Preemptions written in the file tell a reader more than a seed does, however many they are.
+  // A seed counts as worse than any number of listed preemptions, because it tells a reader less.
   bool has_change_points = false;
   bool has_seed = false;
   std::uint64_t op_weight = 0;
   std::uint64_t preemptions = 0;
-  std::uint64_t settings = 0;  // that differ from the defaults
+  std::uint64_t settings = 0;  // how many differ from their defaults
   std::uint64_t kinds = 0;     // of roots, shapes, actions, orders and recurrences, summed
   std::uint64_t numbers = 0;   // operands, and the settings' distances from the defaults, summed
   std::uint64_t seed = 0;

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::uint64_t wanted_failures = 8;
 constexpr std::chrono::seconds measuring_time{30};
-// A recheck tries up to some 27 times as many.
+// A recheck may try about 27 times as many schedules as were measured.
 constexpr std::uint64_t max_measured_schedules = 100'000;
 
 struct Measurement {
@@ -31,15 +31,14 @@ Measurement measure(Launcher& launcher, const Scenario& scenario, const Minimize
   FailureRate& rate = result.rate;
   const auto deadline = std::chrono::steady_clock::now() + measuring_time;
   const auto show = [&](std::uint64_t clean) {
-    if (options.on_progress)
-      options.on_progress({small.runs + rate.schedules + clean, step_count(scenario)});
+    options.on_progress({small.runs + rate.schedules + clean, step_count(scenario)});
   };
   while (rate.failures < wanted_failures) {
     const SearchResult search =
         search_schedules(launcher, scenario,
                          {.schedules = max_measured_schedules - rate.schedules,
                           .seed = rate.failures,
-                          .launch = {.flavour = options.flavour, .time_limit = options.time_limit},
+                          .launch = options.launch(),
                           .deadline = deadline,
                           .on_progress = show});
     rate.schedules += search.clean;
@@ -66,7 +65,7 @@ std::optional<FailureRate> make_guard(Launcher& launcher, Minimized& small,
   }
 
   const FailureRate& rate = measured.rate;
-  // A probe that only the bug fires would make the case vacuous once that is fixed.
+  // A probe that fires only because of the bug would make the case vacuous once the bug is fixed.
   if (rate.schedules > rate.failures)
     keep_only_fired(measured.in_every_failure, measured.in_clean_runs);
   scenario.required = telling_probes(measured.in_every_failure, options.flavour);

@@ -1,4 +1,5 @@
-// Makes a minimised race fit to guard against its bug after the switch points have moved.
+// Turns a minimised race into a regression case that still finds its bug after edits to the
+// collector have moved the switch points.
 
 #pragma once
 
@@ -9,9 +10,10 @@
 
 namespace midden::repro {
 
-// Measures how often other schedules make `small` fail. Gives it a `schedules` line to match, and
-// requires only probes that fired in every failure and, if any run passed, in one of those too.
-// Null, with nothing changed, if the schedule cannot matter.
+// Measures how often `small` fails under other schedules, and gives it a `schedules` line that asks
+// for enough of them. Its `require` lines then name only probes that fired in every failing run
+// and, if any run passed, in a passing run too. If the schedule cannot matter, this changes nothing
+// and returns nothing.
 std::optional<FailureRate> make_guard(Launcher& launcher, Minimized& small,
                                       const MinimizeOptions& options);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <ranges>
 #include <utility>
 
 #include "repro/launch/diagnosis.h"
@@ -17,30 +18,29 @@ namespace {
 using namespace std::chrono_literals;
 using std::chrono::milliseconds;
 
-// Real threads may miss a failure that the same scenario shows on another run.
+// On real threads a failure may not show in every run, so each candidate gets several.
 constexpr unsigned tries_on_real_threads = 3;
-// How much longer than a candidate's a run must last, to be sure that it hangs.
+// The final result must outlast this many times a candidate's time limit to count as a hang.
 constexpr unsigned hang_confirmation_factor = 10;
 
-// The shortest wait after which a run has probably hung. Every step towards a smaller hang costs
-// one of these.
+// Returns a candidate's time limit: the shortest after which it has probably hung. It must be
+// short, because minimising a hang waits this long for every candidate that is accepted.
 milliseconds patience_for(const Scenario& scenario, Flavour flavour) {
-  // A run must have time to find that its child has hung.
+  // A scenario that forks needs time to notice that its child has hung.
   const bool forks = !runs_on_fibers(flavour) && scenario.has(Op::fork);
   return 500ms + (forks ? 2 * max_child_idle_time : 0s) +
          std::chrono::ceil<milliseconds>(2 * estimate_cost(scenario).work);
 }
 
-bool asks_for_a_cycle(const Step& step) { return has_trait(step.op, trait::collects); }
-
 bool collects(const Scenario& scenario, const ProbeCounts& fired) {
+  const auto asks_for_a_cycle = [](const Step& step) {
+    return has_trait(step.op, trait::collects);
+  };
   return scenario.is_soak() || fired[Probe::minor] + fired[Probe::major] > 0 ||
-         std::ranges::any_of(scenario.threads, [](const Steps& steps) {
-           return std::ranges::any_of(steps, asks_for_a_cycle);
-         });
+         std::ranges::any_of(std::views::join(scenario.threads), asks_for_a_cycle);
 }
 
-// Runs candidates, and keeps the last that failed as the original did.
+// Runs candidates, and keeps the last one that failed in the same way as the original.
 class Trials {
  public:
   Trials(Launcher& launcher, const MinimizeOptions& options, Minimized original)
@@ -50,11 +50,9 @@ class Trials {
     const bool repeats = repeats_exactly(candidate, options_.flavour);
     for (unsigned i = 0; i < (repeats ? 1 : tries_on_real_threads) && !is_out_of_time(); ++i) {
       Run run = launch(candidate, patience_factor * patience_for(candidate, options_.flavour));
-      if (is_alike(run)) {
-        last_.scenario = candidate;
-        last_.run = std::move(run);
-        return true;
-      }
+      if (!is_alike(run)) continue;
+      last_ = {candidate, std::move(run), last_.runs};
+      return true;
     }
     return false;
   }
@@ -70,7 +68,7 @@ class Trials {
  private:
   bool is_alike(const Run& run) const {
     if (run.signature() == signature()) return true;
-    // A candidate gets too little time to be called a hang on the strength of one run.
+    // A candidate's time limit is so short that one timeout is no proof of a hang.
     return options_.likeness == Likeness::any_failure && run.outcome.finding &&
            run.signature() != hang_signature;
   }
@@ -79,14 +77,12 @@ class Trials {
 
   Run launch(const Scenario& candidate, milliseconds patience,
              std::optional<Recording> recording = {}) {
-    const bool seeks_leak = signature().starts_with(leak_invariant);
-    Run run =
-        launcher_.launch(candidate, {.flavour = options_.flavour,
-                                     .time_limit = std::min(patience, options_.time_limit),
-                                     .leak_check = seeks_leak ? LeakCheck::on : LeakCheck::off,
-                                     .recording = recording});
+    LaunchOptions settings{.flavour = options_.flavour, .recording = recording};
+    settings.time_limit = std::min(patience, options_.time_limit);
+    if (!signature().starts_with(leak_invariant)) settings.leak_check = LeakCheck::off;
+    Run run = launcher_.launch(candidate, settings);
     ++last_.runs;
-    if (options_.on_progress) options_.on_progress({last_.runs, step_count(last_.scenario)});
+    options_.on_progress({last_.runs, step_count(last_.scenario)});
     return run;
   }
 
@@ -95,7 +91,8 @@ class Trials {
   Minimized last_;
 };
 
-// A scenario that collects nothing would turn vacuous, not green, once its bug was fixed.
+// A scenario that collects nothing would be vacuous once its bug was fixed. So this adds a minor at
+// the end, if the scenario still fails with it.
 void try_to_add_a_cycle(Trials& trials) {
   Scenario scenario = trials.last().scenario;
   if (scenario.threads.empty() || collects(scenario, probes_fired_by(trials.last().run.outcome)))
@@ -111,7 +108,8 @@ Minimized shrunk(Launcher& launcher, const Minimized& original, const MinimizeOp
       options.flavour, [&](const Scenario& best) { return trials.record(best); });
   try_to_add_a_cycle(trials);
 
-  // On a busy machine a slow run passes for a hang, and would lead the search astray.
+  // On a busy machine a slow run can look like a hang, and mislead the search. So confirm the
+  // result with a longer time limit, and fall back on the original if it finishes.
   const bool misled =
       trials.signature() == hang_signature &&
       !trials.still_fails(Scenario(trials.last().scenario), hang_confirmation_factor);
@@ -126,8 +124,9 @@ std::size_t preemptions_in(const Scenario& scenario) {
                                               : preemption_count(scenario);
 }
 
-// A failing schedule may have no simpler one near it, although there are some. So this looks for
-// other schedules in which the small scenario fails alike, and shrinks those too.
+// Shrinking can get stuck at a schedule with many preemptions although a simpler one exists. So
+// this looks for other schedules under which the small scenario fails in the same way, and shrinks
+// those too.
 void retry_from_other_schedules(Launcher& launcher, Minimized& best,
                                 const MinimizeOptions& options) {
   constexpr std::size_t few_preemptions = 3;
@@ -141,13 +140,13 @@ void retry_from_other_schedules(Launcher& launcher, Minimized& best,
   for (std::uint64_t seed = 0;
        seed != max_retries && preemptions_in(best.scenario) > few_preemptions; ++seed) {
     const auto show = [&](std::uint64_t /*clean*/) {
-      if (options.on_progress) options.on_progress({best.runs, step_count(best.scenario)});
+      options.on_progress({best.runs, step_count(best.scenario)});
     };
     const SearchResult search = search_schedules(
         launcher, without_schedule(best.scenario),
         {.schedules = schedules_per_retry,
          .seed = seed,
-         .launch = {.flavour = options.flavour, .time_limit = options.time_limit},
+         .launch = options.launch(),
          .deadline = std::min(options.deadline, std::chrono::steady_clock::now() + search_time),
          .on_progress = show});
     if (!search.failure) return;
@@ -170,7 +169,8 @@ Minimized minimize(Launcher& launcher, const Scenario& scenario, const Run& fail
   Minimized result = shrunk(launcher, original, options);
   retry_from_other_schedules(launcher, result, options);
   result.scenario.required = telling_probes(probes_fired_by(result.run.outcome), options.flavour);
-  if (scenario.is_soak()) result.scenario.required.clear();  // its bounds say if it is vacuous
+  // a soak is judged vacuous by its bounds
+  if (scenario.is_soak()) result.scenario.required.clear();
   result.run.outcome.unmet.clear();
   return result;
 }

@@ -1,4 +1,5 @@
-// Turns a failing scenario into a small one with the same signature, fit to keep as a regression.
+// Turns a failing scenario into a small one with the same signature, which can be kept as a
+// regression case.
 //
 //   const Run run = launcher.launch(scenario);
 //   if (run.outcome.finding) keep(minimize(launcher, scenario, run).scenario);
@@ -28,17 +29,20 @@ struct MinimizeOptions {
   std::chrono::milliseconds time_limit = default_time_limit;  // the most that one run may take
   // Once this has passed, the smallest scenario so far is the result.
   std::chrono::steady_clock::time_point deadline = std::chrono::steady_clock::time_point::max();
-  std::function<void(const MinimizeProgress&)> on_progress{};  // after each run
+  // Called after each run.
+  std::function<void(const MinimizeProgress&)> on_progress = [](auto /*progress*/) {};
   Likeness likeness = Likeness::signature;
+
+  LaunchOptions launch() const { return {.flavour = flavour, .time_limit = time_limit}; }
 };
 
 struct Minimized {
-  Scenario scenario;  // with `require` lines of its own in place of the original's
-  Run run;            // in which it failed
+  Scenario scenario;  // its `require` lines replace the original's
+  Run run;            // the run in which it failed
   std::uint64_t runs = 0;
 };
 
-// Requires that `failure` is a run of `scenario`, in the options' flavour, with a finding.
+// `failure` must be a run of `scenario`, in the options' flavour, that has a finding.
 Minimized minimize(Launcher& launcher, const Scenario& scenario, const Run& failure,
                    const MinimizeOptions& options = {});
 

@@ -10,12 +10,12 @@ using enum Probe;
 
 constexpr std::size_t max_required = 3;
 
-// Both lists go from rare to common, and hold only probes of a situation that the scenario sets
-// up. They leave out those of a judgement that a bug can sway: that something is dead
+// Both lists go from rare to common. They hold only probes of situations that the scenario itself
+// sets up. They leave out probes of decisions that a bug could change: that an object is dead
 // (weak_cleared, large_freed), that there is no room (out_of_memory), or that a slot is stale or
 // must be remembered.
 
-// These follow from the schedule or the faults, which only fibers repeat.
+// These depend on the schedule or on the faults, which repeat only on fibers.
 constexpr std::array scheduled{
     pause_before_sleeper_woke,
     detach_while_awaited,
@@ -66,7 +66,8 @@ constexpr std::array unscheduled{
 
 }  // namespace
 
-// A run that dies in a cycle has not yet counted that cycle's probes, not even its own.
+// A run that dies in a cycle has not yet counted any probe of that cycle, so this adds the cycle's
+// own.
 ProbeCounts probes_fired_by(const Outcome& outcome) {
   ProbeCounts fired = outcome.probes;
   if (outcome.finding && !outcome.finding->cycle.empty()) {

@@ -1,4 +1,5 @@
-// Chooses the `require` lines that keep a regression from going vacuous unnoticed.
+// Chooses the `require` lines of a minimised scenario. They make the case vacuous if it ever stops
+// reaching the situation that showed its bug.
 
 #pragma once
 
@@ -12,8 +13,8 @@ namespace midden::repro {
 
 ProbeCounts probes_fired_by(const Outcome& outcome);
 
-// Of the probes that a failing run fired, the few that say most about it, and that should go on
-// firing once the bug is fixed.
+// Picks, from the probes that a failing run fired, the few that say most about it and that should
+// still fire once the bug is fixed.
 std::vector<Probe> telling_probes(const ProbeCounts& fired, Flavour flavour);
 
 }  // namespace midden::repro

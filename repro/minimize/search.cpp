@@ -10,15 +10,6 @@
 
 namespace midden::repro {
 
-Search::Search(Scenario failing, const Predicate& still_fails, Flavour flavour,
-               const Recorder& record)
-    : still_fails_(still_fails),
-      record_(record),
-      flavour_(flavour),
-      best_(std::move(failing)),
-      complexity_(complexity_of(best_)),
-      generator_(best_.schedule.seed) {}
-
 std::vector<StepIndex> Search::positions() const {
   std::vector<StepIndex> positions;
   for (std::uint32_t thread = 0; thread < best_.threads.size(); ++thread) {
@@ -45,7 +36,8 @@ bool Search::attempt(Scenario candidate) {
 void approach(std::uint64_t failing, std::uint64_t ideal,
               const std::function<bool(std::uint64_t)>& attempt) {
   if (failing == ideal || attempt(ideal)) return;
-  // Most numbers either hardly matter or are at their edge already. Neither needs a bisection.
+  // Most numbers either hardly matter or are already at the edge of the failure. Trying both ends
+  // first saves a bisection in those cases.
   const auto next_to = [](std::uint64_t from, std::uint64_t to) {
     return from < to ? from + 1 : from - 1;
   };

@@ -18,20 +18,21 @@ namespace midden::repro {
 
 class Search {
  public:
-  Search(Scenario failing, const Predicate& still_fails, Flavour flavour, const Recorder& record);
+  Search(Scenario failing, const Predicate& still_fails, Flavour flavour, const Recorder& record)
+      : still_fails_(still_fails), record_(record), flavour_(flavour), best_(std::move(failing)) {}
 
-  // A successful attempt replaces it, so hold no reference into it across one.
+  // A successful attempt replaces the best scenario, so keep no reference into it across an
+  // attempt.
   const Scenario& best() const { return best_; }
   const Steps& steps_of(std::size_t thread) const { return best_.threads[thread]; }
   const Step& step_at(StepIndex index) const { return best_.threads[index.thread][index.step]; }
-  // Last first, so that deleting a step leaves the rest of the list valid.
+  // Lists every step, last first, so that deleting one step leaves the rest of the list valid.
   std::vector<StepIndex> positions() const;
 
   // Adopts the candidate if it is simpler, valid, within the limits and still fails.
   bool attempt(Scenario candidate);
 
-  template <std::invocable<Scenario&> Edit>
-  bool attempt_edit(Edit edit) {
+  bool attempt_edit(const std::invocable<Scenario&> auto& edit) {
     Scenario candidate = best_;
     edit(candidate);
     return attempt(std::move(candidate));
@@ -42,12 +43,12 @@ class Search {
   // Whether another schedule could give the best scenario another outcome.
   bool schedule_matters() const { return runs_on_fibers(flavour_) && best_.is_concurrent(); }
 
-  // Those of the best scenario. It costs a run.
+  // Runs the best scenario, and returns the choices that its schedule made.
   std::optional<Choices> record_choices() const {
     return record_ && schedule_matters() ? record_(best_) : std::nullopt;
   }
 
-  // Seeded by the input, so that one input has one result.
+  // The generator is seeded from the input, so the same input always gives the same result.
   std::uint64_t random() { return generator_(); }
 
  private:
@@ -55,13 +56,13 @@ class Search {
   const Recorder& record_;
   Flavour flavour_;
   Scenario best_;
-  Complexity complexity_;                  // of best_
-  std::unordered_set<std::size_t> tried_;  // hashes of texts
+  Complexity complexity_ = complexity_of(best_);
+  std::unordered_set<std::size_t> tried_;  // hashes of the candidates' texts
   std::uint64_t successes_ = 0;
-  std::mt19937_64 generator_;
+  std::mt19937_64 generator_{best_.schedule.seed};
 };
 
-// Walks a number from `failing` towards `ideal`, as far as `attempt` goes on succeeding.
+// Moves a number from `failing` towards `ideal`, for as long as `attempt` accepts the new values.
 void approach(std::uint64_t failing, std::uint64_t ideal,
               const std::function<bool(std::uint64_t)>& attempt);
 
@@ -69,8 +70,7 @@ inline Step& step_at(Scenario& scenario, StepIndex index) {
   return scenario.threads[index.thread][index.step];
 }
 
-template <class Vector>
-auto iterator_at(Vector& vector, std::size_t index) {
+auto iterator_at(auto& vector, std::size_t index) {
   return vector.begin() + static_cast<std::ptrdiff_t>(index);
 }
 

@@ -14,8 +14,8 @@ namespace {
 using Pass = void (*)(Search&);
 using namespace passes;
 
-// A run of the collector costs far more than anything done here, so passes come in tiers by what
-// they gain for each run, and a tier is tried only when those before it have nothing left to gain.
+// Running a candidate costs far more than making one. So the passes are grouped by how much they
+// gain for each run, and a group is tried only when the earlier groups can gain nothing more.
 constexpr auto cutting = std::to_array<Pass>({
     delete_threads,
     drop_randomness,
@@ -44,17 +44,17 @@ constexpr auto searching = std::to_array<Pass>({
     delete_and_reschedule,
     delete_pairs,
 });
-// These open no way for the others, so they run once.
+// These never enable another pass, so they run once, at the end.
 constexpr auto polishing = std::to_array<Pass>({approach_defaults, renumber_roots});
 
-bool run_all(std::span<const Pass> tier, Search& search) {
+bool run_all(std::span<const Pass> group, Search& search) {
   const std::uint64_t before = search.successes();
-  for (const Pass pass : tier) pass(search);
+  for (const Pass pass : group) pass(search);
   return search.successes() > before;
 }
 
-bool run_until_one_gains(std::span<const Pass> tier, Search& search) {
-  return std::ranges::any_of(tier, [&](const Pass& pass) { return run_all({&pass, 1}, search); });
+bool run_until_one_gains(std::span<const Pass> group, Search& search) {
+  return std::ranges::any_of(group, [&](const Pass& pass) { return run_all({&pass, 1}, search); });
 }
 
 }  // namespace
@@ -62,7 +62,7 @@ bool run_until_one_gains(std::span<const Pass> tier, Search& search) {
 Scenario shrink(Scenario scenario, const Predicate& still_fails, Flavour flavour,
                 const Recorder& record) {
   Search search(std::move(scenario), still_fails, flavour, record);
-  // The searches look for cycles, faults and schedules, on none of which a soak turns.
+  // The costly group varies cycles, faults and schedules, none of which matters to a soak.
   const bool searches = !search.best().is_soak();
   while (run_all(cutting, search) || run_all(rewriting, search) ||
          (searches && run_until_one_gains(searching, search))) {

@@ -1,4 +1,4 @@
-// Shrinks a scenario for as long as a predicate holds. It runs nothing itself.
+// Shrinks a scenario for as long as a predicate holds. It runs no scenario itself.
 //
 //   const Scenario small = shrink(big, [&](const Scenario& s) { return fails_the_same_way(s); });
 
@@ -14,12 +14,12 @@
 namespace midden::repro {
 
 using Predicate = std::function<bool(const Scenario&)>;
-// Runs a scenario, and gives the choices that its schedule made. Null if they cannot be had.
+// Runs a scenario and returns the choices that its schedule made, if they can be recorded.
 using Recorder = std::function<std::optional<Choices>(const Scenario&)>;
 
-// Requires that the predicate holds for `scenario`. It is asked only about valid scenarios within
-// the limits, each simpler than the last that it accepted, and never twice about the same one. The
-// flavour says whether other schedules are worth trying.
+// Requires that the predicate holds for `scenario`. The predicate is asked only about valid
+// scenarios within the limits, each simpler than the last one that it accepted, and never twice
+// about the same one. The flavour decides whether other schedules are worth trying.
 Scenario shrink(Scenario scenario, const Predicate& still_fails, Flavour flavour = Flavour::checked,
                 const Recorder& record = {});
 

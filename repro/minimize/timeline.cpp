@@ -11,9 +11,10 @@ namespace {
 
 constexpr std::size_t max_shown_preemptions = 8;
 
-// Threads also share words soundly, as when one takes work that another has offered. The likeliest
-// race is across a preemption that parts two contested accesses of its thread, as it does a read
-// from the write that depends on it. Of equally likely ones, the latest is nearest the failure.
+// Returns the time of the preemption that most likely exposed the race. Not every conflict is a
+// bug: one thread may just take work that another has offered. The likeliest preemption is one that
+// falls between two contested accesses of its own thread, such as a read and the write that depends
+// on it. Among equals, the latest is nearest to the failure.
 std::uint64_t likeliest_race(const std::vector<TimelineNote>& notes) {
   std::map<std::uint64_t, std::string> preempted;
   std::map<std::uint64_t, std::set<std::uint64_t>> contested;
@@ -40,7 +41,7 @@ std::vector<TimelineEvent> timeline_from(std::span<const ScheduleLine> recorded)
   const std::uint64_t race = likeliest_race(notes);
   shown.insert(race);
 
-  // An access that races across two preemptions is noted for each.
+  // An access that races across two preemptions has two notes, which this merges.
   std::map<std::uint64_t, TimelineNote> by_time;
   for (TimelineNote& note : notes) {
     if (!shown.contains(note.preempted_at)) continue;
@@ -62,16 +63,15 @@ std::vector<TimelineEvent> timeline_from(std::span<const ScheduleLine> recorded)
 }
 
 void add_timeline(Outcome& outcome, Launcher& launcher, const ScenarioFile& file,
-                  const LaunchOptions& options) {
+                  LaunchOptions options) {
   const Scenario& scenario = file.scenario;
   if (!outcome.finding || !runs_on_fibers(options.flavour) || !scenario.is_concurrent() ||
       scenario.schedule.change_period != 0 || preemption_count(scenario) == 0 ||
       outcome.finding->signature == hang_signature) {
     return;
   }
-  const Run run = launcher.launch(file.text, {.flavour = options.flavour,
-                                              .time_limit = options.time_limit,
-                                              .recording = Recording::timeline});
+  options.recording = Recording::timeline;
+  const Run run = launcher.launch(file.text, options);
   if (run.signature() == outcome.finding->signature)
     outcome.finding->timeline = timeline_from(run.recorded);
 }

@@ -1,4 +1,4 @@
-// The timeline of a failure: its preemptions, and the accesses that race across them.
+// Builds the timeline of a race: its preemptions, and the accesses that race across each of them.
 
 #pragma once
 
@@ -9,12 +9,13 @@
 
 namespace midden::repro {
 
-// In the order of time, with a letter for each word. Of many preemptions it keeps the last few.
+// Sorts the notes by time, and names each shared word with a letter. If there are many preemptions,
+// only the last few are kept.
 std::vector<TimelineEvent> timeline_from(std::span<const ScheduleLine> recorded);
 
-// Runs the file again, and gives the outcome's finding a timeline. Does nothing unless the file
-// lists all its preemptions: among random ones, nothing tells which matter.
+// Runs the file again, and adds a timeline to the outcome's finding. It does nothing unless the
+// file lists all its preemptions, because there is no telling which of many random ones matter.
 void add_timeline(Outcome& outcome, Launcher& launcher, const ScenarioFile& file,
-                  const LaunchOptions& options);
+                  LaunchOptions options);
 
 }  // namespace midden::repro

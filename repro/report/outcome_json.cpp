@@ -1,45 +1,25 @@
 #include "repro/report/outcome_json.h"
 
-#include <nlohmann/json.hpp>
-
 #include "repro/report/report.h"
+#include "support/json_adapters.h"
 
 namespace midden::repro {
-namespace {
 
-Finding finding_from(const Json& json) {
-  Finding finding{.invariant = json.value("invariant", ""),
-                  .signature = json.value("signature", ""),
-                  .step = std::nullopt,
-                  .cycle = json.value("cycle", ""),
-                  .evidence = json.value("evidence", std::vector<std::string>{})};
-  read_details(json, finding);
-  if (const Json step = json.value("step", Json()); !step.is_null()) {
-    finding.step = {step.at("thread").get<std::uint32_t>(), step.at("index").get<std::uint32_t>()};
-  }
-  return finding;
+MIDDEN_JSON_STRUCT(SourceLine, function, file, line)
+
+void to_json(Json& json, const TimelineEvent& event) {
+  json = {{"thread", event.thread},
+          {"action", event.action},
+          {"switch_to", event.switch_to.empty() ? Json() : Json(event.switch_to)},
+          {"races", event.races},
+          {"stack", event.stack}};
 }
 
-std::uint64_t digest_from(const Json& json, const char* key) {
-  return std::stoull(json.value(key, "0"), nullptr, 16);
+void from_json(const Json& json, TimelineEvent& event) {
+  const auto switch_to = json.at("switch_to").get<std::optional<std::string>>();
+  event = {json.at("thread"), json.at("action"), switch_to.value_or(""), json.at("races"),
+           json.at("stack")};
 }
-
-Outcome outcome_from(const Json& json) {
-  Outcome outcome;
-  if (const Json finding = json.value("finding", Json()); !finding.is_null()) {
-    outcome.finding = finding_from(finding);
-  }
-  for (const Json& name : json.value("unmet", Json::array())) {
-    if (const auto probe = probe_named(name.get<std::string>())) outcome.unmet.push_back(*probe);
-  }
-  outcome.exercise = exercise_from(json.value("exercise", Json::object()));
-  outcome.probes = probes_from(json.value("probes", Json::object()));
-  outcome.digest = digest_from(json, "digest");
-  outcome.reads_digest = digest_from(json, "reads_digest");
-  return outcome;
-}
-
-}  // namespace
 
 Json json_of(const ProbeCounts& probes) {
   Json json;
@@ -53,26 +33,6 @@ Json json_of(const Exercise& exercise) {
   return json;
 }
 
-Json json_of(const TimelineEvent& event) {
-  Json stack = Json::array();
-  for (const auto& [function, file, line] : event.stack)
-    stack.push_back({{"function", function}, {"file", file}, {"line", line}});
-  return {{"thread", event.thread},
-          {"action", event.action},
-          {"switch_to", event.switch_to.empty() ? Json() : Json(event.switch_to)},
-          {"races", event.races},
-          {"stack", stack}};
-}
-
-TimelineEvent timeline_event_from(const Json& json) {
-  TimelineEvent event{
-      .thread = json.at("thread"), .action = json.at("action"), .races = json.at("races")};
-  if (!json.at("switch_to").is_null()) event.switch_to = json.at("switch_to");
-  for (const Json& frame : json.at("stack"))
-    event.stack.push_back({frame.at("function"), frame.at("file"), frame.at("line")});
-  return event;
-}
-
 Json details_json(const Finding& finding) {
   Json json{{"tier", nullptr}, {"promise", nullptr}};
   if (finding.promise) {
@@ -81,8 +41,9 @@ Json details_json(const Finding& finding) {
   }
   for (const auto& [allocated, live, resident, allowed] : finding.memory)
     json["memory"].push_back({allocated, live, resident, allowed});
-  for (const TimelineEvent& event : finding.timeline) json["timeline"].push_back(json_of(event));
-  if (!finding.timeline.empty()) json["racing_lines"] = racing_lines(finding.timeline);
+  if (finding.timeline.empty()) return json;
+  json["timeline"] = finding.timeline;
+  json["racing_lines"] = racing_lines(finding.timeline);
   return json;
 }
 
@@ -91,8 +52,7 @@ void read_details(const Json& json, Finding& finding) {
   finding.promise = promise.is_null() ? std::nullopt : promise_named(promise.get<std::string>());
   for (const Json& sample : json.value("memory", Json::array()))
     finding.memory.push_back({sample.at(0), sample.at(1), sample.at(2), sample.at(3)});
-  for (const Json& event : json.value("timeline", Json::array()))
-    finding.timeline.push_back(timeline_event_from(event));
+  finding.timeline = json.value("timeline", std::vector<TimelineEvent>{});
 }
 
 Json json_of(const Finding& finding) {
@@ -107,7 +67,7 @@ Json json_of(const Finding& finding) {
   return json;
 }
 
-// Digests are strings because many readers of JSON keep only 53 bits of a number.
+// Digests are written as strings, because many JSON readers keep only 53 bits of a number.
 Json json_of(const Outcome& outcome) {
   Json unmet = Json::array();
   for (const Probe probe : outcome.unmet) unmet.push_back(name_of(probe));
@@ -123,30 +83,40 @@ Json json_of(const Outcome& outcome) {
 
 ProbeCounts probes_from(const Json& json) {
   ProbeCounts probes;
-  for (const ProbeInfo& info : probe_table) {
-    probes[info.probe] = json.value(info.name, std::uint64_t{0});
-  }
+  for (const ProbeInfo& info : probe_table) probes[info.probe] = json.value(info.name, 0ULL);
   return probes;
 }
 
 Exercise exercise_from(const Json& json) {
   Exercise exercise;
-  for (const auto& [key, member] : exercise_counters) {
-    exercise.*member = json.value(key, std::uint64_t{0});
-  }
+  for (const auto& [key, member] : exercise_counters) exercise.*member = json.value(key, 0ULL);
   return exercise;
 }
 
 std::string print_outcome(const Outcome& outcome) { return print_json(json_of(outcome)); }
 
-std::optional<Outcome> parse_outcome(std::string_view text) {
-  try {
-    return outcome_from(Json::parse(text));
-  } catch (const Json::exception&) {
-    return std::nullopt;
-  } catch (const std::logic_error&) {  // from a digest that is no number
-    return std::nullopt;
+std::optional<Outcome> parse_outcome(std::string_view text) try {
+  const Json json = Json::parse(text);
+  Outcome outcome{.exercise = exercise_from(json.value("exercise", Json::object())),
+                  .probes = probes_from(json.value("probes", Json::object())),
+                  .digest = std::stoull(json.value("digest", "0"), nullptr, 16),
+                  .reads_digest = std::stoull(json.value("reads_digest", "0"), nullptr, 16)};
+  for (const std::string& name : json.value("unmet", std::vector<std::string>{})) {
+    if (const auto probe = probe_named(name)) outcome.unmet.push_back(*probe);
   }
+  const Json found = json.value("finding", Json());
+  if (found.is_null()) return outcome;
+  Finding finding{found.value("invariant", ""), found.value("signature", ""), std::nullopt,
+                  found.value("cycle", ""), found.value("evidence", std::vector<std::string>{})};
+  if (const Json step = found.value("step", Json()); !step.is_null())
+    finding.step = StepIndex{step.at("thread"), step.at("index")};
+  read_details(found, finding);
+  outcome.finding = std::move(finding);
+  return outcome;
+} catch (const Json::exception&) {
+  return std::nullopt;
+} catch (const std::logic_error&) {  // a digest is not a number
+  return std::nullopt;
 }
 
 }  // namespace midden::repro

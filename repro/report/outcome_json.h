@@ -1,4 +1,5 @@
-// Outcomes as JSON: how a runner hands one to its launcher, and the parts of every tool's --json.
+// Converts outcomes to and from JSON. A runner hands its outcome to its launcher in this form, and
+// every tool's --json output is built from the same parts.
 
 #pragma once
 
@@ -13,23 +14,23 @@ namespace midden::repro {
 
 Json json_of(const ProbeCounts& probes);  // {name: count}, zeros included
 Json json_of(const Exercise& exercise);
-Json json_of(const TimelineEvent& event);
 Json json_of(const Finding& finding);
 Json json_of(const Outcome& outcome);
 
-// The keys that every JSON form of a finding has: "tier", "promise", and "memory" or
-// "timeline" if it has one.
+// Write and read the keys that every JSON form of a finding shares: "tier" and "promise", and also
+// "memory" or "timeline" if the finding has one.
 Json details_json(const Finding& finding);
 void read_details(const Json& json, Finding& finding);
 
-TimelineEvent timeline_event_from(const Json& json);
+void to_json(Json& json, const TimelineEvent& event);
+void from_json(const Json& json, TimelineEvent& event);
 
-// By name: absent keys are zero, and unknown ones are ignored.
+// These match counters by name. An absent key reads as zero, and an unknown one is ignored.
 ProbeCounts probes_from(const Json& json);
 Exercise exercise_from(const Json& json);
 
 std::string print_outcome(const Outcome& outcome);
-// Absent keys keep their defaults. Null if the text is not an outcome.
+// Returns nothing if the text is not an outcome. Absent keys keep their defaults.
 std::optional<Outcome> parse_outcome(std::string_view text);
 
 }  // namespace midden::repro

@@ -16,12 +16,6 @@ std::string place_of(const ScenarioFile& file, const Finding& finding) {
   return place;
 }
 
-std::string indented(const std::vector<std::string>& lines) {
-  std::string text;
-  for (const std::string& line : lines) text += fmt::format("  {}\n", line);
-  return text;
-}
-
 std::string describe_failure(const ScenarioFile& file, const Finding& finding, Flavour flavour,
                              Tier judged) {
   std::vector<std::string> lines = finding.evidence;
@@ -62,10 +56,8 @@ std::string describe_pass(const ScenarioFile& file, const Outcome& outcome) {
 std::optional<std::uint32_t> line_of(const ParsedScenario& parsed, const Finding& finding) {
   if (!finding.step) return std::nullopt;
   const auto [thread, step] = *finding.step;
-  if (thread >= parsed.step_lines.size() || step >= parsed.step_lines[thread].size()) {
-    return std::nullopt;
-  }
-  return parsed.line_of(*finding.step);
+  const bool exists = thread < parsed.step_lines.size() && step < parsed.step_lines[thread].size();
+  return exists ? std::optional(parsed.line_of(*finding.step)) : std::nullopt;
 }
 
 std::string describe_run(const ScenarioFile& file, const Outcome& outcome, Flavour flavour) {

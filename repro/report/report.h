@@ -1,4 +1,4 @@
-// How the tools tell a person, and a shell, what a run came to.
+// Describes the outcome of a run in words.
 
 #pragma once
 
@@ -16,7 +16,7 @@
 
 namespace midden::repro {
 
-// Whole lines, of which the first starts with PASS, FAIL or VACUOUS:
+// Returns whole lines, of which the first starts with PASS, FAIL or VACUOUS:
 //
 //   FAIL lost-object  (case.scn:7, minor #2)
 //     root r0 -> #1 (old, array of 300) slot 299 -> #2 (young, 24 bytes)
@@ -24,23 +24,23 @@ namespace midden::repro {
 //     replay: midden-repro replay case.scn
 std::string describe_run(const ScenarioFile& file, const Outcome& outcome, Flavour flavour);
 
-// The last of those three forms, for any reasons.
+// Returns a VACUOUS report with the given reasons.
 std::string describe_vacuity(const ScenarioFile& file, const std::vector<std::string>& reasons);
 
-// Null unless the finding arose in one of the scenario's steps.
+// Returns nothing unless the finding arose in one of the scenario's steps.
 std::optional<std::uint32_t> line_of(const ParsedScenario& parsed, const Finding& finding);
 
-// Why the run proved nothing. Empty unless it was vacuous.
+// Says why the run proved nothing. The list is empty unless the run was vacuous.
 std::vector<std::string> reasons_for_vacuity(const Scenario& scenario, const Outcome& outcome,
                                              Flavour flavour);
 
-// Ready to paste into a shell.
+// Returns a command that is ready to paste into a shell.
 std::string replay_command(std::string_view file_name, Flavour flavour, Tier judged = Tier::midden);
 // "broke the safety tier's promise of integrity: nothing reachable is lost or changed"
 std::string describe_promise(Promise promise);
-// Whole lines, indented to stand under a FAIL line. Empty if the finding has no timeline.
+// Returns whole lines, indented to stand under a FAIL line, or "" if the finding has no timeline.
 std::string describe_timeline(const Finding& finding);
-// Each once, as "FILE:LINE", in the order of the timeline.
+// Lists each racing line once, as "FILE:LINE", in the order of the timeline.
 std::vector<std::string> racing_lines(std::span<const TimelineEvent> timeline);
 // "is preempted before it writes word A; helper 0 runs"
 std::string describe_action(const TimelineEvent& event);

@@ -8,9 +8,9 @@
 #include <cerrno>
 #include <cstdlib>
 #include <ctime>
-#include <system_error>
 
 #include "support/descriptor.h"
+#include "support/environment_error.h"
 
 namespace midden::repro {
 namespace {
@@ -18,17 +18,13 @@ namespace {
 using Words = std::array<std::uint64_t, sizeof(Tally) / sizeof(std::uint64_t)>;
 
 void* map_file(const std::filesystem::path& path, std::size_t bytes) {
-  const auto failure = [&](int error) {
-    return std::system_error(error, std::generic_category(), path.string());
-  };
   const Descriptor file(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
-  if (!file.is_open()) throw failure(errno);
-  // Claims the space now: a write to a hole on a full disk would be a SIGBUS.
-  if (const int error = ::posix_fallocate(file.number(), 0, static_cast<off_t>(bytes))) {
-    throw failure(error);
-  }
+  if (!file.is_open()) throw_errno(path.native());
+  // Reserve the space now, because writing to a hole in the file on a full disk raises SIGBUS.
+  const int error = ::posix_fallocate(file.number(), 0, static_cast<off_t>(bytes));
+  if (error != 0) throw_errno(path.native(), error);
   void* const memory = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file.number(), 0);
-  if (memory == MAP_FAILED) throw failure(errno);
+  if (memory == MAP_FAILED) throw_errno(path.native());
   return memory;
 }
 
@@ -48,16 +44,13 @@ void SharedTally::Unmap::operator()(Shared* shared) const { ::munmap(shared, siz
 
 void SharedTally::write(const Tally& tally) {
   const auto words = std::bit_cast<Words>(tally);
-  for (std::size_t i = 0; i < words.size(); ++i) {
+  for (std::size_t i = 0; i < words.size(); ++i)
     shared_->words[i].store(words[i], std::memory_order_relaxed);
-  }
 }
 
 Tally SharedTally::read() const {
   Words words{};
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    words[i] = shared_->words[i].load(std::memory_order_relaxed);
-  }
+  std::ranges::copy(shared_->words, words.begin());
   return std::bit_cast<Tally>(words);
 }
 
@@ -87,7 +80,7 @@ void TallyKeeper::note_input(std::string_view input) {
 }
 
 void TallyKeeper::exit_if_dismissed() const {
-  // Not exit(), which libFuzzer takes for a crash.
+  // libFuzzer would take exit() for a crash.
   if (shared_ && tally_.scenarios >= shared_->scenario_limit()) std::_Exit(EXIT_SUCCESS);
 }
 

@@ -1,4 +1,4 @@
-// What many runs have exercised, and how a worker tells its campaign so.
+// Counts what many runs have exercised, and passes the counts from a worker to its campaign.
 
 #pragma once
 
@@ -16,12 +16,13 @@
 
 namespace midden::repro {
 
-// Nothing but 64-bit counters, so that it can be added and shared word by word.
+// A tally holds only 64-bit counters, so that it can be added and shared word by word.
 struct Tally {
   std::uint64_t scenarios = 0;
   std::uint64_t skipped = 0;  // inputs that were malformed, or beyond the fuzz budget
   std::uint64_t cpu_ns = 0;
-  std::uint64_t properties_held = 0;  // each over a whole batch of cases, with its subjects
+  // batches of cases in which a property held and was not vacuous
+  std::uint64_t properties_held = 0;
   Exercise exercise{};
   ProbeCounts probes{};
 
@@ -34,16 +35,18 @@ struct Tally {
 };
 static_assert(std::has_unique_object_representations_v<Tally>);
 
-// Names the file of a worker's SharedTally. A program that is run by hand has none.
+// The variable that names the file of a worker's SharedTally. It is unset when a person runs the
+// worker.
 inline constexpr const char* tally_variable = "MIDDEN_FUZZ_TALLY";
 
-// A tally in a file that a worker and its campaign both map, so it outlives the worker's crash.
+// A tally in a file that a worker and its campaign both map, so that it survives a crash of the
+// worker.
 class SharedTally {
  public:
   // Creates the file, zeroed, if there is none. Throws std::system_error.
   explicit SharedTally(const std::filesystem::path& path);
 
-  // A reader may see one scenario's counts half added.
+  // Each word is written atomically, but a reader may see only some of one scenario's counts.
   void write(const Tally& tally);
   Tally read() const;
 
@@ -51,7 +54,8 @@ class SharedTally {
   void set_scenario_limit(std::uint64_t limit) { shared_->scenario_limit = limit; }
   std::uint64_t scenario_limit() const { return shared_->scenario_limit; }
 
-  // The input under way, for when the worker dies too abruptly to save it. Empty if it was too big.
+  // Keeps a copy of the current input, in case the worker dies too abruptly to save it. An input
+  // that is too big reads back as empty.
   void write_input(std::string_view input);
   // Requires that the worker has ended.
   std::string read_input() const;
@@ -70,7 +74,7 @@ class SharedTally {
   std::unique_ptr<Shared, Unmap> shared_;
 };
 
-// A worker's end of the SharedTally. Outside a campaign it does nothing.
+// The worker's side of the SharedTally. Outside a campaign it does nothing.
 class TallyKeeper {
  public:
   TallyKeeper();
@@ -78,7 +82,7 @@ class TallyKeeper {
   // Even with nothing to add, this shows the campaign that the worker has not hung.
   void add(const Tally& more);
   void note_input(std::string_view input);
-  // Call between two scenarios.
+  // Exits if the worker has reached its scenario limit. Call it between two scenarios.
   void exit_if_dismissed() const;
 
  private:

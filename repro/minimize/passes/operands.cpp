@@ -1,8 +1,9 @@
-// Passes that make one step plainer.
+// Passes that simplify one step at a time.
 
 #include "repro/scenario/operands.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "repro/minimize/passes/passes.h"
 
@@ -43,7 +44,8 @@ bool attempt_value(Search& search, StepIndex index, Field field, std::uint64_t v
   return attempt_step(search, index, step);
 }
 
-// Keeps the object's size, which is often all that matters about it.
+// Returns the step with an array of the same size in place of its shape. The size is often all that
+// matters about an object.
 Step as_array(Step step) {
   const std::uint64_t bytes = heap_bytes_of(step.shape, step.length);
   const std::uint64_t header_bytes = heap_bytes_of(Shape::array, 0);
@@ -78,13 +80,12 @@ void simplify_choices(Search& search) {
 }
 
 void shrink_numbers(Search& search) {
-  // A soak at the very edge of its bound would fail only now and then, and guard nothing.
+  // Smaller numbers would bring a soak to the very edge of its bound, where it fails only now and
+  // then and makes a poor regression case.
   if (search.best().is_soak()) return;
-  // A store and the load that reads it must change slots together.
+  // A store and the load that reads it must change slots together, so first try slot 0 everywhere.
   search.attempt_edit([](Scenario& scenario) {
-    for (Steps& steps : scenario.threads) {
-      for (Step& step : steps) step.slot = step.from_slot = 0;
-    }
+    for (Step& step : std::views::join(scenario.threads)) step.slot = step.from_slot = 0;
   });
   for (const StepIndex index : search.positions()) {
     for (const Operand& operand : info_of(search.step_at(index).op).operands) {

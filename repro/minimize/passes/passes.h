@@ -1,5 +1,5 @@
-// The minimiser's passes. Each offers a Search one family of simpler scenarios, and need not check
-// that they are simpler, valid or new.
+// The minimiser's passes. Each offers one family of candidates to a Search. The Search checks that
+// a candidate is simpler, valid and new, so a pass need not.
 
 #pragma once
 
@@ -13,8 +13,6 @@ void unwrap_loops(Search& search);
 void delete_pairs(Search& search);
 void replace_runs_by_collections(Search& search);
 void replace_ballast_by_minor(Search& search);
-
-// threads.cpp
 void delete_threads(Search& search);
 void merge_threads(Search& search);
 
@@ -39,8 +37,6 @@ void drop_randomness(Search& search);
 void list_change_points(Search& search);
 void draw_preemptions(Search& search);
 void delete_and_reschedule(Search& search);
-
-// preemptions.cpp
 void delete_preemptions(Search& search);
 void delete_rounds(Search& search);
 void delete_preemption_pairs(Search& search);

@@ -1,31 +1,25 @@
-// Passes that rename roots. A global is one root for all threads; any other belongs to its thread.
+// Passes that rename roots. All threads share a global root, and every other root belongs to one
+// thread.
 
 #include <algorithm>
 #include <optional>
+#include <ranges>
 #include <span>
 
 #include "repro/minimize/passes/passes.h"
-#include "repro/minimize/root_operands.h"
+#include "repro/minimize/rewire.h"
 
 namespace midden::repro::passes {
 namespace {
 
 using Roots = std::vector<Root>;
 
-bool contains(const Roots& roots, Root root) {
-  return std::ranges::find(roots, root) != roots.end();
-}
-
-// Adds the roots that are not yet listed, in order of first use.
-void add_roots(Roots& roots, std::span<const Step> steps) {
-  for (const Root root : roots_named_by(steps)) {
-    if (!contains(roots, root)) roots.push_back(root);
-  }
-}
-
+// Returns each root that the steps name, once, in the order of first use.
 Roots roots_in(std::span<const Step> steps) {
   Roots roots;
-  add_roots(roots, steps);
+  for (const Root root : roots_named_by(steps)) {
+    if (std::ranges::count(roots, root) == 0) roots.push_back(root);
+  }
   return roots;
 }
 
@@ -36,12 +30,13 @@ void rename_root(Steps& steps, Root from, Root to) {
 std::optional<Root> unused_rooted(const Steps& steps) {
   const Roots used = roots_in(steps);
   for (Root root; root.index < roots_per_kind; ++root.index) {
-    if (!contains(used, root)) return root;
+    if (std::ranges::count(used, root) == 0) return root;
   }
   return std::nullopt;
 }
 
-// The root's name if each kind were numbered in the order of the list.
+// Returns the name that the root would have if the roots of each kind were numbered in the order of
+// the list.
 Root renumbered(Root root, const Roots& roots) {
   const auto earlier =
       std::ranges::count(roots.begin(), std::ranges::find(roots, root), root.kind, &Root::kind);
@@ -75,15 +70,16 @@ void simplify_root_kinds(Search& search) {
   }
 }
 
-// A step that only passes a value on, or makes an object where another would do, can go if two
-// roots become one.
+// A step that only passes a value on, or that makes an object where an existing one would do, can
+// be deleted if two roots are merged.
 void delete_by_sharing_roots(Search& search) {
   for (const StepIndex index : search.positions()) delete_by_sharing(search, index);
 }
 
 void renumber_roots(Search& search) {
-  Roots all;
-  for (const Steps& steps : search.best().threads) add_roots(all, steps);
+  Steps all_steps;
+  std::ranges::copy(std::views::join(search.best().threads), std::back_inserter(all_steps));
+  const Roots all = roots_in(all_steps);
   search.attempt_edit([](Scenario& scenario) {
     for (Steps& steps : scenario.threads) {
       rename_roots(steps, [own = roots_in(steps)](Root root) {

@@ -1,4 +1,4 @@
-// Passes over what a scenario says before its steps: the heap's settings and the faults.
+// Passes that simplify the heap's settings and the injected faults.
 
 #include "repro/scenario/settings.h"
 
@@ -24,7 +24,8 @@ void restore_defaults(Search& search) {
   }
 }
 
-// A size keeps to whole KiB, as `limit=20k` reads better than `limit=24575`.
+// Moves each setting as close to its default as the failure allows. Sizes stay in whole KiB,
+// because `limit=20k` reads better than `limit=24575`.
 void approach_defaults(Search& search) {
   const HeapSettings defaults = default_settings(search.best());
   for (const Setting& setting : setting_table()) {
@@ -47,7 +48,8 @@ void simplify_faults(Search& search) {
   }
 }
 
-// Deleting a step that makes requests moves every later request forward, past its fault.
+// A fault strikes the nth request. Deleting a step that makes requests renumbers the later ones, so
+// this moves the faults earlier as it deletes the step.
 void delete_and_advance_faults(Search& search) {
   constexpr std::uint32_t max_advance = 8;
   if (search.best().faults.empty()) return;

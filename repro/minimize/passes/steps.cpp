@@ -1,4 +1,4 @@
-// Passes that take steps away.
+// Passes that delete steps, loops and whole threads.
 
 #include <algorithm>
 #include <bit>
@@ -7,12 +7,13 @@
 #include "repro/minimize/passes/passes.h"
 #include "repro/scenario/limits.h"
 #include "repro/scenario/loops.h"
+#include "repro/scenario/preemptions.h"
 #include "support/delta_debugging.h"
 
 namespace midden::repro::passes {
 namespace {
 
-// Passes that try every pair of steps wait until there are no more than this.
+// Trying every pair of steps is quadratic, so it waits until there are no more steps than this.
 constexpr std::size_t max_steps_for_pairs = 24;
 
 // Tries `replacement` in place of each run of steps that is longer than it.
@@ -36,11 +37,30 @@ std::uint64_t bytes_allocated_by(const Step& step) {
   return is_bulk ? step.count * heap_bytes_of(Shape::pair, 0) : 0;
 }
 
+bool merge_into(Search& search, std::size_t host, std::size_t guest) {
+  // The guest's steps may have run before the host's, after them, or wherever the host gave way.
+  const Steps steps = search.steps_of(host);
+  std::vector<std::size_t> openings{0, steps.size()};
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    if (!preemptions_of(steps[i]).empty() || has_trait(steps[i].op, trait::yields))
+      openings.push_back(i);
+  }
+  return std::ranges::any_of(openings, [&](std::size_t opening) {
+    return search.attempt_edit([&](Scenario& scenario) {
+      auto& threads = scenario.threads;
+      threads[host].insert(iterator_at(threads[host], opening), threads[guest].begin(),
+                           threads[guest].end());
+      threads.erase(iterator_at(threads, guest));
+    });
+  });
+}
+
 }  // namespace
 
 void delete_runs(Search& search) { replace_runs(search, {}); }
 
-// Deletes a whole loop, or else folds it into the loop around it, if there is one.
+// Tries to delete each loop. Failing that, it tries the loop's body without the loop, and
+// multiplies the count of the enclosing loop, if there is one, to make up for it.
 void unwrap_loops(Search& search) {
   for (const auto [thread, first] : search.positions()) {
     if (search.steps_of(thread)[first].op != Op::repeat) continue;
@@ -65,7 +85,7 @@ void unwrap_loops(Search& search) {
   }
 }
 
-// For steps that can only go together, such as `forbid` and `allow`.
+// Some steps can only be deleted together, such as `forbid` and `allow`.
 void delete_pairs(Search& search) {
   if (step_count(search.best()) > max_steps_for_pairs) return;
   std::vector<StepIndex> positions = search.positions();
@@ -80,12 +100,14 @@ void delete_pairs(Search& search) {
   }
 }
 
-// Many steps of a fuzzer's scenario are there only to bring about a cycle.
+// Many steps of a fuzzer's scenario serve only to bring about a cycle, so one cycle can replace
+// them.
 void replace_runs_by_collections(Search& search) {
   for (const Op op : {Op::minor, Op::major}) replace_runs(search, std::array{Step{.op = op}});
 }
 
-// The biggest allocation may serve only to make the nursery run out at some other step.
+// The biggest allocation may be ballast, which serves only to make the nursery run out at some
+// other allocation. This deletes it, and tries a minor before each allocation in turn.
 void replace_ballast_by_minor(Search& search) {
   const std::vector<StepIndex> positions = search.positions();
   if (positions.empty()) return;
@@ -102,6 +124,19 @@ void replace_ballast_by_minor(Search& search) {
       steps.insert(iterator_at(steps, trigger.step - (moved_up ? 1 : 0)), Step{.op = Op::minor});
     });
     if (replaced) return;
+  }
+}
+
+void delete_threads(Search& search) {
+  for (std::size_t i = search.best().threads.size(); i-- > 0 && search.best().threads.size() > 1;)
+    search.attempt_edit([&](Scenario& s) { s.threads.erase(iterator_at(s.threads, i)); });
+}
+
+void merge_threads(Search& search) {
+  for (std::size_t guest = search.best().threads.size(); guest-- > 0;) {
+    for (std::size_t host = 0; host < search.best().threads.size(); ++host) {
+      if (host != guest && merge_into(search, host, guest)) break;
+    }
   }
 }
 

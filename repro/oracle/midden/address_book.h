@@ -3,8 +3,11 @@
 
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <memory_resource>
 #include <ranges>
+#include <unordered_map>
 
 #include "repro/oracle/midden/snapshots.h"
 

@@ -3,6 +3,8 @@
 
 #pragma once
 
+#include <cstdint>
+
 #include "repro/oracle/midden/recount.h"
 #include "repro/oracle/violation.h"
 

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <cstddef>
 #include <map>
 
 #include "repro/oracle/midden/address_book.h"

@@ -1,6 +1,7 @@
 #include "repro/oracle/midden/midden_tier.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "repro/oracle/promises/reclamation.h"
 

@@ -4,6 +4,8 @@
 
 #pragma once
 
+#include <cstddef>
+#include <string_view>
 #include <unordered_set>
 
 #include "repro/oracle/events.h"

@@ -1,6 +1,8 @@
 #include "repro/oracle/midden/promotion_check.h"
 
 #include <algorithm>
+#include <map>
+#include <vector>
 
 #include "repro/oracle/midden/recount.h"
 #include "repro/oracle/violation.h"

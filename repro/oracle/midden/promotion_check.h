@@ -3,6 +3,8 @@
 
 #pragma once
 
+#include <cstddef>
+
 #include "repro/oracle/midden/address_book.h"
 
 namespace midden::repro {

@@ -3,6 +3,8 @@
 
 #pragma once
 
+#include <cstddef>
+
 #include "repro/oracle/midden/cycle_checks.h"
 
 namespace midden::repro {

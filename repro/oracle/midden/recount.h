@@ -2,6 +2,9 @@
 
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
+
 #include "repro/oracle/midden/address_book.h"
 
 namespace midden::repro {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <vector>
 
 #include "repro/oracle/midden/address_book.h"
 #include "repro/oracle/violation.h"

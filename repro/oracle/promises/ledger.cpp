@@ -1,6 +1,8 @@
 #include "repro/oracle/promises/ledger.h"
 
 #include <algorithm>
+#include <string>
+#include <utility>
 
 #include "repro/oracle/violation.h"
 

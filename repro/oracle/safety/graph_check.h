@@ -7,7 +7,11 @@
 
 #pragma once
 
+#include <cstddef>
+#include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
 #include "repro/oracle/safety/graph.h"
 #include "repro/oracle/safety/heap_view.h"

@@ -2,7 +2,11 @@
 
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <optional>
+#include <span>
+#include <string>
 
 #include "repro/oracle/safety/graph.h"
 

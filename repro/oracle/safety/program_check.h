@@ -3,6 +3,8 @@
 
 #pragma once
 
+#include <cstddef>
+
 #include "repro/oracle/safety/graph.h"
 
 namespace midden::repro {
