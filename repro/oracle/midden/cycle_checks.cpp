@@ -47,7 +47,8 @@ void check_accounts(const FinishedCycle& cycle) {
   const Recount& count = cycle.count;
   require_equal("input_bytes", claims.input_bytes, count.input_bytes);
   require_equal("survived_bytes", claims.survived_bytes, count.survived_bytes);
-  require_equal("reclaimed_bytes", claims.reclaimed_bytes + claims.awaiting_sweep_bytes, count.reclaimed_bytes);
+  require_equal("reclaimed_bytes", claims.reclaimed_bytes + claims.awaiting_sweep_bytes,
+                count.reclaimed_bytes);
   require_equal("promoted_bytes", claims.promoted_bytes, count.promoted_bytes);
   require_equal("objects_survived", claims.objects_survived,
                 claims.promotion == Promotion::untraced ? 0 : count.objects_survived);

@@ -34,7 +34,9 @@ void ReclaimCheck::after_cycle(const FinishedCycle& cycle) {
   const std::size_t needed = cycle.count.blocks * block_bytes;
   require_at_most(Promise::memory, "sweep-skipped", "awaiting_sweep_bytes",
                   claims.awaiting_sweep_bytes,
-                  may_leave_work(cycle) && !cycle.heading.is_minor() ? claims.reclaimed_bytes + claims.awaiting_sweep_bytes : 0);
+                  may_leave_work(cycle) && !cycle.heading.is_minor()
+                      ? claims.reclaimed_bytes + claims.awaiting_sweep_bytes
+                      : 0);
   if (claims.awaiting_sweep_bytes == 0) {
     require_equal("used_block_bytes", claims.heap.used_block_bytes, needed);
   } else {
@@ -51,8 +53,8 @@ void ReclaimCheck::after_cycle(const FinishedCycle& cycle) {
     if (!cycle.heading.is_minor()) check_sweep_was_put_off(cycle);
     deferred_ = {claims.awaiting_sweep_bytes, claims.heap.backed_bytes, allowed};
   } else {
-    require_at_most(Promise::memory, "memory-not-returned", "backed_bytes", claims.heap.backed_bytes,
-                    allowed);
+    require_at_most(Promise::memory, "memory-not-returned", "backed_bytes",
+                    claims.heap.backed_bytes, allowed);
   }
   // From-space protection also returns pages, which would upset these counts.
   if (cycle.settings.protect_fromspace == 0) check_returns(cycle, allowed);

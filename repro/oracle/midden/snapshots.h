@@ -69,8 +69,8 @@ struct HeapSnapshot {
   CycleStats claims;  // the collector's own statistics, which the oracle checks by recounting
   PacerSnapshot pacer;
   std::vector<RootSnapshot> roots;       // in the same order as before the cycle
-  std::vector<ObjectSnapshot> objects;  // as the collector's heap walk lists them
-  std::vector<QueuedSnapshot> queued;  // the queued finalizers
+  std::vector<ObjectSnapshot> objects;   // as the collector's heap walk lists them
+  std::vector<QueuedSnapshot> queued;    // the queued finalizers
   std::vector<std::uint64_t> destroyed;  // the serials of the objects whose destructors ran
   std::function<Address(IdValue)> find;
   std::function<IdValue(Address)> peek_id;
