@@ -51,17 +51,15 @@ endforeach()
 # A campaign spends its time waiting, so neither this nor the tool is worth optimising.
 add_library(midden_campaign STATIC
   campaign/campaign.cpp campaign/canary.cpp campaign/console.cpp campaign/corpus.cpp
-  campaign/death.cpp campaign/line_coverage.cpp campaign/plainest_form.cpp campaign/plan.cpp
-  campaign/property_batch.cpp campaign/roster.cpp campaign/run_record.cpp campaign/triage.cpp
-  campaign/worker.cpp campaign/worker_pool.cpp
+  campaign/crash.cpp campaign/lane_scheduler.cpp campaign/line_coverage.cpp campaign/plan.cpp
+  campaign/property_batch.cpp campaign/run_record.cpp campaign/simplest_failure.cpp
+  campaign/triage.cpp campaign/worker.cpp campaign/worker_pool.cpp
   cli/commands.cpp cli/recheck_command.cpp
-  folder/bug.cpp folder/build.cpp folder/folder_lock.cpp folder/files.cpp folder/folder.cpp
-  folder/json_file.cpp folder/load_summary.cpp folder/merge.cpp folder/records.cpp
-  folder/summary.cpp folder/summary_from_json.cpp folder/summary_json.cpp
+  folder/bug.cpp folder/build.cpp folder/files.cpp folder/folder.cpp folder/folder_lock.cpp
+  folder/load_summary.cpp folder/merge.cpp folder/records.cpp folder/schema.cpp folder/summary.cpp
   recheck/recheck.cpp recheck/recheck_output.cpp
-  report/chart.cpp report/html.cpp report/page.cpp report/page_bug.cpp
-  report/page_timeline.cpp report/summary_junit.cpp report/summary_text.cpp
-  report/text.cpp report/words.cpp)
+  report/chart.cpp report/html.cpp report/page.cpp report/page_bug.cpp report/phrases.cpp
+  report/summary_junit.cpp report/summary_text.cpp report/text.cpp)
 target_link_libraries(midden_campaign PUBLIC midden_minimize midden_tally)
 target_compile_definitions(midden_campaign PRIVATE
   MIDDEN_LLVM_COV="${MIDDEN_LLVM_COV}" MIDDEN_LLVM_PROFDATA="${MIDDEN_LLVM_PROFDATA}")

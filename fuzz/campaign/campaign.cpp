@@ -1,21 +1,19 @@
 // One run of a campaign:
 //
-//   1. Each lane must catch its canary.
-//   2. Failures that an earlier run left unexamined are examined.
-//   3. Workers fuzz in shifts. Each death is replayed and stored, and a new case is minimised.
-//   4. The corpus is replayed for line coverage.
+//   1. Each lane must catch its canary, a deliberate failure.
+//   2. Crashes that an earlier run left in unexamined/ are triaged.
+//   3. Workers fuzz in time slices. Each crash is replayed and stored, and a new case is minimised.
+//   4. The corpus is replayed to measure line coverage.
 //
-// One thread does all of that, on the core that a dead or retired worker has left idle. Whenever it
-// waits for a process, it keeps house: it watches the workers, the disk and the signals, and keeps
-// the folder's record up to date.
+// A single thread does all of this. It triages between the end of one worker and the start of the
+// next, so it uses a core that would be idle. Whenever it waits for a process, it calls
+// supervise(), which checks the workers, the disk and the signals, and keeps the run's record up to
+// date.
 
 #include "fuzz/campaign/campaign.h"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <stdexcept>
 #include <thread>
 #include <utility>
 
@@ -26,7 +24,7 @@
 #include "fuzz/campaign/triage.h"
 #include "fuzz/campaign/worker_pool.h"
 #include "fuzz/folder/records.h"
-#include "fuzz/report/summary_text.h"
+#include "fuzz/report/report.h"
 #include "fuzz/report/text.h"
 #include "support/progress.h"
 
@@ -38,14 +36,16 @@ using namespace std::chrono_literals;
 constexpr Seconds poll_period = 10ms;
 constexpr Seconds refresh_period = 200ms;
 constexpr Seconds checkpoint_period = 2s;
-// Lines in a log come ever more rarely: a night's campaign prints a few dozen.
+// If stderr is not a terminal, progress is printed as lines. The gap between them doubles up to a
+// limit, so a night's campaign prints a few dozen.
 constexpr Seconds first_log_line = 10s;
 constexpr Seconds longest_log_gap = 15min;
 constexpr Seconds first_line_coverage = 4min;
 constexpr Seconds line_coverage_period = 30min;
-// A collector with this many signatures has told all that it can, and each one takes disk.
+// A run stops at this many signatures. More would tell nothing new, and each takes disk space.
 constexpr std::size_t max_signatures = 200;
 
+// Thrown by supervise() to unwind whatever the campaign is waiting for.
 class Interrupted : public std::exception {};
 
 class Campaign {
@@ -54,19 +54,19 @@ class Campaign {
       : plan_(plan),
         summary_(std::move(so_far)),
         time_before_(summary_.elapsed()),
-        site_{summary_.folder,
-              build,
-              {.memory_limit_bytes = plan.resources.worker_memory_bytes,
-               .judged = plan.judged,
-               .while_waiting = [this] { keep_house(); }}},
-        workers_(plan, summary_, site_),
-        triage_(site_, summary_.cases) {
+        workspace_{summary_.folder,
+                   build,
+                   {.memory_limit_bytes = plan.worker_memory_bytes,
+                    .judged = plan.judged,
+                    .while_waiting = [this] { supervise(); }}},
+        workers_(plan, summary_, workspace_),
+        triage_(workspace_, summary_.cases) {
     summary_.runs.push_back(begin_run_record(plan, build, summary_));
   }
 
   void run() {
     try {
-      keep_house();
+      supervise();
       send_canaries();
       examine_leftovers();
       fuzz();
@@ -77,26 +77,26 @@ class Campaign {
     }
   }
 
-  // Records where the run has got to, whether or not it has ended well.
+  // Stores the run's final record. Call this however run() ended.
   Summary conclude() {
     if (record().state == State::running) record().state = State::interrupted;
     refresh();
     take_sample();
-    record() = record_if_cut_short();
-    checkpoint();
+    record() = record_to_store();
+    store_run(summary_.folder, record());
     summary_.state = record().state;
-    summary_.unexamined = unexamined_deaths(summary_.folder).size();
+    summary_.unexamined = unexamined_crashes(summary_.folder).size();
     return summary_;
   }
 
  private:
   RunRecord& record() { return summary_.runs.back(); }
 
-  // The plan's time is for fuzzing, so the clock runs only then.
+  // The plan's time is all for fuzzing, so this clock stands still outside fuzz().
   Seconds elapsed() { return fuzzing_time_ ? fuzzing_time_->read() : record().elapsed; }
 
-  bool has_found_enough() {
-    return record().sightings.size() >= (plan_.stop_at_first ? 1 : max_signatures);
+  bool has_found_enough() const {
+    return failures_.size() >= (plan_.stop_at_first ? 1 : max_signatures);
   }
 
   bool is_winding_down() { return (plan_.time && elapsed() >= *plan_.time) || has_found_enough(); }
@@ -105,37 +105,36 @@ class Campaign {
     if (is_winding_down()) return;
     for (LaneSummary& lane : record().lanes) {
       activity_ = fmt::format("{}: sending a canary", name_of(lane.lane));
-      const std::optional<std::string> reason = why_canary_was_missed(lane.lane, site_);
+      const std::optional<std::string> reason = why_canary_was_missed(lane.lane, workspace_);
       lane.canary = reason ? Canary::missed : Canary::caught;
       if (reason) tell(fmt::format("{} missed its canary: {}", name_of(lane.lane), *reason));
     }
   }
 
   void examine_leftovers() {
-    for (const std::filesystem::path& remains : entries_of(summary_.folder.unexamined())) {
-      // An empty one is of a worker that was killed with its campaign.
-      if (is_directory(remains) && entries_of(remains).empty()) remove_all(remains);
+    for (const std::filesystem::path& crash_dir : entries_of(summary_.folder.unexamined())) {
+      // A healthy worker leaves an empty folder if it is killed together with its campaign.
+      if (is_directory(crash_dir) && entries_of(crash_dir).empty()) remove_all(crash_dir);
     }
-    for (const std::filesystem::path& remains : unexamined_deaths(summary_.folder)) {
-      examine(read_remains(remains));
-    }
+    for (const auto& crash_dir : unexamined_crashes(summary_.folder))
+      examine(load_crash(crash_dir));
   }
 
   void fuzz() {
-    fuzzing_time_.emplace(longest_absence);
-    bool has_news = true;
+    fuzzing_time_.emplace(longest_clock_gap);
+    bool has_new_crashes = true;
     while (true) {
-      if (has_news) minimize_cases();
-      if (!is_winding_down()) workers_.fill_vacancies();
+      if (has_new_crashes) minimize_cases();
+      if (!is_winding_down()) workers_.start_workers();
       if (workers_.is_empty()) break;
       activity_.clear();
       std::this_thread::sleep_for(poll_period);
-      keep_house();
+      supervise();
 
-      const std::vector<Death> deaths = workers_.collect();
-      for (const Death& death : deaths) examine(death);
-      has_news = !deaths.empty();
-      if (elapsed() >= next_line_coverage_ && workers_.has_vacancy() && !is_winding_down()) {
+      const std::vector<Crash> crashes = workers_.collect();
+      for (const Crash& crash : crashes) examine(crash);
+      has_new_crashes = !crashes.empty();
+      if (elapsed() >= next_line_coverage_ && workers_.has_idle_job() && !is_winding_down()) {
         update_line_coverage();
       }
     }
@@ -143,17 +142,17 @@ class Campaign {
     fuzzing_time_.reset();
   }
 
-  void examine(const Death& death) {
-    if (has_found_enough()) return;  // it may be another bug, so it waits for a later run
-    if (death.trouble) {
-      tell(fmt::format("a worker of {} {}", name_of(death.lane), death.trouble->cause));
+  void examine(const Crash& crash) {
+    if (has_found_enough()) return;  // the crash stays in unexamined/ for a later run
+    if (crash.trouble) {
+      tell(fmt::format("a worker of {} {}", name_of(crash.lane), crash.trouble->cause));
     }
-    activity_ = fmt::format("{}: replaying a worker's last input", name_of(death.lane));
+    activity_ = fmt::format("{}: replaying a worker's last input", name_of(crash.lane));
     const Seconds start = elapsed();
-    const Case* const found = triage_.examine(death, time_before_ + start);
-    workers_.charge(death.lane, elapsed() - start);
+    const Case* const found = triage_.examine(crash, time_before_ + start);
+    workers_.charge(crash.lane, elapsed() - start);
     if (found == nullptr) return;
-    ++record().sightings[found->signature()];
+    ++failures_[found->signature()];
     if (found->count == 1) {
       tell(fmt::format("found {}  ({})", found->signature(), found->folder.path.string()));
     }
@@ -168,16 +167,16 @@ class Campaign {
 
   void update_line_coverage() {
     next_line_coverage_ = elapsed() + line_coverage_period;
-    if (!exists(site_.build.coverage_program()) || !exists(summary_.folder.corpora())) return;
+    if (!exists(workspace_.build.coverage_program()) || !exists(summary_.folder.corpora())) return;
     activity_ = "measuring line coverage";
     try {
-      summary_.line_coverage = measure_line_coverage(site_);
+      summary_.line_coverage = measure_line_coverage(workspace_);
     } catch (const CoverageError& error) {
-      tell(error.what());  // the verdict does not rest on it
+      tell(error.what());  // the verdict does not depend on coverage
     }
   }
 
-  void keep_house() {
+  void supervise() {
     if (is_interrupt_requested()) throw Interrupted();
     workers_.watch();
     if (is_winding_down()) workers_.ask_to_stop();
@@ -191,26 +190,23 @@ class Campaign {
     if (is_sample_due(record())) take_sample();
     if (now < next_checkpoint_) return;
     next_checkpoint_ = now + checkpoint_period;
-    checkpoint();
+    store_run(summary_.folder, record_to_store());
   }
 
-  // libFuzzer ignores a failed write, so the campaign must stop while a worker can still save.
+  // libFuzzer ignores a failed write, so on a full disk a worker would lose the input that it
+  // crashed on. The campaign stops before that can happen.
   void require_free_disk() const {
     const std::uintmax_t available = space(summary_.folder.path()).available;
-    if (available >= plan_.resources.min_free_disk_bytes) return;
-    throw std::runtime_error(
-        fmt::format("the disk is nearly full: {} has {} MiB free, and --min-free-disk is {} MiB",
-                    summary_.folder.path().string(), available >> 20U,
-                    plan_.resources.min_free_disk_bytes >> 20U));
+    if (available >= plan_.min_free_disk_bytes) return;
+    throw std::runtime_error(fmt::format(
+        "the disk is nearly full: {} has {} MiB free, and --min-free-disk is {} MiB",
+        summary_.folder.path().string(), available >> 20U, plan_.min_free_disk_bytes >> 20U));
   }
 
   void refresh() {
     record().elapsed = elapsed();
-    std::uint64_t scenarios = 0;
-    for (LaneSummary& lane : record().lanes) {
-      lane.tally = workers_.tally_of(lane.lane);
-      scenarios += lane.tally.scenarios;
-    }
+    for (LaneSummary& lane : record().lanes) lane.tally = workers_.tally_of(lane.lane);
+    const std::uint64_t scenarios = record().total().scenarios;
     if (std::exchange(scenarios_, scenarios) != scenarios) last_progress_ = record().elapsed;
   }
 
@@ -219,15 +215,18 @@ class Campaign {
     add_sample(summary_);
   }
 
-  // A run that is cut short while nothing gets on may be in a hang that it has not yet judged. That
-  // time is left for a resume to spend again, or such hangs could use up the whole plan.
-  RunRecord record_if_cut_short() {
+  RunRecord record_to_store() {
     RunRecord run = record();
+    // If no scenario has started lately, the workers may be in a hang that has not reached its
+    // limit. That time is not recorded, or repeated kills during a hang could use up the whole
+    // plan.
     if (fuzzing_time_) run.elapsed = last_progress_;
+    for (const Case& found : summary_.cases) {
+      const auto failures = failures_.find(found.signature());
+      if (failures != failures_.end()) run.cases.emplace_back(found).count = failures->second;
+    }
     return run;
   }
-
-  void checkpoint() { store_run(summary_.folder, record_if_cut_short(), summary_.cases); }
 
   void show_progress() {
     const std::string status = describe_progress(summary_, plan_.time);
@@ -243,21 +242,24 @@ class Campaign {
   }
 
   const Plan& plan_;
-  Summary summary_;  // its last run is this one
-  Seconds time_before_;
-  Site site_;
+  Summary summary_;      // its last run is this one
+  Seconds time_before_;  // the fuzzing time of the earlier runs
+  Workspace workspace_;
   WorkerPool workers_;
   Triage triage_;
+  std::map<std::string, std::uint64_t> failures_;  // how often this run has seen each signature
 
   ProgressLine progress_;
   std::string activity_;  // shown in place of the status, unless it is empty
 
   Clock::time_point created_ = Clock::now();
-  std::optional<AwakeTime> fuzzing_time_;
-  std::uint64_t scenarios_ = 0;  // that this run had begun at the last refresh
-  Seconds last_progress_{};      // when that count last rose, by fuzzing_time_
-  Seconds next_refresh_{};       // these two are since created_, and the next two by fuzzing_time_
+  std::optional<AwakeTime> fuzzing_time_;  // null outside fuzz()
+  std::uint64_t scenarios_ = 0;            // how many this run had started at the last refresh()
+  // These two are measured from created_.
+  Seconds next_refresh_{};
   Seconds next_checkpoint_{};
+  // These three are measured by elapsed().
+  Seconds last_progress_{};  // when scenarios_ last rose
   Seconds next_log_line_ = first_log_line;
   Seconds next_line_coverage_ = first_line_coverage;
 };
@@ -269,7 +271,7 @@ Summary run_campaign(const Plan& plan, const Build& build, const FolderLock& loc
   try {
     campaign.run();
   } catch (const std::runtime_error&) {
-    lock.spend_reserve();
+    lock.release_reserve();
     campaign.conclude();
     throw;
   }

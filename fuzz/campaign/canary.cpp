@@ -1,7 +1,5 @@
 #include "fuzz/campaign/canary.h"
 
-#include <fmt/core.h>
-
 #include <thread>
 
 #include "fuzz/campaign/triage.h"
@@ -15,14 +13,14 @@ using repro::Sabotage;
 
 struct CanaryScript {
   Sabotage sabotage;
-  std::string_view scenario;  // after its first line; empty if the lane draws its own
-  std::string_view invariant;
+  std::string_view scenario;   // without its header line; empty if the lane generates its own
+  std::string_view invariant;  // the finding that must result
 };
 
 constexpr std::string_view old_holds_young =
     "alloc r0 pair\nmajor\nalloc r1 leaf\nstore r0 0 r1\ndrop r1\nminor\n";
 
-// Each calls on the detector that is the lane's reason to exist.
+// Each lane's canary can be caught only by the detector that the lane exists for, such as TSan.
 CanaryScript script_for(Lane lane) {
   switch (lane) {
     case Lane::midgc:
@@ -41,43 +39,46 @@ CanaryScript script_for(Lane lane) {
   return {Sabotage::skipped_barrier, "", "lost-object"};
 }
 
-// A lane that draws its own scenarios soon meets the sabotage, though not in every property.
+// The properties lane generates its own scenarios. Not every property meets the sabotage, so the
+// worker gets enough scenarios for ten of them.
 constexpr std::uint64_t scenarios_to_draw = 10 * cases_per_batch;
 
-std::optional<Death> run_canary_worker(Lane lane, const CanaryScript& script, const Site& site) {
+std::optional<Crash> run_canary_worker(Lane lane, const CanaryScript& script,
+                                       const Workspace& workspace) {
   if (!script.scenario.empty()) {
-    write_atomically(created(site.folder.corpus(lane)) / "canary.scn",
+    write_atomically(created(workspace.folder.corpus(lane)) / "canary.scn",
                      fmt::format("midden-scenario 1\n{}", script.scenario));
   }
-  Worker worker({.lane = lane, .scenarios = script.scenario.empty() ? scenarios_to_draw : 1}, site);
+  Worker worker({.lane = lane, .scenarios = script.scenario.empty() ? scenarios_to_draw : 1},
+                workspace);
   for (worker.watch(); !worker.has_ended(); worker.watch()) {
-    site.supervision.while_waiting();
+    workspace.supervision.while_waiting();
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
-  std::optional<Death> death = worker.conclude();
-  if (death && death->trouble) throw error_of(site.build.worker(lane), *death->trouble);
-  return death;
+  std::optional<Crash> crash = worker.conclude();
+  if (crash && crash->trouble) throw error_of(workspace.build.worker(lane), *crash->trouble);
+  return crash;
 }
 
 }  // namespace
 
-std::optional<std::string> why_canary_was_missed(Lane lane, const Site& site) {
+std::optional<std::string> why_canary_was_missed(Lane lane, const Workspace& workspace) {
   const CanaryScript script = script_for(lane);
-  const TemporaryFolder scratch(site.folder.work() / "canary");
-  Site cage{Folder(scratch.path()), site.build, site.supervision};
-  cage.supervision.environment.push_back(
+  const TemporaryFolder scratch(workspace.folder.work() / "canary");
+  Workspace sandbox{Folder(scratch.path()), workspace.build, workspace.supervision};
+  sandbox.supervision.environment.push_back(
       fmt::format("{}={}", repro::sabotage_variable, name_of(script.sabotage)));
-  store_manifest(cage.folder);
-  created(cage.folder.work());
+  store_manifest(sandbox.folder);
+  created(sandbox.folder.work());
 
-  const std::optional<Death> death =
-      retry_on_trouble([&] { return run_canary_worker(lane, script, cage); });
-  if (!death) return fmt::format("its worker did not notice a {}", name_of(script.sabotage));
-  if (!death->input) return "its worker died, and saved no input:\n" + death->log;
+  const std::optional<Crash> crash =
+      retry_on_trouble([&] { return run_canary_worker(lane, script, sandbox); });
+  if (!crash) return fmt::format("its worker did not notice a {}", name_of(script.sabotage));
+  if (!crash->input) return "its worker died, and saved no input:\n" + crash->log;
 
   std::vector<Case> cases;
-  Triage(cage, cases).examine(*death, {});
-  const Case stored = load_summary(cage.folder).cases.at(0);
+  Triage(sandbox, cases).examine(*crash, {});
+  const Case stored = load_summary(sandbox.folder).cases.at(0);
   if (!stored.confirmed) return "the failure did not replay";
   if (stored.finding.invariant == script.invariant) return std::nullopt;
   return fmt::format("it reported {}, not {}", stored.signature(), script.invariant);

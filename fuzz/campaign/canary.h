@@ -1,18 +1,16 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include "fuzz/campaign/worker.h"
 
 namespace midden::fuzz {
 
-// Proves that a lane can detect and report a failure. Its own worker runs with a runner that makes
-// a mistake on purpose (repro/runner/sabotage.h), in a campaign folder of its own under work/. The
-// worker must die, and triage must replay its input and store the expected finding.
+// Sends a canary through a lane, to prove that the lane can detect and report a failure. The lane's
+// worker runs in a scratch campaign folder, and its runner is told to make a mistake on purpose
+// (repro/runner/sabotage.h). The worker must crash, and triage must replay its input and store the
+// expected finding.
 //
-// Null if all that happened. Otherwise, what happened instead. Throws EnvironmentError if the
-// machine kept the lane from trying.
-std::optional<std::string> why_canary_was_missed(Lane lane, const Site& site);
+// Returns null if all of that happened, and otherwise says what happened instead. Throws
+// EnvironmentError if the machine kept the lane from running.
+std::optional<std::string> why_canary_was_missed(Lane lane, const Workspace& workspace);
 
 }  // namespace midden::fuzz

@@ -3,7 +3,6 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
-#include <string>
 #include <system_error>
 
 #include "fuzz/report/text.h"
@@ -20,7 +19,7 @@ void catch_signals() {
   action.sa_handler = [](int /*signal*/) { interrupt_requested = 1; };
   action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
   for (const int signal : {SIGINT, SIGTERM}) ::sigaction(signal, &action, nullptr);
-  // Past a limit on file size, a write then fails as it does on a full disk.
+  // With SIGXFSZ ignored, a write past the limit on file size fails as it would on a full disk.
   for (const int signal : {SIGHUP, SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
 }
 
@@ -28,17 +27,16 @@ bool is_interrupt_requested() { return interrupt_requested != 0; }
 
 void say(std::string_view line) { std::fputs((std::string(line) + '\n').c_str(), stderr); }
 
-void warn(std::span<const std::string> warnings) {
+void warn(const std::vector<std::string>& warnings) {
   for (const std::string& warning : warnings) say("warning: " + printable(warning));
 }
 
 void print_result(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0)
     return;
-  }
-  if (errno != EIO && errno != EPIPE) {
+  const bool has_no_reader = errno == EIO || errno == EPIPE;
+  if (!has_no_reader)
     throw std::system_error(errno, std::generic_category(), "cannot write to stdout");
-  }
   std::clearerr(stdout);
 }
 

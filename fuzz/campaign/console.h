@@ -1,25 +1,25 @@
-// How a campaign deals with a terminal that may vanish, and with signals.
+// Signals and output for a campaign, which must keep running if its terminal goes away.
 
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace midden::fuzz {
 
-// From now on a hangup or a closed pipe ends nothing, and the first SIGINT or SIGTERM is only
-// noted. A second one is not caught.
+// After this call, the process ignores hangups and closed pipes. The first SIGINT or SIGTERM only
+// sets the flag below, and a second one kills the process.
 void catch_signals();
 bool is_interrupt_requested();
 
-// A line on stderr, if anyone is there to read it.
+// Prints a line on stderr, and ignores any error.
 void say(std::string_view line);
 
-// As above, with "warning: " before each, and made safe for a terminal.
-void warn(std::span<const std::string> warnings);
+// Prints each on stderr after "warning: ", with control characters made harmless.
+void warn(const std::vector<std::string>& warnings);
 
-// On stdout. Throws std::system_error if it is lost for any reason but a reader who has left.
+// Prints on stdout. Throws std::system_error if that fails, unless the reader has simply gone away.
 void print_result(std::string_view text);
 
 }  // namespace midden::fuzz

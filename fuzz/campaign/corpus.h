@@ -1,15 +1,9 @@
-// Keeps a lane's corpus small, at no cost in fuzzing time.
+// Prunes a lane's corpus without a separate merge pass, and so at no cost in fuzzing time.
 //
-// A libFuzzer worker starts by running the whole corpus, smallest input first, and writes a file of
-// features for each input that adds coverage. An input that got no such file is redundant.
+// A libFuzzer worker starts by running the whole corpus, smallest input first. It writes a file of
+// features for each input that adds coverage, so an input without such a file is redundant.
 
 #pragma once
-
-#include <cstdint>
-#include <filesystem>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "fuzz/folder/summary.h"
 
@@ -18,25 +12,27 @@ namespace midden::fuzz {
 // One worker's view of its corpus. Other workers may share the corpus, and prune it too.
 class Corpus {
  public:
-  // Before the worker starts. Both folders are created.
+  // Creates both folders, and lists the inputs. Call this before the worker starts.
   Corpus(const std::filesystem::path& inputs, const std::filesystem::path& features);
 
-  // For libFuzzer.
-  std::vector<std::string> arguments() const;
+  const std::filesystem::path& inputs() const { return inputs_; }
+  const std::filesystem::path& features() const { return features_; }
 
-  // The coverage that the worker has reached.
+  // How many coverage features the worker has reached.
   std::uint64_t count_features() const;
 
-  // Once the worker has ended, having run this much. Does nothing unless it got through the corpus.
+  // Deletes the redundant inputs, once the worker has ended. Does nothing unless the worker's tally
+  // shows that it got through the whole corpus.
   void prune(const Tally& tally) const;
-  // Removes the input that a worker died on, which would kill every later worker as it starts.
-  // A file that a user named is moved into `refuge`.
-  void evict(std::string_view input, const std::filesystem::path& refuge) const;
+  // Removes the input that a worker crashed on, as it would crash every later worker at its start.
+  // If the user added that file, it is moved to `evicted_dir` instead of being deleted.
+  void evict(std::string_view input, const std::filesystem::path& evicted_dir) const;
 
  private:
   std::filesystem::path inputs_;
   std::filesystem::path features_;
-  std::vector<std::filesystem::path> initial_;
+  std::vector<std::filesystem::path>
+      initial_;  // the inputs that were there when the worker started
 };
 
 }  // namespace midden::fuzz

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <stdexcept>
-
 #include "fuzz/campaign/worker.h"
-#include "fuzz/folder/summary.h"
 
 namespace midden::fuzz {
 
@@ -14,6 +11,6 @@ class CoverageError : public std::runtime_error {
 
 // Replays every lane's corpus on the build that has llvm-cov's counters, and stores the result in
 // the folder. Throws CoverageError if the replay or one of LLVM's tools fails.
-LineCoverage measure_line_coverage(const Site& site);
+LineCoverage measure_line_coverage(const Workspace& workspace);
 
 }  // namespace midden::fuzz

@@ -7,32 +7,31 @@
 namespace midden::fuzz {
 namespace {
 
+// Whether the command line repeats or omits each bound of the unfinished agenda.
 bool is_continued_by(const Agenda& unfinished, const Agenda& asked) {
   return (!asked.time || asked.time == unfinished.time) &&
          (!asked.scenarios || asked.scenarios == unfinished.scenarios);
 }
 
-// Those that the folder has had so far. For a new folder, those that the time is enough for.
+// A folder keeps the lanes that it has had so far. A new one gets those that it has time for.
 std::vector<Lane> default_lanes(const Agenda& asked, const Summary& so_far) {
-  std::vector<Lane> lanes;
-  for (const LaneSummary& earlier : so_far.lanes()) lanes.push_back(earlier.lane);
+  std::vector<Lane> lanes = lanes_where([&](Lane lane) { return so_far.has_run(lane); });
   if (!lanes.empty()) return lanes;
-  for (const LaneInfo& info : lane_table) {
-    if (is_quick(info.lane) || asked.time >= time_for_all_lanes) lanes.push_back(info.lane);
-  }
-  return lanes;
+  return lanes_where([&](Lane lane) { return is_quick(lane) || asked.time >= time_for_all_lanes; });
 }
 
+// Soaks test only the promises tier, so they are useless under --judge safety. This drops the lane
+// silently, unless the user named it or no other lane is left.
 void leave_out_soak(std::vector<Lane>& lanes, bool were_chosen) {
-  const bool was_meant = were_chosen && lanes.size() != lane_table.size();
-  if (std::erase(lanes, Lane::soak) == 0 || !(was_meant || lanes.empty())) return;
+  const bool was_named = were_chosen && lanes.size() != lane_table.size();
+  if (std::erase(lanes, Lane::soak) == 0 || !(was_named || lanes.empty())) return;
   throw std::runtime_error("the soak lane judges the promises, which --judge safety leaves out");
 }
 
 }  // namespace
 
 Agenda settle_agenda(Agenda asked, const std::optional<Agenda>& unfinished, const Summary& so_far,
-                     std::chrono::seconds idle_time) {
+                     std::chrono::seconds fallback_time) {
   if (!asked.judged && unfinished) asked.judged = unfinished->judged;
   const bool chose_lanes = !asked.lanes.empty();
   if (asked.lanes.empty() && unfinished) asked.lanes = unfinished->lanes;
@@ -45,7 +44,7 @@ Agenda settle_agenda(Agenda asked, const std::optional<Agenda>& unfinished, cons
     agenda.stop_at_first = agenda.stop_at_first || asked.stop_at_first;
     return agenda;
   }
-  if (!asked.time && !asked.scenarios) asked.time = idle_time;
+  if (!asked.time && !asked.scenarios) asked.time = fallback_time;
   asked.time_before = so_far.elapsed();
   asked.scenarios_before = so_far.total().scenarios;
   return asked;
@@ -57,23 +56,18 @@ Limits settle_limits(const Limits& asked, const Limits& stored) {
           either(&Limits::min_free_disk_bytes)};
 }
 
-Resources resources_within(const Limits& limits) {
-  const Resources usual;
-  return {limits.jobs.value_or(usable_cores()),
-          limits.worker_memory_bytes.value_or(usual.worker_memory_bytes),
-          limits.min_free_disk_bytes.value_or(usual.min_free_disk_bytes)};
-}
-
-Plan plan_the_rest(const Agenda& agenda, const Summary& so_far, Resources resources,
+Plan plan_the_rest(const Agenda& agenda, const Summary& so_far, const Limits& limits,
                    std::uint32_t seed) {
   Plan plan{.lanes = agenda.lanes,
             .stop_at_first = agenda.stop_at_first,
             .judged = agenda.judged.value_or(repro::Tier::midden),
-            .resources = resources,
+            .jobs = limits.jobs.value_or(usable_cores()),
             .seed = seed};
+  if (limits.worker_memory_bytes) plan.worker_memory_bytes = *limits.worker_memory_bytes;
+  if (limits.min_free_disk_bytes) plan.min_free_disk_bytes = *limits.min_free_disk_bytes;
   if (agenda.time) {
-    plan.time = std::clamp<Seconds>(*agenda.time - (so_far.elapsed() - agenda.time_before), {},
-                                    *agenda.time);
+    const Seconds used = so_far.elapsed() - agenda.time_before;
+    plan.time = std::clamp<Seconds>(*agenda.time - used, {}, *agenda.time);
   }
   if (agenda.scenarios) {
     const std::uint64_t total = so_far.total().scenarios;

@@ -4,7 +4,6 @@
 #include <iterator>
 
 #include "fuzz/folder/files.h"
-#include "repro/report/report.h"
 #include "support/lines.h"
 #include "support/machine_trouble.h"
 #include "support/sanitizer_options.h"
@@ -18,9 +17,7 @@ Verdict run_to_verdict(const Command& command, const repro::Supervision& supervi
   const ProcessResult result = run_process(
       command, batch_time_limit, [&](std::string_view /*output*/) { supervision.while_waiting(); });
   if (result.status.succeeded()) return Verdict::pass;
-  if (result.status.code == exit_status_of(Verdict::vacuous)) {
-    return Verdict::vacuous;
-  }
+  if (result.status.code == exit_status_of(Verdict::vacuous)) return Verdict::vacuous;
   if (const auto trouble = trouble_behind_tool(result.status, result.errors)) {
     throw error_of(command.program, *trouble);
   }
@@ -41,15 +38,15 @@ Verdict run_batch(const PropertyBatch& batch, const Build& build,
   return retry_on_trouble([&] { return run_to_verdict(command, supervision); });
 }
 
-// GoogleTest prints it between a line of its own and the property's advice on how to replay.
-std::vector<std::string> complaint_in(std::string_view log) {
+// The message stands between GoogleTest's line "Failed" and the line that gives the seed.
+std::vector<std::string> assertion_message_in(std::string_view log) {
   const std::vector<std::string_view> lines = split_lines(log);
   const auto heading = std::ranges::find(lines, "Failed");
-  std::vector<std::string> complaint;
+  std::vector<std::string> message;
   for (auto line = heading; line != lines.end() && !line->starts_with("seed "); ++line) {
-    if (line != heading && !line->empty()) complaint.emplace_back(*line);
+    if (line != heading && !line->empty()) message.emplace_back(*line);
   }
-  return complaint;
+  return message;
 }
 
 }  // namespace midden::fuzz

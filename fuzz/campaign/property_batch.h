@@ -1,23 +1,17 @@
-// Repeats a property whose failure its scenario alone does not show, such as two runs that
-// disagree.
+// Reruns a property test. Some of a property's failures, such as two runs that disagree, cannot be
+// shown by replaying a single scenario.
 
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <vector>
-
-#include "fuzz/folder/bug.h"
 #include "fuzz/folder/build.h"
-#include "repro/launch/launcher.h"
 
 namespace midden::fuzz {
 
-// Throws EnvironmentError as a launcher does.
+// Throws EnvironmentError if the machine keeps the batch from running.
 Verdict run_batch(const PropertyBatch& batch, const Build& build,
                   const repro::Supervision& supervision);
 
-// What midden-props said of the assertion that failed. Empty if none did.
-std::vector<std::string> complaint_in(std::string_view log);
+// Returns the message of the failed assertion in a log of midden-props, or nothing if it has none.
+std::vector<std::string> assertion_message_in(std::string_view log);
 
 }  // namespace midden::fuzz

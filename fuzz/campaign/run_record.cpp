@@ -1,9 +1,7 @@
 #include "fuzz/campaign/run_record.h"
 
 #include <fmt/chrono.h>
-#include <fmt/core.h>
 
-#include <algorithm>
 #include <ctime>
 #include <random>
 #include <thread>
@@ -36,11 +34,11 @@ RunRecord begin_run_record(const Plan& plan, const Build& build, const Summary& 
   while (std::ranges::any_of(so_far.runs, began_this_second)) {
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
   }
-  // Another machine may start in the same second, with the same seed.
+  // The random suffix is for another machine that starts in the same second with the same seed.
   RunRecord run{.name = fmt::format("{}-{:08x}", name_for_now(plan.seed), std::random_device()()),
                 .started = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))),
                 .seed = plan.seed,
-                .jobs = plan.resources.jobs,
+                .jobs = plan.jobs,
                 .judged = plan.judged,
                 .source = build.record_source(so_far.folder)};
   for (const Lane lane : plan.lanes) run.lanes.push_back({.lane = lane});
@@ -55,11 +53,11 @@ bool is_sample_due(const RunRecord& run) {
 void add_sample(Summary& summary) {
   RunRecord& run = summary.runs.back();
   Sample sample{.at = run.elapsed,
+                .collections = run.total().exercise.collections(),
                 .probes_fired = probe_table.size() - silent_probes(summary.total()).size()};
-  for (const LaneSummary& lane : run.lanes) sample.collections += lane.tally.exercise.collections();
   for (const LaneSummary& lane : summary.lanes()) sample.features += lane.features;
 
-  // A rate over a mere moment would be noise.
+  // Throughput between two samples that are very close would be noise, so the earlier one goes.
   if (!run.history.empty() && sample.at - run.history.back().at < shortest_sample_gap) {
     run.history.pop_back();
   }

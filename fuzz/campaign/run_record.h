@@ -1,24 +1,22 @@
-// Starts the record of a run, and keeps its history.
+// Creates the record of a run, and samples the run's progress for the charts.
 
 #pragma once
-
-#include <cstdint>
-#include <string>
 
 #include "fuzz/campaign/plan.h"
 #include "fuzz/folder/build.h"
 
 namespace midden::fuzz {
 
-// "20300131-221500-4711": the time in UTC, and the seed.
+// Returns the current time in UTC and the seed, as in "20300131-221500-4711".
 std::string name_for_now(std::uint32_t seed);
 
-// Its name sorts after those of the runs that this machine has made so far.
+// Runs are ordered by name, and a name starts with the time. So if the folder has a run that began
+// in this same second, this waits for the next second.
 RunRecord begin_run_record(const Plan& plan, const Build& build, const Summary& so_far);
 
-// Samples come ever more rarely, so that a history stays small however long its run.
+// The gap between samples grows with the run, so that even a long run has a small history.
 bool is_sample_due(const RunRecord& run);
-// To the last run.
+// Adds a sample to the history of the summary's last run.
 void add_sample(Summary& summary);
 
 }  // namespace midden::fuzz

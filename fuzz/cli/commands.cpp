@@ -1,10 +1,6 @@
 #include "fuzz/cli/commands.h"
 
-#include <fmt/format.h>
-
-#include <nlohmann/json.hpp>
 #include <random>
-#include <stdexcept>
 
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/campaign/console.h"
@@ -12,12 +8,10 @@
 #include "fuzz/campaign/run_record.h"
 #include "fuzz/folder/merge.h"
 #include "fuzz/folder/records.h"
-#include "fuzz/folder/summary_json.h"
-#include "fuzz/report/page.h"
-#include "fuzz/report/summary_junit.h"
-#include "fuzz/report/summary_text.h"
+#include "fuzz/folder/schema.h"
+#include "fuzz/report/report.h"
 #include "fuzz/report/text.h"
-#include "repro/report/report.h"
+#include "support/wording.h"
 
 namespace midden::fuzz {
 namespace {
@@ -28,48 +22,48 @@ Folder folder_or_default(const std::optional<fs::path>& path, std::uint32_t seed
   return Folder(path.value_or(fs::path("campaigns") / name_for_now(seed)));
 }
 
-// Gives its path, or an empty one if it cannot be written. The verdict does not rest on it.
-fs::path try_to_write_page(const Summary& summary, const Build& build) {
-  try {
-    write_atomically(summary.folder.page(), print_page(summary, build));
-    return summary.folder.page();
-  } catch (const std::runtime_error& error) {
-    say(fmt::format("warning: {}; `midden-fuzz report --html FILE` writes the page elsewhere",
-                    error.what()));
-    return {};
-  }
+// Returns the page's path. If the page cannot be written, this warns and returns an empty path,
+// since the verdict does not depend on the page.
+fs::path try_to_write_page(const Summary& summary, const Build& build) try {
+  write_atomically(summary.folder.page(), print_page(summary, build));
+  return summary.folder.page();
+} catch (const std::runtime_error& error) {
+  say(fmt::format("warning: {}; `midden-fuzz report --html FILE` writes the page elsewhere",
+                  error.what()));
+  return {};
 }
 
-Verdict present(const Summary& summary, const fs::path& page, Format format,
-                const JUnitFile& junit) {
+Verdict present(const Summary& summary, const fs::path& page, const Output& output) {
   warn(summary.damage);
-  if (format == Format::text) {
-    print_result(describe_summary(summary, page));
-  } else {
+  if (output.as_json) {
     Json json = json_of(summary, {});
     json["folder"] = summary.folder.path();
     json["page"] = page.empty() ? Json() : Json(page);
     print_result(print_json(json) + '\n');
+  } else {
+    print_result(describe_summary(summary, page));
   }
-  junit.write(test_suite_of(summary));
+  output.junit.write(test_suite_of(summary));
   return summary.verdict();
 }
 
 Agenda agenda_for(const RunRequest& request, const Folder& folder) {
   const Summary so_far = exists(folder.manifest()) ? load_summary(folder) : Summary{};
-  const std::optional<Agenda> unfinished = load_agenda(folder);
+  const std::optional<Agenda> unfinished = load_json<Agenda>(folder.agenda());
   const bool is_bounded = request.agenda.time || request.agenda.scenarios;
-  if (request.must_exist && !unfinished && !is_bounded && so_far.unexamined == 0) {
+  if (request.is_resume && !unfinished && !is_bounded && so_far.unexamined == 0) {
     throw std::runtime_error(
         fmt::format("nothing is left to resume in {}; to fuzz for longer, give --time",
                     folder.path().string()));
   }
+  // Resuming a finished campaign without a bound only examines its crashes, and so gets no time.
   return settle_agenda(request.agenda, unfinished, so_far,
-                       request.must_exist ? std::chrono::seconds{} : default_time);
+                       request.is_resume ? std::chrono::seconds{} : default_time);
 }
 
-// An unfinished campaign goes on with the programs that it began with, whatever has been built
-// since. Those include the tool, which must agree with its workers.
+// Returns the folder's own copy of the programs, if that is what should run. An unfinished campaign
+// keeps the programs that it began with, whatever has been built since. The copy includes this
+// tool, because the tool and its workers share a memory layout.
 std::optional<Build> own_build_of(const Folder& folder) {
   const Build own(absolute(folder.build()));
   if (!exists(own.tool())) return std::nullopt;
@@ -78,46 +72,37 @@ std::optional<Build> own_build_of(const Folder& folder) {
 }
 
 void announce(const Plan& plan, const Summary& so_far) {
-  std::vector<std::string_view> names;
-  names.reserve(plan.lanes.size());
-  for (const Lane lane : plan.lanes) names.push_back(name_of(lane));
-  say(fmt::format("fuzzing {}{} with {} and --seed {}, into {}", fmt::join(names, ", "),
+  say(fmt::format("fuzzing {}{} with {} and --seed {}, into {}", joined(names_of(plan.lanes)),
                   so_far.runs.empty() ? "" : " after " + in_words(so_far.elapsed()) + " so far,",
-                  counted(plan.resources.jobs, "job"), plan.seed, so_far.folder.path().string()));
+                  counted(plan.jobs, "job"), plan.seed, so_far.folder.path().string()));
 }
 
 void mark_finished(Summary& summary, const Agenda& agenda) {
   const Folder& folder = summary.folder;
-  // Only fuzzing makes up for a part that was cut short.
-  if (agenda.time != std::chrono::seconds{}) {
-    std::erase_if(summary.unfinished_parts,
-                  [](const UnfinishedPart& part) { return part.is_merged; });
-  }
+  // A run that has fuzzed makes up for the time that unfinished parts lacked.
+  const bool has_fuzzed = agenda.time != std::chrono::seconds{};
+  if (has_fuzzed) std::erase_if(summary.unfinished_parts, std::mem_fn(&UnfinishedPart::is_merged));
   store_unfinished_parts(folder, summary.unfinished_parts);
   if (!summary.unfinished_parts.empty()) summary.state = State::interrupted;
   remove(folder.agenda());
 }
 
-struct RunResult {
-  Summary summary;
-  fs::path page;
-};
-
-RunResult run_in(const Folder& folder, const RunRequest& request) {
+// Returns the campaign's summary and the path of its page.
+std::pair<Summary, fs::path> run_in(const Folder& folder, const RunRequest& request) {
   const FolderLock lock(folder);
   const Agenda agenda = agenda_for(request, folder);
   std::optional<Build> build = own_build_of(folder);
-  const Limits limits = settle_limits(request.limits, load_limits(folder));
+  const Limits stored = load_json<Limits>(folder.limits()).value_or(Limits{});
+  const Limits limits = settle_limits(request.limits, stored);
   try {
-    store_limits(folder, limits);
-    if (!build) {
-      remove_all(folder.build());  // a finished campaign's, which the new agenda must not adopt
-      store_agenda(folder, agenda);
-      build = Build::current().copy_to(folder.build(), agenda.lanes);
-    }
-    store_agenda(folder, agenda);
+    store_json(folder.limits(), limits);
+    // A finished campaign's programs must be gone before the new agenda is stored. Otherwise, after
+    // a kill, a resume would take them for this agenda's.
+    if (!build) remove_all(folder.build());
+    store_json(folder.agenda(), agenda);
+    if (!build) build = Build::current().copy_to(folder.build(), agenda.lanes);
     const Summary so_far = load_summary(folder);
-    Plan plan = plan_the_rest(agenda, so_far, resources_within(limits), request.seed);
+    Plan plan = plan_the_rest(agenda, so_far, limits, request.seed);
     plan.guidance = request.guidance;
     announce(plan, so_far);
     Summary summary = run_campaign(plan, *build, lock, so_far);
@@ -125,7 +110,7 @@ RunResult run_in(const Folder& folder, const RunRequest& request) {
     const bool is_finished = summary.state == State::finished;
     if (is_finished) mark_finished(summary, agenda);
     const fs::path page = try_to_write_page(summary, *build);
-    // Findings may need the very programs that showed them.
+    // If there are findings the programs stay, since a later build may not reproduce them.
     if (is_finished && summary.cases.empty()) remove_all(folder.build());
     return {summary, page};
   } catch (const std::runtime_error& error) {
@@ -140,9 +125,9 @@ RunResult run_in(const Folder& folder, const RunRequest& request) {
 
 }  // namespace
 
-Verdict run_command(const RunRequest& request, Format format) {
+Verdict run_command(const RunRequest& request, const Output& output) {
   const Folder folder = folder_or_default(request.folder, request.seed);
-  if (request.must_exist) check_manifest(folder);
+  if (request.is_resume) check_manifest(folder);
   const Build build = own_build_of(folder).value_or(Build::current());
   build.require(agenda_for(request, folder).lanes);
   if (!equivalent(build.tool(), Build::current().tool())) {
@@ -153,18 +138,16 @@ Verdict run_command(const RunRequest& request, Format format) {
     }
   }
   catch_signals();
-  const RunResult result = run_in(folder, request);
-  return present(result.summary, result.page, format, request.junit);
+  const auto [summary, page] = run_in(folder, request);
+  return present(summary, page, output);
 }
 
 void list_lanes(const RunRequest& request) {
-  for (const Lane lane :
-       agenda_for(request, folder_or_default(request.folder, request.seed)).lanes) {
-    print_result(fmt::format("{}\n", name_of(lane)));
-  }
+  const Agenda agenda = agenda_for(request, folder_or_default(request.folder, request.seed));
+  for (const std::string& name : names_of(agenda.lanes)) print_result(name + '\n');
 }
 
-Verdict report_command(const ReportRequest& request, Format format) {
+Verdict report_command(const ReportRequest& request, const Output& output) {
   const Build build = Build::current();
   Summary summary = load_summary(Folder(request.folder));
   if (request.measure_coverage) {
@@ -172,17 +155,15 @@ Verdict report_command(const ReportRequest& request, Format format) {
       throw std::runtime_error("--coverage needs all that ci/build builds");
     summary.line_coverage = measure_line_coverage({summary.folder, build, {}});
   }
-  if (!request.page)
-    return present(summary, try_to_write_page(summary, build), format, request.junit);
+  if (!request.page) return present(summary, try_to_write_page(summary, build), output);
   write_atomically(*request.page, print_page(summary, build));
-  return present(summary, *request.page, format, request.junit);
+  return present(summary, *request.page, output);
 }
 
-Verdict merge_command(const MergeRequest& request, Format format) {
+Verdict merge_command(const MergeRequest& request, const Output& output) {
   const Folder folder = folder_or_default(request.folder, std::random_device()());
   warn(merge_folders(std::vector<Folder>(request.parts.begin(), request.parts.end()), folder));
-  return report_command({.folder = folder.path(), .page = std::nullopt, .junit = request.junit},
-                        format);
+  return report_command({.folder = folder.path()}, output);
 }
 
 }  // namespace midden::fuzz

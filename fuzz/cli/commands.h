@@ -1,13 +1,7 @@
-// The subcommands of midden-fuzz. Each prints its own result, and throws std::runtime_error for bad
-// input.
+// The subcommands of midden-fuzz. Each prints its own result and returns its verdict. Each throws
+// std::runtime_error for bad input or a bad environment.
 
 #pragma once
-
-#include <cstdint>
-#include <filesystem>
-#include <optional>
-#include <string>
-#include <vector>
 
 #include "fuzz/campaign/plan.h"
 #include "fuzz/recheck/recheck.h"
@@ -15,45 +9,47 @@
 
 namespace midden::fuzz {
 
-enum class Format : std::uint8_t { text, json };
+// The options that every subcommand has.
+struct Output {
+  bool as_json = false;
+  JUnitFile junit;
+};
 
+// For both `run` and `resume`.
 struct RunRequest {
-  Agenda agenda;  // as much of one as the flags give
-  Limits limits;
+  Agenda agenda{};  // holds only what the flags gave; settle_agenda() fills in the rest
+  Limits limits{};
   std::uint32_t seed = 0;
   Guidance guidance = Guidance::coverage;
-  std::optional<std::filesystem::path> folder;
-  bool must_exist = false;                // as `resume` has it
-  std::vector<std::string> command_line;  // for the folder's own copy of the tool
-  JUnitFile junit{};
+  std::optional<std::filesystem::path> folder{};
+  bool is_resume = false;
+  bool only_list_lanes = false;
+  std::vector<std::string> command_line;  // passed on if the folder has its own copy of the tool
 };
 
 struct ReportRequest {
   std::filesystem::path folder;
-  std::optional<std::filesystem::path> page;
+  std::optional<std::filesystem::path> page{};
   bool measure_coverage = false;
-  JUnitFile junit{};
 };
 
 struct RecheckRequest {
-  std::filesystem::path folder;
-  std::vector<std::string> findings;  // empty for all
+  std::filesystem::path folder{};
+  std::vector<std::string> findings{};  // the names of those to recheck; empty means all
   RecheckOptions options;
-  JUnitFile junit{};
 };
 
 struct MergeRequest {
   std::vector<std::filesystem::path> parts;
   std::optional<std::filesystem::path> folder;
-  JUnitFile junit{};
 };
 
-Verdict run_command(const RunRequest& request, Format format);
-Verdict report_command(const ReportRequest& request, Format format);
-Verdict recheck_command(const RecheckRequest& request, Format format);
-Verdict merge_command(const MergeRequest& request, Format format);
+Verdict run_command(const RunRequest& request, const Output& output);
+Verdict report_command(const ReportRequest& request, const Output& output);
+Verdict recheck_command(const RecheckRequest& request, const Output& output);
+Verdict merge_command(const MergeRequest& request, const Output& output);
 
-// Prints the lanes that run_command would run, one to a line.
+// Prints the lanes that run_command would run, one on each line.
 void list_lanes(const RunRequest& request);
 
 }  // namespace midden::fuzz

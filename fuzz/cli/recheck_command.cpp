@@ -1,7 +1,4 @@
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <stdexcept>
+// midden-fuzz recheck.
 
 #include "fuzz/campaign/console.h"
 #include "fuzz/cli/commands.h"
@@ -13,32 +10,28 @@
 namespace midden::fuzz {
 namespace {
 
-bool goes_by(const Bug& bug, const std::string& name) {
-  const auto is_named = [&](const Case& found) { return found.folder.path.filename() == name; };
-  return is_named(bug.clearest) || std::ranges::any_of(bug.variants, is_named);
-}
-
-std::vector<Bug> bugs_to_recheck(const RecheckRequest& request) {
-  const Folder folder(request.folder);
+// Returns the bugs that --finding names, or all of them. The name of any variant selects its bug.
+std::vector<Bug> bugs_to_recheck(const Folder& folder, const std::vector<std::string>& names) {
   const Summary summary = load_summary(folder);
   warn(summary.damage);
-  std::vector<Bug> bugs = group_into_bugs(summary.cases);
-  for (const std::string& name : request.findings) {
-    if (std::ranges::any_of(bugs, [&](const Bug& bug) { return goes_by(bug, name); })) continue;
+  for (const std::string& name : names) {
+    if (std::ranges::count(summary.cases, name, &Case::name) != 0) continue;
     throw std::runtime_error(
         fmt::format("--finding: {} holds none called '{}'", folder.findings().string(), name));
   }
-  if (request.findings.empty()) return bugs;
-  std::erase_if(bugs, [&](const Bug& bug) {
-    return std::ranges::none_of(request.findings,
-                                [&](const std::string& name) { return goes_by(bug, name); });
-  });
+  std::vector<Bug> bugs = group_into_bugs(summary.cases);
+  const auto is_named = [&](const Case& c) { return std::ranges::count(names, c.name()) != 0; };
+  const auto is_unwanted = [&](const Bug& bug) {
+    return std::ranges::none_of(bug.cases, is_named);
+  };
+  if (!names.empty()) std::erase_if(bugs, is_unwanted);
   return bugs;
 }
 
 }  // namespace
 
-Verdict recheck_command(const RecheckRequest& request, Format format) {
+Verdict recheck_command(const RecheckRequest& request, const Output& output) {
+  const Folder folder(request.folder);
   ProgressLine progress;
   RecheckOptions options = request.options;
   options.on_progress = [&](const Case& found, std::uint64_t clean, std::uint64_t wanted) {
@@ -48,18 +41,19 @@ Verdict recheck_command(const RecheckRequest& request, Format format) {
   std::vector<BugRecheck> results;
   const auto add = [&](BugRecheck result) {
     progress.clear();
-    if (format == Format::text) print_result(describe_recheck(result));
+    if (!output.as_json) print_result(describe_recheck(result));
     results.push_back(std::move(result));
   };
-  for (const Bug& bug : bugs_to_recheck(request)) add(recheck(bug, Build::current(), options));
+  for (const Bug& bug : bugs_to_recheck(folder, request.findings))
+    add(recheck(bug, Build::current(), options));
   if (request.findings.empty()) {
-    for (const std::filesystem::path& remains : unexamined_deaths(Folder(request.folder))) {
-      add(recheck_unexamined(remains, Build::current(), options));
+    for (const std::filesystem::path& crash_dir : unexamined_crashes(folder)) {
+      add(recheck_unexamined(crash_dir, Build::current(), options));
     }
   }
-  print_result(format == Format::json ? print_recheck_json(results, options.seed)
-                                      : describe_recheck_verdict(results, options.seed));
-  request.junit.write(test_suite_of(results, options.seed));
+  print_result(output.as_json ? print_recheck_json(results, options.seed)
+                              : describe_recheck_verdict(results, options.seed));
+  output.junit.write(test_suite_of(results, options.seed));
   return verdict_of(results);
 }
 

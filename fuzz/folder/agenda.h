@@ -1,3 +1,5 @@
+// What the user asked of a campaign. Its folder keeps both records here, so that it can be resumed.
+
 #pragma once
 
 #include <chrono>
@@ -6,21 +8,33 @@
 #include <vector>
 
 #include "fuzz/folder/bug.h"
-#include "fuzz/worker/lane.h"
 
 namespace midden::fuzz {
 
-// What a campaign set out to do. It ends at whichever bound it meets first. The folder holds this
-// until then, so that the campaign can be resumed.
+// The work that a campaign set out to do. The campaign ends when it has used its time or run its
+// scenarios, whichever comes first, and then deletes this record.
 struct Agenda {
   std::vector<Lane> lanes{};
   std::optional<std::chrono::seconds> time{};
-  std::optional<std::uint64_t> scenarios{};  // over all lanes
+  std::optional<std::uint64_t> scenarios{};  // summed over all lanes
   bool stop_at_first = false;
-  std::optional<repro::Tier> judged{};  // null: every tier
-  // What the folder held already, which counts towards neither bound.
+  std::optional<repro::Tier> judged{};  // the last tier to judge by; null means every tier
+  // The work that the folder already held when the agenda was set. It counts towards neither bound.
   Seconds time_before{};
   std::uint64_t scenarios_before = 0;
+};
+
+inline constexpr std::size_t max_jobs = 1024;
+// The range of both the memory limit and the disk limit.
+inline constexpr std::uint64_t min_limit_bytes = std::uint64_t{1} << 20U;
+inline constexpr std::uint64_t max_limit_bytes = std::uint64_t{1} << 60U;
+
+// How much of the machine a campaign may use. A limit that the user never gave stays null, so that
+// each run takes the default of the machine that it runs on.
+struct Limits {
+  std::optional<std::size_t> jobs{};
+  std::optional<std::size_t> worker_memory_bytes{};
+  std::optional<std::size_t> min_free_disk_bytes{};
 };
 
 }  // namespace midden::fuzz

@@ -3,56 +3,41 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <tuple>
 
+#include "fuzz/folder/files.h"
 #include "repro/report/report.h"
 
 namespace midden::fuzz {
 namespace {
 
-// A race need not show at once.
+// On real threads a race may not show in the first run, so the replay command repeats it.
 constexpr unsigned repeats_on_real_threads = 100;
 
-// A signature ends in where the lost edge started. To the collector some of those places are alike:
-// they are old, or they are roots that it keeps in a table.
-std::string generalised(std::string signature) {
-  constexpr auto likenesses = std::to_array<std::pair<std::string_view, std::string_view>>({
+// A signature ends with the kind of holder that the lost reference was in. The collector treats
+// some kinds alike, so this replaces each of those by the most common one.
+std::string generalised(const std::string& signature) {
+  constexpr auto equivalents = std::to_array<std::pair<std::string_view, const char*>>({
       {" large old", " old"},
       {" non-moving", " old"},
       {" global", " handle"},
       {" finalizer queue", " handle"},
   });
-  for (const auto& [particular, general] : likenesses) {
-    if (!signature.ends_with(particular)) continue;
-    signature.resize(signature.size() - particular.size());
-    return signature += general;
+  for (const auto& [ending, general] : equivalents) {
+    if (signature.ends_with(ending)) return signature.substr(0, signature.rfind(ending)) + general;
   }
   return signature;
 }
 
-// Disjoint sets of signatures.
-class Kinship {
- public:
-  explicit Kinship(std::span<const Case> cases) {
-    for (const Case& found : cases) {
-      if (found.shrinks_to.empty()) continue;
-      const std::string own = eldest_of(found.signature());
-      const std::string other = eldest_of(found.shrinks_to);
-      if (own != other) parents_[own] = other;
-    }
-  }
+// A union-find forest of signatures, which maps each one to its parent.
+using Forest = std::map<std::string, std::string>;
 
-  std::string eldest_of(const std::string& signature) const {
-    std::string eldest = generalised(signature);
-    while (parents_.contains(eldest)) eldest = parents_.at(eldest);
-    return eldest;
-  }
-
- private:
-  std::map<std::string, std::string> parents_;
-};
+std::string root_of(const Forest& parents, const std::string& signature) {
+  std::string root = generalised(signature);
+  while (parents.contains(root)) root = parents.at(root);
+  return root;
+}
 
 }  // namespace
 
@@ -72,11 +57,10 @@ std::optional<std::filesystem::path> Case::scenario() const {
   return original_steps ? std::optional(folder.original()) : std::nullopt;
 }
 
-std::optional<std::string> Case::replay_command(const std::filesystem::path& directory) const {
+std::optional<std::string> Case::replay_command(const std::filesystem::path& base) const {
   if (batch) return batch->command();
-  const std::optional<std::filesystem::path> file = scenario();
-  if (!file) return std::nullopt;
-  return command_to_replay(name_from(directory, *file));
+  if (const auto file = scenario()) return command_to_replay(name_from(base, *file));
+  return std::nullopt;
 }
 
 std::string Case::command_to_replay(const std::string& file) const {
@@ -85,38 +69,34 @@ std::string Case::command_to_replay(const std::string& file) const {
   return fmt::format("{} --repeat {}", command, repeats_on_real_threads);
 }
 
-bool is_clearer(const Case& a, const Case& b) {
-  const auto murkiness = [](const Case& c) {
+bool is_better_reproducer(const Case& a, const Case& b) {
+  const auto rank = [](const Case& c) {
     return std::tuple(!c.confirmed, !c.minimized_steps, !repro::runs_on_fibers(c.flavour),
                       c.minimized_steps.value_or(c.original_steps.value_or(SIZE_MAX)));
   };
-  return murkiness(a) < murkiness(b);
+  return rank(a) < rank(b);
 }
 
-std::vector<Bug> group_into_bugs(std::span<const Case> cases) {
-  std::vector<Case> in_order(cases.begin(), cases.end());
-  std::ranges::sort(in_order, {},
-                    [](const Case& c) { return std::tie(c.found_after, c.signature()); });
+std::vector<Bug> group_into_bugs(std::vector<Case> cases) {
+  Forest parents;
+  for (const Case& found : cases) {
+    const std::string own = root_of(parents, found.signature());
+    const std::string other = root_of(parents, found.shrinks_to);
+    if (!found.shrinks_to.empty() && own != other) parents[own] = other;
+  }
 
-  const Kinship kinship(cases);
+  std::ranges::sort(cases, {},
+                    [](const Case& c) { return std::tie(c.found_after, c.signature()); });
   std::vector<Bug> bugs;
-  std::map<std::string, std::size_t> index_of_eldest;
-  for (Case& next : in_order) {
+  std::map<std::string, std::size_t> index_of_root;
+  for (Case& next : cases) {
     const auto [entry, is_new] =
-        index_of_eldest.emplace(kinship.eldest_of(next.signature()), bugs.size());
-    if (is_new) {
-      bugs.push_back({std::move(next), {}});
-      continue;
-    }
-    Bug& bug = bugs[entry->second];
-    if (is_clearer(next, bug.clearest)) std::swap(next, bug.clearest);
-    bug.variants.push_back(std::move(next));
+        index_of_root.emplace(root_of(parents, next.signature()), bugs.size());
+    std::vector<Case>& group = is_new ? bugs.emplace_back().cases : bugs[entry->second].cases;
+    if (!is_new && is_better_reproducer(next, group.front())) std::swap(next, group.front());
+    group.push_back(std::move(next));
   }
   return bugs;
-}
-
-std::string name_from(const std::filesystem::path& directory, const std::filesystem::path& file) {
-  return directory.empty() ? file : file.lexically_relative(directory);
 }
 
 }  // namespace midden::fuzz

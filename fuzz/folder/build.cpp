@@ -3,18 +3,14 @@
 #include <fmt/core.h>
 
 #include <set>
-#include <stdexcept>
 #include <system_error>
 
 #include "fuzz/folder/files.h"
-#include "repro/launch/launcher.h"
-#include "repro/report/report.h"
+#include "support/wording.h"
 
 namespace midden::fuzz {
 
 namespace fs = std::filesystem;
-
-Build Build::current() { return Build(installation_root()); }
 
 fs::path Build::worker(Lane lane) const {
   if (lane == Lane::properties) return libexec() / "props-worker";
@@ -36,7 +32,7 @@ void Build::require(std::span<const Lane> lanes) const {
   }
 }
 
-// No rebuild reaches a campaign's copy.
+// A rebuild does not update a campaign's own copy, so the user has to delete that.
 std::string Build::remedy() const {
   const Folder around(root_.parent_path());
   if (around.build() != root_ || !exists(around.manifest())) return "run ci/build";
@@ -53,7 +49,7 @@ Build Build::copy_to(const fs::path& root, std::span<const Lane> lanes) const {
     files.insert({all_lanes_record(), coverage_program(), root_ / "bin" / "midden-repro"});
   }
 
-  // Only a whole copy ever has the final name.
+  // The copy is renamed into place at the end, so a kill never leaves half of one at `root`.
   const fs::path draft_root = root.string() + ".tmp";
   remove_all(root);
   remove_all(draft_root);

@@ -5,7 +5,6 @@
 #include <filesystem>
 #include <span>
 #include <string>
-#include <utility>
 
 #include "fuzz/folder/summary.h"
 
@@ -15,30 +14,33 @@ namespace midden::fuzz {
 class Build {
  public:
   explicit Build(std::filesystem::path root) : root_(std::move(root)) {}
-  // The one that the running tool belongs to.
-  static Build current();
+  // The build that the running tool belongs to.
+  static Build current() { return Build(installation_root()); }
 
   std::filesystem::path libexec() const { return root_ / "libexec" / "midden"; }
   std::filesystem::path tool() const { return root_ / "bin" / "midden-fuzz"; }
   std::filesystem::path worker(Lane lane) const;
   std::filesystem::path coverage_program() const { return libexec() / "fuzz-coverage"; }
 
-  // False if only the quick lanes were built, or if they were built again since the others were.
+  // False if only the quick lanes are built, or if the other lanes were built from different
+  // source.
   bool has_all_lanes() const;
-  // Throws std::runtime_error, with the remedy, unless it has these lanes.
+  // Throws std::runtime_error if one of these lanes is missing or stale.
   void require(std::span<const Lane> lanes) const;
 
-  // What to tell a user whose trouble is with these programs.
+  // What the user should do if these programs are missing or broken.
   std::string remedy() const;
 
-  // Replaces `root` by a copy of what these lanes need, which no rebuild can touch.
+  // Replaces `root` by a copy of the programs that these lanes need, so that a rebuild cannot
+  // change them under a running campaign.
   Build copy_to(const std::filesystem::path& root, std::span<const Lane> lanes) const;
 
-  // Stores any uncommitted change in the folder.
+  // Returns what this build was made from, and saves any uncommitted change in the folder.
   Source record_source(const Folder& folder) const;
 
  private:
-  // fuzz/record_source.sh writes these two, whenever the quick lanes or all of them are built.
+  // fuzz/record_source.sh writes the first of these when the quick lanes are built, and the second
+  // when all lanes are.
   std::filesystem::path source_record() const { return libexec() / "source.patch"; }
   std::filesystem::path all_lanes_record() const { return libexec() / "all-lanes-source.patch"; }
 

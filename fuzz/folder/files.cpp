@@ -9,9 +9,7 @@
 #include <array>
 #include <cerrno>
 #include <fstream>
-#include <iterator>
 #include <random>
-#include <stdexcept>
 #include <system_error>
 
 #include "support/descriptor.h"
@@ -21,43 +19,26 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view draft_extension = ".tmp";
-constexpr std::size_t max_cause_bytes = 300;  // a parser may quote much of the file
+constexpr std::string_view temporary_extension = ".tmp";
 
-// Patterns for the names of what desktops, file servers and editors leave in a folder.
-constexpr auto litter = std::to_array<const char*>({".DS_Store",
-                                                    "._*",
-                                                    ".localized",
-                                                    ".AppleDouble",
-                                                    "__MACOSX",
-                                                    "Icon\r",
-                                                    ".Spotlight-V100",
-                                                    ".fseventsd",
-                                                    ".TemporaryItems",
-                                                    ".Trash*",
-                                                    ".directory",
-                                                    "Thumbs.db",
-                                                    "ehthumbs.db",
-                                                    "desktop.ini",
-                                                    "*:Zone.Identifier",
-                                                    "@eaDir",
-                                                    ".nfs*",
-                                                    "lost+found",
-                                                    "*~",
-                                                    "#*#",
-                                                    ".#*",
-                                                    ".*.sw?",
-                                                    ".~lock.*",
-                                                    "*.bak",
-                                                    "*.orig"});
-
-bool is_litter(const fs::path& path) {
-  return std::ranges::any_of(litter, [name = path.filename()](const char* pattern) {
+// Whether the file is of a kind that other programs leave in any folder that they visit.
+bool is_junk(const fs::path& path) {
+  constexpr std::array patterns{// macOS
+                                ".DS_Store", "._*", ".localized", ".AppleDouble", "__MACOSX",
+                                "Icon\r", ".Spotlight-V100", ".fseventsd", ".TemporaryItems",
+                                ".Trash*",
+                                // Windows
+                                "Thumbs.db", "ehthumbs.db", "desktop.ini", "*:Zone.Identifier",
+                                // Linux and file servers
+                                ".directory", "@eaDir", ".nfs*", "lost+found",
+                                // Editors
+                                "*~", "#*#", ".#*", ".*.sw?", ".~lock.*", "*.bak", "*.orig"};
+  return std::ranges::any_of(patterns, [name = path.filename()](const char* pattern) {
     return ::fnmatch(pattern, name.c_str(), FNM_CASEFOLD) == 0;
   });
 }
 
-// Sets errno if it fails.
+// Writes the file and flushes it to disk. On failure, returns false and leaves the cause in errno.
 bool write_durably(const fs::path& path, std::string_view contents) {
   const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
   if (!file.is_open()) return false;
@@ -71,18 +52,14 @@ bool write_durably(const fs::path& path, std::string_view contents) {
 
 }  // namespace
 
-DamagedFile::DamagedFile(const fs::path& file, std::string_view cause)
-    : std::runtime_error(
-          fmt::format("{} is damaged: {}", file.string(), cause.substr(0, max_cause_bytes))) {}
-
 void write_atomically(const fs::path& path, std::string_view contents) {
   std::error_code absent;
   if (const fs::file_status old = fs::symlink_status(path, absent);
       exists(old) && !is_regular_file(old)) {
     throw std::runtime_error(fmt::format("cannot write {}: it is not a plain file", path.string()));
   }
-  // A campaign and a report may write the same page at once.
-  const fs::path draft = fmt::format("{}.{}{}", path.string(), ::getpid(), draft_extension);
+  // The name includes the process ID, since a campaign and a report may write one page at once.
+  const fs::path draft = fmt::format("{}.{}{}", path.string(), ::getpid(), temporary_extension);
   if (write_durably(draft, contents) && ::rename(draft.c_str(), path.c_str()) == 0) return;
   const int error = errno;
   ::unlink(draft.c_str());
@@ -102,8 +79,8 @@ std::vector<fs::path> entries_of(const fs::path& folder) {
   std::vector<fs::path> entries;
   std::error_code error;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
-    if (entry.is_symlink() || entry.path().extension() == draft_extension) continue;
-    if (!is_litter(entry.path())) entries.push_back(entry.path());
+    if (entry.is_symlink() || entry.path().extension() == temporary_extension) continue;
+    if (!is_junk(entry.path())) entries.push_back(entry.path());
   }
   if (error && error != std::errc::no_such_file_or_directory) {
     throw std::system_error(error, "cannot list " + folder.string());

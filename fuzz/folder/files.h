@@ -1,41 +1,41 @@
-// Files, as a campaign needs them. Each function throws std::runtime_error, naming the path, if the
-// file system refuses.
+// File operations for a campaign's folder. If the file system refuses one, it throws a
+// std::runtime_error that names the path.
 
 #pragma once
 
 #include <filesystem>
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace midden::fuzz {
 
-// A record that was edited or cut short, so that it cannot be understood.
-class DamagedFile : public std::runtime_error {
- public:
-  DamagedFile(const std::filesystem::path& file, std::string_view cause);
-};
-
-// A reader, even after a kill or a power cut, sees the old contents or the new and never a mixture.
-// Replaces nothing but a plain file.
+// Writes the file so that a reader sees either the old contents or the new, even after a kill or a
+// power cut. Refuses to replace anything but a regular file.
 void write_atomically(const std::filesystem::path& path, std::string_view contents);
 
-// Null unless the path names a plain file.
+// Returns null unless the path names a regular file.
 std::optional<std::string> read_if_present(const std::filesystem::path& path);
 
-// Sorted, and without drafts, symbolic links, or what desktops and editors leave behind. Empty if
-// there is no such folder.
+// Lists a folder in sorted order. Leaves out temporary files, symbolic links, and the files that
+// desktops and editors leave behind. A folder that does not exist is empty.
 std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folder);
 
+// Creates the folder and its parents if need be, and returns its path.
 std::filesystem::path created(std::filesystem::path folder);
 
-// A new folder that goes, with all that is in it, when this does.
+// Names `file` relative to `base`. If `base` is empty, the name is left as it is.
+inline std::string name_from(const std::filesystem::path& base, const std::filesystem::path& file) {
+  return base.empty() ? file : file.lexically_relative(base);
+}
+
+// Creates a folder, and deletes it with all its contents on destruction.
 class TemporaryFolder {
  public:
-  // Among the system's temporary files.
+  // Creates it in the system's temporary directory.
   TemporaryFolder();
+  // Throws if the path exists already.
   explicit TemporaryFolder(std::filesystem::path path);
   ~TemporaryFolder();
 

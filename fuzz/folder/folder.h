@@ -1,23 +1,19 @@
 // The layout of a campaign's folder, which every later release must be able to open.
 // docs/campaigns.md describes each file.
 //
-// Names follow from contents, and no file holds the folder's own path. So a folder can be moved,
-// and several can be joined.
+// No file holds the folder's own path, so a folder can be moved. A finding's name is derived from
+// its signature, so it is the same on every machine, and folders can be merged.
 
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <string_view>
-#include <utility>
 
 #include "fuzz/worker/lane.h"
 
 namespace midden::fuzz {
 
-inline constexpr std::uint32_t folder_format_version = 1;
-
-// Where the files of one signature go.
+// The folder that holds the files of one signature.
 struct FindingFolder {
   std::filesystem::path path;
 
@@ -27,9 +23,11 @@ struct FindingFolder {
   std::filesystem::path rechecked() const { return path / "rechecked.scn"; }
   std::filesystem::path log() const { return path / "log.txt"; }
   std::filesystem::path heap_graph() const { return path / "heap.dot"; }
+
+  bool operator==(const FindingFolder&) const = default;
 };
 
-// Only names things: it touches no file.
+// Gives the paths in a campaign's folder. It never touches the disk.
 class Folder {
  public:
   Folder() = default;
@@ -39,7 +37,9 @@ class Folder {
 
   std::filesystem::path manifest() const { return path_ / "campaign.json"; }
   std::filesystem::path runs() const { return path_ / "runs"; }
-  std::filesystem::path run_record(std::string_view name) const;
+  std::filesystem::path run_record(const std::string& name) const {
+    return runs() / (name + ".json");
+  }
   std::filesystem::path sources() const { return path_ / "sources"; }
   std::filesystem::path uncommitted_change(std::string_view patch) const;
   std::filesystem::path corpora() const { return path_ / "corpus"; }
@@ -51,13 +51,13 @@ class Folder {
   std::filesystem::path unfinished_parts() const { return path_ / "unfinished-parts.json"; }
   std::filesystem::path page() const { return path_ / "report.html"; }
 
-  // What a campaign needs to go on from where it stopped.
+  // These let a campaign resume where it stopped.
   std::filesystem::path agenda() const { return path_ / "agenda.json"; }
   std::filesystem::path limits() const { return path_ / "limits.json"; }
   std::filesystem::path build() const { return path_ / "build"; }
   std::filesystem::path unexamined() const { return path_ / "unexamined"; }
 
-  // Outside the format.
+  // These exist only for a running campaign, and are not part of the stored format.
   std::filesystem::path lock() const { return path_ / "lock"; }
   std::filesystem::path work() const { return path_ / "work"; }
 

@@ -4,8 +4,6 @@
 #include <fmt/core.h>
 
 #include <cerrno>
-#include <stdexcept>
-#include <string>
 #include <system_error>
 
 #include "fuzz/folder/records.h"
@@ -15,7 +13,7 @@ namespace {
 
 constexpr std::size_t reserve_bytes = 1U << 20U;
 
-// Unlike flock's, these locks can be asked about without being taken.
+// This uses fcntl and not flock(2), because is_locked() must test the lock without taking it.
 struct flock whole_file_lock() {
   struct flock lock{};
   lock.l_type = F_WRLCK;
@@ -35,34 +33,31 @@ Descriptor take_lock(const Folder& folder) {
   throw std::system_error(errno, std::generic_category(), "cannot lock " + folder.path().string());
 }
 
-bool is_unused(const Folder& folder) {
-  const std::vector<std::filesystem::path> entries = entries_of(created(folder.path()));
-  return entries.empty() || entries == std::vector{folder.lock()};
-}
-
 }  // namespace
 
 FolderLock::FolderLock(const Folder& folder) : reserve_(folder.work() / "reserve") {
-  if (!is_unused(folder) && !exists(folder.manifest())) {
+  const std::vector<std::filesystem::path> entries = entries_of(created(folder.path()));
+  if (exists(folder.manifest())) {
+    check_manifest(folder);
+  } else if (!entries.empty() && entries != std::vector{folder.lock()}) {
     throw std::runtime_error(
         fmt::format("{} is not empty, and holds no campaign; give --out a new or empty folder",
                     folder.path().string()));
   }
-  if (exists(folder.manifest())) check_manifest(folder);
   lock_ = take_lock(folder);
   if (!exists(folder.manifest())) store_manifest(folder);
 
-  remove_all(folder.work());  // of a campaign that was killed
+  remove_all(folder.work());  // a campaign that was killed leaves it behind
   work_.emplace(folder.work());
   write_atomically(reserve_, std::string(reserve_bytes, '.'));
 }
 
-void FolderLock::spend_reserve() const {
+void FolderLock::release_reserve() const {
   std::error_code ignored;
   remove(reserve_, ignored);
 }
 
-bool is_claimed(const Folder& folder) {
+bool is_locked(const Folder& folder) {
   const Descriptor file(::open(folder.lock().c_str(), O_RDONLY | O_CLOEXEC));
   struct flock lock = whole_file_lock();
   return file.is_open() && ::fcntl(file.number(), F_OFD_GETLK, &lock) == 0 &&

@@ -8,16 +8,16 @@
 
 namespace midden::fuzz {
 
-// The sole right to write a campaign's records. The kernel holds it, so it ends with the process,
-// however that ends. While it lasts, the folder has a work/ for scratch.
+// An exclusive lock on a campaign's folder, needed to write its records. The kernel releases the
+// lock when the process ends, even by SIGKILL. While it is held, the folder has a scratch work/.
 class FolderLock {
  public:
-  // Makes a campaign's folder of one that is absent or empty. Throws std::runtime_error if the
-  // folder holds something else, or is claimed.
+  // If the folder is absent or empty, makes it a new campaign's. Throws std::runtime_error if it
+  // holds something other than a campaign, or is locked already.
   explicit FolderLock(const Folder& folder);
 
-  // Frees the room that was set aside so that a full disk can still take the last records.
-  void spend_reserve() const;
+  // Deletes a file that only reserves disk space, so that a full disk can take the last records.
+  void release_reserve() const;
 
  private:
   Descriptor lock_;
@@ -25,6 +25,7 @@ class FolderLock {
   std::filesystem::path reserve_;
 };
 
-bool is_claimed(const Folder& folder);
+// Whether any process holds the lock.
+bool is_locked(const Folder& folder);
 
 }  // namespace midden::fuzz

@@ -1,100 +1,76 @@
-// What a folder's records come to, however its runs ended.
-
-#include <algorithm>
-#include <stdexcept>
-#include <utility>
+// Sums up a folder's records, even if its runs were killed or some of its files are damaged.
 
 #include "fuzz/folder/folder_lock.h"
 #include "fuzz/folder/records.h"
+#include "fuzz/folder/schema.h"
 
 namespace midden::fuzz {
 namespace {
 
-namespace fs = std::filesystem;
+// Calls `load`. If that meets a damaged record, notes it in the summary and returns false.
+bool try_to(Summary& summary, const auto& load) try {
+  load();
+  return true;
+} catch (const DamagedFile& error) {
+  summary.damage.emplace_back(error.what());
+  return false;
+}
 
-// False if `load` met a damaged record, which is then noted.
-bool try_to(Summary& summary, const auto& load) {
-  try {
-    load();
-    return true;
-  } catch (const DamagedFile& error) {
-    summary.damage.emplace_back(error.what());
-    return false;
+void add_run(Summary& summary, const std::filesystem::path& record) {
+  if (record.extension() != ".json") return;
+  if (std::optional<RunRecord> run = load_json<RunRecord>(record)) {
+    summary.runs.emplace_back(std::move(*run)).name = record.stem();
   }
 }
 
-void add_runs(Summary& summary) {
-  for (const fs::path& record : entries_of(summary.folder.runs())) {
-    if (record.extension() != ".json") continue;
-    try_to(summary, [&] {
-      if (std::optional<RunRecord> run = load_run(record)) summary.runs.push_back(std::move(*run));
-    });
+// The folder has no record if the campaign was killed while storing the case. The crash is then
+// still in unexamined/, so it is not lost.
+void add_case(Summary& summary, const FindingFolder& folder) {
+  if (std::optional<Case> found = load_json<Case>(folder.record())) {
+    summary.cases.emplace_back(std::move(*found)).folder = folder;
   }
 }
 
-// Gives the folders whose records are damaged.
-std::vector<FindingFolder> add_cases(Summary& summary) {
-  std::vector<FindingFolder> damaged;
-  for (const fs::path& path : entries_of(summary.folder.findings())) {
-    const bool is_whole = try_to(summary, [&] {
-      if (std::optional<Case> found = load_case({path})) summary.cases.push_back(std::move(*found));
-    });
-    if (!is_whole) damaged.push_back({path});
-  }
-  return damaged;
+// A run's record has a copy of each case that the run saw. The copy stands in for the case if its
+// own record is damaged or gone.
+void add_case_if_lost(Summary& summary, const Case& copy) {
+  if (std::ranges::count(summary.cases, copy.signature(), &Case::signature) != 0) return;
+  Case& lost = summary.cases.emplace_back(copy);
+  lost.folder = summary.folder.finding(lost.finding.invariant, lost.signature());
+  if (const auto input = lost.scenario(); input && exists(*input)) return;
+  lost.finding.evidence.emplace_back("a run recorded this, but its files in findings/ are lost");
+  lost.confirmed = lost.confirmed && lost.batch;  // a property needs no file to replay
+  lost.line.reset();
+  lost.original_steps.reset();
+  lost.minimized_steps.reset();
 }
 
-// A failure that a run saw still counts when its own record is damaged, or its files are gone.
-void add_lost_cases(const Folder& folder, const RunRecord& run, std::vector<Case>& cases) {
-  const auto is_known = [&](const std::string& signature) {
-    return std::ranges::count(cases, signature, &Case::signature) != 0;
-  };
-  if (std::ranges::all_of(run.sightings, [&](const auto& seen) { return is_known(seen.first); })) {
-    return;
-  }
-  for (Case& lost : load_cases_of_run(folder, run)) {
-    if (is_known(lost.signature())) continue;
-    lost.folder = folder.finding(lost.finding.invariant, lost.signature());
-    if (const auto input = lost.scenario(); !input || !exists(*input)) {
-      lost.finding.evidence.emplace_back(
-          "a run recorded this, but its files in findings/ are lost");
-      lost.confirmed = lost.confirmed && lost.batch;  // a property needs no file to replay
-      lost.line.reset();
-      lost.original_steps.reset();
-      lost.minimized_steps.reset();
-    }
-    cases.push_back(std::move(lost));
-  }
-}
-
-// Only a failure makes a finding's folder, so it counts even if no record can say what it was.
-void add_unreadable_case(const FindingFolder& folder, std::vector<Case>& cases) {
-  if (std::ranges::any_of(cases, [&](const Case& c) { return c.folder.path == folder.path; }))
-    return;
-  Case found{.folder = folder, .count = 1};
+// Only a failure creates a finding's folder, so the folder counts as one even if no record can say
+// what failed.
+void add_unreadable_case(std::vector<Case>& cases, const FindingFolder& folder) {
+  if (std::ranges::count(cases, folder, &Case::folder) != 0) return;
+  Case& found = cases.emplace_back(Case{.folder = folder, .count = 1});
   found.finding.invariant = "unreadable";
-  found.finding.signature = "unreadable " + folder.path.filename().string();
+  found.finding.signature = "unreadable " + found.name();
   found.finding.evidence = {"its finding.json is damaged; the files beside that tell the rest"};
-  cases.push_back(std::move(found));
 }
 
-std::uint64_t count_sightings(const Case& found, const std::vector<RunRecord>& runs) {
-  std::uint64_t in_runs = 0;
-  for (const RunRecord& run : runs) {
-    if (run.sightings.contains(found.signature())) in_runs += run.sightings.at(found.signature());
+// Either count may be short. The case's own record lacks the failures of merged runs, and the runs
+// lack those since their last checkpoint.
+void update_counts(Summary& summary) {
+  std::map<std::string, std::uint64_t> in_runs;
+  for (const RunRecord& run : summary.runs) {
+    for (const Case& copy : run.cases) in_runs[copy.signature()] += copy.count;
   }
-  // The runs know of sightings on other machines, and the record of those since a checkpoint.
-  return std::max(found.count, in_runs);
+  for (Case& found : summary.cases) found.count = std::max(found.count, in_runs[found.signature()]);
 }
 
 State state_of(const Summary& summary) {
-  const Folder& folder = summary.folder;
-  const std::vector<RunRecord>& runs = summary.runs;
-  if (is_claimed(folder)) return State::running;
-  // A merged folder has no agenda, and nor has one from the first release.
-  const bool cut_short =
-      !summary.unfinished_parts.empty() || (!runs.empty() && runs.back().state != State::finished);
-  return exists(folder.agenda()) || cut_short ? State::interrupted : State::finished;
+  if (is_locked(summary.folder)) return State::running;
+  // The agenda is not enough to go by: merged folders and those of the first release have none.
+  const bool is_unfinished = exists(summary.folder.agenda()) || !summary.unfinished_parts.empty() ||
+                             summary.last_run_is_unfinished();
+  return is_unfinished ? State::interrupted : State::finished;
 }
 
 }  // namespace
@@ -102,19 +78,32 @@ State state_of(const Summary& summary) {
 Summary load_summary(const Folder& folder) {
   Summary summary{.folder = folder};
   try_to(summary, [&] { check_manifest(folder); });
-  // An input leaves the unexamined only once its case is stored, so in this order none is missed.
-  summary.unexamined = unexamined_deaths(folder).size();
-  add_runs(summary);
-  const std::vector<FindingFolder> unreadable = add_cases(summary);
-  try_to(summary, [&] { summary.unfinished_parts = load_unfinished_parts(folder); });
-  for (const RunRecord& run : summary.runs) add_lost_cases(folder, run, summary.cases);
-  for (const FindingFolder& each : unreadable) add_unreadable_case(each, summary.cases);
+  // A running campaign stores a case before it deletes the crash from unexamined/. Reading
+  // unexamined/ first therefore misses no failure.
+  summary.unexamined = unexamined_crashes(folder).size();
+  for (const auto& path : entries_of(folder.runs()))
+    try_to(summary, [&] { add_run(summary, path); });
+  std::vector<FindingFolder> unreadable;
+  for (const auto& path : entries_of(folder.findings())) {
+    if (!try_to(summary, [&] { add_case(summary, {path}); })) unreadable.push_back({path});
+  }
+  try_to(summary, [&] {
+    auto parts = load_json<std::vector<UnfinishedPart>>(folder.unfinished_parts());
+    if (parts) summary.unfinished_parts = std::move(*parts);
+  });
+
+  for (const RunRecord& run : summary.runs) {
+    for (const Case& copy : run.cases) add_case_if_lost(summary, copy);
+  }
+  for (const FindingFolder& each : unreadable) add_unreadable_case(summary.cases, each);
+  update_counts(summary);
   if (!summary.damage.empty() && summary.verdict() != Verdict::fail) {
     throw std::runtime_error(summary.damage.front() + "; there is no verdict without that record");
   }
-  try_to(summary, [&] { summary.line_coverage = load_line_coverage(folder); });
+  // The verdict does not depend on coverage, so this comes after the check for damage.
+  try_to(summary, [&] { summary.line_coverage = load_json<LineCoverage>(folder.line_coverage()); });
 
-  for (Case& found : summary.cases) found.count = count_sightings(found, summary.runs);
+  // The record of a run that was killed still says that it is running.
   summary.state = state_of(summary);
   for (RunRecord& run : summary.runs) {
     const bool is_live = summary.state == State::running && &run == &summary.runs.back();

@@ -1,14 +1,10 @@
 #include "fuzz/folder/merge.h"
 
-#include <fmt/core.h>
+#include <utility>
 
-#include <algorithm>
-#include <map>
-#include <stdexcept>
-
-#include "fuzz/folder/files.h"
 #include "fuzz/folder/folder_lock.h"
 #include "fuzz/folder/records.h"
+#include "fuzz/folder/schema.h"
 #include "repro/scenario/scenario_file.h"
 
 namespace midden::fuzz {
@@ -16,7 +12,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// For files that are named after their contents. A part that is running may delete one at any time.
+// Copies a tree of files that are named after their contents, so that overwriting one is harmless.
+// A part that is still running may delete a file at any time.
 void add_files(const fs::path& from, const fs::path& to) {
   for (const fs::path& file : entries_of(from)) {
     if (is_directory(file)) {
@@ -27,8 +24,8 @@ void add_files(const fs::path& from, const fs::path& to) {
   }
 }
 
-// Added to a name that something else has taken.
-constexpr char namesake_mark = '+';
+// This is appended to a name until the name is unique.
+constexpr char duplicate_suffix = '+';
 
 std::map<fs::path, std::string> contents_of(const fs::path& folder) {
   std::map<fs::path, std::string> contents;
@@ -38,30 +35,32 @@ std::map<fs::path, std::string> contents_of(const fs::path& folder) {
   return contents;
 }
 
-// Workers on two machines may have had the same seed.
+// A crash is named after its worker's lane and seed, so crashes from two machines may share a name.
 void add_unexamined(const Folder& part, const Folder& whole) {
-  for (const fs::path& remains : unexamined_deaths(part)) {
-    fs::path copy = whole.unexamined() / remains.filename();
-    while (exists(copy) && contents_of(copy) != contents_of(remains)) copy += namesake_mark;
-    add_files(remains, copy);
+  for (const fs::path& crash : unexamined_crashes(part)) {
+    fs::path copy = whole.unexamined() / crash.filename();
+    while (exists(copy) && contents_of(copy) != contents_of(crash)) copy += duplicate_suffix;
+    add_files(crash, copy);
   }
 }
 
-// A name alone will not do: in older folders, it is only a second and a seed.
+// Tells one run from another. The name is not enough, because in older folders it holds only the
+// start time and the seed, which two machines may share.
 std::string identity_of(const RunRecord& run) {
-  std::string identity = run.name.substr(0, run.name.find(namesake_mark));
+  std::string identity = run.name.substr(0, run.name.find(duplicate_suffix));
   for (const LaneSummary& lane : run.lanes) identity += fmt::format(" {}", name_of(lane.lane));
   return fmt::format("{} {} {}{}", identity, run.jobs, run.source.commit, run.source.uncommitted);
 }
 
+// If both folders have a record of the same run, the longer one is kept.
 void add_runs(const Summary& part, const Summary& whole) {
   for (const RunRecord& run : part.runs) {
     const auto known = std::ranges::find(whole.runs, identity_of(run), identity_of);
     const bool is_new = known == whole.runs.end();
     if (!is_new && known->elapsed > run.elapsed) continue;
     std::string name = is_new ? run.name : known->name;
-    while (is_new && exists(whole.folder.run_record(name))) name += namesake_mark;
-    // Byte for byte, which keeps whatever a later release has recorded.
+    while (is_new && exists(whole.folder.run_record(name))) name += duplicate_suffix;
+    // The record is copied byte for byte, to keep any keys that a later release wrote.
     created(whole.folder.runs());
     write_atomically(whole.folder.run_record(name),
                      read_if_present(part.folder.run_record(run.name)).value_or(""));
@@ -73,55 +72,36 @@ UnfinishedPart note_on(const Summary& part, bool is_merged) {
           part.runs.empty() ? "" : identity_of(part.runs.back()), is_merged};
 }
 
-// The part may have been resumed since the note was made.
+// Whether the note describes this part, which may have been resumed since the note was made.
 bool is_about(const UnfinishedPart& note, const Summary& part) {
   const bool has_name = note.name == canonical(part.folder.path()).filename();
   if (note.last_run.empty()) return has_name;
-  // A copy of a folder has its runs, but need not have its failures.
+  // Two copies of a folder have the same runs, but may have different failures. So only a part of
+  // the same name can complete a merge that was cut short.
   return std::ranges::count(part.runs, note.last_run, identity_of) != 0 &&
          (note.is_merged || has_name);
 }
 
-void note_as_missing(std::span<const Summary> parts, const Folder& whole) {
-  std::vector<UnfinishedPart> notes = load_unfinished_parts(whole);
-  for (const Summary& part : parts) {
-    if (const UnfinishedPart note = note_on(part, false); std::ranges::count(notes, note) == 0) {
-      notes.push_back(note);
-    }
-  }
-  store_unfinished_parts(whole, notes);
+void add_note(std::vector<UnfinishedPart>& notes, const UnfinishedPart& note) {
+  if (std::ranges::count(notes, note) == 0) notes.push_back(note);
 }
 
-void note_as_merged(std::span<const Summary> parts, const Folder& whole) {
-  std::vector<UnfinishedPart> notes = load_unfinished_parts(whole);
-  std::erase_if(notes, [&](const UnfinishedPart& note) {
-    return !note.is_merged &&
-           std::ranges::any_of(parts, [&](const Summary& part) { return is_about(note, part); });
-  });
-  store_unfinished_parts(whole, notes);
-}
-
-// Among other parts' runs, one that was cut short cannot be told from one that was then resumed.
-void note_if_unfinished(const Summary& part, const Summary& whole) {
-  std::vector<UnfinishedPart> notes = whole.unfinished_parts;
-  std::erase_if(notes,
-                [&](const UnfinishedPart& note) { return note.is_merged && is_about(note, part); });
-  for (const UnfinishedPart& inner : part.unfinished_parts) {
-    if (std::ranges::count(notes, inner) == 0) notes.push_back(inner);
-  }
-  const bool is_cut_short = part.unfinished_parts.empty() && !part.runs.empty() &&
-                            part.runs.back().state != State::finished;
-  if (is_cut_short || exists(part.folder.agenda())) {
-    notes.push_back(note_on(part, true));
-  }
+// Once runs are merged, nothing shows whether an interrupted one was ever resumed. So the merged
+// folder keeps a note for each unfinished part, until that part is merged again in a finished
+// state.
+void note_if_unfinished(std::vector<UnfinishedPart>& notes, const Summary& part) {
+  std::erase_if(notes, [&](const auto& note) { return note.is_merged && is_about(note, part); });
+  for (const UnfinishedPart& inner : part.unfinished_parts) add_note(notes, inner);
+  const bool is_cut_short = part.unfinished_parts.empty() && part.last_run_is_unfinished();
+  if (is_cut_short || exists(part.folder.agenda())) notes.push_back(note_on(part, true));
   std::ranges::sort(notes, {}, &UnfinishedPart::name);
-  store_unfinished_parts(whole.folder, notes);
 }
 
+// If both folders have a case with the same signature, the better reproducer is kept.
 void add_cases(const Summary& part, const Summary& whole) {
   for (Case found : part.cases) {
     const auto known = std::ranges::find(whole.cases, found.signature(), &Case::signature);
-    if (known != whole.cases.end() && !is_clearer(found, *known)) continue;
+    if (known != whole.cases.end() && !is_better_reproducer(found, *known)) continue;
     const FindingFolder source = std::exchange(
         found.folder, whole.folder.finding(found.finding.invariant, found.signature()));
     created(found.folder.path);
@@ -137,7 +117,8 @@ void add_cases(const Summary& part, const Summary& whole) {
   }
 }
 
-// Lines can be compared only within one source. Of two sources, the first one's coverage stays.
+// Line numbers can be compared only within one version of the source. If the versions differ, the
+// coverage that was merged first is kept.
 void add_line_coverage(const Summary& part, const Summary& whole) {
   if (!part.line_coverage) return;
   LineCoverage coverage = whole.line_coverage.value_or(*part.line_coverage);
@@ -146,16 +127,16 @@ void add_line_coverage(const Summary& part, const Summary& whole) {
     std::set<std::uint32_t>& missed = coverage.files.try_emplace(name, other).first->second.missed;
     std::erase_if(missed, [&](std::uint32_t line) { return !other.missed.contains(line); });
   }
-  store_line_coverage(whole.folder, coverage);
+  store_json(whole.folder.line_coverage(), coverage);
 }
 
-// By identity, so that no link or other spelling hides it.
+// Compares the folders themselves, so that a link or another spelling of the path also matches.
 bool is_same(const fs::path& a, const fs::path& b) {
   std::error_code absent;
   return equivalent(a, b, absent);
 }
 
-// Copying a folder into a folder of its own would never end.
+// Copying a folder into one of its own subfolders would never end.
 void require_outside(const Folder& into, const Folder& part) {
   for (fs::path around = weakly_canonical(absolute(into.path())); around.has_relative_path();) {
     around = around.parent_path();
@@ -164,6 +145,31 @@ void require_outside(const Folder& into, const Folder& part) {
         fmt::format("cannot merge {} into {}, which is inside it; give --out another folder",
                     part.path().string(), into.path().string()));
   }
+}
+
+// Requires the lock on `into`. Every part is first noted as missing, and those notes are removed
+// last, so a merge that is killed at any point cannot pass.
+void add_parts(std::span<const Summary> parts, const Folder& into) {
+  const Summary before = load_summary(into);
+  std::vector<UnfinishedPart> notes = before.unfinished_parts;
+  note_if_unfinished(notes, before);
+  for (const Summary& part : parts) add_note(notes, note_on(part, false));
+  for (const Summary& part : parts) {
+    note_if_unfinished(notes, part);
+    store_unfinished_parts(into, notes);
+    const Summary whole = load_summary(into);
+    add_unexamined(part.folder, into);
+    add_cases(part, whole);
+    add_files(part.folder.sources(), into.sources());
+    add_files(part.folder.corpora(), into.corpora());
+    add_line_coverage(part, whole);
+    add_runs(part, whole);
+  }
+  for (const Case& found : load_summary(into).cases) store_case(into, found);  // with its new count
+  for (const Summary& part : parts) {
+    std::erase_if(notes, [&](const auto& note) { return !note.is_merged && is_about(note, part); });
+  }
+  store_unfinished_parts(into, notes);
 }
 
 }  // namespace
@@ -190,25 +196,11 @@ std::vector<std::string> merge_folders(std::span<const Folder> parts, const Fold
 
   const FolderLock lock(into);
   if (exists(into.agenda())) {
-    // The parts' time would count as its own.
+    // A resume would count the parts' time towards this agenda, and so stop early.
     throw std::runtime_error(into.path().string() +
                              " is unfinished; resume it first, or merge it into a new folder");
   }
-  const Summary before = load_summary(into);
-  note_if_unfinished(before, before);
-  note_as_missing(summaries, into);
-  for (const Summary& part : summaries) {
-    const Summary whole = load_summary(into);
-    note_if_unfinished(part, whole);
-    add_unexamined(part.folder, into);
-    add_cases(part, whole);
-    add_files(part.folder.sources(), into.sources());
-    add_files(part.folder.corpora(), into.corpora());
-    add_line_coverage(part, whole);
-    add_runs(part, whole);
-  }
-  for (const Case& found : load_summary(into).cases) store_case(into, found);  // with its new count
-  note_as_merged(summaries, into);
+  add_parts(summaries, into);
   return warnings;
 }
 

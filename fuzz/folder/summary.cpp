@@ -2,76 +2,59 @@
 
 #include <algorithm>
 #include <iterator>
+#include <tuple>
 
 namespace midden::fuzz {
-namespace {
-
-// Each lane has a subject of its own, beyond collecting and moving.
-std::optional<std::string_view> missed_subject(Lane lane, const Tally& tally) {
-  const auto unless = [](std::uint64_t count, std::string_view shortfall) {
-    return count == 0 ? std::optional(shortfall) : std::nullopt;
-  };
-  switch (lane) {
-    case Lane::midgc:
-      return unless(tally.exercise.switches_in_pauses, "never switched threads inside a pause");
-    case Lane::lifecycle:
-      return unless(tally.probes[Probe::finalizer_dropped_at_teardown] +
-                        tally.probes[Probe::destructor_at_teardown] +
-                        tally.probes[Probe::handle_outlived_heap],
-                    "never destroyed a heap with work pending");
-    case Lane::protection: return unless(tally.probes[Probe::pages_retired], "retired no page");
-    case Lane::tsan:
-      return unless(tally.probes[Probe::mutator_parked], "never stopped one thread for another");
-    case Lane::release: return unless(tally.probes[Probe::nursery_full], "never filled a nursery");
-    case Lane::soak:
-      if (tally.exercise.footprint_trials == 0)
-        return "could not have broken the promise of footprint";
-      if (tally.exercise.release_trials == 0) return "could not have broken the promise of release";
-      return unless(tally.exercise.work_trials, "could not have broken the promise of work");
-    case Lane::properties: break;
-  }
-  return unless(tally.properties_held, "finished no property");
-}
-
-// A canary vouches for the scenarios of its own run, so that of a run which had none gives way.
-Canary joint_canary(const LaneSummary& a, const LaneSummary& b) {
-  const auto weight = [](const LaneSummary& lane) {
-    return std::pair(lane.tally.scenarios != 0 && lane.canary != Canary::not_run, lane.canary);
-  };
-  return std::max(weight(a), weight(b)).second;
-}
-
-}  // namespace
 
 std::optional<std::string_view> LaneSummary::shortfall() const {
+  const repro::Exercise& exercise = tally.exercise;
+  const ProbeCounts& probes = tally.probes;
+  const std::uint64_t teardowns_with_work = probes[Probe::finalizer_dropped_at_teardown] +
+                                            probes[Probe::destructor_at_teardown] +
+                                            probes[Probe::handle_outlived_heap];
+  // Each row has a lane, a count that must not be zero in that lane, and what a zero means. The
+  // first three apply to every lane.
+  const auto requirements = std::to_array<std::tuple<Lane, std::uint64_t, std::string_view>>({
+      {lane, tally.scenarios, "ran no scenario"},
+      {lane, exercise.collections(), "ran no collection"},
+      {lane, exercise.objects_moved, "moved no object"},
+      {Lane::midgc, exercise.switches_in_pauses, "never switched threads inside a pause"},
+      {Lane::lifecycle, teardowns_with_work, "never destroyed a heap with work pending"},
+      {Lane::protection, probes[Probe::pages_retired], "retired no page"},
+      {Lane::tsan, probes[Probe::mutator_parked], "never stopped one thread for another"},
+      {Lane::release, probes[Probe::nursery_full], "never filled a nursery"},
+      {Lane::properties, tally.properties_held, "finished no property"},
+      {Lane::soak, exercise.footprint_trials, "could not have broken the promise of footprint"},
+      {Lane::soak, exercise.release_trials, "could not have broken the promise of release"},
+      {Lane::soak, exercise.work_trials, "could not have broken the promise of work"},
+  });
   if (canary == Canary::missed) return "missed its canary";
-  if (tally.scenarios == 0) return "ran no scenario";
-  if (tally.exercise.collections() == 0) return "ran no collection";
-  if (tally.exercise.objects_moved == 0) return "moved no object";
-  return missed_subject(lane, tally);
-}
-
-std::size_t LineCoverage::lines() const {
-  std::size_t sum = 0;
-  for (const auto& [name, file] : files) sum += file.lines;
-  return sum;
-}
-
-std::size_t LineCoverage::covered() const {
-  std::size_t sum = 0;
-  for (const auto& [name, file] : files) sum += file.covered();
-  return sum;
-}
-
-LineCoverage LineCoverage::of_collector_proper() const {
-  LineCoverage proper = *this;
-  for (const std::string_view prefix :
-       {"gc/src/instruments/", "gc/src/platform/call_stack.", "gc/src/platform/signals.",
-        // Coverage is taken on fibers, which neither fork nor end.
-        "gc/src/mutator/fork", "gc/src/mutator/thread_exit."}) {
-    std::erase_if(proper.files, [&](const auto& file) { return file.first.starts_with(prefix); });
+  for (const auto& [applies_to, count, meaning] : requirements) {
+    if (applies_to == lane && count == 0) return meaning;
   }
-  return proper;
+  return std::nullopt;
+}
+
+Tally RunRecord::total() const {
+  Tally sum;
+  for (const LaneSummary& lane : lanes) sum += lane.tally;
+  return sum;
+}
+
+LineCounts LineCoverage::total(std::initializer_list<std::string_view> excluded) const {
+  LineCounts sum;
+  for (const auto& [name, file] : files) {
+    if (std::ranges::any_of(excluded, [&](auto prefix) { return name.starts_with(prefix); }))
+      continue;
+    sum.lines += file.lines;
+    sum.covered += file.lines - file.missed.size();
+  }
+  return sum;
+}
+
+LineCounts LineCoverage::collector_proper() const {
+  return total({"gc/src/instruments/", "gc/src/platform/call_stack.", "gc/src/platform/signals.",
+                "gc/src/mutator/fork", "gc/src/mutator/thread_exit."});
 }
 
 Seconds Summary::elapsed() const {
@@ -81,12 +64,16 @@ Seconds Summary::elapsed() const {
 }
 
 std::vector<LaneSummary> Summary::lanes() const {
+  // A canary speaks only for the scenarios of its own run, so a run with none has less weight.
+  const auto weight = [](const LaneSummary& lane) {
+    return std::pair(lane.tally.scenarios != 0 && lane.canary != Canary::not_run, lane.canary);
+  };
   std::vector<LaneSummary> sums;
   for (const RunRecord& run : runs) {
     for (const LaneSummary& part : run.lanes) {
       auto sum = std::ranges::lower_bound(sums, part.lane, {}, &LaneSummary::lane);
       if (sum == sums.end() || sum->lane != part.lane) sum = sums.insert(sum, {.lane = part.lane});
-      sum->canary = joint_canary(*sum, part);
+      sum->canary = std::max(weight(*sum), weight(part)).second;
       sum->tally += part.tally;
       sum->features = std::max(sum->features, part.features);
     }
@@ -96,7 +83,7 @@ std::vector<LaneSummary> Summary::lanes() const {
 
 Tally Summary::total() const {
   Tally sum;
-  for (const LaneSummary& lane : lanes()) sum += lane.tally;
+  for (const RunRecord& run : runs) sum += run.total();
   return sum;
 }
 
@@ -115,29 +102,20 @@ std::vector<Sample> Summary::history() const {
                          before.probes_fired, before.features});
     }
     before.at += run.elapsed;
-    for (const LaneSummary& lane : run.lanes) {
-      before.collections += lane.tally.exercise.collections();
-    }
+    before.collections += run.total().exercise.collections();
   }
   return samples;
 }
 
-std::vector<std::string> Summary::missing_parts() const {
-  std::vector<std::string> names;
-  for (const UnfinishedPart& part : unfinished_parts) {
-    if (!part.is_merged) names.push_back(part.name);
-  }
-  return names;
+bool Summary::has_unfinished_merge() const {
+  return !std::ranges::all_of(unfinished_parts, &UnfinishedPart::is_merged);
 }
 
 Verdict Summary::verdict() const {
   if (!cases.empty() || unexamined != 0) return Verdict::fail;
-  if (!missing_parts().empty()) return Verdict::vacuous;
-  const std::vector<LaneSummary> sums = lanes();
-  const bool vacuous = sums.empty() || std::ranges::any_of(sums, [](const LaneSummary& lane) {
-                         return lane.shortfall().has_value();
-                       });
-  return vacuous ? Verdict::vacuous : Verdict::pass;
+  const auto is_vacuous = [](const LaneSummary& lane) { return lane.shortfall().has_value(); };
+  if (lanes().empty() || std::ranges::any_of(lanes(), is_vacuous)) return Verdict::vacuous;
+  return has_unfinished_merge() ? Verdict::vacuous : Verdict::pass;
 }
 
 std::vector<ProbeInfo> silent_probes(const Tally& tally) {

@@ -1,37 +1,29 @@
-// What a campaign has exercised and found so far, and the verdict that follows.
+// What a campaign has exercised and found so far, and the verdict that follows from that.
 
 #pragma once
 
 #include <array>
-#include <cstddef>
-#include <cstdint>
 #include <map>
-#include <optional>
 #include <set>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "fuzz/folder/bug.h"
-#include "fuzz/folder/folder.h"
 #include "repro/tally/tally.h"
 
 namespace midden::fuzz {
 
 using repro::Tally;
 
-// From least to most telling: over several runs, the greatest counts.
+// Whether a lane detected its deliberate failure (campaign/canary.h). The order matters: when runs
+// are added up, the later enumerator wins.
 enum class Canary : std::uint8_t { not_run, caught, missed };
-inline constexpr auto canary_names =
-    std::to_array<std::string_view>({"not-run", "caught", "missed"});
+inline constexpr std::array<std::string_view, 3> canary_names{"not-run", "caught", "missed"};
 
 constexpr std::string_view name_of(Canary canary) {
   return canary_names[static_cast<std::size_t>(canary)];
 }
 
 enum class State : std::uint8_t { running, finished, interrupted };
-inline constexpr auto state_names =
-    std::to_array<std::string_view>({"running", "finished", "interrupted"});
+inline constexpr std::array<std::string_view, 3> state_names{"running", "finished", "interrupted"};
 
 constexpr std::string_view name_of(State state) {
   return state_names[static_cast<std::size_t>(state)];
@@ -41,21 +33,21 @@ struct LaneSummary {
   Lane lane = Lane::midgc;
   Tally tally{};
   Canary canary = Canary::not_run;
-  std::uint64_t features = 0;  // libFuzzer's measure of coverage: edges and probes, by how often
+  std::uint64_t features = 0;  // libFuzzer's coverage: edges and probes, bucketed by hit count
 
-  // What leaves the lane vacuous, if anything does.
+  // Why the lane is vacuous, such as "moved no object". Null if it exercised all that it should.
   std::optional<std::string_view> shortfall() const;
 };
 
 // What the programs were built from.
 struct Source {
   std::string commit{};       // empty if unknown
-  std::string uncommitted{};  // a patch, relative to the folder; empty if there was no change
+  std::string uncommitted{};  // a patch's path within the folder; empty if there was no change
 
   bool operator==(const Source&) const = default;
 };
 
-// Totals, at one moment.
+// The running totals at one moment, for the charts.
 struct Sample {
   Seconds at{};
   std::uint64_t collections = 0;
@@ -65,7 +57,7 @@ struct Sample {
 
 // One invocation of `midden-fuzz run`. A campaign that was resumed or merged has several.
 struct RunRecord {
-  std::string name{};
+  std::string name{};     // the name of its file, without ".json"
   std::string started{};  // in UTC, as 2030-01-31T22:15:00Z
   std::uint32_t seed = 0;
   std::size_t jobs = 0;
@@ -75,14 +67,19 @@ struct RunRecord {
   Seconds elapsed{};
   std::vector<LaneSummary> lanes{};
   std::vector<Sample> history{};
-  std::map<std::string, std::uint64_t> sightings{};  // of each signature
+  std::vector<Case> cases{};  // a copy of each case that the run saw, with the run's own count
+
+  Tally total() const;
 };
 
 struct FileCoverage {
-  std::size_t lines = 0;  // that hold code
-  std::set<std::uint32_t> missed{};
+  std::size_t lines = 0;             // how many lines hold code
+  std::set<std::uint32_t> missed{};  // the numbers of those that never ran
+};
 
-  std::size_t covered() const { return lines - missed.size(); }
+struct LineCounts {
+  std::size_t lines = 0;
+  std::size_t covered = 0;
 };
 
 // The lines of gc/ that the corpus reaches.
@@ -90,18 +87,19 @@ struct LineCoverage {
   Source source{};
   std::map<std::string, FileCoverage> files{};
 
-  std::size_t lines() const;
-  std::size_t covered() const;
-  // Without the instruments, which serve an embedder's debugging, and which most scenarios leave
-  // off.
-  LineCoverage of_collector_proper() const;
+  // Adds up the files whose names start with none of the `excluded` prefixes.
+  LineCounts total(std::initializer_list<std::string_view> excluded = {}) const;
+  // Leaves out the instruments, which most scenarios do not turn on, and the code for forks and
+  // thread exits, which cannot run on the fibers that coverage is measured on.
+  LineCounts collector_proper() const;
 };
 
-// A campaign that was merged in before it had finished, or whose merge was cut short.
+// A note about a folder that was merged into this one. Either the folder's campaign had not
+// finished, or the merge itself was cut short.
 struct UnfinishedPart {
-  std::string name{};      // of its folder
-  std::string last_run{};  // by which a later merge knows it again; empty if it had none
-  bool is_merged = true;   // otherwise it may have failures that the whole lacks
+  std::string name{};      // the name of the part's folder
+  std::string last_run{};  // lets a later merge recognise the part; empty if it had no run
+  bool is_merged = true;   // false if the merge was cut short, so that failures may be missing
 
   bool operator==(const UnfinishedPart&) const = default;
 };
@@ -111,23 +109,30 @@ struct Summary {
   State state = State::running;
   std::vector<RunRecord> runs{};  // oldest first
   std::vector<Case> cases{};
-  std::size_t unexamined = 0;  // deaths of workers that await a replay
+  std::size_t unexamined = 0;  // how many crashes have yet to be replayed
   std::optional<LineCoverage> line_coverage{};
   std::vector<UnfinishedPart> unfinished_parts{};
-  std::vector<std::string> damage{};  // a message for each record that was passed over
+  std::vector<std::string> damage{};  // a message for each damaged record that was skipped
 
-  // These are over all runs, as if each had followed the last.
+  // These add up all the runs, as if each had started when the one before it ended.
   Seconds elapsed() const;
   std::vector<LaneSummary> lanes() const;
   Tally total() const;
-  repro::Tier judged() const;  // the least
   std::vector<Sample> history() const;
 
-  // The names of the parts that a merge was cut short of.
-  std::vector<std::string> missing_parts() const;
+  // The last tier that every run was judged by.
+  repro::Tier judged() const;
+  bool has_run(Lane lane) const {
+    return std::ranges::count(lanes(), lane, &LaneSummary::lane) != 0;
+  }
+  bool last_run_is_unfinished() const {
+    return !runs.empty() && runs.back().state != State::finished;
+  }
+  bool has_unfinished_merge() const;
   Verdict verdict() const;
 };
 
+// The probes that never fired.
 std::vector<ProbeInfo> silent_probes(const Tally& tally);
 
 }  // namespace midden::fuzz

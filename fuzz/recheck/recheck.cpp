@@ -1,12 +1,9 @@
 #include "fuzz/recheck/recheck.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <cmath>
 
+#include "fuzz/campaign/crash.h"
 #include "fuzz/campaign/property_batch.h"
-#include "fuzz/folder/limits.h"
 #include "repro/launch/diagnosis.h"
 #include "repro/launch/schedule_search.h"
 #include "repro/report/report.h"
@@ -15,25 +12,16 @@
 namespace midden::fuzz {
 namespace {
 
-// The lane whose programs it takes to run the case.
-Lane lane_to_replay(const Case& found) {
-  if (found.batch) return Lane::properties;
-  return std::ranges::find(lane_table, found.flavour, &LaneInfo::flavour)->lane;
-}
-
-void count_run(Tally& tally, const repro::Outcome& outcome) {
-  tally += {.scenarios = 1, .exercise = outcome.exercise, .probes = outcome.probes};
-}
-
 constexpr std::uint64_t least_schedules = 1000;
-// For a race on fibers whose rate is unknown.
+// A race on fibers gets this many if its failure rate was never measured.
 constexpr std::uint64_t unmeasured_schedules = 20'000;
-// A soak has no schedule to vary, and takes seconds.
+// A soak has no schedule to vary and takes seconds to run, so it is only repeated a few times.
 constexpr std::uint64_t max_soak_repeats = 5;
 
 constexpr const char* never_replayed = "it passes, but it never did fail on replay";
 
-// A tight limit is kept only for what it may have caused.
+// A memory limit below the default is applied only if it may have caused the failure. Otherwise it
+// could fail the recheck for an unrelated reason.
 repro::Supervision supervision_for(const Case& found) {
   const std::size_t limit = found.memory_limit_bytes.value_or(repro::default_memory_limit_bytes);
   const bool may_be_cause = found.signature() == repro::memory_signature || !found.confirmed;
@@ -42,7 +30,7 @@ repro::Supervision supervision_for(const Case& found) {
           .judged = found.judged};
 }
 
-// A property has no schedule, so it gets fresh cases.
+// A property has no schedule to vary. It runs its stored batch, and then a batch of fresh inputs.
 CaseRecheck recheck_property(const Case& found, const PropertyBatch& stored, const Build& build,
                              const RecheckOptions& options) {
   const std::uint64_t cases = options.schedules.value_or(least_schedules);
@@ -53,16 +41,13 @@ CaseRecheck recheck_property(const Case& found, const PropertyBatch& stored, con
       return {.found = found, .explanation = "the property is gone, or its subject is now rare"};
     }
     return {.found = found,
-            .status = Status::failing,
+            .verdict = Verdict::fail,
             .explanation = fmt::format("the property fails with seed {}", batch.seed),
             .replay = batch.command()};
   }
   if (!found.confirmed) return {.found = found, .explanation = never_replayed};
-  return {
-      .found = found,
-      .status = Status::fixed,
-      .schedules = cases,
-      .explanation = fmt::format("it holds as stored, and in {}", counted(cases, "fresh case"))};
+  const std::string explanation = "it holds as stored, and in " + counted(cases, "fresh case");
+  return {.found = found, .verdict = Verdict::pass, .schedules = cases, .explanation = explanation};
 }
 
 std::uint64_t schedules_for(const Case& found, const repro::Scenario& scenario,
@@ -76,17 +61,18 @@ std::uint64_t schedules_for(const Case& found, const repro::Scenario& scenario,
   return scenario.is_concurrent() && is_quick ? unmeasured_schedules : least_schedules;
 }
 
-// Rounded down, and never past what was aimed for.
+// Rounds down, and never claims more than the confidence that the recheck aimed for.
 std::string as_percent(double confidence) {
-  return fmt::format("{:g}%",
-                     std::floor(std::min(confidence, repro::wanted_confidence) * 1000) / 10);
+  const double capped = std::min(confidence, repro::wanted_confidence);
+  return fmt::format("{:g}%", std::floor(capped * 1000) / 10);
 }
 
-// Says what the clean schedules show, given how often the case failed when it was stored.
+// Compares the number of clean schedules with how often the case failed when it was stored. If so
+// many could easily have missed the bug, the result becomes vacuous.
 void weigh_against(CaseRecheck& result, const repro::FailureRate& rate) {
   result.confidence = rate.confidence_after(result.schedules);
   if (rate.failures == 0) {
-    result.status = Status::vacuous;
+    result.verdict = Verdict::vacuous;
     result.explanation += fmt::format(", but it also passed {} with the bug there",
                                       counted(rate.schedules, "schedule"));
     return;
@@ -98,15 +84,14 @@ void weigh_against(CaseRecheck& result, const repro::FailureRate& rate) {
         fmt::format(", if its switch points have moved by at most {}", repro::max_preemption_shift);
   }
   if (*result.confidence >= repro::least_confidence) return;
-  result.status = Status::vacuous;
+  result.verdict = Verdict::vacuous;
   result.explanation += fmt::format(": try --schedules {}", rate.schedules_needed());
 }
 
-// Nothing failed. That means "fixed" only if the runs still reach what the failing one did.
+// Judges a case whose runs all passed. That shows a fix only if the runs still reach the code that
+// the failing run did, which the scenario's `require` lines name.
 void judge_clean_runs(CaseRecheck& result, const repro::Scenario& scenario) {
-  repro::Outcome sum;
-  sum.exercise = result.tally.exercise;
-  sum.judged = result.found.judged;
+  repro::Outcome sum{.exercise = result.tally.exercise, .judged = result.found.judged};
   std::ranges::copy_if(scenario.required, std::back_inserter(sum.unmet),
                        [&](Probe probe) { return result.tally.probes[probe] == 0; });
   const std::vector<std::string> reasons =
@@ -116,9 +101,9 @@ void judge_clean_runs(CaseRecheck& result, const repro::Scenario& scenario) {
   } else if (!result.found.confirmed) {
     result.explanation = never_replayed;
   } else {
-    result.status = Status::fixed;
-    result.explanation = fmt::format("it passes as stored, and under {}",
-                                     counted(result.schedules, "fresh schedule"));
+    result.verdict = Verdict::pass;
+    result.explanation =
+        "it passes as stored, and under " + counted(result.schedules, "fresh schedule");
     if (result.found.failure_rate) {
       weigh_against(result, *result.found.failure_rate);
     } else if (scenario.is_concurrent() && !scenario.is_soak()) {
@@ -129,36 +114,39 @@ void judge_clean_runs(CaseRecheck& result, const repro::Scenario& scenario) {
   }
 }
 
-// Saves the scenario under the schedule that failed, so that it can be replayed.
-void judge_failed_schedule(CaseRecheck& result, const repro::Scenario& rescheduled,
-                           const std::string& signature) {
-  result.status = Status::failing;
+// Judges a case that failed under a fresh schedule, and saves that schedule for replay.
+void judge_failed_schedule(CaseRecheck& result, const repro::FailedSchedule& failure) {
+  const std::string signature = failure.run.signature();
+  result.verdict = Verdict::fail;
   result.explanation = fmt::format("it passes as stored, but fresh schedule {} fails with {}",
                                    result.schedules + 1, signature);
   const std::filesystem::path file = result.found.folder.rechecked();
   try {
-    repro::save_scenario(file, rescheduled, signature);
+    repro::save_scenario(file, failure.scenario, signature);
     result.replay = repro::replay_command(file.string(), result.found.flavour, result.found.judged);
   } catch (const std::runtime_error& error) {
-    result.explanation += fmt::format(" ({})", error.what());  // the status does not rest on it
+    result.explanation += fmt::format(" ({})", error.what());  // the case fails either way
   }
 }
 
-// `files` are the case's inputs, the smallest first. Each runs as stored, and that one gets the
-// other schedules.
+// `files` are the case's inputs, with the smallest first. Each one runs as stored, and then the
+// smallest runs under fresh schedules.
 CaseRecheck recheck_scenarios(const Case& found, const std::vector<std::filesystem::path>& files,
                               const Build& build, const RecheckOptions& options) {
   if (files.empty()) return {.found = found, .explanation = "it has no input to replay"};
   repro::Launcher launcher(build.libexec(), supervision_for(found));
-  const repro::LaunchOptions launch{.flavour = found.flavour, .time_limit = hang_limit(found.lane)};
+  const repro::LaunchOptions launch = found.launch_options();
   CaseRecheck result{.found = found};
 
   for (const std::filesystem::path& file : files) {
     const repro::Run run = launcher.launch(repro::load_scenario(file).scenario, launch);
     const bool is_smallest = file == files.front();
-    if (is_smallest) count_run(result.tally, run.outcome);  // only it can meet its `require` lines
+    // Only the smallest input's runs may count towards its `require` lines.
+    if (is_smallest)
+      result.tally = {
+          .scenarios = 1, .exercise = run.outcome.exercise, .probes = run.outcome.probes};
     if (!run.outcome.finding) continue;
-    result.status = Status::failing;
+    result.verdict = Verdict::fail;
     result.explanation =
         fmt::format("{} fails with {}", is_smallest ? "as stored, it" : file.filename().string(),
                     run.signature());
@@ -177,29 +165,28 @@ CaseRecheck recheck_scenarios(const Case& found, const std::vector<std::filesyst
   result.schedules = search.clean;
   result.tally += {.scenarios = search.clean, .exercise = search.exercise, .probes = search.probes};
   if (search.failure) {
-    judge_failed_schedule(result, search.failure->scenario, search.failure->run.signature());
+    judge_failed_schedule(result, *search.failure);
   } else {
     judge_clean_runs(result, scenario);
   }
   return result;
 }
 
-// A worker may have died while it was saving the file.
-bool is_scenario(const std::filesystem::path& file) {
-  try {
-    repro::load_scenario(file);
-    return true;
-  } catch (const repro::InputError&) {
-    return false;
-  }
+// False if the file is absent or malformed, as when a worker died while saving it.
+bool is_scenario(const std::filesystem::path& file) try {
+  repro::load_scenario(file);
+  return true;
+} catch (const repro::InputError&) {
+  return false;
 }
 
 std::vector<std::filesystem::path> inputs_of(const Case& found) {
   std::vector<std::filesystem::path> files;
   if (found.minimized_steps) files.push_back(found.folder.minimized());
-  // Minimising may have slipped from one bug to another with the same signature.
+  // The original runs too, because minimising may have slipped to another bug with the same
+  // signature.
   if (found.original_steps) files.push_back(found.folder.original());
-  // The schedule that last failed suits the switch points as they were most recently.
+  // The schedule that failed the last recheck is the likeliest to fail again on a similar build.
   if (!files.empty() && is_scenario(found.folder.rechecked()))
     files.push_back(found.folder.rechecked());
   return files;
@@ -208,54 +195,53 @@ std::vector<std::filesystem::path> inputs_of(const Case& found) {
 CaseRecheck recheck_case(const Case& found, const std::vector<std::filesystem::path>& files,
                          const Build& build, const RecheckOptions& options) {
   options.on_progress(found, 0, 0);
-  build.require(std::array{lane_to_replay(found)});
+  // The build must have a lane of the case's flavour, whose runner will replay it.
+  const Lane lane = std::ranges::find(lane_table, found.flavour, &LaneInfo::flavour)->lane;
+  build.require(std::array{found.batch ? Lane::properties : lane});
   if (found.batch) return recheck_property(found, *found.batch, build, options);
   return recheck_scenarios(found, files, build, options);
 }
 
 }  // namespace
 
-// A variant that never replayed cannot spoil what the others have shown, unless it fails.
-Status BugRecheck::status() const {
-  Status worst = cases.front().status;
+// A flaky variant can never pass, so it is left out unless it fails. Otherwise it would make the
+// bug vacuous for ever.
+Verdict BugRecheck::verdict() const {
+  Verdict worst = cases.front().verdict;
   for (const CaseRecheck& each : cases) {
-    if (each.found.confirmed || each.status == Status::failing)
-      worst = std::max(worst, each.status);
+    if (each.found.confirmed || each.verdict == Verdict::fail)
+      worst = worse_of(worst, each.verdict);
   }
   return worst;
 }
 
 BugRecheck recheck(const Bug& bug, const Build& build, const RecheckOptions& options) {
-  BugRecheck result{{recheck_case(bug.clearest, inputs_of(bug.clearest), build, options)}};
-  for (const Case& variant : bug.variants) {
-    result.cases.push_back(recheck_case(variant, inputs_of(variant), build, options));
+  BugRecheck result;
+  for (const Case& found : bug.cases) {
+    result.cases.push_back(recheck_case(found, inputs_of(found), build, options));
   }
   return result;
 }
 
-BugRecheck recheck_unexamined(const std::filesystem::path& remains, const Build& build,
+BugRecheck recheck_unexamined(const std::filesystem::path& crash_dir, const Build& build,
                               const RecheckOptions& options) {
-  const Death death = read_remains(remains);
-  Case found{.folder = {remains},
-             .lane = death.lane,
-             .flavour = info_of(death.lane).flavour,
-             .batch = death.batch,
-             .memory_limit_bytes = death.memory_limit_bytes,
+  const Crash crash = load_crash(crash_dir);
+  Case found{.folder = {crash_dir},
+             .lane = crash.lane,
+             .flavour = info_of(crash.lane).flavour,
+             .batch = crash.batch,
+             .memory_limit_bytes = crash.memory_limit_bytes,
              .count = 1};
   found.finding.invariant = found.finding.signature = "unexamined";
   std::vector<std::filesystem::path> files;
-  if (const auto input = input_in(remains); input && is_scenario(*input)) files.push_back(*input);
+  if (const auto input = input_in(crash_dir); input && is_scenario(*input)) files.push_back(*input);
   return {{recheck_case(found, files, build, options)}};
 }
 
 Verdict verdict_of(const std::vector<BugRecheck>& bugs) {
-  if (bugs.empty()) return Verdict::vacuous;
-  switch (std::ranges::max(bugs, {}, &BugRecheck::status).status()) {
-    case Status::fixed: return Verdict::pass;
-    case Status::failing: return Verdict::fail;
-    case Status::vacuous: break;
-  }
-  return Verdict::vacuous;
+  Verdict worst = bugs.empty() ? Verdict::vacuous : Verdict::pass;
+  for (const BugRecheck& bug : bugs) worst = worse_of(worst, bug.verdict());
+  return worst;
 }
 
 }  // namespace midden::fuzz

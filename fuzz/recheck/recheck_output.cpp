@@ -1,24 +1,23 @@
 #include "fuzz/recheck/recheck_output.h"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <nlohmann/json.hpp>
-#include <span>
-
-#include "fuzz/folder/summary_json.h"
+#include "fuzz/folder/schema.h"
 #include "fuzz/report/text.h"
-#include "repro/report/report.h"
-#include "support/junit.h"
+#include "support/wording.h"
 
 namespace midden::fuzz {
 namespace {
 
+// A recheck has its own words for the verdict on one bug.
+std::string status_of(Verdict verdict) {
+  if (verdict == Verdict::vacuous) return "vacuous";
+  return verdict == Verdict::pass ? "fixed" : "failing";
+}
+
 Json recheck_json(const CaseRecheck& result) {
   Json json = json_of(result.found, {});
-  json["status"] = name_of(result.status);
+  json["status"] = status_of(result.verdict);
   json["schedules"] = result.schedules;
-  json["confidence"] = result.confidence ? Json(*result.confidence) : Json();
+  json["confidence"] = result.confidence;
   json["explanation"] = result.explanation;
   if (!result.replay.empty()) json["replay"] = result.replay;
   return json;
@@ -26,17 +25,17 @@ Json recheck_json(const CaseRecheck& result) {
 
 }  // namespace
 
-// The case that decides the bug's status speaks for it.
+// The explanation is that of the first case whose verdict is the bug's.
 std::string describe_recheck(const BugRecheck& bug) {
-  const Case& clearest = bug.cases.front().found;
-  const CaseRecheck& decisive = *std::ranges::find(bug.cases, bug.status(), &CaseRecheck::status);
-  std::string text = fmt::format("{:<8}{}  ({})\n  ", name_of(bug.status()), clearest.signature(),
-                                 clearest.folder.path.filename().string());
+  const Case& primary = bug.cases.front().found;
+  const CaseRecheck& decisive = *std::ranges::find(bug.cases, bug.verdict(), &CaseRecheck::verdict);
+  std::string text = fmt::format("{:<8}{}  ({})\n  ", status_of(bug.verdict()), primary.signature(),
+                                 primary.name());
   if (&decisive != &bug.cases.front()) {
-    text += fmt::format("in its variant {}: ", decisive.found.folder.path.filename().string());
+    text += fmt::format("in its variant {}: ", decisive.found.name());
   }
   text += decisive.explanation;
-  if (bug.status() == Status::fixed && bug.cases.size() > 1) {
+  if (bug.verdict() == Verdict::pass && bug.cases.size() > 1) {
     text += fmt::format(", as well as its {}", counted(bug.cases.size() - 1, "variant"));
   }
   if (!decisive.replay.empty()) text += "\n  replay: " + decisive.replay;
@@ -45,43 +44,40 @@ std::string describe_recheck(const BugRecheck& bug) {
 
 std::string describe_recheck_verdict(const std::vector<BugRecheck>& bugs, std::uint64_t seed) {
   if (bugs.empty()) return "VACUOUS: there is no finding to recheck\n";
-  const auto count = [&](Status status) {
-    return std::ranges::count(bugs, status, &BugRecheck::status);
+  const auto count = [&](Verdict verdict) {
+    return std::ranges::count(bugs, verdict, &BugRecheck::verdict);
   };
   return fmt::format("{}: {} fixed, {} failing, {} vacuous  (--seed {})\n",
-                     heading_of(verdict_of(bugs)), count(Status::fixed), count(Status::failing),
-                     count(Status::vacuous), seed);
+                     heading_of(verdict_of(bugs)), count(Verdict::pass), count(Verdict::fail),
+                     count(Verdict::vacuous), seed);
 }
 
 std::string print_recheck_json(const std::vector<BugRecheck>& bugs, std::uint64_t seed) {
   Json json{{"verdict", name_of(verdict_of(bugs))}, {"seed", seed}, {"findings", Json::array()}};
   Tally total;
   for (const BugRecheck& bug : bugs) {
-    Json finding = recheck_json(bug.cases.front());
-    finding["status"] = name_of(bug.status());
+    Json& finding = json["findings"].emplace_back(recheck_json(bug.cases.front()));
+    finding["status"] = status_of(bug.verdict());
     finding["variants"] = Json::array();
     for (const CaseRecheck& variant : std::span(bug.cases).subspan(1)) {
       finding["variants"].push_back(recheck_json(variant));
     }
-    json["findings"].push_back(std::move(finding));
     for (const CaseRecheck& each : bug.cases) total += each.tally;
   }
-  json.update({{"scenarios", total.scenarios},
-               {"collections", total.exercise.collections()},
-               {"exercise", repro::json_of(total.exercise)},
-               {"probes", repro::json_of(total.probes)}});
+  Json totals;
+  to_json(totals, total);
+  for (const char* key : {"scenarios", "collections", "exercise", "probes"})
+    json[key] = totals[key];
   return print_json(json) + '\n';
 }
 
 TestSuite test_suite_of(const std::vector<BugRecheck>& bugs, std::uint64_t seed) {
   TestSuite suite{"midden-fuzz recheck", {{"seed", std::to_string(seed)}}};
   for (const BugRecheck& bug : bugs) {
-    suite.cases.push_back({bug.cases.front().found.folder.path.filename(), verdict_of({bug}),
-                           std::string(name_of(bug.status())), describe_recheck(bug)});
+    suite.cases.push_back({bug.cases.front().found.name(), bug.verdict(), status_of(bug.verdict()),
+                           describe_recheck(bug)});
   }
-  if (bugs.empty()) {
-    suite.cases.push_back({"findings", Verdict::vacuous, "there is none to recheck"});
-  }
+  if (bugs.empty()) suite.cases = {{"findings", Verdict::vacuous, "there is none to recheck"}};
   return suite;
 }
 

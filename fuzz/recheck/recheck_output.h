@@ -1,19 +1,16 @@
-#pragma once
+// Presents the results of a recheck: as text, as JSON, or as JUnit test cases.
 
-#include <cstdint>
-#include <string>
-#include <vector>
+#pragma once
 
 #include "fuzz/recheck/recheck.h"
 #include "support/junit.h"
 
 namespace midden::fuzz {
 
-// Whole lines, for a terminal.
+// The lines on one bug, and the last line of the whole recheck.
 std::string describe_recheck(const BugRecheck& bug);
 std::string describe_recheck_verdict(const std::vector<BugRecheck>& bugs, std::uint64_t seed);
 
-// One line of JSON.
 std::string print_recheck_json(const std::vector<BugRecheck>& bugs, std::uint64_t seed);
 
 TestSuite test_suite_of(const std::vector<BugRecheck>& bugs, std::uint64_t seed);

@@ -8,13 +8,13 @@
 namespace midden::fuzz {
 namespace {
 
-// The plot's edges, within a view of 340 by 170.
+// The edges of the plot area, within the SVG's view box of 340 by 170.
 constexpr double plot_left = 56;
 constexpr double plot_right = 328;
 constexpr double plot_top = 10;
 constexpr double plot_bottom = 146;
 
-// The least round number that is no less than the value, and whose half is whole.
+// Rounds the value up to a round number. Half of that must be whole, as it labels the middle line.
 double axis_top_for(double value) {
   const double decade = std::pow(10, std::floor(std::log10(std::max(value, 10.0))));
   for (const double leading : {1.0, 2.0, 3.0, 4.0, 6.0, 8.0}) {
@@ -25,7 +25,7 @@ double axis_top_for(double value) {
 
 }  // namespace
 
-Html draw_chart(std::string_view title, std::span<const ChartLine> lines,
+Html draw_chart(std::string_view title, const std::vector<ChartLine>& lines,
                 std::string (*name_position)(double at)) {
   double end = 1;
   double top = 0;
@@ -38,10 +38,9 @@ Html draw_chart(std::string_view title, std::span<const ChartLine> lines,
 
   Html drawing;
   for (const double value : {0.0, top / 2, top}) {
-    drawing +=
-        markup(R"(<line x1="{0}" x2="{1}" y1="{2}" y2="{2}"/>)"
-               R"(<text x="{0}" y="{2}" dx="-6" dy="4" text-anchor="end">{3}</text>)",
-               plot_left, plot_right, y_of(value), with_commas(static_cast<std::uint64_t>(value)));
+    drawing += markup(R"(<line x1="{0}" x2="{1}" y1="{2}" y2="{2}"/>)"
+                      R"(<text x="{0}" y="{2}" dx="-6" dy="4" text-anchor="end">{3}</text>)",
+                      plot_left, plot_right, y_of(value), with_commas(value));
   }
   drawing += markup(R"(<text x="{0}" y="{2}" dy="18">{3}</text>)"
                     R"(<text x="{1}" y="{2}" dy="18" text-anchor="end">{4}</text>)",

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <span>
-#include <string>
-#include <string_view>
 #include <vector>
 
 #include "fuzz/report/html.h"
@@ -16,11 +13,12 @@ struct ChartPoint {
 
 struct ChartLine {
   std::string_view label;  // for the legend, if the chart has several lines
-  std::vector<ChartPoint> points;
+  std::vector<ChartPoint> points{};
 };
 
-// Up to three lines, from zero on both axes. Each requires a point, and points in order.
-Html draw_chart(std::string_view title, std::span<const ChartLine> lines,
+// Draws a line chart as inline SVG, with both axes starting at zero. It takes up to three lines,
+// each with at least one point and its points in order. `name_position` labels the horizontal axis.
+Html draw_chart(std::string_view title, const std::vector<ChartLine>& lines,
                 std::string (*name_position)(double at));
 
 }  // namespace midden::fuzz

@@ -1,6 +1,6 @@
-// Markup in which text stays text.
+// Builds HTML in which all text is escaped, so that a log or a file name can never inject markup.
 //
-//   markup("<h2>{}</h2>{}", signature, table)    escapes the string, and takes the Html as it is
+//   markup("<h2>{}</h2>{}", signature, table)  // escapes the string; inserts the Html as it is
 
 #pragma once
 
@@ -14,20 +14,19 @@ namespace midden::fuzz {
 
 class Html {
  public:
-  Html() = default;
-
   Html& operator+=(const Html& more) {
     markup_ += more.markup_;
     return *this;
   }
   const std::string& str() const { return markup_; }
 
-  // The pattern must be an array, which no text that was read from a file is.
+  // The pattern is not escaped. It must be a char array, so that text read at run time cannot be
+  // passed by mistake.
   template <std::size_t Size, class... Parts>
   friend Html markup(const char (&pattern)[Size], const Parts&... parts);
 
  private:
-  // Safe between tags, and in a quoted attribute.
+  // Escapes text so that it is safe both between tags and in a quoted attribute.
   static std::string embed(std::string_view text);
   static const std::string& embed(const Html& html) { return html.markup_; }
   template <class Number>
@@ -46,7 +45,8 @@ Html markup(const char (&pattern)[Size], const Parts&... parts) {
   return html;
 }
 
-// An image that holds the drawing itself. As an image, an SVG can run and load nothing.
+// Embeds an SVG drawing as an <img> with a data URL. Inside an <img>, an SVG cannot run scripts or
+// load anything.
 Html svg_image(std::string_view svg, std::string_view description);
 
 }  // namespace midden::fuzz

@@ -1,14 +1,10 @@
-#include "fuzz/report/page.h"
-
-#include <fmt/format.h>
-
-#include <vector>
+// A campaign's summary as one HTML page.
 
 #include "fuzz/report/chart.h"
 #include "fuzz/report/page_bug.h"
 #include "fuzz/report/page_style.h"
-#include "fuzz/report/words.h"
-#include "repro/report/report.h"
+#include "fuzz/report/phrases.h"
+#include "fuzz/report/report.h"
 
 namespace midden::fuzz {
 namespace {
@@ -22,8 +18,8 @@ Html banner(const Summary& summary) {
   Html lines = markup("<p>Midden's collector ran {} scenarios and {} checked collections {}.</p>",
                       with_commas(total.scenarios), with_commas(total.exercise.collections()),
                       describe_span(summary));
-  for (const Source& source : sources_of(summary)) {
-    lines += markup(R"(<p class="quiet">Built from {}.</p>)", describe_source(source));
+  for (const std::string& sentence : describe_sources(summary)) {
+    lines += markup(R"(<p class="quiet">{}</p>)", sentence);
   }
   return markup(R"(<header class="{}"><h1>{}</h1>{}</header>)", name_of(summary.verdict()),
                 describe_verdict(summary), lines);
@@ -37,7 +33,7 @@ Html findings_section(const Summary& summary, const Build& build) {
   std::size_t number = 0;
   for (const Bug& bug : bugs) {
     index += markup(R"(<li><a href="#finding-{}"><code>{}</code></a></li>)", ++number,
-                    bug.clearest.signature());
+                    bug.primary().signature());
     sections += bug_section(bug, number, summary.folder, build);
   }
   return markup(
@@ -52,8 +48,8 @@ Html findings_section(const Summary& summary, const Build& build) {
 
 Html lanes_section(const Summary& summary) {
   Html headings = markup("<th>lane</th><th>canary</th><th>exercised its subject</th>");
-  for (const TallyColumn& column : tally_columns) {
-    headings += markup(R"(<th class="number">{}</th>)", column.heading);
+  for (const auto& [heading, value] : figures_of({})) {
+    headings += markup(R"(<th class="number">{}</th>)", heading);
   }
   Html rows;
   for (const LaneSummary& lane : summary.lanes()) {
@@ -62,21 +58,20 @@ Html lanes_section(const Summary& summary) {
                         name_of(lane.lane), info_of(lane.lane).subject, name_of(lane.canary));
     cells += shortfall ? markup(R"(<td class="vacuous">no: it {}</td>)", *shortfall)
                        : markup(R"(<td class="pass">yes</td>)");
-    for (const TallyColumn& column : tally_columns) {
-      cells += markup(R"(<td class="number">{}</td>)", column.cell(lane.tally));
+    for (const auto& [heading, value] : figures_of(lane.tally)) {
+      cells += markup(R"(<td class="number">{}</td>)", value);
     }
     rows += markup("<tr>{}</tr>", cells);
   }
   const std::string soaking = describe_soaking(summary.total());
   const std::string absent = absent_lanes(summary);
-  return markup("<h2>Lanes</h2>{}{}{}", table_of(headings, rows),
+  return markup("{}{}{}", table_of(headings, rows),
                 soaking.empty() ? Html() : markup("<p>{}</p>", soaking),
                 absent.empty() ? Html() : markup("<p>Not run: {}.</p>", absent));
 }
 
 Html over_time(std::string_view title, const std::vector<ChartPoint>& points) {
-  return draw_chart(title, std::array{ChartLine{"", points}},
-                    [](double at) { return in_words(Seconds(at)); });
+  return draw_chart(title, {{"", points}}, [](double at) { return in_words(Seconds(at)); });
 }
 
 Html history_section(const Summary& summary) {
@@ -92,25 +87,24 @@ Html history_section(const Summary& summary) {
     throughput.push_back({sample.at.count(), collections / (sample.at - previous.at).count()});
     previous = sample;
   }
-  if (features.empty()) return markup("<h2>Over time</h2><p>No run has recorded a history.</p>");
-  return markup(R"(<h2>Over time</h2><div class="charts">{}{}{}</div>)",
+  if (features.empty()) return markup("<p>No run has recorded a history.</p>");
+  return markup(R"(<div class="charts">{}{}{}</div>)",
                 over_time("Coverage: libFuzzer's features, over all lanes", features),
                 over_time(fmt::format("Coverage: probes fired, of {}", probe_table.size()), probes),
                 over_time("Throughput: collections a second", throughput));
 }
 
 Html probes_section(const Summary& summary) {
+  const std::vector<ProbeInfo> silent = silent_probes(summary.total());
+  if (silent.empty()) return markup("<p>None: all {} fired.</p>", probe_table.size());
   Html rows;
-  for (const ProbeInfo& probe : silent_probes(summary.total())) {
+  for (const ProbeInfo& probe : silent) {
     rows += markup("<tr><td><code>{}</code></td><td>{}</td></tr>", probe.name, probe.meaning);
   }
-  return markup("<h2>Probes never reached</h2>{}",
-                rows.str().empty()
-                    ? markup("<p>None: all {} fired.</p>", probe_table.size())
-                    : table_of(markup("<th>probe</th><th>it never happened that</th>"), rows));
+  return table_of(markup("<th>probe</th><th>it never happened that</th>"), rows);
 }
 
-// "7, 40-42"
+// Prints line numbers as in "7, 40-42".
 std::string as_ranges(const std::set<std::uint32_t>& lines) {
   std::vector<std::string> ranges;
   for (const std::uint32_t first : lines) {
@@ -119,32 +113,29 @@ std::string as_ranges(const std::set<std::uint32_t>& lines) {
     while (lines.contains(last + 1)) ++last;
     ranges.push_back(last == first ? std::to_string(first) : fmt::format("{}-{}", first, last));
   }
-  return fmt::to_string(fmt::join(ranges, ", "));
+  return joined(ranges);
 }
 
 Html line_coverage_section(const std::optional<LineCoverage>& coverage) {
-  const Html heading = markup("<h2>Line coverage of gc/</h2>");
   if (!coverage) {
     return markup(
-        "{}<p>Not measured. After <code>ci/build</code>, <code>midden-fuzz report DIR "
-        "--coverage</code> measures it.</p>",
-        heading);
+        "<p>Not measured. After <code>ci/build</code>, <code>midden-fuzz report DIR "
+        "--coverage</code> measures it.</p>");
   }
   Html rows;
-  std::size_t complete_files = 0;
+  std::size_t complete_files = coverage->files.size();
   for (const auto& [name, file] : coverage->files) {
-    if (file.missed.empty()) {
-      ++complete_files;
-      continue;
-    }
+    if (file.missed.empty()) continue;
+    --complete_files;
+    const std::string reached = percent(file.lines - file.missed.size(), file.lines);
     rows += markup(R"(<tr><td><code>{}</code></td><td class="number">{}</td>)"
                    R"(<td class="number">{}</td><td>{}</td></tr>)",
-                   name, file.lines, percent(file.covered(), file.lines), as_ranges(file.missed));
+                   name, file.lines, reached, as_ranges(file.missed));
   }
   return markup(
-      "{}<p>By llvm-cov, the corpus reaches {}. It reaches every line of {} of "
+      "<p>By llvm-cov, the corpus reaches {}. It reaches every line of {} of "
       "the {} files. The lines are those of {}.</p>{}",
-      heading, describe_coverage(*coverage), complete_files, coverage->files.size(),
+      describe_coverage(*coverage), complete_files, coverage->files.size(),
       describe_source(coverage->source),
       table_of(markup(R"(<th>file</th><th class="number">lines</th>)"
                       R"(<th class="number">reached</th><th>lines missed</th>)"),
@@ -157,22 +148,19 @@ Html runs_section(const Summary& summary) {
     rows += markup("<tr><td>{}</td><td>{}</td><td>{}</td><td>{}</td><td>{}</td></tr>", run.started,
                    in_words(run.elapsed), name_of(run.state), run.jobs, run.seed);
   }
-  return markup(
-      "<h2>Runs</h2>{}",
-      table_of(markup("<th>started</th><th>time</th><th>state</th><th>jobs</th><th>seed</th>"),
-               rows));
+  return table_of(markup("<th>started</th><th>time</th><th>state</th><th>jobs</th><th>seed</th>"),
+                  rows);
 }
 
 }  // namespace
 
 std::string print_page(const Summary& summary, const Build& build) {
-  Html body;
-  for (const Html& section :
-       {banner(summary), findings_section(summary, build), lanes_section(summary),
-        history_section(summary), probes_section(summary),
-        line_coverage_section(summary.line_coverage), runs_section(summary)}) {
-    body += markup("{}\n", section);
-  }
+  Html body = markup("{}\n{}\n", banner(summary), findings_section(summary, build));
+  body += markup("<h2>Lanes</h2>{}\n", lanes_section(summary));
+  body += markup("<h2>Over time</h2>{}\n", history_section(summary));
+  body += markup("<h2>Probes never reached</h2>{}\n", probes_section(summary));
+  body += markup("<h2>Line coverage of gc/</h2>{}\n", line_coverage_section(summary.line_coverage));
+  body += markup("<h2>Runs</h2>{}\n", runs_section(summary));
   return markup(R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">

@@ -2,13 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <stdexcept>
-
 #include "fuzz/folder/files.h"
-#include "fuzz/folder/limits.h"
 #include "fuzz/report/chart.h"
-#include "fuzz/report/page_timeline.h"
-#include "fuzz/report/words.h"
+#include "fuzz/report/phrases.h"
 #include "repro/report/report.h"
 #include "support/graphviz.h"
 #include "support/lines.h"
@@ -29,7 +25,7 @@ Html folded_file(std::string_view label, const std::filesystem::path& file) {
   return markup("<details><summary>{}</summary><pre>{}</pre></details>", label, excerpt_of(file));
 }
 
-// The numbers come from the style sheet, so that a copy of the listing is the file.
+// The style sheet adds the line numbers, so a reader who copies the listing gets a valid scenario.
 Html listing_of(const std::filesystem::path& file, std::optional<std::uint32_t> failing_line) {
   const std::string text = excerpt_of(file);
   Html lines;
@@ -44,46 +40,73 @@ Html listing_of(const std::filesystem::path& file, std::optional<std::uint32_t> 
 
 std::string heap_graph_of(const Case& found, const std::filesystem::path& file,
                           const Build& build) {
-  if (std::optional<std::string> stored = read_if_present(found.folder.heap_graph()))
-    return *stored;
-  return repro::Launcher(build.libexec(), {.judged = found.judged})
-      .launch(repro::load_scenario(file).text, {.flavour = found.flavour,
-                                                .time_limit = hang_limit(found.lane),
-                                                .drawn_cycle = repro::last_cycle})
-      .heap_graph;
+  if (auto stored = read_if_present(found.folder.heap_graph())) return *stored;
+  repro::Launcher launcher(build.libexec(), {.judged = found.judged});
+  const repro::LaunchOptions options = found.launch_options(repro::last_cycle);
+  return launcher.launch(repro::load_scenario(file).text, options).heap_graph;
 }
 
-Html picture_of(const Case& found, const std::filesystem::path& file, const Build& build) {
-  try {
-    const std::string graph = heap_graph_of(found, file, build);
-    if (graph.empty()) return markup("<p>No picture of the heap: the run reaches no cycle.</p>");
-    return markup(
-        R"(<figure class="heap"><figcaption>What the heap should hold. Young objects are )"
-        "green, old ones blue, and those named above red. A deep box stands for many like "
-        "objects.</figcaption>{}</figure>",
-        svg_image(render_graph(graph, "svg"), "The heap's graph"));
-  } catch (const std::runtime_error& error) {
-    return markup("<p>No picture of the heap: {}</p>", std::string_view(error.what()));
-  }
+Html picture_of(const Case& found, const std::filesystem::path& file, const Build& build) try {
+  const std::string graph = heap_graph_of(found, file, build);
+  if (graph.empty()) return markup("<p>No picture of the heap: the run reaches no cycle.</p>");
+  return markup(R"(<figure class="heap"><figcaption>What the heap should hold. Young objects are )"
+                "green, old ones blue, and those named above red. A deep box stands for many like "
+                "objects.</figcaption>{}</figure>",
+                svg_image(render_graph(graph, "svg"), "The heap's graph"));
+} catch (const std::runtime_error& error) {
+  return markup("<p>No picture of the heap: {}</p>", error.what());
 }
 
 Html plot_of(const repro::Finding& finding) {
   if (finding.memory.empty())
     return markup("<p>No plot of memory: the run died before its end.</p>");
-  constexpr double mib = 1U << 20U;
-  const auto line = [&](std::string_view label, std::uint64_t repro::MemorySample::* bytes) {
-    ChartLine result{label, {}};
-    for (const repro::MemorySample& sample : finding.memory)
-      result.points.push_back({static_cast<double>(sample.allocated_bytes) / mib,
-                               static_cast<double>(sample.*bytes) / mib});
-    return result;
-  };
-  const std::array lines{line("resident", &repro::MemorySample::resident_bytes),
-                         line("live", &repro::MemorySample::live_bytes),
-                         line("allowed", &repro::MemorySample::allowed_bytes)};
-  return draw_chart("Memory in MiB, as the program allocates", lines, [](double allocated) {
-    return with_commas(static_cast<std::uint64_t>(allocated)) + " MiB";
-  });
+  const auto in_mib = [](std::uint64_t bytes) { return static_cast<double>(bytes) / (1U << 20U); };
+  std::vector<ChartLine> lines{{"resident"}, {"live"}, {"allowed"}};
+  for (const auto& [allocated, live, resident, allowed] : finding.memory) {
+    lines[0].points.push_back({in_mib(allocated), in_mib(resident)});
+    lines[1].points.push_back({in_mib(allocated), in_mib(live)});
+    lines[2].points.push_back({in_mib(allocated), in_mib(allowed)});
+  }
+  return draw_chart("Memory in MiB, as the program allocates", lines,
+                    [](double mib) { return with_commas(mib) + " MiB"; });
+}
+
+Html event_cell(const repro::TimelineEvent& event) {
+  Html lines;
+  std::string_view lead;
+  for (const repro::SourceLine& source : event.stack) {
+    lines += markup("<small>{}{} <code>{}</code></small>", lead, source.function,
+                    repro::print_location(source));
+    lead = "from ";
+  }
+  std::string_view kind = event.races ? "races" : "";
+  if (!event.switch_to.empty()) kind = "switches";
+  return markup(R"(<td><div class="{}">{}{}</div></td>)", kind, repro::describe_action(event),
+                lines);
+}
+
+// Draws a race as a table with a column for each thread and a row for each event.
+Html timeline_figure(std::span<const repro::TimelineEvent> timeline) {
+  if (timeline.empty()) return {};
+  std::vector<std::string> threads;
+  for (const repro::TimelineEvent& event : timeline) {
+    if (std::ranges::count(threads, event.thread) == 0) threads.push_back(event.thread);
+  }
+
+  Html heads;
+  for (const std::string& thread : threads) heads += markup("<th>{}</th>", thread);
+  Html rows;
+  for (const repro::TimelineEvent& event : timeline) {
+    Html cells;
+    for (const std::string& thread : threads)
+      cells += thread == event.thread ? event_cell(event) : markup("<td></td>");
+    rows += markup("<tr>{}</tr>", cells);
+  }
+  return markup(
+      R"(<figure class="timeline scroll"><figcaption>The switches that lead to it. Time runs )"
+      "down. Switches are amber, and the likeliest race is red.</figcaption>"
+      "<table><tr>{}</tr>{}</table></figure>",
+      heads, rows);
 }
 
 Html commands_for(const Case& found, const Folder& folder) {
@@ -95,8 +118,7 @@ Html commands_for(const Case& found, const Folder& folder) {
     lines += fmt::format("{} --gdb{}\n", repro::replay_command(file, found.flavour, found.judged),
                          found.line ? fmt::format(" --stop-at-line {}", *found.line) : "");
   }
-  lines += fmt::format("midden-fuzz recheck . --finding {}",
-                       shell_word(found.folder.path.filename().string()));
+  lines += fmt::format("midden-fuzz recheck . --finding {}", shell_word(found.name()));
   return markup(
       "<figure><figcaption>In the campaign's folder: see it fail, debug it, and check a "
       "fix.</figcaption><pre>{}</pre></figure>",
@@ -108,12 +130,11 @@ Html case_body(const Case& found, const Folder& folder, const Build& build) {
   Html html = markup(R"(<p class="quiet">{}{}.</p>)", place.empty() ? "" : "At " + place + "; ",
                      describe_discovery(found));
   if (!found.confirmed) html += markup(R"(<p class="doubt">{}</p>)", describe_doubt(found));
-  if (!found.finding.evidence.empty()) {
-    html += markup(R"(<pre class="evidence">{}</pre>)",
-                   fmt::to_string(fmt::join(found.finding.evidence, "\n")));
+  if (const std::vector<std::string>& evidence = found.finding.evidence; !evidence.empty()) {
+    html += markup(R"(<pre class="evidence">{}</pre>)", joined(evidence, "\n"));
   }
-  if (found.finding.promise)
-    html += markup("<p>It {}.</p>", repro::describe_promise(*found.finding.promise));
+  if (const auto promise = found.finding.promise)
+    html += markup("<p>It {}.</p>", repro::describe_promise(*promise));
   html += timeline_figure(found.finding.timeline);
   if (const std::optional<std::filesystem::path> file = found.scenario()) {
     html +=
@@ -129,14 +150,14 @@ Html case_body(const Case& found, const Folder& folder, const Build& build) {
 }  // namespace
 
 Html bug_section(const Bug& bug, std::size_t number, const Folder& folder, const Build& build) {
-  Html body = case_body(bug.clearest, folder, build);
-  for (const Case& variant : bug.variants) {
+  Html body = case_body(bug.primary(), folder, build);
+  for (const Case& variant : bug.variants()) {
     body += markup(R"(<details class="variant"><summary>Also seen as <code>{}</code>, which )"
                    "is probably the same bug</summary>{}</details>",
                    variant.signature(), case_body(variant, folder, build));
   }
   return markup(R"(<article id="finding-{0}"><h3>{0}. <code>{1}</code></h3>{2}</article>)", number,
-                bug.clearest.signature(), body);
+                bug.primary().signature(), body);
 }
 
 }  // namespace midden::fuzz

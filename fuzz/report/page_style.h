@@ -2,7 +2,7 @@
 
 namespace midden::fuzz {
 
-// A pattern for markup(), so its braces are doubled.
+// The page's style sheet. Its braces are doubled because markup() takes it as a format string.
 inline constexpr char page_style[] = R"css(
 :root {{ color-scheme: light dark; --ink: #1c2128; --quiet: #59636e; --paper: #fff; --wash: #f4f6f8;
   --rule: #d5dae0; --pass: #1a7f37; --fail: #c62828; --vacuous: #9a6700; --line: #0a5cc2; }}

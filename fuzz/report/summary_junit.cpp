@@ -1,12 +1,7 @@
-#include "fuzz/report/summary_junit.h"
+// A campaign's summary as JUnit test cases, for --junit.
 
-#include <fmt/core.h>
-
-#include <algorithm>
-
-#include "fuzz/report/summary_text.h"
-#include "fuzz/report/words.h"
-#include "support/junit.h"
+#include "fuzz/report/phrases.h"
+#include "fuzz/report/report.h"
 
 namespace midden::fuzz {
 namespace {
@@ -14,9 +9,8 @@ namespace {
 TestCase test_case_of(const LaneSummary& lane) {
   const std::optional<std::string_view> shortfall = lane.shortfall();
   std::string figures;
-  for (const TallyColumn& column : tally_columns) {
-    figures += fmt::format("{}: {}\n", column.heading, column.cell(lane.tally));
-  }
+  for (const auto& [heading, value] : figures_of(lane.tally))
+    figures += fmt::format("{}: {}\n", heading, value);
   return {std::string(name_of(lane.lane)), shortfall ? Verdict::vacuous : Verdict::pass,
           std::string(shortfall.value_or("")), figures};
 }
@@ -27,7 +21,7 @@ TestSuite test_suite_of(const Summary& summary) {
   TestSuite suite{"midden-fuzz", {{"folder", summary.folder.path()}}};
   if (!summary.runs.empty()) suite.properties["seed"] = std::to_string(summary.runs.back().seed);
   for (const Bug& bug : group_into_bugs(summary.cases)) {
-    const Case& found = bug.clearest;
+    const Case& found = bug.primary();
     suite.cases.push_back({fmt::format("{}: {}", name_of(found.lane), found.signature()),
                            Verdict::fail, found.signature(), describe_bug(bug)});
   }
@@ -36,7 +30,8 @@ TestSuite test_suite_of(const Summary& summary) {
       suite.cases.push_back(test_case_of(lane));
     }
   }
-  // Some causes belong to no lane or finding, such as a failure that has yet to be examined.
+  // The verdict may have a cause that belongs to no lane or bug, such as an unexamined crash. One
+  // more test case then carries it.
   const Verdict whole = summary.verdict();
   if (std::ranges::count(suite.cases, whole, &TestCase::result) == 0) {
     suite.cases.push_back(

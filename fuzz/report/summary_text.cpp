@@ -1,11 +1,7 @@
-#include "fuzz/report/summary_text.h"
+// A campaign's summary as text for a terminal.
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <vector>
-
-#include "fuzz/report/words.h"
+#include "fuzz/report/phrases.h"
+#include "fuzz/report/report.h"
 #include "repro/report/report.h"
 
 namespace midden::fuzz {
@@ -15,7 +11,7 @@ constexpr std::size_t line_width = 80;
 
 using TextRow = std::vector<std::string>;
 
-// The first column goes to the left, and the others to the right.
+// Lays out a table, with the first column aligned left and the others right.
 std::string in_columns(const std::vector<TextRow>& rows) {
   std::vector<std::size_t> widths(rows.front().size());
   for (const TextRow& row : rows) {
@@ -33,17 +29,16 @@ std::string in_columns(const std::vector<TextRow>& rows) {
 
 TextRow row_of(std::string_view label, const Tally& tally) {
   TextRow row{std::string(label)};
-  for (const TallyColumn& column : tally_columns) row.push_back(column.cell(tally));
+  for (const auto& [heading, value] : figures_of(tally)) row.push_back(value);
   return row;
 }
 
 std::string describe_lanes(const Summary& summary) {
   std::vector<TextRow> rows{{"lane"}};
-  for (const TallyColumn& column : tally_columns) rows[0].emplace_back(column.heading);
+  for (const auto& [heading, value] : figures_of({})) rows[0].push_back(heading);
   rows[0].emplace_back("canary");
   for (const LaneSummary& lane : summary.lanes()) {
-    rows.push_back(row_of(name_of(lane.lane), lane.tally));
-    rows.back().emplace_back(name_of(lane.canary));
+    rows.emplace_back(row_of(name_of(lane.lane), lane.tally)).emplace_back(name_of(lane.canary));
   }
   if (summary.lanes().size() > 1) rows.push_back(row_of("total", summary.total()));
   const std::string absent = absent_lanes(summary);
@@ -66,32 +61,31 @@ std::string describe_probes(const Tally& total) {
   return text + '\n';
 }
 
+// Tells the user how to continue a campaign that has not finished, or returns "".
+std::string describe_next_step(const Summary& summary) {
+  if (summary.state == State::running) return "";
+  if (summary.has_unfinished_merge()) return "To go on: run the same merge again\n";
+  const bool has_work_left = exists(summary.folder.agenda()) || summary.unexamined != 0;
+  if (summary.state == State::finished && !has_work_left) return "";
+  return fmt::format("To go on: midden-fuzz resume {}{}\n",
+                     shell_word(summary.folder.path().string()), has_work_left ? "" : " --time 1h");
+}
+
 std::string describe_circumstances(const Summary& summary, const std::filesystem::path& page) {
   std::string text = describe_soaking(summary.total());
   if (!text.empty()) text += '\n';
   if (const std::optional<LineCoverage>& coverage = summary.line_coverage) {
     text += fmt::format("The corpus reaches {}.\n", describe_coverage(*coverage));
   }
-  for (const Source& source : sources_of(summary)) {
-    text += fmt::format("Built from {}.\n", describe_source(source));
-  }
+  for (const std::string& sentence : describe_sources(summary)) text += sentence + '\n';
   if (!page.empty()) text += fmt::format("Page: {}\n", page.string());
-  const bool has_work_left = exists(summary.folder.agenda()) || summary.unexamined != 0;
-  if (!summary.missing_parts().empty()) {
-    if (summary.state != State::running) text += "To go on: run the same merge again\n";
-  } else if (summary.state == State::interrupted ||
-             (summary.state == State::finished && has_work_left)) {
-    text +=
-        fmt::format("To go on: midden-fuzz resume {}{}\n",
-                    shell_word(summary.folder.path().string()), has_work_left ? "" : " --time 1h");
-  }
-  return text;
+  return text + describe_next_step(summary);
 }
 
 }  // namespace
 
 std::string describe_bug(const Bug& bug) {
-  const Case& found = bug.clearest;
+  const Case& found = bug.primary();
   const std::string place = describe_place(found);
   std::string text =
       fmt::format("FAIL {}{}\n", found.signature(), place.empty() ? "" : "  (" + place + ")");
@@ -105,9 +99,8 @@ std::string describe_bug(const Bug& bug) {
   if (const auto command = found.replay_command({}))
     text += fmt::format("  replay: {}\n", *command);
   text += fmt::format("  {}\n", describe_discovery(found));
-  for (const Case& variant : bug.variants) {
-    text += fmt::format("  also as {}  ({})\n", variant.signature(),
-                        variant.folder.path.filename().string());
+  for (const Case& variant : bug.variants()) {
+    text += fmt::format("  also as {}  ({})\n", variant.signature(), variant.name());
   }
   return text + '\n';
 }
@@ -116,13 +109,12 @@ std::string describe_progress(const Summary& summary, std::optional<Seconds> pla
   const Tally total = summary.total();
   const Seconds before = summary.elapsed() - summary.runs.back().elapsed;
   const Seconds rounding{0.5};
-  return fmt::format("{}{}  {} collections ({}/s/core)  {}/{} probes  {}",
-                     in_words(summary.elapsed()),
-                     planned ? " of " + in_words(before + *planned + rounding) : "",
-                     with_commas(total.exercise.collections()),
-                     with_commas(static_cast<std::uint64_t>(total.collections_per_core_second())),
-                     probe_table.size() - silent_probes(total).size(), probe_table.size(),
-                     counted(group_into_bugs(summary.cases).size(), "finding"));
+  return fmt::format(
+      "{}{}  {} collections ({}/s/core)  {}/{} probes  {}", in_words(summary.elapsed()),
+      planned ? " of " + in_words(before + *planned + rounding) : "",
+      with_commas(total.exercise.collections()), with_commas(total.collections_per_core_second()),
+      probe_table.size() - silent_probes(total).size(), probe_table.size(),
+      counted(group_into_bugs(summary.cases).size(), "finding"));
 }
 
 std::string describe_summary(const Summary& summary, const std::filesystem::path& page) {

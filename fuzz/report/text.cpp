@@ -1,24 +1,15 @@
 #include "fuzz/report/text.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "support/duration.h"
 
 namespace midden::fuzz {
 
-std::string with_commas(std::uint64_t number) {
-  std::string text = std::to_string(number);
-  for (std::size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, ",");
-  return text;
-}
-
 std::string in_words(std::chrono::duration<double> time) {
   return print_duration(std::chrono::floor<std::chrono::seconds>(time));
 }
 
-// Rounded down, so that only the whole is 100%.
 std::string percent(std::size_t part, std::size_t whole) {
   const std::size_t per_mille = whole == 0 ? 0 : 1000 * part / whole;
   return fmt::format("{}.{}%", per_mille / 10, per_mille % 10);

@@ -7,7 +7,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "repro/scenario/flavour.h"
 
@@ -56,6 +58,26 @@ constexpr std::string_view name_of(Lane lane) { return info_of(lane).name; }
 constexpr std::optional<Lane> lane_named(std::string_view name) {
   const auto* const found = std::ranges::find(lane_table, name, &LaneInfo::name);
   return found == lane_table.end() ? std::nullopt : std::optional(found->lane);
+}
+
+// Lists the lanes for which `is_wanted` is true, in the table's order.
+std::vector<Lane> lanes_where(const auto& is_wanted) {
+  std::vector<Lane> lanes;
+  for (const LaneInfo& info : lane_table) {
+    if (is_wanted(info.lane)) lanes.push_back(info.lane);
+  }
+  return lanes;
+}
+
+// Ignores unknown names and repeats.
+inline std::vector<Lane> lanes_named(const std::vector<std::string>& names) {
+  return lanes_where([&](Lane lane) { return std::ranges::count(names, name_of(lane)) != 0; });
+}
+
+inline std::vector<std::string> names_of(const std::vector<Lane>& lanes) {
+  std::vector<std::string> names(lanes.size());
+  std::ranges::transform(lanes, names.begin(), [](Lane lane) { return name_of(lane); });
+  return names;
 }
 
 }  // namespace midden::fuzz

@@ -16,7 +16,7 @@ add_dependencies(flawed-build flawed-fuzz-midgc flawed-runner-checked)
 add_executable(fuzz_tests
   bisect_test.cpp campaign_test.cpp command_line_test.cpp corpus_test.cpp duration_test.cpp folder_test.cpp
   fuzz_tool.cpp generator_test.cpp nightly_test.cpp plan_test.cpp recheck_test.cpp report_test.cpp
-  roster_test.cpp survival_test.cpp damage_test.cpp disturbance_test.cpp)
+  lane_scheduler_test.cpp survival_test.cpp damage_test.cpp disturbance_test.cpp)
 target_link_libraries(fuzz_tests PRIVATE midden_campaign midden_worker GTest::gtest_main)
 target_compile_definitions(fuzz_tests PRIVATE
   MIDDEN_BUILD_DIR="${PROJECT_BINARY_DIR}" MIDDEN_FLAWED_DIR="${flawed_dir}"

@@ -1,7 +1,7 @@
 // Folders that were edited, littered or half merged.
 
 #include "fuzz/folder/records.h"
-#include "fuzz/report/summary_text.h"
+#include "fuzz/report/report.h"
 #include "tests/fuzz/fuzz_tool.h"
 
 namespace midden::fuzz {
@@ -105,9 +105,9 @@ TEST_F(Damage, AResumeRefusesBoundsThatNoFlagCouldGive) {
 
 TEST_F(Damage, AFailureIsExaminedWithoutItsExitRecord) {
   run_to_pass();
-  const fs::path remains = created(out / "unexamined" / "midgc.7");
-  write_atomically(remains / "input.scn", "midden-scenario 1\ncompact\nweak r0 r1\n");
-  write_atomically(remains / "exit.json", R"({"code":)");
+  const fs::path crash_dir = created(out / "unexamined" / "midgc.7");
+  write_atomically(crash_dir / "input.scn", "midden-scenario 1\ncompact\nweak r0 r1\n");
+  write_atomically(crash_dir / "exit.json", R"({"code":)");
   give_flaw("finding");
   const ProcessResult result = tool({"resume", out});
   EXPECT_TRUE(says(result.output, "FAIL lost-object minor"));

@@ -176,7 +176,7 @@ TEST(Grouping, TakesOldHoldersForAlikeButNotAYoungOne) {
                                   case_that_shrinks("lost-object minor slot large young", "", 1),
                                   case_that_shrinks("lost-object minor slot non-moving", "", 1)});
   ASSERT_EQ(bugs.size(), 2);
-  EXPECT_EQ(bugs[1].clearest.signature(), "lost-object minor slot large young");
+  EXPECT_EQ(bugs[1].primary().signature(), "lost-object minor slot large young");
 }
 
 TEST(Grouping, FollowsChainsAndLoopsAndShowsTheShortestCase) {
@@ -185,10 +185,10 @@ TEST(Grouping, FollowsChainsAndLoopsAndShowsTheShortestCase) {
                   case_that_shrinks("c", "b", 5), case_that_shrinks("x", "unseen", 2),
                   case_that_shrinks("y", "unseen", 1), case_that_shrinks("z", "", 1)});
   ASSERT_EQ(bugs.size(), 3);
-  EXPECT_EQ(bugs[0].clearest.signature(), "b");
-  EXPECT_EQ(bugs[0].variants.size(), 2);
-  EXPECT_EQ(bugs[1].clearest.signature(), "y");
-  EXPECT_TRUE(bugs[2].variants.empty());
+  EXPECT_EQ(bugs[0].primary().signature(), "b");
+  EXPECT_EQ(bugs[0].variants().size(), 2);
+  EXPECT_EQ(bugs[1].primary().signature(), "y");
+  EXPECT_TRUE(bugs[2].variants().empty());
 }
 
 }  // namespace

@@ -161,25 +161,25 @@ TEST_F(Survival, AWriteToAFullDiskEndsItAndLosesNothing) {
   EXPECT_EQ(json_from({"resume", out, "--scenarios", "50"})["scenarios"], at_the_end + 50);
 }
 
-TEST_F(Survival, ADeathIsOnDiskBeforeTheCampaignGetsRoundToIt) {
-  const Site site{Folder(out), Build(build), {.environment = {"FLAW=silent"}}};
-  created(site.folder.work());
+TEST_F(Survival, ACrashIsOnDiskBeforeTheCampaignGetsRoundToIt) {
+  const Workspace workspace{Folder(out), Build(build), {.environment = {"FLAW=silent"}}};
+  created(workspace.folder.work());
   const Assignment assignment{.lane = Lane::midgc, .seed = 1, .scenarios = 2000};
   {
-    Worker worker(assignment, site);
+    Worker worker(assignment, workspace);
     for (worker.watch(); !worker.has_ended(); worker.watch()) ::usleep(1000);
   }
-  const Death death = read_remains(remains_of(assignment, site.folder));
-  EXPECT_TRUE(says(death.input.value_or(""), "compact"));
-  EXPECT_TRUE(says(death.log, "INFO:"));
-  EXPECT_EQ(death.status.value_or(ExitStatus{}).code, 9);
+  const Crash crash = load_crash(workspace.folder.unexamined() / assignment.name());
+  EXPECT_TRUE(says(crash.input.value_or(""), "compact"));
+  EXPECT_TRUE(says(crash.log, "INFO:"));
+  EXPECT_EQ(crash.status.value_or(ExitStatus{}).code, 9);
 }
 
-TEST_F(Survival, ADeathThatLeftNoInputIsExplainedFromItsLogOnResume) {
+TEST_F(Survival, ACrashThatLeftNoInputIsExplainedFromItsLogOnResume) {
   json_from(run({"--scenarios", "10"}));
-  store_remains({.remains = created(out / "unexamined" / "midgc.7"),
-                 .status = ExitStatus{.signal = SIGKILL, .out_of_memory = true},
-                 .log = "last words\n"});
+  store_crash({.directory = created(out / "unexamined" / "midgc.7"),
+               .status = ExitStatus{.signal = SIGKILL, .out_of_memory = true},
+               .log = "last words\n"});
   EXPECT_EQ(json_from({"report", out})["unexamined"], 1);
   const json finding = json_from({"resume", out})["findings"].at(0);
   EXPECT_EQ(finding["signature"], "out-of-memory");

@@ -1,11 +1,7 @@
-#include "fuzz/report/words.h"
+#include "fuzz/report/phrases.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <cmath>
 
-#include "fuzz/report/text.h"
 #include "repro/report/report.h"
 
 namespace midden::fuzz {
@@ -23,11 +19,11 @@ std::string describe_verdict(const Summary& summary) {
       shortfalls.push_back(fmt::format("{} {}", name_of(lane.lane), *shortfall));
     }
   }
-  if (!summary.missing_parts().empty()) shortfalls.emplace_back("a merge was cut short");
+  if (summary.has_unfinished_merge()) shortfalls.emplace_back("a merge was cut short");
   if (summary.lanes().empty()) shortfalls.emplace_back("no lane has run");
   const std::string judge = repro::describe_judge(summary.judged());
   if (shortfalls.empty()) return "PASS: no findings" + (judge.empty() ? "" : ", " + judge + ",");
-  return fmt::format("VACUOUS: {}", fmt::join(shortfalls, "; "));
+  return "VACUOUS: " + joined(shortfalls, "; ");
 }
 
 std::string describe_soaking(const Tally& total) {
@@ -41,10 +37,9 @@ std::string describe_soaking(const Tally& total) {
 }
 
 std::string describe_span(const Summary& summary) {
-  constexpr auto endings =
-      std::to_array<std::string_view>({", and still running", "", ", when interrupted"});
-  std::string span = fmt::format("in {}{}", in_words(summary.elapsed()),
-                                 endings[static_cast<std::size_t>(summary.state)]);
+  std::string span = "in " + in_words(summary.elapsed());
+  if (summary.state == State::running) span += ", and still running";
+  if (summary.state == State::interrupted) span += ", when interrupted";
   for (const UnfinishedPart& part : summary.unfinished_parts) {
     span += fmt::format("; the part {} {}", part.name,
                         part.is_merged ? "did not finish" : "is not merged in");
@@ -59,28 +54,25 @@ std::string describe_source(const Source& source) {
                      source.uncommitted);
 }
 
-std::string describe_coverage(const LineCoverage& coverage) {
-  const LineCoverage proper = coverage.of_collector_proper();
-  return fmt::format("{} of the {} lines of the collector proper, and {} of all {} in gc/",
-                     percent(proper.covered(), proper.lines()), with_commas(proper.lines()),
-                     percent(coverage.covered(), coverage.lines()), with_commas(coverage.lines()));
+std::vector<std::string> describe_sources(const Summary& summary) {
+  std::vector<std::string> sentences;
+  for (const RunRecord& run : summary.runs) {
+    const std::string sentence = fmt::format("Built from {}.", describe_source(run.source));
+    if (std::ranges::count(sentences, sentence) == 0) sentences.push_back(sentence);
+  }
+  return sentences;
 }
 
-std::vector<Source> sources_of(const Summary& summary) {
-  std::vector<Source> sources;
-  for (const RunRecord& run : summary.runs) {
-    if (std::ranges::count(sources, run.source) == 0) sources.push_back(run.source);
-  }
-  return sources;
+std::string describe_coverage(const LineCoverage& coverage) {
+  const LineCounts proper = coverage.collector_proper();
+  const LineCounts all = coverage.total();
+  return fmt::format("{} of the {} lines of the collector proper, and {} of all {} in gc/",
+                     percent(proper.covered, proper.lines), with_commas(proper.lines),
+                     percent(all.covered, all.lines), with_commas(all.lines));
 }
 
 std::string absent_lanes(const Summary& summary) {
-  const std::vector<LaneSummary> present = summary.lanes();
-  std::vector<std::string_view> names;
-  for (const LaneInfo& info : lane_table) {
-    if (std::ranges::count(present, info.lane, &LaneSummary::lane) == 0) names.push_back(info.name);
-  }
-  return fmt::to_string(fmt::join(names, ", "));
+  return joined(names_of(lanes_where([&](Lane lane) { return !summary.has_run(lane); })));
 }
 
 std::string describe_place(const Case& found) {
@@ -89,7 +81,7 @@ std::string describe_place(const Case& found) {
     parts.push_back(fmt::format("{}:{}", file->filename().string(), *found.line));
   }
   if (!found.finding.cycle.empty()) parts.push_back(found.finding.cycle);
-  return fmt::to_string(fmt::join(parts, ", "));
+  return joined(parts);
 }
 
 std::string describe_discovery(const Case& found) {
@@ -105,21 +97,17 @@ std::string describe_discovery(const Case& found) {
 }
 
 std::string_view describe_doubt(const Case& found) {
-  if (found.confirmed) return "";
   return found.original_steps ? "flaky: its input passes in a fresh process"
                               : "there is no input to replay";
 }
 
-constexpr std::array<TallyColumn, 6> tally_columns{{
-    {"CPU time", [](const Tally& t) { return in_words(Seconds(t.cpu_seconds())); }},
-    {"scenarios", [](const Tally& t) { return with_commas(t.scenarios); }},
-    {"minors", [](const Tally& t) { return with_commas(t.exercise.minors); }},
-    {"majors", [](const Tally& t) { return with_commas(t.exercise.majors); }},
-    {"cycles/s",
-     [](const Tally& t) {
-       return with_commas(static_cast<std::uint64_t>(std::round(t.collections_per_core_second())));
-     }},
-    {"objects moved", [](const Tally& t) { return with_commas(t.exercise.objects_moved); }},
-}};
+std::vector<std::pair<std::string, std::string>> figures_of(const Tally& tally) {
+  return {{"CPU time", in_words(Seconds(tally.cpu_seconds()))},
+          {"scenarios", with_commas(tally.scenarios)},
+          {"minors", with_commas(tally.exercise.minors)},
+          {"majors", with_commas(tally.exercise.majors)},
+          {"cycles/s", with_commas(std::round(tally.collections_per_core_second()))},
+          {"objects moved", with_commas(tally.exercise.objects_moved)}};
+}
 
 }  // namespace midden::fuzz
