@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Shared by the scripts in ci/.
+# The variables and functions that the scripts in ci/ share.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck disable=SC2034  # for the scripts that source this
@@ -29,7 +29,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char*, unsigned long) {
 PROGRAM
 }
 
-# Prints the first that will do of $CXX, the clang that CI uses, and any other, newest first.
+# Prints the path of a clang that can build the suite. It tries $CXX, then the version that CI uses,
+# and then every other clang, newest first.
 find_clang() {
   local candidate
   for candidate in ${CXX:+"$CXX"} clang++-19 clang++ $(compgen -c clang++- | sort -urV); do
@@ -42,7 +43,8 @@ find_clang() {
 }
 
 # configure SOURCE_DIR BUILD_DIR
-# ccache is told no path above SOURCE_DIR, so a copy of the tree reuses the original's objects.
+# Runs CMake, unless BUILD_DIR is configured already. ccache hashes paths relative to SOURCE_DIR, so a
+# copy of the tree reuses the objects that were compiled for the original.
 configure() {
   local from=$1 into=$2
   [[ -f $into/build.ninja ]] && return
@@ -53,7 +55,8 @@ configure() {
 }
 
 # usable_cores BUILD_DIR
-# Prints the tools' own default for --jobs, which unlike nproc respects a container's CPU quota.
+# Prints the number that the tools use as the default for --jobs. Unlike nproc, it respects a
+# container's CPU quota.
 usable_cores() {
   local log
   log=$(cmake --build "$1" --target usable-cores 2>&1) || die "$log"
@@ -61,7 +64,7 @@ usable_cores() {
 }
 
 # compile BUILD_DIR [TARGET...]
-# Writes to stderr, so that a tool's JSON stays alone on stdout.
+# The build's output goes to stderr, so that a script can keep stdout for a tool's JSON.
 compile() {
   local dir=$1 jobs
   shift

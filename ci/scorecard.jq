@@ -2,7 +2,7 @@
 
 def median: sort | if length == 0 then null else (.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2 end;
 
-# Of an array of catches, in which a miss is null. A miss counts as slower than any catch.
+# Scores an array of catches, in which a miss is null. A miss counts as slower than any catch.
 def score:
   {caught: map(values) | length,
    median_seconds: (map(.seconds // infinite) | median | if isinfinite then null else . end),

@@ -1,5 +1,5 @@
-# A build with the real tool, fuzz target and runner, around a stand-in for the collector that fails
-# on demand.
+# A second build, in which a stand-in that fails on demand replaces the collector. The tool, the fuzz
+# target and the runner's process are the real ones.
 set(flawed_dir ${CMAKE_CURRENT_BINARY_DIR}/flawed)
 add_library(midden_flawed_runner STATIC flawed_runner.cpp)
 target_link_libraries(midden_flawed_runner PUBLIC midden_scenario midden_flavour_checked)

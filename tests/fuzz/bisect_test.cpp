@@ -10,7 +10,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// It "builds" a midden-fuzz with the commit's flaw.
+// Stands in for ci/build. It writes a midden-fuzz that has the flaw named in the commit's file
+// `flaw`.
 constexpr const char* build_script = R"(#!/bin/sh
 flaw=$(cat flaw)
 [ "$flaw" != broken ] || exit 1
@@ -35,7 +36,7 @@ class Bisect : public FuzzTool {
     ASSERT_TRUE(result.status.succeeded()) << result.errors;
   }
 
-  // One commit for each flaw, called and tagged c0, c1 and so on.
+  // Makes one commit for each flaw. Their subjects and tags are c0, c1 and so on.
   void commit(const Arguments& flaws) const {
     for (std::size_t i = 0; i != flaws.size(); ++i) {
       write_atomically(repository / "flaw", flaws[i]);

@@ -23,7 +23,7 @@ class Campaign : public FuzzTool {
     return findings.at(0);
   }
 
-  // With this flaw, a worker that sees the variable fails.
+  // The flaw "inherited" makes a worker fail if it sees the variable.
   void expect_to_ignore(const std::string& variable, const std::string& value) {
     give_flaw("inherited");
     Command campaign = command(run({"--scenarios", "400"}));
@@ -82,7 +82,7 @@ TEST_F(Campaign, GoesOnAfterFindingsAndGivesEachBugOnce) {
 }
 
 TEST_F(Campaign, TakesSignaturesThatShrinkToOneFailureForOneBug) {
-  const json findings = run_with("two-guises")["findings"];
+  const json findings = run_with("two-signatures")["findings"];
   ASSERT_EQ(findings.size(), 1);
   ASSERT_EQ(findings[0]["variants"].size(), 1);
   EXPECT_NE(signature_on_replay(findings[0]["minimized"]),

@@ -55,7 +55,7 @@ TEST_F(FuzzCommand, OneJobExercisesBothQuickLanesAndFindsNothing) {
 
   ASSERT_EQ(summary["probes"].size(), probe_table.size());
   const auto silent = std::ranges::count(summary["probes"], json(0));
-  // Four fire only on real threads.
+  // Four probes fire only on real threads, and a run this short may miss four more.
   EXPECT_LE(silent, 4 + 4) << summary["probes"];
 
   const json& coverage = summary["line_coverage"];
@@ -81,7 +81,7 @@ TEST_F(FuzzCommand, JudgesSafetyAloneOnRequestAndSaysSo) {
 
 struct LaneTrial {
   const char* lane;
-  const char* scenarios;  // enough to exercise its subject
+  const char* scenarios;  // enough for the lane not to be vacuous
 };
 
 std::ostream& operator<<(std::ostream& stream, const LaneTrial& trial) {

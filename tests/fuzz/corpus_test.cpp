@@ -7,7 +7,7 @@ class Pruning : public FuzzTool {
  protected:
   Pruning() { json_from(run({"--target", "midgc", "--scenarios", "2"})); }
 
-  // Named as libFuzzer would.
+  // Adds a file to the corpus, named after its SHA-1 as libFuzzer's own files are.
   std::filesystem::path add_input(const std::string& text) const {
     const std::string sum = output_of({.program = "sha1sum", .input = text}, patience);
     std::filesystem::path file = corpus / sum.substr(0, sum.find(' '));

@@ -1,4 +1,4 @@
-// Folders that were edited, littered or half merged.
+// Tests folders that were edited by hand, have stray files in them, or were only half merged.
 
 #include "fuzz/folder/records.h"
 #include "fuzz/report/report.h"
@@ -87,6 +87,20 @@ TEST_F(Damage, ThereIsNoPassOnADamagedRecord) {
   }
   write_atomically(out / "campaign.json", deeply_nested());
   expect_refusal({"report", out}, "nested more than");
+}
+
+TEST_F(Damage, TheMessageNamesTheKeyAndWhatItMustHold) {
+  run_to_pass();
+  const json whole = json_in(run_record());
+  for (const auto& [change, cause] : std::vector<std::pair<json, const char*>>{
+           {{{"seed", 1LL << 32}}, R"("seed" must be a whole number from 0 to 4294967295)"},
+           {{{"seconds", -1}}, R"("seconds" must be from 0 to 1000000000)"},
+           {{{"history", {7}}}, "expected object, found number"},
+           {{{"findings", json::array({json::object()})}}, "key 'signature' not found"}}) {
+    write_atomically(run_record(), whole.dump());
+    edit_json(run_record(), change);
+    expect_refusal({"report", out}, cause);
+  }
 }
 
 TEST_F(Damage, AResumeRefusesBoundsThatNoFlagCouldGive) {

@@ -15,7 +15,8 @@ class Disturbance : public FuzzTool {
  protected:
   Disturbance() { give_flaw("none"); }
 
-  // Through another program, which ends by running the tool with these arguments.
+  // Runs `program` with its `own` arguments, followed by the tool's path and the tool's
+  // `arguments`.
   ProcessResult tool_under(const std::string& program, Arguments own,
                            const Arguments& arguments) const {
     Command wrapped = command(arguments);
@@ -30,7 +31,8 @@ class Disturbance : public FuzzTool {
                       {out, "--target", "midgc", "--jobs", "1", "--time", "2s"});
   }
 
-  // Waits until the campaign has one worker that is not `earlier`, and is past its canary.
+  // Waits for a worker other than `earlier` and other than the canary's, and returns its process
+  // ID.
   pid_t next_worker(Process& campaign, pid_t earlier) const {
     const std::string id = std::to_string(campaign.id());
     pid_t worker = 0;
@@ -92,7 +94,7 @@ TEST_F(Disturbance, AHangThatIsNotYetJudgedUsesUpNoneOfTheTime) {
   EXPECT_EQ(after["seconds"], before["seconds"]);
 }
 
-// As under the OOM killer of a small container.
+// This is what the OOM killer does in a container with too little memory.
 TEST_F(Disturbance, AnInputThatIsKilledEachTimeGivesNoVerdict) {
   give_flaw("killed");
   const ProcessResult result = tool(run({"--scenarios", "2000"}));

@@ -34,7 +34,8 @@ Finding finding_in(std::string_view circumstances) {
   return finding;
 }
 
-// The shorter failure needs a `weak` step on two roots, which no shrinking of the longer one gives.
+// Fails in two ways. The shorter one needs a `weak` step between two different roots, so only
+// rewiring can reach it from the longer one; deleting steps cannot.
 std::optional<Finding> err_by_wiring(const Scenario& scenario) {
   const auto has_wired = [&](Op op, bool to_itself) {
     return has_step(scenario, [&](const Step& step) {
@@ -50,7 +51,7 @@ std::optional<Finding> err_by_wiring(const Scenario& scenario) {
   for (std::vector<std::vector<char>> hoard;; ::usleep(1000)) hoard.emplace_back(1U << 20U, 'x');
 }
 
-// For long enough to be seen.
+// Holds 300 MiB for long enough that the parent's memory check notices.
 void borrow_memory() {
   std::vector<std::vector<char>> hoard;
   while (hoard.size() < 300) hoard.emplace_back(1U << 20U, 'x');
@@ -83,7 +84,7 @@ std::optional<Finding> show(std::string_view flaw, const Scenario& scenario) {
   if (!has(scenario, Op::weak) || !has(scenario, Op::compact)) return std::nullopt;
 
   die_or_stall(flaw, in_worker);
-  if (flaw == "two-guises") {
+  if (flaw == "two-signatures") {
     return finding_in(scenario.heap.encoding == Encoding::plain ? "minor" : "minor tagged");
   }
   if (flaw == "errs-both-ways") return err_by_wiring(scenario);

@@ -27,7 +27,7 @@ using Arguments = std::vector<std::string>;
 inline constexpr std::chrono::minutes patience{9};
 
 nlohmann::json json_in(const std::filesystem::path& file);
-// Replaces these keys of the file's object.
+// Overwrites the keys in `changes`, and keeps the file's other keys.
 void edit_json(const std::filesystem::path& file, const nlohmann::json& changes);
 bool any_process_mentions(const std::filesystem::path& folder);
 
@@ -35,18 +35,19 @@ class FuzzTool : public testing::Test {
  protected:
   Command command(const Arguments& arguments) const;
   ProcessResult tool(const Arguments& arguments) const;
-  // What it prints with --json. The exit status must match the verdict.
+  // Runs the tool with --json, checks that its exit status matches its verdict, and parses its
+  // output.
   nlohmann::json json_from(Arguments arguments) const;
 
-  // `run` into `out`. With a flaw, that is on one lane and with one seed.
+  // The arguments for a `run` into `out`. After give_flaw(), they also fix the lane and the seed.
   Arguments run(const Arguments& flags) const;
 
-  // From now on the collector is the stand-in of flawed_runner.cpp, with this flaw.
+  // Makes later commands use the stand-in collector of flawed_runner.cpp, with this flaw.
   void give_flaw(const std::string& name);
   // Makes `out` a copy of a folder that the first release wrote, with one finding.
   void adopt_first_release_folder() const;
 
-  // Fails if the process ends first.
+  // Waits for the condition to hold. Throws if the process ends first.
   static void wait_until(Process& process, const std::function<bool()>& condition);
 
   ScratchFolder scratch;

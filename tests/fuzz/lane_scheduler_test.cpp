@@ -28,9 +28,9 @@ TEST(LaneScheduler, GivesEveryLaneTheSameTimeOnAnyNumberOfJobs) {
     LaneScheduler scheduler(plan, {});
     std::map<Lane, Seconds> time;
     for (Seconds now{}; now + 1s < plan.time; now += scheduler.time_slice()) {
-      std::vector<Assignment> shift;
-      while (shift.size() != jobs) shift.push_back(next(scheduler));
-      for (const Assignment& assignment : shift) {
+      std::vector<Assignment> slice;
+      while (slice.size() != jobs) slice.push_back(next(scheduler));
+      for (const Assignment& assignment : slice) {
         scheduler.retire(assignment, 1);
         scheduler.charge(assignment.lane, scheduler.time_slice());
         time[assignment.lane] += scheduler.time_slice();

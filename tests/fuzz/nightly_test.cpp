@@ -1,5 +1,5 @@
-// ci/nightly and ci/acceptance, on the stand-in for the collector, with scripts that install and
-// build nothing.
+// Tests ci/nightly and ci/acceptance on the stand-in for the collector. ci/setup and ci/build are
+// replaced by scripts that do nothing.
 
 #include <csignal>
 
@@ -43,7 +43,7 @@ class Nightly : public FuzzTool {
     return run_process(command, patience);
   }
 
-  // Tags a commit of the scratch folder, whose collector is just that name.
+  // Commits a new version of gc/ in the scratch folder, and tags the commit with `name`.
   void commit_collector(const std::string& name) const {
     write_atomically(created(scratch.path() / "gc" / "src") / "name", name);
     for (const Arguments& arguments :
@@ -136,7 +136,7 @@ TEST_F(Nightly, SurvivesAHangupAndTakesItsCampaignWithItWhenKilled) {
   const std::uint64_t at_hangup = lane().total().scenarios;
   wait_until(script, [&] { return lane().total().scenarios > at_hangup; });
 
-  // Waiting for the script would kill its whole group.
+  // Do not wait for the script here. That would kill its whole process group, campaign included.
   script.send(SIGKILL);
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
   while (lane().state == State::running && std::chrono::steady_clock::now() < deadline) {

@@ -101,7 +101,8 @@ TEST_F(Recheck, FreshSchedulesReachAnInterleavingThatTheStoredOneMisses) {
   EXPECT_LT(result["probes"]["mutator_parked"], 100);
 }
 
-// Of the stand-in's probes, one fires only with the bug, and one has nothing to do with it.
+// The stand-in fires one probe only when the bug shows, and another that is unrelated to the bug.
+// The minimised scenario must require neither.
 TEST_F(Recheck, IsGivenARateAndNoIncidentalRequirementByTheCampaign) {
   remove_all(out);
   give_flaw("race");

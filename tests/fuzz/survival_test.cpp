@@ -1,4 +1,4 @@
-// What can befall a campaign in the night.
+// A campaign must survive signals, kills, hangups and a full disk, and lose nothing.
 
 #include <csignal>
 
@@ -25,7 +25,7 @@ class Survival : public FuzzTool {
     wait_until(campaign, [&] { return recorded_scenarios() > before; });
   }
 
-  // Returns once no worker is left, and never if one stays.
+  // Kills the campaign and waits for its workers to die. If one survives, the test times out.
   void kill_outright(Process& campaign) const {
     campaign.send(SIGKILL);
     ASSERT_TRUE(campaign.wait_for(patience));
