@@ -1,23 +1,19 @@
-// The subcommands of midden-bench. Bad input throws std::runtime_error.
+// The subcommands of midden-bench. Each throws std::runtime_error on bad input.
+//
+// A list of rows may also name groups. Each setting is "name=value".
 
 #pragma once
 
-#include <cstddef>
-#include <filesystem>
-#include <optional>
-#include <string>
-
-#include "bench/driver/report.h"
-#include "bench/driver/stolen_time.h"
+#include "bench/driver/experiment.h"
 
 namespace midden::bench {
-
-// Wherever rows are named, so may groups be. Settings are "name=value".
 
 struct RunRequest {
   Names rows;
   Names settings;
-  Names metrics;  // for the table; JSON has them all
+  // The columns of the table. The JSON always has every metric.
+  Names metrics{"wall_ms", "collector_cpu_ms", "first_pause_ms", "p50_pause_ms",  "max_pause_ms",
+                "minors",  "majors",           "bytes_copied",   "peak_rss_bytes"};
   std::size_t repeats = 1;
   bool instructions = false;
 };
@@ -27,42 +23,44 @@ struct CompareRequest {
   std::optional<std::string> revision;
   std::optional<std::string> sweep;  // "name=a,b,c"
   Names rows{"promotion"};
-  Names settings;  // for the working tree
-  Names metrics;
+  Names settings;  // these apply to the working tree only
+  Names metrics;   // empty means a default set
   std::size_t pairs = 10;
-  std::optional<StealLimit> steal_limit;
+  StealLimit steal_limit;
   bool instructions = false;
   std::filesystem::path cache;
 };
 Report compare(const CompareRequest& request);
 
 struct PeersRequest {
-  Names rows;      // none: all that the peers have
-  Names settings;  // for Midden
+  Names rows;      // empty means every row that the peers have
+  Names settings;  // these apply to Midden only
   std::size_t repeats = 5;
   std::optional<std::filesystem::path> plot;
-  bool check_targets = false;  // whether they count in the verdict
+  bool check_targets = false;  // whether the targets count in the verdict
 };
-Report race_peers(const PeersRequest& request);
+Report compare_with_peers(const PeersRequest& request);
 
 struct GateRequest {
   std::filesystem::path objective;
-  // Either of these makes the run a partial one.
+  // Running fewer rows than the objective has, or another number of pairs, makes a partial run.
   Names rows;
   std::optional<std::size_t> pairs;
   std::filesystem::path cache;
+  std::optional<std::filesystem::path> raw_folder;  // for the raw evidence; by default the cache
   std::filesystem::path statistics = kernel_statistics;
 };
 Report gate(const GateRequest& request);
 
-// Runs nothing. Vacuous if this build lacks a row, metric or probe that the objective names.
+// Describes the objective without running it. The report is vacuous if this build lacks a row,
+// setting, metric or probe that the objective names.
 Report explain_objective(const std::filesystem::path& path);
 
 struct RatchetRequest {
   std::filesystem::path file;
-  Names rows;  // none: all in the file
+  Names rows;  // empty means every row in the file
   Names settings;
-  std::optional<std::string> pin_reason;  // if set, the counters are pinned and not checked
+  std::optional<std::string> pin_reason;  // if set, the counters are pinned instead of checked
 };
 Report ratchet(const RatchetRequest& request);
 

@@ -1,18 +1,20 @@
+// midden-bench compare: measures the working tree against a commit, or sweeps a setting.
+
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <sstream>
-#include <stdexcept>
 
 #include "bench/commands/commands.h"
-#include "bench/driver/builder.h"
 #include "bench/driver/comparison.h"
-#include "bench/driver/text.h"
+#include "bench/driver/repository.h"
 
 namespace midden::bench {
 namespace {
 
-// Two builds of one source differ by this much in RSS or instructions, and do so in every run.
+// Two builds of the same source can differ this much in RSS or instructions, consistently in every
+// run. So a smaller difference is not reported as a change.
 constexpr double least_real_change = 0.01;
 
 Names metrics_to_compare(const CompareRequest& request) {
@@ -25,7 +27,7 @@ Names metrics_to_compare(const CompareRequest& request) {
   return metrics;
 }
 
-// The working tree's settings: one list for each value that is swept.
+// Returns the working tree's settings, as one list for each value of the sweep.
 std::vector<Names> swept_settings(const CompareRequest& request) {
   if (!request.sweep) return {request.settings};
   std::istringstream words(*request.sweep);
@@ -33,11 +35,18 @@ std::vector<Names> swept_settings(const CompareRequest& request) {
   std::getline(words, name, '=');
   std::vector<Names> variants;
   for (std::string value; std::getline(words, value, ',');) {
-    variants.push_back(request.settings);
-    variants.back().push_back(fmt::format("{}={}", name, value));
+    variants.emplace_back(request.settings).push_back(fmt::format("{}={}", name, value));
   }
   if (!variants.empty()) return variants;
   throw std::runtime_error(fmt::format("--sweep: expected NAME=A,B,C, found '{}'", *request.sweep));
+}
+
+std::size_t count_noisy(const Catalogue& catalogue, const Names& rows, const Names& metrics) {
+  std::size_t noisy = 0;
+  for (const std::string& row : rows) {
+    for (const std::string& metric : metrics) noisy += catalogue.is_exact(row, metric) ? 0U : 1U;
+  }
+  return noisy;
 }
 
 std::string change_in(const Estimate& ratio, double margin) {
@@ -45,96 +54,62 @@ std::string change_in(const Estimate& ratio, double margin) {
   return ratio.low > 1 + margin ? "higher" : "none";
 }
 
-// Collects the comparisons of every row. The first arm is the baseline of all the others.
-class PriceList {
- public:
-  PriceList(const Catalogue& catalogue, Names rows, std::vector<Arm> arms,
-            const CompareRequest& request)
-      : catalogue_(catalogue),
-        rows_(std::move(rows)),
-        arms_(std::move(arms)),
-        metrics_(metrics_to_compare(request)),
-        unpriced_(request.metrics),
-        steal_limit_(request.steal_limit) {}
+// Returns the metric's line of the table. If both sides measured the metric, this also adds a
+// check, which always passes because `compare` holds no figure to a bound.
+Names compare_metric(Report& report, Pairing sides, const std::string& metric, double confidence) {
+  const auto& [candidate, baseline] = sides;
+  const auto comparison = compare_on(sides, metric, confidence);
+  if (!comparison) return {candidate.row, candidate.label(), metric, "-", "-", "-", "unmeasured"};
 
-  Report measure(std::size_t pairs) && {
-    for (const std::string& row : rows_) measure_row(row, pairs);
-    for (const std::string& metric : unpriced_) {
-      report_.checks.push_back({Verdict::vacuous, "", metric, "unmeasured on every row"});
+  const bool exact = candidate.catalogue().is_exact(candidate.row, metric);
+  const std::string change = change_in(comparison->ratio, exact ? 0 : least_real_change);
+  const std::string ratio = print_estimate(comparison->ratio, "ratio");
+  Json figures = {
+      {"change", change}, {"candidate", candidate.label()}, {"baseline", baseline.label()}};
+  figures.update(*comparison);
+  report.checks.push_back({Verdict::pass, candidate.row, metric, "ratio " + ratio, figures});
+  return Names({candidate.row, candidate.label(), metric, baseline.print_median(metric),
+                candidate.print_median(metric), ratio, change == "none" ? "" : change});
+}
+
+// The first arm is the baseline of all the others.
+Report compare_arms(const CompareRequest& request, const Names& rows,
+                    const std::vector<Arm>& arms) {
+  const Names metrics = metrics_to_compare(request);
+  // If each line had 95% confidence, a big table would show a commit to differ from itself.
+  const std::size_t candidates = arms.size() - 1;
+  const std::size_t noisy = count_noisy(arms.back().worker->catalogue, rows, metrics);
+  const double confidence = confidence_of_each(default_confidence, noisy * candidates);
+  const double phase_confidence = confidence_of_each(default_confidence, rows.size() * candidates);
+
+  Report report{.disclaimer = "No figure was held to a bound: `midden-bench gate` does that."};
+  Table table{{"row", "candidate", "metric", "before", "after", "ratio", "change"}};
+  for (const std::string& row : rows) {
+    Experiment experiment(request.steal_limit);
+    for (const Arm& arm : arms) {
+      experiment.add({arm.worker, row, arm.settings}).counts_instructions =
+          std::ranges::count(metrics, instructions_metric) != 0;
     }
-    report_.json["pairs"] = pairs;
-    report_.json["confidence_of_each"] = confidence();
-    report_.text = fmt::format(
-        "Against {}, in {} pairs. With {:.0f}% confidence, all of the intervals hold.\n\n{}\n{}",
-        arms_.front().label(), pairs, default_confidence * 100, print_table(table_), report_.text);
-    return std::move(report_);
-  }
-
- private:
-  std::size_t pairings() const { return rows_.size() * (arms_.size() - 1); }
-
-  // A big table at 95% a line would show differences between a commit and itself.
-  double confidence() const {
-    std::size_t noisy = 0;
-    for (const std::string& row : rows_) {
-      for (const std::string& metric : metrics_)
-        noisy += catalogue_.is_exact(row, metric) ? 0U : 1U;
-    }
-    return confidence_of_each(default_confidence, noisy * (arms_.size() - 1));
-  }
-
-  void measure_row(const std::string& row, std::size_t pairs) {
-    Experiment experiment(steal_limit_);
-    for (Arm arm : arms_) {
-      arm.row = row;
-      experiment.add(arm).counts_instructions =
-          std::ranges::count(metrics_, instructions_metric) != 0;
-    }
-    experiment.run(pairs, WarmUp::once);
-    experiment.report_set_aside(report_);
-    report_.add(experiment.flaws());
-
-    const Series& baseline = experiment.series().front();
-    for (const Series& candidate : experiment.series()) {
-      if (&candidate == &baseline) continue;
-      for (const std::string& metric : metrics_) price({candidate, baseline}, metric);
-      report_phases(report_, {candidate, baseline},
-                    confidence_of_each(default_confidence, pairings()));
+    experiment.run(request.pairs, WarmUp::once, report);
+    for (const Series& candidate : experiment.series() | std::views::drop(1)) {
+      const Pairing sides{candidate, experiment.series().front()};
+      for (const auto& metric : metrics)
+        table.push_back(compare_metric(report, sides, metric, confidence));
+      report_phases(report, sides, phase_confidence);
     }
   }
 
-  // A price is neither good nor bad, so its check passes. What is unmeasured has none.
-  void price(Pairing sides, const std::string& metric) {
-    const Arm& arm = sides.candidate.arm;
-    const auto comparison = compare_on(sides, metric, confidence());
-    if (!comparison) {
-      table_.push_back({arm.row, arm.label(), metric, "-", "-", "-", "unmeasured"});
-      return;
-    }
-    std::erase(unpriced_, metric);
-    const std::string unit = catalogue_.unit_of(metric);
-    const std::string ratio = print_estimate(comparison->ratio, "ratio");
-    const double margin = catalogue_.is_exact(arm.row, metric) ? 0 : least_real_change;
-    const std::string change = change_in(comparison->ratio, margin);
-    table_.push_back({arm.row, arm.label(), metric, print_amount(comparison->baseline, unit),
-                      print_amount(comparison->candidate, unit), ratio,
-                      change == "none" ? "" : change});
-
-    Json figures = {
-        {"change", change}, {"candidate", arm.label()}, {"baseline", sides.baseline.arm.label()}};
-    figures.update(json_of(*comparison));
-    report_.checks.push_back({Verdict::pass, arm.row, metric, "ratio " + ratio, figures});
+  for (const std::string& metric : request.metrics) {
+    if (std::ranges::count(report.checks, metric, &Check::metric) != 0) continue;
+    report.checks.push_back({Verdict::vacuous, "", metric, "unmeasured on every row"});
   }
-
-  const Catalogue& catalogue_;
-  Names rows_;
-  std::vector<Arm> arms_;
-  Names metrics_;
-  Names unpriced_;  // of those that were asked for by name
-  std::optional<StealLimit> steal_limit_;
-  Report report_{.disclaimer = "No figure was held to a bound: `midden-bench gate` does that."};
-  Table table_{{"row", "candidate", "metric", "before", "after", "ratio", "change"}};
-};
+  report.json.update({{"pairs", request.pairs}, {"confidence_of_each", confidence}});
+  report.text = fmt::format(
+      "Against {}, in {} pairs. With {:.0f}% confidence, all of the intervals hold.\n\n{}\n{}",
+      arms.front().label(), request.pairs, default_confidence * 100, print_table(table),
+      report.text);
+  return report;
+}
 
 }  // namespace
 
@@ -143,24 +118,23 @@ Report compare(const CompareRequest& request) {
   if (!request.revision && variants.size() < 2) {
     throw std::runtime_error("compare needs a revision, or --sweep with two values or more");
   }
-  const Repository repository(std::filesystem::current_path());
-  const std::optional<std::string> commit =
-      request.revision ? std::optional(repository.resolve(*request.revision)) : std::nullopt;
+  const Repository repository(std::filesystem::current_path(), request.cache);
+  // A mistyped revision should be reported before the build, which takes a while.
+  const std::string commit = request.revision ? repository.resolve(*request.revision) : "";
 
-  const Builder builder(repository, request.cache);
-  const Worker tree = builder.build_working_tree();
-  const Names rows = tree.catalogue().select_rows(request.rows);
-  tree.catalogue().require_metrics(metrics_to_compare(request));
+  const Worker tree = repository.build_working_tree();
+  const Names rows = tree.catalogue.select_rows(request.rows);
+  tree.catalogue.require_metrics(metrics_to_compare(request));
 
   std::optional<Worker> revision;
   std::vector<Arm> arms;
-  if (commit) {
-    revision = builder.build_commit(*commit);
+  if (request.revision) {
+    revision = repository.build_commit(commit);
     for (const std::string& row : rows) revision->require_row(row);
     arms.push_back({&*revision, ""});
   }
   for (const Names& settings : variants) arms.push_back({&tree, "", settings});
-  return PriceList(tree.catalogue(), rows, arms, request).measure(request.pairs);
+  return compare_arms(request, rows, arms);
 }
 
 }  // namespace midden::bench

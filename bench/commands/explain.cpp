@@ -1,18 +1,16 @@
+// midden-bench explain: lists what an objective demands, so that its author can check it.
+
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "bench/commands/commands.h"
-#include "bench/driver/judgement.h"
-#include "bench/driver/text.h"
+#include "bench/driver/objective.h"
 
 namespace midden::bench {
 namespace {
 
 std::string print_variant(const Variant& variant) {
-  Names words = variant.settings;
-  words.insert(words.begin(), variant.row);
-  return fmt::format("{}", fmt::join(words, " "));
+  if (variant.settings.empty()) return variant.row;
+  return fmt::format("{} {}", variant.row, fmt::join(variant.settings, " "));
 }
 
 std::string print_baseline(const Requirement& requirement) {
@@ -20,49 +18,46 @@ std::string print_baseline(const Requirement& requirement) {
   return "against " + (requirement.against ? print_variant(*requirement.against) : "the parent");
 }
 
-std::string print_steal_limit(const Objective& objective) {
-  if (!objective.max_stolen) return "";
-  return fmt::format(", with at most {} ms stolen from a run", objective.max_stolen->count());
-}
-
-std::optional<Check> find_unknown_name(const Requirement& requirement, const Catalogue& catalogue) {
-  const auto lacking = [&](std::string_view name) {
-    return Check{Verdict::vacuous, requirement.subject.row, requirement.metric,
-                 fmt::format("this build has no '{}'", name)};
-  };
-  for (const Variant& side :
-       {requirement.subject, requirement.against.value_or(requirement.subject)}) {
-    if (catalogue.find_row(side.row) == nullptr) return lacking(side.row);
+// Returns the first row, setting or metric of the requirement that the catalogue lacks.
+std::optional<std::string> unknown_name_in(const Requirement& requirement,
+                                           const Catalogue& catalogue) {
+  const Variant& candidate = requirement.candidate;
+  for (const Variant& side : {candidate, requirement.against.value_or(candidate)}) {
+    if (catalogue.find_row(side.row) == nullptr) return side.row;
     for (const std::string& assignment : side.settings) {
-      const std::string name = assignment.substr(0, assignment.find('='));
-      if (std::ranges::count(catalogue.settings, name) == 0) return lacking(name);
+      std::string name = assignment.substr(0, assignment.find('='));
+      if (!catalogue.has_setting(name)) return name;
     }
   }
-  if (catalogue.find_metric(requirement.metric) == nullptr) return lacking(requirement.metric);
+  if (catalogue.find_metric(requirement.metric) == nullptr) return requirement.metric;
   return std::nullopt;
 }
 
 }  // namespace
 
 Report explain_objective(const std::filesystem::path& path) {
-  const Json json = read_json(path);
-  const Objective objective = parse_objective(Field(json, path.string()));
-  const Worker worker = Worker::installed();
+  const Objective objective = parse_objective({read_json(path), path});
+  const Catalogue catalogue = Worker::installed().catalogue;
 
-  Report report{
-      .disclaimer =
-          "This build knows every name. Nothing was measured: `midden-bench gate` does that."};
+  Report report;
+  report.disclaimer =
+      "This build knows every name. Nothing was measured: `midden-bench gate` does that.";
   Table table;
-  for (const Requirement& written : objective.requirements) {
-    const Requirement requirement = with_tolerance(written, worker.catalogue());
-    table.push_back({print_variant(requirement.subject), requirement.metric,
-                     print_demand(requirement), print_baseline(requirement)});
-    if (const auto unknown = find_unknown_name(requirement, worker.catalogue())) {
-      report.checks.push_back(*unknown);
+  for (const Requirement& requirement : objective.requirements) {
+    table.push_back({print_variant(requirement.candidate), requirement.metric,
+                     print_demand(with_tolerance(requirement, catalogue)),
+                     print_baseline(requirement)});
+    if (const auto name = unknown_name_in(requirement, catalogue)) {
+      report.checks.push_back({Verdict::vacuous, requirement.candidate.row, requirement.metric,
+                               fmt::format("this build has no '{}'", *name)});
     }
   }
-  report.text = fmt::format("{}\nparent {}, {} pairs{}.\n\n{}", objective.title, objective.parent,
-                            objective.pairs, print_steal_limit(objective), print_table(table));
+  report.text =
+      fmt::format("{}\nparent {}, {} pairs", objective.title, objective.parent, objective.pairs);
+  if (objective.max_stolen_ms) {
+    report.text += fmt::format(", with at most {} ms stolen from a run", *objective.max_stolen_ms);
+  }
+  report.text += ".\n\n" + print_table(table);
   return report;
 }
 

@@ -1,19 +1,19 @@
-// The gate, in order:
+// midden-bench gate: holds the working tree to an objective, in these steps.
 //
-// 1. Refuse an objective that is not as it was first committed.
+// 1. Refuse the objective if it has changed since it was first committed.
 // 2. Build the working tree and the parent, and refuse a row that either lacks.
-// 3. For each row, interleave the parent and every variant that the objective names.
+// 3. For each row, interleave runs of the parent and of every variant that the objective names.
 // 4. Judge each requirement, unless the row's checksum changed or a run reported a fault.
-// 5. Write the evidence, if the run was a full one of a clean tree.
+// 5. Write the evidence, if this was a full run of a clean tree.
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "bench/commands/commands.h"
-#include "bench/driver/builder.h"
 #include "bench/driver/evidence.h"
-#include "bench/driver/judgement.h"
+#include "bench/driver/objective.h"
 #include "bench/driver/provenance.h"
 
 namespace midden::bench {
@@ -21,68 +21,24 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Names rows_to_run(const GateRequest& request, const Objective& objective, const Worker& tree) {
-  Names rows = objective.rows();
-  if (request.rows.empty()) return rows;
-  const Names wanted = tree.catalogue().select_rows(request.rows);
-  std::erase_if(rows, [&](const std::string& row) { return std::ranges::count(wanted, row) == 0; });
-  return rows;
-}
-
-// The runs and the verdicts of one objective.
-class Hearing {
- public:
-  Hearing(const Objective& objective, const Worker& parent, const Worker& tree,
-          const fs::path& statistics)
-      : objective_(objective), parent_(parent), tree_(tree) {
-    if (objective.max_stolen) steal_limit_ = {*objective.max_stolen, statistics};
+// Steps 3 and 4.
+struct GateRun {
+  void require_rows() const {
     for (const Requirement& requirement : objective.requirements) {
-      tree.require_row(requirement.subject.row);
+      tree.require_row(requirement.candidate.row);
       if (requirement.against) tree.require_row(requirement.against->row);
-      if (!requirement.against) parent.require_row(requirement.subject.row);
+      if (!requirement.against) parent.require_row(requirement.candidate.row);
     }
   }
 
-  void hear_row(const std::string& row, std::size_t pairs) {
-    Experiment& experiment = experiments_.emplace_back(steal_limit_);
-    std::vector<std::pair<Requirement, Pairing>> cases;
-    for (const Requirement& requirement : objective_.requirements) {
-      if (requirement.subject.row != row) continue;
-      cases.emplace_back(with_tolerance(requirement, tree_.catalogue()),
-                         add_arms(experiment, requirement));
-    }
-    experiment.run(pairs, WarmUp::once);
-    experiment.report_set_aside(report_);
-
-    const std::vector<Check> flaws = experiment.flaws();
-    report_.add(flaws);
-    if (std::ranges::count(flaws, Verdict::fail, &Check::verdict) != 0) {
-      sound_ = false;
-      return;
-    }
-    std::vector<Pairing> explained;
-    for (const auto& [requirement, sides] : cases) {
-      report_.checks.push_back(judge(requirement, sides, objective_.confidence));
-      if (std::ranges::count(explained, sides) != 0) continue;
-      explained.push_back(sides);
-      report_phases(report_, sides, objective_.confidence);
-    }
-  }
-
-  const Report& report() const { return report_; }
-  const std::list<Experiment>& experiments() const { return experiments_; }
-  // Whether every row did the same work on both sides, and did it correctly.
-  bool sound() const { return sound_; }
-
- private:
-  // The parent runs whatever the requirement, for its checksum.
   Pairing add_arms(Experiment& experiment, const Requirement& requirement) const {
-    const auto& [row, settings] = requirement.subject;
+    const auto& [row, settings] = requirement.candidate;
     const std::optional<Variant>& against = requirement.against;
-    if (parent_.catalogue().find_row(row) != nullptr) experiment.add({&parent_, row});
+    // The parent runs even if it is not the baseline, because it supplies the expected checksum.
+    if (parent.catalogue.find_row(row) != nullptr) experiment.add({&parent, row});
     Series& baseline =
-        experiment.add(against ? Arm{&tree_, against->row, against->settings} : Arm{&parent_, row});
-    Series& candidate = experiment.add({&tree_, row, settings});
+        experiment.add(against ? Arm{&tree, against->row, against->settings} : Arm{&parent, row});
+    Series& candidate = experiment.add({&tree, row, settings});
     if (requirement.metric == instructions_metric) {
       candidate.counts_instructions = true;
       if (requirement.measure != Measure::value) baseline.counts_instructions = true;
@@ -90,72 +46,117 @@ class Hearing {
     return {candidate, baseline};
   }
 
-  const Objective& objective_;
-  const Worker& parent_;
-  const Worker& tree_;
-  std::optional<StealLimit> steal_limit_;
-  std::list<Experiment> experiments_;
-  Report report_;
-  bool sound_ = true;
+  void judge_row(const std::string& row, std::size_t pairs, const StealLimit& steal_limit) {
+    Experiment& experiment = experiments.emplace_back(steal_limit);
+    std::vector<std::pair<Requirement, Pairing>> cases;
+    for (const Requirement& requirement : objective.requirements) {
+      if (requirement.candidate.row != row) continue;
+      cases.emplace_back(with_tolerance(requirement, tree.catalogue),
+                         add_arms(experiment, requirement));
+    }
+    if (experiment.run(pairs, WarmUp::once, report) == Verdict::fail) {
+      sound = false;
+      return;
+    }
+    std::set<std::pair<const Series*, const Series*>> phases_reported;
+    for (const auto& [requirement, sides] : cases) {
+      report.checks.push_back(judge(requirement, sides, objective.confidence));
+      if (phases_reported.emplace(&sides.candidate, &sides.baseline).second) {
+        report_phases(report, sides, objective.confidence);
+      }
+    }
+  }
+
+  const Objective& objective;
+  Worker tree;
+  Worker parent;
+  std::list<Experiment> experiments{};
+  Report report{};
+  bool sound = true;  // no checksum has differed, and no run has reported a fault
 };
 
-// The commit that the working tree is exactly, if there is one. Evidence that awaits its commit
-// does not stand in the way of more.
-std::optional<std::string> clean_commit(const Repository& repository, const fs::path& evidence) {
-  return repository.is_clean(evidence) ? std::optional(repository.resolve("HEAD")) : std::nullopt;
+Names rows_to_run(const GateRequest& request, const Objective& objective, const Worker& tree) {
+  const Names wanted =
+      tree.catalogue.select_rows(request.rows.empty() ? Names{"all"} : request.rows);
+  Names rows = objective.rows();
+  std::erase_if(rows, [&](const std::string& row) { return std::ranges::count(wanted, row) == 0; });
+  return rows;
+}
+
+// Returns HEAD's hash if the working tree matches HEAD, and null otherwise. The evidence folder is
+// ignored, so uncommitted evidence of one run does not stop the next run from writing its own.
+std::optional<std::string> clean_commit(const Repository& repository, const std::string& evidence) {
+  const std::string changes = repository.git(
+      {"status", "--porcelain", "--untracked-files=all", "--", ":(exclude,literal)" + evidence});
+  return changes.empty() ? std::optional(repository.resolve("HEAD")) : std::nullopt;
 }
 
 void add_heading(Report& report, const Objective& objective) {
   std::vector<Check> passed = report.checks;
-  std::erase_if(passed, [](const Check& check) { return check.verdict != Verdict::pass; });
+  std::erase_if(passed, std::not_fn(&Check::passed));
   report.text = fmt::format("{}\n\n{}\n{}", objective.title, print_checks(passed), report.text);
+}
+
+Report without_evidence(Report report, std::string_view cause) {
+  report.text += fmt::format("no evidence was written: {}\n", cause);
+  report.json["evidence"] = report.json["raw_evidence"] = nullptr;
+  return report;
+}
+
+// `file` is the objective's, relative to `root`.
+Report with_evidence(Report report, const Json& raw, const fs::path& root, const fs::path& file,
+                     const fs::path& raw_folder) {
+  std::string date = raw.at("date");
+  std::erase_if(date, [](char c) { return c == '-' || c == ':'; });
+  const std::string name = file.stem().string() + '-' + date;
+  const fs::path compact_file = file.parent_path() / "evidence" / (name + ".json");
+  const fs::path raw_file = raw_folder / (name + ".raw.json");
+
+  fs::create_directories(root / compact_file.parent_path());
+  write_text(root / compact_file, print_compact_evidence(raw));
+  write_json(raw_file, raw);
+  report.text +=
+      fmt::format("evidence: {}\nraw evidence: {}\n", compact_file.string(), raw_file.string());
+  report.json.update({{"evidence", compact_file}, {"raw_evidence", raw_file}});
+  return report;
 }
 
 }  // namespace
 
 Report gate(const GateRequest& request) {
   const Json json = read_json(request.objective);
-  const Objective objective = parse_objective(Field(json, request.objective.string()));
+  const Objective objective = parse_objective({json, request.objective});
   const fs::path path = fs::canonical(request.objective);
-  const Repository repository(path.parent_path());
+  const Repository repository(path.parent_path(), request.cache);
   const fs::path file = fs::relative(path, repository.root());
-  require_provenance(repository, file, json, objective.parent);
+  const std::string objective_commit = require_provenance(repository, file, json);
+  // The folder is made now, so that a bad one is reported before half an hour of runs.
+  const fs::path raw_folder = request.raw_folder.value_or(request.cache);
+  fs::create_directories(raw_folder);
 
   const fs::path evidence_folder = file.parent_path() / "evidence";
   const std::optional<std::string> commit = clean_commit(repository, evidence_folder);
-  const Builder builder(repository, request.cache);
-  const Worker tree = builder.build_working_tree();
-  const Worker parent = builder.build_commit(objective.parent);
-
-  Hearing hearing(objective, parent, tree, request.statistics);
-  const Names rows = rows_to_run(request, objective, tree);
+  GateRun run{objective, repository.build_working_tree(),
+              repository.build_commit(objective.parent)};
+  run.require_rows();
+  const Names rows = rows_to_run(request, objective, run.tree);
   const std::size_t pairs = request.pairs.value_or(objective.pairs);
-  for (const std::string& row : rows) hearing.hear_row(row, pairs);
+  for (const auto& row : rows)
+    run.judge_row(row, pairs, {objective.max_stolen_ms, request.statistics});
 
-  Report report = hearing.report();
-  report.json["objective_commit"] = repository.commits_that_touch(file).front();
+  Report& report = run.report;
+  report.json["objective_commit"] = objective_commit;
   add_heading(report, objective);
-  const auto withhold_evidence = [&](std::string_view cause) {
-    report.text += fmt::format("no evidence was written: {}\n", cause);
-    report.json["evidence"] = nullptr;
-    return report;
-  };
   if (rows != objective.rows() || pairs != objective.pairs) {
     report.checks.push_back({Verdict::vacuous, "", "objective", "only a full run can meet it"});
-    return withhold_evidence("the run was partial");
+    return without_evidence(report, "the run was partial");
   }
-  if (!hearing.sound()) return withhold_evidence("a checksum changed, or a run had a fault");
+  if (!run.sound) return without_evidence(report, "a checksum changed, or a run had a fault");
   if (!commit || commit != clean_commit(repository, evidence_folder)) {
-    return withhold_evidence("the working tree was not one clean commit throughout");
+    return without_evidence(report, "the working tree was not one clean commit throughout");
   }
-
-  const fs::path written = write_evidence(
-      {file.stem(), json, *commit, tree.catalogue().compiler, report, hearing.experiments()},
-      repository.root() / evidence_folder);
-  const std::string evidence = evidence_folder / written.filename();
-  report.text += fmt::format("evidence: {}\n", evidence);
-  report.json["evidence"] = evidence;
-  return report;
+  const Json raw = raw_evidence(json, *commit, run.tree, report, run.experiments);
+  return with_evidence(report, raw, repository.root(), file, raw_folder);
 }
 
 }  // namespace midden::bench

@@ -1,8 +1,8 @@
+// midden-bench list: names the rows, metrics, settings and probes of this build.
+
 #include <fmt/format.h>
 
 #include "bench/commands/commands.h"
-#include "bench/driver/text.h"
-#include "bench/driver/worker.h"
 
 namespace midden::bench {
 
@@ -10,7 +10,7 @@ Report list_catalogue() {
   const Worker worker = Worker::installed();
   Report report{.disclaimer = "To measure a row: midden-bench run ROW"};
   for (const char* const kind : {"rows", "metrics", "settings", "probes"}) {
-    const Json& entries = worker.description().at(kind);
+    const Json& entries = worker.catalogue.description.at(kind);
     Table table;
     for (const Json& entry : entries) {
       table.push_back({"", entry.at("name"), entry.value("group", entry.value("unit", "")),

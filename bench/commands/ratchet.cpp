@@ -1,43 +1,95 @@
+// midden-bench ratchet: checks each row's counters against the values that are pinned in a file. A
+// counter may fall, but it may rise only by being pinned again with a reason.
+
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <stdexcept>
+#include <set>
 
 #include "bench/commands/commands.h"
-#include "bench/driver/experiment.h"
-#include "bench/driver/pins.h"
 #include "support/wording.h"
 
 namespace midden::bench {
+
+// The part of a run's result that is the same on every machine.
+struct Counters {
+  std::string checksum;
+  std::map<std::string, double> costs{};
+  std::set<std::string> probes{};  // those that fired
+
+  bool operator==(const Counters&) const = default;
+};
+
+struct Pin : Counters {
+  std::string reason;  // why the counters last changed
+};
+MIDDEN_JSON_STRUCT(Pin, reason, checksum, costs, probes)
+
 namespace {
+
+using Pins = std::map<std::string, Pin>;  // by row
+
+constexpr const char* pins_format = "midden-ratchet";
+constexpr int pins_version = 1;
+
+// People edit the file by hand, so it is read through Field, whose errors name the key.
+Pins read_pins(const Field& root) {
+  root.expect_format(pins_format, pins_version);
+  root.allow_only({"format", "format_version", "rows"});
+  Pins pins;
+  for (const std::string& name : root["rows"].keys()) {
+    const Field row = root["rows"][name];
+    row.allow_only({"reason", "checksum", "costs", "probes"});
+    Pin& pin = pins[name] = {{row["checksum"].text()}, row["reason"].text()};
+    for (const auto& cost : row["costs"].keys()) pin.costs[cost] = row["costs"][cost].number();
+    for (const Field& probe : row["probes"].elements()) pin.probes.insert(probe.text());
+  }
+  return pins;
+}
+
+Counters counters_of(const Sample& sample, const Catalogue& catalogue) {
+  Counters counters{sample.checksum};
+  for (const auto& [name, value] : sample.metrics) {
+    const MetricInfo* const metric = catalogue.find_metric(name);
+    if (metric != nullptr && metric->cost) counters.costs[name] = value;
+    if (const auto probe = probe_in(name); probe && value != 0) counters.probes.insert(*probe);
+  }
+  return counters;
+}
+
+// Returns null if a run was flawed or the runs disagreed. The report then says how.
+std::optional<Counters> measure_counters(Report& report, Arm arm, std::size_t runs) {
+  // With helper threads, timing decides which thread fills which block, so counters would vary.
+  arm.settings.insert(arm.settings.begin(), "helpers=0");
+  Experiment experiment;
+  const Series& series = experiment.add(arm);
+  if (experiment.run(runs, WarmUp::none, report) != Verdict::pass) return std::nullopt;
+
+  Counters counters = counters_of(series.samples.front(), series.catalogue());
+  if (counters == counters_of(series.samples.back(), series.catalogue())) return counters;
+  report.checks.push_back({Verdict::fail, arm.row, "counters", "two runs gave different ones"});
+  return std::nullopt;
+}
 
 Names rows_to_ratchet(const RatchetRequest& request, const Pins& pins, const Catalogue& catalogue) {
   Names names = request.rows;
   if (names.empty()) {
     for (const auto& [row, pin] : pins) names.push_back(row);
   }
-  Names rows = catalogue.select_rows(names);
-  const auto varies = [&](const std::string& row) {
-    return !catalogue.find_row(row)->deterministic;
-  };
-  // A group may hold such rows. Only naming one is a mistake.
-  for (const std::string& row : rows) {
-    if (varies(row) && std::ranges::count(names, row) != 0) {
+  Names rows;
+  // A row with several mutators is skipped if it came from a group, and refused if it was named.
+  for (const std::string& row : catalogue.select_rows(names)) {
+    if (catalogue.find_row(row)->deterministic) {
+      rows.push_back(row);
+    } else if (std::ranges::count(names, row) != 0) {
       throw std::runtime_error(row + " has several mutators, so its counters cannot be pinned");
     }
   }
-  std::erase_if(rows, varies);
   return rows;
 }
 
-Check check_cost(const std::string& row, const std::string& metric, double pinned, double now) {
-  const Json figures = {{"pinned", json_number(pinned)}, {"measured", json_number(now)}};
-  const std::string detail = fmt::format("{:.0f}, pinned at {:.0f}", now, pinned);
-  return {now <= pinned ? Verdict::pass : Verdict::fail, row, metric, detail, figures};
-}
-
-void check_row(Report& report, const std::string& row, const Footprint& pinned,
-               const Footprint& now) {
+void check_row(Report& report, const std::string& row, const Counters& pinned,
+               const Counters& now) {
   std::vector<Check>& checks = report.checks;
   checks.push_back({now.checksum == pinned.checksum ? Verdict::pass : Verdict::fail, row,
                     "checksum", fmt::format("{}, pinned as {}", now.checksum, pinned.checksum)});
@@ -46,10 +98,11 @@ void check_row(Report& report, const std::string& row, const Footprint& pinned,
       checks.push_back({Verdict::vacuous, row, metric, "pinned, but unmeasured"});
       continue;
     }
-    checks.push_back(check_cost(row, metric, limit, now.costs.at(metric)));
-    if (now.costs.at(metric) < limit) {
-      report.text += fmt::format("{}: {} fell to {}\n", row, metric, checks.back().detail);
-    }
+    const double cost = now.costs.at(metric);
+    const std::string detail = fmt::format("{:.0f}, pinned at {:.0f}", cost, limit);
+    const Json figures = {{"pinned", limit}, {"measured", cost}};
+    checks.push_back({cost <= limit ? Verdict::pass : Verdict::fail, row, metric, detail, figures});
+    if (cost < limit) report.text += fmt::format("{}: {} fell to {}\n", row, metric, detail);
   }
   for (const auto& [metric, value] : now.costs) {
     if (pinned.costs.contains(metric)) continue;
@@ -61,31 +114,14 @@ void check_row(Report& report, const std::string& row, const Footprint& pinned,
   }
 }
 
-// Null if the runs were flawed, or did not agree; the report then says how.
-std::optional<Footprint> take_footprint(Report& report, Arm arm, std::size_t runs) {
-  // Which thread fills which block is a race.
-  arm.settings.insert(arm.settings.begin(), "helpers=0");
-  Experiment experiment;
-  const Series& series = experiment.add(arm);
-  experiment.run(runs, WarmUp::none);
-  const std::vector<Check> flaws = experiment.flaws();
-  report.add(flaws);
-  if (!flaws.empty()) return std::nullopt;
-
-  Footprint footprint = footprint_of(series.samples.front(), arm.worker->catalogue());
-  if (footprint == footprint_of(series.samples.back(), arm.worker->catalogue())) return footprint;
-  report.checks.push_back({Verdict::fail, arm.row, "counters", "two runs gave different ones"});
-  return std::nullopt;
-}
-
 Report check_pins(const RatchetRequest& request, const Worker& worker) {
-  const Pins pins = read_pins(request.file);
+  const Pins pins = read_pins({read_json(request.file), request.file});
   Report report;
-  for (const std::string& row : rows_to_ratchet(request, pins, worker.catalogue())) {
+  for (const std::string& row : rows_to_ratchet(request, pins, worker.catalogue)) {
     if (!pins.contains(row)) {
       report.checks.push_back({Verdict::vacuous, row, "counters", "not pinned"});
-    } else if (const auto now = take_footprint(report, {&worker, row, request.settings}, 1)) {
-      check_row(report, row, pins.at(row).footprint, *now);
+    } else if (const auto now = measure_counters(report, {&worker, row, request.settings}, 1)) {
+      check_row(report, row, pins.at(row), *now);
     }
   }
   if (report.verdict() != Verdict::pass || !report.text.empty()) {
@@ -94,13 +130,14 @@ Report check_pins(const RatchetRequest& request, const Worker& worker) {
   return report;
 }
 
-// What a new pin gives up is said aloud. A checksum is a row's result, so no reason excuses it.
-void review_change(Report& report, const std::string& row, const Footprint& pinned,
-                   const Footprint& now) {
+// Prints each way in which the new counters are worse than the pinned ones. A changed checksum
+// means that the row computed a different result, so that fails whatever the reason.
+void review_change(Report& report, const std::string& row, const Counters& pinned,
+                   const Counters& now) {
   Report against_pins;
   check_row(against_pins, row, pinned, now);
   for (Check& check : against_pins.checks) {
-    if (check.verdict == Verdict::pass) continue;
+    if (check.passed()) continue;
     if (check.metric == "checksum") {
       check.detail += "; if the row itself changed, delete its pin first";
       report.checks.push_back(check);
@@ -114,23 +151,21 @@ Report renew_pins(const RatchetRequest& request, const Worker& worker, const std
   if (reason.find_first_not_of(" \t") == std::string::npos) {
     throw std::runtime_error("--reason: say why the counters changed");
   }
-  Pins pins = std::filesystem::exists(request.file) ? read_pins(request.file) : Pins();
+  Pins pins = exists(request.file) ? read_pins({read_json(request.file), request.file}) : Pins();
   Report report;
   std::size_t changed = 0;
-  for (const std::string& row : rows_to_ratchet(request, pins, worker.catalogue())) {
-    const std::optional<Footprint> now = take_footprint(report, {&worker, row}, 2);
+  for (const std::string& row : rows_to_ratchet(request, pins, worker.catalogue)) {
+    const std::optional<Counters> now = measure_counters(report, {&worker, row}, 2);
     if (!now) continue;
     report.checks.push_back({Verdict::pass, row, "counters", "two runs agreed"});
-    if (pins.contains(row) && pins.at(row).footprint == *now) continue;
-    if (pins.contains(row)) review_change(report, row, pins.at(row).footprint, *now);
+    if (pins.contains(row) && *now == pins.at(row)) continue;
+    if (pins.contains(row)) review_change(report, row, pins.at(row), *now);
     pins[row] = {*now, reason};
     ++changed;
   }
-  if (report.verdict() != Verdict::pass) {
-    report.text = "nothing was pinned\n";
-    return report;
-  }
-  write_pins(request.file, pins);
+  if (report.verdict() != Verdict::pass) return {report.checks, "nothing was pinned\n"};
+  write_json(request.file,
+             {{"format", pins_format}, {"format_version", pins_version}, {"rows", pins}});
   report.text += fmt::format("{} changed in {}\n", counted(changed, "row"), request.file.string());
   return report;
 }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <stdexcept>
 
 namespace midden::bench {
 namespace {
@@ -26,20 +25,12 @@ std::optional<std::string> probe_in(std::string_view metric) {
   return std::string(metric.substr(std::string_view(probe_prefix).size()));
 }
 
-Catalogue::Catalogue(const Json& description) : compiler(description.at("compiler")) {
-  for (const Json& row : description.at("rows")) {
-    rows.push_back({row.at("name"), row.at("group"), row.at("deterministic")});
-  }
-  for (const Json& metric : description.at("metrics")) {
-    metrics.push_back({metric.at("name"), metric.at("unit"), metric.at("deterministic"),
-                       metric.at("cost"), metric.at("phase")});
-  }
-  for (const Json& setting : description.value("settings", Json::array())) {
-    settings.push_back(setting.at("name"));
-  }
+Catalogue::Catalogue(Json reply) : description(std::move(reply)) {
+  description.at("rows").get_to(rows);
+  description.at("metrics").get_to(metrics);
   for (const Json& probe : description.at("probes")) {
-    metrics.push_back(
-        {.name = probe_prefix + probe.at("name").get<std::string>(), .deterministic = true});
+    const std::string name = probe.at("name");
+    metrics.push_back({.name = probe_prefix + name, .deterministic = true});
   }
 }
 
@@ -47,6 +38,11 @@ const RowInfo* Catalogue::find_row(std::string_view name) const { return find_na
 
 const MetricInfo* Catalogue::find_metric(std::string_view name) const {
   return find_named(metrics, name);
+}
+
+bool Catalogue::has_setting(std::string_view name) const {
+  return std::ranges::any_of(description.at("settings"),
+                             [&](const Json& setting) { return setting.at("name") == name; });
 }
 
 bool Catalogue::is_exact(std::string_view row, std::string_view metric) const {

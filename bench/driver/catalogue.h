@@ -1,59 +1,58 @@
-// What one commit's worker can run, measure and set. The driver has no such tables of its own.
+// The rows, metrics, settings and probes that one commit's worker offers. The driver keeps no such
+// tables itself, so it can compare commits whose tables differ.
 
 #pragma once
-
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "bench/driver/json_file.h"
 
 namespace midden::bench {
 
-// A probe's count may stand wherever a metric does, as "probe.NAME".
+// A probe's count can be used wherever a metric can, under the name "probe.NAME".
 inline constexpr const char* probe_prefix = "probe.";
-// That NAME. Null for any other metric.
+// Returns the NAME of "probe.NAME", or null for any other metric.
 std::optional<std::string> probe_in(std::string_view metric);
 
-// The one metric that the driver measures itself.
+// The driver measures this one metric itself, by running the worker under Cachegrind.
 inline constexpr const char* instructions_metric = "instructions";
 
 struct RowInfo {
   std::string name;
   std::string group;
-  bool deterministic = false;
+  bool deterministic = false;  // the row has one mutator
 };
+MIDDEN_JSON_STRUCT(RowInfo, name, group, deterministic)
 
 struct MetricInfo {
   std::string name;
   std::string unit = "count";
-  bool deterministic = false;  // on a deterministic row
-  bool cost = false;           // deterministic, and more is worse
-  bool phase = false;
+  bool deterministic = false;  // every run of a deterministic row gives the same value
+  bool cost = false;           // it is deterministic and more is worse, so the ratchet pins it
+  bool phase = false;          // it is the time of one phase of the pauses
 };
+MIDDEN_JSON_STRUCT(MetricInfo, name, unit, deterministic, cost, phase)
 
 struct Catalogue {
-  explicit Catalogue(const Json& description);
+  // `reply` is what `bench-worker describe` printed.
+  explicit Catalogue(Json reply);
 
-  // Null if there is none.
+  // These two return null for an unknown name.
   const RowInfo* find_row(std::string_view name) const;
   const MetricInfo* find_metric(std::string_view name) const;
+  bool has_setting(std::string_view name) const;
 
-  // Whether every run of the row gives the same value.
+  // Returns whether every run of the row gives the same value of the metric.
   bool is_exact(std::string_view row, std::string_view metric) const;
   std::string unit_of(std::string_view metric) const;
 
-  // The rows that these names of rows, of groups, or "all" stand for, each once. Throws
+  // Expands names of rows, names of groups and "all" into a list that has each row once. Throws
   // std::runtime_error for any other name.
   Names select_rows(const Names& names) const;
-  // Throws std::runtime_error unless all are known.
+  // Throws std::runtime_error if any of the names is not a metric.
   void require_metrics(const Names& names) const;
 
-  std::string compiler;
+  Json description;
   std::vector<RowInfo> rows;
-  std::vector<MetricInfo> metrics;
-  Names settings;
+  std::vector<MetricInfo> metrics;  // includes the probes
 };
 
 }  // namespace midden::bench

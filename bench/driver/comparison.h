@@ -1,42 +1,34 @@
-// Two series of one experiment, compared.
+// Compares two series of one experiment.
 
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include "bench/driver/experiment.h"
-#include "bench/driver/statistics.h"
 
 namespace midden::bench {
 
 struct Pairing {
   const Series& candidate;
   const Series& baseline;
-
-  bool operator==(const Pairing& other) const {
-    return &candidate == &other.candidate && &baseline == &other.baseline;
-  }
 };
 
+MIDDEN_JSON_STRUCT(Estimate, value, low, high)
+
 struct Comparison {
-  double candidate;  // medians
-  double baseline;
+  double candidate_median = 0;
+  double baseline_median = 0;
   Estimate ratio;
   Estimate difference;
 };
+MIDDEN_JSON_STRUCT(Comparison, candidate_median, baseline_median, ratio, difference)
 
-// Null unless both sides measured the metric.
+// Returns null unless both sides measured the metric.
 std::optional<Comparison> compare_on(Pairing sides, const std::string& metric, double confidence);
 
-// "unmeasured in working tree". Requires that one side did not measure it.
+// Names the side that did not measure the metric, as in "unmeasured in working tree".
 std::string explain_unmeasured(Pairing sides, const std::string& metric);
 
-Json json_of(const Estimate& estimate);
-Json json_of(const Comparison& comparison);
-
-// Adds to the report each phase's change, and the phase whose time changed most, if any changed
-// beyond the noise. The confidence is for all of the phases together.
+// Adds each phase's change to the report, and names the phase whose time changed most, if any
+// changed beyond the noise. The confidence is for all of the phases together.
 void report_phases(Report& report, Pairing sides, double confidence);
 
 }  // namespace midden::bench

@@ -3,7 +3,6 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
-#include <ctime>
 #include <fstream>
 
 #include "support/cores.h"
@@ -11,7 +10,7 @@
 namespace midden::bench {
 namespace {
 
-// The rest of the first line that starts with `key`. Null if the kernel does not say.
+// Returns the rest of the file's first line that starts with `key`, or null if there is none.
 Json kernel_fact(const char* file, std::string_view key = "") {
   std::ifstream lines(file);
   for (std::string line; std::getline(lines, line);) {
@@ -28,55 +27,73 @@ Json describe_machine() {
           {"load_average", kernel_fact("/proc/loadavg")}};
 }
 
-// Each metric's value in each run, or null where a run did not measure it. Probes that never fired
-// are left out.
+// Lists each metric's value in each run, with null where a run did not measure it. Metrics that no
+// run measured, and probes that never fired, are left out.
 Json values_in(const std::vector<Sample>& samples, const Catalogue& catalogue) {
   Json values = Json::object();
   for (const MetricInfo& metric : catalogue.metrics) {
     Json rounds = Json::array();
     bool worth_keeping = false;
     for (const Sample& sample : samples) {
-      const auto found = sample.values.find(metric.name);
-      const bool measured = found != sample.values.end();
-      rounds.push_back(measured ? json_number(found->second) : Json());
-      worth_keeping |= measured && (found->second != 0 || !metric.name.starts_with(probe_prefix));
+      const auto found = sample.metrics.find(metric.name);
+      const bool measured = found != sample.metrics.end();
+      rounds.push_back(measured ? Json(found->second) : Json());
+      worth_keeping |= measured && (found->second != 0 || !probe_in(metric.name));
     }
     if (worth_keeping) values[metric.name] = rounds;
   }
   return values;
 }
 
-Json raw_figures(const Series& series) {
-  const Catalogue& catalogue = series.arm.worker->catalogue();
-  Json run = {{"row", series.arm.row},
-              {"build", series.arm.worker->name()},
-              {"settings", series.arm.settings},
-              {"checksum", series.samples.front().checksum},
-              {"values", values_in(series.samples, catalogue)}};
-  if (series.instructions) run["values"][instructions_metric] = json_number(*series.instructions);
-  if (!series.set_aside.empty()) run["set_aside"] = values_in(series.set_aside, catalogue);
-  return run;
+Json runs_of(const Series& series) {
+  Json runs = {{"row", series.row},
+               {"build", series.worker->name},
+               {"settings", series.settings},
+               {"checksum", series.checksum()},
+               {"values", values_in(series.samples, series.catalogue())}};
+  if (series.instructions) runs["values"][instructions_metric] = *series.instructions;
+  if (!series.set_aside.empty())
+    runs["set_aside"] = values_in(series.set_aside, series.catalogue());
+  return runs;
+}
+
+// Prints a list with one element on each line, and any other value on one line.
+std::string print_by_lines(const Json& value) {
+  if (!value.is_array()) return value.dump();
+  Names elements;
+  for (const Json& element : value) elements.push_back(element.dump());
+  return fmt::format("[\n    {}\n  ]", fmt::join(elements, ",\n    "));
 }
 
 }  // namespace
 
-std::filesystem::path write_evidence(const Evidence& evidence,
-                                     const std::filesystem::path& folder) {
-  const std::tm now = fmt::gmtime(std::time(nullptr));
-  Json json = {{"format", "midden-evidence"},           {"format_version", 1},
-               {"date", fmt::format("{:%FT%TZ}", now)}, {"commit", evidence.commit},
-               {"compiler", evidence.compiler},         {"machine", describe_machine()},
-               {"objective", evidence.objective}};
-  json.update(json_of(evidence.report));
-  for (const Experiment& experiment : evidence.experiments) {
-    for (const Series& series : experiment.series()) json["runs"].push_back(raw_figures(series));
+Json raw_evidence(const Json& objective, const std::string& commit, const Worker& tree,
+                  const Report& report, const std::list<Experiment>& experiments) {
+  Json json = {{"format", "midden-evidence"},
+               {"format_version", 1},
+               {"date", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))},
+               {"commit", commit},
+               {"compiler", tree.catalogue.description.at("compiler")},
+               {"machine", describe_machine()},
+               {"objective", objective}};
+  json.update(report);
+  for (const Experiment& experiment : experiments) {
+    for (const Series& series : experiment.series()) json["runs"].push_back(runs_of(series));
   }
+  return with_integers(json);
+}
 
-  std::filesystem::create_directories(folder);
-  std::filesystem::path path =
-      folder / fmt::format("{}-{:%Y%m%dT%H%M%SZ}.json", evidence.objective_name, now);
-  write_json(path, json);
-  return path;
+std::string print_compact_evidence(Json raw) {
+  raw["format_version"] = 2;
+  raw.erase("runs");
+  for (Json& phases : raw.at("phases")) {
+    for (Json& change : phases["changes"]) change = {{"difference", change.at("difference")}};
+  }
+  Names members;
+  for (const auto& [key, value] : raw.items()) {
+    members.push_back(fmt::format("  \"{}\": {}", key, print_by_lines(value)));
+  }
+  return fmt::format("{{\n{}\n}}\n", fmt::join(members, ",\n"));
 }
 
 }  // namespace midden::bench

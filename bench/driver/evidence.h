@@ -1,25 +1,21 @@
-// The record of a gate's run: enough to work out every verdict again. It holds no path.
+// Evidence is the record of one run of the gate. It comes in two forms, and neither holds a path.
+//
+// - Raw evidence (format version 1) has the figures of every run, from which each verdict can be
+//   worked out again. It takes megabytes, so it stays out of the repository.
+// - Compact evidence (format version 2) has what was judged, and is meant to be committed.
 
 #pragma once
-
-#include <filesystem>
-#include <list>
-#include <string>
 
 #include "bench/driver/experiment.h"
 
 namespace midden::bench {
 
-struct Evidence {
-  std::string objective_name;
-  const Json& objective;
-  std::string commit;
-  std::string compiler;
-  const Report& report;
-  const std::list<Experiment>& experiments;
-};
+// `commit` is the commit that was measured, and `tree` is its worker.
+Json raw_evidence(const Json& objective, const std::string& commit, const Worker& tree,
+                  const Report& report, const std::list<Experiment>& experiments);
 
-// Writes NAME-DATE.json into the folder, and gives its path.
-std::filesystem::path write_evidence(const Evidence& evidence, const std::filesystem::path& folder);
+// Returns the text of the compact form. It drops the runs, and keeps only the difference of each
+// phase's change. Each check gets one line, so the file reads well in a diff.
+std::string print_compact_evidence(Json raw);
 
 }  // namespace midden::bench

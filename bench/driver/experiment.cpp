@@ -1,50 +1,76 @@
 #include "bench/driver/experiment.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <fstream>
 #include <set>
 
-#include "bench/driver/statistics.h"
-#include "bench/driver/text.h"
 #include "support/progress.h"
 #include "support/wording.h"
 
 namespace midden::bench {
 namespace {
 
-// On a host that is never quiet, the last try counts, and its noise widens the interval.
+// If the host is never quiet, the last try counts anyway, and its noise widens the interval.
 constexpr std::size_t max_tries = 4;
 
-std::vector<Sample> every_sample(const Series& series) {
-  std::vector<Sample> all = series.samples;
-  all.insert(all.end(), series.set_aside.begin(), series.set_aside.end());
-  return all;
+// Repeats a run from which the host stole too much time. The decision never looks at the run's
+// figures, so it cannot select good results.
+Sample run_undisturbed(Series& series, const StealLimit& limit) {
+  for (std::size_t tries = 1; limit.max_ms && tries != max_tries; ++tries) {
+    const auto allowed = stolen_time(limit.statistics) + std::chrono::milliseconds(*limit.max_ms);
+    Sample sample = series.worker->run(series.row, series.settings);
+    if (stolen_time(limit.statistics) <= allowed) return sample;
+    series.set_aside.push_back(std::move(sample));
+  }
+  return series.worker->run(series.row, series.settings);
 }
 
-std::set<std::string> in_any_sample(const Series& series, Names Sample::* list) {
-  std::set<std::string> all;
-  for (const Sample& sample : every_sample(series)) {
-    all.insert((sample.*list).begin(), (sample.*list).end());
-  }
-  return all;
+void report_set_aside(Report& report, const Series& series) {
+  const std::size_t runs = series.set_aside.size();
+  if (runs == 0) return;
+  report.json["set_aside"].push_back(
+      {{"row", series.row}, {"side", series.label()}, {"runs", runs}});
+  report.text += fmt::format("{}, {}: {} made again, for the time that the host stole\n",
+                             series.row, series.label(), counted(runs, "run"));
 }
 
-std::optional<std::string> checksum_mismatch(const Series& series, const Series& reference) {
-  const std::string& expected = reference.samples.front().checksum;
-  for (const Sample& sample : every_sample(series)) {
-    if (sample.checksum == expected) continue;
-    return fmt::format("{} gave {}, but {} gave {}", series.arm.label(), sample.checksum,
-                       reference.arm.label(), expected);
+// Every run of `series` must give the checksum of `reference`.
+Verdict report_flaws(Report& report, const Series& series, const Series& reference) {
+  std::vector<Sample> runs = series.samples;
+  runs.insert(runs.end(), series.set_aside.begin(), series.set_aside.end());
+  std::set<std::string> faults;
+  std::set<std::string> unmet;
+  std::optional<std::string> wrong_checksum;
+  for (const Sample& run : runs) {
+    faults.insert(run.faults.begin(), run.faults.end());
+    unmet.insert(run.unmet.begin(), run.unmet.end());
+    if (!wrong_checksum && run.checksum != reference.checksum()) wrong_checksum = run.checksum;
   }
-  return std::nullopt;
+
+  Verdict worst = Verdict::pass;
+  const auto add = [&](Verdict verdict, const char* what, const std::string& detail) {
+    report.checks.push_back({verdict, series.row, what, series.label() + detail});
+    worst = worse_of(worst, verdict);
+  };
+  if (wrong_checksum) {
+    add(Verdict::fail, "checksum",
+        fmt::format(" gave {}, but {} gave {}", *wrong_checksum, reference.label(),
+                    reference.checksum()));
+  }
+  for (const auto& fault : faults) add(Verdict::fail, "fault", ": " + fault);
+  for (const auto& claim : unmet)
+    add(Verdict::vacuous, "subject", ": it did not happen that " + claim);
+  return worst;
 }
 
 }  // namespace
 
 std::string Arm::label() const {
-  return fmt::format("{}{}{}", worker->name(), settings.empty() ? "" : " ",
-                     fmt::join(settings, " "));
+  if (settings.empty()) return worker->name;
+  return fmt::format("{} {}", worker->name, fmt::join(settings, " "));
 }
 
 std::optional<std::vector<double>> Series::values_of(const std::string& metric) const {
@@ -53,8 +79,8 @@ std::optional<std::vector<double>> Series::values_of(const std::string& metric) 
   }
   std::vector<double> values;
   for (const Sample& sample : samples) {
-    if (!sample.values.contains(metric)) return std::nullopt;
-    values.push_back(sample.values.at(metric));
+    if (!sample.metrics.contains(metric)) return std::nullopt;
+    values.push_back(sample.metrics.at(metric));
   }
   return values;
 }
@@ -66,80 +92,49 @@ std::optional<double> Series::median(const std::string& metric) const {
 
 std::string Series::print_median(const std::string& metric) const {
   const std::optional<double> value = median(metric);
-  return value ? print_amount(*value, arm.worker->catalogue().unit_of(metric)) : "-";
+  return value ? print_amount(*value, catalogue().unit_of(metric)) : "-";
+}
+
+std::chrono::milliseconds stolen_time(const std::filesystem::path& statistics) {
+  std::ifstream file(statistics);
+  std::string label;
+  std::array<std::int64_t, 8> ticks{};  // the columns from user to steal, as proc(5) lists them
+  file >> label;
+  for (std::int64_t& column : ticks) file >> column;
+  if (!file) throw std::runtime_error("cannot read the stolen time from " + statistics.string());
+  return std::chrono::milliseconds(ticks.back() * 1000 / sysconf(_SC_CLK_TCK));
 }
 
 Series& Experiment::add(const Arm& arm) {
-  const auto known = std::ranges::find(series_, arm, &Series::arm);
+  const auto known = std::ranges::find_if(series_, [&](const Arm& other) { return other == arm; });
   return known != series_.end() ? *known : series_.emplace_back(arm);
 }
 
-void Experiment::run(std::size_t rounds, WarmUp warm_up) {
+Verdict Experiment::run(std::size_t rounds, WarmUp warm_up, Report& report) {
   ProgressLine progress;
-  std::vector<Series*> order;
-  for (Series& series : series_) order.push_back(&series);
-
+  std::vector<std::reference_wrapper<Series>> order(series_.begin(), series_.end());
   for (std::size_t round = warm_up == WarmUp::once ? 0 : 1; round <= rounds; ++round) {
-    for (Series* const series : order) {
-      const Arm& arm = series->arm;
-      progress.show(fmt::format("{}: round {} of {}", arm.row, round, rounds));
-      if (round == 0) {
-        arm.worker->run(arm.row, arm.settings);
-      } else {
-        series->samples.push_back(run_undisturbed(*series));
-      }
+    for (Series& series : order) {
+      progress.show(fmt::format("{}: round {} of {}", series.row, round, rounds));
+      Sample sample = run_undisturbed(series, round == 0 ? StealLimit() : steal_limit_);
+      if (round != 0) series.samples.push_back(std::move(sample));
     }
     std::ranges::reverse(order);
   }
+
   for (Series& series : series_) {
     if (!series.counts_instructions) continue;
-    const Arm& arm = series.arm;
-    progress.show(fmt::format("{}: counting the instructions of {}", arm.row, arm.label()));
-    series.instructions = arm.worker->count_instructions(arm.row, arm.settings);
+    progress.show(fmt::format("{}: counting the instructions of {}", series.row, series.label()));
+    series.instructions = series.worker->count_instructions(series.row, series.settings);
   }
-}
 
-// The choice never looks at a run's figures, and is the same for every arm.
-Sample Experiment::run_undisturbed(Series& series) const {
-  const Arm& arm = series.arm;
-  for (std::size_t tries = 1; steal_limit_ && tries != max_tries; ++tries) {
-    const std::chrono::milliseconds before = stolen_time(steal_limit_->statistics);
-    Sample sample = arm.worker->run(arm.row, arm.settings);
-    if (stolen_time(steal_limit_->statistics) - before <= steal_limit_->per_run) return sample;
-    series.set_aside.push_back(std::move(sample));
-  }
-  return arm.worker->run(arm.row, arm.settings);
-}
-
-void Experiment::report_set_aside(Report& report) const {
+  Verdict worst = Verdict::pass;
   for (const Series& series : series_) {
-    if (series.set_aside.empty()) continue;
-    const Arm& arm = series.arm;
-    const std::size_t runs = series.set_aside.size();
-    report.json["set_aside"].push_back({{"row", arm.row}, {"side", arm.label()}, {"runs", runs}});
-    report.text += fmt::format("{}, {}: {} made again, for the time that the host stole\n", arm.row,
-                               arm.label(), counted(runs, "run"));
+    report_set_aside(report, series);
+    const Series& first_of_row = *std::ranges::find(series_, series.row, &Arm::row);
+    worst = worse_of(worst, report_flaws(report, series, first_of_row));
   }
-}
-
-std::vector<Check> Experiment::flaws() const {
-  std::vector<Check> found;
-  for (const Series& series : series_) {
-    const Arm& arm = series.arm;
-    const Series& first_of_row =
-        *std::ranges::find(series_, arm.row, [](const Series& other) { return other.arm.row; });
-    if (const auto mismatch = checksum_mismatch(series, first_of_row)) {
-      found.push_back({Verdict::fail, arm.row, "checksum", *mismatch});
-    }
-    for (const std::string& fault : in_any_sample(series, &Sample::faults)) {
-      found.push_back({Verdict::fail, arm.row, "fault", fmt::format("{}: {}", arm.label(), fault)});
-    }
-    for (const std::string& claim : in_any_sample(series, &Sample::unmet)) {
-      found.push_back({Verdict::vacuous, arm.row, "subject",
-                       fmt::format("{}: it did not happen that {}", arm.label(), claim)});
-    }
-  }
-  return found;
+  return worst;
 }
 
 }  // namespace midden::bench

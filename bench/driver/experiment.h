@@ -1,26 +1,20 @@
-// Runs of a row, side by side, so that they can be compared in pairs.
+// Runs several versions of a row in turn, so that their figures can be compared in pairs.
 //
 //   Experiment experiment;
 //   Series& before = experiment.add({&parent, "retain"});
 //   Series& after = experiment.add({&tree, "retain"});
-//   experiment.run(10, WarmUp::once);
+//   experiment.run(10, WarmUp::once, report);
 
 #pragma once
 
-#include <cstdint>
+#include <chrono>
 #include <list>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
 
-#include "bench/driver/report.h"
-#include "bench/driver/stolen_time.h"
 #include "bench/driver/worker.h"
 
 namespace midden::bench {
 
-// One side of a comparison.
+// One side of a comparison: a worker, a row and the heap's settings.
 struct Arm {
   const Worker* worker;
   std::string row;
@@ -28,56 +22,65 @@ struct Arm {
 
   bool operator==(const Arm&) const = default;
 
-  // "working tree nursery=4m"
+  // Returns a name for reports, such as "working tree nursery=4m".
   std::string label() const;
 };
 
-struct Series {
-  Arm arm;
-  bool counts_instructions = false;
+// An arm, and the results of its runs.
+struct Series : Arm {
+  const Catalogue& catalogue() const { return worker->catalogue; }
+  const std::string& checksum() const { return samples.front().checksum; }
 
-  std::vector<Sample> samples{};  // one for each round
-  // Runs that passed the StealLimit, and were made again. Their figures count for nothing, but
-  // their flaws do.
-  std::vector<Sample> set_aside{};
-  // Counted once, in a run of its own: Cachegrind is slow, and repeats itself.
-  std::optional<double> instructions{};
-
-  // One for each round. Null unless every round measured it.
+  // Returns the metric's value in each round, or null if some round did not measure it.
   std::optional<std::vector<double>> values_of(const std::string& metric) const;
   std::optional<double> median(const std::string& metric) const;
-  // With its unit, for a table. "-" if there is none.
+  // Returns the median with its unit, or "-" if there is none.
   std::string print_median(const std::string& metric) const;
+
+  bool counts_instructions = false;
+  std::vector<Sample> samples{};  // one for each round
+  // The runs that exceeded the StealLimit and were repeated. Their figures are ignored, but a fault
+  // or a wrong checksum in one still fails the row.
+  std::vector<Sample> set_aside{};
+  // Instructions are counted in one extra run, since Cachegrind is slow and its count repeats.
+  std::optional<double> instructions{};
 };
 
-// A first round that is thrown away pays for the page cache and for huge pages that went cold.
+inline constexpr std::size_t max_steal_limit_ms = 60'000;
+inline constexpr const char* kernel_statistics = "/proc/stat";
+
+// A hypervisor can stop a whole virtual machine for longer than a pause takes, and such a run
+// measures the host instead of the collector. Linux reports that time as steal time.
+struct StealLimit {
+  std::optional<std::size_t> max_ms{};  // for one run; null means no limit
+  std::filesystem::path statistics = kernel_statistics;
+};
+
+// Returns the steal time of all cores together since boot. Throws std::runtime_error.
+std::chrono::milliseconds stolen_time(const std::filesystem::path& statistics);
+
+// A warm-up is a first round whose figures are discarded. It fills the page cache, and takes the
+// cost of huge pages that have gone cold.
 enum class WarmUp : std::uint8_t { none, once };
 
 class Experiment {
  public:
-  explicit Experiment(std::optional<StealLimit> steal_limit = std::nullopt)
-      : steal_limit_(std::move(steal_limit)) {}
+  explicit Experiment(StealLimit steal_limit = {}) : steal_limit_(std::move(steal_limit)) {}
 
-  // An arm that is added twice is run once. The series stays where it is.
+  // Adding the same arm again returns the same series. References to a series stay valid.
   Series& add(const Arm& arm);
 
-  // A round runs every arm once. Every other round goes backwards, so that no arm gains from its
-  // place in the order.
-  void run(std::size_t rounds, WarmUp warm_up);
+  // Runs every arm once in each round. Every other round runs in reverse order, so that no arm
+  // gains from its position.
+  //
+  // Returns whether the figures can be trusted, and adds the reasons to the report if not. A fault
+  // or a differing checksum fails. A run in which the row's subject did not happen is vacuous.
+  Verdict run(std::size_t rounds, WarmUp warm_up, Report& report);
 
   const std::list<Series>& series() const { return series_; }
 
-  // What makes the figures worthless, if anything: a fault, or checksums of a row that differ,
-  // fail; a row whose subject did not happen is vacuous.
-  std::vector<Check> flaws() const;
-
-  // Says how many runs of each arm were set aside, if any were.
-  void report_set_aside(Report& report) const;
-
  private:
-  Sample run_undisturbed(Series& series) const;
-
-  std::optional<StealLimit> steal_limit_;
+  StealLimit steal_limit_;
   std::list<Series> series_;
 };
 

@@ -40,21 +40,29 @@ Json read_json(const std::filesystem::path& path) {
 }
 
 void write_json(const std::filesystem::path& path, const Json& json) {
-  std::ofstream file(path, std::ios::binary);
-  if (file << json.dump(2) << '\n' << std::flush) return;
+  write_text(path, with_integers(json).dump(2) + '\n');
+}
+
+void write_text(const std::filesystem::path& path, std::string_view text) {
+  if (std::ofstream(path, std::ios::binary) << text << std::flush) return;
   throw std::system_error(errno, std::generic_category(), "cannot write " + path.string());
 }
 
-Json json_number(double value) {
+Json with_integers(Json json) {
+  if (json.is_structured()) {
+    for (Json& part : json) part = with_integers(std::move(part));
+  }
+  if (!json.is_number_float()) return json;
+  const auto value = json.get<double>();
   const bool whole = std::abs(value) < 0x1p53 && value == std::trunc(value);
-  return whole ? Json(static_cast<std::int64_t>(value)) : Json(value);
+  return whole ? Json(static_cast<std::int64_t>(value)) : json;
 }
 
 void Field::expect_format(std::string_view format, int version) const {
   const Field name = (*this)["format"];
   name.expect(name.text() == format, fmt::format("\"{}\"", format));
   const Field number = (*this)["format_version"];
-  number.expect(number.json() == version, std::to_string(version));
+  number.expect(number.json == version, std::to_string(version));
 }
 
 void Field::allow_only(std::initializer_list<std::string_view> allowed) const {
@@ -71,28 +79,29 @@ Field Field::operator[](const std::string& key) const {
 }
 
 std::optional<Field> Field::find(const std::string& key) const {
-  expect(json_->is_object(), "an object");
-  if (!json_->contains(key)) return std::nullopt;
-  return child(json_->at(key), path_.empty() ? key : '.' + key);
+  expect(json.is_object(), "an object");
+  if (!json.contains(key)) return std::nullopt;
+  return Field{json.at(key), source, path.empty() ? key : path + '.' + key};
 }
 
 Names Field::keys() const {
-  expect(json_->is_object(), "an object");
+  expect(json.is_object(), "an object");
   Names all;
-  for (const auto& entry : json_->items()) all.push_back(entry.key());
+  for (const auto& entry : json.items()) all.push_back(entry.key());
   return all;
 }
 
 std::vector<Field> Field::elements() const {
-  expect(json_->is_array(), "a list");
+  expect(json.is_array(), "a list");
   std::vector<Field> all;
-  for (const Json& element : *json_) all.push_back(child(element, fmt::format("[{}]", all.size())));
+  for (const Json& item : json)
+    all.push_back({item, source, fmt::format("{}[{}]", path, all.size())});
   return all;
 }
 
 std::string Field::text() const {
-  expect(json_->is_string(), "a string");
-  return json_->get<std::string>();
+  expect(json.is_string(), "a string");
+  return json.get<std::string>();
 }
 
 Names Field::names() const {
@@ -103,8 +112,8 @@ Names Field::names() const {
 }
 
 double Field::number() const {
-  expect(json_->is_number(), "a number");
-  return json_->get<double>();
+  expect(json.is_number(), "a number");
+  return json.get<double>();
 }
 
 double Field::number_from(double low, double high) const {
@@ -113,36 +122,18 @@ double Field::number_from(double low, double high) const {
 }
 
 std::size_t Field::count_from(std::size_t low, std::size_t high) const {
-  expect(json_->is_number_unsigned() && *json_ >= low && *json_ <= high,
+  expect(json.is_number_unsigned() && json >= low && json <= high,
          fmt::format("a whole number from {} to {}", low, high));
-  return json_->get<std::size_t>();
-}
-
-Names Field::assignments() const {
-  Names all;
-  for (const std::string& name : keys()) {
-    const Field field = (*this)[name];
-    const Json& value = field.json();
-    field.expect(value.is_string() || value.is_number_unsigned() || value.is_boolean(),
-                 "a string, a whole number, true or false");
-    all.push_back(name + '=' + (value.is_string() ? field.text() : value.dump()));
-  }
-  return all;
+  return json.get<std::size_t>();
 }
 
 void Field::expect(bool holds, std::string_view expected) const {
-  if (!holds) reject(fmt::format("expected {}, found {:.60}", expected, json_->dump()));
+  if (!holds) reject(fmt::format("expected {}, found {:.60}", expected, json.dump()));
 }
 
 void Field::reject(std::string_view cause) const {
-  throw std::runtime_error(
-      fmt::format("{}: {}{}{}", source_, path_, path_.empty() ? "" : ": ", cause));
-}
-
-Field Field::child(const Json& json, const std::string& step) const {
-  Field field(json, source_);
-  field.path_ = path_ + step;
-  return field;
+  const std::string place = path.empty() ? source : source + ": " + path;
+  throw std::runtime_error(fmt::format("{}: {}", place, cause));
 }
 
 }  // namespace midden::bench

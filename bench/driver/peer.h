@@ -1,13 +1,9 @@
-// The other memory managers, and the settings under which each is tried. peers/ has their programs.
+// The other memory managers that Midden is measured against, and the settings that each is tried
+// with. Their programs are in bench/peers/.
 
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
-#include <string>
-#include <vector>
-
-#include "bench/driver/names.h"
+#include "bench/driver/worker.h"
 
 namespace midden::bench {
 
@@ -15,26 +11,23 @@ enum class PeerKind : std::uint8_t { collecting, manual };
 
 struct PeerVariant {
   std::string name;
-  Names environment;  // NAME=value
+  Names environment;  // each is NAME=value
 };
 
 struct Peer {
   std::string name;
   PeerKind kind;
-  std::filesystem::path program;  // built only if the peer was installed
+  std::filesystem::path program;  // exists only if the peer was installed at build time
   std::vector<PeerVariant> variants;
 
   bool is_built() const { return exists(program); }
-  // What starts it, as env(1) takes it.
-  Names command_for(const PeerVariant& variant) const;
+  // A peer cannot describe its rows and metrics, so its worker takes Midden's catalogue.
+  Worker worker_for(const PeerVariant& variant, const Catalogue& catalogue) const;
 };
 
-// The variant of each of Java's collectors whose young generation is that of Midden's first cycle.
+// This variant gives Java a young generation as big as Midden's first nursery.
 inline constexpr const char* java_16_mb_young = "-Xmn16m";
 
 std::vector<Peer> peers_in(const std::filesystem::path& libexec_dir);
-
-// The rows that every peer has.
-Names peer_rows();
 
 }  // namespace midden::bench

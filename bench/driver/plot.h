@@ -1,30 +1,17 @@
-// Bar charts, drawn by gnuplot.
+// Draws the comparison with the peers as bar charts, using gnuplot.
 
 #pragma once
 
-#include <filesystem>
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "bench/driver/names.h"
+#include "bench/driver/peer_comparison.h"
 
 namespace midden::bench {
 
-struct BarGroup {
-  std::string name;
-  std::vector<std::optional<double>> heights;  // in the order of the legend
-};
-
-struct BarPanel {
-  std::string title;
-  std::vector<BarGroup> groups{};
-};
-
-// These throw std::runtime_error. The first is for before a long run, and writes nothing.
+// Throws std::runtime_error if the plot could not be drawn. Call it before the runs, which take
+// minutes. It writes nothing.
 void require_plottable(const std::filesystem::path& svg_file);
-// The panels go one above another. The first entry of the legend stands out.
-void plot_bars(const std::filesystem::path& svg_file, const Names& legend,
-               const std::vector<BarPanel>& panels);
+
+// Draws one panel each for wall time, longest pause and peak RSS. Throws std::runtime_error.
+void plot_peers(const std::filesystem::path& svg_file, const std::list<PeerComparison>& rows,
+                std::span<const Peer> peers);
 
 }  // namespace midden::bench

@@ -1,18 +1,15 @@
-// An objective counts only if it was written down before the change, and has stayed as it was.
+// An objective counts only if it was committed before the change, and has not been edited since.
 
 #pragma once
 
-#include <filesystem>
-#include <string>
-
-#include "bench/driver/json_file.h"
 #include "bench/driver/repository.h"
 
 namespace midden::bench {
 
-// Throws std::runtime_error, with the remedy, unless the repository's history shows that. `file` is
-// named from the root, and `objective` is what it now holds.
-void require_provenance(const Repository& repository, const std::filesystem::path& file,
-                        const Json& objective, const std::string& parent);
+// Checks that against git's history, and returns the commit that added the objective. Throws
+// std::runtime_error, with the remedy, if the check fails. `file` is relative to the repository's
+// root, and `objective` is what the file holds now.
+std::string require_provenance(const Repository& repository, const std::filesystem::path& file,
+                               const Json& objective);
 
 }  // namespace midden::bench

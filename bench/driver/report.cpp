@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "bench/driver/text.h"
 #include "support/wording.h"
 
 namespace midden::bench {
@@ -10,12 +9,12 @@ namespace {
 
 std::string last_line_of(const Report& report, std::size_t passed) {
   const std::string_view heading = heading_of(report.verdict());
+  const std::size_t checks = report.checks.size();
   if (report.disclaimer.empty()) {
-    return fmt::format("{}  ({} of {} passed)", heading, passed,
-                       counted(report.checks.size(), "check"));
+    return fmt::format("{}  ({} of {} passed)", heading, passed, counted(checks, "check"));
   }
   if (report.verdict() == Verdict::pass) return report.disclaimer;
-  return fmt::format("{}  ({})", heading, counted(report.checks.size() - passed, "problem"));
+  return fmt::format("{}  ({})", heading, counted(checks - passed, "problem"));
 }
 
 }  // namespace
@@ -26,40 +25,32 @@ Verdict Report::verdict() const {
   return worst;
 }
 
-Json json_of(const std::vector<Check>& checks) {
-  Json entries = Json::array();
-  for (const Check& check : checks) {
-    Json entry = {{"verdict", name_of(check.verdict)},
-                  {"row", check.row},
-                  {"metric", check.metric},
-                  {"detail", check.detail}};
-    entry.update(check.figures);
-    entries.push_back(entry);
-  }
-  return entries;
+void to_json(Json& json, const Check& check) {
+  json = {{"verdict", name_of(check.verdict)},
+          {"row", check.row},
+          {"metric", check.metric},
+          {"detail", check.detail}};
+  json.update(check.figures);
 }
 
-Json json_of(const Report& report) {
-  Json json = {{"verdict", name_of(report.verdict())},
-               {"judged", report.disclaimer.empty()},
-               {"checks", json_of(report.checks)}};
+void to_json(Json& json, const Report& report) {
+  json = {{"verdict", name_of(report.verdict())},
+          {"judged", report.disclaimer.empty()},
+          {"checks", report.checks}};
   json.update(report.json);
-  return json;
 }
 
 std::string print_report(const Report& report) {
   std::vector<Check> unpassed = report.checks;
-  const std::size_t passed =
-      std::erase_if(unpassed, [](const Check& check) { return check.verdict == Verdict::pass; });
+  const std::size_t passed = std::erase_if(unpassed, std::mem_fn(&Check::passed));
   return fmt::format("{}{}{}{}\n", report.text, report.text.empty() ? "" : "\n",
                      print_checks(unpassed), last_line_of(report, passed));
 }
 
 std::string print_checks(const std::vector<Check>& checks) {
   Table table;
-  for (const Check& check : checks) {
-    table.push_back(
-        {std::string(heading_of(check.verdict)), check.row, check.metric, check.detail});
+  for (const auto& [verdict, row, metric, detail, figures] : checks) {
+    table.push_back({std::string(heading_of(verdict)), row, metric, detail});
   }
   return print_table(table);
 }

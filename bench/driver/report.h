@@ -1,9 +1,6 @@
-// What a command came to, for a person and as JSON.
+// The result of a command, and how it is printed as text and as JSON.
 
 #pragma once
-
-#include <string>
-#include <vector>
 
 #include "bench/driver/json_file.h"
 #include "support/verdict.h"
@@ -13,36 +10,34 @@ namespace midden::bench {
 struct Check {
   Verdict verdict;
   std::string row;
-  std::string metric;  // or what else was checked, such as "checksum"
+  std::string metric;  // or whatever else was checked, such as "checksum"
   std::string detail;
   Json figures = Json::object();  // more keys for --json
+
+  bool passed() const { return verdict == Verdict::pass; }
 };
 
 struct Report {
+  // Returns the worst verdict of the checks. A report with no checks has shown nothing, so it is
+  // vacuous unless it has a disclaimer.
+  Verdict verdict() const;
+
   std::vector<Check> checks{};
   std::string text{};          // the command's own lines
   Json json = Json::object();  // the command's own keys
-  // For a command that holds the collector to nothing: its last line, where PASS would mislead.
+  // A command that holds the collector to no bound ends with this line, since PASS would mislead.
   std::string disclaimer{};
-  // What the machine kept the command from doing, though its figures stand. The exit status is 2.
+  // Set if the command measured its figures but then failed, as when a plot cannot be written. The
+  // report is still printed, and the exit status is 2.
   std::string error{};
-
-  void add(const std::vector<Check>& more) {
-    checks.insert(checks.end(), more.begin(), more.end());
-  }
-
-  // The worst of the checks'. With none, nothing was shown, so it is vacuous unless it disclaims
-  // that.
-  Verdict verdict() const;
 };
 
-Json json_of(const std::vector<Check>& checks);
-Json json_of(const Report& report);
+void to_json(Json& json, const Check& check);
+void to_json(Json& json, const Report& report);
 
-// The command's lines, then the checks that did not pass, then the verdict.
+// Returns the command's own lines, then the checks that did not pass, then the verdict.
 std::string print_report(const Report& report);
-
-// One line each.
+// Returns one line for each check.
 std::string print_checks(const std::vector<Check>& checks);
 
 }  // namespace midden::bench

@@ -1,13 +1,58 @@
 #include "bench/driver/repository.h"
 
-#include <sstream>
+#include <fmt/format.h>
 
 #include "bench/driver/tool.h"
+#include "support/cores.h"
+#include "support/progress.h"
 
 namespace midden::bench {
+namespace {
 
-Repository::Repository(std::filesystem::path folder) : root_(std::move(folder)) {
-  root_ = git({"rev-parse", "--show-toplevel"}, "found no repository at " + root_.string());
+namespace fs = std::filesystem;
+
+// This relies only on the target's name and the place of its program, which no commit changes. So
+// it builds any commit, wherever that one keeps the worker's sources.
+Worker build_worker(const std::string& name, const fs::path& source, const fs::path& build) {
+  ProgressLine progress;
+  progress.show("building " + name);
+  const std::string failure = "cannot build the bench-worker of " + name;
+  // These options give the release flavour, as the suite's own build makes it.
+  const Names configure({"-S", source, "-B", build, "-GNinja", "--log-level=WARNING",
+                         "-DMIDDEN_SUITE=OFF",
+                         std::string("-DCMAKE_CXX_COMPILER=") + MIDDEN_CXX_COMPILER,
+                         "-DCMAKE_CXX_FLAGS=", "-DCMAKE_BUILD_TYPE=RelWithDebInfo",
+                         "-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0"});
+  output_of({MIDDEN_CMAKE, configure}, failure);
+  const std::string jobs = std::to_string(usable_cores());
+  output_of({MIDDEN_CMAKE, {"--build", build, "--target", "bench-worker", "-j", jobs}}, failure);
+  return Worker::in_folder(name, build / "libexec" / "midden");
+}
+
+// Copies the commit's files into `folder`. They are unpacked beside it and then renamed, so an
+// interrupted export never looks like a finished one.
+void export_commit(const Repository& repository, const std::string& commit,
+                   const fs::path& folder) {
+  const std::string draft = folder.string() + ".draft";
+  const std::string archive = folder.string() + ".tar";
+  fs::create_directories(draft);
+  repository.git({"archive", "--output", archive, commit});
+  output_of({"tar", {"-xf", archive, "-C", draft}}, "cannot unpack " + archive);
+  fs::remove(archive);
+  fs::rename(draft, folder);
+}
+
+}  // namespace
+
+Repository::Repository(const fs::path& folder, const fs::path& cache)
+    : root_(folder), cache_(fs::absolute(cache)) {
+  root_ = git({"rev-parse", "--show-toplevel"}, "found no repository at " + folder.string());
+}
+
+std::string Repository::git(Names arguments, const std::optional<std::string>& failure) const {
+  const std::string message = failure.value_or("git " + arguments.front() + " failed");
+  arguments.insert(arguments.begin(), {"-C", root_});
+  return output_of({"git", arguments}, message);
 }
 
 std::string Repository::resolve(const std::string& revision) const {
@@ -15,57 +60,16 @@ std::string Repository::resolve(const std::string& revision) const {
              "no commit is called '" + revision + "'");
 }
 
-bool Repository::head_descends_from(const std::string& commit) const {
-  return git({"rev-list", "--max-count=1", commit, "^HEAD", "--"}).empty();
+Worker Repository::build_working_tree() const {
+  // A CMake build belongs to one source folder, and several checkouts may share a cache.
+  const std::string folder = fmt::format("tree-{:016x}", fs::hash_value(root_));
+  return build_worker("working tree", root_, cache_ / folder);
 }
 
-bool Repository::is_shallow() const {
-  return git({"rev-parse", "--is-shallow-repository"}) == "true";
-}
-
-bool Repository::is_clean(const std::filesystem::path& ignored) const {
-  return git({"status", "--porcelain", "--untracked-files=all", "--",
-              ":(exclude,literal)" + ignored.string()})
-      .empty();
-}
-
-Names Repository::commits_that_touch(const std::filesystem::path& file) const {
-  std::istringstream lines(git(
-      {"rev-list", "--full-history", "--no-merges", "HEAD", "--", ":(literal)" + file.string()}));
-  return {std::istream_iterator<std::string>(lines), {}};
-}
-
-Names Repository::files_deleted_from(const std::filesystem::path& folder,
-                                     const std::string& since) const {
-  std::istringstream names(
-      git({"log", "-z", "--format=", "--name-only", "--no-renames", "--diff-filter=D",
-           since + "..HEAD", "--", ":(glob)" + (folder / "*.json").string()}));
-  Names files;
-  for (std::string name; std::getline(names, name, '\0');) files.push_back(name);
-  return files;
-}
-
-std::string Repository::contents_at(const std::string& commit,
-                                    const std::filesystem::path& file) const {
-  return git({"cat-file", "blob", commit + ':' + file.string()});
-}
-
-void Repository::export_commit(const std::string& commit,
-                               const std::filesystem::path& folder) const {
-  const std::filesystem::path draft = folder.string() + ".draft";
-  const std::string archive = folder.string() + ".tar";
-  std::filesystem::create_directories(draft);
-  git({"archive", "--output", archive, commit});
-  output_of({.program = "tar", .arguments = {"-xf", archive, "-C", draft}},
-            "cannot unpack " + archive);
-  std::filesystem::remove(archive);
-  std::filesystem::rename(draft, folder);
-}
-
-std::string Repository::git(Names arguments, const std::optional<std::string>& failure) const {
-  const std::string message = failure.value_or("git " + arguments.front() + " failed");
-  arguments.insert(arguments.begin(), {"-C", root_});
-  return output_of({.program = "git", .arguments = arguments}, message);
+Worker Repository::build_commit(const std::string& full_hash) const {
+  const fs::path source = cache_ / full_hash / "source";
+  if (!fs::exists(source)) export_commit(*this, full_hash, source);
+  return build_worker(short_hash(full_hash), source, cache_ / full_hash / "build");
 }
 
 }  // namespace midden::bench

@@ -13,6 +13,10 @@ namespace {
 
 bool all_equal(Values values) { return std::ranges::min(values) == std::ranges::max(values); }
 
+double mean_of(Values values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
 std::vector<double> pairwise(Values left, Values right, auto combine) {
   std::vector<double> combined(left.size());
   std::ranges::transform(left, right, combined.begin(), combine);
@@ -31,10 +35,6 @@ Estimate ratio_with_zeros(Values candidate, Values baseline, double confidence) 
 }
 
 }  // namespace
-
-double mean_of(Values values) {
-  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
-}
 
 double median_of(Values values) {
   std::vector<double> sorted(values.begin(), values.end());

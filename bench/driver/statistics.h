@@ -1,6 +1,6 @@
-// Estimates from repeated runs, with two-sided intervals by Student's t.
+// Estimates from repeated runs, with two-sided confidence intervals by Student's t.
 //
-// Values that are all the same give an interval of no width, so counters need no path of their own.
+// Values that are all equal give an interval of no width, so exact counters need no special case.
 
 #pragma once
 
@@ -22,18 +22,18 @@ struct Estimate {
   bool covers(double number) const { return low <= number && number <= high; }
 };
 
-// All of these require at least one value.
-double mean_of(Values values);
+// Each of these functions requires at least one value.
 double median_of(Values values);
 Estimate estimate_mean(Values values, double confidence);
 
-// Values of the same index are a pair: they were measured side by side, so what the machine was
-// doing at the time cancels.
+// Values with the same index form a pair. They were measured one after the other, so whatever else
+// the machine was doing affects both and cancels out.
 Estimate estimate_difference(Values candidate, Values baseline, double confidence);
-// The geometric mean of the pairs' ratios. Zero over zero is 1, and more over zero is infinite.
+// Returns the geometric mean of the pairs' ratios. 0/0 counts as 1, and any other x/0 as infinite.
 Estimate estimate_ratio(Values candidate, Values baseline, double confidence);
 
-// The confidence that each of so many intervals needs, for all to hold at once (Bonferroni).
+// Returns the confidence that each interval needs if all are to hold at once (the Bonferroni
+// correction).
 double confidence_of_each(double confidence_of_all, std::size_t intervals);
 
 }  // namespace midden::bench

@@ -1,4 +1,4 @@
-// Figures and tables, for a person.
+// Formats figures and tables for a person to read.
 
 #pragma once
 
@@ -10,14 +10,14 @@
 
 namespace midden::bench {
 
-// "12.3 ms", "16.0 MiB", "205". Ratios have the unit "ratio".
+using Names = std::vector<std::string>;
+using Table = std::vector<Names>;
+
+// Returns "12.3 ms", "16.0 MiB" or "205". The unit is a metric's, or "ratio".
 std::string print_amount(double value, std::string_view unit);
-// "0.250 [0.231, 0.270]", or just the value if it is exact.
+// Returns "0.250 [0.231, 0.270]", or only the value if the interval has no width.
 std::string print_estimate(const Estimate& estimate, std::string_view unit);
-
-using Table = std::vector<std::vector<std::string>>;
-
-// Whole lines, with the columns aligned.
+// Returns one line for each row of the table, with the columns aligned.
 std::string print_table(const Table& table);
 
 }  // namespace midden::bench

@@ -1,20 +1,19 @@
-#pragma once
+// Runs the programs that the driver depends on, such as git, CMake and gnuplot.
 
-#include <chrono>
-#include <string>
+#pragma once
 
 #include "support/process.h"
 
 namespace midden::bench {
 
-// Ample for a build, or for a row under Cachegrind. It is there so that a hang ends.
+// This limit only ends a hang. It is ample for a build, or for a row under Cachegrind.
 inline constexpr std::chrono::minutes child_time_limit{30};
 
-// What the command printed, less the white space at its end. If it fails, throws
-// std::runtime_error with `failure` and the command's own explanation.
+// Returns what the command printed, without the white space at its end. If the command fails,
+// throws std::runtime_error with `failure` and the command's own explanation.
 std::string output_of(const Command& command, const std::string& failure);
 
-// How a child ended, and its last words.
+// Says how a failed child ended, and what it printed.
 std::string explain_failure(const ProcessResult& result);
 
 }  // namespace midden::bench

@@ -31,7 +31,7 @@ public final class Peer {
     long start = System.nanoTime();
     long checksum = row.getAsLong();
     long wallNs = System.nanoTime() - start;
-    // Reporting allocates too, and its pauses are not the row's.
+    // The code below allocates too, so its pauses are cut from the log here.
     long logEnd = Files.size(gcLog);
 
     Map<String, Number> metrics = new LinkedHashMap<>();
@@ -52,7 +52,7 @@ public final class Peer {
     System.exit(BAD_USAGE_STATUS);
   }
 
-  // The management beans round to milliseconds. The log does not:
+  // Reads the pauses from the GC log, because the management beans round them to milliseconds:
   //   GC(0) Pause Young (Allocation Failure) 12M->1M(380M) 0.912ms
   private static void addPauses(Map<String, Number> metrics, String log) {
     List<Double> pausesMs =

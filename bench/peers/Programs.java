@@ -2,14 +2,14 @@ import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * The rows that peers run. They do the work of rows/classics.cpp and of `retain`, on objects with
+ * The peers' rows in Java. They do the same work as rows/classics.cpp and `retain`, on objects with
  * the same payload, and return the checksum.
  *
- * <p>Escape analysis can remove no allocation: each object goes into a large array, or comes out of
- * a recursive call.
+ * <p>Escape analysis cannot remove any of the allocations, because each object is stored in a large
+ * array or returned from a recursive call.
  */
 final class Programs {
-  // As in rows/shapes.h.
+  // These must match rows/shapes.h.
   private static final int RING_SLOTS = 1000;
   private static final int RING_OBJECTS = 100_000_000;
   private static final int RETAIN_RECORDS = 3_000_000;
@@ -53,7 +53,7 @@ final class Programs {
     }
   }
 
-  // What a value adds to the checksum, as in rows/checksum.h.
+  // Returns what a value adds to the checksum. This must match rows/checksum.h.
   private static long scrambled(long value) {
     long product = (value + 1) * GOLDEN_RATIO;
     return product ^ (product >>> 32);

@@ -29,7 +29,7 @@ struct Boehm {
   };
 };
 
-// The callback takes no context. It runs under the collector's lock.
+// This is a global because Boehm's callback takes no context. The collector's lock guards it.
 std::vector<double> pauses_ms;
 
 void time_pause(GC_EventType event) {
@@ -40,8 +40,8 @@ void time_pause(GC_EventType event) {
   pauses_ms.push_back(std::chrono::duration<double, std::milli>(pause).count());
 }
 
-// Boehm has no setting for huge pages, and tells only the bounds of its heap. madvise() complains
-// of the gaps between them, but advises all that is mapped.
+// Boehm has no setting for huge pages, and reveals only the outer bounds of its heap. madvise()
+// returns an error for the unmapped gaps in that range, but still applies to the mapped parts.
 void advise_huge_pages(GC_word /*heap_bytes*/) {
   const auto page_bytes = static_cast<std::uintptr_t>(getpagesize());
   const auto begin = reinterpret_cast<std::uintptr_t>(GC_least_plausible_heap_addr) & -page_bytes;
@@ -50,7 +50,7 @@ void advise_huge_pages(GC_word /*heap_bytes*/) {
 }
 
 void start_collector() {
-  // Otherwise each object gains a byte, which doubles the size of a tree's node.
+  // With interior pointers on, Boehm pads each object by a byte, which doubles a tree node's size.
   GC_set_all_interior_pointers(0);
   GC_INIT();
   GC_allow_register_threads();  // also starts the parallel markers

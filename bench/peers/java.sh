@@ -5,6 +5,6 @@ set -eu
 log=$(mktemp)
 trap 'rm -f "$log"' EXIT
 
-# The locale would change the log's decimal point. Warnings would go to stdout, into the answer.
+# LC_ALL=C keeps the decimal point in the GC log. Warnings go to stderr, since stdout is the reply.
 LC_ALL=C '@Java_JAVA_EXECUTABLE@' -Xlog:disable -Xlog:all=warning:stderr \
   "-Xlog:gc:file=\"$log\":none:filecount=0" "-Dgc.log=$log" -cp "$0.jar" Peer "$@"

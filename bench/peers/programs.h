@@ -1,4 +1,4 @@
-// The rows that peers run, for a C allocator. They do the work of rows/classics.cpp and of
+// The peers' rows, written for any C allocator. They do the same work as rows/classics.cpp and
 // `retain`, on objects with the same payload.
 
 #pragma once
@@ -18,15 +18,15 @@
 
 namespace midden::bench::peers {
 
-// Memory comes uninitialised, or null.
+// Each function returns uninitialised memory, or null if there is none.
 template <class A>
 concept Allocator = requires(std::size_t bytes) {
   { A::allocate_numbers(bytes) } -> std::same_as<void*>;
   { A::allocate_pointers(bytes) } -> std::same_as<void*>;
-  typename A::ThreadScope;  // held by any further thread while it allocates
+  typename A::ThreadScope;  // a thread other than the main one holds this while it allocates
 };
 
-// Such an allocator is given back what a row drops, but not what the row keeps to its end.
+// An allocator without a collector. A row frees what it drops, but not what it keeps to the end.
 template <class A>
 concept Manual = requires(void* object) { A::free(object); };
 
@@ -82,7 +82,7 @@ class Programs {
       return new (or_throw(A::allocate_pointers(sizeof(Tree)))) Tree{left, right};
     }
 
-    // One walk does both, so that freeing costs no walk of its own.
+    // Counts and frees in one walk, so a manual allocator does not pay for a second one.
     static std::uint64_t count_and_drop(Tree* tree) {
       const std::uint64_t nodes =
           tree->left == nullptr ? 1 : 1 + count_and_drop(tree->left) + count_and_drop(tree->right);

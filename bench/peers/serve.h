@@ -15,7 +15,8 @@ struct Program {
   Checksum (*run)();
 };
 
-// Gives the exit status. `pauses_ms` is read after the run; it is null if nothing collects.
+// Returns the exit status. `pauses_ms` is read after the run, and is null for a peer that does not
+// collect.
 int serve(int argc, char** argv, std::span<const Program> programs,
           const std::vector<double>* pauses_ms);
 

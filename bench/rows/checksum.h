@@ -4,11 +4,11 @@
 
 namespace midden::bench {
 
-// A digest of the values that a row read back from the heap. Their order does not matter, so
-// threads that race for items agree on it whatever their schedule.
+// A digest of the values that a row read back from the heap. It does not depend on their order, so
+// a row with several threads gives the same checksum under any schedule.
 class Checksum {
  public:
-  // Scrambled first, so that two wrong values are unlikely to cancel.
+  // The value is scrambled first, so two wrong values are unlikely to cancel out.
   void add(std::uint64_t value) {
     const std::uint64_t product = (value + 1) * 0x9e37'79b9'7f4a'7c15;
     sum_ += product ^ (product >> 32U);

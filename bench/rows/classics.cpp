@@ -1,12 +1,12 @@
-// The rows that other memory managers run too. peers/ has the same programs for them.
+// The rows that other memory managers run too. bench/peers/ has their versions of these programs.
 
 #include <future>
 
 #include "bench/rows/objects.h"
+#include "bench/rows/row.h"
 #include "bench/rows/shapes.h"
-#include "bench/rows/workloads.h"
 
-namespace midden::bench::workloads {
+namespace midden::bench {
 namespace {
 
 using Entry = Record<32>;
@@ -19,7 +19,7 @@ struct TreeNode {
     return {"TreeNode", {offsetof(TreeNode, left), offsetof(TreeNode, right)}};
   }
 
-  // Safepoint.
+  // Allocates, so it is a safepoint.
   static TreeNode* build(Mutator& mutator, int depth) {
     if (depth == 0) return or_throw(mutator.make<TreeNode>());
     const Rooted<TreeNode*> left(mutator, build(mutator, depth - 1));
@@ -37,8 +37,7 @@ struct TreeNode {
 };
 
 Checksum turn_ring(Mutator& mutator) {
-  const Rooted<Slots<Entry>*> ring(mutator,
-                                   or_throw(mutator.make<Slots<Entry>>(shapes::ring_slots)));
+  const Rooted<Slots<Entry>*> ring(mutator, make_slots<Entry>(mutator, shapes::ring_slots));
   Checksum checksum;
   std::size_t index = 0;
   for (std::uint64_t seed = 0; seed != shapes::ring_objects; ++seed) {
@@ -50,8 +49,6 @@ Checksum turn_ring(Mutator& mutator) {
   }
   return checksum;
 }
-
-}  // namespace
 
 void ring(Trial& trial) { trial.finish(turn_ring(trial.attach())); }
 
@@ -85,8 +82,7 @@ void trees(Trial& trial) {
 
 void table(Trial& trial) {
   Mutator& mutator = trial.attach();
-  const Rooted<Slots<Entry>*> entries(mutator,
-                                      or_throw(mutator.make<Slots<Entry>>(shapes::table_slots)));
+  const Rooted<Slots<Entry>*> entries(mutator, make_slots<Entry>(mutator, shapes::table_slots));
   const auto put = [&](std::size_t index, std::uint64_t seed) {
     Entry* const fresh = Entry::make(mutator, seed);
     (*entries.get())[index].store(mutator, fresh);
@@ -102,4 +98,18 @@ void table(Trial& trial) {
   trial.finish(checksum);
 }
 
-}  // namespace midden::bench::workloads
+}  // namespace
+
+std::vector<Row> classic_rows() {
+  return {
+      {"ring", "classic", ring, minor_ran,
+       "100M objects of 32 bytes through a ring of 1,000 slots; each is read as it leaves"},
+      {"ring2", "classic", ring2, minor_ran, "ring, on each of two mutators", Mutators::many},
+      {"trees", "classic", trees, minor_met_live_data,
+       "binary trees of depth 4 to 18, beside a long-lived one"},
+      {"table", "classic", table, minor_met_live_data,
+       "20M random replacements in a table of 1M objects of 32 bytes"},
+  };
+}
+
+}  // namespace midden::bench

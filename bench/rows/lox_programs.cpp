@@ -1,12 +1,12 @@
-// Programs in Lox, so that the heap is shaped by a real interpreter.
+// Programs in Lox. They give the heap the shape that a real interpreter does.
 
 #include <sstream>
 #include <stdexcept>
 
-#include "bench/rows/workloads.h"
+#include "bench/rows/row.h"
 #include "lox/lox.h"
 
-namespace midden::bench::workloads {
+namespace midden::bench {
 namespace {
 
 constexpr const char* evaluator = R"(
@@ -49,7 +49,8 @@ for (var program = 0; program < 24; program = program + 1) {
 }
 )";
 
-// Strings are interned. Those of `path` miss the table, and the suffixes nearly always hit it.
+// Lox interns its strings. The strings that `path` builds are new, so they miss the intern table,
+// while those that `suffixes` builds nearly always hit it.
 constexpr const char* string_builder = R"(
 class Match {
   init(text, tries) { this.text = text; this.tries = tries; }
@@ -71,7 +72,7 @@ fun path(prefix, depth) {
 for (var round = 0; round < 26; round = round + 1) print path(chr(97 + round) + ": ", 9);
 )";
 
-// The checksum is of what the program prints.
+// The interpreter makes its own heap. The checksum covers what the program prints.
 void run_lox(Trial& trial, const char* source) {
   std::istringstream input;
   std::ostringstream output;
@@ -87,9 +88,16 @@ void run_lox(Trial& trial, const char* source) {
   trial.finish(checksum);
 }
 
-}  // namespace
-
 void interp(Trial& trial) { run_lox(trial, evaluator); }
 void iso_miss(Trial& trial) { run_lox(trial, string_builder); }
 
-}  // namespace midden::bench::workloads
+}  // namespace
+
+std::vector<Row> lox_rows() {
+  return {
+      {"interp", "promotion", interp, minor_ran, "Lox: a tree-walking evaluator"},
+      {"iso_miss", "promotion", iso_miss, minor_ran, "Lox: recursive calls that build strings"},
+  };
+}
+
+}  // namespace midden::bench

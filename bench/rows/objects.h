@@ -21,14 +21,19 @@ T* or_throw(T* allocated) {
 template <class T>
 using Slots = Array<Member<T*>>;
 
-// Numbers only. `Bytes` includes the header.
+template <class T>
+Slots<T>* make_slots(Mutator& mutator, std::size_t count) {
+  return or_throw(mutator.make<Slots<T>>(count));
+}
+
+// An object that holds only numbers. `Bytes` includes its header.
 template <std::size_t Bytes>
 struct Record {
   std::array<std::uint64_t, (Bytes - header_bytes) / word_bytes> fields;
 
   static constexpr Layout layout() { return {"Record"}; }
 
-  // Safepoint.
+  // Allocates, so it is a safepoint.
   static Record* make(Mutator& mutator, std::uint64_t seed) {
     Record* const record = or_throw(mutator.make<Record>());
     for (std::uint64_t& field : record->fields) field = seed++;
@@ -42,14 +47,14 @@ struct Record {
   }
 };
 
-// A rooted array that doubles when it is full, as a language's list does.
+// A rooted array that doubles when it is full, like a scripting language's list.
 template <class T>
 class Vector {
  public:
   explicit Vector(Mutator& mutator)
-      : mutator_(mutator), slots_(mutator, or_throw(mutator.make<Slots<T>>(initial_capacity))) {}
+      : mutator_(mutator), slots_(mutator, make_slots<T>(mutator, initial_capacity)) {}
 
-  // Safepoint. `element` may be a raw pointer, fresh from its allocation.
+  // May allocate, so it is a safepoint. It roots `element` meanwhile, so the caller need not.
   void push(T* element) {
     if (size_ == slots_->size()) [[unlikely]] {
       const Rooted<T*> held(mutator_, element);
@@ -72,7 +77,7 @@ class Vector {
   static constexpr std::size_t initial_capacity = 16;
 
   void grow() {
-    Slots<T>* const bigger = or_throw(mutator_.make<Slots<T>>(2 * size_));
+    Slots<T>* const bigger = make_slots<T>(mutator_, 2 * size_);
     copy_members(mutator_, bigger->data(), slots_->data(), size_);
     slots_.set(bigger);
   }
@@ -82,7 +87,7 @@ class Vector {
   std::size_t size_ = 0;
 };
 
-// Safepoint.
+// Allocates, so it is a safepoint.
 template <class T>
 void push_records(Mutator& mutator, Vector<T>& records, std::size_t count, std::uint64_t seed = 0) {
   for (std::size_t i = 0; i != count; ++i) records.push(T::make(mutator, seed + i));

@@ -7,7 +7,7 @@
 
 namespace midden::bench {
 
-// Not getrusage(), whose peak survives exec and so may be that of whatever started this process.
+// This avoids getrusage(), whose peak survives exec and so may belong to the parent process.
 inline std::size_t peak_rss_bytes() {
   std::ifstream status("/proc/self/status");
   for (std::string word; status >> word;) {

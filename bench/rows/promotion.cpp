@@ -1,10 +1,10 @@
 // Programs whose young objects nearly all live, nearly all die, or change from one to the other.
 
 #include "bench/rows/objects.h"
+#include "bench/rows/row.h"
 #include "bench/rows/shapes.h"
-#include "bench/rows/workloads.h"
 
-namespace midden::bench::workloads {
+namespace midden::bench {
 namespace {
 
 constexpr std::size_t million = 1'000'000;
@@ -50,15 +50,15 @@ struct Promise {
   }
 };
 
-template <class T>
-void retain_records(Trial& trial, std::size_t count) {
+template <class T, std::size_t Count>
+void retain(Trial& trial) {
   Mutator& mutator = trial.attach();
   Vector<T> records(mutator);
-  push_records(mutator, records, count);
+  push_records(mutator, records, Count);
   trial.finish(records.checksum());
 }
 
-// `make` allocates a T from a seed.
+// Fills one short-lived array after another. `make` allocates a T from a seed.
 template <class T, class Make>
 Checksum churn(Mutator& mutator, Make make) {
   constexpr std::size_t rounds = 20'000;
@@ -76,7 +76,7 @@ Checksum churn_points(Mutator& mutator) {
   return churn<Point>(mutator, [&](std::uint64_t seed) { return Point::make(mutator, seed); });
 }
 
-// Each link's outcome is computed from that of the link that it awaited.
+// Builds a chain of promises. Each one's outcome is computed from that of the one it awaited.
 Promise* make_chain(Mutator& mutator, std::size_t links, std::uint64_t seed) {
   Rooted<Promise*> last(mutator);
   for (std::size_t depth = 0; depth != links; ++depth) {
@@ -90,13 +90,6 @@ Promise* make_chain(Mutator& mutator, std::size_t links, std::uint64_t seed) {
   }
   return last.get();
 }
-
-}  // namespace
-
-void retain(Trial& trial) { retain_records<Narrow>(trial, shapes::retain_records); }
-void retain1(Trial& trial) { retain_records<Narrow>(trial, million); }
-void retain_wide(Trial& trial) { retain_records<Wide>(trial, 3 * million); }
-void retain_wide1(Trial& trial) { retain_records<Wide>(trial, million); }
 
 void deeplist(Trial& trial) {
   Mutator& mutator = trial.attach();
@@ -164,7 +157,7 @@ void phase_flip(Trial& trial) {
 }
 
 void live_prefix(Trial& trial) {
-  // With the 256 KiB array that holds them, 2 MiB.
+  // Together with the 256 KiB array that holds them, these records take 2 MiB.
   constexpr std::size_t kept_records = (2 * mib - 256 * kib) / object_bytes(type_of<Narrow>, 0);
 
   Mutator& mutator = trial.attach();
@@ -175,4 +168,40 @@ void live_prefix(Trial& trial) {
   trial.finish(checksum);
 }
 
-}  // namespace midden::bench::workloads
+bool allocated_15_mib(const Measurement& run) {
+  if (!run.heap_at_end) return false;
+  std::size_t bytes = run.heap_at_end->young_bytes + run.heap_at_end->old_bytes;
+  for (const CycleStats& cycle : run.cycles) bytes += cycle.input_bytes - cycle.survived_bytes;
+  return bytes >= 15 * mib;
+}
+
+constexpr Subject nursery_nearly_filled{"15 MiB were allocated", allocated_15_mib};
+
+}  // namespace
+
+std::vector<Row> promotion_rows() {
+  return {
+      {"retain", "promotion", retain<Narrow, shapes::retain_records>, minor_met_live_data,
+       "3M records of 64 bytes pushed onto one doubling array; all kept"},
+      {"retain1", "promotion", retain<Narrow, million>, minor_met_live_data,
+       "retain, with 1M records"},
+      {"retain_wide", "promotion", retain<Wide, 3 * million>, minor_met_live_data,
+       "retain, with records of 104 bytes"},
+      {"retain_wide1", "promotion", retain<Wide, million>, minor_met_live_data,
+       "retain_wide, with 1M records"},
+      {"deeplist", "promotion", deeplist, minor_met_live_data,
+       "one linked list of 3M nodes; all kept"},
+      {"churn_alloc", "promotion", churn_alloc, minor_ran,
+       "20,000 times, push 1,000 two-number records onto a fresh array and drop it"},
+      {"push_cls", "promotion", push_cls, minor_ran,
+       "churn_alloc, with records that refer to one class object"},
+      {"asyncpipe", "promotion", asyncpipe, nursery_nearly_filled,
+       "15.5 MiB of chained promises; three quarters kept"},
+      {"phase_flip", "promotion", phase_flip, minor_met_live_data,
+       "retain1, dropped, then churn_alloc; three times"},
+      {"live_prefix", "promotion", live_prefix, minor_met_live_data,
+       "keeps 2 MiB, then churn_alloc"},
+  };
+}
+
+}  // namespace midden::bench

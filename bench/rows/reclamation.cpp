@@ -1,20 +1,21 @@
 // Programs that build something big, drop much of it, and ask for a major.
 
 #include "bench/rows/objects.h"
-#include "bench/rows/workloads.h"
+#include "bench/rows/row.h"
 
-namespace midden::bench::workloads {
+namespace midden::bench {
 namespace {
 
 using Target = Record<16>;
 using Link = Ephemeron<Target*, Target*>;
 
-// Each link's value is the next link's key, and only the first key is rooted.
+// A chain of ephemerons in which each value is the next one's key. Only the first key is rooted, so
+// the collector can only discover the live links one at a time.
 class EphemeronChain {
  public:
   explicit EphemeronChain(Mutator& mutator)
       : first_key_(mutator, Target::make(mutator, 0)),
-        links_(mutator, or_throw(mutator.make<Slots<Link>>(length))) {
+        links_(mutator, make_slots<Link>(mutator, length)) {
     Rooted<Target*> key(mutator, first_key_.get());
     for (std::size_t i = 0; i != length; ++i) {
       const Rooted<Target*> value(mutator, Target::make(mutator, i + 1));
@@ -35,7 +36,8 @@ class EphemeronChain {
  private:
   static constexpr std::size_t length = 100'000;
 
-  // From the two ends in turn, so that a pass in either direction resolves only two links.
+  // Places the links at alternate ends of the array. That is the worst order for a collector that
+  // rescans its ephemerons, since a pass in either direction resolves only two of them.
   static std::size_t slot_of(std::size_t link) {
     return link % 2 == 0 ? link / 2 : length - 1 - link / 2;
   }
@@ -44,12 +46,11 @@ class EphemeronChain {
   Rooted<Slots<Link>*> links_;
 };
 
-// The complement tells a finalized target from one that a weak reference still reaches.
+// Adds the complement of the digest, so that the checksum tells a finalized target from one that a
+// weak reference still reaches.
 void note_finalized(Mutator& /*mutator*/, Handle<void*> object, void* checksum) {
   static_cast<Checksum*>(checksum)->add(~static_cast<const Target*>(object.get())->digest());
 }
-
-}  // namespace
 
 void compaction(Trial& trial) {
   constexpr std::size_t record_bytes = 64;
@@ -72,7 +73,7 @@ void buffers(Trial& trial) {
   constexpr std::size_t short_length = 24 * kib / word_bytes;
 
   Mutator& mutator = trial.attach();
-  const Rooted<Slots<Buffer>*> all(mutator, or_throw(mutator.make<Slots<Buffer>>(count)));
+  const Rooted<Slots<Buffer>*> all(mutator, make_slots<Buffer>(mutator, count));
   const auto renew = [&](std::size_t index, std::size_t length) {
     Buffer* const buffer = or_throw(mutator.make<Buffer>(length));
     (*buffer)[length - 1] = index;
@@ -85,8 +86,7 @@ void buffers(Trial& trial) {
   mutator.collect(Collection::major);
 
   Checksum checksum;
-  for (const Member<Buffer*>& buffer : *all.get())
-    checksum.add((*buffer.get())[buffer->size() - 1]);
+  for (const auto& buffer : *all.get()) checksum.add((*buffer.get())[buffer->size() - 1]);
   trial.finish(checksum);
 }
 
@@ -114,4 +114,33 @@ void weak_finalize(Trial& trial) {
   trial.finish(checksum);
 }
 
-}  // namespace midden::bench::workloads
+constexpr Subject backing_fell{
+    "backing fell to within a quarter of the live size", [](const Measurement& run) {
+      return run.heap_at_end && run.heap_at_end->backed_bytes <= run.heap_at_end->old_bytes * 5 / 4;
+    }};
+
+constexpr Subject large_objects_died{"large objects were freed", [](const Measurement& run) {
+                                       return run.fired(Probe::large_freed);
+                                     }};
+
+constexpr Subject weak_order_ran{
+    "weak references were cleared, finalizers ran and ephemerons waited",
+    [](const Measurement& run) {
+      return run.fired(Probe::weak_cleared) && run.fired(Probe::finalizer_ran) &&
+             run.fired(Probe::ephemeron_woken);
+    }};
+
+}  // namespace
+
+std::vector<Row> reclamation_rows() {
+  return {
+      {"compaction", "pause", compaction, backing_fell,
+       "builds 256 MiB, keeps 1 record in 16, and compacts"},
+      {"buffers", "pause", buffers, large_objects_died,
+       "2,000 buffers of 24 KiB; every other one is dropped, and replaced by one of 48 KiB"},
+      {"weak_finalize", "pause", weak_finalize, weak_order_ran,
+       "1M weak references and finalizers, half dying; 100,000 ephemerons in the worst order"},
+  };
+}
+
+}  // namespace midden::bench

@@ -1,13 +1,14 @@
-// Programs that make rounds of two-object items, and keep some for a while, on one mutator or many.
+// Programs that allocate items of two objects in rounds, and keep some of them for a while. They
+// run on one mutator or on several.
 
 #include <future>
 #include <random>
 #include <vector>
 
 #include "bench/rows/objects.h"
-#include "bench/rows/workloads.h"
+#include "bench/rows/row.h"
 
-namespace midden::bench::workloads {
+namespace midden::bench {
 namespace {
 
 constexpr std::size_t items_per_round = 24'576;
@@ -20,7 +21,7 @@ struct Item {
 
   static constexpr Layout layout() { return {"Item", {offsetof(Item, payload)}}; }
 
-  // Safepoint.
+  // Allocates, so it is a safepoint.
   static Item* make(Mutator& mutator, std::uint64_t key) {
     const Rooted<Payload*> payload(mutator, Payload::make(mutator, key));
     Item* const item = or_throw(mutator.make<Item>());
@@ -30,7 +31,8 @@ struct Item {
   }
 };
 
-// Every item is read exactly once, when it is let go, so the checksum covers all of them.
+// Adds an item to the checksum as it is dropped. Every item is dropped exactly once, so the
+// checksum does not depend on which thread drops it.
 void retire(const Item* item, Checksum& checksum) {
   if (item != nullptr) checksum.add(item->key + item->payload->digest());
 }
@@ -45,21 +47,23 @@ Item* replace(Mutator& mutator, Member<Item*>& slot, Item* item) {
   return evicted;
 }
 
+// Keep one item in `one_in`, for this many rounds.
 struct Retention {
   std::size_t one_in;
   std::size_t rounds;
 };
 
 constexpr Retention mixed_retention{.one_in = 16, .rounds = 2};
+constexpr Retention high_retention{.one_in = 2, .rounds = 8};
 
-// Holds the items that a Retention keeps, for as long as it says.
+// A sliding window over the items that a Retention keeps.
 template <Retention Kept>
 class Window {
  public:
   explicit Window(Mutator& mutator)
-      : mutator_(mutator), slots_(mutator, or_throw(mutator.make<Slots<Item>>(capacity))) {}
+      : mutator_(mutator), slots_(mutator, make_slots<Item>(mutator, capacity)) {}
 
-  // Gives the item to let go: this one, an older one, or null.
+  // Returns the item to drop: this one if it is not kept, or else the one that it evicts, if any.
   Item* offer(Item* item) {
     if (item->key % Kept.one_in != 0) return item;
     return replace(mutator_, (*slots_.get())[item->key / Kept.one_in % capacity], item);
@@ -74,32 +78,33 @@ class Window {
   Rooted<Slots<Item>*> slots_;
 };
 
-template <Retention Kept>
-void run_alone(Trial& trial, std::size_t rounds) {
+template <Retention Kept, std::size_t Rounds>
+void run_alone(Trial& trial) {
   Mutator& mutator = trial.attach();
   Window<Kept> window(mutator);
   Checksum checksum;
-  for (std::uint64_t key = 0; key != rounds * items_per_round; ++key) {
+  for (std::uint64_t key = 0; key != Rounds * items_per_round; ++key) {
     retire(window.offer(Item::make(mutator, key)), checksum);
   }
   retire_all(window.slots(), checksum);
   trial.finish(checksum);
 }
 
-// What the mutators of a shared row have in common.
-class Commons {
+// The data that the mutators of a shared row have in common: a table through which they exchange
+// items, and 128 MiB of old items that they gradually replace.
+class SharedData {
  public:
-  Commons(Mutator& mutator, std::size_t mutators)
+  SharedData(Mutator& mutator, std::size_t mutators)
       : mutators_(mutators),
-        exchange_(mutator, or_throw(mutator.make<Slots<Item>>(exchange_slots))),
-        old_data_(mutator, or_throw(mutator.make<Slots<Item>>(old_items))) {
+        exchange_(mutator, make_slots<Item>(mutator, exchange_slots)),
+        old_data_(mutator, make_slots<Item>(mutator, old_items)) {
     for (std::size_t i = 0; i != old_items; ++i) {
       Item* const item = Item::make(mutator, i);
       (*old_data_.get())[i].store(mutator, item);
     }
   }
 
-  // The whole life of one mutator's thread.
+  // The body of one mutator's thread.
   Checksum work(Heap& heap, std::size_t index) const {
     const std::uint64_t items = total_rounds / mutators_ * items_per_round;
     const std::size_t own_old_items = old_items / mutators_;
@@ -111,9 +116,9 @@ class Commons {
     Checksum checksum;
     for (std::uint64_t key = index * items; key != (index + 1) * items; ++key) {
       Item* item = Item::make(mutator, key);
-      // The window keeps even keys, so these odd ones take nothing from it.
+      // The window keeps only even keys, so diverting these odd ones does not change what it holds.
       if (key % replaces_old_one_in == 1) {
-        // Uneven steps spare some neighbours, so old blocks are left with holes.
+        // The uneven step skips some items, so old blocks are left partly live, with holes.
         cursor = (cursor + 1 + random() % 2) % own_old_items;
         item = replace(mutator, (*old_data_.get())[index * own_old_items + cursor], item);
       } else if (key % exchanged_one_in == 3) {
@@ -149,12 +154,13 @@ class Commons {
 
   std::size_t mutators_;
   Persistent<Slots<Item>*> exchange_;
-  Persistent<Slots<Item>*> old_data_;  // each mutator turns over a slice of its own
+  Persistent<Slots<Item>*> old_data_;  // each mutator replaces items in its own slice
 };
 
-void run_shared(Trial& trial, std::size_t mutators) {
+template <std::size_t Threads>
+void run_shared(Trial& trial) {
   Mutator& mutator = trial.attach();
-  const Commons commons(mutator, mutators);
+  const SharedData data(mutator, Threads);
   mutator.collect(Collection::major);
   trial.restart();
 
@@ -162,18 +168,16 @@ void run_shared(Trial& trial, std::size_t mutators) {
   {
     const NativeRegion waiting(mutator);
     std::vector<std::future<Checksum>> threads;
-    threads.reserve(mutators);
-    for (std::size_t index = 0; index != mutators; ++index) {
-      threads.push_back(std::async(std::launch::async,
-                                   [&, index] { return commons.work(mutator.heap(), index); }));
+    threads.reserve(Threads);
+    for (std::size_t index = 0; index != Threads; ++index) {
+      threads.push_back(
+          std::async(std::launch::async, [&, index] { return data.work(mutator.heap(), index); }));
     }
     for (std::future<Checksum>& thread : threads) checksum.add(thread.get());
   }
-  commons.retire_the_rest(checksum);
+  data.retire_the_rest(checksum);
   trial.finish(checksum);
 }
-
-}  // namespace
 
 void ephemeral(Trial& trial) {
   constexpr std::size_t rounds = 6144;
@@ -185,9 +189,27 @@ void ephemeral(Trial& trial) {
   trial.finish(checksum);
 }
 
-void mixed(Trial& trial) { run_alone<mixed_retention>(trial, 4096); }
-void high_survival(Trial& trial) { run_alone<Retention{.one_in = 2, .rounds = 8}>(trial, 2560); }
-void shared(Trial& trial) { run_shared(trial, 3); }
-void shared8(Trial& trial) { run_shared(trial, 8); }
+bool parked_and_ran_major(const Measurement& run) {
+  return run.fired(Probe::mutator_parked) && run.ran(Collection::major);
+}
 
-}  // namespace midden::bench::workloads
+constexpr Subject shared_major{"mutators parked and a major ran", parked_and_ran_major};
+
+}  // namespace
+
+std::vector<Row> round_rows() {
+  return {
+      {"ephemeral", "pause", ephemeral, minor_ran, "rounds of 24,576 two-object items; none kept"},
+      {"mixed", "pause", run_alone<mixed_retention, 4096>, minor_ran,
+       "keeps 1 item in 16 for two rounds"},
+      {"high_survival", "pause", run_alone<high_retention, 2560>, minor_ran,
+       "keeps 1 item in 2 for eight rounds"},
+      {"shared", "pause", run_shared<3>, shared_major,
+       "mixed, on three mutators that exchange items and turn over 128 MiB of old data",
+       Mutators::many},
+      {"shared8", "pause", run_shared<8>, shared_major, "the work of shared, on eight mutators",
+       Mutators::many},
+  };
+}
+
+}  // namespace midden::bench

@@ -1,4 +1,4 @@
-// The sizes of the peer rows, which Midden and its peers share. peers/Programs.java repeats them.
+// The sizes of the rows that both Midden and its peers run. peers/Programs.java repeats them.
 
 #pragma once
 

@@ -8,6 +8,7 @@
 
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -20,21 +21,26 @@
 
 namespace midden::bench {
 
-// All but `final_major` is of the timed part alone.
+// Every field but `final_major` covers only the timed part of the run.
 struct Measurement {
+  bool ran(Collection kind) const {
+    return std::ranges::count(cycles, kind, &CycleStats::kind) != 0;
+  }
+  bool fired(Probe probe) const { return probes && (*probes)[probe] != 0; }
+
   Checksum checksum;
   std::chrono::nanoseconds wall_time{};
   std::chrono::nanoseconds cpu_time{};  // of every thread
   std::size_t peak_rss_bytes = 0;
   std::vector<CycleStats> cycles;
 
-  // Null for a row that brings its own heap.
+  // These are null for a row that makes its own heap.
   std::optional<ProbeCounts> probes;
   std::optional<HeapStats> heap_at_end;
   std::optional<CycleStats> final_major;
 };
 
-// Whether a major follows the timed part, to tell live data from garbage.
+// Whether a major runs after the timed part, to measure how much data is still live.
 enum class FinalMajor : std::uint8_t { run, skip };
 
 class Trial : private Observer {
@@ -44,10 +50,10 @@ class Trial : private Observer {
 
   // Makes the heap, and attaches the calling thread. Throws as Heap's constructor does.
   Mutator& attach();
-  // In place of attach(), for a row that brings its own heap.
+  // A row that makes its own heap uses this instead of attach().
   const Config& config() const { return config_; }
 
-  // Leaves all that has happened so far, a row's setting up, out of the measurement.
+  // Restarts the clocks and the counts, so that a row's setup is not measured.
   void restart();
   // Ends the timed part. No other mutator may be attached.
   void finish(Checksum checksum);

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <iostream>
+#include <span>
 #include <stdexcept>
-#include <string_view>
-#include <vector>
 
-#include "bench/rows/table.h"
+#include "bench/rows/row.h"
 #include "bench/worker/protocol.h"
 #include "bench/worker/settings.h"
 #include "support/signal_guard.h"
@@ -26,7 +25,7 @@ std::string answer(std::span<const std::string_view> words) {
   if (words.size() < 2 || (words[0] != "run" && words[0] != "profile")) {
     throw std::invalid_argument(usage);
   }
-  const std::span<const Row> rows = row_table();
+  const std::vector<Row> rows = row_table();
   const auto row = std::ranges::find(rows, words[1], &Row::name);
   if (row == rows.end()) throw std::invalid_argument("no row is called " + std::string(words[1]));
 

@@ -1,5 +1,6 @@
-// The JSON is written without a library, since every commit that is compared compiles this file
-// afresh. All of its strings are literals from the tables.
+// This file writes JSON without a library, because the worker is built with MIDDEN_SUITE off, where
+// only the standard library is at hand. Its strings are all literals, so std::quoted can escape
+// them.
 
 #include "bench/worker/protocol.h"
 
@@ -20,7 +21,7 @@ using Parts = std::vector<std::string>;
 template <class... Values>
 std::string printed(const Values&... values) {
   std::ostringstream out;
-  // Fifteen digits hold any count exactly, and drop the noise in a sum of times.
+  // Fifteen digits print any count exactly, and hide the rounding error in a sum of times.
   ((out << std::boolalpha << std::setprecision(15)) << ... << values);
   return out.str();
 }
@@ -47,7 +48,7 @@ std::string array_of(const auto& table, auto describe) {
 std::string describe_row(const Row& row) {
   return object({entry("name", text(row.name)), entry("group", text(row.group)),
                  entry("deterministic", row.mutators == Mutators::one),
-                 entry("meaning", text(row.shape))});
+                 entry("meaning", text(row.meaning))});
 }
 
 std::string describe_metric(const Metric& metric) {

@@ -1,3 +1,4 @@
+#include "bench/driver/evidence.h"
 #include "tests/bench/stand_in.h"
 
 namespace midden::bench::tests {
@@ -5,7 +6,7 @@ namespace {
 
 class Gate : public StandIn {
  protected:
-  // The parent has no probe yet.
+  // The parent reports no probes, like a commit from before the probe was added.
   Gate() : objective(sample_objective(commit_worker({.name = "parent", .probes = ""}))) {}
 
   void commit_objective(const Script& change = {.pause_ms = "8"}) const {
@@ -26,14 +27,17 @@ class Gate : public StandIn {
   Json objective;
 };
 
-TEST_F(Gate, PassesAndWritesRawEvidenceWithNoPath) {
+TEST_F(Gate, PassesAndWritesBothFormsOfEvidenceWithNoPath) {
   commit_objective({.pause_ms = "$((7 + runs % 2))"});
   const Answer answer = gate();
   ASSERT_EQ(answer.status, passed) << answer.output << answer.errors;
   EXPECT_EQ(answer.json()["checks"].size(), 4U);
   EXPECT_EQ(answer.json()["phases"][0]["responsible"], "copy_ms");
 
-  Json evidence = read_json(root / answer.json()["evidence"].get<std::string>());
+  const std::filesystem::path raw_file = answer.json()["raw_evidence"].get<std::string>();
+  EXPECT_EQ(raw_file.parent_path(), scratch.path() / "cache");
+  Json evidence = read_json(raw_file);
+  EXPECT_EQ(evidence["format_version"], 1);
   EXPECT_EQ(evidence["verdict"], "pass");
   EXPECT_EQ(evidence["commit"], git({"rev-parse", "HEAD"}));
   EXPECT_EQ(evidence["objective"], objective);
@@ -42,8 +46,30 @@ TEST_F(Gate, PassesAndWritesRawEvidenceWithNoPath) {
   EXPECT_EQ(evidence["runs"][1]["values"]["pause_ms"], Json({8, 7, 8}));
   EXPECT_FALSE(says(evidence.dump(), scratch.path().filename().string()));
 
+  EXPECT_EQ(read_file(root / answer.json()["evidence"].get<std::string>()),
+            print_compact_evidence(evidence));
+
   // Uncommitted evidence does not make the tree unclean.
   EXPECT_TRUE(says(gate({}).output, "evidence: evidence/goal-"));
+}
+
+TEST_F(Gate, WritesRawEvidenceWhereItIsToldAndRefusesABadFolderBeforeAnyRun) {
+  commit_objective();
+  expect_refusal(gate({"--raw", root / "goal.json" / "raw"}), "goal.json/raw");
+  EXPECT_FALSE(exists(log));
+
+  const std::filesystem::path folder = scratch.path() / "artefacts";
+  EXPECT_TRUE(says(gate({"--raw", folder}).output, "raw evidence: " + folder.string() + "/goal-"));
+  EXPECT_FALSE(std::filesystem::is_empty(folder));
+}
+
+TEST_F(Gate, BuildsAParentThatKeepsItsWorkerInAnotherFolder) {
+  commit_objective();
+  std::filesystem::create_directory(root / "moved");
+  git({"mv", "worker", "moved/worker"});
+  std::string project = read_file(root / "CMakeLists.txt");
+  write_text(root / "CMakeLists.txt", project.insert(project.find("worker"), "moved/"));
+  EXPECT_EQ(gate().status, passed);
 }
 
 TEST_F(Gate, FailsAMissedThresholdAndRecordsIt) {

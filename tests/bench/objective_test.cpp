@@ -8,7 +8,7 @@ namespace midden::bench::tests {
 namespace {
 
 std::string error_in(const std::string& text) try {
-  parse_objective(Field(parse_json(text, "goal.json"), "goal.json"));
+  parse_objective({parse_json(text, "goal.json"), "goal.json"});
   return "no error";
 } catch (const std::runtime_error& error) {
   return error.what();

@@ -1,4 +1,5 @@
-// midden-bench peers: its judgement, on scripts that stand in for the workers, and the real peers.
+// Tests how `midden-bench peers` judges, using scripts in place of the workers, and then runs the
+// real peers.
 
 #include <fmt/format.h>
 
@@ -11,7 +12,8 @@
 namespace midden::bench::tests {
 namespace {
 
-// A copy of the tool, which finds scripts where its workers would be. Midden meets every target.
+// Installs a copy of the tool with scripts where its workers would be. With the figures that they
+// report at first, Midden meets every target.
 class PeersCommand : public testing::Test {
  protected:
   PeersCommand() {
@@ -28,7 +30,7 @@ class PeersCommand : public testing::Test {
                             esac)");
   }
 
-  // `figures` is for the shell, and changes the defaults.
+  // `figures` is shell code that overrides the script's default figures.
   void install(const std::string& program, const std::string& figures) const {
     std::ofstream(libexec / program) << fmt::format(
         R"(#!/bin/sh
@@ -58,7 +60,7 @@ END
   std::filesystem::path log = scratch.path() / "log";
 };
 
-// As "metric baseline".
+// Lists the targets that have this verdict, each as "metric baseline".
 Names targets_with(const char* verdict, const Answer& answer) {
   const Json report = answer.json();
   Names found;
@@ -182,14 +184,13 @@ class RealPeer : public testing::TestWithParam<std::size_t> {};
 TEST_P(RealPeer, GivesMiddensChecksumAndItsOwnFigures) {
   const Peer peer = peers_in(MIDDEN_LIBEXEC_DIR).at(GetParam());
   if (!peer.is_built()) GTEST_SKIP() << peer.name << " is not installed";
-  const Worker midden("Midden", MIDDEN_LIBEXEC_DIR);
-  const Sample sample =
-      midden.played_by(peer.name, peer.command_for(peer.variants.back())).run("retain", {});
+  const Worker midden = Worker::in_folder("Midden", MIDDEN_LIBEXEC_DIR);
+  const Sample sample = peer.worker_for(peer.variants.back(), midden.catalogue).run("retain", {});
 
   EXPECT_EQ(sample.checksum, midden.run("retain", {}).checksum);
-  EXPECT_GT(sample.values.at("peak_rss_bytes"), 3'000'000 * 56);
-  EXPECT_TRUE(sample.values.contains("wall_ms"));
-  EXPECT_EQ(sample.values.contains("first_pause_ms"), peer.kind == PeerKind::collecting);
+  EXPECT_GT(sample.metrics.at("peak_rss_bytes"), 3'000'000 * 56);
+  EXPECT_TRUE(sample.metrics.contains("wall_ms"));
+  EXPECT_EQ(sample.metrics.contains("first_pause_ms"), peer.kind == PeerKind::collecting);
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, RealPeer,

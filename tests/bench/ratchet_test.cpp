@@ -60,7 +60,7 @@ TEST_F(Ratchet, SaysWhatAPinGivesUp) {
   EXPECT_TRUE(says(answer.output, "probe.weak_cleared: it no longer fires"));
 }
 
-// Never collecting would otherwise look like the best result of all.
+// Without this rule, a collector that never collected would have the best counters of all.
 TEST_F(Ratchet, IsVacuousWhenTheSubjectDidNotHappen) {
   const Answer answer = ratchet({"--set", "nursery=1g"});
   EXPECT_EQ(answer.status, vacuous);

@@ -52,13 +52,13 @@ TEST(RunCommand, ChecksumsDoNotDependOnTheSettings) {
   }
 }
 
-// The ratchet runs the rows that have one mutator.
+// The ratchet checks the checksums of the rows with one mutator, so this covers one with several.
 TEST(RunCommand, EightMutatorsReadEveryItemExactlyOnce) {
   constexpr std::uint64_t old_items = 2 * 1024UL * 1024;
   constexpr std::uint64_t new_items = 2304 * 24'576UL;
   Checksum expected;
   for (const std::uint64_t items : {old_items, new_items}) {
-    // An item reads as its key, and 9k + 3(k + 1) + (k + 2) for its payload.
+    // The item with key k adds k, plus its payload's digest of 9k + 3(k + 1) + (k + 2).
     for (std::uint64_t key = 0; key != items; ++key) expected.add(14 * key + 5);
   }
   EXPECT_EQ(measure({"shared8"})[0]["checksum"], fmt::format("{:016x}", expected.value()));

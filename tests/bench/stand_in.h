@@ -12,12 +12,12 @@
 
 namespace midden::bench::tests {
 
-// Figures are text for the shell, so they may depend on $2, the row, and $3, the first setting.
+// The shell expands each figure, so it may depend on $2 (the row) and $3 (the first setting).
 struct Script {
   std::string name = "tree";
   Names rows{"keep", "churn"};
   std::string checksum = "c0ffee";
-  std::string pause_ms = "40";  // the copy phase is all but 1 ms of it
+  std::string pause_ms = "40";  // 1 ms of this is the sweep phase, and the rest is the copy phase
   std::string majors = "2";
   std::string probes = R"("in_place": 1)";
   std::string faults{};
@@ -39,7 +39,7 @@ class StandIn : public testing::Test {
     )";
   }
 
-  // Each run adds the script's name to the log; $runs is how many it had added before.
+  // Each run adds the script's name to the log; $runs counts the script's earlier runs.
   void write_worker(const Script& script) const {
     std::ofstream(root / "worker") << fmt::format(
         R"(#!/bin/sh

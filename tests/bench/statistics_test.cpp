@@ -5,7 +5,7 @@
 #include <cmath>
 #include <random>
 
-#include "bench/driver/threshold.h"
+#include "bench/driver/requirement.h"
 
 namespace midden::bench::tests {
 namespace {
@@ -34,7 +34,7 @@ TEST(Statistics, RatiosWithZeroAreDefined) {
   EXPECT_TRUE(std::isinf(estimate_ratio(twos, zeros, 0.95).low));
 }
 
-// How many of 200 tables, of 20 lines each, show a difference on any line.
+// Simulates 200 tables of 20 lines each, and counts those that show a difference on any line.
 int tables_that_differ(double true_ratio, double confidence) {
   std::mt19937 random(1);
   std::lognormal_distribution time(0.0, 0.2);

@@ -1,6 +1,5 @@
-// Runs from which a hypervisor stole time. The stand-in worker plays the kernel too.
-
-#include "bench/driver/stolen_time.h"
+// Runs from which a hypervisor stole time. The stand-in worker also writes the file that stands in
+// for /proc/stat.
 
 #include "bench/commands/commands.h"
 #include "tests/bench/stand_in.h"
@@ -16,7 +15,8 @@ class StolenTime : public StandIn {
     std::ofstream(statistics) << "cpu 1 2 3 4 5 6 7 0 9 9\n";
   }
 
-  // `ticks` is text for the shell: what each run of the change adds, in hundredths of a second.
+  // `ticks` is a shell expression for the steal time that each run of the working tree adds, in
+  // hundredths of a second.
   Report gate_with_theft(const std::string& ticks, Script change) const {
     change.prelude +=
         fmt::format("\necho cpu 1 2 3 4 5 6 7 $(($(cut -d' ' -f9 '{0}') + ({1}))) 9 9 > '{0}'",
@@ -41,9 +41,11 @@ TEST_F(StolenTime, ARunThatLostTooMuchIsMadeAgainAndKeptInTheEvidence) {
   EXPECT_EQ(report.verdict(), Verdict::pass);
   EXPECT_TRUE(says(report.text, "keep, working tree: 1 run made again"));
 
-  Json evidence = read_json(root / report.json["evidence"].get<std::string>());
+  Json evidence = read_json(report.json["raw_evidence"].get<std::string>());
   EXPECT_EQ(evidence["set_aside"],
             Json::parse(R"([{"row": "keep", "side": "working tree", "runs": 1}])"));
+  EXPECT_EQ(read_json(root / report.json["evidence"].get<std::string>())["set_aside"],
+            evidence["set_aside"]);
   EXPECT_FALSE(evidence["runs"][0].contains("set_aside"));
   EXPECT_EQ(evidence["runs"][1]["values"]["pause_ms"], Json({8, 8, 8}));
   EXPECT_EQ(evidence["runs"][1]["set_aside"]["pause_ms"], Json({38}));
@@ -87,7 +89,7 @@ TEST_F(StolenTime, CompareSetsRunsAsideToo) {
   request.rows = {"keep"};
   request.metrics = {"pause_ms"};
   request.pairs = 3;
-  request.steal_limit = {std::chrono::milliseconds(20), statistics};
+  request.steal_limit = {20, statistics};
   request.cache = scratch.path() / "cache";
 
   const std::filesystem::path folder_before = std::filesystem::current_path();

@@ -1,4 +1,4 @@
-// Running midden-bench as a user does.
+// Runs midden-bench as a user does.
 
 #pragma once
 
@@ -27,7 +27,7 @@ struct Answer {
 
   Json json() const { return parse_json(output, "stdout, beside the errors: " + errors); }
 
-  // Null if there is no such check.
+  // Returns null if there is no such check.
   Json check(const std::string& row, const std::string& metric) const {
     const Json report = json();
     for (const Json& entry : report.at("checks")) {
