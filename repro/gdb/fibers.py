@@ -9,7 +9,7 @@ FRAME_POINTERS = {"i386:x86-64": "rbp", "aarch64": "x29"}
 
 
 def live_fibers():
-    """Returns the FiberStack of each fiber that has not ended, by name. See fiber_stacks.h."""
+    """Returns the FiberStack of each fiber that has not ended, by name. See fiber.h."""
     symbol = gdb.lookup_global_symbol("midden::repro::fiber_stacks")
     if symbol is None:
         raise gdb.GdbError("This run has real threads. Use: thread apply all backtrace")

@@ -1,5 +1,8 @@
-// One thread of a scenario: a program that uses the collector through its public API, and tells the
-// journal what it did and saw.
+// An actor plays one thread of a scenario. It is an embedder in miniature: it uses the collector
+// through the public API, and records what it did and saw in the journal, for the oracle to check.
+//
+// This class runs the step loop, attaches to heaps, and has the operations that several steps
+// share. Its one subclass, in interpreter.cpp, says what each step does.
 
 #pragma once
 
@@ -8,149 +11,117 @@
 #include <optional>
 #include <vector>
 
+#include "repro/oracle/midden/declared_bounds.h"
 #include "repro/runner/heap_under_test.h"
 #include "repro/runner/scenario_run.h"
-#include "repro/runner/step_cursor.h"
+#include "repro/scenario/loops.h"
 
 namespace midden::repro {
 
 class Actor {
  public:
-  Actor(ScenarioRun& scenario_run, std::uint32_t thread);
+  Actor(ScenarioRun& run, std::uint32_t thread) : run_(run), step_{thread, 0} {}
+  virtual ~Actor() = default;
 
-  // False if the calling thread must end, so that a new one can call this again.
-  bool perform(const Steps& steps);
-  // Nothing once the steps have ended.
-  std::optional<StepIndex> step_under_way() const;
-  // By the clock of ThreadRoots::native_entries.
+  // Runs the remaining steps. Returns false if a step has asked for the calling thread to end. A
+  // new thread must then call this again, and continues with the next step.
+  bool run_steps();
+  // Returns nothing once the last step has ended.
+  std::optional<StepIndex> step_under_way() const {
+    return is_performing_ ? std::optional(step_) : std::nullopt;
+  }
+  // Returns when the current step began, on the clock of ThreadRoots::native_entries.
   std::uint64_t step_began() const { return step_began_; }
+  // Any thread may call these two.
+  void cancel();
   bool is_cancelled() const { return is_cancelled_.load(std::memory_order_relaxed); }
 
- private:
-  // Garbage is numbered apart, so that how much of it fills a nursery changes no other serial.
+ protected:
+  // Garbage has serial numbers of its own. So the amount of it that fills a nursery, which depends
+  // on the collector, does not change the serial number of any object that the program keeps.
   enum class Purpose : std::uint8_t { kept, garbage };
 
-  // actor.cpp: dispatch, threads and heaps.
-  void perform(const Step& step);
-  bool is_running_a_soak() const;
-  bool may_drop_much(Op op) const;
-  void show_peak();
-  void keep_soak_watched(Op op);
-  void pause_for_the_watch();
-  void perform_on_heap(const Step& step);
+  // One slot of an object. It is valid until the next safepoint.
+  struct ObjectSlot {
+    Object object;
+    std::size_t index;
+  };
+
+  // Unless the op is `heapless`, the thread is attached and outside native code when this is called.
+  virtual void perform(const Step& step) = 0;
+
+  // Attaches the thread if need be, and leaves native code. Returns false if the heap does not
+  // exist and cannot be created.
   bool ensure_running();
   void detach();
   void enter_native();
-  void lend(Root root);
-  void read_lent_objects();
-  void await(std::uint32_t signal);
+  void end_thread();
+  void test_cancel();
+  void fork();
+  // Stops the world without collecting, so that a soak can be measured.
+  void pause_for_measurement();
+
+  // The rest requires that the thread is attached, and outside native code.
+
+  Mutator& mutator() { return roots_->mutator(); }
+  Word get(Root root) const { return roots_->get(root); }
+  void set(Root root, Word word) { roots_->set(root, word); }
+  Collectable collectable() const { return roots_->in_scope() ? Collectable::no : Collectable::yes; }
+  void* pointer_in(Word word) const { return heap_pointer_in(word, codec_); }
+  std::size_t slot_count_of(Word holder) const;
+  // Takes the index modulo the holder's number of slots. Returns nothing if it has no slots.
+  std::optional<ObjectSlot> slot_in(Word holder, std::size_t index) const;
+  SlotLock lock_slots(Word holder) {
+    return executor_.lock_slots(pointer_in(holder), pointer_in(holder));
+  }
+
+  // These two return a reference to the new object, or zero if there was no room for it.
+  Word allocate(Shape shape, std::uint32_t length = 0, Purpose purpose = Purpose::kept);
+  Word record_birth(void* object, ObjectForm form, Purpose purpose = Purpose::kept);
+  void store(Word holder, std::size_t index, Word value);
   void collect(Collection kind);
-  void idle();
-  void poll();
   void record(Event event) { record(tested_->journal().take_ticket(), std::move(event)); }
   void record(Ticket ticket, Event event);
 
-  Mutator& mutator() { return own_roots_->mutator(); }
-  Word get(Root root) const { return own_roots_->get(root, tested_->globals()); }
-  void set(Root root, Word word) { own_roots_->set(root, word, tested_->globals()); }
-  Collectable collectable() const {
-    return own_roots_->in_scope() ? Collectable::no : Collectable::yes;
-  }
-  // Null unless the word refers into the heap.
-  void* pointer_in(Word word) const {
-    return reinterpret_cast<void*>(codec_.heap_address_in(word));
-  }
-  Word reference_to(const void* object) const {
-    return object != nullptr ? codec_.reference_to(reinterpret_cast<Address>(object)) : 0;
-  }
+  ScenarioRun& run_;
+  Executor& executor_ = run_.executor();
+  const HeapSettings& settings_ = run_.scenario().heap;
+  const WordCodec codec_ = WordCodec::of(settings_.encoding);
+  const bool is_soak_ = run_.scenario().is_soak();
+  StepIndex step_;
+  std::uint32_t heap_index_ = 0;     // of the heap that the thread is using, or will attach to
+  HeapUnderTest* tested_ = nullptr;  // null while the thread is detached
+  ThreadRoots* roots_ = nullptr;     // null while the thread is detached
 
-  // slot_steps.cpp: single objects and slots. An allocation that fails gives zero.
-  Word allocate(Shape shape, std::uint32_t length, Purpose purpose = Purpose::kept);
-  Word record_birth(void* object, ObjectForm form, Purpose purpose);
-  Word make_weak(Word target);
-  Word make_ephemeron(Word key, Word value);
-  void request_oversize(std::uint32_t variant);
-  void store(Word holder, std::size_t slot, Word value);
-  void store_in_next_slot(const Step& step);
-  // For a holder that was made since the last safepoint.
-  void initialize_first_slot(Word holder, Word value);
-  Word load(Word holder, std::size_t slot);
-  void compare_and_swap(const Step& step);
-  void copy(const Step& step);
-  std::size_t slot_count_of(Word holder) const;
-
-  // bulk_steps.cpp
-  void build_list(const Step& step);
-  void build_tree(const Step& step);
-  Word build_bush(const Step& step, std::size_t count);
-  void fill(const Step& step);
-  void thin(const Step& step);
-  void make_garbage(const Step& step);
-  void fill_nursery();
-  void build_chain(const Step& step);
-
-  // service_steps.cpp: finalizers, IDs, external bytes and inspection.
-  bool add_finalizer(Word object, Action action, std::size_t owed_bytes = 0);
-  void cancel_finalizers(Word object);
-  void queue_finalizers();
-  void run_finalizers();
-  static void finalize(Mutator& mutator, Handle<void*> object, void* token);
-  void act(Action action, Handle<void*> object);
-  void take_id(Word object);
-  void peek_id(Word object);
-  Word find(std::uint32_t nth);
-  void charge(std::size_t bytes);
-  void refund(std::size_t bytes);
-  void own(Word object, std::size_t bytes);
-  void add_external_bytes(std::size_t bytes);
-  void remove_external_bytes(std::size_t bytes);
-  void walk();
-  void explain(Root root);
-
-  // ending_steps.cpp
+ private:
   void take_over_thread();
-  void end_thread();
-  void cancel();  // any thread
-  void test_cancel();
+  bool is_running_a_soak() const { return is_soak_ && roots_ != nullptr && !roots_->in_native(); }
+  void measure_peak();
+  void lend_to_native_code(Root root);
+  void read_lent_objects();
 
-  // fork_steps.cpp
-  void fork();
-  Outcome go_on_in_child();
-  // Says how many cycles it ran.
+  // These are in fork_step.cpp.
+  Outcome run_in_child();
   std::uint64_t use_heap_in_child();
-  std::vector<Word> named_roots() const;
-  std::optional<std::uint64_t> digest_unless_watched(const std::vector<Word>& roots) const;
-  void expect_digest(const std::vector<Word>& roots, std::optional<std::uint64_t> digest);
 
-  // sabotage.cpp. Each is true if it has performed the step, wrongly.
-  bool botch(const Step& step);
+  // These are in sabotage.cpp. Each returns true if it has performed the step, wrongly.
+  bool sabotage(const Step& step);
   bool store_without_barrier(const Step& step);
 
-  ScenarioRun& run_;
-  Executor& executor_;
-  const WordCodec codec_;
-  const bool is_soak_;
-  const std::uint64_t unwatched_bytes_;  // the most that a soak allocates between pauses
-  StepIndex step_;
+  const std::uint64_t max_unmeasured_bytes_ = declared_bounds(settings_).slack_bytes;
+  StepCursor cursor_;  // it is on no thread's stack, so that a new thread can continue from it
   std::uint64_t step_began_ = 0;
-  std::vector<std::uint64_t> turns_;  // for each step that counts its turns
-  StepCursor cursor_;
-  bool performing_ = false;
+  bool is_performing_ = false;
   bool has_begun_ = false;
   bool thread_is_ending_ = false;
-  std::atomic<bool> is_cancelled_ = false;  // changes under the executor's lock
-
-  std::uint32_t place_ = 0;          // of the heap that it uses, or will attach to
-  HeapUnderTest* tested_ = nullptr;  // while it is attached
-  ThreadRoots* own_roots_ = nullptr;
-  // What it had pinned when it entered native code, and each one's type.
+  std::atomic<bool> is_cancelled_ = false;  // changes only under the executor's lock
+  // The objects that the thread had pinned when it entered native code, with their types.
   std::vector<std::pair<const void*, const Type*>> lent_;
-
   std::uint64_t objects_kept_ = 0;
   std::uint64_t garbage_made_ = 0;
-  std::uint64_t finalizers_added_ = 0;
-  std::vector<ObjectId> ids_;  // the first that it took, in any heap
-  std::vector<Persistent<Word>> hoard_;
+  std::vector<Persistent<Word>> hidden_roots_;  // for Sabotage::hidden_root
 };
+
+std::unique_ptr<Actor> make_actor(ScenarioRun& run, std::uint32_t thread);
 
 }  // namespace midden::repro

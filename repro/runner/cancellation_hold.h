@@ -4,8 +4,8 @@
 
 namespace midden::repro {
 
-// Keeps a cancellation pending across the runner's own system calls. The collector has the like,
-// but that is under test.
+// Disables thread cancellation while it lives, so that the runner's own system calls do not act on a
+// pending one. The collector has a similar class, but the runner must not rely on the code it tests.
 class CancellationHold {
  public:
   CancellationHold() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state_before_); }

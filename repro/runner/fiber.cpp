@@ -1,14 +1,11 @@
 #include "repro/runner/fiber.h"
 
 #include <sanitizer/asan_interface.h>
-#include <sanitizer/common_interface_defs.h>
 #include <unistd.h>
 
 #include <boost/context/protected_fixedsize_stack.hpp>
 #include <exception>
 #include <utility>
-
-#include "repro/runner/fiber_stacks.h"
 
 namespace midden::repro {
 
@@ -23,7 +20,7 @@ constexpr std::size_t usable_stack_bytes = std::size_t{256} << 10U;
 // The builds that measure coverage, and some of OSS-Fuzz's, have fibers and no ASan.
 constexpr bool under_asan = __has_feature(address_sanitizer);
 
-// Boost's own traits are compiled against libstdc++, and OSS-Fuzz links libc++.
+// Boost's own stack traits are compiled against libstdc++, but OSS-Fuzz links with libc++.
 struct StackTraits {
   static std::size_t page_size() { return static_cast<std::size_t>(getpagesize()); }
 };
@@ -53,13 +50,11 @@ Fiber::Fiber(std::size_t index, std::function<void()> body)
       stack_(&stack_numbered(index)),
       stack_bottom_(stack_->top - usable_stack_bytes),
       stack_bytes_(usable_stack_bytes) {
-  // The stack's last user never returned from its frames, and left their redzones.
+  // The stack's previous fiber never returned from its frames, so their redzones are still poisoned.
   ASAN_UNPOISON_MEMORY_REGION(stack_bottom_, stack_bytes_);
   context_ = context::detail::make_fcontext(stack_->top, stack_bytes_, enter);
   stack_->state = FiberStack::State::unstarted;
 }
-
-void Fiber::mark_ended() { stack_->state = FiberStack::State::unused; }
 
 [[gnu::noinline]] void Fiber::switch_to(Fiber& next) {
   // This saves the callers' registers in the frame, where a debugger can find their variables.

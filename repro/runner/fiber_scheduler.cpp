@@ -1,8 +1,9 @@
-// Runs a scenario's threads and the collector's helpers as fibers, and stands behind the
-// collector's platform seam.
+// The executor that runs a scenario's threads and the collector's helpers as fibers. It implements
+// the collector's platform hooks, so it also decides every switch and injects every fault.
 //
-// The highest-priority thread that can run, runs; at a change point it drops below all the others,
-// as in PCT. Time is virtual, so a run depends on nothing but its scenario.
+// It schedules as PCT (probabilistic concurrency testing) does. The runnable fiber with the highest
+// priority runs, and at a change point it drops below all the others. Time is virtual, so a run
+// depends on nothing but its scenario.
 
 #include <fmt/format.h>
 
@@ -14,7 +15,7 @@
 #include "midden/testing.h"
 #include "repro/runner/executor.h"
 #include "repro/runner/fiber.h"
-#include "repro/runner/page_lender.h"
+#include "repro/runner/page_cache.h"
 
 namespace midden::repro {
 namespace {
@@ -22,16 +23,16 @@ namespace {
 using std::chrono::nanoseconds;
 
 constexpr nanoseconds time_per_switch_point{100};
+// Indexed by Resource.
+constexpr std::array request_counters{&Exercise::page_requests, &Exercise::scratch_requests,
+                                      &Exercise::table_requests, &Exercise::thread_requests};
+
+PageCache page_cache;
 
 class FiberScheduler final : public Executor, private platform::Hooks {
  public:
   FiberScheduler(const Scenario& scenario, RunListener& listener)
-      : scenario_(scenario),
-        listener_(listener),
-        draws_(scenario.schedule.seed),
-        threads_(scenario.threads.size()),
-        // No step passes more switch points than this without allocating.
-        livelock_points_(1'000'000 + 4 * scenario.heap.heap_limit_bytes) {}
+      : scenario_(scenario), listener_(listener), threads_(scenario.threads.size()) {}
 
   std::optional<Finding> run(std::function<void(std::uint32_t)> body) override {
     for (std::uint32_t index = 0; index != threads_.size(); ++index) {
@@ -54,11 +55,9 @@ class FiberScheduler final : public Executor, private platform::Hooks {
 
   std::uint32_t current_thread() const override { return current_->index; }
 
-  void begin_step(const Step& step) override {
-    const auto index =
-        static_cast<std::uint32_t>(&step - scenario_.threads[current_->index].data());
-    current_->step = {current_->index, index};
-    ++current_->turns[index];
+  void begin_step(StepIndex step) override {
+    current_->step = step;
+    ++current_->turns[step.step];
     current_->points_in_step = 0;
     current_->helper_points_in_step = {};
     note_progress();
@@ -73,8 +72,6 @@ class FiberScheduler final : public Executor, private platform::Hooks {
   void sleep(nanoseconds duration) override { block(&now_, now_ + duration); }
   void wait() override { block(this, std::nullopt); }
   void wake_waiters() override { wake_all(this); }
-  void lock() override {}
-  void unlock() override {}
 
   bool fork(const std::function<Outcome()>& /*child*/) override {
     const auto helpers = first_helper();
@@ -93,17 +90,9 @@ class FiberScheduler final : public Executor, private platform::Hooks {
   void hold_switches() override { ++holds_; }
   void release_switches() override { --holds_; }
 
-  std::uint64_t refusals(Resource resource) const override { return demand_for(resource).refusals; }
+  std::uint64_t refusals(Resource resource) const override { return refusals_.at(static_cast<std::size_t>(resource)); }
   std::ptrdiff_t held_bytes() const override { return held_bytes_; }
-
-  void add_counts_to(Exercise& exercise) const override {
-    exercise.switches += switches_;
-    exercise.switches_in_pauses += switches_in_pauses_;
-    exercise.page_requests += demand_for(Resource::pages).requests;
-    exercise.scratch_requests += demand_for(Resource::scratch).requests;
-    exercise.table_requests += demand_for(Resource::tables).requests;
-    exercise.thread_requests += demand_for(Resource::threads).requests;
-  }
+  Exercise counts() const override { return counts_; }
 
  private:
   struct Thread {
@@ -113,7 +102,7 @@ class FiberScheduler final : public Executor, private platform::Hooks {
     bool done = false;
     const void* channel = nullptr;  // what it is blocked on
     std::optional<nanoseconds> deadline{};
-    // Only the scenario's threads have these.
+    // Helpers do not use the rest.
     std::optional<StepIndex> step{};
     std::vector<std::uint32_t> turns{};  // how often each step has begun
     std::uint32_t points_in_step = 0;
@@ -125,15 +114,6 @@ class FiberScheduler final : public Executor, private platform::Hooks {
     }
   };
 
-  struct Demand {
-    std::uint64_t requests = 0;
-    std::uint64_t refusals = 0;
-  };
-
-  const Demand& demand_for(Resource resource) const {
-    return demands_.at(static_cast<std::size_t>(resource));
-  }
-
   void launch(Thread& thread, std::uint32_t index, std::function<void()> body) {
     thread = {.index = index, .priority = --lowest_priority_};
     thread.fiber = Fiber(index, [this, body = std::move(body)] {
@@ -143,6 +123,7 @@ class FiberScheduler final : public Executor, private platform::Hooks {
     });
   }
 
+  // Swaps the thread's priority with that of a random one among the first `among` threads.
   void shuffle_in(Thread& thread, std::size_t among) {
     const RankDraw draw{among, draws_.below(among)};
     listener_.on_rank_draw(draw);
@@ -153,8 +134,8 @@ class FiberScheduler final : public Executor, private platform::Hooks {
     return threads_.begin() + std::ssize(scenario_.threads);
   }
 
-  // Unless the seed shuffles it in, a helper outranks all that came before, so that it gets to
-  // work.
+  // With no seed, a new helper gets the highest priority. Otherwise the leader would finish the job
+  // before the helper ever ran.
   bool start_fiber(void (*body)(void*), void* argument) override {
     const auto helpers = first_helper();
     const auto vacant = std::find_if(helpers, threads_.end(), std::mem_fn(&Thread::done));
@@ -170,7 +151,7 @@ class FiberScheduler final : public Executor, private platform::Hooks {
     return true;
   }
 
-  // Counts a switch point of the running fiber, and says how a scenario would name it.
+  // Counts a switch point of the running fiber, and returns the preemption that would name it.
   std::optional<PlacedPreemption> count_point() {
     const bool is_helper = current_->index >= max_threads;
     Thread* const owner = is_helper ? leader_ : current_;
@@ -182,7 +163,7 @@ class FiberScheduler final : public Executor, private platform::Hooks {
     return PlacedPreemption{*owner->step, place};
   }
 
-  // True if the running fiber dropped to the lowest priority.
+  // Returns true if the running fiber has dropped to the lowest priority.
   bool preempt_if_due() {
     const std::optional<PlacedPreemption> place = count_point();
     const bool is_listed =
@@ -198,7 +179,7 @@ class FiberScheduler final : public Executor, private platform::Hooks {
   void switch_point(platform::Access kind, const void* word) override {
     static_assert(static_cast<int>(SharedAccess::Kind::lock) ==
                   static_cast<int>(platform::Access::lock));
-    // The C++ runtime keeps its exceptions per OS thread, so fibers must not mix theirs.
+    // The C++ runtime tracks exceptions per OS thread, so a fiber must not switch while it unwinds.
     if (holds_ != 0 || std::uncaught_exceptions() != 0) return;
     now_ += time_per_switch_point;
     if (++idle_points_ > livelock_points_) {
@@ -231,19 +212,20 @@ class FiberScheduler final : public Executor, private platform::Hooks {
     static_assert(static_cast<int>(Resource::threads) ==
                   static_cast<int>(platform::Resource::threads));
     const auto resource = static_cast<Resource>(requested);
-    Demand& demand = demands_.at(static_cast<std::size_t>(resource));
-    ++demand.requests;
+    const auto index = static_cast<std::size_t>(resource);
+    const std::uint64_t request = ++(counts_.*request_counters.at(index));
     const bool refuse = std::ranges::any_of(scenario_.faults, [&](const Fault& fault) {
-      return fault.resource == resource && fault.strikes(demand.requests);
+      return fault.resource == resource && fault.strikes(request);
     });
-    if (refuse) ++demand.refusals;
+    if (refuse) ++refusals_.at(index);
     return refuse;
   }
 
   void note_held(std::ptrdiff_t bytes) override { held_bytes_ += bytes; }
-  std::byte* lend(std::size_t bytes) override { return lend_pages(bytes); }
-  void take_back(std::byte* memory, std::size_t bytes) override { take_back_pages(memory, bytes); }
+  std::byte* lend(std::size_t bytes) override { return page_cache.take(bytes); }
+  void take_back(std::byte* memory, std::size_t bytes) override { page_cache.give_back(memory, bytes); }
 
+  // Returns the runnable thread with the highest priority, or null.
   Thread* pick() {
     Thread* best = nullptr;
     for (Thread& thread : threads_) {
@@ -254,7 +236,7 @@ class FiberScheduler final : public Executor, private platform::Hooks {
     return best;
   }
 
-  // With every thread blocked, time jumps to the first deadline.
+  // If every thread is blocked, this first advances the clock to the earliest deadline.
   Thread* pick_after_waiting() {
     if (Thread* const ready = pick()) return ready;
     std::optional<nanoseconds> first;
@@ -273,8 +255,8 @@ class FiberScheduler final : public Executor, private platform::Hooks {
       if (stuck == 0) go_home();
       fail("deadlock", fmt::format("{} threads are blocked, and none is left to wake them", stuck));
     }
-    ++switches_;
-    if (pauses_ != 0) ++switches_in_pauses_;
+    ++counts_.switches;
+    if (pauses_ != 0) ++counts_.switches_in_pauses;
     listener_.on_switch({current_->index, next->index, cause, current_->step, pending});
     std::exchange(current_, next)->fiber.switch_to(next->fiber);
   }
@@ -290,25 +272,24 @@ class FiberScheduler final : public Executor, private platform::Hooks {
 
   const Scenario& scenario_;
   RunListener& listener_;
-  ScheduleDraws draws_;
-  std::deque<Thread> threads_;  // the scenario's, and then helpers
+  ScheduleDraws draws_{scenario_.schedule.seed};
+  std::deque<Thread> threads_;  // the scenario's threads, followed by the helpers
   Thread* current_ = nullptr;
   Thread* leader_ = nullptr;  // of the latest pause
-  Fiber home_;
+  Fiber home_;  // the stack that called run
   std::optional<Finding> finding_;
 
   std::int64_t lowest_priority_ = 0;
   std::int64_t highest_priority_ = 0;
   nanoseconds now_{};
-  std::uint64_t livelock_points_;
-  std::uint64_t idle_points_ = 0;
+  // No correct step passes this many switch points without allocating.
+  std::uint64_t livelock_points_ = 1'000'000 + 4 * scenario_.heap.heap_limit_bytes;
+  std::uint64_t idle_points_ = 0;  // switch points since the last progress
   std::int64_t forks_ = 0;
   int holds_ = 0;
   int pauses_ = 0;
-  std::uint64_t switches_ = 0;
-  std::uint64_t switches_in_pauses_ = 0;
-
-  std::array<Demand, resource_names.size()> demands_;
+  Exercise counts_;
+  std::array<std::uint64_t, resource_names.size()> refusals_{};
   std::ptrdiff_t held_bytes_ = 0;
 };
 

@@ -65,7 +65,8 @@ Outcome death_of_child(const char* invariant, std::string cause, const std::stri
   return {.finding = std::move(finding)};
 }
 
-// A signal from outside says nothing about the collector, so it ends the whole run.
+// If something outside killed the child, that says nothing about the collector. The whole run then
+// ends with no verdict.
 void pass_on_outside_signal(int status, const std::string& errors) {
   if (WIFSIGNALED(status) && std::ranges::count(crash_signals, WTERMSIG(status)) == 0) {
     exit_for_outside_signal(WTERMSIG(status));
@@ -80,14 +81,15 @@ void pass_on_outside_signal(int status, const std::string& errors) {
 
 ForkedChild::ForkedChild(const std::function<Outcome()>& body)
     : outcome_(make_memory_file()), errors_(make_memory_file()) {
-  // With no hold, as the collector's handlers must keep a cancellation pending by themselves.
+  // There is no CancellationHold here, because the collector's fork handlers must keep a
+  // cancellation pending by themselves.
   id_ = require_success(fork(), "cannot fork");
   if (id_ != 0) return;
 
   const CancellationHold hold;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   outcome_descriptor = outcome_.number();
-  // The tools would take the child's output for the run's.
+  // The tools would mistake the child's output for the run's.
   dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
   dup2(errors_.number(), STDERR_FILENO);
   conclude(body());
@@ -100,15 +102,16 @@ void ForkedChild::conclude(const Outcome& outcome) {
   std::_Exit(EXIT_SUCCESS);
 }
 
-// It counts polls, not the time of day, so that a busy or suspended machine makes no hang.
+// This measures idle time by counting polls instead of reading a clock, so that a busy or suspended
+// machine does not look like a hang.
 std::optional<int> ForkedChild::await_status() const {
   int status = 0;
   bool is_stopped = false;
   std::chrono::nanoseconds cpu_time{};
   for (std::chrono::nanoseconds idle{}; idle < max_child_idle_time && cpu_time < max_child_cpu_time;
        idle += child_poll_interval) {
-    if (require_success(waitpid(id_, &status, WNOHANG | WUNTRACED | WCONTINUED), "cannot wait") ==
-        id_) {
+    const pid_t changed = waitpid(id_, &status, WNOHANG | WUNTRACED | WCONTINUED);
+    if (require_success(changed, "cannot wait") == id_) {
       if (WIFEXITED(status) || WIFSIGNALED(status)) return status;
       is_stopped = WIFSTOPPED(status);
     }
@@ -124,17 +127,15 @@ std::optional<int> ForkedChild::await_status() const {
 Outcome ForkedChild::await() const {
   const CancellationHold hold;
   const std::optional<int> status = await_status();
-  if (!status) {
-    return death_of_child("hang-in-child", "the child of the fork stopped making progress",
-                          contents_of(errors_));
-  }
-  pass_on_outside_signal(*status, contents_of(errors_));
+  const std::string errors = contents_of(errors_);
+  if (!status)
+    return death_of_child("hang-in-child", "the child of the fork stopped making progress", errors);
+  pass_on_outside_signal(*status, errors);
   std::optional<Outcome> outcome = parse_outcome(contents_of(outcome_));
   if (*status != 0 || !outcome) {
     const std::string end = WIFSIGNALED(*status) ? fmt::format("signal {}", WTERMSIG(*status))
                                                  : fmt::format("status {}", WEXITSTATUS(*status));
-    return death_of_child("crash-in-child", "the child of the fork ended with " + end,
-                          contents_of(errors_));
+    return death_of_child("crash-in-child", "the child of the fork ended with " + end, errors);
   }
   if (outcome->finding) {
     outcome->finding->signature += " in child";

@@ -1,4 +1,4 @@
-// The child of a real fork, and how its outcome gets back to the run.
+// Forks a child process, and brings its outcome back to the parent.
 
 #pragma once
 
@@ -14,21 +14,23 @@ namespace midden::repro {
 
 class ForkedChild {
  public:
-  // Forks. The child calls `body`, and concludes with its result. Throws std::system_error.
+  // Forks. The child calls `body`, and passes the result to conclude. Throws std::system_error.
   explicit ForkedChild(const std::function<Outcome()>& body);
 
-  // In the parent, once. A child that crashes or hangs gives a finding too.
+  // The parent calls this once. If the child crashes or hangs, the outcome has a finding for that.
   Outcome await() const;
 
+  // Returns whether the calling process is such a child.
   static bool is_this_process();
-  // In the child: hands the outcome to the parent, and exits.
+  // The child calls this to hand its outcome to the parent and exit.
   [[noreturn]] static void conclude(const Outcome& outcome);
 
  private:
-  // Nothing if the child had to be killed.
+  // Returns the child's wait status, or nothing if it hung and had to be killed.
   std::optional<int> await_status() const;
 
-  // Files in memory. A pipe would be held open by the children of other threads.
+  // These are files in memory. Pipes would not do: the children of other threads would inherit
+  // them, and keep them open.
   Descriptor outcome_;
   Descriptor errors_;
   pid_t id_ = 0;

@@ -24,28 +24,22 @@ CycleCause cause_of(Cause cause) {
 
 }  // namespace
 
-HeapUnderTest::HeapUnderTest(ScenarioRun& scenario_run)
-    : run_(scenario_run),
-      executor_(scenario_run.executor()),
-      journal_(scenario_run.scenario().threads.size()),
-      thread_roots_(scenario_run.scenario().threads.size()),
-      watch_((scenario_run.scenario().is_soak() ? make_soak_watch : make_shadow_watch)(scenario_run,
-                                                                                       *this)),
-      heap_(std::make_unique<Heap>(configure())) {
+HeapUnderTest::HeapUnderTest(ScenarioRun& run)
+    : run_(run),
+      executor_(run.executor()),
+      journal_(run.scenario().threads.size()),
+      thread_roots_(run.scenario().threads.size()),
+      watch_((run.scenario().is_soak() ? make_soak_watch : make_shadow_watch)(run, *this)) {
+  Config config = config_for(run.scenario().heap);
+  config.slow_mutator_after = slow_mutator_after;
+  config.observer = this;
+  heap_ = std::make_unique<Heap>(config);
   testing::set_inspector(*heap_, *this);
-  if (relocation::Listener* const listener = scenario_run.listener().listener_for_new_heap())
+  if (relocation::Listener* const listener = run.listener().listener_for_new_heap())
     testing::set_relocation_listener(*heap_, *listener);
 }
 
-Config HeapUnderTest::configure() {
-  Config config = config_for(run_.scenario().heap);
-  config.slow_mutator_after = patience;
-  config.observer = this;
-  return config;
-}
-
-template <class Check>
-void HeapUnderTest::judge(Check check) {
+void HeapUnderTest::judge(std::invocable auto check) {
   if (!is_watched_) return;
   std::optional<Violation> violation;
   executor_.hold_switches();
@@ -60,7 +54,7 @@ void HeapUnderTest::judge(Check check) {
   Finding finding{violation->invariant,           violation->invariant, std::nullopt, "",
                   std::move(violation->evidence), violation->promise};
   if (cycle_) {
-    // Whether a major was asked to compact is no part of what went wrong.
+    // A compacting major counts as a major, so that one bug does not get two signatures.
     finding.signature += cycle_->is_minor() ? " minor" : " major";
     finding.cycle = fmt::format("{} #{}", name_of(cycle_->kind), cycle_->number);
   }
@@ -81,11 +75,11 @@ void HeapUnderTest::destroy_heap() {
   }
 }
 
-void HeapUnderTest::go_on_in_child(std::uint32_t thread) {
+void HeapUnderTest::continue_in_child(std::uint32_t thread) {
   for (std::uint32_t other = 0; other != thread_roots_.size(); ++other) {
     if (other != thread) thread_roots_[other].lose_thread();
   }
-  // A soak's measures of resident memory are the parent's.
+  // A soak's figures for resident memory apply only to the parent.
   is_watched_ =
       !run_.scenario().is_soak() && heap_->probes()[Probe::fork_left_mutator_running] == 0;
 }
@@ -98,12 +92,12 @@ void HeapUnderTest::check_may_run(std::uint32_t thread) {
 }
 
 void HeapUnderTest::on_cycle(const CycleStats& cycle) {
-  // An observer that logs would reach a cancellation point too.
+  // An embedder's observer may well reach a cancellation point, for example by logging.
   pthread_testcancel();
   if (run_.current_actor().is_cancelled() && executor_.has_real_threads())
     run_.count(&Exercise::cycles_while_cancelled);
   const Scenario& scenario = run_.scenario();
-  // A leader's share of the last sweep counts both as that and as part of its own pause.
+  // The extra clock is for a leader that finishes the previous cycle's sweep: both cycles count that.
   const auto clocks = static_cast<int>(scenario.threads.size() + 1 + scenario.heap.helpers);
   cpu_time_ += cycle.cpu_time;
   if (cpu_time_ <= clocks * (executor_.now() - created_)) return;
@@ -113,13 +107,14 @@ void HeapUnderTest::on_cycle(const CycleStats& cycle) {
 
 void HeapUnderTest::on_slow_mutator(std::string_view name, std::chrono::milliseconds /*waited*/) {
   pthread_testcancel();
-  // The collector lets go of its lock to call this, so a real thread may have stopped since.
+  // The collector releases its lock before this call, so a real thread may have entered native code
+  // since it was named. Only a thread that was native before this step began is surely not slow.
   const std::uint64_t time = executor_.has_real_threads() ? run_.current_actor().step_began()
                                                           : ThreadRoots::native_entries();
   for (std::uint32_t thread = 0; thread != thread_roots_.size(); ++thread) {
-    const bool innocent =
+    const bool is_blameless =
         thread == executor_.current_thread() || thread_roots_[thread].is_surely_native_since(time);
-    if (name == ThreadRoots::mutator_name(thread) && !innocent) return;
+    if (name == ThreadRoots::mutator_name(thread) && !is_blameless) return;
   }
   run_.report(Promise::reporting, "wrong-mutator-named",
               fmt::format("the pause is not waiting for \"{}\"", name));
@@ -169,12 +164,10 @@ void HeapUnderTest::after_teardown(const ProbeCounts& probes) {
 
 void HeapUnderTest::list_roots(std::vector<RootSnapshot>& roots) const {
   roots.clear();
-  for (std::uint32_t thread = 0; thread != thread_roots_.size(); ++thread) {
-    thread_roots_[thread].list_roots(thread, roots);
-  }
+  for (const ThreadRoots& of_thread : thread_roots_) of_thread.list_roots(roots);
   for (std::uint8_t index = 0; index != roots_per_kind; ++index) {
-    roots.push_back(
-        {RootSnapshot::Role::named, {RootKind::global, index}, 0, globals_.at(index).get()});
+    const Root name{RootKind::global, index};
+    roots.push_back({RootSnapshot::Role::named, name, 0, globals_.at(index).get()});
   }
 }
 

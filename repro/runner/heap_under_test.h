@@ -1,5 +1,5 @@
-// One heap of a scenario, with its threads' roots. It checks how pauses treat the threads, and has
-// a Watch show each pause to the oracle.
+// One heap of a scenario, with the roots that its threads hold. This class checks that each pause
+// really stops the threads, and passes each pause on to a Watch, which shows it to the oracle.
 
 #pragma once
 
@@ -23,34 +23,34 @@ class ScenarioRun;
 
 class HeapUnderTest final : private Observer, private testing::Inspector {
  public:
-  // What a mutator may keep a pause waiting before it is named.
-  static constexpr std::chrono::milliseconds patience{1};
+  // The collector reports a mutator as slow once it has kept a pause waiting for this long.
+  static constexpr std::chrono::milliseconds slow_mutator_after{1};
 
   // Throws std::bad_alloc if the collector does.
-  explicit HeapUnderTest(ScenarioRun& scenario_run);
+  explicit HeapUnderTest(ScenarioRun& run);
 
-  // Requires that no thread is attached. Handles outlive it.
+  // Requires that no thread is attached. The scenario's handles outlive the heap, and must become null.
   void destroy_heap();
 
-  // In the child of that thread's fork. The watch ends, unless it can go on from where it was.
-  void go_on_in_child(std::uint32_t thread);
+  // Call this in the child that `thread` has forked. It turns the Watch off if the fork has left the
+  // Watch's records unusable.
+  void continue_in_child(std::uint32_t thread);
   bool is_watched() const { return is_watched_; }
 
   Heap& heap() { return *heap_; }
-  ThreadRoots& own_roots(std::uint32_t thread) { return thread_roots_[thread]; }
   std::span<ThreadRoots> thread_roots() { return thread_roots_; }
   Globals& globals() { return globals_; }
-  Graveyard& graveyard() { return graveyard_; }
+  DestructorLog& destructor_log() { return destructor_log_; }
   Journal& journal() { return journal_; }
   std::uint64_t cycles() const { return cycles_.load(std::memory_order_relaxed); }
   std::uint64_t pauses() const { return pauses_.load(std::memory_order_relaxed); }
   bool is_paused() const { return leader_.load(std::memory_order_relaxed) != nobody; }
 
-  // Requires a stopped world.
+  // These two require a stopped world.
   Mutator& leading_mutator() const { return *leading_mutator_; }
   void list_roots(std::vector<RootSnapshot>& roots) const;
 
-  // A finding if another thread has the world stopped.
+  // Reports a finding if the thread is running while another thread has the world stopped.
   void check_may_run(std::uint32_t thread);
 
  private:
@@ -64,28 +64,26 @@ class HeapUnderTest final : private Observer, private testing::Inspector {
   void before_resume() override;
   void after_teardown(const ProbeCounts& probes) override;
 
-  Config configure();
-  // Runs a check of the oracle's, and turns its Violation into a finding.
-  template <class Check>
-  void judge(Check check);
+  // Runs one of the oracle's checks, and turns any Violation that it throws into a finding.
+  void judge(std::invocable auto check);
 
   ScenarioRun& run_;
   Executor& executor_;
   const std::chrono::nanoseconds created_ = executor_.now();
-  std::chrono::nanoseconds cpu_time_{};  // that its cycles have reported
+  std::chrono::nanoseconds cpu_time_{};  // the total that the heap's cycles have reported
   Journal journal_;
-  Graveyard graveyard_;
+  DestructorLog destructor_log_;
   Globals globals_;
   std::vector<ThreadRoots> thread_roots_;
   std::unique_ptr<Watch> watch_;
   bool is_watched_ = true;
   std::unique_ptr<Heap> heap_;
 
-  std::atomic<std::uint32_t> leader_ = nobody;
+  std::atomic<std::uint32_t> leader_ = nobody;  // the thread that leads the current pause
   std::atomic<std::uint64_t> cycles_ = 0;
   std::atomic<std::uint64_t> pauses_ = 0;
   // Only a pause's leader touches the rest.
-  Mutator* leading_mutator_ = nullptr;  // it may still be attaching
+  Mutator* leading_mutator_ = nullptr;  // may belong to a thread that is still attaching
   std::optional<CycleHeading> cycle_;
 };
 

@@ -9,12 +9,15 @@
 namespace midden::repro {
 namespace {
 
-// What an ID or a finalizer takes in any table that can find it quickly.
+using internal::bits_per_word;
+
+// A generous size for an ID's or a finalizer's entry, in any table that has fast lookup.
 constexpr std::uint64_t entry_bytes = 128;
-// After this many, the values of the ephemerons that still wait count as live, which errs high.
+// After this many passes, the values of all unresolved ephemerons count as live. That errs high.
 constexpr int max_ephemeron_passes = 4;
 
-// A bit for each word of the heap. Its untouched pages cost nothing.
+// A mark bitmap, with one bit for each word of the heap. It comes from calloc, so the pages that are
+// never touched take no memory.
 class Marks {
  public:
   explicit Marks(const internal::HeapGeometry& geometry)
@@ -30,16 +33,12 @@ class Marks {
 
  private:
   std::size_t index_of(const void* object) const {
-    MIDDEN_CHECK(geometry_.contains(internal::address_of(object)),
+    MIDDEN_CHECK(geometry_.contains(address_of(object)),
                  "a reference that the program holds leads to one of its objects");
-    return geometry_.word_index_of(internal::address_of(object));
+    return geometry_.word_index_of(address_of(object));
   }
-  Word& word_of(const void* object) const {
-    return words_[index_of(object) / internal::bits_per_word];
-  }
-  Word bit_of(const void* object) const {
-    return Word{1} << index_of(object) % internal::bits_per_word;
-  }
+  Word& word_of(const void* object) const { return words_[index_of(object) / bits_per_word]; }
+  Word bit_of(const void* object) const { return Word{1} << index_of(object) % bits_per_word; }
 
   const internal::HeapGeometry& geometry_;
   std::unique_ptr<Word[], void (*)(void*)> words_;
@@ -56,7 +55,7 @@ class Census {
   void reach(Word word) {
     push(pointer_in(word));
     while (!unscanned_.empty()) {
-      // Slot 0 comes last, and after its holder has left the stack, so a list needs no depth.
+      // A holder is popped before its slot 0 is followed, so a long list does not grow the stack.
       const Object holder = unscanned_.back().holder;
       const std::size_t slot = --unscanned_.back().slots;
       if (slot == 0) unscanned_.pop_back();
@@ -89,9 +88,7 @@ class Census {
     std::size_t slots;
   };
 
-  void* pointer_in(Word word) const {
-    return reinterpret_cast<void*>(codec_.heap_address_in(word));
-  }
+  void* pointer_in(Word word) const { return heap_pointer_in(word, codec_); }
 
   void push(void* pointer) {
     if (pointer == nullptr || marks_.has(pointer)) return;
@@ -117,22 +114,22 @@ class Census {
 }  // namespace
 
 std::uint64_t count_live_bytes(Mutator& leader, const WordCodec& codec,
-                               std::span<const RootSnapshot> roots, const Graveyard& graveyard,
+                               std::span<const RootSnapshot> roots, const DestructorLog& log,
                                Queue queue) {
   const Heap& heap = leader.heap();
   Census census(leader, codec);
   for (const RootSnapshot& root : roots) census.reach(root.word);
   if (queue == Queue::held) {
     testing::for_each_queued_finalizer(heap, [&](void* object, void* /*data*/) {
-      census.reach(codec.reference_to(reinterpret_cast<Address>(object)));
+      census.reach(codec.reference_to(address_of(object)));
     });
   }
   census.follow_ephemerons();
 
-  std::uint64_t owned_bytes = graveyard.owed_bytes.load(std::memory_order_relaxed);
+  std::uint64_t owned_bytes = log.owed_bytes.load(std::memory_order_relaxed);
   std::uint64_t finalizer_bytes = 0;
   const auto count_finalizer = [&](void* object, void* data) {
-    const std::size_t owed_bytes = std::bit_cast<FinalizerData>(data).owed_bytes();
+    const std::size_t owed_bytes = std::bit_cast<FinalizerData>(data).owed_bytes;
     owned_bytes += owed_bytes;
     if (census.has(object)) finalizer_bytes += entry_bytes + owed_bytes;
   };

@@ -1,24 +1,22 @@
-// Counts what is live in a stopped heap, by loads from the roots. It takes no figure from the
-// collector's own trace, and keeps nothing between two counts.
+// Counts the live bytes of a stopped heap, for a soak. It traces from the roots by itself, so that
+// the result does not depend on the collector's own trace.
 
 #pragma once
 
 #include <cstdint>
 #include <span>
 
-#include "midden/gc.h"
-#include "repro/oracle/midden/layouts.h"
 #include "repro/runner/objects.h"
 
 namespace midden::repro {
 
-// Whether the objects of queued finalizers count as roots.
+// The objects of queued finalizers count as roots only if the program is leaving the queue `held`.
 enum class Queue : std::uint8_t { held, drained };
 
-// Reachable objects, with their IDs, their finalizers and the external bytes that they own.
-// External bytes that no object owns are live too.
+// Returns the bytes of the reachable objects, of their IDs and finalizers, and of the external memory
+// that they own. External bytes that no object owns count as live too.
 std::uint64_t count_live_bytes(Mutator& leader, const WordCodec& codec,
-                               std::span<const RootSnapshot> roots, const Graveyard& graveyard,
+                               std::span<const RootSnapshot> roots, const DestructorLog& log,
                                Queue queue);
 
 }  // namespace midden::repro

@@ -9,17 +9,14 @@
 namespace midden::repro {
 namespace {
 
-// Raw words hold decoys, which the verifier would take for references.
-constexpr RawWords all_but(SlotMap slots) {
-  RawWords raw;
-  for (std::size_t offset = 0; offset != SlotMap::reach_bytes; offset += word_bytes) {
-    if (((slots.bits() >> (offset / word_bytes)) & 1U) == 0) raw.words.add(offset);
-  }
-  return raw;
-}
-
+// Declares every word that is not a slot as raw. Some raw words hold decoys, which look like
+// references, and the heap verifier would otherwise report them as undeclared slots.
 constexpr Layout with_decoys(const char* name, SlotMap slots) {
-  return {.name = name, .slots = slots, .raw = all_but(slots)};
+  Layout layout{.name = name, .slots = slots};
+  for (std::size_t offset = 0; offset != SlotMap::reach_bytes; offset += word_bytes) {
+    if (((slots.bits() >> (offset / word_bytes)) & 1U) == 0) layout.raw.words.add(offset);
+  }
+  return layout;
 }
 
 struct Leaf {
@@ -122,32 +119,33 @@ struct TracedArray {
   static constexpr Layout layout() { return {"traced"}; }
 };
 
+// The part of a Foreign that malloc holds.
 struct OffHeap {
   std::vector<OwnedMember<Word>> slots;
-  Graveyard& graveyard;
+  DestructorLog& log;
   Heap& heap;
-  Persistent<Word> handle{};       // null, so that the sweep has a handle to release
-  std::size_t external_bytes = 0;  // through std::atomic_ref
+  Persistent<Word> handle{};       // holds null; it makes the destructor release a handle
+  std::size_t external_bytes = 0;  // accessed through std::atomic_ref
 
-  // With a header for each of its two allocations.
+  // This includes malloc's header for each of the two allocations.
   std::size_t bytes() const { return sizeof(OffHeap) + (slots.size() + 4) * sizeof(Word); }
 };
 
 struct Foreign {
   Foreign(std::unique_ptr<OffHeap> parts, Mutator& mutator) noexcept
       : slots(parts->slots.data()), length(parts->slots.size()), off_heap(std::move(parts)) {
-    off_heap->graveyard.malloc_bytes.fetch_add(off_heap->bytes(), std::memory_order_relaxed);
-    // Zeal must not collect a half-built object.
+    off_heap->log.malloc_bytes.fetch_add(off_heap->bytes(), std::memory_order_relaxed);
+    // A poll inside a constructor checks that zeal does not collect while an object is half built.
     if (mutator.heap().config().instruments.has_zeal()) mutator.poll();
   }
   ~Foreign() {
-    Graveyard& graveyard = off_heap->graveyard;
-    graveyard.serials.push_back(serial);
-    graveyard.malloc_bytes.fetch_sub(off_heap->bytes(), std::memory_order_relaxed);
+    DestructorLog& log = off_heap->log;
+    log.serials.push_back(serial);
+    log.malloc_bytes.fetch_sub(off_heap->bytes(), std::memory_order_relaxed);
     const std::size_t bytes = off_heap->external_bytes;
     if (bytes == 0) return;
-    graveyard.refunded_bytes += bytes;
-    graveyard.owed_bytes.fetch_sub(bytes, std::memory_order_relaxed);
+    log.refunded_bytes += bytes;
+    log.owed_bytes.fetch_sub(bytes, std::memory_order_relaxed);
     off_heap->heap.remove_external_bytes(bytes);
   }
 
@@ -165,15 +163,15 @@ struct Foreign {
 struct Mortal {
   using Element = Slot;
 
-  ~Mortal() { graveyard->serials.push_back(serial); }
+  ~Mortal() { log->serials.push_back(serial); }
   static constexpr Layout layout() { return {"mortal", {}, Mobility::non_moving}; }
 
   Length length;
   std::uint64_t serial;
-  Graveyard* graveyard;
+  DestructorLog* log;
 };
 
-// Each is so many slots, and then the serial.
+// The tuple type at index n has n slots, followed by the serial number.
 constexpr auto tuple_types = [] {
   std::array<Type, max_tuple_slots + 1> tuples;
   SlotMap slots;
@@ -186,34 +184,30 @@ constexpr auto tuple_types = [] {
   return tuples;
 }();
 
-// In the order of Kind.
+// Indexed by Kind.
 constexpr std::array types{&type_of<Leaf>,     &type_of<Pair>,         &type_of<Record>,
                            &type_of<Wide>,     &type_of<MovableArray>, &type_of<Bytes>,
                            &type_of<Table>,    &type_of<TracedArray>,  &type_of<AnchoredArray>,
                            &type_of<Foreign>,  tuple_types.data(),     &type_of<Mortal>,
                            &type_of<WeakWord>, &type_of<WordEphemeron>};
 
-Foreign* allocate_foreign(Mutator& mutator, std::uint32_t length, Graveyard& graveyard) {
+Foreign* allocate_foreign(Mutator& mutator, std::uint32_t length, DestructorLog& log) {
   auto* const foreign =
       mutator.make<Foreign>(std::make_unique<OffHeap>(OffHeap{
-                                std::vector<OwnedMember<Word>>(length), graveyard, mutator.heap()}),
+                                std::vector<OwnedMember<Word>>(length), log, mutator.heap()}),
                             mutator);
   if (foreign != nullptr) foreign->off_heap->handle.set(mutator, 0);
   return foreign;
 }
 
-std::uint32_t length_of(void* object, Kind kind) {
-  if (kind == Kind::foreign)
-    return static_cast<std::uint32_t>(static_cast<Foreign*>(object)->length);
-  if (kind == Kind::tuple)
-    return static_cast<std::uint32_t>(&type_of_object(object) - tuple_types.data());
-  return type_of_object(object).has_elements()
-             ? static_cast<std::uint32_t>(*static_cast<Length*>(object))
-             : 0;
+std::size_t length_of(void* object, Kind kind) {
+  const Type& type = type_of_object(object);
+  if (kind == Kind::foreign) return static_cast<Foreign*>(object)->length;
+  if (kind == Kind::tuple) return static_cast<std::size_t>(&type - tuple_types.data());
+  return type.has_elements() ? std::size_t{*static_cast<Length*>(object)} : 0;
 }
 
-template <class Struct>
-void imprint_raw_runs(Struct& object, const Imprint& imprint) {
+void imprint_raw_runs(auto& object, const Imprint& imprint) {
   std::size_t nth = 0;
   object.serial = imprint.serial;
   for (Word& word : object.low_raw) word = imprint.raw_word(nth++);
@@ -238,7 +232,7 @@ void imprint_table(Table& table, const Imprint& imprint) {
 }  // namespace
 
 std::optional<Kind> kind_of(const Type& type) {
-  // A corrupt header may lead anywhere, so the type is not read.
+  // A corrupt header may point anywhere, so this compares the type's address and never reads it.
   if (std::less_equal()(tuple_types.data(), &type) && std::less_equal()(&type, &tuple_types.back()))
     return Kind::tuple;
   const auto* const found = std::ranges::find(types, &type);
@@ -248,23 +242,29 @@ std::optional<Kind> kind_of(const Type& type) {
 
 const Type& type_for(Shape shape) { return *types.at(static_cast<std::size_t>(shape)); }
 
-void* allocate_object(Mutator& mutator, Shape shape, std::uint32_t length, Graveyard& graveyard) {
+void* allocate_object(Mutator& mutator, Shape shape, std::uint32_t length, DestructorLog& log) {
   switch (shape) {
     case Shape::leaf: return mutator.make<Leaf>();
     case Shape::pair: return mutator.make<Pair>();
     case Shape::table: return mutator.make<Table>(length);
     case Shape::anchored: return mutator.make<AnchoredArray>(length);
-    case Shape::foreign: return allocate_foreign(mutator, length, graveyard);
+    case Shape::foreign: return allocate_foreign(mutator, length, log);
     case Shape::tuple: return mutator.allocate(tuple_types.at(tuple_slots(length)));
-    // No constructor runs on this path, so only the collector can have zeroed the object.
-    default: return mutator.allocate(type_for(shape), length);
+    case Shape::record:
+    case Shape::wide:
+    case Shape::array:
+    case Shape::bytes:
+    case Shape::traced:
+    case Shape::mortal: break;
   }
+  // No constructor runs on this path, so only the collector can have zeroed the object.
+  return mutator.allocate(type_for(shape), length);
 }
 
 Object::Object(void* pointer) : pointer_(pointer) {
   const std::optional<Kind> kind = kind_of(type_of_object(pointer));
   MIDDEN_CHECK(kind.has_value(), "a reference that the program holds leads to one of its objects");
-  form_ = {*kind, length_of(pointer, *kind)};
+  form_ = {*kind, static_cast<std::uint32_t>(length_of(pointer, *kind))};
 }
 
 bool Object::is_blank() const {
@@ -272,12 +272,12 @@ bool Object::is_blank() const {
   const std::span words(static_cast<const Word*>(pointer_),
                         (heap_bytes_of(form_) - header_bytes) / word_bytes);
   const std::span payload = words.subspan(type_of_object(pointer_).has_elements() ? 1 : 0);
-  // Zero throughout if it starts with zero and equals itself shifted by a word.
+  // The payload is all zeros if it starts with a zero and equals itself shifted by one word.
   return payload[0] == 0 &&
          std::memcmp(payload.data(), payload.data() + 1, payload.size_bytes() - word_bytes) == 0;
 }
 
-void Object::imprint(const Imprint& imprint, Graveyard& graveyard) const {
+void Object::imprint(const Imprint& imprint, DestructorLog& log) const {
   switch (form_.kind) {
     case Kind::leaf: as<Leaf>().serial = imprint.serial; break;
     case Kind::pair: as<Pair>().serial = imprint.serial; break;
@@ -291,7 +291,7 @@ void Object::imprint(const Imprint& imprint, Graveyard& graveyard) const {
     case Kind::foreign: as<Foreign>().serial = imprint.serial; break;
     case Kind::mortal:
       as<Mortal>().serial = imprint.serial;
-      as<Mortal>().graveyard = &graveyard;
+      as<Mortal>().log = &log;
       break;
     case Kind::tuple: static_cast<Word*>(pointer_)[form_.slot_count()] = imprint.serial; break;
     case Kind::weak:
@@ -302,7 +302,7 @@ void Object::imprint(const Imprint& imprint, Graveyard& graveyard) const {
 void Object::owe_external_bytes(std::size_t bytes) const {
   OffHeap& parts = *as<Foreign>().off_heap;
   std::atomic_ref(parts.external_bytes).fetch_add(bytes, std::memory_order_relaxed);
-  parts.graveyard.owed_bytes.fetch_add(bytes, std::memory_order_relaxed);
+  parts.log.owed_bytes.fetch_add(bytes, std::memory_order_relaxed);
 }
 
 std::size_t Object::owed_external_bytes() const {
@@ -328,27 +328,19 @@ void Object::store(Mutator& mutator, std::size_t slot, Word value) const {
 }
 
 Slot* Object::member(std::size_t slot) const {
-  switch (form_.kind) {
-    case Kind::pair: return slot == 0 ? &as<Pair>().first : &as<Pair>().second;
-    case Kind::record: {
-      auto& record = as<Record>();
-      return std::array{&record.first, &record.second, &record.third}.at(slot);
-    }
-    case Kind::wide: {
-      auto& wide = as<Wide>();
-      return std::array{&wide.first, &wide.second, &wide.third, &wide.fourth}.at(slot);
-    }
-    case Kind::table: {
-      if (slot == 0) return &as<Table>().first;
-      Row& row = elements_of(as<Table>())[(slot - 1) / 2];
-      return slot % 2 == 1 ? &row.key : &row.value;
-    }
-    case Kind::array:
-    case Kind::tuple:
-    case Kind::mortal:
-    case Kind::anchored: return &consecutive_members()[slot];
-    default: return nullptr;
+  const auto one_of = [slot](auto&... members) { return std::array{&members...}.at(slot); };
+  if (form_.kind == Kind::pair) return one_of(as<Pair>().first, as<Pair>().second);
+  if (form_.kind == Kind::record)
+    return one_of(as<Record>().first, as<Record>().second, as<Record>().third);
+  if (form_.kind == Kind::wide)
+    return one_of(as<Wide>().first, as<Wide>().second, as<Wide>().third, as<Wide>().fourth);
+  if (form_.kind == Kind::table) {
+    if (slot == 0) return &as<Table>().first;
+    Row& row = elements_of(as<Table>())[(slot - 1) / 2];
+    return slot % 2 == 1 ? &row.key : &row.value;
   }
+  const std::span members = consecutive_members();
+  return members.empty() ? nullptr : &members[slot];
 }
 
 std::span<Slot> Object::consecutive_members() const {

@@ -1,4 +1,5 @@
-// The scenario's objects, declared and used as an embedder would.
+// The object types behind a scenario's shapes. They are declared and accessed through the
+// collector's public API, as an embedder's types would be.
 
 #pragma once
 
@@ -19,59 +20,58 @@ using Slot = Member<Word>;
 using WeakWord = Weak<Word>;
 using WordEphemeron = Ephemeron<Word, Word>;
 
-// What destructors have done.
-struct Graveyard {
-  std::vector<std::uint64_t> serials;
-  std::size_t refunded_bytes = 0;
-  std::atomic<std::size_t> owed_bytes = 0;    // external ones, that they have yet to remove
-  std::atomic<std::size_t> malloc_bytes = 0;  // that foreign objects hold, and have not declared
+inline Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
+
+// Returns null unless the word is a reference to an object in a heap.
+inline void* heap_pointer_in(Word word, const WordCodec& codec) {
+  return reinterpret_cast<void*>(codec.heap_address_in(word));
+}
+
+// What the destructors of a heap's objects have done, and have yet to do.
+struct DestructorLog {
+  std::vector<std::uint64_t> serials;  // of the objects that have been destroyed
+  std::size_t refunded_bytes = 0;  // external bytes that destructors have removed
+  std::atomic<std::size_t> owed_bytes = 0;    // external bytes that destructors will remove
+  std::atomic<std::size_t> malloc_bytes = 0;  // held by foreign objects, unknown to the collector
 };
 
-// What a finalizer is registered with, in one word.
-class FinalizerData {
- public:
-  static FinalizerData of(std::uint64_t number, Action action, std::size_t owed_bytes) {
-    return std::bit_cast<FinalizerData>(number << 34U | owed_bytes << 3U |
-                                        static_cast<std::uint64_t>(action));
-  }
-
-  Action action() const { return static_cast<Action>(word_ & 7U); }
-  // External ones, which it removes.
-  std::size_t owed_bytes() const { return word_ >> 3U & 0x7fff'ffffU; }
-
- private:
-  static_assert(action_names.size() <= 8);
-  std::uint64_t word_;
+// A finalizer's `data` argument. The same word is the token by which the oracle knows the finalizer.
+struct FinalizerData {
+  Action action : 3;
+  std::uint64_t owed_bytes : 31;  // external bytes that the finalizer removes
+  std::uint64_t number : 30;      // makes the token unique
 };
+static_assert(action_names.size() <= 8);
 
+// Returns nothing if the type is not one of the runner's.
 std::optional<Kind> kind_of(const Type& type);
 const Type& type_for(Shape shape);
 
-// Safepoint. Null if there is no room.
-void* allocate_object(Mutator& mutator, Shape shape, std::uint32_t length, Graveyard& graveyard);
+// This is a safepoint. Returns null if there is no room.
+void* allocate_object(Mutator& mutator, Shape shape, std::uint32_t length, DestructorLog& log);
 
-// A view of an object, until the next safepoint.
+// Gives access to an object of any shape. It is valid until the next safepoint.
 class Object {
  public:
   explicit Object(void* pointer);
 
-  void* pointer() const { return pointer_; }
   ObjectForm form() const { return form_; }
 
-  // Whether it is as allocation should leave it.
+  // Returns whether the object is all zeros, as allocation should leave it.
   bool is_blank() const;
-  void imprint(const Imprint& imprint, Graveyard& graveyard) const;
+  // Writes the serial number and the raw words, by which the oracle can tell if the object changes.
+  void imprint(const Imprint& imprint, DestructorLog& log) const;
 
-  // For a foreign object: its destructor removes these external bytes.
+  // Makes the destructor remove these external bytes. Requires a foreign object.
   void owe_external_bytes(std::size_t bytes) const;
   std::size_t owed_external_bytes() const;
 
   Word load(std::size_t slot) const;
   void store(Mutator& mutator, std::size_t slot, Word value) const;
 
-  // Null unless the slot is a Member.
+  // Returns null if the slot is not a plain Member.
   Slot* member(std::size_t slot) const;
-  // Empty unless all its slots are Members, side by side.
+  // Returns the slots if they form an array of Members, and otherwise an empty span.
   std::span<Slot> consecutive_members() const;
 
  private:

@@ -1,11 +1,10 @@
+// The executor that runs each of a scenario's threads on an OS thread. It ignores the scenario's
+// priorities and faults.
+
 #include <pthread.h>
 
 #include <algorithm>
-#include <array>
-#include <atomic>
 #include <future>
-#include <mutex>
-#include <thread>
 #include <vector>
 
 #include "repro/runner/cancellation_hold.h"
@@ -19,35 +18,16 @@ namespace {
 
 thread_local std::uint32_t this_thread_index = 0;
 
-// Fences order the processor, and TSan does not model them.
-class UnseenLock {
- public:
-  void lock() {
-    while (locked_.exchange(true, std::memory_order_relaxed)) std::this_thread::yield();
-    std::atomic_thread_fence(std::memory_order_acquire);
-  }
-  void unlock() {
-    std::atomic_thread_fence(std::memory_order_release);
-    locked_.store(false, std::memory_order_relaxed);
-  }
-
- private:
-  std::atomic<bool> locked_ = false;
-};
-
 class RealThreads final : public Executor {
  public:
   explicit RealThreads(const Scenario& scenario)
-      : count_(scenario.threads.size()),
-        threads_may_end_(scenario.has(Op::exit_thread) || scenario.has(Op::cancel_thread)) {}
+ : scenario_(scenario) {}
 
   std::optional<Finding> run(std::function<void(std::uint32_t)> body) override {
     body_ = std::move(body);
-    std::vector<std::thread> threads;
-    threads.reserve(count_);
-    for (std::uint32_t index = 0; index != count_; ++index) {
-      threads.emplace_back([this, index] { run_thread(index); });
-    }
+    std::vector<std::thread> threads(count_);
+    for (std::uint32_t index = 0; index != count_; ++index)
+      threads[index] = std::thread(&RealThreads::run_thread, this, index);
     std::optional<Finding> finding = count_ != 0 ? result_.get_future().get() : std::nullopt;
     for (std::thread& thread : threads) finding ? thread.detach() : thread.join();
     return finding;
@@ -61,8 +41,8 @@ class RealThreads final : public Executor {
   }
 
   std::uint32_t current_thread() const override { return this_thread_index; }
-  void begin_step(const Step& step) override {
-    if (step.preemptions != 0) yield();
+  void begin_step(StepIndex step) override {
+    if (scenario_.threads[step.thread][step.step].preemptions != 0) yield();
   }
   void yield() override { std::this_thread::yield(); }
   std::chrono::nanoseconds now() override {
@@ -73,23 +53,20 @@ class RealThreads final : public Executor {
     std::this_thread::sleep_for(duration);
   }
   void wait() override { yield(); }
-  void wake_waiters() override {}
 
   void lock() override { lock_.lock(); }
   void unlock() override { lock_.unlock(); }
 
-  void lock_slots(const void* object, const void* other) override {
-    const auto [first, last] = stripes_of(object, other);
-    slot_locks_.at(first).lock();
-    if (last != first) slot_locks_.at(last).lock();
-  }
-  void unlock_slots(const void* object, const void* other) override {
-    const auto [first, last] = stripes_of(object, other);
-    slot_locks_.at(first).unlock();
-    if (last != first) slot_locks_.at(last).unlock();
+  // Objects share locks by address. The two locks are taken in index order, to avoid deadlock.
+  SlotLock lock_slots(const void* object, const void* other) override {
+    const auto [first, last] = std::minmax({reinterpret_cast<std::uintptr_t>(object) % stripes,
+                                            reinterpret_cast<std::uintptr_t>(other) % stripes});
+    SlotLock lock{std::unique_lock(slot_locks_.at(first))};
+    if (last != first) lock[1] = std::unique_lock(slot_locks_.at(last));
+    return lock;
   }
 
-  void add_counts_to(Exercise& exercise) const override { exercise.naps += naps_taken(); }
+  Exercise counts() const override { return {.naps = DelayInjection::naps_taken()}; }
 
   bool has_real_threads() const override { return true; }
   bool fork(const std::function<Outcome()>& child) override {
@@ -97,7 +74,7 @@ class RealThreads final : public Executor {
     if (waited >= max_wait_for_children) return false;
     if (children_.fetch_add(1, std::memory_order_relaxed) >= max_children) return false;
     threads_.at(this_thread_index).child = std::make_unique<ForkedChild>([&] {
-      // Their holders are gone.
+      // The threads that held these locks do not exist in the child.
       lock_.unlock();
       for (UnseenLock& lock : slot_locks_) lock.unlock();
       return child();
@@ -111,7 +88,6 @@ class RealThreads final : public Executor {
     waited_for_children_ns_.fetch_add((now() - start).count(), std::memory_order_relaxed);
     return outcome;
   }
-  bool child_may_start_threads() const override { return !__has_feature(thread_sanitizer); }
 
   bool replace_thread() override { return threads_.at(this_thread_index).is_replaced = true; }
   void cancel(std::uint32_t thread) override {
@@ -122,49 +98,36 @@ class RealThreads final : public Executor {
  private:
   static constexpr std::size_t stripes = 251;
 
-  // One of the scenario's threads, which a series of real ones may play.
+  // One of the scenario's threads. Each time that its OS thread ends early, a new one takes over.
   struct Thread {
-    std::atomic<pthread_t> id{};  // while it may be cancelled; changes under the lock
+    std::atomic<pthread_t> id{};  // set while it can be cancelled; changes only under the lock
     bool is_replaced = false;
     std::unique_ptr<ForkedChild> child;
   };
 
-  // Lets the calling thread be cancelled while this lives.
-  class Cancellable {
-   public:
-    explicit Cancellable(RealThreads& owner) : owner_(owner) { publish(pthread_self()); }
-    Cancellable(const Cancellable&) = delete;
-    Cancellable& operator=(const Cancellable&) = delete;
-    ~Cancellable() { publish({}); }
-
-   private:
-    void publish(pthread_t id) {
-      const std::lock_guard lock(owner_);
-      owner_.threads_[this_thread_index].id.store(id, std::memory_order_relaxed);
-    }
-
-    RealThreads& owner_;
-  };
-
-  // In the order in which they are locked.
-  static std::pair<std::size_t, std::size_t> stripes_of(const void* object, const void* other) {
-    return std::minmax({reinterpret_cast<std::uintptr_t>(object) % stripes,
-                        reinterpret_cast<std::uintptr_t>(other) % stripes});
+  void publish_id(pthread_t id) {
+    const std::lock_guard lock(lock_);
+    threads_.at(this_thread_index).id.store(id, std::memory_order_relaxed);
   }
 
+  // Starting a thread takes longer than most scenarios run. Without this barrier, the threads would
+  // seldom overlap.
   void await_common_start() {
-    // Starting a thread takes longer than most scenarios do, so they would never overlap.
     started_.fetch_add(1, std::memory_order_relaxed);
     while (started_.load(std::memory_order_relaxed) != count_) yield();
   }
 
-  // A thread that is cancelled where it should not be is replaced too, so that `body` can tell.
+  // Starts one OS thread after another, until one finishes the steps. A thread that the collector
+  // wrongly lets be cancelled is replaced too, so that its successor can report the mistake.
   void run_series_of_threads(std::uint32_t index) {
     bool is_done = false;
     for (bool is_first = true; !is_done; is_first = false) {
       std::thread([&] {
         this_thread_index = index;
-        const Cancellable cancellable(*this);
+        publish_id(pthread_self());
+        // This deleter also runs if a cancellation unwinds the thread.
+        const auto withdraw_id = [](RealThreads* self) { self->publish_id({}); };
+        const std::unique_ptr<RealThreads, decltype(withdraw_id)> on_exit(this);
         threads_.at(index).is_replaced = false;
         if (is_first) await_common_start();
         body_(index);
@@ -174,7 +137,7 @@ class RealThreads final : public Executor {
   }
 
   void run_thread(std::uint32_t index) {
-    if (threads_may_end_) {
+    if (scenario_.has(Op::exit_thread) || scenario_.has(Op::cancel_thread)) {
       run_series_of_threads(index);
     } else {
       this_thread_index = index;
@@ -186,8 +149,8 @@ class RealThreads final : public Executor {
     }
   }
 
-  std::size_t count_;
-  bool threads_may_end_;
+  const Scenario& scenario_;
+  const std::size_t count_ = scenario_.threads.size();
   std::array<Thread, max_threads> threads_;
   std::atomic<std::uint32_t> children_ = 0;
   std::atomic<std::int64_t> waited_for_children_ns_ = 0;
@@ -203,7 +166,7 @@ class RealThreads final : public Executor {
 }  // namespace
 
 std::unique_ptr<Executor> make_executor(const Scenario& scenario, RunListener& /*listener*/) {
-  inject_delays_by(scenario.schedule);
+  DelayInjection::start(scenario.schedule);
   return std::make_unique<RealThreads>(scenario);
 }
 

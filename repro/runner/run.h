@@ -1,7 +1,7 @@
 // Runs a scenario on the collector that this binary links, under the oracle.
 //
-// The checked flavour runs the threads as fibers, by the scenario's schedule, and injects its
-// faults. The tsan and release flavours run real threads, and ignore both.
+// The checked flavour runs the threads as fibers, follows the scenario's schedule and injects its
+// faults. The tsan and release flavours run real threads, and ignore the schedule and the faults.
 
 #pragma once
 
@@ -27,18 +27,19 @@ struct SharedAccess {
   const void* word = nullptr;
 };
 
-// Fibers are numbered as the scenario's threads are, and helpers from max_threads on.
+// A switch from one fiber to another. A scenario's threads keep their numbers as fibers, and the
+// helpers are numbered from max_threads upwards.
 struct Switch {
   enum class Cause : std::uint8_t { preempted, outranked, yields, blocks, ends };
 
   std::uint32_t from = 0;
   std::uint32_t to = 0;
   Cause cause = Cause::preempted;
-  std::optional<StepIndex> step{};  // that `from` is in, unless it is a helper
-  SharedAccess pending{};           // that `from` was about to make
+  std::optional<StepIndex> step{};  // the step that `from` is in, unless it is a helper
+  SharedAccess pending{};           // the access that `from` was about to make
 };
 
-// Told of a run's progress, on the thread that makes it.
+// Hears of a run's progress. Each call comes from the thread that made the progress.
 class RunListener {
  public:
   virtual ~RunListener() = default;
@@ -46,25 +47,28 @@ class RunListener {
   virtual void before_step(StepIndex /*step*/) {}
   // The world is stopped, and nothing has moved. Each heap numbers its cycles from 1.
   virtual void before_cycle(std::uint64_t /*number*/, std::string_view /*kind*/) {}
-  // Only fibers tell of these four. The first comes on the stack of the fiber that stops.
+
+  // Only runs on fibers call the next four. on_switch runs on the stack of the fiber that stops.
   virtual void on_switch(const Switch& /*change*/) {}
-  // The fiber is past a switch point.
+  // The fiber has passed a switch point, and is about to make this access.
   virtual void on_access(std::uint32_t /*fiber*/, SharedAccess /*access*/) {}
   virtual void on_rank_draw(RankDraw /*draw*/) {}
   // A preemption or a change point has changed the order of the priorities.
   virtual void on_preemption(const PlacedPreemption& /*preemption*/) {}
-  // What the shadow heap holds: once it has predicted a cycle, and when it has found a violation.
+
+  // These give the shadow heap's graph, after it has predicted a cycle or found a violation.
   virtual void on_prediction(const Graph& /*graph*/, std::uint64_t /*cycle_number*/) {}
   virtual void on_violation(const Graph& /*graph*/, const Finding& /*finding*/) {}
-  // Asked once for each heap. Null: nobody listens.
+  // This is called once for each heap. Return null to ignore the heap's relocation events.
   virtual relocation::Listener* listener_for_new_heap() { return nullptr; }
 };
 
-// A finding abandons the run where it stands, and leaks its heaps and threads: leave the process
-// with std::_Exit afterwards. A crash, a failed assertion or a sanitiser's report does not return.
+// A finding abandons the run where it stands, and leaks its heaps and threads, so the caller must
+// then leave the process with std::_Exit. After a crash, a failed assertion or a sanitiser's report,
+// this function does not return at all.
 Outcome run(const Scenario& scenario, RunListener* listener = nullptr);
 
-// Of the run under way, up to its last finished cycle. Safe in a signal handler.
+// Returns the current run's probe counts, up to its last finished cycle. A signal handler may call it.
 ProbeCounts probes_so_far();
 
 }  // namespace midden::repro

@@ -20,7 +20,7 @@ Sabotage sabotage_in_environment() noexcept {
   return static_cast<Sabotage>(found - sabotage_names.begin());
 }
 
-// Read before any thread starts, so that reading it orders none.
+// This is initialised before main. A function-local static would synchronise the threads that read it.
 const Sabotage chosen_sabotage = sabotage_in_environment();
 
 volatile std::uint32_t last_thread_to_yield = 0;
@@ -33,7 +33,7 @@ Word read_word(const void* address) { return *static_cast<const volatile Word*>(
 
 }  // namespace
 
-bool Actor::botch(const Step& step) {
+bool Actor::sabotage(const Step& step) {
   switch (chosen_sabotage) {
     case Sabotage::none: break;
     case Sabotage::skipped_barrier: return step.op == Op::store && store_without_barrier(step);
@@ -50,10 +50,10 @@ bool Actor::botch(const Step& step) {
       if (step.op == Op::yield) last_thread_to_yield = step_.thread;
       break;
     case Sabotage::hidden_root:
-      if (step.op == Op::drop && ensure_running()) hoard_.emplace_back(mutator(), get(step.to));
+      if (step.op == Op::drop && ensure_running()) hidden_roots_.emplace_back(mutator(), get(step.to));
       break;
     case Sabotage::unpinned_loan:
-      if (step.op == Op::await && ensure_running()) lend(Root{});
+      if (step.op == Op::await && ensure_running()) lend_to_native_code(Root{});
       break;
   }
   return false;
@@ -62,13 +62,14 @@ bool Actor::botch(const Step& step) {
 bool Actor::store_without_barrier(const Step& step) {
   if (!ensure_running()) return false;
   const Word holder = get(step.to);
-  const std::size_t slots = slot_count_of(holder);
-  Slot* const member = slots == 0 ? nullptr : Object(pointer_in(holder)).member(step.slot % slots);
+  const std::optional<ObjectSlot> slot = slot_in(holder, step.slot);
+  if (!slot) return false;
+  Slot* const member = slot->object.member(slot->index);
   if (member == nullptr) return false;
 
   const Word value = get(step.from);
-  const SlotLock lock(executor_, pointer_in(holder));
-  record(event::Stored{holder, step.slot % slots, value});
+  const SlotLock lock = lock_slots(holder);
+  record(event::Stored{holder, slot->index, value});
   *reinterpret_cast<Word*>(member) = value;
   return true;
 }

@@ -1,5 +1,5 @@
-// Mistakes that the runner makes on purpose, as an embedder might, so that a campaign can prove
-// that it would notice one. The collector is the same as ever.
+// Mistakes that the runner can make on purpose, as a careless embedder might. A campaign plants one
+// as a canary, to prove that it would notice a real bug. The collector itself is not changed.
 
 #pragma once
 
@@ -10,14 +10,14 @@
 
 namespace midden::repro {
 
-// Its value is a sabotage's name.
+// Set this environment variable to a sabotage's name to turn that sabotage on.
 inline constexpr const char* sabotage_variable = "MIDDEN_SABOTAGE";
 
 enum class Sabotage : std::uint8_t {
   none,
   skipped_barrier,    // `store` writes its slot with no barrier
   stale_read,         // `minor` reads r0's object where it was before the cycle
-  unseen_stale_read,  // the same, out of ASan's sight, so that only page protection can tell
+  unseen_stale_read,  // the same read, hidden from ASan, so only page protection sees it
   race,               // `yield` writes a variable that all threads share
   unpinned_loan,      // `await` lends r0's object to native code with no pin
   hidden_root,        // `drop` keeps the object in a root that the oracle is not shown

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <mutex>
+#include <cstdlib>
 
 #include "repro/runner/actor.h"
 #include "repro/runner/heap_under_test.h"
@@ -13,7 +13,30 @@ namespace {
 
 constexpr auto relaxed = std::memory_order_relaxed;
 
+// After a finding, this keeps pointing at the abandoned run.
+std::atomic<ScenarioRun*> current_run = nullptr;
+RunListener null_listener;
+
+// Only the tools set the variable, so if it is set, it names a tier.
+Tier tier_in_environment() {
+  const char* const name = std::getenv(judge_variable);
+  return tier_named(name != nullptr ? name : "").value_or(Tier::midden);
+}
+
 }  // namespace
+
+Outcome run(const Scenario& scenario, RunListener* listener) {
+  static const Tier judged = tier_in_environment();
+  current_run = new ScenarioRun(scenario, judged, listener != nullptr ? *listener : null_listener);
+  Outcome outcome = current_run.load()->run();
+  if (!outcome.finding) delete current_run.exchange(nullptr);
+  return outcome;
+}
+
+ProbeCounts probes_so_far() {
+  const ScenarioRun* const run = current_run;
+  return run != nullptr ? run->probes() : ProbeCounts{};
+}
 
 ScenarioRun::ScenarioRun(const Scenario& scenario, Tier judged, RunListener& listener)
     : scenario_(scenario),
@@ -23,18 +46,16 @@ ScenarioRun::ScenarioRun(const Scenario& scenario, Tier judged, RunListener& lis
   for (std::uint32_t thread = 0; thread != max_threads; ++thread) {
     const bool exists = thread < scenario.threads.size();
     waits_.at(thread).store(exists ? working : ended, relaxed);
-    if (exists) actors_.push_back(std::make_unique<Actor>(*this, thread));
+    if (exists) actors_.push_back(make_actor(*this, thread));
   }
 }
-
-ScenarioRun::~ScenarioRun() = default;
 
 Outcome ScenarioRun::run() {
   Outcome outcome{.judged = judged_};
   outcome.finding = executor_->run([this](std::uint32_t thread) { run_thread(thread); });
   for (const auto& [name, counter] : exercise_counters)
     outcome.exercise.*counter = std::atomic_ref(exercise_.*counter).load(relaxed);
-  executor_->add_counts_to(outcome.exercise);
+  outcome.exercise += executor_->counts();
   outcome.probes = probes();
   outcome.digest = digest_.load(relaxed);
   outcome.reads_digest = reads_digest_.load(relaxed);
@@ -45,12 +66,13 @@ Outcome ScenarioRun::run() {
 }
 
 void ScenarioRun::run_thread(std::uint32_t thread) {
-  if (!actors_[thread]->perform(scenario_.threads[thread])) return;
+  if (!actors_[thread]->run_steps()) return;
   waits_.at(thread).store(ended, relaxed);
   executor_->wake_waiters();
 
+  // The last thread to end destroys the heaps.
   if (threads_ended_.fetch_add(1, std::memory_order_acq_rel) + 1 != actors_.size()) return;
-  for (std::uint32_t place = 0; place != max_heaps; ++place) destroy_heap_if_unused(place);
+  for (std::uint32_t heap_index = 0; heap_index != max_heaps; ++heap_index) destroy_heap_if_unused(heap_index);
   if (const std::ptrdiff_t held = executor_->held_bytes(); held != 0) {
     report(Promise::execution, "leak",
            fmt::format("every heap is gone, and the collector still holds {} bytes", held));
@@ -62,19 +84,17 @@ ProbeCounts ScenarioRun::probes() const {
   for (const ProbeInfo& info : probe_table) {
     counts[info.probe] = std::atomic_ref(probes_of_destroyed_heaps_[info.probe]).load(relaxed);
   }
-  for (const std::atomic<HeapUnderTest*>& place : heaps_) {
-    if (HeapUnderTest* const tested = place.load(std::memory_order_acquire))
+  for (const std::atomic<HeapUnderTest*>& heap : heaps_) {
+    if (HeapUnderTest* const tested = heap.load(std::memory_order_acquire))
       counts += tested->heap().probes();
   }
   return counts;
 }
 
-Actor& ScenarioRun::current_actor() { return *actors_[executor_->current_thread()]; }
-
-// Creating a heap passes no switch point, so fibers need no lock here either.
-HeapUnderTest* ScenarioRun::join_heap(std::uint32_t place) {
+// On fibers the lock does nothing. That is safe here, because creating a heap passes no switch point.
+HeapUnderTest* ScenarioRun::join_heap(std::uint32_t heap_index) {
   const std::lock_guard lock(*executor_);
-  HeapUnderTest* tested = heaps_.at(place).load(std::memory_order_acquire);
+  HeapUnderTest* tested = heaps_.at(heap_index).load(std::memory_order_acquire);
   if (tested == nullptr) {
     try {
       tested = new HeapUnderTest(*this);
@@ -82,47 +102,48 @@ HeapUnderTest* ScenarioRun::join_heap(std::uint32_t place) {
       if (executor_->refusals(Resource::tables) == 0) throw;
       return nullptr;
     }
-    heaps_.at(place).store(tested, std::memory_order_release);
+    heaps_.at(heap_index).store(tested, std::memory_order_release);
   }
-  users_.at(place).fetch_add(1, relaxed);
+  users_.at(heap_index).fetch_add(1, relaxed);
   return tested;
 }
 
-// Only the thread that destroys a world acquires this.
-void ScenarioRun::leave_heap(std::uint32_t place) {
-  users_.at(place).fetch_sub(1, std::memory_order_release);
+// This release pairs only with the acquire by the thread that destroys the heap.
+void ScenarioRun::leave_heap(std::uint32_t heap_index) {
+  users_.at(heap_index).fetch_sub(1, std::memory_order_release);
 }
 
-void ScenarioRun::destroy_heap_if_unused(std::uint32_t place) {
+void ScenarioRun::destroy_heap_if_unused(std::uint32_t heap_index) {
   std::unique_ptr<HeapUnderTest> doomed;
   {
     const std::lock_guard lock(*executor_);
-    HeapUnderTest* const tested = heaps_.at(place).load(std::memory_order_acquire);
-    const std::atomic<std::uint32_t>& users = users_.at(place);
+    HeapUnderTest* const tested = heaps_.at(heap_index).load(std::memory_order_acquire);
+    const std::atomic<std::uint32_t>& users = users_.at(heap_index);
     if (tested == nullptr || users.load(relaxed) != 0) return;
-    // Only now, so that a refused destruction orders nothing.
+    // The acquire comes after the test, so that a thread which finds the heap in use synchronises
+    // with nobody.
     static_cast<void>(users.load(std::memory_order_acquire));
-    heaps_.at(place).store(nullptr, relaxed);
+    heaps_.at(heap_index).store(nullptr, relaxed);
     doomed.reset(tested);
   }
   doomed->destroy_heap();
 }
 
-ProbeCounts ScenarioRun::go_on_in_child(std::uint32_t thread) {
-  static RunListener nobody_listens;
-  listener_ = &nobody_listens;
-  // A missing thread may have been in the middle of these.
+ProbeCounts ScenarioRun::continue_in_child(std::uint32_t thread) {
+  listener_ = &null_listener;
+  // A thread that the fork left behind may have been using these, so they are built afresh.
   std::construct_at(&ids_mutex_);
   std::construct_at(&ids_);
-  for (const std::atomic<HeapUnderTest*>& place : heaps_) {
-    if (HeapUnderTest* const tested = place.load()) tested->go_on_in_child(thread);
+  for (const std::atomic<HeapUnderTest*>& heap : heaps_) {
+    if (HeapUnderTest* const tested = heap.load()) tested->continue_in_child(thread);
   }
   return probes_of_destroyed_heaps_;
 }
 
-// The world is leaked, as a missing thread may have left its journal half grown.
-void ScenarioRun::destroy_heap_in_child(std::uint32_t place) {
-  heaps_.at(place).exchange(nullptr)->destroy_heap();
+// This leaks the HeapUnderTest, because a thread that the fork left behind may have been in the
+// middle of growing its journal.
+void ScenarioRun::destroy_heap_in_child(std::uint32_t heap_index) {
+  heaps_.at(heap_index).exchange(nullptr)->destroy_heap();
 }
 
 bool ScenarioRun::is_raised(std::uint32_t signal) const {
@@ -170,7 +191,7 @@ bool ScenarioRun::add_id(IdValue id) {
   return ids_.insert(id).second;
 }
 
-// A sum, so that the order in which heaps end makes no difference.
+// The digests are summed, so that the order in which the heaps are destroyed does not matter.
 void ScenarioRun::add_digests(const Digest& digest, const Digest& reads_digest) {
   digest_.fetch_add(digest.value(), relaxed);
   reads_digest_.fetch_add(reads_digest.value(), relaxed);

@@ -1,7 +1,7 @@
 // What all the threads of a run share: its heaps, its signals and its results.
 //
-// Apart from the making and ending of heaps, it shares through relaxed atomics alone, which order
-// nothing.
+// Except when they create or destroy a heap, the threads share this state only through relaxed
+// atomics. Anything stronger would synchronise them, and could hide the collector's races from TSan.
 
 #pragma once
 
@@ -26,12 +26,9 @@ class HeapUnderTest;
 class ScenarioRun {
  public:
   ScenarioRun(const Scenario& scenario, Tier judged, RunListener& listener);
-  ScenarioRun(const ScenarioRun&) = delete;
-  ScenarioRun& operator=(const ScenarioRun&) = delete;
-  ~ScenarioRun();
 
   Outcome run();
-  // Safe in a signal handler.
+  // A signal handler may call this.
   ProbeCounts probes() const;
 
   // The rest is for the run's threads.
@@ -40,37 +37,39 @@ class ScenarioRun {
   Tier judged() const { return judged_; }
   Executor& executor() { return *executor_; }
   RunListener& listener() { return *listener_; }
-  Actor& current_actor();
-  // Modulo the number of threads.
+  Actor& current_actor() { return actor(executor_->current_thread()); }
+  // Takes `thread` modulo the number of threads.
   Actor& actor(std::uint32_t thread) { return *actors_[thread % actors_.size()]; }
 
-  // The world in that place, created if need be. Null if the collector cannot create its heap.
-  HeapUnderTest* join_heap(std::uint32_t place);
-  void leave_heap(std::uint32_t place);
-  void destroy_heap_if_unused(std::uint32_t place);
+  // Counts the caller as a user of the heap, and creates the heap if need be. Returns null if an
+  // injected fault kept it from being created.
+  HeapUnderTest* join_heap(std::uint32_t heap_index);
+  void leave_heap(std::uint32_t heap_index);
+  void destroy_heap_if_unused(std::uint32_t heap_index);
 
-  // In the child of that thread's fork. Gives the counts that its parent had gathered.
-  ProbeCounts go_on_in_child(std::uint32_t thread);
-  bool has_world(std::uint32_t place) const { return heaps_.at(place).load() != nullptr; }
-  void destroy_heap_in_child(std::uint32_t place);
+  // Call this in the child that `thread` has forked. Returns the probe counts that the parent had
+  // gathered from destroyed heaps and earlier children.
+  ProbeCounts continue_in_child(std::uint32_t thread);
+  bool has_heap(std::uint32_t heap_index) const { return heaps_.at(heap_index).load() != nullptr; }
+  void destroy_heap_in_child(std::uint32_t heap_index);
 
   void raise_signal(std::uint32_t signal);
-  // Returns too when every other thread has ended or waits in vain, so it cannot deadlock.
+  // This also returns once no thread is left that could raise a signal, so it cannot deadlock.
   void await_signal(std::uint32_t thread, std::uint32_t signal);
 
   void count(std::uint64_t Exercise::* counter, std::uint64_t amount = 1);
   void add_probes(const ProbeCounts& probes);
-  // Of a heap that is gone. False if another heap gave out the same one.
+  // Records an ID of a heap that has been destroyed. Returns false if another heap had the same ID.
   bool add_id(IdValue id);
   void add_digests(const Digest& digest, const Digest& reads_digest);
 
-  // A finding with no step is given the current one.
+  // Ends the run. If the finding names no step, it gets the calling thread's current step.
   [[noreturn]] void fail(Finding finding);
-  // Returns only if the run is not judged by that promise.
+  // Ends the run with a finding, unless the promise is in a tier that does not judge this run.
   void report(Promise promise, const char* invariant, std::string evidence);
 
  private:
-  // What a thread waits for: a signal's number, or one of these.
+  // An entry of waits_ is the number of the signal that the thread awaits, or one of these.
   static constexpr std::uint32_t working = max_signals;
   static constexpr std::uint32_t ended = max_signals + 1;
 
@@ -84,21 +83,21 @@ class ScenarioRun {
   std::unique_ptr<Executor> executor_;
   std::vector<std::unique_ptr<Actor>> actors_;
   std::array<std::atomic<HeapUnderTest*>, max_heaps> heaps_{};  // owned
-  // Attached threads, and those on their way. They are counted outside the world, as nothing that
-  // TSan can see orders a look at the count before another thread's freeing of that.
+  // For each heap, the threads that are attached or attaching. The count is not in HeapUnderTest,
+  // because TSan would see a race between reading it there and another thread's deleting the heap.
   std::array<std::atomic<std::uint32_t>, max_heaps> users_{};
 
   std::atomic<std::uint32_t> signals_ = 0;
   std::array<std::atomic<std::uint32_t>, max_threads> waits_{};
   std::atomic<std::size_t> threads_ended_ = 0;
 
-  // Accessed only through std::atomic_ref.
+  // These two are accessed only through std::atomic_ref.
   mutable Exercise exercise_;
   mutable ProbeCounts probes_of_destroyed_heaps_;
   std::atomic<std::uint64_t> digest_ = 0;
   std::atomic<std::uint64_t> reads_digest_ = 0;
 
-  std::mutex ids_mutex_;  // orders only threads that have each destroyed a heap
+  std::mutex ids_mutex_;  // synchronises only threads that have each destroyed a heap
   std::unordered_set<IdValue> ids_;
 };
 

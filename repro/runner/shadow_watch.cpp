@@ -1,4 +1,5 @@
-// In each pause, shows the shadow heap what the threads did, and what the collector made of it.
+// The Watch for an ordinary scenario. In each pause, it gives the shadow heap the threads' events,
+// and then a snapshot of the heap after each cycle.
 
 #include <algorithm>
 
@@ -14,12 +15,11 @@ Address address_of(const void* pointer) { return reinterpret_cast<Address>(point
 
 class ShadowWatch final : public Watch {
  public:
-  ShadowWatch(ScenarioRun& scenario_run, HeapUnderTest& tested)
-      : run_(scenario_run),
-        executor_(scenario_run.executor()),
+  ShadowWatch(ScenarioRun& run, HeapUnderTest& tested)
+      : run_(run),
         tested_(tested),
-        shadow_(scenario_run.scenario().heap, scenario_run.scenario().threads.size(),
-                scenario_run.judged()) {
+        shadow_(run.scenario().heap, run.scenario().threads.size(),
+                run.judged()) {
     snapshot_.find = [this](IdValue id) {
       return address_of(find(tested_.leading_mutator(), static_cast<ObjectId>(id)));
     };
@@ -39,24 +39,24 @@ class ShadowWatch final : public Watch {
     apply_events();
     tested_.list_roots(snapshot_.roots);
     snapshot_.frame_roots = snapshot_.allocating_threads = 0;
-    for (ThreadRoots& own_roots : tested_.thread_roots()) {
-      snapshot_.frame_roots += own_roots.frame_root_count();
-      if (std::exchange(own_roots.fills_a_block, false)) ++snapshot_.allocating_threads;
+    for (ThreadRoots& roots : tested_.thread_roots()) {
+      snapshot_.frame_roots += roots.frame_root_count();
+      if (std::exchange(roots.has_tlab, false)) ++snapshot_.allocating_threads;
     }
     shadow_.on_world_stopped(snapshot_.roots);
   }
 
   void before_cycle(const CycleHeading& cycle) override {
-    earlier_page_refusals_ = executor_.refusals(Resource::pages);
+    earlier_page_refusals_ = run_.executor().refusals(Resource::pages);
     shadow_.before_cycle(cycle);
     run_.listener().on_prediction(shadow_.graph(), cycle.number);
   }
 
   void after_cycle(const CycleStats& cycle) override {
-    Graveyard& graveyard = tested_.graveyard();
-    shadow_.apply(event::Refunded{std::exchange(graveyard.refunded_bytes, 0)}, false);
-    snapshot_.destroyed = std::exchange(graveyard.serials, {});
-    sight_heap(cycle);
+    DestructorLog& log = tested_.destructor_log();
+    shadow_.apply(event::Refunded{std::exchange(log.refunded_bytes, 0)}, false);
+    snapshot_.destroyed = std::exchange(log.serials, {});
+    snapshot_heap(cycle);
     run_.count(&Exercise::objects_moved, shadow_.after_cycle(snapshot_));
     run_.count(&Exercise::objects_checked, shadow_.object_count());
   }
@@ -66,7 +66,7 @@ class ShadowWatch final : public Watch {
   void before_teardown() override { apply_events(); }
 
   void after_teardown() override {
-    shadow_.after_teardown(tested_.graveyard().serials);
+    shadow_.after_teardown(tested_.destructor_log().serials);
     for (const auto& [id, object] : shadow_.graph().ids) {
       if (!run_.add_id(id))
         violated(Promise::identity, "reused-id", "", {"two heaps gave out the same ID"});
@@ -80,9 +80,10 @@ class ShadowWatch final : public Watch {
   }
 
  private:
-  // Since the last cycle began. An earlier refusal excuses nothing: the heap must be usable again.
+  // Returns whether a fault has refused pages since the last cycle began. An earlier refusal is no
+  // excuse for a failed allocation, because the heap must recover from it.
   bool were_pages_refused() const {
-    return executor_.refusals(Resource::pages) != earlier_page_refusals_;
+    return run_.executor().refusals(Resource::pages) != earlier_page_refusals_;
   }
 
   void apply_events() {
@@ -94,7 +95,7 @@ class ShadowWatch final : public Watch {
     judged_step_.reset();
   }
 
-  void sight_heap(const CycleStats& cycle) {
+  void snapshot_heap(const CycleStats& cycle) {
     const Heap& heap = tested_.heap();
     snapshot_.claims = cycle;
     snapshot_pacer(testing::pacer_inputs(heap));
@@ -131,18 +132,17 @@ class ShadowWatch final : public Watch {
   }
 
   ScenarioRun& run_;
-  Executor& executor_;
   HeapUnderTest& tested_;
   ShadowHeap shadow_;
-  std::optional<StepIndex> judged_step_;  // of the event being applied
+  std::optional<StepIndex> judged_step_;  // the step whose event is being applied
   std::uint64_t earlier_page_refusals_ = 0;
   HeapSnapshot snapshot_;
 };
 
 }  // namespace
 
-std::unique_ptr<Watch> make_shadow_watch(ScenarioRun& scenario_run, HeapUnderTest& tested) {
-  return std::make_unique<ShadowWatch>(scenario_run, tested);
+std::unique_ptr<Watch> make_shadow_watch(ScenarioRun& run, HeapUnderTest& tested) {
+  return std::make_unique<ShadowWatch>(run, tested);
 }
 
 }  // namespace midden::repro

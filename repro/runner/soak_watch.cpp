@@ -1,6 +1,8 @@
-// Shows a soak to the Ledger: in each pause, what was allocated, what the cycle did, and what is
-// resident. A census of what is live costs as much as a major, so it takes one only as often as it
-// must to see every rise and fall that matters.
+// The Watch for a soak. In each pause, it tells the oracle's Ledger how much was allocated, how much
+// work the cycle did and how much memory is resident.
+//
+// The Ledger also needs the live bytes. A census of those costs as much as a major, so the Watch
+// takes one only when the live data may have changed by enough to matter.
 
 #include <malloc.h>
 #include <unistd.h>
@@ -26,7 +28,7 @@ std::uint64_t process_resident_bytes() {
   return resident_pages * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
 }
 
-// What earlier runs left in malloc's free lists would hide this one's growth.
+// This trims malloc first. Memory that earlier runs left in its free lists would hide this run's growth.
 std::uint64_t baseline_bytes() {
   const CancellationHold hold;
   malloc_trim(0);
@@ -41,10 +43,10 @@ std::uint64_t work_of(const CycleStats& cycle) {
 
 class SoakWatch final : public Watch {
  public:
-  SoakWatch(ScenarioRun& scenario_run, HeapUnderTest& tested)
-      : run_(scenario_run),
+  SoakWatch(ScenarioRun& run, HeapUnderTest& tested)
+      : run_(run),
         tested_(tested),
-        bounds_(declared_bounds(scenario_run.scenario().heap)),
+        bounds_(declared_bounds(run.scenario().heap)),
         ledger_(bounds_),
         process_bytes_(baseline_bytes() + unscaled_slack_bytes()) {}
 
@@ -52,8 +54,8 @@ class SoakWatch final : public Watch {
     std::uint64_t allocated_bytes = 0;
     std::uint64_t undrained_bytes = 0;
     bool drained = false;
-    for (ThreadRoots& own_roots : tested_.thread_roots()) {
-      const ThreadRoots::Activity activity = std::exchange(own_roots.activity, {});
+    for (ThreadRoots& roots : tested_.thread_roots()) {
+      const ThreadRoots::Activity activity = std::exchange(roots.activity, {});
       allocated_bytes += activity.allocated_bytes;
       undrained_bytes += activity.allocated_bytes - activity.drained_at.value_or(0);
       drained = drained || activity.drained_at;
@@ -68,10 +70,8 @@ class SoakWatch final : public Watch {
     resident_bytes_ = measure_resident_bytes();
   }
 
-  void before_cycle(const CycleHeading& /*cycle*/) override {}
-
   void after_cycle(const CycleStats& cycle) override {
-    tested_.graveyard().serials.clear();
+    tested_.destructor_log().serials.clear();
     run_.count(&Exercise::objects_moved, cycle.objects_copied + cycle.objects_compacted);
     const bool asked_for =
         cycle.cause == Cause::requested || cycle.cause == Cause::idle || cycle.cause == Cause::zeal;
@@ -82,13 +82,14 @@ class SoakWatch final : public Watch {
     const std::uint64_t queued = tested_.heap().probes()[Probe::finalizer_queued];
     if (std::exchange(finalizers_queued_, queued) != queued) last_finalizer_at_ = now;
     if (!asked_for) work_ += work_of(cycle);
-    // The collector's figure says only when to look.
+    // The collector's own count of survivors is trusted only as a hint that a census is due.
     suspects_change_ = suspects_change_ || cycle.kind != Collection::minor ||
                        cycle.survived_bytes > ledger_.recent_live_bytes() + small_change_bytes();
   }
 
   void before_resume() override {
-    // The allocation that started the cycle gets its memory in the pause, before any root holds it.
+    // The allocation that started the cycle gets its memory during the pause. No root holds it yet, so
+    // the census would miss it.
     if (const internal::UnstampedObject& newborn = state_of(leader()).unstamped;
         newborn.type != nullptr)
       uncollectable_bytes_ += midden::object_bytes(*newborn.type, newborn.length);
@@ -105,7 +106,6 @@ class SoakWatch final : public Watch {
   }
 
   void before_teardown() override { count_trials(); }
-  void after_teardown() override {}
 
   void explain(Finding& finding) override {
     count_trials();
@@ -114,8 +114,8 @@ class SoakWatch final : public Watch {
   }
 
  private:
-  // Huge pages, stacks and malloc's arenas do not shrink with the settings. So the heap's own count
-  // is held to the scaled bound, and the process to a bound with the full slack.
+  // Huge pages, stacks and malloc's arenas do not shrink with a soak's scale. So only the heap's own
+  // count is held to the scaled bound. The process also gets the rest of the unscaled slack.
   std::uint64_t unscaled_slack_bytes() const {
     const std::uint64_t full_bytes = declared_bounds(library_settings()).slack_bytes;
     return full_bytes - std::min(full_bytes, bounds_.slack_bytes);
@@ -126,11 +126,12 @@ class SoakWatch final : public Watch {
 
   std::uint64_t measure_resident_bytes() {
     const HeapStats heap = leader().heap_stats();
-    // The collector cannot know of these, and malloc may keep the most that there ever were.
-    const Graveyard& graveyard = tested_.graveyard();
+    // The runner's own memory is not the collector's fault. malloc may never return it, so the peak
+    // counts.
+    const DestructorLog& log = tested_.destructor_log();
     runner_bytes_ = std::max<std::uint64_t>(
         runner_bytes_,
-        graveyard.malloc_bytes + graveyard.serials.capacity() * sizeof(std::uint64_t));
+        log.malloc_bytes + log.serials.capacity() * sizeof(std::uint64_t));
     const std::uint64_t other_bytes = process_bytes_ + runner_bytes_;
     const std::uint64_t grown_bytes = std::max(process_resident_bytes(), other_bytes) - other_bytes;
     return std::max<std::uint64_t>(heap.backed_bytes, grown_bytes) + heap.external_bytes;
@@ -145,17 +146,19 @@ class SoakWatch final : public Watch {
   void take_census_if(bool is_due) {
     const std::uint64_t uncollectable_bytes = std::exchange(uncollectable_bytes_, 0);
     if (!is_due) return;
-    // What a program is about to finalize is garbage. What it leaves in the queue is not.
+    // Objects in the finalizer queue are garbage if the program drains the queue promptly. If it
+    // leaves them there, they are live.
     const bool is_held = idled_after_ || undrained_bytes_ > small_change_bytes();
     tested_.list_roots(roots_);
-    live_bytes_ = count_live_bytes(leader(), codec_, roots_, tested_.graveyard(),
+    live_bytes_ = count_live_bytes(leader(), codec_, roots_, tested_.destructor_log(),
                                    is_held ? Queue::held : Queue::drained);
     ledger_.note_live(live_bytes_ + uncollectable_bytes, tested_.pauses());
     uncounted_bytes_ = 0;
     suspects_change_ = false;
   }
 
-  // Different faults end in the same excess. What the collector did on the way tells them apart.
+  // Different bugs end in the same excess of memory. This describes what the collector did on the
+  // way, so that they get different signatures.
   std::string circumstances() {
     const std::uint64_t now = ledger_.trials().soaked_bytes;
     if (now - last_cycle_at_ > bounds_.slack_bytes) return " no cycle";
@@ -178,23 +181,22 @@ class SoakWatch final : public Watch {
   const WordCodec codec_ = WordCodec::of(run_.scenario().heap.encoding);
   const PromisedBounds bounds_;
   Ledger ledger_;
-  const std::uint64_t process_bytes_;  // of what is resident, those that are not the heap's
-  std::uint64_t runner_bytes_ = 0;     // more of them
+  const std::uint64_t process_bytes_;  // resident bytes that are not the heap's
+  std::uint64_t runner_bytes_ = 0;     // the peak of the runner's own allocations
 
-  // Of the pause under way.
-  std::uint64_t resident_bytes_ = 0;  // as it began
+  // These four describe the current pause.
+  std::uint64_t resident_bytes_ = 0;  // when the pause began
   std::uint64_t uncollectable_bytes_ = 0;
   std::uint64_t work_ = 0;
   std::optional<std::uint64_t> idled_after_;
 
   std::uint64_t undrained_bytes_ = 0;  // allocated since the queue of finalizers was last emptied
-  // As of the last census, or since.
-  std::uint64_t live_bytes_ = 0;
-  std::uint64_t uncounted_bytes_ = 0;
+  std::uint64_t live_bytes_ = 0;  // at the last census
+  std::uint64_t uncounted_bytes_ = 0;  // allocated since the last census
   bool suspects_change_ = false;
   std::vector<RootSnapshot> roots_;
 
-  // For a finding's signature, by the ledger's clock.
+  // These are for circumstances(). The times are in bytes allocated since the run began.
   std::uint64_t last_cycle_at_ = 0;
   std::uint64_t last_major_at_ = 0;
   std::optional<std::uint64_t> last_finalizer_at_;
@@ -204,8 +206,8 @@ class SoakWatch final : public Watch {
 
 }  // namespace
 
-std::unique_ptr<Watch> make_soak_watch(ScenarioRun& scenario_run, HeapUnderTest& tested) {
-  return std::make_unique<SoakWatch>(scenario_run, tested);
+std::unique_ptr<Watch> make_soak_watch(ScenarioRun& run, HeapUnderTest& tested) {
+  return std::make_unique<SoakWatch>(run, tested);
 }
 
 }  // namespace midden::repro

@@ -1,4 +1,4 @@
-// One thread's presence in one heap: its mutator, while it is attached, and its roots.
+// What one thread holds in one heap: its roots, and its mutator while it is attached.
 
 #pragma once
 
@@ -20,62 +20,66 @@ namespace midden::repro {
 
 using Globals = std::array<Persistent<Word>, roots_per_kind>;
 
-// Its thread changes it only while running, and a pause's leader reads it.
+// The owning thread changes this only outside pauses, and the leader of a pause reads it.
 class ThreadRoots {
  public:
   static std::string mutator_name(std::uint32_t thread) {
     return "thread " + std::to_string(thread);
   }
 
-  void attach(Heap& heap, std::uint32_t thread);
-  // From native code, if that is where the thread is.
+  void attach(Heap& heap, std::uint32_t thread, Globals& globals);
+  // If the thread is in native code, this detaches it from there.
   void detach();
-  // For a thread that is about to end, and leaves the collector to detach it. The next thread calls
-  // the second.
+  // Prepares for the thread to end while still attached, so that the collector must detach it.
   void leave_attached();
+  // The thread that replaces one which called leave_attached calls this.
   void note_thread_gone() { has_left_rooteds_.store(false, std::memory_order_relaxed); }
-  // In the child of another thread's fork.
+  // Call this in a child that another thread has forked, where this thread does not exist.
   void lose_thread();
   Mutator& mutator() { return *mutator_; }
 
   void enter_native();
   void leave_native();
   bool in_native() const { return in_native_; }
-  // A clock, which ticks as any thread enters native code.
+  // Reads a logical clock, which ticks each time that any thread enters native code.
   static std::uint64_t native_entries() { return native_clock.load(std::memory_order_relaxed); }
-  // Any thread. True only when no pause has had reason to wait for this one since that time.
+  // Returns true only if no pause can have waited for this thread since `time`. Any thread may call it.
   bool is_surely_native_since(std::uint64_t time) const {
     return native_since_.load(std::memory_order_relaxed) <= time;
   }
 
+  // These open and close no-collection scopes.
   void open_scope();
   void close_scope();
+  void close_all_scopes() {
+    while (in_scope()) close_scope();
+  }
   bool in_scope() const { return open_scopes_ != 0; }
 
-  Word get(Root root, const Globals& globals) const;
-  void set(Root root, Word word, Globals& globals);
-  void drop(Root root, Globals& globals);
-  // Takes a handle or a pin away, and destroys it from native code.
+  Word get(Root root) const;
+  void set(Root root, Word word);
+  void drop(Root root);
+  // Like drop, but a handle or a pin is destroyed from native code.
   void release(Root root);
 
-  // Roots that a step holds for itself, innermost last.
+  // Temporaries are the roots that a step holds for its own use. They form a stack.
   void push_temporary(const Word& word, RootSnapshot::Role role) {
     temporaries_.push_back({&word, role});
   }
   void pop_temporary() { temporaries_.pop_back(); }
 
-  void list_roots(std::uint32_t thread, std::vector<RootSnapshot>& roots) const;
-  // Its Rooteds and stack words. Every cycle visits them all, set or not.
+  void list_roots(std::vector<RootSnapshot>& roots) const;
+  // Counts the thread's Rooteds and stack words. Every cycle visits them all, even the null ones.
   std::size_t frame_root_count() const;
 
-  // For a soak's clock. Its Watch takes the counts in each pause.
+  // What the thread has done since the last pause. A soak's Watch reads and resets it in each pause.
   struct Activity {
     std::uint64_t allocated_bytes = 0;
-    // The most between two safepoints outside scopes, which no collector could have freed in time.
+    // The most that was allocated with no chance to collect in between, as in a no-collection scope.
     std::uint64_t uncollectable_bytes = 0;
-    // What had been allocated when this thread last emptied the queue of finalizers.
+    // The value of allocated_bytes when this thread last emptied the finalizer queue.
     std::optional<std::uint64_t> drained_at;
-    // It has come back from Mutator::idle, which it called after this many pauses.
+    // Set once Mutator::idle has returned, to the number of pauses that came before the call.
     std::optional<std::uint64_t> idled_after;
     bool is_about_to_drop = false;
   };
@@ -88,18 +92,18 @@ class ThreadRoots {
     activity.uncollectable_bytes = std::max(activity.uncollectable_bytes, scope_bytes_);
   }
 
-  // Where the last pause that this thread led stands among the events.
+  // The position, among the journal's events, of the last pause that this thread led.
   Ticket last_pause{};
-  std::size_t external_bytes = 0;
-  // It has made a small movable object since it attached, and since the last pause.
-  bool fills_a_block = false;
+  std::size_t charged_bytes = 0;  // the external bytes that `charge` has added and `refund` has not removed
+  // Whether the thread has allocated a small movable object since it attached and since the last pause.
+  bool has_tlab = false;
 
  private:
   static constexpr std::size_t max_scopes = 4;
   static constexpr std::uint64_t never = UINT64_MAX;
   static inline std::atomic<std::uint64_t> native_clock = 0;
 
-  // Everything that goes when the thread detaches. The mutator goes last.
+  // Everything that is destroyed when the thread detaches. The mutator is destroyed last.
   struct Attachment {
     Attachment(Heap& heap, const std::string& name) : mutator(heap, name) {}
 
@@ -115,46 +119,48 @@ class ThreadRoots {
     RootSnapshot::Role role;
   };
 
-  Word get_own(Root root) const;
-
+  std::uint32_t thread_ = 0;
+  Globals* globals_ = nullptr;
   std::unique_ptr<Attachment> attachment_;
-  // Of the last thread that ended attached. Destroying it soon would detach it for the collector.
+  // The attachment of the last thread that ended attached. It is kept, because destroying it would
+  // detach the thread, which is the collector's job here.
   std::unique_ptr<Attachment> remains_;
-  Mutator* mutator_ = nullptr;  // the attachment's, even while that is being taken apart
+  Mutator* mutator_ = nullptr;  // stays valid while the attachment is being taken apart
   std::array<Persistent<Word>, roots_per_kind> handles_;
   std::array<Pinned<Word>, roots_per_kind> pins_;
-  // Per kind, a bit for each root that was ever set. The rest need not be shown to the shadow.
+  // For each kind, a bit for each root that was ever set. list_roots skips the others, to save time.
   std::array<std::uint8_t, root_kind_names.size()> used_{};
   std::vector<HeldWord> temporaries_;
   std::size_t open_scopes_ = 0;
-  std::uint64_t scope_bytes_ = 0;  // since the last safepoint that could collect
+  std::uint64_t scope_bytes_ = 0;  // allocated since the last safepoint that could collect
   bool in_native_ = false;
   std::atomic<std::uint64_t> native_since_ = never;
-  // The callback outlasts the attachment when a thread detaches from native code.
+  // Whether the stack callback is registered. It outlasts attachment_ when a thread detaches from
+  // native code.
   std::atomic<bool> reports_stack_ = false;
-  // Likewise the Rooteds, when it ends in native code.
+  // Whether the collector may still know the Rooteds of a thread that ended in native code.
   std::atomic<bool> has_left_rooteds_ = false;
 };
 
-// A Rooted that the shadow heap knows of.
+// A Rooted for a step's own use, which is also listed among the roots that the oracle sees.
 template <Storable T>
 class Temporary {
  public:
-  Temporary(ThreadRoots& own_roots, T value,
+  Temporary(ThreadRoots& roots, T value,
             RootSnapshot::Role role = RootSnapshot::Role::temporary)
-      : own_roots_(own_roots), rooted_(own_roots.mutator(), value) {
-    own_roots.push_temporary(rooted_.handle().word(), role);
+      : roots_(roots), rooted_(roots.mutator(), value) {
+    roots.push_temporary(rooted_.handle().word(), role);
   }
   Temporary(const Temporary&) = delete;
   Temporary& operator=(const Temporary&) = delete;
-  ~Temporary() { own_roots_.pop_temporary(); }
+  ~Temporary() { roots_.pop_temporary(); }
 
   T get() const { return rooted_.get(); }
   void set(T value) { rooted_.set(value); }
   Handle<T> handle() const { return rooted_.handle(); }
 
  private:
-  ThreadRoots& own_roots_;
+  ThreadRoots& roots_;
   Rooted<T> rooted_;
 };
 

@@ -1,5 +1,5 @@
-// How a HeapUnderTest shows its heap to the oracle. Each call comes from the thread that leads the
-// pause, or that destroys the heap, and may throw a Violation.
+// A Watch shows one heap to the oracle. HeapUnderTest calls it from the thread that leads a pause or
+// destroys the heap. Any call except `explain` may throw a Violation.
 
 #pragma once
 
@@ -19,19 +19,19 @@ class Watch {
   virtual ~Watch() = default;
 
   virtual void on_world_stopped() = 0;
-  virtual void before_cycle(const CycleHeading& cycle) = 0;
+  virtual void before_cycle(const CycleHeading& /*cycle*/) {}
   virtual void after_cycle(const CycleStats& cycle) = 0;
   virtual void before_resume() = 0;
   virtual void before_teardown() = 0;
-  virtual void after_teardown() = 0;
+  virtual void after_teardown() {}
 
-  // Adds what it knows of the violation that it has just thrown.
+  // Adds to the finding what the Watch knows about the violation that it has just thrown.
   virtual void explain(Finding& finding) = 0;
 };
 
-// Follows every object, under the shadow heap.
-std::unique_ptr<Watch> make_shadow_watch(ScenarioRun& scenario_run, HeapUnderTest& tested);
-// Follows only how much is live, resident and done, so that a run can last for gigabytes.
-std::unique_ptr<Watch> make_soak_watch(ScenarioRun& scenario_run, HeapUnderTest& tested);
+// This Watch checks every object against the shadow heap.
+std::unique_ptr<Watch> make_shadow_watch(ScenarioRun& run, HeapUnderTest& tested);
+// This Watch tracks only totals of memory and work, so that a run can allocate gigabytes.
+std::unique_ptr<Watch> make_soak_watch(ScenarioRun& run, HeapUnderTest& tested);
 
 }  // namespace midden::repro

@@ -1,4 +1,5 @@
-// What a scenario may cost in the checked flavour, told from its text alone.
+// Estimates the time and memory that a scenario needs, from its text alone. The limits, the fuzz
+// budget and the hang timeouts all rest on this estimate.
 
 #pragma once
 
@@ -12,15 +13,18 @@ namespace midden::repro {
 using Seconds = std::chrono::duration<double>;
 
 struct Cost {
-  Seconds work{};  // on a nominal machine, so the same everywhere
+  Seconds work{};  // on a nominal machine, so that the figure is the same everywhere
   std::uint64_t memory_bytes = 0;
-  // The part of `work` that is there in case finalizers collect a heap which has grown since they
-  // were added. They may never come due, so a budget allows this much on top of its `work`.
+  // The part of `work` that covers finalizers which collect a heap that has grown since they were
+  // registered. Such finalizers may never run, so a budget has a separate allowance for them.
   Seconds late_work{};
 };
 
-// Errs high: it takes every object that a step keeps to stay live. Linear in the number of steps.
-// Requires valid settings, and loops within their limit.
+// The estimate is for the checked flavour. It errs high, because it assumes that every object which
+// a step keeps stays live. Requires valid settings, and loops nested within max_loop_depth.
 Cost estimate_cost(const Scenario& scenario);
+
+// The model that estimate_cost uses for a soak, which runs on the release build.
+Cost estimate_soak_cost(const Scenario& scenario);
 
 }  // namespace midden::repro

@@ -10,18 +10,19 @@ namespace midden::repro {
 namespace {
 
 constexpr double margin_for_edits = 2;
-// Times the schedules that measured the rate. With one failure, that gives the least confidence.
+// The most schedules to ask for, as a multiple of those that measured the rate. After a single
+// failure, this many give least_confidence.
 constexpr double max_effort = 20;
 
-// Of the schedules that a search tries, the share that are of the kind that was measured.
+// Returns the share of a search's schedules that are of the same kind as the measured ones.
 double measured_share(const FailureRate& rate) {
   return rate.needs_shifted ? 1 : 1 - 1.0 / shifted_schedule_period;
 }
 
 }  // namespace
 
-// Suppose that the rate has not changed. Then each failure is as likely to have come in any run,
-// and a pass means that all of them came among the runs that measured the rate.
+// If the bug were still there, each failure would be equally likely to fall in any run, measured or
+// clean. This is one minus the chance that all of them fell among the measured runs.
 double FailureRate::confidence_after(std::uint64_t clean_schedules) const {
   if (failures == 0) return 0;
   const auto measured = static_cast<double>(schedules);

@@ -1,4 +1,5 @@
-// How often a race shows, and so how many schedules must pass before it can be called gone.
+// The statistics of a race: how often it shows, and so how many schedules must pass before the bug
+// can be called fixed.
 
 #pragma once
 
@@ -6,30 +7,30 @@
 
 namespace midden::repro {
 
-// Below this, clean runs do not show that a bug is fixed.
+// Clean runs count as proof of a fix only if they give at least this confidence.
 inline constexpr double least_confidence = 0.95;
 inline constexpr double wanted_confidence = 0.999;
 
-// Of a scenario, on the build that has its bug.
+// How often a scenario failed on the build that has its bug.
 struct FailureRate {
   std::uint64_t failures = 0;
   std::uint64_t schedules = 0;
-  // No fresh schedule failed, so these counts include shifted ones. Those follow the bug only while
-  // its switch points move little.
+  // True if no fresh schedule failed, so that the counts include shifted schedules (reschedule.h).
+  // Those keep finding the bug only as long as edits to the collector barely move its switch points.
   bool needs_shifted = false;
 
-  // The chance that a build with the bug would have failed in so many schedules. It allows for the
-  // error in the measured rate.
+  // Returns the chance that a build with the bug would have failed at least once in this many
+  // schedules. The result allows for the error in the measured rate.
   double confidence_after(std::uint64_t clean_schedules) const;
-  // Enough for the wanted confidence, even if an edit has halved the rate. If too few failures were
-  // seen for that to be affordable, enough for the least confidence. Requires a failure.
+  // Returns how many clean schedules give wanted_confidence, even if an edit has halved the rate.
+  // If that is too many to run, it settles for least_confidence. Requires at least one failure.
   std::uint64_t schedules_needed() const;
 
   bool operator==(const FailureRate&) const = default;
 };
 
-// A bug that shows more often than once in this many schedules would have shown in so many clean
-// ones, with the wanted confidence.
+// Returns N such that this many clean schedules rule out, with wanted_confidence, any bug that
+// shows more often than once in N schedules.
 std::uint64_t rarest_ruled_out(std::uint64_t clean_schedules);
 
 }  // namespace midden::repro

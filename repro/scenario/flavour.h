@@ -19,13 +19,13 @@ constexpr std::string_view name_of(Flavour flavour) {
   return flavour_names[static_cast<std::size_t>(flavour)];
 }
 
-// A soak judges resident memory, which means something only without a sanitiser.
+// A soak judges resident memory, which a sanitiser would distort, so it always runs on release.
 inline Flavour flavour_for(const Scenario& scenario, Flavour wanted) {
   return scenario.is_soak() ? Flavour::release : wanted;
 }
 
-// On fibers a run follows its schedule, suffers its faults and repeats exactly. On real threads it
-// does none of the three.
+// On fibers, a run follows the scenario's schedule, injects its faults and repeats exactly. On real
+// threads it does none of these.
 constexpr bool runs_on_fibers(Flavour flavour) { return flavour == Flavour::checked; }
 
 }  // namespace midden::repro

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <tuple>
+
 #include "repro/scenario/loops.h"
 
 namespace midden::repro {
@@ -9,10 +11,6 @@ namespace {
 
 ExceededLimit exceeded(std::string_view name, std::string_view figure, std::string_view limit) {
   return {name, fmt::format("past the limit on {}: {}, where the most is {}", name, figure, limit)};
-}
-
-ExceededLimit too_many(std::string_view name, std::size_t count, std::size_t limit) {
-  return exceeded(name, std::to_string(count), std::to_string(limit));
 }
 
 std::string print_time(Seconds time) { return fmt::format("{:.4g} s", time.count()); }
@@ -43,23 +41,17 @@ std::size_t step_count(const Scenario& scenario) {
 }
 
 std::optional<ExceededLimit> exceeded_limit(const Scenario& scenario, Cost budget) {
-  if (const std::size_t threads = scenario.threads.size(); threads > max_threads) {
-    return too_many("threads", threads, max_threads);
-  }
-  if (const std::size_t steps = step_count(scenario); steps > max_steps) {
-    return too_many("steps", steps, max_steps);
-  }
-  if (const std::size_t faults = scenario.faults.size(); faults > max_faults) {
-    return too_many("faults", faults, max_faults);
-  }
-  if (const std::size_t depth = loop_depth(scenario); depth > max_loop_depth) {
-    return too_many("nested loops", depth, max_loop_depth);
+  for (const auto& [name, count, limit] :
+       {std::tuple{"threads", scenario.threads.size(), max_threads},
+        std::tuple{"steps", step_count(scenario), max_steps},
+        std::tuple{"faults", scenario.faults.size(), max_faults},
+        std::tuple{"nested loops", loop_depth(scenario), max_loop_depth}}) {
+    if (count > limit) return exceeded(name, std::to_string(count), std::to_string(limit));
   }
   const Cost cost = estimate_cost(scenario);
-  if (const Seconds most = budget.work + std::min(cost.late_work, budget.late_work);
-      cost.work > most) {
-    return exceeded("work", "an estimated " + print_time(cost.work), print_time(most));
-  }
+  const Seconds most_work = budget.work + std::min(cost.late_work, budget.late_work);
+  if (cost.work > most_work)
+    return exceeded("work", "an estimated " + print_time(cost.work), print_time(most_work));
   if (cost.memory_bytes > budget.memory_bytes) {
     return exceeded("memory", "an estimated " + print_memory(cost.memory_bytes),
                     print_memory(budget.memory_bytes));

@@ -1,5 +1,4 @@
-// The limits within which a scenario is run at all. launch/hang_judge.h gives one that is within
-// them the time that it needs.
+// The limits beyond which the tools refuse to run a scenario.
 
 #pragma once
 
@@ -14,7 +13,7 @@
 
 namespace midden::repro {
 
-// Stored scenarios rely on these, and on max_threads: they may rise, and never fall.
+// Stored scenarios rely on these limits and on max_threads, so they may rise but never fall.
 inline constexpr std::size_t max_file_bytes = 1U << 20U;
 inline constexpr std::size_t max_steps = 10'000;  // over all threads
 inline constexpr std::size_t max_faults = 16;
@@ -22,11 +21,11 @@ inline constexpr std::uint64_t max_schedules = 10'000'000;
 inline constexpr Cost max_cost{
     .work = Seconds{20}, .memory_bytes = std::uint64_t{2} << 30U, .late_work = Seconds{600}};
 
-// The estimate leaves out the children of real forks, or a stored scenario might no longer open. So
-// a run's `fork` steps do nothing once it has had this many children, or waited this long for them.
+// The cost estimate leaves out forked children, because counting them could put a stored scenario
+// over max_cost. Instead, `fork` does nothing once a run has reached either of these limits.
 inline constexpr std::uint32_t max_children = 16;
 inline constexpr std::chrono::seconds max_wait_for_children{4};
-// A child has hung if it uses no processor time for the first, or uses the second.
+// A forked child has hung if it stays idle for this long, or uses this much processor time.
 inline constexpr std::chrono::seconds max_child_idle_time{2};
 inline constexpr std::chrono::seconds max_child_cpu_time{30};
 
@@ -35,10 +34,12 @@ struct ExceededLimit {
   std::string message;    // gives the name, the scenario's figure and the limit's
 };
 
-// Requires valid settings (settings.h). A fuzzer passes a budget far below max_cost.
+// Returns the first limit that the scenario exceeds, if any. Requires valid settings.
+// A fuzzer passes a budget far below max_cost.
 std::optional<ExceededLimit> exceeded_limit(const Scenario& scenario, Cost budget = max_cost);
 
 std::size_t step_count(const Scenario& scenario);
+// Returns the deepest nesting of loops in any thread.
 std::size_t loop_depth(const Scenario& scenario);
 
 }  // namespace midden::repro

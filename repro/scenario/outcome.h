@@ -1,4 +1,4 @@
-// What one run of a scenario came to.
+// The result of one run of a scenario.
 
 #pragma once
 
@@ -16,18 +16,18 @@
 
 namespace midden::repro {
 
-// A moment of a soak. External bytes count in all four.
+// A soak's memory use at one moment. All four figures include external bytes.
 struct MemorySample {
-  std::uint64_t allocated_bytes = 0;  // so far
+  std::uint64_t allocated_bytes = 0;  // since the run began
   std::uint64_t live_bytes = 0;
   std::uint64_t resident_bytes = 0;
   std::uint64_t allowed_bytes = 0;
 };
 
-// A line of the collector.
+// A line of the collector's source.
 struct SourceLine {
   std::string function;  // "RememberedSet::add"
-  std::string file;      // from the project's root
+  std::string file;      // relative to the project's root
   std::uint32_t line = 0;
 };
 
@@ -36,25 +36,26 @@ struct TimelineEvent {
   std::string thread{};             // "thread 0", "helper 1"
   std::string action{};             // "is preempted before it writes word A"
   std::string switch_to{};          // the thread that runs next, if this is a switch
-  bool races = false;               // it is one of the accesses that most likely race
+  bool races = false;               // whether this is one of the accesses that probably race
   std::vector<SourceLine> stack{};  // the line that made the access, and then its caller
 };
 
+// A failure that a run found.
 struct Finding {
   std::string invariant;  // "lost-object"
-  // Equal for two failures of one kind, whatever their sizes and addresses: the invariant, then
-  // the cycle's kind, the edge's kind and the holder's space where they apply.
+  // Identifies the kind of failure, whatever its sizes and addresses. It is the invariant, followed
+  // by the cycle's kind, the edge's kind and the holder's space where those apply.
   std::string signature;
   std::optional<StepIndex> step;
   std::string cycle;                  // "minor #2", or empty outside a cycle
   std::vector<std::string> evidence;  // lines for a person to read
-  // Null only for a finding that was stored before promises had names.
+  // The promise that was broken. It is empty only in findings stored by older releases.
   std::optional<Promise> promise = Promise::execution;
-  std::vector<MemorySample> memory{};  // of a soak
+  std::vector<MemorySample> memory{};  // only for a soak
   std::vector<TimelineEvent> timeline{};
 };
 
-// Proof of what a run exercised.
+// Counts of what a run did. They show that a pass tested something.
 struct Exercise {
   std::uint64_t steps = 0;
   std::uint64_t minors = 0;
@@ -64,20 +65,20 @@ struct Exercise {
   std::uint64_t objects_checked = 0;  // by the shadow heap, summed over cycles
   std::uint64_t switches = 0;
   std::uint64_t switches_in_pauses = 0;
-  // The ranges in which a Fault can strike.
+  // The collector's requests for each Resource. A Fault can refuse any one of them.
   std::uint64_t page_requests = 0;
   std::uint64_t scratch_requests = 0;
   std::uint64_t table_requests = 0;
   std::uint64_t thread_requests = 0;
 
-  std::uint64_t naps = 0;  // of real threads, at the tsan flavour's switch points
+  std::uint64_t naps = 0;  // delays injected at the tsan flavour's switch points
   std::uint64_t pins_read_in_pauses = 0;
-  // Of real threads.
+  // Only real threads count the next four.
   std::uint64_t forks = 0;
   std::uint64_t cycles_in_children = 0;
-  std::uint64_t cancellations = 0;  // that unwound a thread
+  std::uint64_t cancellations = 0;  // those that unwound a thread
   std::uint64_t cycles_while_cancelled = 0;
-  // Of soaks: what they allocated, and how many could have broken each promise.
+  // The bytes that soaks allocated, and how many of the soaks could have broken each promise.
   std::uint64_t soaked_bytes = 0;
   std::uint64_t footprint_trials = 0;
   std::uint64_t release_trials = 0;
@@ -125,15 +126,16 @@ constexpr Exercise& operator+=(Exercise& total, const Exercise& more) {
 
 struct Outcome {
   std::optional<Finding> finding{};
-  std::vector<Probe> unmet{};  // required, and never fired
+  std::vector<Probe> unmet{};  // the required probes that never fired
   Exercise exercise{};
   ProbeCounts probes{};
-  // Covers what the program read and what each cycle did. It holds no address and no ID.
+  // A hash of what the program read and what each cycle did. No address or ID goes into it.
   std::uint64_t digest = 0;
-  // Covers only what the program read through strong references, which no collector may change.
+  // A hash of only the reads through strong references, which must be the same on any collector.
   std::uint64_t reads_digest = 0;
-  Tier judged = Tier::midden;
+  Tier judged = Tier::midden;  // the last tier of the oracle that judged the run
 
+  // True for a soak that was too short or too small to have broken any promise.
   bool is_untried_soak() const {
     return exercise.soaked_bytes != 0 && judged != Tier::safety &&
            exercise.footprint_trials + exercise.release_trials + exercise.work_trials == 0;

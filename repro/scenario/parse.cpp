@@ -1,329 +1,287 @@
 #include <fmt/format.h>
 
 #include <bit>
-#include <limits>
+#include <numeric>
 #include <utility>
 
+#include "repro/scenario/lexer.h"
+#include "repro/scenario/limits.h"
 #include "repro/scenario/operands.h"
 #include "repro/scenario/preemptions.h"
 #include "repro/scenario/settings.h"
 #include "repro/scenario/text.h"
-#include "repro/scenario/words.h"
 
 namespace midden::repro {
 namespace {
 
 using Names = std::span<const std::string_view>;
 
-constexpr std::uint64_t max_u32 = std::numeric_limits<std::uint32_t>::max();
-constexpr std::uint64_t max_u64 = std::numeric_limits<std::uint64_t>::max();
+constexpr std::size_t max_quoted_bytes = 40;
 constexpr std::string_view helper_prefix = "helper";
-
 constexpr auto keywords = std::to_array<std::string_view>(
     {"heap", "schedule", "schedules", "fail", "require", "soak", "thread"});
 
-template <class Table, class NameOf>
-std::vector<std::string_view> names_in(const Table& table, NameOf name_of) {
+std::vector<std::string_view> names_in(const auto& table, auto name_of) {
   std::vector<std::string_view> names(table.size());
   std::ranges::transform(table, names.begin(), name_of);
   return names;
 }
 
-std::optional<Root> parse_root(std::string_view word) {
-  static_assert(roots_per_kind <= 10, "a root's index is one digit");
-  if (word.empty()) return std::nullopt;
-  const auto kind = find_name(word.substr(0, word.size() - 1), root_kind_names);
-  const auto index = static_cast<std::uint8_t>(word.back() - '0');
-  if (!kind || index >= roots_per_kind) return std::nullopt;
-  return Root{.kind = static_cast<RootKind>(*kind), .index = index};
+// Quotes a word for a message. It cuts a long word short, and escapes all but printable ASCII.
+std::string quote_word(std::string_view word) {
+  std::string text = "'";
+  for (const char c : word.substr(0, max_quoted_bytes)) {
+    const bool is_printable = c >= ' ' && c <= '~';
+    text += is_printable ? std::string{c} : fmt::format("\\x{:02x}", static_cast<unsigned char>(c));
+  }
+  return text + (word.size() > max_quoted_bytes ? "...'" : "'");
 }
 
-// Each member that reads from the current line returns false or null, having set `cause_`, if the
-// line does not hold what it should.
+// Returns the Levenshtein distance, ignoring the word's letter case.
+std::size_t edit_distance(std::string_view word, std::string_view name) {
+  std::vector<std::size_t> row(name.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : word) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 1; i < row.size(); ++i) {
+      const std::size_t replaced = diagonal + (to_lower(letter) == name[i - 1] ? 0 : 1);
+      diagonal = std::exchange(row[i], std::min({replaced, row[i] + 1, row[i - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+// Suggests the nearest name, if the word looks like a typing mistake for it.
+std::string suggestion_for(std::string_view word, Names names) {
+  if (names.empty() || word.size() > max_quoted_bytes) return "";
+  const auto distance_to = [word](std::string_view name) { return edit_distance(word, name); };
+  const std::string_view nearest = std::ranges::min(names, {}, distance_to);
+  const bool is_near = distance_to(nearest) <= (word.size() + 1) / 3;
+  return is_near ? fmt::format("; did you mean '{}'?", nearest) : "";
+}
+
+// A recursive-descent parser. Its members throw ParseError at the first mistake in the text.
 class Parser {
  public:
-  explicit Parser(std::string_view text) : lines_(text) {}
+  explicit Parser(std::string_view text) : lexer_(text) {}
 
-  ParseResult parse() && {
-    if (!read_version() || !read_body()) {
-      return ParseError{std::max(lines_.number(), 1U), std::move(cause_)};
+  ParsedScenario parse() && {
+    read_version();
+    while (lexer_.next_line()) {
+      read_statement();
+      read_line_end();
     }
-    parsed_.scenario.heap = default_settings(parsed_.scenario);
-    for (const auto& [setting, value] : settings_) setting->set(parsed_.scenario.heap, value);
-    if (auto error = settings_error(parsed_.scenario.heap)) {
-      return ParseError{last_heap_line_, std::move(*error)};
-    }
-    return std::move(parsed_);
+    scenario_.heap = default_settings(scenario_);
+    for (const auto& [setting, value] : settings_) setting->set(scenario_.heap, value);
+    if (auto error = settings_error(scenario_.heap)) throw ParseError{last_heap_line_, *error};
+    return {std::move(scenario_), std::move(step_lines_)};
   }
 
  private:
-  bool advance_to_words() {
-    while (const auto line = lines_.next()) {
-      words_ = Words(*line);
-      if (!words_.peek().empty()) return true;
-    }
-    return false;
-  }
-
-  bool read_version() {
+  void read_version() {
     constexpr std::string_view first_line = "'midden-scenario 1' before anything else";
-    if (!advance_to_words()) return reject(fmt::format("expected {}, found nothing", first_line));
-    if (!words_.accept("midden-scenario")) return expected(first_line, words_.next());
-    const auto version = read_number("the format's version", 1, max_u32);
-    if (version > format_version) {
-      return reject(fmt::format("this is format version {}, and this Midden reads up to version {}",
-                                version.value_or(0), format_version));
+    if (!lexer_.next_line()) fail("expected {}, found nothing", first_line);
+    if (!lexer_.accept("midden-scenario")) expected(first_line, lexer_.next());
+    version_ = read_number("the format's version", 1);
+    if (version_ > format_version) {
+      fail("this is format version {}, and this Midden reads up to version {}", version_,
+           format_version);
     }
-    version_ = version.value_or(0);
-    return version && read_line_end();
+    read_line_end();
   }
 
-  bool read_body() {
-    while (advance_to_words()) {
-      if (!read_statement() || !read_line_end()) return false;
-    }
-    return true;
-  }
-
-  bool read_statement() {
-    const std::string_view word = words_.next();
-    if (const auto op = find_name(word, op_table, &OpInfo::name)) {
+  void read_statement() {
+    const std::string_view word = lexer_.next();
+    if (const auto op = find_name(word, op_table, &OpInfo::name))
       return read_step(static_cast<Op>(*op));
-    }
     if (spells(word, "heap")) return read_each(&Parser::read_heap_setting);
     if (spells(word, "schedule")) return read_each(&Parser::read_schedule_setting);
     if (spells(word, "require")) return read_each(&Parser::read_required_probe);
     if (spells(word, "schedules")) return read_wanted_schedules();
     if (spells(word, "fail")) return read_fault();
     if (spells(word, "soak")) return read_soak();
-    if (spells(word, "thread")) {
-      start_thread();
-      return true;
-    }
+    if (spells(word, "thread")) return start_thread();
     std::vector<std::string_view> names = names_in(op_table, &OpInfo::name);
     names.insert(names.end(), keywords.begin(), keywords.end());
-    return expected(fmt::format("a step or one of {}", fmt::join(keywords, ", ")), word, names);
+    expected(fmt::format("a step or one of {}", fmt::join(keywords, ", ")), word, names);
   }
 
-  // One item or more, to the end of the line.
-  bool read_each(bool (Parser::*read_item)()) {
-    do {
-      if (!(this->*read_item)()) return false;
-    } while (!words_.peek().empty());
-    return true;
+  // Reads one item or more, up to the end of the line.
+  void read_each(void (Parser::*read_item)()) {
+    (this->*read_item)();
+    while (!lexer_.peek().empty()) (this->*read_item)();
   }
 
-  bool read_heap_setting() {
-    last_heap_line_ = lines_.number();
-    const std::string_view word = words_.next();
-    const auto index = find_name(word, setting_table(), &Setting::name);
-    if (!index)
-      return expected_one_of("a setting", word, names_in(setting_table(), &Setting::name));
-
-    const Setting& setting = setting_table()[*index];
-    if (!read_equals_sign(setting.name)) return false;
-    const auto value = setting.unit == Unit::choice
-                           ? read_choice(setting.name, setting.choices)
-                           : read_number(setting.name, setting.min, setting.max);
-    if (value) settings_.emplace_back(&setting, *value);
-    return value.has_value();
+  void read_heap_setting() {
+    last_heap_line_ = lexer_.line_number();
+    const Setting& setting =
+        setting_table()[read_choice("a setting", names_in(setting_table(), &Setting::name))];
+    read_equals_sign(setting.name);
+    settings_.emplace_back(&setting, setting.unit == Unit::choice
+                                         ? read_choice(setting.name, setting.choices)
+                                         : read_number(setting.name, setting.min, setting.max));
   }
 
-  bool read_schedule_setting() {
+  void read_schedule_setting() {
     static constexpr auto keys = std::to_array<std::string_view>({"seed", "change-period"});
-    const auto key = read_choice("a setting", keys);
-    if (!key || !read_equals_sign(keys[*key])) return false;
-    const bool is_seed = *key == 0;
-    const auto value = read_number(keys[*key], 0, is_seed ? max_u64 : max_u32);
-    if (!value) return false;
-
-    Schedule& schedule = parsed_.scenario.schedule;
-    if (is_seed) {
-      schedule.seed = *value;
+    const std::string_view key = keys.at(read_choice("a setting", keys));
+    read_equals_sign(key);
+    if (key == "seed") {
+      scenario_.schedule.seed = read_number(key, 0, UINT64_MAX);
     } else {
-      schedule.change_period = static_cast<std::uint32_t>(*value);
+      scenario_.schedule.change_period = read_number(key, 0);
     }
-    return true;
   }
 
-  bool read_wanted_schedules() {
-    std::uint64_t& wanted = parsed_.scenario.wanted_schedules;
-    if (wanted != 0) return reject("expected one schedules line, found another");
-    wanted = read_number("a number of schedules", 1, max_schedules).value_or(0);
-    return wanted != 0;
+  void read_wanted_schedules() {
+    if (scenario_.wanted_schedules != 0) fail("expected one schedules line, found another");
+    scenario_.wanted_schedules = read_number("a number of schedules", 1, max_schedules);
   }
 
-  bool read_soak() {
-    if (parsed_.scenario.is_soak()) return reject("expected one soak line, found another");
-    parsed_.scenario.soak_scale = 1;
-    if (!words_.accept("scale")) return true;
-    if (!read_equals_sign("scale")) return false;
-    const auto scale = read_number("scale", 1, max_soak_scale);
-    if (!scale) return false;
-    parsed_.scenario.soak_scale = static_cast<std::uint32_t>(*scale);
-    return std::has_single_bit(*scale) ||
-           reject(fmt::format("expected scale to be a power of two, found {}", *scale));
+  void read_soak() {
+    if (scenario_.is_soak()) fail("expected one soak line, found another");
+    scenario_.soak_scale = 1;
+    if (!lexer_.accept("scale")) return;
+    read_equals_sign("scale");
+    scenario_.soak_scale = read_number("scale", 1, max_soak_scale);
+    if (!std::has_single_bit(scenario_.soak_scale))
+      fail("expected scale to be a power of two, found {}", scenario_.soak_scale);
   }
 
-  bool read_equals_sign(std::string_view key) {
-    if (std::ranges::find(keys_set_, key) != keys_set_.end()) {
-      return reject(fmt::format("expected {} to be set once, found it again", key));
-    }
+  void read_equals_sign(std::string_view key) {
+    if (std::ranges::count(keys_set_, key) != 0)
+      fail("expected {} to be set once, found it again", key);
     keys_set_.push_back(key);
-    return words_.accept("=") || expected(fmt::format("'=' after {}", key), words_.next());
+    if (!lexer_.accept("=")) expected(fmt::format("'=' after {}", key), lexer_.next());
   }
 
-  bool read_required_probe() {
-    const std::string_view word = words_.next();
+  void read_required_probe() {
+    const std::string_view word = lexer_.next();
     const auto index = find_name(word, probe_table, &ProbeInfo::name);
-    if (!index) return expected("a probe's name", word, names_in(probe_table, &ProbeInfo::name));
-    parsed_.scenario.required.push_back(probe_table[*index].probe);
-    words_.accept(",");
-    return true;
+    if (!index) expected("a probe's name", word, names_in(probe_table, &ProbeInfo::name));
+    scenario_.required.push_back(probe_table[*index].probe);
+    lexer_.accept(",");
   }
 
-  bool read_fault() {
-    const auto resource = read_choice("a resource", resource_names);
-    if (!resource) return false;
-    const auto nth = read_number("a request's number", 1, max_u32);
-    if (!nth) return false;
-    const auto recurrence = read_choice("a recurrence", recurrence_names);
-    if (!recurrence) return false;
-    parsed_.scenario.faults.push_back({.resource = static_cast<Resource>(*resource),
-                                       .nth = static_cast<std::uint32_t>(*nth),
-                                       .recurrence = static_cast<Recurrence>(*recurrence)});
-    return true;
+  void read_fault() {
+    scenario_.faults.push_back(
+        {.resource = static_cast<Resource>(read_choice("a resource", resource_names)),
+         .nth = read_number("a request's number", 1),
+         .recurrence = static_cast<Recurrence>(read_choice("a recurrence", recurrence_names))});
   }
 
   void start_thread() {
-    parsed_.scenario.threads.emplace_back();
-    parsed_.step_lines.emplace_back();
+    scenario_.threads.emplace_back();
+    step_lines_.emplace_back();
   }
 
-  bool read_step(Op op) {
-    const OpInfo& info = info_of(op);
-    Step step{.op = op};
-    if (!read_operands(info, step) || !read_preemptions(step) || !read_line_end()) {
-      cause_ += fmt::format(" (usage: {})", print_usage(info));
-      return false;
+  void read_step(Op op) {
+    if (scenario_.threads.empty()) start_thread();
+    step_lines_.back().push_back(lexer_.line_number());
+    Step& step = scenario_.threads.back().emplace_back(Step{.op = op});
+    try {
+      for (const Operand& operand : info_of(op).operands) {
+        if (is_present(step, operand.field)) set_value(step, operand.field, read_operand(operand));
+      }
+      read_preemptions(step);
+      read_line_end();
+    } catch (const ParseError& error) {
+      fail("{} (usage: {})", error.cause, print_usage(info_of(op)));
     }
-    if (parsed_.scenario.threads.empty()) start_thread();
-    parsed_.scenario.threads.back().push_back(step);
-    parsed_.step_lines.back().push_back(lines_.number());
-    return true;
   }
 
-  bool read_operands(const OpInfo& info, Step& step) {
-    for (const Operand& operand : info.operands) {
-      if (!is_present(step, operand.field)) continue;
-      const auto value = read_operand(operand);
-      if (!value) return false;
-      set_value(step, operand.field, static_cast<std::uint32_t>(*value));
-    }
-    return true;
-  }
-
-  std::optional<std::uint64_t> read_operand(const Operand& operand) {
+  std::uint32_t read_operand(const Operand& operand) {
     if (is_number(operand.field)) return read_number(operand.name, 0, operand.max);
-    if (!is_root(operand.field)) return read_choice(operand.name, choices_of(operand.field));
+    if (is_root(operand.field)) return number_of(read_root(operand.name));
+    return read_choice(operand.name, choices_of(operand.field));
+  }
 
-    const std::string_view word = words_.next();
-    if (const auto root = parse_root(word)) return number_of(*root);
-    expected(fmt::format("{} (one of {}, with an index from 0 to {})", operand.name,
+  Root read_root(std::string_view what) {
+    static_assert(roots_per_kind <= 10, "a root's index is one digit");
+    const std::string_view word = lexer_.next();
+    if (const auto kind = find_name(word.substr(0, word.size() - 1), root_kind_names)) {
+      const auto index = static_cast<std::uint8_t>(word.back() - '0');
+      if (index < roots_per_kind) return {static_cast<RootKind>(*kind), index};
+    }
+    expected(fmt::format("{} (one of {}, with an index from 0 to {})", what,
                          fmt::join(root_kind_names, ", "), roots_per_kind - 1),
              word);
-    return std::nullopt;
   }
 
-  bool read_preemptions(Step& step) {
+  void read_preemptions(Step& step) {
     std::vector<Preemption> preemptions;
-    if (words_.accept("@") && !read_points(std::nullopt, preemptions)) return false;
-    while (spells(words_.peek().substr(0, helper_prefix.size()), helper_prefix)) {
-      const std::string_view word = words_.next();
+    if (lexer_.accept("@")) read_points(std::nullopt, preemptions);
+    while (spells(lexer_.peek().substr(0, helper_prefix.size()), helper_prefix)) {
+      const std::string_view word = lexer_.next();
       const auto helper = parse_number(word.substr(helper_prefix.size()));
-      if (!helper || *helper >= max_helper_fibers) {
-        return expected(fmt::format("helper0 to helper{}", max_helper_fibers - 1), word);
-      }
-      if (!words_.accept("@")) return expected("'@' after a helper", words_.next());
-      if (!read_points(static_cast<std::uint32_t>(*helper), preemptions)) return false;
+      if (!helper || *helper >= max_helper_fibers)
+        expected(fmt::format("helper0 to helper{}", max_helper_fibers - 1), word);
+      if (!lexer_.accept("@")) expected("'@' after a helper", lexer_.next());
+      read_points(static_cast<std::uint32_t>(*helper), preemptions);
     }
     set_preemptions(step, preemptions);
-    if (version_ > 1 || step.listed_preemptions.empty()) return true;
-    return reject(fmt::format(
-        "a helper, a turn or a switch point past {} needs 'midden-scenario 2' as the first line",
-        preemption_bits - 1));
+    if (version_ > 1 || step.listed_preemptions.empty()) return;
+    fail("a helper, a turn or a switch point past {} needs 'midden-scenario 2' as the first line",
+         preemption_bits - 1);
   }
 
-  // POINT[/TURN],...
-  bool read_points(std::optional<std::uint32_t> helper, std::vector<Preemption>& preemptions) {
+  // Reads POINT[/TURN], and any more of them after commas.
+  void read_points(std::optional<std::uint32_t> helper, std::vector<Preemption>& preemptions) {
     do {
-      const auto point = read_number("a switch point", 0, max_u32);
-      if (!point) return false;
-      const auto turn = words_.accept("/") ? read_number("a turn", 1, max_u32) : 0;
-      if (!turn) return false;
-      preemptions.push_back(
-          {helper, static_cast<std::uint32_t>(*point), static_cast<std::uint32_t>(*turn)});
-    } while (words_.accept(","));
-    return true;
+      const std::uint32_t point = read_number("a switch point", 0);
+      preemptions.push_back({helper, point, lexer_.accept("/") ? read_number("a turn", 1) : 0});
+    } while (lexer_.accept(","));
   }
 
-  std::optional<std::uint64_t> read_number(std::string_view what, std::uint64_t min,
-                                           std::uint64_t max) {
-    const std::string_view word = words_.next();
+  template <class Number = std::uint32_t>
+  Number read_number(std::string_view what, std::uint64_t min, Number max = UINT32_MAX) {
+    const std::string_view word = lexer_.next();
     const auto value = parse_number(word);
-    if (value && *value >= min && *value <= max) return value;
+    if (value && *value >= min && *value <= max) return static_cast<Number>(*value);
     expected(fmt::format("{} from {} to {}", what, print_size(min), print_size(max)), word);
-    return std::nullopt;
   }
 
-  std::optional<std::uint64_t> read_choice(std::string_view what, Names choices) {
-    const std::string_view word = words_.next();
-    if (const auto index = find_name(word, choices)) return index;
-    expected_one_of(what, word, choices);
-    return std::nullopt;
+  // Reads one of the names, and returns its index.
+  std::uint32_t read_choice(std::string_view what, Names choices) {
+    const std::string_view word = lexer_.next();
+    if (const auto index = find_name(word, choices)) return static_cast<std::uint32_t>(*index);
+    expected(fmt::format("{} (one of {})", what, fmt::join(choices, ", ")), word);
   }
 
-  bool read_line_end() {
-    const std::string_view word = words_.next();
-    return word.empty() || expected("the end of the line", word);
+  void read_line_end() {
+    if (!lexer_.peek().empty()) expected("the end of the line", lexer_.next());
   }
 
-  bool expected_one_of(std::string_view what, std::string_view found, Names names) {
-    return expected(fmt::format("{} (one of {})", what, fmt::join(names, ", ")), found);
+  [[noreturn]] void expected(std::string_view what, std::string_view found, Names likely = {}) {
+    fail("expected {}, found {}{}", what, found.empty() ? "the end of the line" : quote_word(found),
+         suggestion_for(found, likely));
   }
 
-  bool expected(std::string_view what, std::string_view found, Names likely = {}) {
-    std::string cause = fmt::format("expected {}, found {}", what,
-                                    found.empty() ? "the end of the line" : quote_word(found));
-    if (const auto name = nearest_name(found, likely)) {
-      cause += fmt::format("; did you mean '{}'?", *name);
-    }
-    return reject(std::move(cause));
+  template <class... Arguments>
+  [[noreturn]] void fail(fmt::format_string<Arguments...> cause, Arguments&&... arguments) {
+    throw ParseError{lexer_.line_number(), fmt::format(cause, std::forward<Arguments>(arguments)...)};
   }
 
-  bool reject(std::string cause) {
-    cause_ = std::move(cause);
-    return false;
-  }
-
-  Lines lines_;
-  Words words_{""};
-  std::uint64_t version_ = 0;
-  ParsedScenario parsed_;
-  // They are applied last, since a `soak` line changes the defaults wherever it stands.
+  Lexer lexer_;
+  std::uint32_t version_ = 0;
+  Scenario scenario_;
+  std::vector<std::vector<std::uint32_t>> step_lines_;
+  // The settings are applied at the end, because a later `soak` line would change their defaults.
   std::vector<std::pair<const Setting*, std::uint64_t>> settings_;
   std::vector<std::string_view> keys_set_;
   std::uint32_t last_heap_line_ = 1;
-  std::string cause_;
 };
 
 }  // namespace
 
 ParseResult parse_scenario(std::string_view text) {
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
     return ParseError{1, "expected UTF-8, found UTF-16; save the file as UTF-8"};
+  try {
+    return Parser(text).parse();
+  } catch (const ParseError& error) {
+    return error;
   }
-  return Parser(text).parse();
 }
 
 }  // namespace midden::repro

@@ -7,7 +7,7 @@
 namespace midden::repro {
 namespace {
 
-// Zero if the preemption must be listed instead.
+// Returns the preemption's bit in Step::preemptions, or zero if it belongs in listed_preemptions.
 std::uint64_t bit_for(const Preemption& preemption) {
   const bool fits =
       !preemption.helper && preemption.turn == 0 && preemption.point < preemption_bits;

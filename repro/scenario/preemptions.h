@@ -1,4 +1,5 @@
-// A step's preemptions as one list, whichever of the step's two fields holds each.
+// Reads and writes a step's preemptions as one list. A Step stores them in two fields: a bit mask
+// for the common ones, and a vector for the rest.
 
 #pragma once
 
@@ -15,23 +16,23 @@ namespace midden::repro {
 // How many of a thread's own switch points Step::preemptions covers.
 inline constexpr std::uint32_t preemption_bits = std::numeric_limits<std::uint64_t>::digits;
 
-// Sorted, so the thread's own come first.
+// The list is sorted, so the thread's own preemptions come before its helpers'.
 std::vector<Preemption> preemptions_of(const Step& step);
 void set_preemptions(Step& step, std::span<const Preemption> preemptions);
 
-// Whether the step lists this switch point, either for its turn or for every turn.
+// Returns whether the step lists this switch point, either for the given turn or for every turn.
 bool is_preempted_at(const Step& step, Preemption place);
 
-std::size_t preemption_count(const Scenario& scenario);
-
-// A preemption, and the step in which it counts.
+// A preemption, and the step that lists it.
 struct PlacedPreemption {
   StepIndex step;
   Preemption preemption;
 };
 
 std::vector<PlacedPreemption> preemptions_of(const Scenario& scenario);
-// Replaces those of every step.
+// Replaces the preemptions of every step.
 void set_preemptions(Scenario& scenario, std::span<const PlacedPreemption> preemptions);
+
+std::size_t preemption_count(const Scenario& scenario);
 
 }  // namespace midden::repro

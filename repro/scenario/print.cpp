@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "repro/scenario/lexer.h"
 #include "repro/scenario/loops.h"
 #include "repro/scenario/operands.h"
 #include "repro/scenario/preemptions.h"
@@ -13,22 +14,14 @@ namespace {
 
 constexpr std::size_t max_line_columns = 100;
 
-void append_number(std::string& text, std::uint64_t number) {
-  const fmt::format_int digits(number);
-  text.append(digits.data(), digits.size());
+std::string print_operand(Field field, std::uint32_t value) {
+  if (is_number(field)) return std::to_string(value);
+  if (is_root(field)) return print_root(root_numbered(value));
+  return std::string(choices_of(field)[value]);
 }
 
-void append_operand(std::string& text, Field field, std::uint32_t value) {
-  if (is_number(field)) {
-    append_number(text, value);
-  } else if (is_root(field)) {
-    text += print_root(root_numbered(value));
-  } else {
-    text += choices_of(field)[value];
-  }
-}
-
-void append_preemptions(std::string& text, const Step& step) {
+std::string print_preemptions(const Step& step) {
+  std::string text;
   const Preemption* previous = nullptr;
   for (const Preemption& preemption : preemptions_of(step)) {
     if (previous != nullptr && previous->helper == preemption.helper) {
@@ -36,23 +29,14 @@ void append_preemptions(std::string& text, const Step& step) {
     } else {
       text += preemption.helper ? fmt::format(" helper{}@", *preemption.helper) : " @";
     }
-    append_number(text, preemption.point);
+    text += std::to_string(preemption.point);
     if (preemption.turn != 0) text += fmt::format("/{}", preemption.turn);
     previous = &preemption;
   }
+  return text;
 }
 
-void append_step(std::string& text, const Step& step) {
-  const OpInfo& info = info_of(step.op);
-  text += info.name;
-  for (const Operand& operand : info.operands) {
-    if (!is_present(step, operand.field)) continue;
-    text += ' ';
-    append_operand(text, operand.field, value_of(step, operand.field));
-  }
-  append_preemptions(text, step);
-}
-
+// A file says version 1 whenever it can, so that older releases can still read it.
 std::uint32_t oldest_version_for(const Scenario& scenario) {
   const bool needs_second = std::ranges::any_of(scenario.threads, [](const Steps& steps) {
     return std::ranges::any_of(steps,
@@ -61,44 +45,34 @@ std::uint32_t oldest_version_for(const Scenario& scenario) {
   return needs_second || scenario.wanted_schedules != 0 ? 2 : 1;
 }
 
-// Writes `keyword item item...` on as many lines as the items need, which may be none.
-class Statement {
- public:
-  Statement(std::string& text, std::string_view keyword) : text_(text), keyword_(keyword) {}
-
-  void add(std::string_view item) {
-    if (!line_start_ || text_.size() - *line_start_ + item.size() > max_line_columns) {
-      line_start_ = text_.size();
-      text_ += keyword_;
-    } else {
-      text_.pop_back();  // the line's end
-    }
-    text_.append(" ").append(item).append("\n");
+// Adds an item to a `keyword item item...` line. It starts such a line if the text does not end in
+// one, or if that one is full.
+void append_item(std::string& text, std::string_view keyword, std::string_view item) {
+  const std::string_view line = std::string_view(text).substr(text.rfind('\n', text.size() - 2) + 1);
+  if (line.starts_with(keyword) && line.size() + item.size() <= max_line_columns) {
+    text.pop_back();  // the newline
+  } else {
+    text += keyword;
   }
-
- private:
-  std::string& text_;
-  std::string_view keyword_;
-  std::optional<std::size_t> line_start_;
-};
+  text.append(" ").append(item).append("\n");
+}
 
 void append_heap(std::string& text, const Scenario& scenario) {
   if (scenario.soak_scale == 1) text += "soak\n";
   if (scenario.soak_scale > 1) text += fmt::format("soak scale={}\n", scenario.soak_scale);
   const HeapSettings defaults = default_settings(scenario);
-  Statement statement(text, "heap");
   for (const Setting& setting : setting_table()) {
     const std::uint64_t value = setting.get(scenario.heap);
-    if (value != setting.get(defaults)) statement.add(print_setting(setting, value));
+    if (value != setting.get(defaults)) append_item(text, "heap", print_setting(setting, value));
   }
 }
 
-void append_schedule(std::string& text, const Schedule& schedule) {
-  Statement statement(text, "schedule");
-  if (schedule.seed != 0) statement.add(fmt::format("seed={}", schedule.seed));
-  if (schedule.change_period != 0) {
-    statement.add(fmt::format("change-period={}", schedule.change_period));
-  }
+void append_schedule(std::string& text, const Scenario& scenario) {
+  const auto [seed, period] = scenario.schedule;
+  if (seed != 0) append_item(text, "schedule", fmt::format("seed={}", seed));
+  if (period != 0) append_item(text, "schedule", fmt::format("change-period={}", period));
+  if (scenario.wanted_schedules != 0)
+    text += fmt::format("schedules {}\n", scenario.wanted_schedules);
 }
 
 void append_threads(std::string& text, const std::vector<Steps>& threads) {
@@ -110,8 +84,7 @@ void append_threads(std::string& text, const std::vector<Steps>& threads) {
       const std::size_t depth_before = loops.depth();
       loops.pass(step);
       text.append(2 * (std::min(depth_before, loops.depth()) + (needs_thread_lines ? 1 : 0)), ' ');
-      append_step(text, step);
-      text += '\n';
+      text.append(print_step(step)).append("\n");
     }
   }
 }
@@ -121,26 +94,24 @@ void append_threads(std::string& text, const std::vector<Steps>& threads) {
 std::string print_scenario(const Scenario& scenario) {
   std::string text = fmt::format("midden-scenario {}\n", oldest_version_for(scenario));
   append_heap(text, scenario);
-  append_schedule(text, scenario.schedule);
-  if (scenario.wanted_schedules != 0)
-    text += fmt::format("schedules {}\n", scenario.wanted_schedules);
+  append_schedule(text, scenario);
   for (const Fault& fault : scenario.faults) text.append(print_fault(fault)).append("\n");
-  Statement require(text, "require");
-  for (const Probe probe : scenario.required) require.add(name_of(probe));
+  for (const Probe probe : scenario.required) append_item(text, "require", name_of(probe));
   append_threads(text, scenario.threads);
   return text;
 }
 
 std::string print_step(const Step& step) {
-  std::string text;
-  append_step(text, step);
-  return text;
+  std::string text(info_of(step.op).name);
+  for (const Operand& operand : info_of(step.op).operands) {
+    if (is_present(step, operand.field))
+      text.append(" ").append(print_operand(operand.field, value_of(step, operand.field)));
+  }
+  return text + print_preemptions(step);
 }
 
 std::string print_root(Root root) {
-  std::string text(root_kind_names[static_cast<std::size_t>(root.kind)]);
-  append_number(text, root.index);
-  return text;
+  return fmt::format("{}{}", root_kind_names[static_cast<std::size_t>(root.kind)], root.index);
 }
 
 std::string print_fault(const Fault& fault) {
@@ -167,10 +138,9 @@ std::string print_usage(const OpInfo& info) {
 }
 
 std::string print_size(std::uint64_t bytes) {
-  constexpr auto suffixes = std::to_array<std::string_view>({"", "k", "m", "g"});
   std::size_t power = 0;
-  for (; bytes != 0 && bytes % 1024 == 0 && power + 1 < suffixes.size(); ++power) bytes /= 1024;
-  return fmt::format("{}{}", bytes, suffixes[power]);
+  for (; bytes != 0 && bytes % 1024 == 0 && power + 1 < size_suffixes.size(); ++power) bytes /= 1024;
+  return fmt::format("{}{}", bytes, size_suffixes[power]);
 }
 
 }  // namespace midden::repro

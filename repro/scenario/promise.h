@@ -1,4 +1,4 @@
-// What the oracle holds a collector to. Every finding names the promise that was broken.
+// The promises that the oracle checks. Every finding names the promise that was broken.
 
 #pragma once
 
@@ -10,11 +10,11 @@
 
 namespace midden::repro {
 
-// A run is judged by one tier and by all those before it.
+// The oracle's checks come in tiers. A run is judged by a chosen tier and all those before it.
 enum class Tier : std::uint8_t {
   safety,    // for any collector
   promises,  // for any collector that declares them
-  midden,    // for ours
+  midden,    // only for Midden
 };
 inline constexpr auto tier_names =
     std::to_array<std::string_view>({"safety", "promises", "midden"});
@@ -27,7 +27,8 @@ constexpr std::optional<Tier> tier_named(std::string_view name) {
   return static_cast<Tier>(found - tier_names.begin());
 }
 
-// Tells a runner or a worker the last tier to judge by. Without it, all three judge.
+// This environment variable names the last tier that a runner or a worker judges by. If it is not
+// set, all three tiers apply.
 inline constexpr const char* judge_variable = "MIDDEN_JUDGE";
 
 enum class Promise : std::uint8_t {

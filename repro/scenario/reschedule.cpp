@@ -21,15 +21,13 @@ void shift_preemptions(Scenario& scenario, std::mt19937_64& random) {
       for (Preemption& listed : step.listed_preemptions)
         listed.point = static_cast<std::uint32_t>(
             std::max(std::int64_t{listed.point} + any_shift(), std::int64_t{0}));
-      set_preemptions(step, preemptions_of(step));  // which sorts them again
+      set_preemptions(step, preemptions_of(step));  // sorts them again
     }
   }
 }
 
 }  // namespace
 
-// An edit that adds or removes a switch point moves the window in which the bug struck. Shifting
-// the preemptions follows a small move, and a fresh schedule can follow any.
 Scenario rescheduled(Scenario scenario, std::uint64_t seed) {
   constexpr std::array change_periods{0U, 2U, 3U, 4U, 8U, 16U, 32U, 64U, 256U};
   std::mt19937_64 random(seed);

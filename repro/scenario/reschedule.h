@@ -1,4 +1,8 @@
-// Makes other schedules for a scenario's steps.
+// Makes other schedules for a scenario's steps, so that a replay can search for a race.
+//
+// An edit to the collector that adds or removes a switch point moves the window in which a race
+// shows. A *shifted* schedule moves the scenario's own preemptions a little, and can follow a small
+// move. A *fresh* schedule replaces them with random change points, and can follow any.
 
 #pragma once
 
@@ -8,22 +12,21 @@
 
 namespace midden::repro {
 
-// If a scenario lists preemptions, one schedule in this many only shifts them. Each of the others
-// is fresh: it owes nothing to the scenario's own.
+// If a scenario lists preemptions, one schedule in this many is shifted. The others are fresh.
 inline constexpr std::uint64_t shifted_schedule_period = 4;
-// In switch points, either way.
+// A shift moves a preemption by up to this many switch points, earlier or later.
 inline constexpr int max_preemption_shift = 8;
 
-// The same steps under another schedule, which depends on nothing but the seed.
+// Returns the scenario with another schedule. The same seed always gives the same schedule.
 Scenario rescheduled(Scenario scenario, std::uint64_t seed);
 
 bool lists_preemptions(const Scenario& scenario);
 
-// With no seed and no preemptions, so that every schedule made from it is fresh.
+// Removes the scenario's seed and preemptions, so that every schedule made from it is fresh.
 Scenario without_schedule(Scenario scenario);
 
-// A series of schedules takes consecutive seeds, from this one on. Two series from different seeds
-// have no schedule in common, however close those seeds are.
+// A series of schedules uses consecutive seeds, starting with this one. The start is a hash of
+// `seed`, so that the series for nearby seeds do not overlap.
 std::uint64_t first_seed_of_series(std::uint64_t seed);
 
 }  // namespace midden::repro

@@ -1,6 +1,7 @@
 // A scenario: everything that one run of the collector depends on.
 //
-// Fuzzers, property tests and regressions all produce these, and one runner executes them.
+// The fuzzers, the property tests and the stored cases all produce scenarios, and one runner
+// executes them.
 
 #pragma once
 
@@ -16,21 +17,22 @@
 
 namespace midden::repro {
 
-// Version 2 added Step::listed_preemptions. A scenario that has none is written as version 1.
+// Version 2 added the `schedules` line and Step::listed_preemptions.
 inline constexpr std::uint32_t format_version = 2;
 
-// The highest-priority thread that can run, runs. A thread drops to the lowest priority at its
-// steps' preemptions, and at random change points.
+// The order in which fibers run. The runnable thread with the highest priority always runs. A
+// thread drops to the lowest priority at its steps' preemptions, and at random change points.
 struct Schedule {
   // Zero ranks the threads in the order of the file. Any other seed shuffles them.
   std::uint64_t seed = 0;
-  // One switch point in this many is a change point, drawn from the seed. Zero: none is.
+  // One switch point in this many is a change point, chosen by the seed. Zero means that none is.
   std::uint32_t change_period = 0;
 
   bool operator==(const Schedule&) const = default;
 };
 
-// A new heap's tables count apart, so that adding one shifts no stored scenario's other faults.
+// What a Fault can refuse. A new heap's tables are a resource of their own, so that adding a table
+// to the collector does not renumber the other requests, which stored scenarios name.
 enum class Resource : std::uint8_t { pages, scratch, tables, threads };
 inline constexpr auto resource_names =
     std::to_array<std::string_view>({"pages", "scratch", "tables", "threads"});
@@ -45,7 +47,6 @@ struct Fault {
   std::uint32_t nth = 1;
   Recurrence recurrence = Recurrence::once;
 
-  // Requests count from 1.
   bool strikes(std::uint64_t request) const {
     if (recurrence == Recurrence::periodic) return request % nth == 0;
     return recurrence == Recurrence::once ? request == nth : request >= nth;
@@ -62,8 +63,8 @@ struct Scenario {
   std::vector<Fault> faults{};
   std::vector<Probe> required{};  // the run is vacuous unless each of these fires
   std::vector<Steps> threads{};
-  // Not zero for a soak: a long run on the release build, judged by the promises alone. Its default
-  // settings are the library's, with every budget divided by this.
+  // Non-zero for a soak: a long run on the release build, judged only by the promises tier. A soak's
+  // default settings are the library's, with every budget divided by this number.
   std::uint32_t soak_scale = 0;
   // How many other schedules a replay on fibers tries, after the scenario's own.
   std::uint64_t wanted_schedules = 0;
@@ -76,7 +77,7 @@ struct Scenario {
     });
   }
 
-  // Whether anything can race, and so whether the schedule matters.
+  // Returns whether anything can race, and so whether the schedule matters.
   bool is_concurrent() const { return threads.size() > 1 || heap.helpers != 0; }
 
   bool operator==(const Scenario&) const = default;

@@ -14,10 +14,7 @@
 namespace midden::repro {
 namespace {
 
-struct CloseFile {
-  void operator()(std::FILE* file) const { std::fclose(file); }
-};
-using File = std::unique_ptr<std::FILE, CloseFile>;
+using File = std::unique_ptr<std::FILE, decltype([](std::FILE* file) { std::fclose(file); })>;
 
 [[noreturn]] void throw_io_error(const std::filesystem::path& path, std::string_view action) {
   const std::string reason = std::generic_category().message(errno);
@@ -25,14 +22,14 @@ using File = std::unique_ptr<std::FILE, CloseFile>;
 }
 
 [[noreturn]] void throw_too_big(const std::filesystem::path& path) {
-  std::error_code unknown;  // as for a pipe
+  std::error_code unknown;  // a pipe has no size
   const std::uintmax_t bytes = std::filesystem::file_size(path, unknown);
   const std::string figure = unknown ? "more" : fmt::format("{} bytes", bytes);
   throw InputError(fmt::format("{}: past the limit on file size: {}, where the most is {} bytes",
                                path.string(), figure, max_file_bytes));
 }
 
-// Never reads far past the limit, so an endless input is refused like any other.
+// Stops reading just past max_file_bytes, so that even an endless input is refused.
 std::string read_text(const std::filesystem::path& path) {
   const File file(std::fopen(path.c_str(), "rbe"));
   if (!file) throw_io_error(path, "read");
@@ -44,14 +41,6 @@ std::string read_text(const std::filesystem::path& path) {
     if (text.size() > max_file_bytes) throw_too_big(path);
   }
   return text;
-}
-
-std::string as_comment(std::string_view text) {
-  std::string comment;
-  for (const auto line : std::views::split(text, '\n')) {
-    comment += fmt::format("# {}\n", std::string_view(line.begin(), line.end()));
-  }
-  return comment;
 }
 
 }  // namespace
@@ -82,8 +71,10 @@ ScenarioFile load_scenario(const std::filesystem::path& path) {
 
 ScenarioFile save_scenario(const std::filesystem::path& path, const Scenario& scenario,
                            std::string_view comment) {
-  ScenarioFile file =
-      scenario_from_text(path.string(), as_comment(comment) + print_scenario(scenario));
+  std::string text;
+  for (const auto line : std::views::split(comment, '\n'))
+    text += fmt::format("# {}\n", std::string_view(line.begin(), line.end()));
+  ScenarioFile file = scenario_from_text(path.string(), text + print_scenario(scenario));
   write_text(path, file.text);
   return file;
 }

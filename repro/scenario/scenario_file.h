@@ -1,4 +1,4 @@
-// Scenarios on disk.
+// Loads and saves scenario files.
 
 #pragma once
 
@@ -11,7 +11,7 @@
 
 namespace midden::repro {
 
-// Something that the user gave cannot be used. The message reads "file:line: cause".
+// Thrown when the user's input cannot be used. The message reads "file:line: cause".
 class InputError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -19,15 +19,15 @@ class InputError : public std::runtime_error {
 
 // A scenario that is well formed and within the limits.
 struct ScenarioFile : ParsedScenario {
-  std::string name;  // as messages should give it
+  std::string name;  // the file's name, for messages
   std::string text;
 };
 
-// These throw InputError.
+// All of these functions throw InputError.
 void write_text(const std::filesystem::path& path, std::string_view text);
 ScenarioFile load_scenario(const std::filesystem::path& path);
 ScenarioFile scenario_from_text(std::string name, std::string text);
-// Each line of `comment` heads the file, behind a `#`.
+// Writes `comment` at the top of the file, with a `#` before each line.
 ScenarioFile save_scenario(const std::filesystem::path& path, const Scenario& scenario,
                            std::string_view comment = {});
 

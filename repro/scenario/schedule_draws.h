@@ -1,4 +1,5 @@
-// The random choices of a schedule. Stored scenarios rely on every detail of how they are drawn.
+// The random choices of a schedule. Any change to how they are drawn would change the schedule of
+// every stored scenario that has a seed.
 
 #pragma once
 
@@ -18,7 +19,8 @@ class ScheduleDraws {
   std::minstd_rand generator_;
 };
 
-// A thread that starts exchanges its priority with one of those that there are, itself included.
+// A starting thread swaps priorities with thread `chosen` of the `threads` that exist, which may be
+// the starting thread itself.
 struct RankDraw {
   std::uint64_t threads = 1;
   std::uint64_t chosen = 0;

@@ -1,32 +1,35 @@
-#include "repro/scenario/soak_cost.h"
+// The cost model for a soak, which runs on the release build with no shadow heap.
+//
+// A long program drops nearly all that it allocates. So, unlike cost.cpp, this model follows what
+// each root holds, and counts only that as live.
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <vector>
 
+#include "repro/scenario/cost.h"
 #include "repro/scenario/loops.h"
 #include "repro/scenario/operands.h"
 
 namespace midden::repro {
-namespace soak {
+namespace soak {  // cost.cpp uses the same names, and a unity build joins the two files
 namespace {
 
 using namespace std::chrono_literals;
-using Nanoseconds = std::chrono::duration<double, std::nano>;
 
 constexpr Seconds step_time = 30ns;
-constexpr Seconds birth_time = 60ns;
-constexpr Seconds byte_time = Nanoseconds(0.5);
-constexpr Seconds entry_time = 250ns;  // for an ID or a finalizer, from its birth to its end
+constexpr Seconds allocation_time = 60ns;
+constexpr Seconds byte_time = std::chrono::duration<double, std::nano>(0.5);
+constexpr Seconds entry_time = 250ns;  // for an ID or a finalizer, over its whole life
 constexpr Seconds visit_time = 60ns;   // for the collector and the census together
 constexpr Seconds cycle_time = 20us;
 constexpr Seconds attach_time = 3us;
 constexpr Seconds stall_time = 2ms;
 constexpr double weak_object_bytes = 40;
-// The heap holds garbage too, but a finding ends the run before that is very much.
+// The heap also holds garbage, but not much: too much would be a finding, which ends the run.
 constexpr double memory_per_live_byte = 1.5;
 
+// The size of a set of objects.
 struct Mass {
   double objects = 0;
   double bytes = 0;
@@ -42,7 +45,7 @@ Mass greater_of(Mass a, Mass b) {
 // What a root keeps alive.
 struct Holding {
   Mass fixed{};
-  Mass per_slot{};  // the most that `fill`, `ring` or `scatter` has put in one
+  Mass per_slot{};  // the most that `fill`, `ring` or `scatter` has put in one slot
   double slots = 0;
 
   Mass total() const { return fixed + per_slot * slots; }
@@ -53,6 +56,7 @@ class ThreadCost {
   ThreadCost(const HeapSettings& heap, const Steps& steps, Mass of_others)
       : heap_(heap), steps_(steps), of_others_(of_others) {}
 
+  // Returns the time of the steps in [begin, end), and applies them to the roots.
   Seconds time_of(std::size_t begin, std::size_t end) {
     Seconds time{};
     for (std::size_t index = begin; index < end; ++index) {
@@ -72,7 +76,7 @@ class ThreadCost {
   Mass peak() const { return peak_; }
 
  private:
-  // What the second turn adds to a root, every later turn does.
+  // Simulates three turns. Each turn in between is assumed to add to a root what the second did.
   Seconds time_of_loop(double turns, std::size_t begin, std::size_t end) {
     if (turns == 0) return {};
     const Seconds first = time_of(begin, end);
@@ -93,6 +97,7 @@ class ThreadCost {
     const double count = step.count;
     Holding& to = roots_[number_of(step.to)];
     const Holding from = roots_[number_of(step.from)];
+    const Seconds join_time = attach_time + time_of_cycles(static_cast<double>(heap_.block_bytes));
     switch (step.op) {
       case Op::alloc: to = {.fixed = object, .slots = slots}; return time_to_make(object);
       case Op::list:
@@ -122,52 +127,66 @@ class ThreadCost {
       case Op::cas: to.fixed = to.fixed + from.total(); return {};
       case Op::ring:
       case Op::scatter: to.per_slot = greater_of(to.per_slot, from.total()); return visit_time;
-      case Op::finalizer: queue().fixed = queue().fixed + from.total(); return time_of_action(step);
+      case Op::finalizer:
+        queue().fixed = queue().fixed + from.total();
+        return entry_time + (collects(step.action) ? time_of_major() : allocation_time);
       case Op::finalize: queue() = {}; return {};
       case Op::thin: return step_time * to.slots;
       case Op::copy: return step_time * std::min(count, to.slots);
-      default: return time_of_action(step);
-    }
-  }
 
-  Seconds time_of_action(const Step& step) const {
-    const Mass all = live() + of_others_;
-    const Seconds major_time = cycle_time + visit_time * all.objects + byte_time * all.bytes / 4;
-    switch (step.op) {
       case Op::id: return entry_time;
-      case Op::finalizer:
-        return entry_time + (step.action >= Action::minor && step.action != Action::renew
-                                 ? major_time
-                                 : birth_time);
       case Op::own:
-      case Op::charge:
-        return entry_time + time_of_cycles(std::min<double>(
-                                step.count, static_cast<double>(heap_.min_nursery_bytes)));
+      case Op::charge: return entry_time + time_of_cycles(std::min(count, nursery_bytes_));
       case Op::minor: return cycle_time;
       case Op::major:
       case Op::compact:
       case Op::idle:
       case Op::oversize:
       case Op::walk:
-      case Op::explain: return major_time;
-      case Op::attach: return attach_time + time_of_cycles(static_cast<double>(heap_.block_bytes));
+      case Op::explain: return time_of_major();
+      case Op::attach: return join_time;
       case Op::detach: return attach_time;
       case Op::exit_thread:
-      case Op::test_cancel: return stall_time + time_of_action({.op = Op::attach});
-      case Op::destroy_heap: return 100 * major_time;
+      case Op::test_cancel: return stall_time + join_time;
+      case Op::destroy_heap: return 100 * time_of_major();
       case Op::stall: return stall_time;
-      default: return {};
+
+      // These cost only step_time, and leave the live data as it is.
+      case Op::immediate:
+      case Op::external_object:
+      case Op::tag:
+      case Op::cancel:
+      case Op::queue_finalizers:
+      case Op::peek_id:
+      case Op::find:
+      case Op::poll:
+      case Op::refund:
+      case Op::repeat:
+      case Op::end:
+      case Op::enter_native:
+      case Op::leave_native:
+      case Op::forbid:
+      case Op::allow:
+      case Op::yield:
+      case Op::signal:
+      case Op::await:
+      case Op::fork:
+      case Op::cancel_thread: break;
     }
+    return {};
+  }
+
+  Seconds time_of_major() const {
+    const Mass all = live() + of_others_;
+    return cycle_time + visit_time * all.objects + byte_time * all.bytes / 4;
   }
 
   Seconds time_to_make(Mass mass) const {
-    return birth_time * mass.objects + byte_time * mass.bytes + time_of_cycles(mass.bytes);
+    return allocation_time * mass.objects + byte_time * mass.bytes + time_of_cycles(mass.bytes);
   }
-  Seconds time_of_cycles(double bytes) const {
-    return cycle_time * bytes / static_cast<double>(heap_.min_nursery_bytes);
-  }
+  Seconds time_of_cycles(double bytes) const { return cycle_time * bytes / nursery_bytes_; }
 
-  // What has a finalizer stays until that runs.
+  // An object stays live until its finalizer runs, so the finalizer queue counts as one more root.
   Holding& queue() { return roots_.back(); }
 
   Mass live() const {
@@ -177,6 +196,7 @@ class ThreadCost {
   }
 
   const HeapSettings& heap_;
+  const double nursery_bytes_ = static_cast<double>(heap_.min_nursery_bytes);
   const Steps& steps_;
   const Mass of_others_;  // the most that the other threads keep
   std::array<Holding, root_count + 1> roots_{};
@@ -187,6 +207,7 @@ class ThreadCost {
 }  // namespace soak
 
 Cost estimate_soak_cost(const Scenario& scenario) {
+  // A first pass finds what each thread keeps, because the majors of every thread pay for that.
   std::vector<soak::Mass> peaks;
   soak::Mass live;
   for (const Steps& steps : scenario.threads) {

@@ -1,8 +1,7 @@
 // A step of a scenario: an op from ops.h, its operands, and the points at which it is preempted.
 //
-// Every step is valid in every state. One that does not apply (a store into null, `allow` outside a
-// scope) does nothing, so no edit of a scenario can make it meaningless. A step that needs the heap
-// first attaches its thread, and first leaves native code.
+// Every step is valid in every state. A step that does not apply, such as a store into null or an
+// `allow` outside a scope, does nothing. So no edit can make a scenario meaningless.
 
 #pragma once
 
@@ -18,22 +17,22 @@
 
 namespace midden::repro {
 
-inline constexpr std::size_t max_helpers = 8;  // of each heap
+inline constexpr std::size_t max_helpers = 8;  // for each heap
 inline constexpr std::size_t max_helper_fibers = max_helpers * max_heaps;
-inline constexpr std::size_t roots_per_kind = 8;
+inline constexpr std::uint32_t roots_per_kind = 8;
 
-// How a root holds its value. All but `global` belong to one thread in one heap.
+// How a root holds its value. Every root except a `global` belongs to one thread in one heap.
 enum class RootKind : std::uint8_t {
   rooted,  // a Rooted; gone when the thread detaches
   stack,   // a word that a root callback reports; gone when the thread detaches
   handle,  // a Persistent, made on assignment and destroyed by `drop`; outlives its thread
-  pin,     // a Pinned, likewise
+  pin,     // a Pinned, with the same lifetime as a handle
   global,  // a Persistent that all threads of a heap share
 };
 inline constexpr auto root_kind_names =
     std::to_array<std::string_view>({"r", "stack", "handle", "pin", "global"});
 
-// Written as the kind's name and the index: r0, pin3, global1.
+// A root is written as its kind's name and its index: r0, pin3, global1.
 struct Root {
   RootKind kind = RootKind::rooted;
   std::uint8_t index = 0;
@@ -41,6 +40,7 @@ struct Root {
   bool operator==(const Root&) const = default;
 };
 
+// The types of object that a step can allocate. A slot is a word that may hold a reference.
 enum class Shape : std::uint8_t {
   leaf,      // 16 bytes, no slot
   pair,      // 32 bytes, 2 slots
@@ -52,7 +52,7 @@ enum class Shape : std::uint8_t {
   traced,    // like array, but traced by a callback and written through the owner barrier
   anchored,  // like array, but non-moving
   foreign,   // 40 bytes, non-moving, with a destructor and LENGTH slots off the heap
-  tuple,     // 16 bytes and LENGTH slots, up to 64, all in a slot map: a type for each length
+  tuple,     // 16 bytes and LENGTH slots, up to 64, all in a slot map; each length is a type
   mortal,    // like anchored, but with 32 bytes before its slots, and a destructor
 };
 inline constexpr auto shape_names =
@@ -66,7 +66,7 @@ constexpr std::uint32_t tuple_slots(std::uint64_t length) {
 
 constexpr bool has_length(Shape shape) { return shape >= Shape::array; }
 
-// The bytes that an object takes on the heap, header included.
+// Returns the bytes that an object takes on the heap, header included.
 constexpr std::uint64_t heap_bytes_of(Shape shape, std::uint64_t length) {
   switch (shape) {
     case Shape::leaf: return 16;
@@ -98,23 +98,27 @@ enum class Action : std::uint8_t {
 inline constexpr auto action_names = std::to_array<std::string_view>(
     {"nothing", "resurrect", "allocate", "minor", "major", "compact", "renew"});
 
+constexpr bool collects(Action action) {
+  return action == Action::minor || action == Action::major || action == Action::compact;
+}
+
 // The order in which an array lists the links of an ephemeron chain.
 enum class Order : std::uint8_t { forward, backward, shuffled };
 inline constexpr auto order_names =
     std::to_array<std::string_view>({"forward", "backward", "shuffled"});
 
-// A switch point at which a thread drops to the lowest priority. Points count from the start of a
-// step. A helper has no steps, so its points count in the step of the thread that led the latest
-// pause.
+// A switch point at which a thread drops to the lowest priority. Switch points are numbered from
+// the start of a step. A helper has no steps, so its points are numbered within the current step of
+// the thread that led the latest pause.
 struct Preemption {
-  std::optional<std::uint32_t> helper{};  // null for the step's own thread
+  std::optional<std::uint32_t> helper{};  // empty for the step's own thread
   std::uint32_t point = 0;
-  std::uint32_t turn = 0;  // only the nth time that the step is performed; zero for every time
+  std::uint32_t turn = 0;  // n: only the nth time that the step runs; 0: every time
 
   std::strong_ordering operator<=>(const Preemption&) const = default;
 };
 
-// Fields that the step's op does not list keep their defaults.
+// The fields that are not among the op's operands keep their defaults.
 struct Step {
   Op op = Op::poll;
   Root to{};
@@ -124,13 +128,13 @@ struct Step {
   Action action = Action::nothing;
   Order order = Order::forward;
   std::uint32_t length = 0;  // zero unless has_length(shape)
-  std::uint32_t slot = 0;    // slots are taken modulo the object's count of them
+  std::uint32_t slot = 0;    // taken modulo the object's number of slots
   std::uint32_t from_slot = 0;
   std::uint32_t count = 0;
-  // Bit k: the thread drops to the lowest priority at this step's switch point k. Written after the
-  // operands as `@0,5`.
+  // If bit k is set, the thread is preempted at this step's switch point k. The text gives the
+  // points after the operands, as in `@0,5`.
   std::uint64_t preemptions = 0;
-  // Sorted: the preemptions that those bits cannot express. preemptions.h treats both alike.
+  // The preemptions that those bits cannot express, sorted. preemptions.h merges the two fields.
   std::vector<Preemption> listed_preemptions{};
 
   bool operator==(const Step&) const = default;

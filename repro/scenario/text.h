@@ -1,4 +1,4 @@
-// The text of a scenario, as docs/scenarios.md describes it.
+// Parses and prints scenario text, whose format docs/scenarios.md describes.
 //
 //   midden-scenario 1
 //   heap tenuring-age=1
@@ -6,7 +6,7 @@
 //   alloc r0 array 300
 //   minor
 //
-// Every fuzz input passes through here, so malformed text is a result and not an exception.
+// Malformed text is normal input for a fuzzer, so parse_scenario returns an error and never throws.
 
 #pragma once
 
@@ -23,7 +23,8 @@ namespace midden::repro {
 
 struct ParsedScenario {
   Scenario scenario;
-  std::vector<std::vector<std::uint32_t>> step_lines;  // parallel to scenario.threads; from 1
+  // Each step's line number, counting from 1. It is indexed like scenario.threads.
+  std::vector<std::vector<std::uint32_t>> step_lines;
 
   std::uint32_t line_of(StepIndex index) const { return step_lines[index.thread][index.step]; }
 };
@@ -41,16 +42,16 @@ ParseResult parse_scenario(std::string_view text);
 // Parsing the text gives the scenario back, if its settings are valid and its steps canonical.
 std::string print_scenario(const Scenario& scenario);
 
-// Parts of that text, without a line's end.
+// These print one part of a scenario's text, with no newline.
 std::string print_step(const Step& step);
 std::string print_root(Root root);
 std::string print_fault(const Fault& fault);
 std::string print_setting(const Setting& setting, std::uint64_t value);
 
-// "alloc TO SHAPE [LENGTH]".
+// Returns the op's syntax, such as "alloc TO SHAPE [LENGTH]".
 std::string print_usage(const OpInfo& info);
 
-// "4k" for 4096; plain digits where no suffix is exact.
+// Returns "4k" for 4096, and plain digits for a number that no suffix gives exactly.
 std::string print_size(std::uint64_t bytes);
 
 }  // namespace midden::repro
