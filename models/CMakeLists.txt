@@ -2,21 +2,18 @@
 find_path(MIDDEN_Z3_INCLUDE_DIR z3++.h PATH_SUFFIXES z3 REQUIRED)
 find_library(MIDDEN_Z3_LIBRARY z3 REQUIRED)
 
-add_library(midden_conformance STATIC
-  conformance/census.cpp conformance/checker.cpp conformance/conformance.cpp
-  relocation/vocabulary.cpp)
+add_library(midden_conformance STATIC conformance/checker.cpp conformance/conformance.cpp)
 target_link_libraries(midden_conformance PUBLIC midden_launch)
 target_compile_options(midden_conformance PRIVATE -O1 -g1)
 
 add_library(midden_models STATIC
-  agenda.cpp
-  policy/facts.cpp policy/model.cpp policy/staging.cpp policy/steps.cpp
+  policy/facts.cpp policy/model.cpp policy/replayable.cpp policy/steps.cpp
   prover/induction.cpp prover/prover.cpp prover/search.cpp prover/solve.cpp prover/trace.cpp
-  relocation/model.cpp relocation/system.cpp)
+  relocation/model.cpp relocation/system.cpp run.cpp)
 target_include_directories(midden_models SYSTEM PUBLIC ${MIDDEN_Z3_INCLUDE_DIR})
 target_include_directories(midden_models PUBLIC ${PROJECT_SOURCE_DIR}/gc/src)
 target_link_libraries(midden_models PUBLIC midden_conformance ${MIDDEN_Z3_LIBRARY})
-# Here and in whatever links it, the time goes to Z3.
+# Nearly all the run time is spent inside Z3, so optimising this code would only slow the build.
 target_compile_options(midden_models PUBLIC -O0 -g1)
 
 add_executable(midden-prove

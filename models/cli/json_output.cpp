@@ -1,78 +1,56 @@
-#include <nlohmann/json.hpp>
+// The report for --json. Its keys call a theorem a "claim".
 
 #include "models/cli/output.h"
 #include "repro/report/outcome_json.h"
-#include "repro/report/report.h"
+#include "support/json_adapters.h"
 
 namespace midden::models {
-namespace {
 
-Json report_json(const Replay& replay) {
-  return {{"file", replay.file.string()},
+MIDDEN_JSON_STRUCT(ScenarioFailure, scenario, reason)
+
+inline void to_json(Json& json, const Trace& trace) { json = describe(trace); }
+
+inline void to_json(Json& json, const Replay& replay) {
+  json = {{"file", replay.file},
           {"finding", replay.finding ? repro::json_of(*replay.finding) : Json()}};
 }
 
-Json report_json(const ModelReport& model, const TheoremReport& claim) {
-  std::vector<std::string> assumptions = model.assumptions;
-  assumptions.insert(assumptions.end(), claim.assumptions.begin(), claim.assumptions.end());
-  const std::optional<Counterexample>& found = claim.decision.counterexample;
-  return {{"model", model.name},
-          {"name", claim.name},
-          {"result", name_of(claim.decision.result)},
-          {"statement", claim.statement},
-          {"assumptions", assumptions},
-          {"reason", claim.decision.reason},
-          {"trace", found ? Json(describe(found->trace)) : Json()},
-          {"scenario", claim.replay ? report_json(*claim.replay) : Json()}};
-}
-
-Json report_json(const TheoremReport& claim, const VariantReport& variant) {
-  return {{"name", variant.name},
-          {"refuted", variant.refutation.has_value()},
-          {"claim", claim.name},
-          {"mistake", variant.mistake},
-          {"trace", variant.refutation ? Json(describe(*variant.refutation)) : Json()}};
-}
-
-Json report_json(const std::vector<ScenarioFailure>& failures) {
-  Json json = Json::array();
-  for (const auto& [scenario, reason] : failures) {
-    json.push_back({{"scenario", scenario}, {"reason", reason}});
-  }
-  return json;
-}
-
-Json report_json(const Conformance& conformance) {
-  Json steps;
-  for (std::size_t index = 0; index != step_count; ++index) {
-    steps[name_of(static_cast<Step>(index))] = conformance.steps.at(index);
-  }
-  return {{"verdict", name_of(conformance.verdict())},
+inline void to_json(Json& json, const Conformance& conformance) {
+  json = {{"verdict", name_of(conformance.verdict())},
           {"scenarios", conformance.scenarios},
-          {"steps", steps},
-          {"violations", report_json(conformance.violations)},
-          {"failed_runs", report_json(conformance.failed_runs)},
+          {"steps", conformance.steps},
+          {"violations", conformance.violations},
+          {"failed_runs", conformance.failed_runs},
           {"too_big", conformance.too_big}};
 }
 
-}  // namespace
-
 std::string print_report_json(const Report& report) {
-  Json claims = Json::array();
-  Json variants = Json::array();
+  Json json{{"verdict", name_of(report.verdict())},
+            {"claims", Json::array()},
+            {"broken_variants", Json::array()},
+            {"conformance", report.conformance}};
   for (const ModelReport& model : report.models) {
-    for (const TheoremReport& claim : model.claims) {
-      claims.push_back(report_json(model, claim));
-      for (const VariantReport& variant : claim.variants)
-        variants.push_back(report_json(claim, variant));
+    for (const auto& [theorem, decision, variants, replay] : model.theorems) {
+      std::vector<std::string> assumptions = model.assumptions;
+      std::ranges::copy(theorem.assumptions, std::back_inserter(assumptions));
+      json["claims"].push_back({{"model", model.name},
+                                {"name", theorem.name},
+                                {"result", name_of(decision.result)},
+                                {"statement", theorem.statement},
+                                {"assumptions", assumptions},
+                                {"reason", decision.reason},
+                                {"trace", decision.counterexample},
+                                {"scenario", replay}});
+      for (const auto& [variant, refutation] : variants) {
+        json["broken_variants"].push_back({{"name", variant.name},
+                                           {"refuted", refutation.has_value()},
+                                           {"claim", theorem.name},
+                                           {"mistake", variant.mistake},
+                                           {"trace", refutation}});
+      }
     }
   }
-  return print_json(
-             {{"verdict", name_of(report.verdict())},
-              {"claims", claims},
-              {"broken_variants", variants},
-              {"conformance", report.conformance ? report_json(*report.conformance) : Json()}}) +
-         "\n";
+  return print_json(json) + "\n";
 }
 
 }  // namespace midden::models

@@ -1,8 +1,8 @@
-// All that the collector read back from its heap at one milestone.
+// A census is a snapshot of every object, reference and ID in a heap. The checked collector sends
+// one at each *milestone*: as a cycle begins, before a compaction, and as a cycle ends.
 
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <vector>
 
@@ -10,24 +10,34 @@
 
 namespace midden::models {
 
+using relocation::Event;
+using relocation::EventKind;
+
 struct Census {
-  struct Resident {
+  struct Entry {
     bool young = false;
     Id id = Id::none;
   };
 
-  // A slot of its `object`, or a root if that is null.
-  using Reference = relocation::Event;
+  // Records one entry of the census. Returns false if the event is of any other kind.
+  bool add(const Event& event) {
+    using enum EventKind;
+    const auto& [kind, helper, object, place, number] = event;
+    if (kind == young_object || kind == old_object) objects[object].young = kind == young_object;
+    if (kind == id_peeked) objects[object].id = Id{number};
+    if (kind == id_found) found[Id{number}] = place;
+    if (kind == pin) pins[number] = place;
+    // These two tests rely on how relocation_events.h groups the kinds.
+    if (kind >= strong_slot && kind <= queued_finalizer) references.push_back(event);
+    return kind >= young_object && kind < census_ended;
+  }
 
-  relocation::EventKind milestone{};
+  EventKind milestone{};
   std::uint64_t cycle = 0;
-  std::map<Address, Resident> objects{};
-  std::vector<Reference> references{};
-  std::map<Id, Address> found{};
-  std::map<std::uint64_t, Address> pins{};  // by the address of the handle's word
-
-  // False for an event that is no part of a census.
-  bool add(const relocation::Event& event);
+  std::map<Address, Entry> objects{};
+  std::vector<Event> references{};  // each is a slot of its `object`, or a root if that is null
+  std::map<Id, Address> found{};    // what looking up each ID returned
+  std::map<std::uint64_t, Address> pins{};  // the key is the address of the Pinned's word
 };
 
 }  // namespace midden::models

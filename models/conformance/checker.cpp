@@ -1,29 +1,29 @@
 #include "models/conformance/checker.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
-#include <utility>
 
 namespace midden::models {
 namespace {
 
-using relocation::Event;
-using relocation::EventKind;
-
-// A Slot is a root's address or a place in the finalizers' queue, under a tag; or else an object
-// above a position in it.
+// The checker packs what identifies a slot into the 64 bits of a Slot, in one of three ways:
+//   - a root is root_tag plus the root's address;
+//   - a queued finalizer is queue_tag plus its position in the queue;
+//   - an object's slot has the Object in the high bits, and the slot's position in the low bits.
 constexpr std::uint64_t root_tag = std::uint64_t{1} << 63U;
 constexpr std::uint64_t queue_tag = std::uint64_t{1} << 62U;
 constexpr unsigned position_bits = 32;
 
-Slot slot_of(const Census::Reference& reference, Object holder) {
+Slot slot_of(const Event& reference, Object holder) {
   if (reference.kind == EventKind::queued_finalizer) return Slot{queue_tag | reference.number};
   if (holder == Object::none) return Slot{root_tag | reference.number};
   return Slot{fmt::underlying(holder) << position_bits | reference.number};
 }
 
-std::string describe_slot(Slot slot) {
+// Prints a value for a message. A Slot is unpacked, to say which root or object it belongs to.
+std::string show(auto value) { return print(value); }
+std::string show(Slot slot) {
   const std::uint64_t bits = fmt::underlying(slot);
   if ((bits & root_tag) != 0) return fmt::format("root at {:#x}", bits - root_tag);
   if ((bits & queue_tag) != 0) return fmt::format("queued finalizer {}", bits - queue_tag);
@@ -40,144 +40,179 @@ bool is_milestone(EventKind kind) {
          kind == EventKind::cycle_ended;
 }
 
-template <class Key, class T>
-T value_or_default(const std::map<Key, T>& map, Key key) {
-  const auto found = map.find(key);
-  return found != map.end() ? found->second : T{};
+// Returns the address that the census found for the ID, or null if the ID is gone.
+Address address_of(Id id, const Census& census) {
+  return census.found.contains(id) ? census.found.at(id) : Address::null;
+}
+
+// Returns the name under which Protocol::for_each_step lists the step, or "" if it is not listed.
+template <class Step>
+consteval std::string_view name_of_step(Step wanted) {
+  std::string_view found;
+  Protocol<ConcreteLogic>::for_each_step([&](const char* name, auto step, auto...) {
+    if constexpr (std::is_same_v<decltype(step), Step>) found = step == wanted ? name : found;
+  });
+  return found;
 }
 
 }  // namespace
 
+// Takes one step of the protocol, and rejects the events if the step breaks a rule.
+template <auto step>
+void Checker::take(auto... arguments) {
+  constexpr std::string_view name = name_of_step(step);
+  static_assert(!name.empty(), "a step that real collections may take must be in the proof");
+  ++counts_[std::string(name)];
+  try {
+    (protocol_.*step)(arguments...);
+  } catch (const BrokenRule& broken) {
+    const std::vector<std::string> shown{show(arguments)...};
+    reject(
+        fmt::format("{}({}) breaks the rule that {}", name, fmt::join(shown, ", "), broken.rule));
+  }
+}
+
+void Checker::expect_same(const char* what, auto key, auto in_heap, auto in_model) const {
+  if (in_heap == in_model) return;
+  reject(fmt::format("{} {} is {} in the heap, and {} in the model", what, show(key), show(in_heap),
+                     show(in_model)));
+}
+
 void Checker::accept(const Event& event) {
-  if (!under_way_) {
+  if (!arriving_) {
     if (is_milestone(event.kind)) {
-      under_way_ = Census{event.kind, event.number};
+      arriving_ = Census{event.kind, event.number};
     } else {
       moves_.push_back(event);
     }
   } else if (event.kind == EventKind::census_ended) {
-    Census now = std::move(*under_way_);
-    under_way_.reset();
-    reach(now);
-    last_ = std::move(now);
+    advance_to(*arriving_);
+    last_ = std::move(*arriving_);
+    arriving_.reset();
     moves_.clear();
-  } else if (!under_way_->add(event)) {
+  } else if (!arriving_->add(event)) {
     reject("an event came in the middle of a census");
   }
 }
 
-void Checker::reach(const Census& now) {
+// Takes the steps that lead from the last census to this one.
+void Checker::advance_to(const Census& now) {
   if (begins_cycle(now.milestone) != (last_.milestone == EventKind::cycle_ended))
     reject("the milestones are out of order");
   if (begins_cycle(now.milestone)) {
     cycle_ = fmt::format("{} #{}", now.milestone == EventKind::minor_began ? "minor" : "major",
                          now.cycle);
     if (!moves_.empty()) reject("something moved before the cycle began");
-    catch_up_with_program(now);
+    replay_program(now);
   } else if (begins_cycle(last_.milestone)) {
     replay_trace(now);
   } else {
     replay_compaction(now);
   }
-  confirm(now);
+  compare_with(now);
 }
 
-void Checker::catch_up_with_program(const Census& now) {
+// Infers what the program did between two cycles: its allocations, IDs, stores and pins.
+void Checker::replay_program(const Census& now) {
   std::map<Id, Address> new_ids;
-  for (const auto& [at, resident] : now.objects) {
-    if (state().use[at] == Use::free) take(&Rules::allocate, at, Object{++births_});
-    if (resident.id != Id::none && resident.id != state().id_at[at]) new_ids[resident.id] = at;
+  for (const auto& [at, entry] : now.objects) {
+    if (state().use[at] == Use::free) take<&Steps::allocate>(at, Object{++objects_allocated_});
+    if (entry.id != Id::none && entry.id != state().id_at[at]) new_ids[entry.id] = at;
   }
-  for (const auto& [id, at] : new_ids) take(&Rules::assign_id, at, id);
+  for (const auto& [id, at] : new_ids) take<&Steps::assign_id>(at, id);
 
-  const References references = references_of(now);
+  const std::map<Slot, Event> references = references_in(now);
   for (const Slot slot : state().target.keys()) {
     if (!references.contains(slot))
-      take(&Rules::store, slot, state().holder[slot], false, Address::null);
+      take<&Steps::store>(slot, state().holder[slot], false, Address::null);
   }
   for (const auto& [slot, reference] : references) {
     if (state().target[slot] == reference.place) continue;
-    take(&Rules::store, slot, state().occupant[reference.object],
-         reference.kind == EventKind::weak_slot, reference.place);
+    take<&Steps::store>(slot, state().occupant[reference.object],
+                        reference.kind == EventKind::weak_slot, reference.place);
   }
   for (const auto& [handle, at] : now.pins) {
-    if (state().pinned[at] == Object::none) take(&Rules::pin, at);
+    if (state().pinned[at] == Object::none) take<&Steps::pin>(at);
   }
 }
 
 void Checker::replay_trace(const Census& now) {
-  take(&Rules::begin_trace);
-  release_what_is_gone(now);
+  take<&Steps::begin_trace>();
+  release_missing_roots(now);
+  // An object that is still at its address was marked there, unless the race accounts for it.
   std::set<Address> won;
   for (const Event& event : moves_) {
     if (event.kind == EventKind::forwarded || event.kind == EventKind::kept)
       won.insert(event.object);
   }
-  for (const auto& [at, resident] : last_.objects) {
-    if (!resident.young && last_.milestone == EventKind::minor_began) continue;
-    take(&Rules::condemn, at);
-    if (now.objects.contains(at) && !won.contains(at)) take(&Rules::mark, at);
+  for (const auto& [at, entry] : last_.objects) {
+    if (!entry.young && last_.milestone == EventKind::minor_began) continue;
+    take<&Steps::condemn>(at);
+    if (now.objects.contains(at) && !won.contains(at)) take<&Steps::mark>(at);
   }
-  take(&Rules::start_tracing);
+  take<&Steps::start_tracing>();
   for (const Event& event : moves_) replay_race(event);
 
-  const References references = references_of(now);
+  const std::map<Slot, Event> references = references_in(now);
   for (const auto& [slot, reference] : references) {
+    // A root that appears during a trace is a finalizer that the trace queued.
     if (reference.object == Address::null && state().target[slot] == Address::null)
-      take(&Rules::revive, slot, reference.place);
-    take(&Rules::rewrite, slot, reference.place);
+      take<&Steps::revive>(slot, reference.place);
+    take<&Steps::rewrite>(slot, reference.place);
   }
+  // If a survivor's slot no longer holds a reference, the trace must have cleared it as weak.
   for (const Slot slot : state().target.keys()) {
     const bool dying = state().use[state().home[state().holder[slot]]] == Use::condemned;
-    if (!dying && !references.contains(slot)) take(&Rules::clear_weak, slot);
+    if (!dying && !references.contains(slot)) take<&Steps::clear_weak>(slot);
   }
-  take(&Rules::close_trace);
+  take<&Steps::close_trace>();
   follow_ids(now);
-  take(&Rules::sweep);
+  take<&Steps::sweep>();
 }
 
 void Checker::replay_race(const Event& event) {
   const auto& [kind, helper, object, place, number] = event;
-  switch (kind) {
-    case EventKind::claimed: return take(&Rules::claim, helper, object);
-    case EventKind::lost_race: return take(&Rules::lose_race, helper, object);
-    case EventKind::copied: return take(&Rules::copy, helper, object, place);
-    case EventKind::forwarded: return take(&Rules::forward, helper, object, place);
-    case EventKind::kept: return take(&Rules::keep, helper, object);
-    case EventKind::released: return take(&Rules::release, helper, object);
-    default: reject("an event that is no part of a trace came during one");
-  }
+  if (kind == EventKind::claimed) return take<&Steps::claim>(helper, object);
+  if (kind == EventKind::lost_race) return take<&Steps::lose_race>(helper, object);
+  if (kind == EventKind::copied) return take<&Steps::copy>(helper, object, place);
+  if (kind == EventKind::forwarded) return take<&Steps::forward>(helper, object, place);
+  if (kind == EventKind::kept) return take<&Steps::keep>(helper, object);
+  if (kind == EventKind::released) return take<&Steps::release>(helper, object);
+  reject("an event that is no part of a trace came during one");
 }
 
 void Checker::replay_compaction(const Census& now) {
-  release_what_is_gone(now);
+  release_missing_roots(now);
   if (moves_.empty()) return;
-  take(&Rules::begin_compaction);
+  take<&Steps::begin_compaction>();
   for (const auto& [kind, helper, object, place, number] : moves_) {
     if (kind == EventKind::block_reserved) {
-      take(&Rules::reserve, protocol_.logic().block_of(place));
+      take<&Steps::reserve>(protocol_.logic().block_of(place));
     } else if (kind == EventKind::evacuated) {
-      take(&Rules::evacuate, object, place);
+      take<&Steps::evacuate>(object, place);
     } else if (kind == EventKind::compaction_aborted) {
-      take(&Rules::abort);
-      take(&Rules::resume);
+      take<&Steps::abort>();
+      take<&Steps::resume>();
     } else if (kind == EventKind::compaction_committed) {
-      take(&Rules::start_rewriting);
-      for (const auto& [slot, reference] : references_of(now))
-        take(&Rules::rewrite, slot, reference.place);
+      take<&Steps::start_rewriting>();
+      for (const auto& [slot, reference] : references_in(now))
+        take<&Steps::rewrite>(slot, reference.place);
       follow_ids(now);
-      take(&Rules::commit);
+      take<&Steps::commit>();
     } else {
       reject("an event that is no part of a compaction came during one");
     }
   }
 }
 
-// Nothing tells when in the pause a handle went, so it is taken to have gone at the start. A trace
-// also reorders the finalizers' queue, whose entries then come back as new roots.
-void Checker::release_what_is_gone(const Census& now) {
+// Releases the roots and pins that are missing from this census. No event says when a thread in
+// native code released a handle, so the checker assumes that it went at the start.
+//
+// A trace may also reorder the finalizer queue. So all the queue's entries are released here, and
+// replay_trace adds them back as new roots.
+void Checker::release_missing_roots(const Census& now) {
   std::set<Slot> roots;
-  for (const Census::Reference& reference : now.references) {
+  for (const Event& reference : now.references) {
     const bool reordered =
         reference.kind == EventKind::queued_finalizer && begins_cycle(last_.milestone);
     if (reference.object == Address::null && !reordered)
@@ -185,7 +220,7 @@ void Checker::release_what_is_gone(const Census& now) {
   }
   for (const Slot slot : state().target.keys()) {
     if (state().holder[slot] == Object::none && !roots.contains(slot))
-      take(&Rules::release_root, slot);
+      take<&Steps::release_root>(slot);
   }
 
   std::set<Address> pinned;
@@ -193,79 +228,54 @@ void Checker::release_what_is_gone(const Census& now) {
     if (now.pins.contains(handle)) pinned.insert(at);
   }
   for (const Address at : state().pinned.keys()) {
-    if (!pinned.contains(at)) take(&Rules::unpin, at);
+    if (!pinned.contains(at)) take<&Steps::unpin>(at);
   }
 }
 
 void Checker::follow_ids(const Census& now) {
   for (const Id id : state().found.keys()) {
-    if (const Address at = value_or_default(now.found, id); at != Address::null) {
-      take(&Rules::follow_id, id, at);
+    if (const Address at = address_of(id, now); at != Address::null) {
+      take<&Steps::follow_id>(id, at);
     } else {
-      take(&Rules::drop_id, id);
+      take<&Steps::drop_id>(id);
     }
   }
 }
 
-void Checker::confirm(const Census& now) const {
+// Requires that the protocol's state has the same objects, IDs and references as the census.
+void Checker::compare_with(const Census& now) const {
   if (state().phase != Phase::running) reject("a compaction neither committed nor aborted");
-  for (const auto& [at, resident] : now.objects) {
+  for (const auto& [at, entry] : now.objects) {
     expect_same("the use of", at, Use::held, state().use[at]);
-    expect_same("the ID at", at, resident.id, state().id_at[at]);
+    expect_same("the ID at", at, entry.id, state().id_at[at]);
   }
   for (const Address at : state().use.keys()) {
     if (!now.objects.contains(at)) expect_same("the use of", at, Use::free, state().use[at]);
   }
 
   for (const auto& [id, at] : now.found) expect_same("the object of", id, at, state().found[id]);
-  for (const Id id : state().found.keys()) {
-    expect_same("the object of", id, value_or_default(now.found, id), state().found[id]);
-  }
+  for (const Id id : state().found.keys())
+    expect_same("the object of", id, address_of(id, now), state().found[id]);
 
-  const References references = references_of(now);
-  for (const auto& [slot, reference] : references) {
+  const std::map<Slot, Event> references = references_in(now);
+  for (const auto& [slot, reference] : references)
     expect_same("the target of", slot, reference.place, state().target[slot]);
-  }
   for (const Slot slot : state().target.keys()) {
     if (!references.contains(slot))
       expect_same("the target of", slot, Address::null, state().target[slot]);
   }
 }
 
-Checker::References Checker::references_of(const Census& census) const {
-  References references;
-  for (const Census::Reference& reference : census.references) {
+// Returns the census's references by Slot. The model must have a live object at each one's holder.
+std::map<Slot, Event> Checker::references_in(const Census& census) const {
+  std::map<Slot, Event> references;
+  for (const Event& reference : census.references) {
     const Use use = state().use[reference.object];
     if (reference.object != Address::null && use != Use::held && use != Use::kept)
       expect_same("the use of", reference.object, Use::held, use);
     references[slot_of(reference, state().occupant[reference.object])] = reference;
   }
   return references;
-}
-
-template <class... Argument>
-void Checker::take(void (Rules::*step)(const Argument&...),
-                   std::type_identity_t<Argument>... arguments) {
-  try {
-    (protocol_.*step)(arguments...);
-  } catch (const BrokenRule& broken) {
-    const std::vector<std::string> shown{show(arguments)...};
-    reject(fmt::format("{}({}) breaks the rule that {}", name_of(broken.step),
-                       fmt::join(shown, ", "), statement_of(broken.rule)));
-  }
-}
-
-template <class T>
-std::string Checker::show(T value) {
-  if constexpr (std::is_same_v<T, Slot>) return describe_slot(value);
-  return print(value);
-}
-
-template <class Key, class T>
-void Checker::expect_same(const char* what, Key key, T in_heap, T in_model) const {
-  if (in_heap == in_model) return;
-  reject(fmt::format("{} {} is {} in the heap, and {} in the model", what, show(key), show(in_heap),
-                     show(in_model)));
 }
 
 void Checker::reject(const std::string& why) const {

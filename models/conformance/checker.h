@@ -1,16 +1,14 @@
-// Runs one heap's relocation events through the protocol.
+// Checks that one heap's relocation events follow the protocol in models/relocation/protocol.h.
 //
-// The race and the compaction's moves are steps as they come. The other steps are inferred from the
-// difference between two censuses, and are held to the same rules. After each collection the
-// protocol's state must then be the heap that the census found.
+// The copying race and the compactor send an event for each step, and the checker takes those steps
+// in the same order. No other step has an event, so the checker infers them from the difference
+// between one census and the next. Every step must keep the protocol's rules. After each census,
+// the protocol's state must also equal what the census found.
 
 #pragma once
 
-#include <map>
+#include <nlohmann/json.hpp>
 #include <optional>
-#include <stdexcept>
-#include <string>
-#include <vector>
 
 #include "models/conformance/census.h"
 #include "models/conformance/concrete_logic.h"
@@ -18,52 +16,50 @@
 
 namespace midden::models {
 
-// The message names the cycle, the step and the rule.
-class Nonconformance : public std::runtime_error {
- public:
+// Thrown when the events do not follow the protocol. The message names the cycle, step and rule.
+struct Nonconformance : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// How often each step of the protocol was taken, by the step's name.
+using StepCounts = nlohmann::ordered_map<std::string, std::uint64_t>;
+
 class Checker {
  public:
-  explicit Checker(std::uint64_t block_bytes) : protocol_(ConcreteLogic(block_bytes)) {}
+  // The checker adds each step that it takes to `counts`.
+  Checker(std::uint64_t block_bytes, StepCounts& counts)
+      : protocol_(ConcreteLogic{block_bytes}), counts_(counts) {}
 
-  // Throws Nonconformance, and must then be given no more.
-  void accept(const relocation::Event& event);
-
-  const StepCounts& steps_taken() const { return protocol_.logic().counts(); }
+  // Throws Nonconformance, after which the checker must not be used again.
+  void accept(const Event& event);
 
  private:
-  using Rules = Protocol<ConcreteLogic>;
-  using References = std::map<Slot, Census::Reference>;
+  using Steps = Protocol<ConcreteLogic>;
 
-  void reach(const Census& now);
-  void catch_up_with_program(const Census& now);
+  void advance_to(const Census& now);
+  void replay_program(const Census& now);
   void replay_trace(const Census& now);
+  void replay_race(const Event& event);
   void replay_compaction(const Census& now);
-  void replay_race(const relocation::Event& event);
-
-  void release_what_is_gone(const Census& now);
+  void release_missing_roots(const Census& now);
   void follow_ids(const Census& now);
-  void confirm(const Census& now) const;
+  void compare_with(const Census& now) const;
 
-  References references_of(const Census& census) const;
-  template <class... Argument>
-  void take(void (Rules::*step)(const Argument&...), std::type_identity_t<Argument>... arguments);
-  template <class T>
-  static std::string show(T value);
-  template <class Key, class T>
-  void expect_same(const char* what, Key key, T in_heap, T in_model) const;
+  std::map<Slot, Event> references_in(const Census& census) const;
+  template <auto step>
+  void take(auto... arguments);
+  void expect_same(const char* what, auto key, auto in_heap, auto in_model) const;
   [[noreturn]] void reject(const std::string& why) const;
 
-  const Rules::State& state() const { return protocol_.state(); }
+  const Steps::State& state() const { return protocol_.state(); }
 
-  Rules protocol_;
-  Census last_{.milestone = relocation::EventKind::cycle_ended};
-  std::vector<relocation::Event> moves_;  // since the last census
-  std::optional<Census> under_way_;
+  Steps protocol_;
+  StepCounts& counts_;
+  Census last_{.milestone = EventKind::cycle_ended};
+  std::vector<Event> moves_;        // the events since the last census
+  std::optional<Census> arriving_;  // the census whose entries are being received
   std::string cycle_ = "before any cycle";
-  std::uint64_t births_ = 0;
+  std::uint64_t objects_allocated_ = 0;
 };
 
 }  // namespace midden::models

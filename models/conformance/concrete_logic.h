@@ -1,19 +1,18 @@
-// The Logic in which the protocol's values are those of one real heap.
+// ConcreteLogic runs the protocol on the values of one real heap. models/relocation/state.h
+// describes what a Logic must provide.
 
 #pragma once
 
 #include <algorithm>
-#include <array>
-#include <cstdint>
-#include <type_traits>
 #include <unordered_map>
 #include <vector>
 
+#include "models/relocation/rules.h"
 #include "models/relocation/vocabulary.h"
 
 namespace midden::models {
 
-// Holds only the entries that are not the default.
+// A map that stores only the entries whose values are not the default.
 template <class K, class V>
 class SparseMap {
  public:
@@ -32,19 +31,17 @@ class SparseMap {
 
   void clear() { entries_.clear(); }
 
-  template <class Predicate>
-  bool all(Predicate holds) const {
+  bool all(auto holds) const {
     return std::ranges::all_of(entries_,
                                [&](const auto& entry) { return holds(entry.first, entry.second); });
   }
 
-  template <class Function>
-  void change_each(Function changed) {
+  void change_each(auto changed) {
     for (auto& [key, value] : entries_) value = changed(key, value);
     std::erase_if(entries_, [](const auto& entry) { return entry.second == V{}; });
   }
 
-  // Sorted.
+  // Returns a sorted copy of the stored keys, so the caller may change the map while it iterates.
   std::vector<K> keys() const {
     std::vector<K> all;
     all.reserve(entries_.size());
@@ -57,44 +54,29 @@ class SparseMap {
   std::unordered_map<K, V> entries_;
 };
 
-using StepCounts = std::array<std::uint64_t, step_count>;
-
 // Thrown by a step that the protocol does not allow.
 struct BrokenRule {
-  Step step;
   Rule rule;
 };
 
-class ConcreteLogic {
- public:
+struct ConcreteLogic {
   template <class T>
   using Value = T;
   template <class K, class V>
   using Map = SparseMap<K, V>;
-
-  explicit ConcreteLogic(std::uint64_t block_bytes) : block_bytes_(block_bytes) {}
 
   template <class T>
   static T choose(bool condition, std::type_identity_t<T> then, T otherwise) {
     return condition ? then : otherwise;
   }
 
-  Block block_of(Address at) const { return Block{static_cast<std::uint64_t>(at) / block_bytes_}; }
+  Block block_of(Address at) const { return Block{fmt::underlying(at) / block_bytes}; }
 
-  void begin(Step step) {
-    step_ = step;
-    ++counts_.at(static_cast<std::size_t>(step));
-  }
-  void require(Rule rule, bool holds) const {
-    if (!holds) throw BrokenRule{step_, rule};
+  static void require(Rule rule, bool holds) {
+    if (!holds) throw BrokenRule{rule};
   }
 
-  const StepCounts& counts() const { return counts_; }
-
- private:
-  std::uint64_t block_bytes_;
-  Step step_{};
-  StepCounts counts_{};
+  std::uint64_t block_bytes;
 };
 
 }  // namespace midden::models

@@ -1,15 +1,14 @@
 #include "models/conformance/conformance.h"
 
-#include <map>
 #include <set>
 
-#include "models/conformance/checker.h"
 #include "repro/scenario/cost.h"
+#include "support/progress.h"
 
 namespace midden::models {
 namespace {
 
-// The censuses make a run many times slower than the estimate.
+// This limit is low because the censuses make a run many times slower than its estimate.
 constexpr repro::Seconds max_estimated_work{0.05};
 
 void add_folder(const std::filesystem::path& folder, Selection& selection) {
@@ -28,13 +27,24 @@ void add_folder(const std::filesystem::path& folder, Selection& selection) {
   }
 }
 
-}  // namespace
-
-Verdict Conformance::verdict() const {
-  if (!violations.empty() || !failed_runs.empty()) return Verdict::fail;
-  const auto took = [this](Step step) { return steps.at(static_cast<std::size_t>(step)) != 0; };
-  return took(Step::forward) || took(Step::evacuate) ? Verdict::pass : Verdict::vacuous;
+void check_scenario(const repro::ScenarioFile& file, repro::Launcher& launcher,
+                    Conformance& total) {
+  std::map<repro::HeapNumber, Checker> checkers;
+  const auto accept = [&](const repro::HeapEvent& sent) {
+    checkers.try_emplace(sent.heap, file.scenario.heap.block_bytes, total.steps);
+    checkers.at(sent.heap).accept(sent.event);
+  };
+  try {
+    const repro::Run run =
+        launcher.launch(file.text, {.leak_check = repro::LeakCheck::off, .relocations = accept});
+    if (const auto& finding = run.outcome.finding)
+      total.failed_runs.push_back({file.name, finding->signature});
+  } catch (const Nonconformance& violation) {
+    total.violations.push_back({file.name, violation.what()});
+  }
 }
+
+}  // namespace
 
 Selection select_scenarios(const std::vector<std::filesystem::path>& paths) {
   Selection selection;
@@ -48,27 +58,20 @@ Selection select_scenarios(const std::vector<std::filesystem::path>& paths) {
   return selection;
 }
 
-void check_conformance(repro::Launcher& launcher, const repro::ScenarioFile& file,
-                       Conformance& total) {
-  ++total.scenarios;
-  std::map<repro::HeapNumber, Checker> checkers;
-  const auto accept = [&](const repro::HeapEvent& heard) {
-    checkers.try_emplace(heard.heap, file.scenario.heap.block_bytes)
-        .first->second.accept(heard.event);
-  };
-  try {
-    const repro::Run run =
-        launcher.launch(file.text, {.leak_check = repro::LeakCheck::off, .relocations = accept});
-    if (run.outcome.finding)
-      total.failed_runs.push_back({file.name, run.outcome.finding->signature});
-  } catch (const Nonconformance& violation) {
-    total.violations.push_back({file.name, violation.what()});
+Verdict Conformance::verdict() const {
+  if (!violations.empty() || !failed_runs.empty()) return Verdict::fail;
+  return steps.at("forward") + steps.at("evacuate") != 0 ? Verdict::pass : Verdict::vacuous;
+}
+
+Conformance check_conformance(const Selection& selection, repro::Launcher& launcher) {
+  Conformance total{selection.files.size(), selection.too_big};
+  Protocol<ConcreteLogic>::for_each_step([&](const char* name, auto...) { total.steps[name] = 0; });
+  ProgressLine progress;
+  for (const repro::ScenarioFile& file : selection.files) {
+    progress.show("checking " + file.name);
+    check_scenario(file, launcher, total);
   }
-  for (const auto& [heap, checker] : checkers) {
-    for (std::size_t step = 0; step != step_count; ++step) {
-      total.steps.at(step) += checker.steps_taken().at(step);
-    }
-  }
+  return total;
 }
 
 }  // namespace midden::models

@@ -1,16 +1,21 @@
-// Runs scenarios on the checked collector, and holds what it did against the protocol.
+// Runs scenarios on the checked collector, and checks that its collections follow the protocol.
 
 #pragma once
 
-#include <filesystem>
-#include <string>
-#include <vector>
-
-#include "models/conformance/concrete_logic.h"
+#include "models/conformance/checker.h"
 #include "repro/launch/launcher.h"
 #include "repro/scenario/scenario_file.h"
 
 namespace midden::models {
+
+struct Selection {
+  std::vector<repro::ScenarioFile> files;
+  std::vector<std::string> too_big;  // the scenarios that were left out
+};
+
+// Loads each named file, and each *.scn file in a named folder unless it would take long to check.
+// Throws repro::InputError.
+Selection select_scenarios(const std::vector<std::filesystem::path>& paths);
 
 struct ScenarioFailure {
   std::string scenario;
@@ -18,25 +23,16 @@ struct ScenarioFailure {
 };
 
 struct Conformance {
-  std::size_t scenarios = 0;  // that ran
-  StepCounts steps{};
-  std::vector<ScenarioFailure> violations;
-  std::vector<ScenarioFailure> failed_runs;  // ended by a finding, with no violation before it
-  std::vector<std::string> too_big;          // and so not run
+  std::size_t scenarios = 0;  // how many ran
+  std::vector<std::string> too_big;
+  StepCounts steps{};                          // has every step, in the protocol's order
+  std::vector<ScenarioFailure> violations{};   // the runs that broke the protocol
+  std::vector<ScenarioFailure> failed_runs{};  // the runs that kept it, but ended with a finding
 
-  // Vacuous unless some object moved.
+  // The verdict is vacuous if no object moved in any scenario.
   Verdict verdict() const;
 };
 
-struct Selection {
-  std::vector<repro::ScenarioFile> files;
-  std::vector<std::string> too_big;
-};
-
-// A folder stands for its *.scn files, but for the big ones. Throws repro::InputError.
-Selection select_scenarios(const std::vector<std::filesystem::path>& paths);
-
-void check_conformance(repro::Launcher& launcher, const repro::ScenarioFile& file,
-                       Conformance& total);
+Conformance check_conformance(const Selection& selection, repro::Launcher& launcher);
 
 }  // namespace midden::models

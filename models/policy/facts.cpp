@@ -1,14 +1,17 @@
-#include "models/policy/facts.h"
+// The theorems about the policy, as formulas, and the lemmas that they follow from. model.cpp
+// states the theorems in words, and lists the lemmas that each one needs.
+
+#include "models/policy/model.h"
 
 namespace midden::models {
 namespace {
 
 z3::expr is_size(const Number& bytes) { return within(bytes, 0, size_limit_bytes - 1); }
 
-// Whether every question that the collector may put to the policy now is computed exactly.
-z3::expr questions_are_exact(const Configuration& config, const PolicyState& state) {
-  const Number a = Number::unknown("any_size");
-  const Number b = Number::unknown("any_other_size");
+// Says that each of the policy's queries would be computed exactly in this state, for any sizes.
+z3::expr queries_are_exact(const Configuration& config, const PolicyState& state) {
+  const Number a = unknown("any_size");
+  const Number b = unknown("any_other_size");
   const policy::PromotionRules<Number>& rules = config.promotion;
   return z3::implies(
       is_size(a) && is_size(b),
@@ -26,12 +29,9 @@ z3::expr questions_are_exact(const Configuration& config, const PolicyState& sta
           policy::affords_dead(rules, state.debt, a).exact);
 }
 
-template <class Holds>
-z3::expr each_account(PolicyState state, Holds holds) {
+z3::expr each_counter(PolicyState state, auto holds) {
   z3::expr all = z3_context().bool_val(true);
-  for_each_account(state, [&](const std::string& /*name*/, const Number& account) {
-    all = all && holds(account);
-  });
+  for (const Number* const counter : state.counters()) all = all && holds(*counter);
   return all;
 }
 
@@ -42,11 +42,12 @@ Facts policy_facts(const Configuration& config, const PolicyState& state) {
   const Number counted_growth = pace.old_growth + pace.early_growth;
   const Number nursery = max(config.initial_nursery, config.pacing.max_nursery);
   const Number slack = state.largest_promotion * 2;
-  // What one cycle can add to the old generation, once the pacer has said that a major is due.
+  // The most that the old generation can grow between a major falling due and that major running.
   const Number overrun = state.largest_promotion + nursery + config.largest_request;
   const Number left = state.live + state.revived;
 
   return {
+      // Theorems.
       {"untraced_within_budget",
        at_most(state.promoted_untraced, config.promotion.untraced_budget)},
       {"dead_within_budget", at_most(state.promoted_dead, config.promotion.dead_budget)},
@@ -60,8 +61,9 @@ Facts policy_facts(const Configuration& config, const PolicyState& state) {
       {"bytes_conserved", equal(state.ever_allocated + state.padding,
                                 state.young + left + counted_growth + state.ever_reclaimed) &&
                               equal(state.spent, pace.allocated + pace.external_added)},
-      {"arithmetic_exact", state.exact && questions_are_exact(config, state)},
+      {"arithmetic_exact", state.exact && queries_are_exact(config, state)},
 
+      // Lemmas.
       {"untraced_is_counted", at_most(state.promoted_untraced, state.debt.untraced)},
       {"dead_is_counted", at_most(state.promoted_dead, state.debt.dead)},
       {"growth_is_counted", equal(counted_growth, state.growth())},
@@ -70,7 +72,7 @@ Facts policy_facts(const Configuration& config, const PolicyState& state) {
        is_size(state.young) && is_size(state.old) && is_size(state.live) &&
            is_size(state.revived) && within(state.external, 0, size_limit_bytes) &&
            is_size(state.growth()) && is_size(state.padding) &&
-           each_account(state, [](const Number& account) { return at_most(0, account); })},
+           each_counter(state, [](const Number& counter) { return at_most(0, counter); })},
       {"nursery_is_bounded",
        at_most(pace.nursery_budget, nursery) && within(state.request, 0, config.largest_request) &&
            at_most(pace.allocated + pace.external_added, nursery + state.request)},
@@ -93,9 +95,9 @@ Facts policy_facts(const Configuration& config, const PolicyState& state) {
            at_most(state.needed_growth, max(config.pacing.block, pace.full_growth_budget / 8)) &&
            at_most(pace.external_added, state.external_growth) &&
            at_most(state.external, pace.external_floor + state.external_growth)},
-      {"accounts_are_small",
-       each_account(state,
-                    [](const Number& account) { return at_most(account, 32 * size_limit_bytes); })},
+      {"counters_are_small",
+       each_counter(state,
+                    [](const Number& counter) { return at_most(counter, 32 * size_limit_bytes); })},
   };
 }
 

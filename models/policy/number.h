@@ -1,19 +1,16 @@
 // The number type on which the collector's policy templates run under Z3.
 //
-// It is an unbounded integer that remembers whether 64-bit unsigned arithmetic would have given the
-// same. Bit-vectors would say so themselves, but Z3 cannot multiply them in time.
+// A Number is an unbounded integer. It also tracks whether it is *exact*: whether 64-bit unsigned
+// arithmetic would have computed the same value. Bit-vectors would model the machine directly, but
+// Z3 is far too slow at multiplying them.
 
 #pragma once
-
-#include <cstdint>
-#include <string>
-#include <utility>
 
 #include "models/prover/system.h"
 
 namespace midden::models {
 
-// The outcome of a comparison.
+// The result of comparing two Numbers.
 struct Truth {
   z3::expr value;
   z3::expr exact;
@@ -21,13 +18,11 @@ struct Truth {
 
 class Number {
  public:
-  Number(std::uint64_t literal = 0) : Number(z3_context().int_val(literal), always()) {}
-  static Number unknown(const std::string& name) {
-    return {z3_context().int_const(name.c_str()), always()};
-  }
+  Number(std::uint64_t literal = 0) : value_(z3_context().int_val(literal)) {}
+  explicit Number(z3::expr value) : value_(std::move(value)) {}
 
   const z3::expr& value() const { return value_; }
-  // Nothing on the way to the value overflowed, went below zero or divided by zero.
+  // Says that no operation that led to the value overflowed, went below zero or divided by zero.
   const z3::expr& exact() const { return exact_; }
 
   friend Number operator+(const Number& a, const Number& b) {
@@ -67,9 +62,8 @@ class Number {
  private:
   Number(z3::expr value, z3::expr exact) : value_(std::move(value)), exact_(std::move(exact)) {}
 
-  static z3::expr always() { return z3_context().bool_val(true); }
-  // This is a × b. Spelling out its bounds, where b is as small as a percentage, spares Z3 nearly
-  // all nonlinear reasoning.
+  // Returns a term that always equals a * b. When b is small, as a percentage is, the term also
+  // states linear bounds on the product. Those save Z3 nearly all of its slow nonlinear reasoning.
   static z3::expr product(const z3::expr& a, const z3::expr& b) {
     if (a.is_numeral() || b.is_numeral()) return a * b;
     constexpr int small = 1000;
@@ -81,10 +75,15 @@ class Number {
   }
 
   z3::expr value_;
-  z3::expr exact_;
+  z3::expr exact_ = z3_context().bool_val(true);
 };
 
-// For a model's own statements, which are about integers and cannot overflow.
+inline Number unknown(const std::string& name) {
+  return Number(z3_context().int_const(name.c_str()));
+}
+
+// These comparisons ignore exactness. They are for the model's own formulas, which are about
+// mathematical integers.
 inline z3::expr at_most(const Number& a, const Number& b) { return a.value() <= b.value(); }
 inline z3::expr below(const Number& a, const Number& b) { return a.value() < b.value(); }
 inline z3::expr equal(const Number& a, const Number& b) { return a.value() == b.value(); }

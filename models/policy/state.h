@@ -1,12 +1,9 @@
-// What the policy model knows of a heap. All sizes are in bytes.
+// The parameters and variables of the policy model. All sizes are in bytes.
 
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <new>
-#include <string>
-#include <type_traits>
+#include <span>
 
 #include "models/policy/number.h"
 #include "policy/pacing.h"
@@ -19,108 +16,101 @@ inline constexpr std::uint64_t size_limit_bytes = std::uint64_t{1} << 48U;
 inline constexpr std::uint64_t max_old_growth_percent = 1000;
 inline constexpr std::uint64_t max_in_place_percent = 100;
 
+// Returns the members of structs that hold nothing but Numbers. It finds them by position, so no
+// list of members can fall out of date, and a new counter in the collector needs no change here.
+template <class... Struct>
+std::vector<Number*> numbers_in(Struct&... structs) {
+  static_assert(((std::is_aggregate_v<Struct> && sizeof(Struct) % sizeof(Number) == 0) && ...));
+  std::vector<Number*> numbers;
+  for (const std::span bytes :
+       {std::span(reinterpret_cast<std::byte*>(&structs), sizeof(Struct))...}) {
+    for (std::size_t offset = 0; offset != bytes.size(); offset += sizeof(Number))
+      numbers.push_back(std::launder(reinterpret_cast<Number*>(&bytes[offset])));
+  }
+  return numbers;
+}
+
+// A heap's settings, each of them unknown. It must hold nothing but Numbers.
 struct Configuration {
-  policy::PacingRules<Number> pacing{
-      Number::unknown("block"), Number::unknown("min_nursery"), Number::unknown("max_nursery"),
-      Number::unknown("min_old_growth"), Number::unknown("old_growth_percent")};
-  policy::PromotionRules<Number> promotion{Number::unknown("in_place_percent"),
-                                           Number::unknown("untraced_budget"),
-                                           Number::unknown("dead_budget")};
-  Number initial_nursery = Number::unknown("initial_nursery");
-  Number capacity = Number::unknown("capacity");
-  // The most that is allocated once the pacer has said to go ahead: one request from each thread,
-  // or all of a no-collection scope.
-  Number largest_request = Number::unknown("largest_request");
+  policy::PacingRules<Number> pacing{unknown("block"), unknown("min_nursery"),
+                                     unknown("max_nursery"), unknown("min_old_growth"),
+                                     unknown("old_growth_percent")};
+  policy::PromotionRules<Number> promotion{unknown("in_place_percent"), unknown("untraced_budget"),
+                                           unknown("dead_budget")};
+  Number initial_nursery = unknown("initial_nursery");
+  Number capacity = unknown("capacity");
+  // The most that can be allocated after the pacer last allowed an allocation. That is one request
+  // from each thread, or everything in a no-collection scope.
+  Number largest_request = unknown("largest_request");
 };
 
-struct PolicyState {
-  // The collector's own accounts. Only its templates write them.
-  policy::Pace<Number> pace;
-  policy::PromotionDebt<Number> debt;
-  z3::expr exact = z3_context().bool_val(true);  // as Number::exact, for all that they ever held
+// What has really happened to the heap. The collector does not keep these numbers; the theorems use
+// them to judge the counters that it does keep. This struct must hold nothing but Numbers.
+struct GhostState {
+  Number young = unknown("young");
+  Number old = unknown("old");
+  Number external = unknown("external");
+  Number ever_allocated = unknown("ever_allocated");
+  Number ever_reclaimed = unknown("ever_reclaimed");
 
-  // What has really happened, by which the claims judge those accounts.
-  Number young{};
-  Number old{};
-  Number external{};
-  Number ever_allocated{};
-  Number ever_reclaimed{};
-  // Since the last cycle.
-  Number spent{};
-  Number request{};     // of that, since the pacer last said to go ahead
-  Number owes_major{};  // 1 between a minor and the major that was due as it began
-  // As the last major left it.
-  Number live{};
-  Number revived{};
-  Number major_external{};
-  Number allowed_growth{};
-  Number needed_growth{};
-  // Since the last major.
-  Number turnover{};  // spent, up to the last cycle
-  Number promoted_untraced{};
-  Number promoted_dead{};
-  Number padding{};  // what blocks that turned old have beyond their objects
-  Number external_growth{};
-  Number largest_promotion{};  // by one minor, with padding
+  // The bytes allocated since the last cycle, and the part of them since the pacer last allowed an
+  // allocation.
+  Number spent = unknown("spent");
+  Number request = unknown("request");
+  // This is 1 after a minor that began when a major was due. That major must be the next step.
+  Number owes_major = unknown("owes_major");
 
+  // What the last major left: live objects, objects revived for finalizers, and external bytes.
+  Number live = unknown("live");
+  Number revived = unknown("revived");
+  Number major_external = unknown("major_external");
+  // The most and the least that the old generation may grow before the next major is due.
+  Number allowed_growth = unknown("allowed_growth");
+  Number needed_growth = unknown("needed_growth");
+
+  // Totals since the last major.
+  Number turnover = unknown("turnover");  // all allocation, up to the last cycle
+  Number promoted_untraced = unknown("promoted_untraced");
+  Number promoted_dead = unknown("promoted_dead");
+  Number padding = unknown("padding");  // the space in promoted blocks that holds no object
+  Number external_growth = unknown("external_growth");
+  Number largest_promotion = unknown("largest_promotion");  // by one minor, including padding
+};
+
+struct PolicyState : GhostState {
+  // Makes a state in which every number is unknown, so it stands for any state at all.
+  PolicyState() {
+    for (int i = 0; Number* const each : numbers_in(pace))
+      *each = unknown(fmt::format("pace.{}", i++));
+    for (int i = 0; Number* const each : numbers_in(debt))
+      *each = unknown(fmt::format("debt.{}", i++));
+  }
+
+  // Makes a state with this pace, in which every other number is zero.
+  explicit PolicyState(policy::Pace<Number> first_pace)
+      : pace(std::move(first_pace)), exact(z3_context().bool_val(true)) {
+    for (Number* const each : numbers_in<GhostState>(*this)) *each = 0;
+  }
+
+  std::vector<Number*> counters() { return numbers_in(pace, debt); }
+  std::vector<Number*> numbers() { return numbers_in(pace, debt, static_cast<GhostState&>(*this)); }
+
+  // Returns how much the old generation has grown since the last major.
   Number growth() const { return old - live - revived + padding; }
 
   z3::expr major_is_due(const policy::PacingRules<Number>& rules) const {
     return policy::growth_is_spent(pace, external).value ||
            policy::old_data_is_stale(rules, pace).value;
   }
+
+  // The collector's own counters. Only its templates compute new values for them.
+  policy::Pace<Number> pace;
+  policy::PromotionDebt<Number> debt;
+  // Whether Number::exact has held for every value that the counters have had.
+  z3::expr exact = z3_context().bool_const("exact");
 };
 
-// The policy's structs hold numbers and nothing else. They are visited by position, so that a new
-// account needs no change here.
-template <class Accounts, class Visit>
-void for_each_field(const std::string& name, Accounts& accounts, Visit& visit) {
-  static_assert(std::is_aggregate_v<Accounts> && sizeof(Accounts) % sizeof(Number) == 0);
-  auto* const bytes = reinterpret_cast<std::byte*>(&accounts);
-  for (std::size_t i = 0; i < sizeof(Accounts) / sizeof(Number); ++i) {
-    visit(name + "." + std::to_string(i),
-          *std::launder(reinterpret_cast<Number*>(bytes + i * sizeof(Number))));
-  }
-}
-
-// Calls `visit(name, number)`.
-template <class Visit>
-void for_each_account(PolicyState& state, Visit visit) {
-  for_each_field("pace", state.pace, visit);
-  for_each_field("debt", state.debt, visit);
-}
-
-template <class Visit>
-void for_each_number(PolicyState& state, Visit visit) {
-  for_each_account(state, visit);
-  visit("young", state.young);
-  visit("old", state.old);
-  visit("external", state.external);
-  visit("ever_allocated", state.ever_allocated);
-  visit("ever_reclaimed", state.ever_reclaimed);
-  visit("spent", state.spent);
-  visit("request", state.request);
-  visit("owes_major", state.owes_major);
-  visit("live", state.live);
-  visit("revived", state.revived);
-  visit("allowed_growth", state.allowed_growth);
-  visit("needed_growth", state.needed_growth);
-  visit("turnover", state.turnover);
-  visit("promoted_untraced", state.promoted_untraced);
-  visit("promoted_dead", state.promoted_dead);
-  visit("padding", state.padding);
-  visit("external_growth", state.external_growth);
-  visit("major_external", state.major_external);
-  visit("largest_promotion", state.largest_promotion);
-}
-
-// Any state at all.
-inline PolicyState unknown_state() {
-  PolicyState state;
-  state.exact = z3_context().bool_const("exact");
-  for_each_number(state,
-                  [](const std::string& name, Number& number) { number = Number::unknown(name); });
-  return state;
-}
+// Returns the unknown that stands for the step's argument of this name.
+inline Number argument(const std::string& name) { return unknown("argument." + name); }
 
 }  // namespace midden::models

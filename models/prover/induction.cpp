@@ -1,7 +1,5 @@
 #include "models/prover/induction.h"
 
-#include <fmt/format.h>
-
 #include "models/prover/solve.h"
 
 namespace midden::models {
@@ -13,18 +11,13 @@ z3::expr all_of(const Facts& facts, const FactNames& names) {
   return z3::mk_and(chosen);
 }
 
+// Returns nothing if `given` implies `goal`, and otherwise a message about the fact `name`.
 std::optional<std::string> find_gap(const z3::expr& given, const z3::expr& goal,
                                     const std::string& name, const std::string& where) {
   const z3::check_result answer = solve(given && !goal).answer;
   if (answer == z3::unsat) return std::nullopt;
   return fmt::format("{} {} {}", answer == z3::sat ? "induction fails for" : "Z3 cannot decide",
                      name, where);
-}
-
-// This spares Z3 the arithmetic of every step.
-bool follows_from(const System& system, const FactNames& known, const std::string& goal) {
-  return solve(system.premises && all_of(system.facts, known) && !system.facts.at(goal)).answer ==
-         z3::unsat;
 }
 
 }  // namespace
@@ -34,12 +27,14 @@ std::optional<std::string> find_gap_in_induction(const System& system, const Fac
   const z3::expr hypothesis =
       system.premises && all_of(system.facts, goals) && all_of(system.facts, known);
   for (const std::string& goal : goals) {
-    if (!known.empty() && follows_from(system, known, goal)) continue;
+    // A goal that follows directly from the known facts needs no induction, which is much slower.
+    const z3::expr given = system.premises && all_of(system.facts, known);
+    if (!known.empty() && solve(given && !system.facts.at(goal)).answer == z3::unsat) continue;
     if (auto gap = find_gap(system.premises, system.facts_initially.at(goal), goal, "at the start"))
       return gap;
     for (const Transition& step : system.transitions) {
       const z3::expr after = step.facts_after.at(goal);
-      if (z3::eq(after, system.facts.at(goal))) continue;
+      if (z3::eq(after, system.facts.at(goal))) continue;  // the step does not affect the goal
       if (auto gap = find_gap(hypothesis && step.guard, after, goal, "after " + step.name))
         return gap;
     }

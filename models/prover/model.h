@@ -1,49 +1,46 @@
-// A system, with what is claimed of it.
+// A model is a transition system, together with the theorems to prove about it.
 
 #pragma once
 
-#include <cstddef>
 #include <functional>
 #include <optional>
-#include <string>
-#include <vector>
 
-#include "models/prover/induction.h"
-#include "models/prover/system.h"
 #include "models/prover/trace.h"
 #include "repro/scenario/scenario.h"
 
 namespace midden::models {
 
-// The part of a system that the real collector can be led through.
-struct Staging {
+// A system narrowed to the runs that a scenario can make the real collector perform.
+struct ReplayableSystem {
   System system;
   std::function<repro::Scenario(const Trace&)> scenario_for;
 };
 
-// A deliberate mistake, which shows that a claim could have failed.
+// A copy of the system with a deliberate mistake in it. If the mistake breaks a theorem, that shows
+// that the theorem is not trivially true.
 struct BrokenVariant {
   std::string name;
   std::string mistake;
   std::function<System()> system;
 };
 
+// A fact that should hold in every reachable state.
 struct Theorem {
-  std::string name;  // of a fact
+  std::string name;  // the fact's name in the System
   std::string statement;
-  std::vector<std::string> assumptions;  // beyond the model's
-  FactNames lemmas;                      // proved first, together
   std::vector<BrokenVariant> broken_variants;
+  FactNames lemmas{};  // facts that are proved first, in one induction, and then assumed
+  std::vector<std::string> assumptions{};  // in addition to the model's
 };
 
 struct Model {
   std::string name;
-  std::vector<std::string> assumptions;
-  System proved;
-  System searched;  // each of its runs is one of `proved`
-  std::optional<Staging> staging;
-  std::size_t max_trace_steps;
-  std::vector<Theorem> claims;
+  std::vector<std::string> assumptions;  // in words, for the report
+  System proved;                         // the system for proofs by induction
+  System searched;  // the system for bounded search; each of its runs must be a run of `proved`
+  std::optional<ReplayableSystem> replayable{};
+  std::size_t max_trace_steps;  // the bound on searches
+  std::vector<Theorem> theorems;
 };
 
 }  // namespace midden::models

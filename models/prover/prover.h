@@ -1,54 +1,46 @@
-// Decides a model's claims, and refutes their broken variants.
+// Proves or refutes a model's theorems. It tries induction first. If that fails, it searches for a
+// run that breaks the theorem.
 
 #pragma once
 
-#include <cstdint>
-#include <map>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <utility>
-
 #include "models/prover/model.h"
+#include "models/prover/search.h"
 
 namespace midden::models {
 
 enum class Result : std::uint8_t {
   proved,
-  refuted,  // by a run from the initial state
-  unknown,  // neither
-  vacuous,  // it holds, but some step that it speaks of can never be taken
+  refuted,  // a run from the initial state breaks the theorem
+  unknown,  // induction failed, but no run was found that breaks the theorem
+  vacuous,  // the theorem holds, but the model has a step that no run was found to take
 };
 
-std::string_view name_of(Result result);
-
-struct Counterexample {
-  Trace trace;
-  std::optional<repro::Scenario> scenario;
-};
+constexpr std::string_view name_of(Result result) {
+  return std::array{"proved", "refuted", "unknown", "vacuous"}.at(static_cast<std::size_t>(result));
+}
 
 struct Decision {
   Result result;
-  std::string reason{};  // unless it is proved
-  std::optional<Counterexample> counterexample{};
+  std::string reason{};                       // why the theorem is not proved
+  std::optional<Trace> counterexample{};      // present if it is refuted
+  std::optional<repro::Scenario> scenario{};  // the counterexample, if it is replayable
 };
 
 class Prover {
  public:
   explicit Prover(const Model& model) : model_(model) {}
 
-  Decision decide(const Theorem& claim);
-  std::optional<Trace> refute(const Theorem& claim, const BrokenVariant& variant) const;
+  Decision decide(const Theorem& theorem);
+
+  // Searches for a run of `system` that breaks the theorem.
+  std::optional<Trace> refute(const Theorem& theorem, const System& system) const {
+    return find_violation(system, theorem.name, model_.max_trace_steps);
+  }
 
  private:
-  std::optional<Counterexample> find_counterexample(const Theorem& claim) const;
-  std::optional<Trace> search(const System& system, const Theorem& claim) const;
-  const std::optional<std::string>& gap_in_lemmas(const Theorem& claim);
-  const StepNames& unreachable_steps();
-
   const Model& model_;
-  // Claims share most of their lemmas and steps.
-  std::map<FactNames, std::optional<std::string>> gaps_;
+  // These results are cached, because they are slow to compute and many theorems share them.
+  std::map<FactNames, std::optional<std::string>> gaps_in_lemmas_;
   std::optional<StepNames> unreachable_;
 };
 

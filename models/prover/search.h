@@ -1,24 +1,21 @@
-// Bounded search of a system's runs.
+// Bounded model checking: searches a system's runs, up to a given number of steps.
 
 #pragma once
 
-#include <cstddef>
 #include <optional>
 #include <set>
-#include <string>
 
-#include "models/prover/system.h"
 #include "models/prover/trace.h"
 
 namespace midden::models {
 
 using StepNames = std::set<std::string>;
 
-// A shortest run after which the fact is false, if Z3 finds one.
+// Returns a shortest run that makes the fact false, if Z3 finds one.
 std::optional<Trace> find_violation(const System& system, const std::string& fact,
                                     std::size_t max_steps);
 
-// The steps that Z3 finds in no run.
+// Returns the steps for which Z3 finds no run that takes them.
 StepNames find_unreachable(const System& system, std::size_t max_steps);
 
 }  // namespace midden::models

@@ -1,22 +1,17 @@
 #include "models/prover/solve.h"
 
-#include <new>
-
 namespace midden::models {
 namespace {
 
-// In Z3's own units. The hardest question here takes about a fifth of it.
+// The limit is in Z3's own units of work. The hardest question in the models needs about a fifth.
 constexpr unsigned work_limit = 10'000'000;
 
-bool is_finite(const z3::expr& formula) {
-  z3::goal goal(z3_context());
-  goal.add(formula);
-  return z3::probe(z3_context(), "is-qfbv")(goal) != 0;
-}
-
+// A formula that has only Booleans and bit-vectors goes straight to the SAT solver.
 z3::solver solver_for(const z3::expr& formula) {
   z3::context& context = z3_context();
-  if (!is_finite(formula)) return {context, z3::solver::simple()};
+  z3::goal goal(context);
+  goal.add(formula);
+  if (z3::probe(context, "is-qfbv")(goal) == 0) return {context, z3::solver::simple()};
   return (z3::tactic(context, "simplify") & z3::tactic(context, "bit-blast") &
           z3::tactic(context, "sat"))
       .mk_solver();
@@ -32,10 +27,10 @@ Solution solve(const z3::expr& formula) {
   solver.set(params);
   solver.add(formula);
   const z3::check_result answer = solver.check();
-  // Z3 swallows some of its failures to allocate, which say nothing of the claim.
-  if (answer == z3::unknown && solver.reason_unknown().find("memory") != std::string::npos) {
+  // Z3 sometimes answers "unknown" when it runs out of memory. That is the machine's failure, and
+  // must not be reported as a failed proof.
+  if (answer == z3::unknown && solver.reason_unknown().find("memory") != std::string::npos)
     throw std::bad_alloc();
-  }
   return {answer, answer == z3::sat ? std::optional(solver.get_model()) : std::nullopt};
 }
 

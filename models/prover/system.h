@@ -1,56 +1,55 @@
-// A transition system, as Z3 terms.
+// A transition system, written as Z3 terms.
+//
+// A system has variables, an initial state, and transitions that lead from one state to the next.
+// Its *facts* are named statements about a single state. Theorems and lemmas are both facts.
 
 #pragma once
 
+#include <fmt/format.h>
 #include <z3++.h>
 
-#include <algorithm>
-#include <cstdint>
 #include <map>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace midden::models {
 
-// One for the process, as the code under proof makes numbers out of bare literals.
+// Returns the one context that the whole process uses. It must be global, because the collector's
+// templates turn bare literals into symbolic numbers and have no way to pass a context.
 inline z3::context& z3_context() {
   static z3::context context;
   return context;
 }
 
-// An unknown that a trace shows.
+// A Z3 constant whose value is shown in traces.
 struct Symbol {
   std::string name;
   z3::expr term;
-  std::string (*print)(std::uint64_t) = nullptr;  // null: as a number
+  std::string (*print)(std::uint64_t) = nullptr;  // if null, the value is shown as a number
 };
 
-// Named statements about one state.
 using Facts = std::map<std::string, z3::expr>;
+using FactNames = std::vector<std::string>;
 
+// One kind of step. Its terms are over the system's variables, its parameters and these arguments.
 struct Transition {
   std::string name;
   std::vector<Symbol> arguments;
-  z3::expr guard;
-  std::vector<z3::expr> next;  // parallel to System::variables
-  Facts facts_after;
-
-  // Requires that it has one of that name.
-  const z3::expr& argument(std::string_view wanted) const {
-    return std::ranges::find(arguments, wanted, &Symbol::name)->term;
-  }
+  z3::expr guard;              // the step may be taken only where this holds
+  std::vector<z3::expr> next;  // the new value of each of System::variables
+  Facts facts_after;           // the facts, about the state after the step
 };
 
-// Induction reads only the facts, so a system that is never searched needs no variables.
+// Induction reads only the premises, guards and facts. So a system that is never searched may leave
+// its variables and their values empty.
 struct System {
-  std::vector<Symbol> parameters;  // no step changes them
-  z3::expr premises;
-  std::vector<Symbol> variables;
-  std::vector<z3::expr> initial;  // parallel to `variables`
-  Facts facts_initially;
-  Facts facts;
-  std::vector<Transition> transitions;
+  std::vector<Symbol> parameters{};                 // constants, which no step changes
+  z3::expr premises = z3_context().bool_val(true);  // what is assumed of the parameters
+  std::vector<Symbol> variables{};
+  std::vector<z3::expr> initial{};  // the first value of each variable
+  Facts facts_initially{};          // the facts, about the initial state
+  Facts facts{};                    // the facts, about the variables
+  std::vector<Transition> transitions{};
 };
 
 }  // namespace midden::models

@@ -1,24 +1,8 @@
 #include "models/prover/trace.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <stdexcept>
 
 namespace midden::models {
-namespace {
-
-// Adds the bindings to the last line, and goes on to new ones as each fills.
-void append_wrapped(std::vector<std::string>& lines, const Bindings& bindings) {
-  constexpr std::size_t width = 92;
-  for (const Binding& binding : bindings) {
-    const std::string word = fmt::format(" {}={}", binding.name, binding.text);
-    if (lines.back().size() + word.size() > width) lines.emplace_back("        ");
-    lines.back() += word;
-  }
-}
-
-}  // namespace
 
 std::uint64_t value_of(const Bindings& bindings, std::string_view name) {
   const auto found = std::ranges::find(bindings, name, &Binding::name);
@@ -27,18 +11,22 @@ std::uint64_t value_of(const Bindings& bindings, std::string_view name) {
 }
 
 std::vector<std::string> describe(const Trace& trace) {
+  constexpr std::size_t width = 92;
   std::vector<std::string> lines;
-  if (!trace.parameters.empty()) {
-    lines.emplace_back("given");
-    append_wrapped(lines, trace.parameters);
-  }
-  std::size_t number = 0;
-  for (const TraceStep& step : trace.steps) {
-    lines.push_back(fmt::format("{:2}. {}", ++number, step.name));
-    append_wrapped(lines, step.arguments);
-    if (step.changes.empty()) continue;
-    lines.emplace_back("      ->");
-    append_wrapped(lines, step.changes);
+  // Adds the heading and then the bindings, wrapping onto more lines as needed.
+  const auto add = [&](const std::string& heading, const Bindings& bindings) {
+    lines.push_back(heading);
+    for (const Binding& binding : bindings) {
+      const std::string word = fmt::format(" {}={}", binding.name, binding.text);
+      if (lines.back().size() + word.size() > width) lines.emplace_back("        ");
+      lines.back() += word;
+    }
+  };
+
+  if (!trace.parameters.empty()) add("given", trace.parameters);
+  for (std::size_t number = 1; const TraceStep& step : trace.steps) {
+    add(fmt::format("{:2}. {}", number++, step.name), step.arguments);
+    if (!step.changes.empty()) add("      ->", step.changes);
   }
   return lines;
 }

@@ -1,29 +1,27 @@
-// A run of a model from its initial state.
+// A trace is one run of a system from its initial state, with the values that Z3 chose for it.
 
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <string_view>
-#include <vector>
+#include "models/prover/system.h"
 
 namespace midden::models {
 
+// The value of one Symbol.
 struct Binding {
   std::string name;
   std::string text;
-  std::uint64_t value = 0;  // zero if it does not fit
+  std::uint64_t value = 0;  // zero if the value does not fit in 64 bits
 };
 
 using Bindings = std::vector<Binding>;
 
-// Requires that the name is bound.
+// Throws std::logic_error if no binding has the name.
 std::uint64_t value_of(const Bindings& bindings, std::string_view name);
 
 struct TraceStep {
   std::string name;
-  Bindings arguments;
-  Bindings changes;  // the variables that it changed
+  Bindings arguments{};
+  Bindings changes{};  // the new values of the variables that the step changed
 };
 
 struct Trace {
@@ -31,6 +29,7 @@ struct Trace {
   std::vector<TraceStep> steps;
 };
 
+// Returns the trace as lines of text, without newlines.
 std::vector<std::string> describe(const Trace& trace);
 
 }  // namespace midden::models

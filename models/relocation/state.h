@@ -1,10 +1,13 @@
 // The state of the relocation protocol.
 //
-// A Logic supplies the types. Value<T> compares like a T. Map<K, V> is total, starts at V's
-// default, and has:
-//   map[key]                  map.set(key, value)          map.clear()
-//   map.all(predicate)        whether predicate(key, value) holds wherever the value is not default
-//   map.change_each(function) replaces each such value by function(key, value)
+// The `Logic` parameter is SymbolicLogic or ConcreteLogic, and supplies two types. Value<T> can be
+// compared like a T. Map<K, V> has an entry for every key, which starts at V's default value:
+//
+//   map[key]                   reads an entry
+//   map.set(key, value)        writes an entry
+//   map.clear()                resets every entry to the default
+//   map.all(predicate)         says whether predicate(key, value) holds for every non-default entry
+//   map.change_each(function)  replaces every non-default value with function(key, value)
 
 #pragma once
 
@@ -21,40 +24,40 @@ struct RelocationState {
 
   Value<Phase> phase{};
   Map<Address, Use> use;
-  Map<Address, Address> forwarding;
-  Map<Address, Object> occupant;  // whose bytes these are
-  Map<Address, Object> pinned;
-  Map<Block, bool> reserved;
+  Map<Address, Address> forwarding;  // where the object at a forwarded address went
+  Map<Address, Object> occupant;     // the object of which this address holds a copy
+  Map<Address, Object> pinned;       // the object that is pinned at this address
+  Map<Block, bool> reserved;         // whether the block is a compaction's destination
 
-  Map<Slot, Address> target;
-  Map<Slot, Object> holder;  // none: a root
+  Map<Slot, Address> target;  // the address in the slot
+  Map<Slot, Object> holder;   // the object that the slot is in, or none for a root
   Map<Slot, bool> weak;
-  Map<Slot, bool> slot_visited;  // in this collection
+  Map<Slot, bool> slot_visited;  // whether this trace or compaction has updated the slot
 
-  // The two indexes of the ID table.
+  // The ID table has one index by address, and one by ID.
   Map<Address, Id> id_at;
   Map<Id, Address> found;
-  Map<Id, bool> id_visited;  // in this collection
+  Map<Id, bool> id_visited;  // whether this trace or compaction has updated the ID's entry
   Value<Id> last_id{};
 
-  Map<Helper, Address> claim;  // the object whose header it holds
-  Map<Helper, Address> draft;  // its copy of that, once it has made one
+  Map<Helper, Address> claim;  // the object whose header the helper has claimed
+  Map<Helper, Address> draft;  // the helper's copy of that object, until it forwards the object
 
-  // The rest is history, which the collector does not keep and the claims speak of.
-  Map<Object, bool> born;
-  Map<Object, Address> home;  // of its one true copy; null once it is dead
-  Map<Slot, Object> meant;    // what was stored
-  Map<Object, Id> first_id;
-  Map<Id, Object> first_owner;
-  Map<Address, Helper> drafter;
-  // As the last compaction began.
+  // The rest is ghost state. The collector does not keep it, but the theorems refer to it.
+  Map<Object, bool> born;        // whether the object has ever been allocated
+  Map<Object, Address> home;     // where the object's current copy is, or null if it is dead
+  Map<Slot, Object> stored;      // the object that the program stored in the slot
+  Map<Object, Id> first_id;      // the first ID that the object was given
+  Map<Id, Object> first_owner;   // the first object that was given the ID
+  Map<Address, Helper> drafter;  // the helper that made the draft at this address
+  // Copies of `use`, `target` and `found`, made when the last compaction began.
   Map<Address, Use> saved_use;
   Map<Slot, Address> saved_target;
   Map<Id, Address> saved_found;
 
-  // Calls `visit(name, member)`.
-  template <class Self, class Visit>
-  static void for_each_member(Self& self, Visit visit) {
+  // Calls `visit(name, member)` for each member of `self`. Every member must be listed, or the
+  // proofs would take it always to have its default value.
+  static void for_each_member(auto& self, auto visit) {
     visit("phase", self.phase);
     visit("use", self.use);
     visit("forwarding", self.forwarding);
@@ -73,7 +76,7 @@ struct RelocationState {
     visit("draft", self.draft);
     visit("born", self.born);
     visit("home", self.home);
-    visit("meant", self.meant);
+    visit("stored", self.stored);
     visit("first_id", self.first_id);
     visit("first_owner", self.first_owner);
     visit("drafter", self.drafter);

@@ -1,131 +1,73 @@
-// The things of which the relocation protocol speaks. The zero of each type is its default.
+// The types in the relocation protocol, and how each is printed. Zero is each type's default value.
 
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <string>
-#include <string_view>
+#include <fmt/format.h>
+
+#include <array>
 
 #include "midden/relocation_events.h"
 
 namespace midden::models {
 
 using relocation::Address;
-using relocation::Helper;
+using relocation::Helper;  // a thread of the collector's WorkerPool
 
-// An object's identity, which the collector never sees.
+// An object's identity, which stays the same when it moves. The collector has no such thing.
 enum class Object : std::uint64_t { none };
-// A root, or a slot of an object wherever that object is.
+// A root, or a slot of an object. A slot also keeps its identity when its object moves.
 enum class Slot : std::uint64_t {};
 enum class Id : std::uint64_t { none };
 enum class Block : std::uint64_t {};
 
-// Of an address.
+// What an address is being used for.
 enum class Use : std::uint8_t {
   free,
-  held,       // by an object that this collection, if there is one, leaves alone
-  condemned,  // by an object that dies unless it is reached
-  kept,       // by one that was reached, and stays
-  forwarded,  // by what an object left behind
-  draft,      // by a copy that only its helper knows of
+  held,       // an object that is not being collected
+  condemned,  // an object that will die unless the trace reaches it
+  kept,       // a condemned object that was marked, and so stays where it is
+  forwarded,  // the old copy of an object that has moved
+  draft,      // a new copy that only the helper which made it can see so far
 };
 
 enum class Phase : std::uint8_t {
-  running,
-  // A trace.
-  condemning,
-  tracing,
-  settling,
-  // A compaction.
-  reserving,
-  aborted,
-  evacuating,
-  rewriting,
+  running,  // no cycle is in progress
+
+  // The phases of a trace.
+  condemning,  // choosing the objects to collect, and marking the pinned ones
+  tracing,     // copying or marking the reachable objects
+  settling,    // updating weak slots and IDs, now that the survivors are known
+
+  // The phases of a compaction.
+  reserving,   // setting aside the destination blocks
+  aborted,     // the compaction gave up, and has released those blocks
+  evacuating,  // copying objects
+  rewriting,   // updating slots and IDs
 };
 
-// Protocol has a function for each.
-enum class Step : std::uint8_t {
-  allocate,
-  store,
-  release_root,
-  pin,
-  unpin,
-  assign_id,
-  begin_trace,
-  condemn,
-  mark,
-  start_tracing,
-  claim,
-  lose_race,
-  copy,
-  forward,
-  keep,
-  release,
-  revive,
-  rewrite,
-  clear_weak,
-  close_trace,
-  follow_id,
-  drop_id,
-  sweep,
-  begin_compaction,
-  reserve,
-  abort,
-  resume,
-  evacuate,
-  start_rewriting,
-  commit,
-};
-inline constexpr std::size_t step_count = static_cast<std::size_t>(Step::commit) + 1;
+inline std::string print(Address address) {
+  return address == Address::null ? "null" : fmt::format("{:#x}", fmt::underlying(address));
+}
+inline std::string print(Helper helper) { return fmt::format("h{}", fmt::underlying(helper)); }
+inline std::string print(Object object) {
+  return object == Object::none ? "none" : fmt::format("#{}", fmt::underlying(object));
+}
+inline std::string print(Slot slot) { return fmt::format("s{}", fmt::underlying(slot)); }
+inline std::string print(Id id) {
+  return id == Id::none ? "none" : fmt::format("id{}", fmt::underlying(id));
+}
+inline std::string print(Block block) { return fmt::format("b{}", fmt::underlying(block)); }
+inline std::string print(bool truth) { return truth ? "yes" : "no"; }
 
-// What a step requires. A broken variant waives some; a trace that breaks one does not conform.
-enum class Rule : std::uint8_t {
-  in_its_phase,
-  address_is_free,
-  object_is_new,
-  object_is_there,
-  slot_is_a_root,
-  slot_is_empty,
-  slot_is_weak,
-  slot_is_unvisited,
-  object_has_no_id,
-  id_is_not_in_use,
-  id_is_the_greatest,
-  id_is_unvisited,
-  pins_come_first,
-  helper_is_idle,
-  helper_holds_the_claim,
-  object_was_condemned,
-  claim_is_exclusive,
-  mark_is_tested_again,
-  marked_before_release,
-  race_has_a_winner,
-  leads_to_the_survivor,
-  helpers_are_done,
-  strong_slots_are_traced,
-  slots_are_rewritten,
-  ids_are_followed,
-  dropped_after_revival,
-  object_is_dead,
-  block_is_free,
-  destination_is_reserved,
-  source_is_not_reserved,
-  source_is_not_pinned,
-  abort_precedes_copying,
-};
+inline std::string print(Use use) {
+  constexpr std::array names{"free", "held", "condemned", "kept", "forwarded", "draft"};
+  return names.at(fmt::underlying(use));
+}
 
-std::string_view name_of(Step step);
-std::string_view statement_of(Rule rule);
-
-std::string print(Address address);
-std::string print(Helper helper);
-std::string print(Object object);
-std::string print(Slot slot);
-std::string print(Id id);
-std::string print(Block block);
-std::string print(Use use);
-std::string print(Phase phase);
-std::string print(bool truth);
+inline std::string print(Phase phase) {
+  constexpr std::array names{"running",   "condemning", "tracing",    "settling",
+                             "reserving", "aborted",    "evacuating", "rewriting"};
+  return names.at(fmt::underlying(phase));
+}
 
 }  // namespace midden::models

@@ -1,4 +1,5 @@
-// Made-up traces, for the races and the mistakes that the real collector does not show.
+// Gives the Checker invented events, to cover races and mistakes that the real collector rarely or
+// never produces.
 
 #include "models/conformance/checker.h"
 
@@ -7,7 +8,6 @@
 namespace midden::models {
 namespace {
 
-using relocation::Event;
 using testing::HasSubstr;
 using Kind = relocation::EventKind;
 using Events = std::vector<Event>;
@@ -22,8 +22,9 @@ Event entry(Kind kind, Address object, Address place = {}, std::uint64_t number 
   return {kind, {}, object, place, number};
 }
 
-// A heap of one object, which has an ID and a root, and refers to itself.
-struct Sighting {
+// What a census finds in a heap of one object. The object has an ID and a root, and refers to
+// itself.
+struct Snapshot {
   Address object;
   Address root = object;
   Address slot = object;
@@ -38,8 +39,8 @@ class CheckerTest : public testing::Test {
     for (const Event& event : events) checker.accept(event);
   }
 
-  // Gives the complaint, if there is one.
-  std::string census(Kind milestone, const Sighting& seen) {
+  // Sends a census. Returns the checker's complaint, or "" if it has none.
+  std::string census(Kind milestone, const Snapshot& seen) {
     try {
       tell({entry(milestone, {}, {}, 1), entry(Kind::young_object, seen.object),
             entry(Kind::strong_slot, seen.object, seen.slot),
@@ -52,22 +53,18 @@ class CheckerTest : public testing::Test {
     }
   }
 
-  std::string minor(const Events& race, const Sighting& after) {
+  std::string minor(const Events& race, const Snapshot& after) {
     EXPECT_EQ(census(Kind::minor_began, {.object = origin, .root_kind = after.root_kind}), "");
     tell(race);
     return census(Kind::cycle_ended, after);
   }
 
-  std::string compaction(const Events& moves, const Sighting& after) {
-    const Sighting before{.object = origin, .root_kind = after.root_kind};
+  std::string compaction(const Events& moves, const Snapshot& after) {
+    const Snapshot before{.object = origin, .root_kind = after.root_kind};
     EXPECT_EQ(census(Kind::major_began, before), "");
     EXPECT_EQ(census(Kind::compaction_began, before), "");
     tell(moves);
     return census(Kind::cycle_ended, after);
-  }
-
-  std::uint64_t count_of(Step step) const {
-    return checker.steps_taken().at(static_cast<std::size_t>(step));
   }
 
   const Event first_claims{Kind::claimed, first_helper, origin};
@@ -82,21 +79,22 @@ class CheckerTest : public testing::Test {
   const Event evacuates = entry(Kind::evacuated, origin, first_copy);
   const Event commits{Kind::compaction_committed};
   const Event aborts{Kind::compaction_aborted};
-  Checker checker{4096};
+  StepCounts counts;
+  Checker checker{4096, counts};
 };
 
 TEST_F(CheckerTest, LoserWaitsForTheWinner) {
   EXPECT_EQ(minor({first_claims, second_loses, first_copies, first_wins}, {first_copy}), "");
-  EXPECT_EQ(count_of(Step::lose_race), 1);
-  EXPECT_EQ(count_of(Step::rewrite), 2);
-  EXPECT_EQ(count_of(Step::follow_id), 1);
+  EXPECT_EQ(counts["lose_race"], 1);
+  EXPECT_EQ(counts["rewrite"], 2);
+  EXPECT_EQ(counts["follow_id"], 1);
 }
 
 TEST_F(CheckerTest, ALateClaimOnWhatStaysIsReleased) {
   EXPECT_EQ(
       minor({second_claims, second_keeps, second_releases, first_claims, first_releases}, {origin}),
       "");
-  EXPECT_EQ(count_of(Step::release), 2);
+  EXPECT_EQ(counts["release"], 2);
 }
 
 TEST_F(CheckerTest, RejectsTwoWinners) {
@@ -108,18 +106,17 @@ TEST_F(CheckerTest, RejectsTwoWinners) {
 TEST_F(CheckerTest, RejectsCopyingWhatWasKept) {
   EXPECT_THAT(
       minor({second_claims, second_keeps, second_releases, first_claims, first_copies}, {origin}),
-      HasSubstr(statement_of(Rule::mark_is_tested_again)));
+      HasSubstr(rule::mark_is_tested_again));
 }
 
 TEST_F(CheckerTest, RejectsALoserThatCopiesAnyway) {
   const Event copies{Kind::copied, second_helper, origin, second_copy};
   EXPECT_THAT(minor({first_claims, second_loses, copies, first_copies, first_wins}, {first_copy}),
-              HasSubstr(statement_of(Rule::helper_holds_the_claim)));
+              HasSubstr(rule::helper_holds_the_claim));
 }
 
 TEST_F(CheckerTest, RejectsAClaimThatIsNeverReleased) {
-  EXPECT_THAT(minor({second_claims, second_keeps}, {origin}),
-              HasSubstr(statement_of(Rule::helpers_are_done)));
+  EXPECT_THAT(minor({second_claims, second_keeps}, {origin}), HasSubstr(rule::helpers_are_done));
 }
 
 TEST_F(CheckerTest, RejectsAStaleRoot) {
@@ -142,7 +139,7 @@ TEST_F(CheckerTest, RejectsAnIdThatStaysBehind) {
 
 TEST_F(CheckerTest, RejectsAnIdThatChanges) {
   EXPECT_THAT(minor({first_claims, first_copies, first_wins}, {.object = first_copy, .id = 8}),
-              HasSubstr(statement_of(Rule::object_is_dead)));
+              HasSubstr(rule::object_is_dead));
 }
 
 TEST_F(CheckerTest, RejectsAMoveWithNoEvent) {
@@ -151,24 +148,23 @@ TEST_F(CheckerTest, RejectsAMoveWithNoEvent) {
 
 TEST_F(CheckerTest, RejectsAMoveBetweenCycles) {
   ASSERT_EQ(minor({}, {origin}), "");
-  EXPECT_THAT(census(Kind::minor_began, {first_copy}),
-              HasSubstr(statement_of(Rule::id_is_not_in_use)));
+  EXPECT_THAT(census(Kind::minor_began, {first_copy}), HasSubstr(rule::id_is_not_in_use));
 }
 
 TEST_F(CheckerTest, RejectsCopyingAPin) {
   EXPECT_THAT(minor({first_claims, first_copies, first_wins},
                     {.object = first_copy, .root_kind = Kind::pin}),
-              HasSubstr(statement_of(Rule::pins_come_first)));
+              HasSubstr(rule::pins_come_first));
 }
 
 TEST_F(CheckerTest, CompactionCommits) {
   EXPECT_EQ(compaction({reserves, evacuates, commits}, {first_copy}), "");
-  EXPECT_EQ(count_of(Step::commit), 1);
+  EXPECT_EQ(counts["commit"], 1);
 }
 
 TEST_F(CheckerTest, CompactionAborts) {
   EXPECT_EQ(compaction({reserves, aborts}, {origin}), "");
-  EXPECT_EQ(count_of(Step::abort), 1);
+  EXPECT_EQ(counts["abort"], 1);
 }
 
 TEST_F(CheckerTest, RejectsAnAbortThatChangesASlot) {
@@ -178,18 +174,18 @@ TEST_F(CheckerTest, RejectsAnAbortThatChangesASlot) {
 
 TEST_F(CheckerTest, RejectsALateAbort) {
   EXPECT_THAT(compaction({reserves, evacuates, aborts}, {origin}),
-              HasSubstr(statement_of(Rule::abort_precedes_copying)));
+              HasSubstr(rule::abort_precedes_copying));
 }
 
 TEST_F(CheckerTest, RejectsAnUnreservedDestination) {
   EXPECT_THAT(compaction({evacuates, commits}, {first_copy}),
-              HasSubstr(statement_of(Rule::destination_is_reserved)));
+              HasSubstr(rule::destination_is_reserved));
 }
 
 TEST_F(CheckerTest, RejectsCompactingAPin) {
   EXPECT_THAT(
       compaction({reserves, evacuates, commits}, {.object = first_copy, .root_kind = Kind::pin}),
-      HasSubstr(statement_of(Rule::source_is_not_pinned)));
+      HasSubstr(rule::source_is_not_pinned));
 }
 
 TEST_F(CheckerTest, RejectsACompactionThatNeverEnds) {

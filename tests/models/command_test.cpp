@@ -1,3 +1,5 @@
+// Tests of the midden-prove command.
+
 #include <gmock/gmock.h>
 
 #include <fstream>
@@ -12,7 +14,7 @@ namespace {
 
 using testing::HasSubstr;
 
-// Also the promise of how long all of it takes.
+// This timeout also checks that a full run of midden-prove takes under a minute.
 constexpr std::chrono::seconds patience{60};
 
 ProcessResult prove(std::vector<std::string> arguments, std::string input = {}) {
@@ -32,7 +34,7 @@ void expect_in_manual(const std::string& name) {
       << "docs/models.md lacks " << name;
 }
 
-TEST(ProveCommand, ProvesEveryClaimAndEveryCaseConforms) {
+TEST(ProveCommand, ProvesEveryTheoremAndEveryCaseConforms) {
   const ProcessResult result = prove({"--json"});
   ASSERT_FALSE(result.timed_out);
   ASSERT_TRUE(result.status.succeeded()) << result.output << result.errors;
@@ -47,12 +49,12 @@ TEST(ProveCommand, ProvesEveryClaimAndEveryCaseConforms) {
     expect_in_manual(variant.at("name"));
   }
   std::set<std::string> models;
-  for (const auto& claim : json.at("claims")) {
-    EXPECT_EQ(claim.at("result"), "proved") << claim;
-    EXPECT_FALSE(claim.at("assumptions").empty()) << claim;
-    EXPECT_TRUE(broken.contains(claim.at("name"))) << claim;
-    models.insert(claim.at("model"));
-    expect_in_manual(claim.at("name"));
+  for (const auto& theorem : json.at("claims")) {
+    EXPECT_EQ(theorem.at("result"), "proved") << theorem;
+    EXPECT_FALSE(theorem.at("assumptions").empty()) << theorem;
+    EXPECT_TRUE(broken.contains(theorem.at("name"))) << theorem;
+    models.insert(theorem.at("model"));
+    expect_in_manual(theorem.at("name"));
   }
   EXPECT_THAT(models, testing::ElementsAre("policy", "relocation"));
 

@@ -1,17 +1,17 @@
-// Where the policy model meets the real collector.
+// Checks that the policy model agrees with the real collector.
 
 #include <gtest/gtest.h>
 
 #include "midden/heap.h"
-#include "models/policy/staging.h"
-#include "models/policy/steps.h"
+#include "models/policy/model.h"
+#include "models/prover/search.h"
 #include "models/prover/solve.h"
 #include "repro/launch/launcher.h"
 
 namespace midden::models {
 namespace {
 
-z3::expr unknown(const char* name) { return Number::unknown(name).value(); }
+z3::expr variable(const char* name) { return unknown(name).value(); }
 
 bool heap_accepts(const Config& config) {
   try {
@@ -29,9 +29,10 @@ TEST(PolicyPremises, LeaveOutOnlyWhatAHeapRefuses) {
     std::size_t beyond;
   };
   constexpr std::size_t too_big = Config::max_heap_bytes + 1;
-  const System system = policy_system(Misuse::none);
+  const System system = policy_system();
   const auto allows = [&](const char* name, std::size_t value) {
-    return solve(system.premises && unknown(name) == z3_context().int_val(value)).answer == z3::sat;
+    return solve(system.premises && variable(name) == z3_context().int_val(value)).answer ==
+           z3::sat;
   };
   for (const auto& [name, field, beyond] : std::to_array<Edge>({
            {"capacity", &Config::heap_limit_bytes, too_big},
@@ -53,42 +54,44 @@ TEST(PolicyPremises, LeaveOutOnlyWhatAHeapRefuses) {
   }
 }
 
-// Has Z3 find a run of the sound policy that reaches the goal, and the real collector perform it.
+// Asks Z3 for a run of the sound policy that reaches the goal, and replays it on the real
+// collector. Returns the probes that fired.
 ProbeCounts probes_on_the_way_to(const z3::expr& goal) {
-  Staging staging = stageable(policy_system(Misuse::none));
-  staging.system.facts.emplace("goal is missed", !goal);
-  const std::optional<Trace> trace = find_violation(staging.system, "goal is missed", 6);
+  ReplayableSystem replayable = replayable_part_of(policy_system());
+  replayable.system.facts.emplace("goal is missed", !goal);
+  const std::optional<Trace> trace = find_violation(replayable.system, "goal is missed", 6);
   if (!trace) throw std::runtime_error("no run reaches the goal");
   const repro::Outcome outcome =
-      repro::Launcher(MIDDEN_LIBEXEC_DIR).launch(staging.scenario_for(*trace)).outcome;
+      repro::Launcher(MIDDEN_LIBEXEC_DIR).launch(replayable.scenario_for(*trace)).outcome;
   EXPECT_EQ(outcome.verdict(), Verdict::pass);
   return outcome.probes;
 }
 
-TEST(Staging, SpendsTheUntracedBudgetToItsLastByte) {
+TEST(ReplayableRun, SpendsTheUntracedBudgetToItsLastByte) {
   const ProbeCounts probes =
-      probes_on_the_way_to(unknown("promoted_untraced") == 8192 &&
-                           unknown("untraced_budget") == 8192 && unknown("old") == 8192);
+      probes_on_the_way_to(variable("promoted_untraced") == 8192 &&
+                           variable("untraced_budget") == 8192 && variable("old") == 8192);
   EXPECT_EQ(probes[Probe::promoted_untraced], 2);
 }
 
-TEST(Staging, SpendsTheDeadBudgetToItsLastByte) {
+TEST(ReplayableRun, SpendsTheDeadBudgetToItsLastByte) {
   const ProbeCounts probes =
-      probes_on_the_way_to(unknown("promoted_dead") == 640 && unknown("dead_budget") == 640);
+      probes_on_the_way_to(variable("promoted_dead") == 640 && variable("dead_budget") == 640);
   EXPECT_EQ(probes[Probe::promoted_traced], 1);
   EXPECT_EQ(probes[Probe::dead_budget_spent], 1);
 }
 
-TEST(Staging, BringsAMajorDueAtTheVeryByte) {
+TEST(ReplayableRun, BringsAMajorDueAtTheVeryByte) {
   const auto majors_when_short_by = [](std::uint64_t bytes) {
     const auto is_due_after = [](const Number& more) {
-      PolicyState state = unknown_state();
+      PolicyState state;
       state.external = state.external + more;
       return state.major_is_due(Configuration{}.pacing);
     };
     const z3::expr just_then = is_due_after(bytes) && !is_due_after(Number{bytes} - 1);
-    return probes_on_the_way_to(just_then && unknown("min_old_growth") == 5000 &&
-                                unknown("ever_reclaimed") > 0 && unknown("old") == 0)[Probe::major];
+    return probes_on_the_way_to(just_then && variable("min_old_growth") == 5000 &&
+                                variable("ever_reclaimed") > 0 &&
+                                variable("old") == 0)[Probe::major];
   };
   EXPECT_EQ(majors_when_short_by(1), 0);
   EXPECT_EQ(majors_when_short_by(0), 1);

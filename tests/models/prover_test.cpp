@@ -1,10 +1,11 @@
-// The prover's four results, on a counter that goes up from zero in twos while it is under a limit.
+// Tests the prover's four results on a tiny system: a counter that starts at zero, and goes up by
+// two while it is under a limit.
 
 #include "models/prover/prover.h"
 
 #include <gmock/gmock.h>
 
-#include "models/agenda.h"
+#include "models/run.h"
 
 namespace midden::models {
 namespace {
@@ -35,7 +36,7 @@ TEST(Prover, ProvesAnInductiveFact) {
 TEST(Prover, RefutesWithAShortestTrace) {
   const Decision decision = decide_for_counter(100, is_under_six);
   EXPECT_EQ(decision.result, Result::refuted);
-  EXPECT_THAT(describe(decision.counterexample.value_or(Counterexample{}).trace),
+  EXPECT_THAT(describe(decision.counterexample.value_or(Trace{})),
               testing::ElementsAre(" 1. add", "      -> count=2", " 2. add", "      -> count=4",
                                    " 3. add", "      -> count=6"));
 }
@@ -72,13 +73,13 @@ TEST(Prover, FindsAStepThatCannotBeTakenVacuous) {
 }
 
 Verdict verdict_for(Result result, std::vector<VariantReport> variants) {
-  const TheoremReport claim{"claim", "", {}, {result}, std::nullopt, std::move(variants)};
-  return Report{{{"model", {}, {claim}}}, std::nullopt}.verdict();
+  const TheoremReport theorem{{}, {result}, std::move(variants)};
+  return Report{{{"model", {}, {theorem}}}, std::nullopt}.verdict();
 }
 
 TEST(Verdict, NeedsAProofAndRefutedVariants) {
-  const VariantReport refuted{"", "", Trace{}};
-  const VariantReport standing{"", "", std::nullopt};
+  const VariantReport refuted{{}, Trace{}};
+  const VariantReport standing{{}, std::nullopt};
   EXPECT_EQ(verdict_for(Result::proved, {refuted}), Verdict::pass);
   EXPECT_EQ(verdict_for(Result::refuted, {refuted}), Verdict::fail);
   EXPECT_EQ(verdict_for(Result::unknown, {refuted}), Verdict::fail);
