@@ -31,7 +31,7 @@ function(midden_install_library)
   install(FILES ${PROJECT_BINARY_DIR}/midden.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
   set(doc_dir ${CMAKE_INSTALL_DATAROOTDIR}/doc/midden)
-  install(FILES README.md CHANGELOG.md DESTINATION ${doc_dir})
+  install(FILES README.md ARCHITECTURE.md CHANGELOG.md DESTINATION ${doc_dir})
   install(DIRECTORY docs DESTINATION ${doc_dir})
   # Where the embedder's pages link to.
   foreach(path gc/examples/stack.c gc/examples/tree.cpp tests/c_api/inlined/paths.h

@@ -35,7 +35,8 @@ bool Actor::run_steps() {
 // Has a soak count its live data before a step drops it. Otherwise, data that was built and dropped
 // between two cycles would never count as live, and the memory that it took would look like a leak.
 void Actor::measure_peak() {
-  if (!is_running_a_soak() || roots_->activity.allocated_bytes <= max_unmeasured_bytes_ / 16) return;
+  if (!is_running_a_soak() || roots_->activity.allocated_bytes <= max_unmeasured_bytes_ / 16)
+    return;
   roots_->activity.is_about_to_drop = true;
   pause_for_measurement();
 }

@@ -47,7 +47,8 @@ class Actor {
     std::size_t index;
   };
 
-  // Unless the op is `heapless`, the thread is attached and outside native code when this is called.
+  // Unless the op is `heapless`, the thread is attached and outside native code when this is
+  // called.
   virtual void perform(const Step& step) = 0;
 
   // Attaches the thread if need be, and leaves native code. Returns false if the heap does not
@@ -66,7 +67,9 @@ class Actor {
   Mutator& mutator() { return roots_->mutator(); }
   Word get(Root root) const { return roots_->get(root); }
   void set(Root root, Word word) { roots_->set(root, word); }
-  Collectable collectable() const { return roots_->in_scope() ? Collectable::no : Collectable::yes; }
+  Collectable collectable() const {
+    return roots_->in_scope() ? Collectable::no : Collectable::yes;
+  }
   void* pointer_in(Word word) const { return heap_pointer_in(word, codec_); }
   std::size_t slot_count_of(Word holder) const;
   // Takes the index modulo the holder's number of slots. Returns nothing if it has no slots.

@@ -4,8 +4,9 @@
 
 namespace midden::repro {
 
-// Disables thread cancellation while it lives, so that the runner's own system calls do not act on a
-// pending one. The collector has a similar class, but the runner must not rely on the code it tests.
+// Disables thread cancellation while it lives, so that the runner's own system calls do not act on
+// a pending one. The collector has a similar class, but the runner must not rely on the code it
+// tests.
 class CancellationHold {
  public:
   CancellationHold() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state_before_); }

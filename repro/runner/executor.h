@@ -55,8 +55,8 @@ class Executor {
   virtual Exercise counts() const = 0;
 
   // Returns true if there is now a child process, which runs `child`, and for which the caller must
-  // call await_child. Fibers cannot fork. Instead, if the caller is the scenario's last thread, they
-  // end every helper where it stands, which is what a child would find.
+  // call await_child. Fibers cannot fork. Instead, if the caller is the scenario's last thread,
+  // they end every helper where it stands, which is what a child would find.
   virtual bool fork(const std::function<Outcome()>& child) = 0;
 
   // Only real threads override this group.

@@ -50,7 +50,8 @@ Fiber::Fiber(std::size_t index, std::function<void()> body)
       stack_(&stack_numbered(index)),
       stack_bottom_(stack_->top - usable_stack_bytes),
       stack_bytes_(usable_stack_bytes) {
-  // The stack's previous fiber never returned from its frames, so their redzones are still poisoned.
+  // The stack's previous fiber never returned from its frames, so their redzones are still
+  // poisoned.
   ASAN_UNPOISON_MEMORY_REGION(stack_bottom_, stack_bytes_);
   context_ = context::detail::make_fcontext(stack_->top, stack_bytes_, enter);
   stack_->state = FiberStack::State::unstarted;

@@ -1,4 +1,5 @@
-// Fibers: stacks that one OS thread switches between with Boost.Context. ASan is told of each switch.
+// Fibers: stacks that one OS thread switches between with Boost.Context. ASan is told of each
+// switch.
 
 #pragma once
 
@@ -30,8 +31,8 @@ struct FiberStacks {
 };
 extern FiberStacks fiber_stacks;
 
-// This uses Boost's low-level contexts. boost::context::fiber would unwind a fiber that a finding has
-// abandoned, and so run the destructors of a broken heap.
+// This uses Boost's low-level contexts. boost::context::fiber would unwind a fiber that a finding
+// has abandoned, and so run the destructors of a broken heap.
 class Fiber {
  public:
   // Makes a Fiber that stands for the calling thread's own stack.

@@ -90,7 +90,9 @@ class FiberScheduler final : public Executor, private platform::Hooks {
   void hold_switches() override { ++holds_; }
   void release_switches() override { --holds_; }
 
-  std::uint64_t refusals(Resource resource) const override { return refusals_.at(static_cast<std::size_t>(resource)); }
+  std::uint64_t refusals(Resource resource) const override {
+    return refusals_.at(static_cast<std::size_t>(resource));
+  }
   std::ptrdiff_t held_bytes() const override { return held_bytes_; }
   Exercise counts() const override { return counts_; }
 
@@ -223,7 +225,9 @@ class FiberScheduler final : public Executor, private platform::Hooks {
 
   void note_held(std::ptrdiff_t bytes) override { held_bytes_ += bytes; }
   std::byte* lend(std::size_t bytes) override { return page_cache.take(bytes); }
-  void take_back(std::byte* memory, std::size_t bytes) override { page_cache.give_back(memory, bytes); }
+  void take_back(std::byte* memory, std::size_t bytes) override {
+    page_cache.give_back(memory, bytes);
+  }
 
   // Returns the runnable thread with the highest priority, or null.
   Thread* pick() {
@@ -276,7 +280,7 @@ class FiberScheduler final : public Executor, private platform::Hooks {
   std::deque<Thread> threads_;  // the scenario's threads, followed by the helpers
   Thread* current_ = nullptr;
   Thread* leader_ = nullptr;  // of the latest pause
-  Fiber home_;  // the stack that called run
+  Fiber home_;                // the stack that called run
   std::optional<Finding> finding_;
 
   std::int64_t lowest_priority_ = 0;

@@ -2,8 +2,8 @@
 //
 // The child uses each heap for a few cycles. If all other mutators of a heap were parked or in
 // native code at the fork, the child's copy of the shadow heap goes on checking that heap. If one
-// was running, its events may be half recorded. The child then checks only that each cycle preserves
-// the graph that the forking thread can reach.
+// was running, its events may be half recorded. The child then checks only that each cycle
+// preserves the graph that the forking thread can reach.
 
 #include <unordered_map>
 
@@ -93,7 +93,7 @@ std::uint64_t Actor::use_heap_in_child() {
   };
   const auto digest_of_named_roots = [&] {
     std::vector<Word> roots(root_count);
-    for (std::uint32_t number = 0; Word& root : roots) root = get(root_numbered(number++));
+    for (std::uint32_t number = 0; Word & root : roots) root = get(root_numbered(number++));
     return digest_of(roots);
   };
   const auto expect_equal = [&](std::uint64_t before, std::uint64_t after) {

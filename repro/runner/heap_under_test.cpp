@@ -97,7 +97,8 @@ void HeapUnderTest::on_cycle(const CycleStats& cycle) {
   if (run_.current_actor().is_cancelled() && executor_.has_real_threads())
     run_.count(&Exercise::cycles_while_cancelled);
   const Scenario& scenario = run_.scenario();
-  // The extra clock is for a leader that finishes the previous cycle's sweep: both cycles count that.
+  // The extra clock is for a leader that finishes the previous cycle's sweep: both cycles count
+  // that.
   const auto clocks = static_cast<int>(scenario.threads.size() + 1 + scenario.heap.helpers);
   cpu_time_ += cycle.cpu_time;
   if (cpu_time_ <= clocks * (executor_.now() - created_)) return;

@@ -29,11 +29,12 @@ class HeapUnderTest final : private Observer, private testing::Inspector {
   // Throws std::bad_alloc if the collector does.
   explicit HeapUnderTest(ScenarioRun& run);
 
-  // Requires that no thread is attached. The scenario's handles outlive the heap, and must become null.
+  // Requires that no thread is attached. The scenario's handles outlive the heap, and must become
+  // null.
   void destroy_heap();
 
-  // Call this in the child that `thread` has forked. It turns the Watch off if the fork has left the
-  // Watch's records unusable.
+  // Call this in the child that `thread` has forked. It turns the Watch off if the fork has left
+  // the Watch's records unusable.
   void continue_in_child(std::uint32_t thread);
   bool is_watched() const { return is_watched_; }
 

@@ -255,7 +255,8 @@ class Interpreter final : public Actor {
     const std::uint64_t bytes =
         std::min(settings_.large_object_bytes, settings_.block_bytes / 4) / word_bytes * word_bytes;
     const auto length = static_cast<std::uint32_t>(bytes - heap_bytes_of(Shape::bytes, 0));
-    const std::uint64_t most = std::max(settings_.initial_nursery_bytes, settings_.max_nursery_bytes) +
+    const std::uint64_t most =
+        std::max(settings_.initial_nursery_bytes, settings_.max_nursery_bytes) +
         2 * settings_.block_bytes;
     const std::uint64_t cycles = tested_->cycles();
     for (std::uint64_t spent = 0; spent < most && tested_->cycles() == cycles; spent += bytes) {
@@ -316,7 +317,8 @@ class Interpreter final : public Actor {
     const FinalizerData data{action, owed_bytes, ++finalizers_added_ * max_threads + step_.thread};
     const std::lock_guard lock(executor_);
     const std::uint64_t refusals = executor_.refusals(Resource::scratch);
-    if (!midden::add_finalizer(mutator(), pointer_in(object), finalizer, std::bit_cast<void*>(data))) {
+    if (!midden::add_finalizer(mutator(), pointer_in(object), finalizer,
+                               std::bit_cast<void*>(data))) {
       check_refusal("a finalizer", refusals);
       return false;
     }

@@ -1,8 +1,9 @@
 // The journal carries events from a heap's threads to its shadow heap.
 //
 // Each thread appends to a log of its own, and numbers its entries from one relaxed counter. Only
-// the leader of a pause reads the logs. So the collector's own safepoint protocol is all that orders
-// those reads after the writes, and the journal adds no synchronisation that could hide a race.
+// the leader of a pause reads the logs. So the collector's own safepoint protocol is all that
+// orders those reads after the writes, and the journal adds no synchronisation that could hide a
+// race.
 
 #pragma once
 
@@ -39,7 +40,8 @@ class Journal {
       return log.empty() ? Ticket{UINT64_MAX} : log.front().ticket;
     };
     while (true) {
-      auto& first = *std::ranges::min_element(std::span(unread).first(logs_.size()), {}, first_ticket);
+      auto& first =
+          *std::ranges::min_element(std::span(unread).first(logs_.size()), {}, first_ticket);
       if (first.empty()) break;
       apply(first.front().step, first.front().event);
       first = first.subspan(1);

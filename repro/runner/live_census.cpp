@@ -16,8 +16,8 @@ constexpr std::uint64_t entry_bytes = 128;
 // After this many passes, the values of all unresolved ephemerons count as live. That errs high.
 constexpr int max_ephemeron_passes = 4;
 
-// A mark bitmap, with one bit for each word of the heap. It comes from calloc, so the pages that are
-// never touched take no memory.
+// A mark bitmap, with one bit for each word of the heap. It comes from calloc, so the pages that
+// are never touched take no memory.
 class Marks {
  public:
   explicit Marks(const internal::HeapGeometry& geometry)

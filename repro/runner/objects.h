@@ -29,13 +29,14 @@ inline void* heap_pointer_in(Word word, const WordCodec& codec) {
 
 // What the destructors of a heap's objects have done, and have yet to do.
 struct DestructorLog {
-  std::vector<std::uint64_t> serials;  // of the objects that have been destroyed
-  std::size_t refunded_bytes = 0;  // external bytes that destructors have removed
+  std::vector<std::uint64_t> serials;         // of the objects that have been destroyed
+  std::size_t refunded_bytes = 0;             // external bytes that destructors have removed
   std::atomic<std::size_t> owed_bytes = 0;    // external bytes that destructors will remove
   std::atomic<std::size_t> malloc_bytes = 0;  // held by foreign objects, unknown to the collector
 };
 
-// A finalizer's `data` argument. The same word is the token by which the oracle knows the finalizer.
+// A finalizer's `data` argument. The same word is the token by which the oracle knows the
+// finalizer.
 struct FinalizerData {
   Action action : 3;
   std::uint64_t owed_bytes : 31;  // external bytes that the finalizer removes

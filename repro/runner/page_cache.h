@@ -26,7 +26,8 @@ class PageCache {
     void* memory =
         mmap(nullptr, mapped_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) return nullptr;
-    return static_cast<std::byte*>(std::align(alignment, std::bit_ceil(bytes), memory, mapped_bytes));
+    return static_cast<std::byte*>(
+        std::align(alignment, std::bit_ceil(bytes), memory, mapped_bytes));
   }
 
   void give_back(std::byte* memory, std::size_t bytes) { free_list_for(bytes).push_back(memory); }

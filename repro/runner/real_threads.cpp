@@ -20,8 +20,7 @@ thread_local std::uint32_t this_thread_index = 0;
 
 class RealThreads final : public Executor {
  public:
-  explicit RealThreads(const Scenario& scenario)
- : scenario_(scenario) {}
+  explicit RealThreads(const Scenario& scenario) : scenario_(scenario) {}
 
   std::optional<Finding> run(std::function<void(std::uint32_t)> body) override {
     body_ = std::move(body);

@@ -64,11 +64,12 @@ class RunListener {
 };
 
 // A finding abandons the run where it stands, and leaks its heaps and threads, so the caller must
-// then leave the process with std::_Exit. After a crash, a failed assertion or a sanitiser's report,
-// this function does not return at all.
+// then leave the process with std::_Exit. After a crash, a failed assertion or a sanitiser's
+// report, this function does not return at all.
 Outcome run(const Scenario& scenario, RunListener* listener = nullptr);
 
-// Returns the current run's probe counts, up to its last finished cycle. A signal handler may call it.
+// Returns the current run's probe counts, up to its last finished cycle. A signal handler may call
+// it.
 ProbeCounts probes_so_far();
 
 }  // namespace midden::repro

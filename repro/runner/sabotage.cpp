@@ -20,7 +20,8 @@ Sabotage sabotage_in_environment() noexcept {
   return static_cast<Sabotage>(found - sabotage_names.begin());
 }
 
-// This is initialised before main. A function-local static would synchronise the threads that read it.
+// This is initialised before main. A function-local static would synchronise the threads that read
+// it.
 const Sabotage chosen_sabotage = sabotage_in_environment();
 
 volatile std::uint32_t last_thread_to_yield = 0;
@@ -50,7 +51,8 @@ bool Actor::sabotage(const Step& step) {
       if (step.op == Op::yield) last_thread_to_yield = step_.thread;
       break;
     case Sabotage::hidden_root:
-      if (step.op == Op::drop && ensure_running()) hidden_roots_.emplace_back(mutator(), get(step.to));
+      if (step.op == Op::drop && ensure_running())
+        hidden_roots_.emplace_back(mutator(), get(step.to));
       break;
     case Sabotage::unpinned_loan:
       if (step.op == Op::await && ensure_running()) lend_to_native_code(Root{});

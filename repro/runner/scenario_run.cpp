@@ -72,7 +72,8 @@ void ScenarioRun::run_thread(std::uint32_t thread) {
 
   // The last thread to end destroys the heaps.
   if (threads_ended_.fetch_add(1, std::memory_order_acq_rel) + 1 != actors_.size()) return;
-  for (std::uint32_t heap_index = 0; heap_index != max_heaps; ++heap_index) destroy_heap_if_unused(heap_index);
+  for (std::uint32_t heap_index = 0; heap_index != max_heaps; ++heap_index)
+    destroy_heap_if_unused(heap_index);
   if (const std::ptrdiff_t held = executor_->held_bytes(); held != 0) {
     report(Promise::execution, "leak",
            fmt::format("every heap is gone, and the collector still holds {} bytes", held));
@@ -91,7 +92,8 @@ ProbeCounts ScenarioRun::probes() const {
   return counts;
 }
 
-// On fibers the lock does nothing. That is safe here, because creating a heap passes no switch point.
+// On fibers the lock does nothing. That is safe here, because creating a heap passes no switch
+// point.
 HeapUnderTest* ScenarioRun::join_heap(std::uint32_t heap_index) {
   const std::lock_guard lock(*executor_);
   HeapUnderTest* tested = heaps_.at(heap_index).load(std::memory_order_acquire);

@@ -1,7 +1,8 @@
 // What all the threads of a run share: its heaps, its signals and its results.
 //
 // Except when they create or destroy a heap, the threads share this state only through relaxed
-// atomics. Anything stronger would synchronise them, and could hide the collector's races from TSan.
+// atomics. Anything stronger would synchronise them, and could hide the collector's races from
+// TSan.
 
 #pragma once
 

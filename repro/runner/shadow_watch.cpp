@@ -18,8 +18,7 @@ class ShadowWatch final : public Watch {
   ShadowWatch(ScenarioRun& run, HeapUnderTest& tested)
       : run_(run),
         tested_(tested),
-        shadow_(run.scenario().heap, run.scenario().threads.size(),
-                run.judged()) {
+        shadow_(run.scenario().heap, run.scenario().threads.size(), run.judged()) {
     snapshot_.find = [this](IdValue id) {
       return address_of(find(tested_.leading_mutator(), static_cast<ObjectId>(id)));
     };

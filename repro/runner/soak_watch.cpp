@@ -1,5 +1,5 @@
-// The Watch for a soak. In each pause, it tells the oracle's Ledger how much was allocated, how much
-// work the cycle did and how much memory is resident.
+// The Watch for a soak. In each pause, it tells the oracle's Ledger how much was allocated, how
+// much work the cycle did and how much memory is resident.
 //
 // The Ledger also needs the live bytes. A census of those costs as much as a major, so the Watch
 // takes one only when the live data may have changed by enough to matter.
@@ -28,7 +28,8 @@ std::uint64_t process_resident_bytes() {
   return resident_pages * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
 }
 
-// This trims malloc first. Memory that earlier runs left in its free lists would hide this run's growth.
+// This trims malloc first. Memory that earlier runs left in its free lists would hide this run's
+// growth.
 std::uint64_t baseline_bytes() {
   const CancellationHold hold;
   malloc_trim(0);
@@ -88,8 +89,8 @@ class SoakWatch final : public Watch {
   }
 
   void before_resume() override {
-    // The allocation that started the cycle gets its memory during the pause. No root holds it yet, so
-    // the census would miss it.
+    // The allocation that started the cycle gets its memory during the pause. No root holds it yet,
+    // so the census would miss it.
     if (const internal::UnstampedObject& newborn = state_of(leader()).unstamped;
         newborn.type != nullptr)
       uncollectable_bytes_ += midden::object_bytes(*newborn.type, newborn.length);
@@ -114,8 +115,8 @@ class SoakWatch final : public Watch {
   }
 
  private:
-  // Huge pages, stacks and malloc's arenas do not shrink with a soak's scale. So only the heap's own
-  // count is held to the scaled bound. The process also gets the rest of the unscaled slack.
+  // Huge pages, stacks and malloc's arenas do not shrink with a soak's scale. So only the heap's
+  // own count is held to the scaled bound. The process also gets the rest of the unscaled slack.
   std::uint64_t unscaled_slack_bytes() const {
     const std::uint64_t full_bytes = declared_bounds(library_settings()).slack_bytes;
     return full_bytes - std::min(full_bytes, bounds_.slack_bytes);
@@ -130,8 +131,7 @@ class SoakWatch final : public Watch {
     // counts.
     const DestructorLog& log = tested_.destructor_log();
     runner_bytes_ = std::max<std::uint64_t>(
-        runner_bytes_,
-        log.malloc_bytes + log.serials.capacity() * sizeof(std::uint64_t));
+        runner_bytes_, log.malloc_bytes + log.serials.capacity() * sizeof(std::uint64_t));
     const std::uint64_t other_bytes = process_bytes_ + runner_bytes_;
     const std::uint64_t grown_bytes = std::max(process_resident_bytes(), other_bytes) - other_bytes;
     return std::max<std::uint64_t>(heap.backed_bytes, grown_bytes) + heap.external_bytes;
@@ -191,7 +191,7 @@ class SoakWatch final : public Watch {
   std::optional<std::uint64_t> idled_after_;
 
   std::uint64_t undrained_bytes_ = 0;  // allocated since the queue of finalizers was last emptied
-  std::uint64_t live_bytes_ = 0;  // at the last census
+  std::uint64_t live_bytes_ = 0;       // at the last census
   std::uint64_t uncounted_bytes_ = 0;  // allocated since the last census
   bool suspects_change_ = false;
   std::vector<RootSnapshot> roots_;

@@ -8,7 +8,8 @@ namespace {
 
 void destroy_in_native_code(ThreadRoots& roots, auto& handle) {
   auto doomed = std::move(handle);
-  // A pause may race with the reset. The handle is cleared first, so the result is the same either way.
+  // A pause may race with the reset. The handle is cleared first, so the result is the same either
+  // way.
   doomed.set(roots.mutator(), 0);
   roots.enter_native();
   doomed.reset();

@@ -43,7 +43,8 @@ class ThreadRoots {
   bool in_native() const { return in_native_; }
   // Reads a logical clock, which ticks each time that any thread enters native code.
   static std::uint64_t native_entries() { return native_clock.load(std::memory_order_relaxed); }
-  // Returns true only if no pause can have waited for this thread since `time`. Any thread may call it.
+  // Returns true only if no pause can have waited for this thread since `time`. Any thread may call
+  // it.
   bool is_surely_native_since(std::uint64_t time) const {
     return native_since_.load(std::memory_order_relaxed) <= time;
   }
@@ -72,10 +73,12 @@ class ThreadRoots {
   // Counts the thread's Rooteds and stack words. Every cycle visits them all, even the null ones.
   std::size_t frame_root_count() const;
 
-  // What the thread has done since the last pause. A soak's Watch reads and resets it in each pause.
+  // What the thread has done since the last pause. A soak's Watch reads and resets it in each
+  // pause.
   struct Activity {
     std::uint64_t allocated_bytes = 0;
-    // The most that was allocated with no chance to collect in between, as in a no-collection scope.
+    // The most that was allocated with no chance to collect in between, as in a no-collection
+    // scope.
     std::uint64_t uncollectable_bytes = 0;
     // The value of allocated_bytes when this thread last emptied the finalizer queue.
     std::optional<std::uint64_t> drained_at;
@@ -94,8 +97,10 @@ class ThreadRoots {
 
   // The position, among the journal's events, of the last pause that this thread led.
   Ticket last_pause{};
-  std::size_t charged_bytes = 0;  // the external bytes that `charge` has added and `refund` has not removed
-  // Whether the thread has allocated a small movable object since it attached and since the last pause.
+  std::size_t charged_bytes =
+      0;  // the external bytes that `charge` has added and `refund` has not removed
+  // Whether the thread has allocated a small movable object since it attached and since the last
+  // pause.
   bool has_tlab = false;
 
  private:
@@ -128,7 +133,8 @@ class ThreadRoots {
   Mutator* mutator_ = nullptr;  // stays valid while the attachment is being taken apart
   std::array<Persistent<Word>, roots_per_kind> handles_;
   std::array<Pinned<Word>, roots_per_kind> pins_;
-  // For each kind, a bit for each root that was ever set. list_roots skips the others, to save time.
+  // For each kind, a bit for each root that was ever set. list_roots skips the others, to save
+  // time.
   std::array<std::uint8_t, root_kind_names.size()> used_{};
   std::vector<HeldWord> temporaries_;
   std::size_t open_scopes_ = 0;
@@ -146,8 +152,7 @@ class ThreadRoots {
 template <Storable T>
 class Temporary {
  public:
-  Temporary(ThreadRoots& roots, T value,
-            RootSnapshot::Role role = RootSnapshot::Role::temporary)
+  Temporary(ThreadRoots& roots, T value, RootSnapshot::Role role = RootSnapshot::Role::temporary)
       : roots_(roots), rooted_(roots.mutator(), value) {
     roots.push_temporary(rooted_.handle().word(), role);
   }

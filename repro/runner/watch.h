@@ -1,5 +1,5 @@
-// A Watch shows one heap to the oracle. HeapUnderTest calls it from the thread that leads a pause or
-// destroys the heap. Any call except `explain` may throw a Violation.
+// A Watch shows one heap to the oracle. HeapUnderTest calls it from the thread that leads a pause
+// or destroys the heap. Any call except `explain` may throw a Violation.
 
 #pragma once
 

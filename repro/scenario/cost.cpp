@@ -63,11 +63,11 @@ constexpr Mass weak_object{1, 8, 64};  // a weak reference or an ephemeron
 
 // What a step asks of the collector each time that it runs.
 struct Demand {
-  Mass kept{};                // objects that it allocates and leaves reachable
-  Mass dropped{};             // objects that it allocates as garbage
-  double cycles = 0;          // collections or heap walks, apart from those that allocation starts
+  Mass kept{};                 // objects that it allocates and leaves reachable
+  Mass dropped{};              // objects that it allocates as garbage
+  double cycles = 0;           // collections or heap walks, apart from those that allocation starts
   bool walks_garbage = false;  // whether those also visit the garbage in the nursery
-  Seconds time{};             // any other work
+  Seconds time{};              // any other work
 };
 
 // The figures that hold from a scenario's first step to its last.
@@ -95,12 +95,12 @@ struct Bounds {
   const HeapSettings& heap;
   double block_bytes = static_cast<double>(heap.block_bytes);
   double limit_bytes = static_cast<double>(heap.heap_limit_bytes);
-  double least_nursery_bytes = std::min(
-      limit_bytes / 2,
-      static_cast<double>(std::min(heap.initial_nursery_bytes, heap.min_nursery_bytes)));
-  double most_nursery_bytes = std::min(
-      limit_bytes,
-      static_cast<double>(std::max(heap.initial_nursery_bytes, heap.max_nursery_bytes)));
+  double least_nursery_bytes =
+      std::min(limit_bytes / 2,
+               static_cast<double>(std::min(heap.initial_nursery_bytes, heap.min_nursery_bytes)));
+  double most_nursery_bytes =
+      std::min(limit_bytes,
+               static_cast<double>(std::max(heap.initial_nursery_bytes, heap.max_nursery_bytes)));
   Seconds time_per_heap = heap_time + heap_mib_time * (limit_bytes / bytes_per_mib);
   double heaps = 1;
   double most_slots = 4;  // of any object; no shape without a length has more than 4

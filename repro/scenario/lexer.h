@@ -21,7 +21,8 @@ constexpr bool spells(std::string_view word, std::string_view name) {
 
 // Returns the index of the table's row whose name the word spells.
 template <class NameOf = std::identity>
-std::optional<std::size_t> find_name(std::string_view word, const auto& table, NameOf name_of = {}) {
+std::optional<std::size_t> find_name(std::string_view word, const auto& table,
+                                     NameOf name_of = {}) {
   for (std::size_t i = 0; i < table.size(); ++i) {
     if (spells(word, std::invoke(name_of, table[i]))) return i;
   }

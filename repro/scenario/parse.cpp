@@ -259,7 +259,8 @@ class Parser {
 
   template <class... Arguments>
   [[noreturn]] void fail(fmt::format_string<Arguments...> cause, Arguments&&... arguments) {
-    throw ParseError{lexer_.line_number(), fmt::format(cause, std::forward<Arguments>(arguments)...)};
+    throw ParseError{lexer_.line_number(),
+                     fmt::format(cause, std::forward<Arguments>(arguments)...)};
   }
 
   Lexer lexer_;

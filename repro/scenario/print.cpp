@@ -48,7 +48,8 @@ std::uint32_t oldest_version_for(const Scenario& scenario) {
 // Adds an item to a `keyword item item...` line. It starts such a line if the text does not end in
 // one, or if that one is full.
 void append_item(std::string& text, std::string_view keyword, std::string_view item) {
-  const std::string_view line = std::string_view(text).substr(text.rfind('\n', text.size() - 2) + 1);
+  const std::string_view line =
+      std::string_view(text).substr(text.rfind('\n', text.size() - 2) + 1);
   if (line.starts_with(keyword) && line.size() + item.size() <= max_line_columns) {
     text.pop_back();  // the newline
   } else {
@@ -139,7 +140,8 @@ std::string print_usage(const OpInfo& info) {
 
 std::string print_size(std::uint64_t bytes) {
   std::size_t power = 0;
-  for (; bytes != 0 && bytes % 1024 == 0 && power + 1 < size_suffixes.size(); ++power) bytes /= 1024;
+  for (; bytes != 0 && bytes % 1024 == 0 && power + 1 < size_suffixes.size(); ++power)
+    bytes /= 1024;
   return fmt::format("{}{}", bytes, size_suffixes[power]);
 }
 

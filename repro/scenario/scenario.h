@@ -63,8 +63,8 @@ struct Scenario {
   std::vector<Fault> faults{};
   std::vector<Probe> required{};  // the run is vacuous unless each of these fires
   std::vector<Steps> threads{};
-  // Non-zero for a soak: a long run on the release build, judged only by the promises tier. A soak's
-  // default settings are the library's, with every budget divided by this number.
+  // Non-zero for a soak: a long run on the release build, judged only by the promises tier. A
+  // soak's default settings are the library's, with every budget divided by this number.
   std::uint32_t soak_scale = 0;
   // How many other schedules a replay on fibers tries, after the scenario's own.
   std::uint64_t wanted_schedules = 0;

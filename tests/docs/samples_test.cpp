@@ -143,7 +143,7 @@ class Tests {
 };
 
 TEST(Manual, EverySampleIsCoveredByATest) {
-  Texts pages{"README.md"};
+  Texts pages{"README.md", "ARCHITECTURE.md"};
   for (const auto& entry : std::filesystem::recursive_directory_iterator(SOURCE_DIR "/docs")) {
     if (entry.path().extension() == ".md") {
       pages.push_back(entry.path().lexically_relative(SOURCE_DIR));

@@ -44,7 +44,7 @@ enum class EventKind : std::uint8_t {
   old_object,
   strong_slot,       // slot `number` of `object` refers to `place`
   weak_slot,         // slot `number` of the Weak or Ephemeron `object` refers to `place`
-  root,              // the word at address `number` refers to `place`
+  root,              // the root that `number` identifies refers to `place`
   pin,               // the pin at address `number` refers to `place`
   queued_finalizer,  // entry `number` of the queue refers to `place`
   id_peeked,         // `object` has the ID `number`
