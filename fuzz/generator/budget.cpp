@@ -14,7 +14,7 @@ using repro::Scenario;
 using repro::Step;
 using repro::Steps;
 
-// In the estimate's nominal time, which errs high.
+// These times are compared with estimate_cost, which errs high, so real runs are shorter.
 constexpr repro::Cost budget{.work = 60ms, .memory_bytes = 64U << 20U};
 constexpr repro::Cost usual_allowance{.work = 6ms, .memory_bytes = budget.memory_bytes};
 constexpr std::uint32_t full_budget_odds = 32;
@@ -37,7 +37,8 @@ std::uint64_t bulk_bytes_of(const Step& step) {
   return allocates_in_bulk(step) ? step.count * repro::heap_bytes_of(step.shape, step.length) : 0;
 }
 
-// Halves the thread's heaviest bulk step, or removes some of its steps.
+// Makes a thread cheaper: halves the count of the bulk step that allocates most, or removes some
+// consecutive steps.
 void lighten(Steps& steps, Random& random) {
   if (steps.empty()) return;
   Step& heaviest = *std::ranges::max_element(steps, {}, bulk_bytes_of);
@@ -62,7 +63,7 @@ void trim_to_budget(Scenario& scenario, Random& random, Share share) {
   const repro::Cost allowance = whole ? budget : usual_allowance;
   while (!fits(scenario, allowance)) {
     if (repro::step_count(scenario) == 0) {
-      scenario.heap = {};  // the heap alone is too dear
+      scenario.heap = {};  // even with no steps, these settings cost too much
       return;
     }
     lighten(scenario.threads[random.below(scenario.threads.size())], random);

@@ -1,4 +1,5 @@
-// How much one fuzzed scenario may cost. Many short runs find more than a few long ones.
+// The fuzz budget: limits on the size and estimated cost of one fuzzed scenario. The limits are
+// low, because many short runs find more bugs than a few long ones.
 
 #pragma once
 
@@ -13,15 +14,15 @@ namespace midden::fuzz {
 inline constexpr std::size_t max_fuzzed_steps = 240;
 inline constexpr std::size_t max_fuzzed_faults = 3;
 
-// How much of the budget a scenario may take.
+// How much of the budget trim_to_budget leaves a scenario: usually a small part, or all of it.
 enum class Share : std::uint8_t { usual, whole };
-// Room for the text of any scenario within the budget.
+// The maximum size of a libFuzzer input. The text of any scenario within the budget fits in it.
 inline constexpr std::size_t max_input_bytes = 16384;
 
 bool is_within_budget(const repro::Scenario& scenario);
 
-// Cuts the scenario down to an allowance that is usually a small part of the budget. Coverage
-// counts favour long runs, so without this the corpus would slow the fuzzer down as it grew.
+// Removes or shrinks steps until the scenario fits its share of the budget. Long runs raise more
+// coverage counters, so without this the corpus would fill with them and slow the fuzzer down.
 void trim_to_budget(repro::Scenario& scenario, Random& random, Share share = Share::usual);
 
 }  // namespace midden::fuzz

@@ -5,7 +5,8 @@
 namespace midden::fuzz {
 namespace {
 
-// Small blocks are crossed soonest. Big ones overflow whatever was sized for the default.
+// Most blocks are 4 KiB, because small blocks fill soonest. Big blocks are drawn too, to overflow
+// anything in the collector that was sized for the default block.
 std::uint64_t draw_block_bytes(Random& random) {
   return 4096U << (random.one_in(7) ? random.pick({1U, 2U, 3U, 3U, 4U, 4U, 5U, 5U, 6U, 8U}) : 0U);
 }
@@ -16,7 +17,7 @@ std::uint64_t draw_limit_blocks(Target target, Random& random) {
 }
 
 std::uint64_t draw_large_object_bytes(std::uint64_t block_bytes, Random& random) {
-  if (random.one_in(8)) return random.between(64, 1024);  // unaligned, as often as not
+  if (random.one_in(8)) return random.between(64, 1024);  // often not word-aligned
   return random.pick<std::uint64_t>(
       {64, 256, 600, 1024, block_bytes / 2, block_bytes / 2, block_bytes, block_bytes});
 }
@@ -33,7 +34,8 @@ repro::HeapSettings draw_settings(Target target, Random& random) {
   const std::uint64_t block = draw_block_bytes(random);
   const std::uint64_t min_nursery = block * random.pick({1U, 1U, 2U, 2U, 4U});
   const std::uint32_t nursery_range = random.pick({1U, 2U, 2U, 4U});
-  // Promotion in place must pass several tests at once, which independent draws seldom let it.
+  // A minor promotes in place only if several settings all allow it, which independent draws seldom
+  // do. So some scenarios draw those settings together.
   const bool promotes_freely = random.one_in(6);
   repro::HeapSettings heap{
       .block_bytes = block,
@@ -54,7 +56,7 @@ repro::HeapSettings draw_settings(Target target, Random& random) {
       .promotion = random.pick({copying, adaptive, adaptive, adaptive, adaptive, traced}),
       .in_place_percent = promotes_freely ? 0U : random.pick({0U, 10U, 50U, 85U, 85U, 100U}),
       .sample_bytes = random.one_in(2) ? random.skewed(255) : block * random.between(1, 16) / 4,
-      // On or beside what whole blocks, and whole words, can add up to.
+      // Each budget is within one byte of a whole number of blocks or words, to test its boundary.
       .untraced_budget_bytes = random.near(block * (random.skewed(63) - 1)),
       .dead_budget_bytes = promotes_freely
                                ? min_nursery * nursery_range * random.between(2, 5)
@@ -73,8 +75,9 @@ repro::HeapSettings draw_settings(Target target, Random& random) {
 }
 
 repro::Schedule draw_schedule(const repro::HeapSettings& settings, Random& random) {
-  // Often the threads take their turns in the order in which they were written. Helpers have no
-  // steps to be preempted in, so only change points make them race.
+  // The empty schedule runs the threads in the order in which the generator wrote their turns. It
+  // is drawn less often if there are helpers: the generator lists no preemptions for them, so only
+  // random change points make them race.
   if (random.one_in(settings.helpers == 0 ? 2 : 6)) return {};
   return {.seed = random.between(1, 1'000'000),
           .change_period = settings.helpers != 0 && random.one_in(2)
@@ -87,7 +90,8 @@ repro::Fault draw_fault(Random& random) {
   using enum repro::Recurrence;
   const repro::Resource resource =
       random.pick({pages, pages, pages, scratch, scratch, tables, threads});
-  // One fault seldom lands in the middle of an operation that makes several requests. Many do.
+  // A single fault seldom lands in the middle of an operation that makes several requests, so some
+  // faults repeat periodically.
   if (resource != tables && random.one_in(3)) return {resource, random.between(2, 7), periodic};
   return {.resource = resource,
           .nth = random.one_in(2) ? random.between(1, 12) : random.skewed(63),

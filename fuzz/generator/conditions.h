@@ -1,4 +1,4 @@
-// What a scenario's steps run under: the heap's settings, the schedule and the faults.
+// Draws the conditions under which a scenario runs: the heap settings, the schedule and the faults.
 
 #pragma once
 
@@ -8,7 +8,7 @@
 
 namespace midden::fuzz {
 
-// Always valid, and mostly tiny, so that a few objects cross every boundary.
+// Returns valid settings. Most sizes are tiny, so that a few objects fill a block or the nursery.
 repro::HeapSettings draw_settings(Target target, Random& random);
 repro::Schedule draw_schedule(const repro::HeapSettings& settings, Random& random);
 repro::Fault draw_fault(Random& random);

@@ -16,14 +16,17 @@ using repro::Scenario;
 using repro::Shape;
 using repro::Steps;
 
-// The fuzz budget cannot pay for the default limit, so the ordinary steps are written under this.
+// A heap with the default limit would exceed the fuzz budget by itself. So the ordinary steps are
+// generated under this smaller limit, and the default is restored afterwards.
 constexpr std::uint64_t drafting_limit_bytes = 16 * mib;
 
-// The shadow heap reads all that is live after every cycle, so most scenarios keep little.
+// The estimated work that the extra allocation may add to most scenarios. It is small, because the
+// shadow heap reads all live data after every cycle.
 constexpr repro::Seconds usual_load{2};
 constexpr std::uint32_t full_allowance_odds = 6;
 
-// The runner pays for each object far more than the collector does, so volume comes from big ones.
+// Returns a step that allocates about `bytes` in total. Callers use big objects, because each
+// object costs the runner far more time than it costs the collector.
 Steps bulk_of(Op op, Root to, std::uint64_t bytes, std::uint32_t length) {
   const Shape shape = op == Op::garbage ? Shape::bytes : Shape::array;
   const auto count = static_cast<std::uint32_t>(bytes / repro::heap_bytes_of(shape, length));
@@ -35,7 +38,8 @@ Steps nursery_of_garbage(const repro::HeapSettings& heap, Random& random) {
                  random.between(500, 8000));
 }
 
-// An array long enough to be split, and to overflow the mark stack, then left sparse.
+// Builds an array long enough to be scanned in chunks, or to overflow the mark stack. After a
+// collection, it clears most of the array's slots.
 Steps wide_array(const repro::HeapSettings& heap, Root root, Random& random) {
   const std::uint32_t length =
       random.near(random.one_in(4) ? heap.mark_stack_entries + 2

@@ -1,4 +1,5 @@
-// Scenarios for a heap with midden::Config's defaults, where it takes megabytes to start a cycle.
+// Generates scenarios for a heap with midden::Config's default sizes. Such a heap collects only
+// after megabytes of allocation.
 
 #pragma once
 
@@ -8,8 +9,9 @@
 
 namespace midden::fuzz {
 
-// Ordinary steps, with enough allocation between them to fill nurseries and grow the old
-// generation. The result is valid and within the format's limits, and far beyond the fuzz budget.
+// Returns an ordinary generated scenario, with enough allocation inserted to fill nurseries and
+// grow the old generation. It is valid and within the format's limits, but far over the fuzz
+// budget.
 repro::Scenario generate_full_size(Target target, Random& random);
 
 }  // namespace midden::fuzz

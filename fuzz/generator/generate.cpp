@@ -1,5 +1,7 @@
-// A thread that is preempted drops below all the others, so threads take turns in rotation. The
-// generator writes them in that order too, and so knows roughly what each turn interrupts.
+// Generates a scenario as a series of turns, in each of which one thread runs a few steps.
+//
+// A preempted thread drops to the lowest priority, so the threads run in rotation. The generator
+// writes their turns in the same order, and so knows roughly which step each turn interrupts.
 
 #include "fuzz/generator/generate.h"
 
@@ -27,7 +29,8 @@ std::size_t draw_thread_count(Target target, Random& random) {
                                  : random.pick({1U, 1U, 2U, 2U, 3U});
 }
 
-// As a runtime does with a buffer, before a system call. The trace meets it again in a holder.
+// Pins an object and enters native code, as a runtime does with a buffer before a system call. The
+// object is also in an array, so the tracer reaches it through a slot as well as through the pin.
 void lend_to_native_code(Writer& writer) {
   const Root holder = writer.make(Kind::array);
   writer.add(writer.draw_shaped(Op::fill, holder, Kind::writable));
@@ -38,7 +41,8 @@ void lend_to_native_code(Writer& writer) {
   writer.add(Op::enter_native);
 }
 
-// A step that meets the rendezvous, in case another thread is in the middle of a pause.
+// Returns a step that takes part in the safepoint protocol. Such a step is worth running while
+// another thread may be in the middle of a pause.
 Step draw_intrusion(Writer& writer) {
   if (writer.random().one_in(3)) return draw_collection(writer);
   return writer.draw(
@@ -46,7 +50,8 @@ Step draw_intrusion(Writer& writer) {
                             Op::leave_native, Op::release, Op::forbid, Op::finalize, Op::walk}));
 }
 
-// Hands over to the next thread. Gives the step that is left half done, if it is worth racing.
+// Ends this thread's turn with a preemption or a yield. If the preempted step is one that the next
+// thread should race with, returns that step.
 std::optional<Step> end_turn(Writer& writer) {
   Random& random = writer.random();
   if (random.one_in(5)) {
@@ -58,7 +63,8 @@ std::optional<Step> end_turn(Writer& writer) {
     writer.add_preempted(random.one_in(4) ? draw_intrusion(writer) : draw_collection(writer));
   } else {
     if (writer.settings().helpers != 0 && random.one_in(4)) lend_to_native_code(writer);
-    // A thread that stays attached and running delays the next pause. Any other can break into it.
+    // A thread that yields while attached and running holds up the next pause. One that detaches or
+    // enters native code first does not, so its next turn can start during that pause.
     if (!random.one_in(3)) writer.add(random.one_in(4) ? Op::detach : Op::enter_native);
     writer.add(Op::yield);
   }
@@ -94,12 +100,13 @@ void add_turns(Writer& writer, std::size_t thread_count) {
   if (thread_count > 1 && random.one_in(4))
     add_back_to_back(writer, (turns - 1) % thread_count, turns % thread_count);
   if (writer.settings().helpers != 0 && random.one_in(8)) writer.add(Op::fork);
-  // The oracle looks after collections, so what no collection follows is not checked.
+  // End with a collection. The oracle checks the heap after collections, so it would not see the
+  // effects of any steps that came after the last one.
   writer.add(draw_collection(writer));
 }
 
-// The tracer's queues and batches have fixed sizes, which only so many objects can fill. They leave
-// room in the budget for little else.
+// Builds a graph with enough objects to fill the tracer's fixed-size queues and batches. The graph
+// takes most of the fuzz budget, so few other steps follow it.
 void add_big_graph(Writer& writer) {
   add_thicket(writer, writer.random().between(600, 1200));
   add_work(writer, 2);

@@ -6,9 +6,10 @@
 
 namespace midden::fuzz {
 
-// A new scenario, valid and within the fuzz budget.
+// Returns a new scenario that is valid and within the fuzz budget.
 repro::Scenario generate(Target target, Random& random);
-// The same, with sizes that suit these settings. It has others if they alone break the budget.
+// Returns a new scenario that uses these settings, with sizes chosen to suit them. If the settings
+// alone exceed the budget, the scenario gets the format's default settings instead.
 repro::Scenario generate(Target target, const repro::HeapSettings& settings, Random& random);
 
 }  // namespace midden::fuzz

@@ -39,13 +39,14 @@ void add_thicket(Writer& writer, std::uint32_t most_objects) {
               .length = width,
               .count = random.one_in(3) ? most_objects : count});
   writer.add(draw_collection(writer));
-  // Every later cycle would pay for it.
+  // Usually drop the tree, because it would add to the cost of every later cycle.
   if (!random.one_in(4)) motifs::drop(writer, root);
 }
 
 Step draw_collection(Writer& writer) {
   Random& random = writer.random();
-  // Only a collection that the pacer starts may choose to promote in place.
+  // Under adaptive promotion, a requested collection always copies. Only one that the pacer starts
+  // may promote in place, so draw those more often.
   const bool adaptive = writer.settings().promotion == repro::Promoting::adaptive;
   if (random.one_in(adaptive ? 6 : 24))
     return writer.draw(random.pick({Op::fill_nursery, Op::charge}));

@@ -20,16 +20,17 @@ using repro::Scenario;
 using repro::Step;
 using repro::Steps;
 
-// Coverage stops growing long before the ways to combine features run out, so the corpus never
-// gets all the attention.
+// One mutation in this many generates a new scenario instead. Coverage stops growing long before
+// all combinations of features have been tried, so editing the corpus is not enough.
 constexpr std::uint32_t fresh_scenario_odds = 3;
 constexpr std::uint32_t max_run_steps = 12;
 
+// The scenario that a mutation edits, and what the mutation needs to make its choices.
 struct Subject {
   Scenario& scenario;
   const Style& style;
   Random& random;
-  std::size_t thread;  // the one to edit
+  std::size_t thread;  // the index of the thread to edit
 
   Steps& steps() const { return scenario.threads[thread]; }
 };
@@ -38,7 +39,7 @@ Steps::iterator any_gap(Steps& steps, Random& random) {
   return steps.begin() + random.below(steps.size() + 1);
 }
 
-// Some adjacent steps: at least one, if there are any.
+// Returns a random range of consecutive steps. It is empty only if `steps` is.
 auto any_run(auto& steps, Random& random) {
   if (steps.empty()) return std::ranges::subrange(steps);
   const std::uint32_t start = random.below(steps.size());
@@ -49,11 +50,12 @@ auto any_run(auto& steps, Random& random) {
 
 void paste(const Steps& source, Steps& destination, Random& random) {
   const auto run = any_run(source, random);
-  const Steps copy(run.begin(), run.end());  // the two may be one thread
+  const Steps copy(run.begin(), run.end());  // `source` may be `destination`
   destination.insert(any_gap(destination, random), copy.begin(), copy.end());
 }
 
-// Lets `write` add steps at `gap`, knowing what the roots hold there.
+// Calls `write` to insert steps at `gap`. The thread's later steps are set aside meanwhile, so that
+// the Writer sees what the roots hold at the gap.
 void write_at(Steps::iterator gap, const Subject& subject, std::invocable<Writer&> auto write) {
   Steps& steps = subject.steps();
   const Steps rest(gap, steps.end());
@@ -88,7 +90,8 @@ void rotate_steps(const Subject& subject) {
   if (!run.empty()) std::ranges::rotate(run, run.begin() + subject.random.below(run.size()));
 }
 
-// Into the same thread, this repeats them. Into another, it sets up a race.
+// Copies some steps from a random thread. A copy within one thread repeats the steps, and a copy
+// from another thread makes the two race.
 void copy_steps(const Subject& subject) {
   std::vector<Steps>& threads = subject.scenario.threads;
   paste(threads[subject.random.below(threads.size())], subject.steps(), subject.random);
@@ -153,7 +156,8 @@ void change_faults(const Subject& subject) {
   }
 }
 
-// The new thread takes over the end of an old one, and finds only the globals that it left.
+// Moves the tail of a thread's steps to a new thread. Of the roots that the earlier steps set, the
+// new thread sees only the globals.
 void split_thread(const Subject& subject) {
   if (subject.scenario.threads.size() >= repro::max_threads) return;
   Steps& steps = subject.steps();

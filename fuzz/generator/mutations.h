@@ -1,5 +1,5 @@
-// Edits scenarios by their structure. Each must be valid, have a thread and be within the fuzz
-// budget, and so is every result.
+// Structure-aware mutation and crossover of scenarios. Each input must be valid, have at least one
+// thread and be within the fuzz budget. Each result meets the same conditions.
 
 #pragma once
 
@@ -9,10 +9,11 @@
 
 namespace midden::fuzz {
 
-// A few small edits, or now and then a new scenario altogether.
+// Returns the scenario with a few small edits, or sometimes an entirely new scenario.
 repro::Scenario mutate(repro::Scenario scenario, Target target, Random& random);
 
-// `scenario`, with steps, a thread or the conditions of `donor`.
+// Returns `scenario` with one part taken from `donor`: some steps, a whole thread, or the settings
+// and faults.
 repro::Scenario cross_over(repro::Scenario scenario, const repro::Scenario& donor, Random& random);
 
 }  // namespace midden::fuzz

@@ -12,7 +12,8 @@ using repro::Root;
 using repro::Step;
 using Kind = Writer::Kind;
 
-// Each family shares a table or a count, to which its first op adds.
+// The ops in each family use the same table or counter, and the first op adds to it. An op is
+// repeated to make it more likely.
 constexpr std::array id_ops{Op::id, Op::id, Op::id, Op::peek_id, Op::find};
 constexpr std::array finalizer_ops{Op::finalizer, Op::finalizer, Op::cancel, Op::finalize,
                                    Op::queue_finalizers};
@@ -20,7 +21,8 @@ constexpr std::array external_ops{Op::charge, Op::refund};
 constexpr auto op_families =
     std::to_array<std::span<const Op>>({id_ops, finalizer_ops, external_ops});
 
-// One of the family, after what it needs in order to have any effect.
+// Returns a step with one of the family's ops. If that op needs an earlier step in order to have
+// any effect, this adds the earlier step.
 Step draw_from_family(std::span<const Op> family, Root object, Writer& writer) {
   const Op op = writer.random().pick(family);
   if (op == Op::find) writer.add({.op = Op::id, .from = object});
@@ -28,7 +30,7 @@ Step draw_from_family(std::span<const Op> family, Root object, Writer& writer) {
   return {.op = op, .to = writer.spare({object}), .from = object, .count = 8};
 }
 
-// Enough to make a small table grow.
+// Applies the op to several new objects, which is enough to make a small table grow.
 void add_burst(Op op, Writer& writer) {
   const Root object = writer.spare_of(repro::RootKind::rooted);
   for (std::uint32_t left = writer.random().between(4, 8); left > 0; --left) {
@@ -59,7 +61,7 @@ void race_with(Step rival, Writer& writer) {
   for (const std::span<const Op> family : op_families) {
     if (std::ranges::count(family, rival.op) == 0) continue;
     if (random.one_in(2)) return writer.add(rival);
-    // Heaps share a little too.
+    // Heaps share a little state with each other, so sometimes race from another heap.
     if (random.one_in(3)) {
       writer.add(
           {.op = Op::attach,

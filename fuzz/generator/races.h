@@ -1,4 +1,4 @@
-// Pairs of steps for two threads, which meet in the same part of the heap's shared state.
+// Writes pairs of steps in which two threads use the same slot, table or counter of a heap.
 
 #pragma once
 
@@ -8,14 +8,18 @@
 
 namespace midden::fuzz {
 
-// Writes what the step needs, but not the step.
+// Returns a step for another thread to race with. It adds the steps that set that step up, but
+// leaves the caller to add the step itself.
 repro::Step draw_contested_step(Writer& writer);
 
-// Does what another thread is halfway through, or the like, to the same object or to another.
+// Adds steps that race with `rival`, which another thread is halfway through. They do the same or a
+// related operation, on the same object or on another.
 void race_with(repro::Step rival, Writer& writer);
 
-// Real threads keep to no turns, and TSan sees a race only if no lock happens to come between its
-// two halves. Signals put one straight after the other, and order nothing that TSan can see.
+// Adds a racing pair of steps to threads `first` and `second`, with signals that make one run
+// straight after the other. Real threads ignore the order of turns, and TSan misses a race if a
+// lock happens to order its two accesses. The signals leave little time for that, and TSan does not
+// see them as synchronisation.
 void add_back_to_back(Writer& writer, std::size_t first, std::size_t second);
 
 }  // namespace midden::fuzz

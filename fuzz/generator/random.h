@@ -1,4 +1,5 @@
-// The generator's only source of chance. One seed gives one sequence, with any standard library.
+// The generator's only source of randomness. A seed gives the same sequence with any standard
+// library.
 
 #pragma once
 
@@ -25,7 +26,7 @@ class Random {
     return z ^ (z >> 31U);
   }
 
-  // Requires a bound from 1 to 2^32.
+  // Returns a number from 0 to `bound` - 1. Requires a bound from 1 to 2^32.
   std::uint32_t below(std::uint64_t bound) { return static_cast<std::uint32_t>(bits() % bound); }
 
   std::uint32_t between(std::uint32_t low, std::uint32_t high) {
@@ -34,13 +35,13 @@ class Random {
 
   bool one_in(std::uint32_t odds) { return below(odds) == 0; }
 
-  // From 1 to `high`, with each order of magnitude about as likely as the next.
+  // Returns a number from 1 to `high`. Each order of magnitude is about equally likely.
   std::uint32_t skewed(std::uint32_t high) {
     const std::uint32_t low = 1U << below(static_cast<std::uint64_t>(std::bit_width(high)));
     return between(low, std::min(high, low - 1 + low));
   }
 
-  // The value, or one just beside it.
+  // Returns `value` - 1, `value` or `value` + 1, but never less than zero.
   std::uint32_t near(std::uint64_t value) {
     return static_cast<std::uint32_t>(std::max<std::uint64_t>(value + below(3), 1) - 1);
   }
@@ -55,7 +56,8 @@ class Random {
     return pick(std::span(choices));
   }
 
-  // An index, in proportion to its weight. Requires a weight above zero.
+  // Returns an index, with a probability proportional to its weight. Requires at least one weight
+  // above zero.
   std::size_t weighted(std::span<const std::uint32_t> weights) {
     std::uint32_t ticket = below(std::accumulate(weights.begin(), weights.end(), 0U));
     std::size_t index = 0;

@@ -10,7 +10,8 @@ using repro::Shape;
 constexpr std::uint64_t word_bytes = 8;
 constexpr std::uint64_t medium_object_bytes = 256;
 constexpr std::uint64_t bitmap_word_slots = 64;
-// Production-sized settings have thresholds that no fuzz budget could reach.
+// A cap on element_threshold. With the library's default settings, the real thresholds are too big
+// to reach within the fuzz budget.
 constexpr std::uint64_t max_element_threshold = 1024;
 
 }  // namespace
@@ -19,7 +20,7 @@ std::uint32_t Sizes::length(Shape shape) {
   if (!repro::has_length(shape)) return 0;
   if (shape == Shape::tuple && random_.one_in(2)) return random_.near(1U << random_.between(2, 6));
   if (!random_.one_in(style_.threshold_odds)) return random_.below(7);
-  // Copying, zeroing and marking each have their own cases for small sizes.
+  // Try many small sizes, because copying, zeroing and marking each have special cases for them.
   if (random_.one_in(3)) return length_near(shape, word_bytes * random_.between(3, 72));
   if (shape == Shape::foreign || random_.one_in(3)) return element_threshold();
   return length_near(shape, object_threshold());

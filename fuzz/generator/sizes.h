@@ -1,4 +1,5 @@
-// Lengths and counts, most of them small and the rest at the collector's thresholds.
+// Draws lengths and counts for steps. Most are small, and the rest are at or next to one of the
+// collector's thresholds.
 
 #pragma once
 
@@ -16,15 +17,17 @@ class Sizes {
       : heap_(heap), style_(style), random_(random) {}
 
   std::uint32_t length(repro::Shape shape);
-  // A length that makes the object about this big.
+  // Returns a length that gives an object of this shape about this many bytes.
   std::uint32_t length_near(repro::Shape shape, std::uint64_t bytes);
-  // How many objects of one size to allocate in a step.
+  // Returns how many objects of this size a bulk step should allocate.
   std::uint32_t count(std::uint64_t bytes_each);
-  // A number of slots or of objects at which the tracer changes its ways.
+  // Returns a number of slots or objects near one of the tracer's limits: the scan chunk, the mark
+  // stack's capacity or the width of a bitmap word.
   std::uint32_t element_threshold();
-  // An amount of allocation at which a block, a budget or the heap runs out.
+  // Returns a number of bytes whose allocation uses up a block, a budget or the heap.
   std::uint64_t volume_threshold();
-  // Requires `slots` above zero.
+  // Returns a slot index below `slots`, favouring the ends and the thresholds. Requires `slots` >
+  // 0.
   std::uint32_t slot(std::uint32_t slots);
 
  private:

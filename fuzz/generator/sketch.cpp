@@ -51,7 +51,8 @@ void Sketch::apply(std::size_t thread, const repro::Step& step) {
     case Op::drop:
     case Op::release:
     case Op::explain: yield(null); break;
-    // Not objects, but as well worth storing, tagging and using as keys.
+    // These values need not be heap objects. They count as objects here, so that later steps store
+    // them, tag them and use them as keys.
     case Op::immediate:
     case Op::external_object:
     case Op::find: yield(make({Kind::object, 0})); break;

@@ -1,7 +1,8 @@
-// A rough guess at what a scenario's roots hold, so that the next step can be aimed at something.
+// Keeps a rough guess at what a scenario's roots hold, so that the Writer can choose operands with
+// which the next step has an effect.
 //
-// It ignores the schedule, failed allocations and cleared references. A wrong guess costs one step
-// that does nothing; it can never hide a bug, because the oracle does not consult it.
+// The guess ignores the schedule, failed allocations and cleared references. A wrong guess only
+// produces a step that does nothing. It cannot hide a bug, because the oracle does not use it.
 
 #pragma once
 
@@ -16,7 +17,9 @@ namespace midden::fuzz {
 
 class Sketch {
  public:
-  // Each kind can do what those before it can.
+  // What steps can do with a root's value. Each kind allows all that the earlier ones do: a
+  // `readable` object has slots to load, a `writable` one also takes stores, and an `array` also
+  // takes bulk copies.
   enum class Kind : std::uint8_t { nothing, object, readable, writable, array };
 
   struct Object {
@@ -24,10 +27,11 @@ class Sketch {
     std::uint32_t slots = 0;
   };
 
+  // Updates the guess with the effect of one step.
   void apply(std::size_t thread, const repro::Step& step);
 
   Object held_by(std::size_t thread, repro::Root root) const { return objects_[at(thread, root)]; }
-  // The slots of the root's object that have been written, or some of them.
+  // Returns the slots of the root's object that are known to have been written. It may miss some.
   std::vector<std::uint32_t> written_slots(std::size_t thread, repro::Root root) const;
   std::uint32_t heap_of(std::size_t thread) const { return heap_of_[thread]; }
 
@@ -43,7 +47,7 @@ class Sketch {
 
   using RootsOfKind = std::array<ObjectIndex, repro::roots_per_kind>;
   using RootsOfThread = std::array<RootsOfKind, repro::root_kind_names.size()>;
-  // The globals are kept as the first thread's.
+  // All threads share the globals, which are stored in the first thread's entry.
   using RootsOfHeap = std::array<RootsOfThread, repro::max_threads>;
 
   ObjectIndex at(std::size_t thread, repro::Root root) const;

@@ -1,5 +1,6 @@
-// A thread goes through phases. Each phase makes items in a loop of frames, keeps the latest in a
-// window, and in the end drops, thins or keeps that window:
+// Each thread of a soak goes through phases. A phase is a loop of frames, and each frame allocates
+// some items. The latest items stay live in an array, called the window. When the phase ends, it
+// drops the window, thins it out or keeps it:
 //
 //   alloc handle0 array WINDOW
 //   repeat FRAMES
@@ -14,8 +15,9 @@
 //   end
 //   drop handle0
 //
-// So a spike is a phase with a big window, and mere garbage is a phase with none. Sizes are drawn
-// across orders of magnitude, around the slack of the footprint's bound.
+// A phase with a big window makes a spike in live data, and a phase with no window makes only
+// garbage. Sizes range over orders of magnitude around the slack, which is the fixed allowance in
+// the collector's footprint promise: the maximum nursery plus the minimum old-generation growth.
 
 #include "fuzz/generator/soak.h"
 
@@ -39,7 +41,7 @@ using repro::Step;
 constexpr Root item_root{RootKind::rooted, 0};
 constexpr Root entry_root{RootKind::rooted, 1};
 
-// Each order of magnitude is as likely as the next.
+// Returns a number from `low` to `high`. Each order of magnitude is equally likely.
 double draw_between(double low, double high, Random& random) {
   constexpr double steps = 1U << 20U;
   return low * std::pow(std::max(high, low) / low, random.below(1U << 20U) / steps);
@@ -49,7 +51,8 @@ std::uint32_t as_operand(double number) {
   return static_cast<std::uint32_t>(std::clamp(number, 1.0, double{repro::max_operand}));
 }
 
-// A program has only a few of these, or some habit would always undo what another builds up.
+// The features of the collector that a program uses. Each program gets only a few, because with all
+// of them, one would always undo the state that another builds up.
 struct Habits {
   explicit Habits(Random& random)
       : finalizers(random.one_in(3)),
@@ -104,7 +107,7 @@ class ThreadWriter {
   };
 
   void add(const Step& step) { steps_.push_back(repro::canonical(step)); }
-  // A habit shows in most phases.
+  // Returns whether to apply a habit this time. A habit that the program has applies 3 times in 4.
   bool follows(bool habit) { return habit && !random_.one_in(4); }
 
   Root draw_window_root(std::uint32_t phase) {
@@ -126,7 +129,8 @@ class ThreadWriter {
                                           : draw_between(32, threshold, random_);
     const auto element_bytes = static_cast<double>(std::max<std::uint64_t>(
         (repro::heap_bytes_of(shape, 16) - repro::heap_bytes_of(shape, 8)) / 8, 1));
-    // The slots of a foreign object lie off the heap, where nothing counts them.
+    // A foreign object gets no slots, because they would be off the heap, where nothing counts
+    // them.
     const std::uint32_t length = shape == foreign ? 0 : as_operand(size / element_bytes);
     return repro::canonical({.op = op, .to = to, .shape = shape, .length = length, .count = 1});
   }
@@ -168,7 +172,7 @@ class ThreadWriter {
            (random_.one_in(2) ? draw_between(0.25, 6, random_) : draw_between(0.002, 0.5, random_));
   }
 
-  // Built in one step, as a parser would.
+  // Adds a phase that builds a whole list or tree in one step, as a parser would.
   void add_structure(Root root) {
     Step step = draw_object(random_.pick({Op::list, Op::bush}), root);
     step.count = as_operand(draw_window_bytes() / bytes_of(step));
@@ -176,7 +180,8 @@ class ThreadWriter {
     held_bytes_ = std::max(held_bytes_, bytes_of(step));
   }
 
-  // Gives the bytes that it holds when full.
+  // Allocates a window, and makes the item store itself there. Returns the bytes that a full window
+  // keeps live.
   double add_window(Root root, Item& item) {
     const std::uint32_t length = as_operand(draw_window_bytes() / item.bytes);
     add({.op = Op::alloc, .to = root, .shape = Shape::array, .length = length});
@@ -204,7 +209,8 @@ class ThreadWriter {
     item.steps.push_back({.op = Op::ring, .to = table, .from = entry_root});
   }
 
-  // Long enough to fill the window, to reach a steady state, or to outlast what was dropped.
+  // Returns how many bytes a phase allocates: enough to fill its window, to reach a steady state,
+  // or for the collector to release what an earlier phase dropped.
   double draw_volume(double window_bytes) {
     const double footprint_bytes =
         2.5 * std::max(held_bytes_, window_bytes) + share_ * slack_bytes_;
@@ -264,8 +270,8 @@ class ThreadWriter {
   Random& random_;
   const std::size_t thread_;
   const double slack_bytes_;
-  const double share_;     // of the heap, that is this thread's
-  double held_bytes_ = 0;  // the most that a phase has kept
+  const double share_;     // this thread's fraction of the heap
+  double held_bytes_ = 0;  // the most live data that any phase has kept so far
   repro::Steps steps_;
 };
 
@@ -277,7 +283,7 @@ repro::Scenario generate_soak(Random& random) {
     std::uint32_t scale;
     repro::Seconds work;
   };
-  // The odds give each size a like share of the time.
+  // Longer soaks are drawn less often, so that each size gets a similar share of the time.
   constexpr auto sizes = std::to_array<Size>(
       {{64, repro::Seconds(0.5)}, {8, repro::Seconds(2)}, {1, repro::Seconds(10)}});
   constexpr auto odds = std::to_array<std::uint32_t>({30, 4, 1});

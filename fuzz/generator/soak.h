@@ -1,4 +1,4 @@
-// Long programs with the habits of real runtimes, for the library's default settings.
+// Generates soaks: long programs that behave like real runtimes, on the library's default settings.
 
 #pragma once
 
@@ -7,8 +7,8 @@
 
 namespace midden::fuzz {
 
-// A soak that is valid and within the format's limits. Most are scaled down, and take a fraction of
-// a second. The rest allocate gigabytes.
+// Returns a soak that is valid and within the format's limits. Most soaks are scaled down, and take
+// a fraction of a second. The rest allocate gigabytes.
 repro::Scenario generate_soak(Random& random);
 
 }  // namespace midden::fuzz

@@ -73,7 +73,8 @@ std::uint32_t usual_weight(Op op, Target target) {
   return 1;
 }
 
-// Switches about half of the features off, and makes a few dominate. One always stays on.
+// Sets about half of the weights to zero, and multiplies a few by four. One weight is left as it
+// is, so that they are never all zero.
 void swarm(std::span<std::uint32_t> weights, Random& random) {
   const std::size_t kept = random.weighted(weights);
   for (std::size_t i = 0; i < weights.size(); ++i) {

@@ -1,7 +1,7 @@
-// The habits of one scenario: which ops, shapes and roots it uses, and how big it lets things get.
+// A scenario's style: which ops, shapes and roots it uses, and how big its objects and steps get.
 //
-// Each scenario draws its own, and leaves many features out altogether (swarm testing). A mix of
-// everything rarely builds deep state, because some op always undoes it.
+// Each scenario draws its own style, which leaves many features out altogether (swarm testing). A
+// scenario that mixes every op rarely builds up complex state, because some op always undoes it.
 
 #pragma once
 
@@ -20,9 +20,9 @@ struct Style {
   std::array<std::uint32_t, repro::op_table.size()> op_weights{};
   std::array<std::uint32_t, repro::shape_names.size()> shape_weights{};
   std::array<std::uint32_t, repro::root_kind_names.size()> root_weights{};
-  std::uint32_t pool_size = 1;  // the roots of each kind in use; few, so that steps meet
+  std::uint32_t pool_size = 1;  // roots in use of each kind; few, so that steps share objects
   std::uint32_t heap_count = 1;
-  std::uint32_t max_bulk_count = 1;   // the objects that one step may allocate
+  std::uint32_t max_bulk_count = 1;   // the most objects that one step may allocate
   std::uint32_t threshold_odds = 1;   // one length in this many lies at a threshold
   std::uint32_t preemption_odds = 1;  // one step in this many is preempted
 };

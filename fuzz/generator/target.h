@@ -10,8 +10,8 @@
 namespace midden::fuzz {
 
 enum class Target : std::uint8_t {
-  midgc,      // threads act inside each other's collections
-  lifecycle,  // heaps, threads, handles and finalizers come and go, at the heap limit
+  midgc,      // threads run in the middle of each other's collections
+  lifecycle,  // creates and destroys heaps, threads, handles and finalizers, near the heap limit
 };
 inline constexpr auto all_targets = std::to_array({Target::midgc, Target::lifecycle});
 inline constexpr auto target_names = std::to_array<std::string_view>({"midgc", "lifecycle"});

@@ -10,13 +10,13 @@ using repro::Scenario;
 using repro::Step;
 using repro::Steps;
 
-// In stalls, of 2 ms each.
+// These are numbers of `stall` steps, each of which sleeps for 2 ms.
 constexpr std::uint32_t almost_as_long_as_a_fork_waits = 42;
 constexpr std::uint32_t longer_than_helpers_idle = 270;
 
 constexpr Root own{RootKind::rooted, repro::roots_per_kind - 1};
 
-// Somewhere from `first` on. Gives the index after the run.
+// Inserts `run` at a random index, no lower than `first`. Returns the index just after the run.
 std::size_t insert_run(Steps& steps, const Steps& run, Random& random, std::size_t first = 0) {
   const std::size_t at = first + random.below(steps.size() - first + 1);
   steps.insert(steps.begin() + static_cast<std::ptrdiff_t>(at), run.begin(), run.end());
@@ -27,7 +27,8 @@ std::uint32_t draw_thread(const Scenario& scenario, Random& random) {
   return random.below(scenario.threads.size());
 }
 
-// The step, with its thread as it was, in native code, in a scope, or both.
+// Returns steps that perform the op. They may first enter native code, open a no-collection scope,
+// or both.
 Steps in_any_state(Op op, Random& random) {
   Steps run;
   const bool in_scope = random.one_in(4);
@@ -38,7 +39,8 @@ Steps in_any_state(Op op, Random& random) {
   return run;
 }
 
-// Threads that run free may not overlap, so a signal makes sure that `other` is in its run.
+// Makes thread `other` perform `run` while a different thread forks. Real threads might not overlap
+// by themselves, so the forking thread waits for a signal that `other` has reached `run`.
 void add_fork_beside(Scenario& scenario, std::uint32_t other, Steps run, Random& random) {
   const Step ready{.op = Op::signal, .count = repro::max_signals - 2};
   run.insert(run.begin(), {{.op = Op::alloc, .to = own, .shape = repro::Shape::pair}, ready});
@@ -58,7 +60,7 @@ void add_fork(Scenario& scenario, Random& random) {
   } else if (random.one_in(2)) {
     add_fork_beside(scenario, thread, {{.op = Op::await, .count = repro::max_signals - 1}}, random);
   } else {
-    // It goes on with its own steps, so the fork may meet any of them.
+    // The other thread continues with its own steps, so the fork may happen during any of them.
     add_fork_beside(scenario, thread, {}, random);
   }
 }
@@ -72,7 +74,8 @@ void add_cancellation(Scenario& scenario, Random& random) {
              sender == victim ? sent : 0);
 }
 
-// The tree is work enough to start them.
+// Returns steps that start the helpers, wait until they exit for lack of work, and then need them
+// again. The tree is big enough that a major starts the helpers.
 Steps outwait_helpers() {
   return {{.op = Op::tree, .to = own, .count = 40'000},
           {.op = Op::major},
@@ -92,7 +95,9 @@ Steps draw_work_with_no_safepoint(Random& random) {
   }
 }
 
-// The fork goes ahead with this thread at any instruction of its work.
+// Returns steps that avoid safepoints until another thread's fork stops waiting for this thread.
+// They sleep through most of the wait and then loop, so the fork can happen at any instruction of
+// the loop.
 Steps outwait_fork(Random& random) {
   Steps run{{.op = random.one_in(3) ? Op::forbid : Op::yield},
             {.op = Op::repeat, .count = almost_as_long_as_a_fork_waits},

@@ -1,5 +1,5 @@
-// Forks, cancellations and threads that end attached. Only real threads can do these, so only their
-// lanes add them.
+// Adds thread events to a scenario: forks, cancellations, and threads that exit while attached.
+// These need real threads, so only the lanes that run real threads add them.
 
 #pragma once
 
@@ -8,10 +8,10 @@
 
 namespace midden::fuzz {
 
-// Adds one to three, each between any two steps.
+// Inserts one to three events at random positions.
 void add_thread_events(repro::Scenario& scenario, Random& random);
 
-// Adds a wait that outlasts one of the collector's timeouts. It is too dear for the fuzz budget.
+// Adds a wait that outlasts one of the collector's timeouts. The result exceeds the fuzz budget.
 void add_long_wait(repro::Scenario& scenario, Random& random);
 
 }  // namespace midden::fuzz

@@ -14,7 +14,8 @@ using repro::RootKind;
 using repro::Shape;
 using repro::Step;
 
-// Now and then an operand is drawn blind, so that steps on null and on the wrong kind are tried.
+// One operand in this many ignores what the roots hold, so that steps are also tried on null and on
+// the wrong kind of object.
 constexpr std::uint32_t blind_odds = 24;
 
 bool contains(Writer::Busy busy, Root root) { return std::ranges::find(busy, root) != busy.end(); }
@@ -149,7 +150,7 @@ Step Writer::draw_write(Op op) {
   step.from = random_.one_in(8) ? spare() : holding(Kind::object, {step.to});
   step.slot = random_.one_in(4) ? written_slot_of(step.to) : slot_of(step.to);
   if (op == Op::cas) {
-    // Most swaps should succeed, so most expect what they have just read.
+    // Usually load the expected value from the slot first, so that most swaps succeed.
     step.with = spare({step.to, step.from});
     if (!random_.one_in(4))
       add({.op = Op::load, .to = step.with, .from = step.to, .slot = step.slot});

@@ -1,5 +1,5 @@
-// Writes steps whose operands make sense where they stand: a store goes into a root that holds an
-// object with slots, and a load reads a slot that was written.
+// Writes steps whose operands suit the state at that point in the scenario. For example, a store
+// goes into a root that holds an object with slots, and a load reads a slot that was written.
 //
 // Where no root holds what a step needs, the writer first adds a step that allocates it.
 
@@ -23,7 +23,8 @@ class Writer {
   // Roots that the caller is using, and that must not be overwritten.
   using Busy = std::initializer_list<repro::Root>;
 
-  // Appends to the scenario's threads, the first to begin with, after the steps they already have.
+  // The writer appends to a thread's existing steps. It writes to thread 0 until switch_to is
+  // called.
   Writer(repro::Scenario& scenario, const Style& style, Random& random);
 
   void switch_to(std::size_t thread) { thread_ = thread; }
@@ -35,16 +36,18 @@ class Writer {
   // Adds a step of one of the style's ops.
   void add_any();
 
-  // A step with fresh operands, not yet added.
+  // Returns a step with random operands, without adding it. It may add steps that set them up.
   repro::Step draw(repro::Op op);
-  // A step that allocates, with a shape that makes at least this kind of object.
+  // Returns an allocating step whose shape gives an object of at least this kind.
   repro::Step draw_shaped(repro::Op op, repro::Root to, Kind kind);
 
-  // A root to overwrite: an empty one, by preference.
+  // Returns a root to overwrite, preferring an empty one.
   repro::Root spare(Busy busy = {});
   repro::Root spare_of(repro::RootKind kind);
+  // Returns a root that holds an object of at least this kind, allocating one if necessary. Now and
+  // then it returns an arbitrary root instead.
   repro::Root holding(Kind kind, Busy busy = {});
-  // Allocates an object, and gives its root.
+  // Adds a step that allocates an object, and returns the object's root.
   repro::Root make(Kind kind, Busy busy = {});
   std::uint32_t slot_of(repro::Root holder);
 
@@ -71,7 +74,8 @@ class Writer {
   std::size_t thread_ = 0;
 };
 
-// One or two of the switch points that a step of this op is likely to have, as a mask.
+// Returns a mask for Step::preemptions, with one or two switch points that a step of this op is
+// likely to reach.
 std::uint64_t draw_preemptions(repro::Op op, Random& random);
 
 }  // namespace midden::fuzz

@@ -1,4 +1,5 @@
-// The functions that libFuzzer calls. Built once per lane, which MIDDEN_FUZZ_LANE names.
+// The functions that libFuzzer calls. This file is compiled once for each lane's worker, with
+// MIDDEN_FUZZ_LANE set to the lane.
 
 #include <algorithm>
 #include <array>
@@ -19,7 +20,8 @@ constexpr int keep_out_of_corpus = -1;
 
 auto guidance = midden::fuzz::Guidance::coverage;
 
-// libFuzzer clears this before each input, and reads it afterwards as it does edge counters.
+// One counter for each probe. libFuzzer clears this section before each input, and afterwards
+// treats its bytes as extra coverage counters.
 [[gnu::used, gnu::retain, gnu::section("__libfuzzer_extra_counters")]]  //
 alignas(8) std::array<std::uint8_t, (midden::probe_table.size() + 7) / 8 * 8> probe_counters;
 

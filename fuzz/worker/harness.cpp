@@ -12,7 +12,8 @@
 namespace midden::fuzz {
 
 Harness::Harness(Lane lane, Runner runner) : lane_(lane), runner_(runner) {
-  // Another fuzzing service may stop its targets by a signal, and expect their reports.
+  // Install the guard only in a campaign, which sets this variable. Other fuzzing services may stop
+  // a target with a signal, and expect the target's usual crash report.
   if (std::getenv(repro::tally_variable) != nullptr) guard_against_outside_signals();
 }
 

@@ -1,4 +1,4 @@
-// Runs a fuzz target's inputs, and keeps their tally.
+// Runs a fuzz target's inputs, and counts what they exercised for the campaign.
 
 #pragma once
 
@@ -12,18 +12,18 @@
 
 namespace midden::fuzz {
 
-// Starts the line on which a worker gives the signature of an oracle's finding.
+// When the oracle finds a bug, the worker prints this prefix and then the finding's signature.
 inline constexpr std::string_view signature_prefix = "  signature: ";
 
 class Harness {
  public:
   using Runner = repro::Outcome (*)(const repro::Scenario&);
 
-  // Once libFuzzer has installed its signal handlers.
+  // Construct the harness only after libFuzzer has installed its signal handlers.
   Harness(Lane lane, Runner runner);
 
-  // Gives the probes that fired, or null if the input was skipped. On a finding it prints the
-  // evidence and aborts, so that libFuzzer saves the input.
+  // Runs one input. Returns the probes that fired, or nullopt if the input was skipped. If the
+  // oracle finds a bug, this prints the evidence and aborts, so that libFuzzer saves the input.
   std::optional<ProbeCounts> run(std::string_view input);
 
  private:

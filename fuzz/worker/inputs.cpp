@@ -23,7 +23,8 @@ Target target_for(Lane lane, Random& random) {
   return lane == Lane::lifecycle ? Target::lifecycle : random.pick(all_targets);
 }
 
-// Editing a full-size scenario or a soak would cut it down to the fuzz budget, so each is new.
+// Returns the input as a scenario to mutate, or nullopt if a new one must be generated. Full-size
+// scenarios and soaks are never mutated, because that would trim them to the fuzz budget.
 std::optional<Scenario> as_parent(std::string_view input, Lane lane) {
   return info_of(lane).keeps_corpus ? accept(input, lane) : std::nullopt;
 }
@@ -32,7 +33,8 @@ bool is_affordable(const Scenario& scenario, Lane lane) {
   return info_of(lane).keeps_corpus ? is_within_budget(scenario) : !repro::exceeded_limit(scenario);
 }
 
-// One time in `odds`, if the lane has real threads.
+// If the lane runs real threads, adds thread events to one scenario in `odds`. Returns the scenario
+// unchanged if the events would make it cost too much.
 Scenario with_thread_events(Scenario scenario, Lane lane, std::uint32_t odds, Random& random) {
   constexpr std::uint32_t long_wait_odds = 5;
   if (repro::runs_on_fibers(info_of(lane).flavour) || !random.one_in(odds)) return scenario;
@@ -86,7 +88,8 @@ std::size_t mutate_text(std::string_view input, std::span<char> out, Lane lane,
 
 std::size_t cross_over_text(std::string_view input, std::string_view donor, std::span<char> out,
                             Lane lane, std::uint32_t seed) {
-  // libFuzzer asks for a crossover half of the time, which is more than crossovers repay.
+  // libFuzzer asks for a crossover half of the time, but crossovers find too little to deserve that
+  // share. So two requests in three get a mutation instead.
   Random random(seed);
   if (!random.one_in(3)) return mutate_text(input, out, lane, random.below(UINT32_MAX));
 

@@ -1,4 +1,5 @@
-// libFuzzer's inputs are the text of scenarios. Each lane has its own way to make them.
+// Parses, mutates and crosses over libFuzzer's inputs, which are the text of scenarios. The lane
+// decides what kind of scenario is accepted and generated.
 
 #pragma once
 
@@ -13,11 +14,12 @@
 
 namespace midden::fuzz {
 
-// Null if the input is malformed, costs too much, or is not the lane's kind of scenario.
+// Parses an input. Returns nullopt if it is malformed, costs too much, or is the wrong kind of
+// scenario for the lane.
 std::optional<repro::Scenario> accept(std::string_view input, Lane lane);
 
-// Each writes a scenario's text into `out` and gives its length, or zero if it does not fit. The
-// inputs may be anything at all, and may overlap `out`.
+// Each of these writes a scenario's text into `out` and returns its length, or zero if it does not
+// fit. The inputs may be arbitrary bytes, and may overlap `out`.
 std::size_t mutate_text(std::string_view input, std::span<char> out, Lane lane, std::uint32_t seed);
 std::size_t cross_over_text(std::string_view input, std::string_view donor, std::span<char> out,
                             Lane lane, std::uint32_t seed);

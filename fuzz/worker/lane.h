@@ -1,4 +1,4 @@
-// The lanes of a campaign: the ways in which it tries to break the collector.
+// The table of lanes. A lane is one of the ways in which a campaign tests the collector.
 
 #pragma once
 
@@ -15,10 +15,10 @@
 
 namespace midden::fuzz {
 
-// Whether a worker keeps and edits the inputs that reach something new. Without that it shows what
-// the generator can do alone.
+// Whether a worker keeps and mutates the inputs that reach new coverage. An unguided worker
+// measures what the generator finds by itself.
 enum class Guidance : std::uint8_t { coverage, none };
-// For a worker's command line. libFuzzer leaves a flag with two dashes to the target.
+// The worker's flag for Guidance::none. libFuzzer ignores flags that start with two dashes.
 inline constexpr std::string_view unguided_flag = "--unguided";
 
 enum class Lane : std::uint8_t { midgc, lifecycle, protection, tsan, release, properties, soak };
@@ -47,7 +47,7 @@ inline constexpr auto lane_table = std::to_array<LaneInfo>({
      repro::Flavour::release, false},
 });
 
-// All that a short campaign builds and runs.
+// The only lanes that a short campaign builds and runs by default.
 inline constexpr auto quick_lanes = std::to_array({Lane::midgc, Lane::lifecycle});
 
 constexpr bool is_quick(Lane lane) { return std::ranges::count(quick_lanes, lane) != 0; }
@@ -69,7 +69,7 @@ std::vector<Lane> lanes_where(const auto& is_wanted) {
   return lanes;
 }
 
-// Ignores unknown names and repeats.
+// Returns the lanes with these names, in the table's order. Ignores unknown and repeated names.
 inline std::vector<Lane> lanes_named(const std::vector<std::string>& names) {
   return lanes_where([&](Lane lane) { return std::ranges::count(names, name_of(lane)) != 0; });
 }

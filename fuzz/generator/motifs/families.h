@@ -1,4 +1,4 @@
-// Every motif, and how often it comes. Each family has a file.
+// The tables of motifs and their weights. Each family of motifs has its own file in this folder.
 
 #pragma once
 
@@ -13,7 +13,8 @@ namespace midden::fuzz::motifs {
 struct Motif {
   void (*add)(Writer&);
   std::array<std::uint32_t, all_targets.size()> weights;  // midgc, lifecycle
-  // A motif that needs rare settings weighs this much more where it has them.
+  // If set, returns a weight to add under these settings. It favours a motif that needs rare
+  // settings in the scenarios that have them.
   std::uint32_t (*extra_weight)(const repro::HeapSettings&) = nullptr;
 };
 

@@ -1,4 +1,5 @@
-// Motifs of strong references: their shapes, and the ages and blocks of what they join.
+// Motifs that build graphs of strong references. They vary the graph's shape, and the ages and
+// placement of its objects.
 
 #include <algorithm>
 #include <array>
@@ -21,7 +22,8 @@ void old_holds_young(Writer& writer) {
   });
 }
 
-// The holder is older than its target, so it turns old first.
+// Stores young objects into a holder between minors, so that the holder is promoted before they
+// are.
 void staggered_ages(Writer& writer) {
   const Root holder = writer.make(Kind::writable);
   up_to(3, writer, [&] {
@@ -31,7 +33,8 @@ void staggered_ages(Writer& writer) {
   up_to(3, writer, [&] { writer.add(Op::minor); });
 }
 
-// A path that is the only way to each of its objects, and along which their ages rise and fall.
+// Builds a linked list that grows at both ends between minors. The list is the only path to its
+// objects, and their ages rise and fall along it.
 void mixed_ages(Writer& writer) {
   Random& random = writer.random();
   const auto make_link = [&](Writer::Busy busy) {
@@ -60,8 +63,8 @@ void mixed_ages(Writer& writer) {
   up_to(2, writer, [&] { writer.add(Op::minor); });
 }
 
-// Objects turn old in the holes between dirty ones, and both kinds hold young objects. So one
-// tracing thread adds to the very words of the side tables that another is reading.
+// Promotes objects into the holes between old objects that have remembered slots. Both groups refer
+// to young objects, so one tracing thread writes the same side-table words that another is reading.
 void tenure_among_dirty(Writer& writer) {
   Random& random = writer.random();
   const std::uint32_t count = random.between(4, 12);
@@ -76,7 +79,7 @@ void tenure_among_dirty(Writer& writer) {
   const Root newcomer = writer.spare({residents});
   const Root member = writer.spare({residents, newcomer});
   writer.add({.op = Op::load, .to = member, .from = residents});
-  // There is room for more than one race, and each is over in a few switch points.
+  // Set the race up several times, because each one lasts only a few switch points.
   up_to(3, writer, [&] {
     writer.add({.op = Op::alloc, .to = newcomer, .shape = shape});
     for (std::uint64_t age = 1; age < writer.settings().tenuring_age; ++age) writer.add(Op::minor);
@@ -88,7 +91,7 @@ void tenure_among_dirty(Writer& writer) {
   writer.add(Op::minor);
 }
 
-// Sharing and cycles, with some of it left unreachable.
+// Builds a small graph with shared objects and cycles, and leaves some of it unreachable.
 void knot(Writer& writer) {
   const Root a = writer.make(Kind::writable);
   const Root b = writer.make(Kind::writable, {a});
@@ -101,7 +104,8 @@ void knot(Writer& writer) {
   collect(writer);
 }
 
-// Many children that have children, so that the mark stack overflows with work that matters.
+// Builds an array of children, some with children of their own. If the mark stack overflows and the
+// tracer forgets an entry, objects are then lost.
 void fan_out(Writer& writer) {
   const Root holder = writer.make(Kind::array);
   const Root child = writer.spare({holder});
@@ -114,7 +118,8 @@ void fan_out(Writer& writer) {
   collect(writer);
 }
 
-// Many slots that lead to the same few objects, for helpers to race for.
+// Builds an array in which many slots refer to the same few objects, so that helpers race to mark
+// or copy them.
 void fan_in(Writer& writer) {
   Random& random = writer.random();
   const Root crowd = writer.spare();
@@ -128,7 +133,7 @@ void fan_in(Writer& writer) {
     writer.add({.op = Op::copy, .to = crowd, .from = crowd, .slot = filled, .count = filled});
   }
   if (random.one_in(3)) {
-    // So that some copies find no room.
+    // Fill the heap with garbage, so that the collection has no room to copy some of the objects.
     writer.add(Op::forbid);
     writer.add(draw_ballast(writer, Op::garbage, 2 * writer.settings().heap_limit_bytes));
     writer.add(Op::allow);
@@ -163,7 +168,8 @@ void fragment(Writer& writer) {
   }
   writer.add({.op = Op::alloc, .to = holder, .shape = Shape::array, .length = count});
   writer.add(fill);
-  // After a compaction no free block is backed, so the next must ask for its pages.
+  // A compaction leaves no free block committed, so the next compaction must request pages, and a
+  // fault can refuse them.
   random.one_in(3) ? writer.add(Op::compact) : tenure(writer);
   writer.add({.op = Op::thin, .to = holder, .count = 1 + random.skewed(count / 2)});
 

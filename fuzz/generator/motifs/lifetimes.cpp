@@ -1,5 +1,5 @@
-// Motifs of what else decides how long an object lives: weak references, finalizers, pins, and the
-// comings and goings of threads and heaps.
+// Motifs for the things other than strong references that decide how long an object lives: weak
+// references, finalizers, pins, threads that detach, and heaps that are destroyed.
 
 #include <algorithm>
 #include <array>
@@ -34,7 +34,8 @@ void weak_tangle(Writer& writer) {
   });
 }
 
-// What only a dying object reaches must live for its finalizer.
+// Drops an object that has a child, and finalizers on either. Whatever only a finalizable object
+// reaches must stay alive until its finalizer has run.
 void revival(Writer& writer) {
   const Root dying = writer.make(Kind::writable);
   const Root child = writer.make(Kind::object, {dying});
@@ -66,7 +67,8 @@ void ephemeron_chain(Writer& writer) {
   collect(writer);
 }
 
-// Enough entries to make an index grow, of which some then die.
+// Gives enough objects an ID or a finalizer to make the collector's table grow, and lets some of
+// them die.
 void many_entries(Writer& writer) {
   const Root holder = writer.make(Kind::array);
   const Root root = writer.spare({holder});
@@ -94,7 +96,8 @@ void pinned_among_others(Writer& writer) {
   collect(writer);
 }
 
-// Leaves the heap with work pending, and comes back to it, or to its successor.
+// Leaves the heap while work is pending, and then attaches to it again. If the heap was destroyed
+// meanwhile, attaching creates a new one.
 void leave_and_return(Writer& writer) {
   Random& random = writer.random();
   const std::uint32_t heap = writer.current_heap();

@@ -9,7 +9,8 @@
 namespace midden::fuzz::motifs {
 namespace {
 
-// A major that the pacer starts leaves its sweep, which the next allocations or pauses then meet.
+// Makes the pacer start a major. Such a major may sweep lazily, so the allocations and pauses that
+// follow run while its sweep is unfinished.
 void paced_major(Writer& writer) {
   const Root ballast = writer.spare();
   Random& random = writer.random();
@@ -58,8 +59,8 @@ void without_collections(Writer& writer) {
   writer.add(Op::allow);
 }
 
-// Fills nurseries with what lives, so that the pacer's minors promote in place. Other objects are
-// caught up in that, dead or alive, and some of it dies afterwards.
+// Fills nurseries with live objects, so that the minors that the pacer starts promote in place.
+// Other objects, live or dead, are promoted along with them, and some of the data dies afterwards.
 void long_lived_cohort(Writer& writer) {
   const Step cohort = draw_ballast(writer, Op::list, writer.settings().max_nursery_bytes);
   up_to(3, writer, [&] {
@@ -75,7 +76,8 @@ void long_lived_cohort(Writer& writer) {
   collect(writer);
 }
 
-// Much that only an ephemeron or a finalizer leads to, which no survey sees before it decides.
+// Builds a long list that only an ephemeron or a finalizer keeps alive. The survival sample does
+// not see such objects before the minor decides whether to promote in place.
 void hidden_cohort(Writer& writer) {
   Random& random = writer.random();
   const Root hidden = writer.spare();
@@ -95,7 +97,8 @@ void hidden_cohort(Writer& writer) {
   writer.add(Op::fill_nursery);
 }
 
-// Nursery after nursery lives but for a little, so that a budget is spent in instalments.
+// Fills several nurseries with live objects and a little garbage each, so that promotion in place
+// uses up the dead budget a part at a time.
 void steady_waste(Writer& writer) {
   const repro::HeapSettings& heap = writer.settings();
   const std::uint32_t instalments = writer.random().pick({1U, 1U, 2U, 3U, 4U});

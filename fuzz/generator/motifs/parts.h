@@ -1,4 +1,4 @@
-// The parts that motifs share.
+// Building blocks that several motifs use. Most add a few steps through the Writer.
 
 #pragma once
 
@@ -16,21 +16,26 @@ using repro::Shape;
 using repro::Step;
 using Kind = Writer::Kind;
 
+// Calls `action` a random number of times, from 1 to `times`.
 void up_to(std::uint32_t times, Writer& writer, std::invocable auto action) {
   for (std::uint32_t left = writer.random().between(1, times); left > 0; --left) action();
 }
 
+// Sometimes adds a random step that is unrelated to the motif.
 void maybe_stray(Writer& writer);
+// Adds one or two collections.
 void collect(Writer& writer);
-// Makes everything that is alive old.
+// Adds enough collections to make every live object old.
 void tenure(Writer& writer);
 void drop(Writer& writer, Root root);
 void store(Writer& writer, Root holder, Root value);
-// Leaves a new object reachable through the holder alone.
+// Allocates an object and stores it in the holder, which is then its only referrer.
 void hang_new_object(Writer& writer, Root holder);
-// Gives the object something that the collector keeps on the side.
+// Makes the collector track the object, through a weak reference, an ephemeron, a finalizer or an
+// ID.
 void watch(Writer& writer, Root object);
-// Objects that take up blocks quickly, and give the oracle little to read.
+// Returns a `list` or `garbage` step that allocates about `total_bytes`. Its objects fill blocks
+// quickly, and give the oracle little to read.
 Step draw_ballast(Writer& writer, Op op, std::uint64_t total_bytes);
 
 }  // namespace midden::fuzz::motifs
