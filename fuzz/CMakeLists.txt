@@ -5,7 +5,7 @@ add_library(midden_generator STATIC
   generator/budget.cpp generator/conditions.cpp generator/full_size.cpp generator/generate.cpp
   generator/motifs.cpp generator/mutations.cpp generator/races.cpp generator/sizes.cpp
   generator/sketch.cpp generator/soak.cpp generator/style.cpp generator/writer.cpp
-  generator/thread_events.cpp
+  generator/op_rules.cpp generator/thread_events.cpp
   generator/motifs/graphs.cpp generator/motifs/lifetimes.cpp generator/motifs/pacing.cpp
   generator/motifs/parts.cpp)
 target_link_libraries(midden_generator PUBLIC midden_scenario)

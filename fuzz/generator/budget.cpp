@@ -28,9 +28,7 @@ bool fits(const Scenario& scenario, repro::Cost allowance) {
 }
 
 bool allocates_in_bulk(const Step& step) {
-  using enum repro::Op;
-  return step.count > 1 && (step.op == list || step.op == tree || step.op == bush ||
-                            step.op == fill || step.op == garbage || step.op == chain);
+  return step.count > 1 && repro::has_trait(step.op, repro::trait::bulk);
 }
 
 std::uint64_t bulk_bytes_of(const Step& step) {

@@ -5,74 +5,6 @@
 namespace midden::fuzz {
 namespace {
 
-using repro::Op;
-
-// There is no default case, so a new op does not compile until it has a weight.
-std::uint32_t usual_weight(Op op, Target target) {
-  const bool lifecycle = target == Target::lifecycle;
-  switch (op) {
-    case Op::alloc:
-    case Op::store:
-    case Op::minor: return 24;
-    case Op::drop:
-    case Op::major:
-    case Op::move: return 12;
-    case Op::compact:
-    case Op::load: return 8;
-    case Op::bush:
-    case Op::cas:
-    case Op::copy:
-    case Op::ephemeron:
-    case Op::fill:
-    case Op::id:
-    case Op::list:
-    case Op::poll:
-    case Op::weak: return 4;
-    case Op::finalize:
-    case Op::finalizer: return lifecycle ? 10 : 4;
-    case Op::attach:
-    case Op::detach:
-    case Op::release: return lifecycle ? 10 : 2;
-    case Op::cancel:
-    case Op::destroy_heap:
-    case Op::queue_finalizers: return lifecycle ? 4 : 1;
-    case Op::allow:
-    case Op::chain:
-    case Op::charge:
-    case Op::enter_native:
-    case Op::external_object:
-    case Op::find:
-    case Op::garbage:
-    case Op::idle:
-    case Op::immediate:
-    case Op::leave_native:
-    case Op::own:
-    case Op::tag:
-    case Op::thin:
-    case Op::tree:
-    case Op::yield: return 2;
-    case Op::await:
-    case Op::cancel_thread:
-    case Op::end:
-    case Op::exit_thread:
-    case Op::explain:
-    case Op::fill_nursery:
-    case Op::forbid:
-    case Op::fork:
-    case Op::oversize:
-    case Op::peek_id:
-    case Op::refund:
-    case Op::repeat:
-    case Op::ring:
-    case Op::scatter:
-    case Op::signal:
-    case Op::stall:
-    case Op::test_cancel:
-    case Op::walk: break;
-  }
-  return 1;
-}
-
 // Sets about half of the weights to zero, and multiplies a few by four. One weight is left as it
 // is, so that they are never all zero.
 void swarm(std::span<std::uint32_t> weights, Random& random) {
@@ -99,7 +31,7 @@ Style draw_style(Target target, Random& random) {
       .preemption_odds = random.pick({2U, 4U, 8U, 32U}) * (lifecycle ? 2 : 1),
   };
   for (std::uint8_t op = 0; std::uint32_t& weight : style.op_weights)
-    weight = usual_weight(Op{op++}, target);
+    weight = usual_weight(repro::Op{op++}, target);
   swarm(style.op_weights, random);
   swarm(style.shape_weights, random);
   swarm(style.root_weights, random);

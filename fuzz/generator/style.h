@@ -27,6 +27,9 @@ struct Style {
   std::uint32_t preemption_odds = 1;  // one step in this many is preempted
 };
 
+// Returns how often the op is picked, before a style changes that.
+std::uint32_t usual_weight(repro::Op op, Target target);
+
 Style draw_style(Target target, Random& random);
 
 }  // namespace midden::fuzz

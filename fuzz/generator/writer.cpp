@@ -25,33 +25,11 @@ bool can_be(Shape shape, Writer::Kind kind) {
   return kind <= Writer::Kind::object || (shape != Shape::leaf && shape != Shape::bytes);
 }
 
-// A step that may start a pause has dozens of switch points. Any other has a handful.
-std::uint32_t likely_switch_points(Op op) {
-  switch (op) {
-    case Op::bush:
-    case Op::chain:
-    case Op::charge:
-    case Op::compact:
-    case Op::explain:
-    case Op::fill:
-    case Op::fill_nursery:
-    case Op::finalize:
-    case Op::garbage:
-    case Op::idle:
-    case Op::list:
-    case Op::major:
-    case Op::minor:
-    case Op::tree:
-    case Op::walk: return 32;
-    default: return 10;
-  }
-}
-
 }  // namespace
 
 std::uint64_t draw_preemptions(Op op, Random& random) {
   const auto draw_one = [&] {
-    const std::uint32_t likely = likely_switch_points(op);
+    const std::uint32_t likely = repro::has_trait(op, repro::trait::pauses) ? 32 : 10;
     return std::uint64_t{1} << random.below(random.pick({likely / 2, likely, likely, 64U}));
   };
   const std::uint64_t first = draw_one();
@@ -80,62 +58,6 @@ void Writer::add_preempted(Step step) {
 }
 
 void Writer::add_any() { add(static_cast<Op>(random_.weighted(style_.op_weights))); }
-
-Step Writer::draw(Op op) {
-  const auto object = [&](Busy busy = {}) { return holding(Kind::object, busy); };
-  const auto any_of = [&](const auto& names) { return random_.below(names.size()); };
-
-  switch (op) {
-    case Op::alloc:
-    case Op::garbage: return draw_shaped(op, spare(), Kind::object);
-    case Op::bush:
-    case Op::list: return draw_shaped(op, spare(), Kind::writable);
-    case Op::fill: return draw_shaped(op, holding(Kind::writable), Kind::object);
-    case Op::store:
-    case Op::ring:
-    case Op::scatter:
-    case Op::cas: return draw_write(op);
-    case Op::copy: return draw_copy();
-    case Op::load: return draw_load();
-    case Op::move:
-    case Op::immediate:
-    case Op::weak:
-    case Op::ephemeron: return {.op = op, .to = spare(), .from = object(), .with = object()};
-    case Op::external_object:
-    case Op::find: return {.op = op, .to = spare(), .count = random_.skewed(8) - 1};
-    case Op::drop:
-    case Op::release:
-    case Op::explain:
-    case Op::tag: return {.op = op, .to = object(), .count = random_.below(4)};
-    case Op::thin: return {.op = op, .to = holding(Kind::writable), .count = random_.skewed(16)};
-    case Op::tree:
-      return {.op = op, .to = spare(), .count = sizes_.count(repro::heap_bytes_of(Shape::pair, 0))};
-    case Op::chain:
-      return {.op = op,
-              .to = spare(),
-              .with = object(),
-              .order = static_cast<repro::Order>(any_of(repro::order_names)),
-              .count = random_.skewed(style_.max_bulk_count / 2)};
-    case Op::finalizer:
-    case Op::cancel:
-    case Op::id:
-    case Op::peek_id:
-      return {.op = op,
-              .from = object(),
-              .action = static_cast<repro::Action>(any_of(repro::action_names))};
-    case Op::charge:
-    case Op::refund: return {.op = op, .count = random_.near(sizes_.volume_threshold())};
-    case Op::own:
-      return {.op = op, .from = object(), .count = random_.near(sizes_.volume_threshold())};
-    case Op::repeat: return {.op = op, .count = random_.below(5)};
-    case Op::oversize: return {.op = op, .count = random_.below(16)};
-    case Op::attach: return {.op = op, .count = random_.below(style_.heap_count)};
-    case Op::cancel_thread: return {.op = op, .count = random_.below(repro::max_threads)};
-    case Op::signal:
-    case Op::await: return {.op = op, .count = random_.skewed(repro::max_signals) - 1};
-    default: return {.op = op};
-  }
-}
 
 Step Writer::draw_shaped(Op op, Root to, Kind kind) {
   const Shape shape = draw_shape(kind);

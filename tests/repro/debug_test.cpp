@@ -18,7 +18,7 @@ TEST_F(Gdb, ShowsEveryFibersStackAndThenGoesOn) {
                                   "fiber helper 5\ncontinue\n");
   std::size_t at = 0;
   for (const char* part : {"thread 0 (running)", "Mutator::collect", "thread 1 (suspended)",
-                           "Actor::await", "helper 0 (suspended)", "WorkerPool::await_job",
+                           "await_signal", "helper 0 (suspended)", "WorkerPool::await_job",
                            "WorkerPool::serve", "$1 = 1\n", "PASS case.scn"}) {
     at = result.out.find(part, at);
     ASSERT_NE(at, std::string::npos) << part << " is missing from:\n" << result.out << result.err;

@@ -105,9 +105,9 @@ void check_work(const FinishedCycle& cycle, std::uint64_t remembered_slots) {
                 minor ? 0 : 8 * (cycle.count.blocks_before_or_after + claims.objects_copied)});
   require_at_most(Promise::cost, "needless-wake", "helpers", claims.helpers,
                   work < cycle.settings.helper_wake_slots ? 0 : cycle.settings.helpers);
-  // A minor may survey each slot twice: once in a sample, and once in a survey of the whole
+  // A minor may sample each slot twice: once in a partial sample, and once in a sample of the whole
   // nursery.
-  require_at_most(Promise::cost, "too-much-work", "slots surveyed", claims.work.surveyed_slots,
+  require_at_most(Promise::cost, "too-much-work", "slots sampled", claims.work.surveyed_slots,
                   minor ? 2 * slots : 0);
 }
 

@@ -23,7 +23,7 @@ struct PromotionCheck::Nursery {
   std::size_t small_bytes = 0;
   std::size_t live_bytes = 0;
   std::size_t dead_beside_live_bytes = 0;
-  // They are all reachable and the heap has no ephemeron, so any survey must find them all live.
+  // They are all reachable and the heap has no ephemeron, so any sample must find them all live.
   bool plainly_all_live = true;
 
   Nursery(const Graph& graph, const HeapSettings& settings) {
