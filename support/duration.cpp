@@ -31,7 +31,8 @@ std::optional<milliseconds> parse_duration(const std::string& text, milliseconds
     const std::size_t length = std::strspn(suffix, "dhmsDHMS");
     const auto* const unit = std::ranges::find_if(units, [&](const Unit& each) {
       if (term == text.c_str() && *suffix == '\0') return each.length == 1s;
-      return each.suffix.size() == length && strncasecmp(suffix, each.suffix.data(), length) == 0;
+      return each.suffix.size() == length &&
+             strncasecmp(suffix, each.suffix.data(), each.suffix.size()) == 0;
     });
     if (end == term || count < 0 || unit == units.end() || unit->length < resolution) return {};
     total += count * unit->length;

@@ -10,6 +10,7 @@
 #include "support/wording.h"
 
 namespace midden::bench {
+namespace {
 
 // The part of a run's result that is the same on every machine.
 struct Counters {
@@ -23,9 +24,13 @@ struct Counters {
 struct Pin : Counters {
   std::string reason;  // why the counters last changed
 };
-MIDDEN_JSON_STRUCT(Pin, reason, checksum, costs, probes)
 
-namespace {
+void to_json(Json& json, const Pin& pin) {
+  json = {{"reason", pin.reason},
+          {"checksum", pin.checksum},
+          {"costs", pin.costs},
+          {"probes", pin.probes}};
+}
 
 using Pins = std::map<std::string, Pin>;  // by row
 

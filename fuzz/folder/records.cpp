@@ -5,24 +5,12 @@
 namespace midden::fuzz {
 namespace {
 
-constexpr std::string_view format_name = "midden-campaign";
 constexpr std::uint64_t format_version = 1;
 
 }  // namespace
 
-// campaign.json
-struct Manifest {
-  std::string format;
-  std::uint64_t version = 0;  // stays zero if the format is not ours
-
-  friend void map_keys(JsonMapping& io, Manifest& manifest) {
-    io.nullable("format", manifest.format);
-    if (manifest.format == format_name) io.count("format_version", manifest.version);
-  }
-};
-
 void store_manifest(const Folder& folder) {
-  store_json(folder.manifest(), Manifest{std::string(format_name), format_version});
+  store_json(folder.manifest(), Manifest{std::string(Manifest::format_name), format_version});
 }
 
 void check_manifest(const Folder& folder) {

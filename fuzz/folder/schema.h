@@ -13,6 +13,17 @@
 
 namespace midden::fuzz {
 
+// campaign.json
+struct Manifest {
+  static constexpr std::string_view format_name = "midden-campaign";
+  std::string format;
+  std::uint64_t version = 0;  // stays zero if the format is not ours
+};
+inline void map_keys(JsonMapping& io, Manifest& manifest) {
+  io.nullable("format", manifest.format);
+  if (manifest.format == Manifest::format_name) io.count("format_version", manifest.version);
+}
+
 // agenda.json
 inline void map_keys(JsonMapping& io, Agenda& agenda) {
   std::vector<std::string> lanes = names_of(agenda.lanes);

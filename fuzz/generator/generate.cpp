@@ -55,7 +55,7 @@ Step draw_intrusion(Writer& writer) {
 std::optional<Step> end_turn(Writer& writer) {
   Random& random = writer.random();
   if (random.one_in(5)) {
-    const Step contested = draw_contested_step(writer);
+    Step contested = draw_contested_step(writer);
     writer.add_preempted(contested);
     return contested;
   }

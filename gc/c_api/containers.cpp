@@ -111,8 +111,9 @@ bool midden_map_erase(midden_mutator* mutator, midden_map* map, midden_word key)
 }
 
 bool midden_map_next(const midden_map* map, size_t* cursor, midden_map_entry* entry) noexcept {
+  size_t& position = *cursor;
   return with_map(map, [&](const auto& real) {
-    const auto next = real.next(*cursor);
+    const auto next = real.next(position);
     if (next) *entry = {next->key, next->value};
     return next.has_value();
   });

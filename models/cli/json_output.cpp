@@ -8,14 +8,14 @@ namespace midden::models {
 
 MIDDEN_JSON_STRUCT(ScenarioFailure, scenario, reason)
 
-inline void to_json(Json& json, const Trace& trace) { json = describe(trace); }
+static void to_json(Json& json, const Trace& trace) { json = describe(trace); }
 
-inline void to_json(Json& json, const Replay& replay) {
+static void to_json(Json& json, const Replay& replay) {
   json = {{"file", replay.file},
           {"finding", replay.finding ? repro::json_of(*replay.finding) : Json()}};
 }
 
-inline void to_json(Json& json, const Conformance& conformance) {
+static void to_json(Json& json, const Conformance& conformance) {
   json = {{"verdict", name_of(conformance.verdict())},
           {"scenarios", conformance.scenarios},
           {"steps", conformance.steps},

@@ -86,9 +86,10 @@ void Checker::accept(const Event& event) {
       moves_.push_back(event);
     }
   } else if (event.kind == EventKind::census_ended) {
-    advance_to(*arriving_);
-    last_ = std::move(*arriving_);
+    Census arrived = std::move(*arriving_);
     arriving_.reset();
+    advance_to(arrived);
+    last_ = std::move(arrived);
     moves_.clear();
   } else if (!arriving_->add(event)) {
     reject("an event came in the middle of a census");

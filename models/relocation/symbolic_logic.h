@@ -137,11 +137,12 @@ class TermMap {
   // Turns the map into an uninterpreted function, or in the small universe, a variable for each
   // key.
   void make_unknown(const char* name, std::vector<Symbol>& variables) {
-    for (unsigned index = 0; auto& [key, value] : entries_) {
+    for (unsigned index = 0; index != entries_.size(); ++index) {
+      auto& [key, value] = entries_[index];
       if constexpr (universe == Universe::unbounded) {
         value = Value(z3_context().function(name, Key::sort(), Value::sort())(key.expr()));
       } else {
-        value.make_unknown(fmt::format("{}[{}]", name, print(static_cast<K>(index++))), variables);
+        value.make_unknown(fmt::format("{}[{}]", name, print(static_cast<K>(index))), variables);
       }
     }
   }

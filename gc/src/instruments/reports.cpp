@@ -19,9 +19,11 @@ void print_fate(const char* subject, const FreedObject& freed,
 
 void print_trigger(const std::optional<Trigger>& trigger, platform::Symbols symbols) {
   if (!trigger) return;
-  std::fprintf(stderr, "  %s #%" PRIu64 " was triggered here, by mutator \"%s\" (%s",
-               name_of(trigger->kind).data(), trigger->cycle, trigger->mutator_name.data(),
-               name_of(trigger->cause).data());
+  const std::string_view kind = name_of(trigger->kind);
+  const std::string_view cause = name_of(trigger->cause);
+  std::fprintf(stderr, "  %.*s #%" PRIu64 " was triggered here, by mutator \"%s\" (%.*s",
+               static_cast<int>(kind.size()), kind.data(), trigger->cycle,
+               trigger->mutator_name.data(), static_cast<int>(cause.size()), cause.data());
   if (trigger->cause == Cause::zeal) std::fprintf(stderr, " point %" PRIu64, trigger->zeal_point);
   std::fputs("):\n", stderr);
   trigger->stack.print(symbols, platform::Frames::from_embedder);

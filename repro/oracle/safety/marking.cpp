@@ -55,18 +55,18 @@ void Marking::reach(Node* node) {
 
 void Marking::drain() {
   while (!pending_.empty()) {
-    Node* const node = pending_.back();
+    Node& node = *pending_.back();
     pending_.pop_back();
-    if (node->form.kind == Kind::weak) {
-      weak_.push_back(node);
-    } else if (node->form.kind == Kind::ephemeron && is_dead(node->edges[key_slot])) {
-      ephemerons_.push_back(node);
-      values_by_key_.emplace(node->edges[key_slot].node, node->edges[value_slot].node);
+    if (node.form.kind == Kind::weak) {
+      weak_.push_back(&node);
+    } else if (node.form.kind == Kind::ephemeron && is_dead(node.edges[key_slot])) {
+      ephemerons_.push_back(&node);
+      values_by_key_.emplace(node.edges[key_slot].node, node.edges[value_slot].node);
     } else {
-      for (const Value& edge : node->edges) reach(edge.node);
+      for (const Value& edge : node.edges) reach(edge.node);
     }
     if (values_by_key_.empty()) continue;
-    const auto [first, last] = values_by_key_.equal_range(node);
+    const auto [first, last] = values_by_key_.equal_range(&node);
     for (auto entry = first; entry != last; ++entry) reach(entry->second);
   }
 }
