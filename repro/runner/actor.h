@@ -65,6 +65,7 @@ class Actor {
   // The rest requires that the thread is attached, and outside native code.
 
   Mutator& mutator() { return roots_->mutator(); }
+  // Neither get nor set is a safepoint.
   Word get(Root root) const { return roots_->get(root); }
   void set(Root root, Word word) { roots_->set(root, word); }
   Collectable collectable() const {

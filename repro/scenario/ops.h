@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -210,6 +211,14 @@ inline constexpr auto op_table = [] {
   for (std::uint8_t op = 0; OpInfo & row : rows) row = op_rows::row_of(Op{op++});
   return rows;
 }();
+
+constexpr bool has_distinct_fields(const OpInfo& row) {
+  return std::ranges::all_of(row.operands, [&](const Operand& operand) {
+    return std::ranges::count(row.operands, operand.field, &Operand::field) == 1;
+  });
+}
+static_assert(std::ranges::all_of(op_table, has_distinct_fields),
+              "each operand of an op needs a Field of its own");
 
 constexpr const OpInfo& info_of(Op op) { return op_table[static_cast<std::size_t>(op)]; }
 constexpr bool has_trait(Op op, trait::Flag flag) { return (info_of(op).traits & flag) != 0; }

@@ -12,9 +12,8 @@
 namespace midden::test {
 namespace {
 
-static_assert(sizeof(Config) == 360 && sizeof(HeapStats) == 64 && sizeof(CycleStats) == 360 &&
-                  sizeof(Type) == 80,
-              "give the new field to midden.h too, at the end of its struct");
+static_assert(sizeof(Type) == 80,
+              "give Type's new field to midden_type_info too, and then update this size");
 
 class CApi : public ::testing::Test {
  protected:

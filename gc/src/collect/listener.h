@@ -35,7 +35,8 @@ class Listener {
   virtual void before_compaction(const CycleStats& /*cycle*/) {}
   // The evacuated blocks are still condemned.
   virtual void after_evacuation() {}
-  // Every object is in its final place. No hole has been offered yet, and no memory returned.
+  // Every object is in its final place. The gaps that this cycle freed are not yet available for
+  // allocation, and no memory has gone back to the OS.
   virtual void on_cycle_ended(const CycleStats& /*cycle*/) {}
   // The statistics are final, except for the times.
   virtual void after_cycle(const CycleStats& /*cycle*/) {}

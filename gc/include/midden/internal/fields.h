@@ -137,8 +137,8 @@ consteval std::size_t row_count(Table table) {
 // slow_mutator_after, observer, instruments and read_environment.
 static_assert(field_count<Config>() == 5 + row_count([](auto row) { for_each_setting(row); }),
               "each setting in Config needs a row in for_each_setting");
-// So do these nine of CycleStats: number, kind, cause, phases, work, heap, cpu_time, zeal_point and
-// promotion.
+// These nine fields of CycleStats have no row either: number, kind, cause, phases, work, heap,
+// cpu_time, zeal_point and promotion.
 static_assert(field_count<CycleStats>() + field_count<HeapStats>() ==
                   9 + row_count([](auto row) { for_each_statistic(row, row); }),
               "each statistic in CycleStats or HeapStats needs a row in for_each_statistic");
