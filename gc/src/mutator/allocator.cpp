@@ -55,6 +55,7 @@ bool Allocator::needs_unswept_holes(const AllocationRequest& request) const {
 
 std::optional<Allocation> Allocator::allocate_swept(MutatorState& mutator,
                                                     const AllocationRequest& request) {
+  const std::size_t backed_bytes = spaces_.pool.backed_bytes();
   std::optional<Allocation> allocation;
   if (request.bytes > config_.large_object_bytes) {
     allocation = allocate_large(request);
@@ -64,6 +65,8 @@ std::optional<Allocation> Allocator::allocate_swept(MutatorState& mutator,
     allocation = allocate_small(mutator, request.bytes);
   }
   if (!allocation) return std::nullopt;
+  if (assists_.sweeper.is_finished())
+    assists_.scavenger.make_up_for(policy::excess_of(spaces_.pool.backed_bytes(), backed_bytes));
   mutator.unstamped.begin(*allocation, request.type, request.length);
   if (request.type.mobility == Mobility::non_moving && mutator.constructor_depth == 0) {
     mutator.last_non_moving = allocation->start;
@@ -144,15 +147,12 @@ std::optional<Allocation> Allocator::allocate_non_moving(std::size_t bytes) {
 std::optional<Allocation> Allocator::allocate_large(const AllocationRequest& request) {
   const BlockTable& table = spaces_.table;
   const bool young = request.type.mobility == Mobility::movable;
-  const std::size_t backed_bytes = spaces_.pool.backed_bytes();
   const std::optional<Span> span =
       spaces_.pool.acquire({BlockKind::large, young ? Generation::young : Generation::old,
                             table.blocks_for(request.bytes)});
   if (!span) return std::nullopt;
 
   probes_.hit(Probe::large_allocated);
-  if (assists_.sweeper.is_finished())
-    assists_.scavenger.make_up_for(policy::excess_of(spaces_.pool.backed_bytes(), backed_bytes));
   const Address start = table.start_of(span->first);
   platform::unpoison(start, request.bytes);
   table[span->first].occupied_bytes = request.bytes;
