@@ -188,7 +188,7 @@ inline void map_keys(JsonMapping& io, RunRecord& run) {
   }
 }
 
-// These two write paths relative to `base` (see name_from).
+// Both functions return JSON in which each file's path is relative to `base`.
 Json json_of(Case found, const std::filesystem::path& base);
 Json json_of(const Summary& summary, const std::filesystem::path& base);
 

@@ -79,7 +79,8 @@ void HeapUnderTest::continue_in_child(std::uint32_t thread) {
   for (std::uint32_t other = 0; other != thread_roots_.size(); ++other) {
     if (other != thread) thread_roots_[other].lose_thread();
   }
-  // A soak's figures for resident memory apply only to the parent.
+  // The oracle stops judging the child in two cases. In a soak, it measures the parent's resident
+  // memory. And if another thread was running at the fork, it cannot know that thread's last steps.
   is_watched_ =
       !run_.scenario().is_soak() && heap_->probes()[Probe::fork_left_mutator_running] == 0;
 }

@@ -1,5 +1,7 @@
 #include "repro/runner/live_census.h"
 
+#include <unistd.h>
+
 #include <cstdlib>
 #include <memory>
 #include <vector>
@@ -50,6 +52,7 @@ class Census {
       : leader_(leader),
         codec_(codec),
         marks_(state_of(leader).geometry),
+        held_pages_(state_of(leader).geometry),
         has_ids_(leader.heap().probes()[Probe::id_assigned] != 0) {}
 
   void reach(Word word) {
@@ -61,6 +64,11 @@ class Census {
       if (slot == 0) unscanned_.pop_back();
       push(pointer_in(holder.load(slot)));
     }
+  }
+
+  // Call this before reach(), so that the object's own bytes are not counted as well.
+  void pin(Word word) {
+    if (void* const pointer = pointer_in(word)) push(pointer, Mobility::non_moving);
   }
 
   void follow_ephemerons() {
@@ -90,12 +98,27 @@ class Census {
 
   void* pointer_in(Word word) const { return heap_pointer_in(word, codec_); }
 
-  void push(void* pointer) {
+  // Returns the size of the object's pages that have not been counted yet.
+  std::uint64_t hold_pages(const void* object, std::size_t bytes) {
+    const Address start = address_of(object) - header_bytes;
+    std::uint64_t held_bytes = 0;
+    for (Address at = start - start % page_bytes_; at < start + bytes; at += page_bytes_) {
+      const auto* const page = reinterpret_cast<const void*>(at);
+      if (!held_pages_.has(page)) held_bytes += page_bytes_;
+      held_pages_.add(page);
+    }
+    return held_bytes;
+  }
+
+  void push(void* pointer, Mobility mobility = Mobility::movable) {
     if (pointer == nullptr || marks_.has(pointer)) return;
     marks_.add(pointer);
     const Object object(pointer);
     const ObjectForm form = object.form();
-    bytes_ += heap_bytes_of(form) + object.owed_external_bytes();
+    // No collector can move such an object or return part of a page, so its whole pages count.
+    const bool stays = mobility == Mobility::non_moving || is_non_moving(form.kind);
+    bytes_ += stays ? hold_pages(pointer, heap_bytes_of(form)) : heap_bytes_of(form);
+    bytes_ += object.owed_external_bytes();
     if (has_ids_ && peek_id(leader_, pointer) != ObjectId::none) bytes_ += entry_bytes;
     if (form.kind == Kind::ephemeron) ephemerons_.push_back(pointer);
     if (!is_weak(form.kind) && form.slot_count() != 0)
@@ -104,7 +127,9 @@ class Census {
 
   Mutator& leader_;
   const WordCodec& codec_;
+  const std::size_t page_bytes_ = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
   Marks marks_;
+  Marks held_pages_;  // marks the first word of each page that an immovable object touches
   const bool has_ids_;
   std::vector<Unscanned> unscanned_;
   std::vector<void*> ephemerons_;
@@ -118,6 +143,9 @@ std::uint64_t count_live_bytes(Mutator& leader, const WordCodec& codec,
                                Queue queue) {
   const Heap& heap = leader.heap();
   Census census(leader, codec);
+  for (const RootSnapshot& root : roots) {
+    if (root.is_pin()) census.pin(root.word);
+  }
   for (const RootSnapshot& root : roots) census.reach(root.word);
   if (queue == Queue::held) {
     testing::for_each_queued_finalizer(heap, [&](void* object, void* /*data*/) {

@@ -14,7 +14,8 @@ namespace midden::repro {
 enum class Queue : std::uint8_t { held, drained };
 
 // Returns the bytes of the reachable objects, of their IDs and finalizers, and of the external
-// memory that they own. External bytes that no object owns count as live too.
+// memory that they own. A pinned or non-moving object counts as the pages that it touches. External
+// bytes that no object owns count as live too.
 std::uint64_t count_live_bytes(Mutator& leader, const WordCodec& codec,
                                std::span<const RootSnapshot> roots, const DestructorLog& log,
                                Queue queue);

@@ -140,5 +140,26 @@ TEST_F(Footprint, ScatteredIdsAndFinalizersSurviveThePackingOfTheirTables) {
   EXPECT_EQ(finalized, objects);
 }
 
+// The pool hands out its lowest blocks first, even if they were returned and higher ones are spare.
+TEST(SpareBlocks, AreReturnedWhenLowerBlocksAreCommittedAgain) {
+  Runtime runtime({.initial_nursery_bytes = 4 * mib,
+                   .min_nursery_bytes = 4 * mib,
+                   .max_nursery_bytes = 8 * mib,
+                   .min_old_growth_bytes = 8 * mib});
+  Mutator& mutator = runtime.mutator;
+  Rooted<Bytes*> low(mutator, mutator.make<Bytes>(16 * mib));
+  Rooted<Bytes*> high(mutator, mutator.make<Bytes>(16 * mib));
+  low.set(nullptr);
+  mutator.collect(Collection::compacting);
+  high.set(nullptr);
+  runtime.major();
+  const HeapStats before = mutator.heap_stats();
+  ASSERT_EQ(before.backed_bytes, 8 * mib);
+
+  for (int i = 0; i != 3900; ++i) std::ignore = mutator.make<Bytes>(1000);
+  ASSERT_EQ(mutator.heap_stats().minors, before.minors);
+  EXPECT_LE(mutator.heap_stats().backed_bytes, 10 * mib);
+}
+
 }  // namespace
 }  // namespace midden::test

@@ -58,7 +58,8 @@ TEST_F(Launch, ASignalFromOutsideGetsAMessageUnlessItWasIgnored) {
 }
 
 TEST_F(Launch, ACrashSignalFromOutsideIsNoFailureOfARow) {
-  // Signals each worker once it has a handler for SIGSEGV, which is signal 11.
+  // The script sends SIGSEGV to each worker, but only after the worker has installed its handler.
+  // SigCgt is the hexadecimal mask of a process's handlers, and the pattern tests SIGSEGV's bit.
   EXPECT_TRUE(refuses(shell(R"sh(
     midden-bench run all --repeat 100 & tool=$!
     while read -r worker </proc/$tool/task/$tool/children; [[ -e /proc/$tool ]]; do
