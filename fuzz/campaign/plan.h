@@ -35,7 +35,7 @@ struct Plan {
 Agenda settle_agenda(Agenda asked, const std::optional<Agenda>& unfinished, const Summary& so_far,
                      std::chrono::seconds fallback_time = default_time);
 
-// Takes each limit that the command line left out from those that the folder has stored.
+// Uses the folder's stored value for each limit that the command line omitted.
 Limits settle_limits(const Limits& asked, const Limits& stored);
 
 Plan plan_the_rest(const Agenda& agenda, const Summary& so_far, const Limits& limits,

@@ -98,8 +98,8 @@ inline void map_keys(JsonMapping& io, StoredFailureRate& rate) {
   rate.schedules = std::max(rate.schedules, rate.failures);
 }
 
-// finding.json. Paths are written relative to `base` (see name_from). Reading leaves the case's
-// folder empty, because its files are always the ones beside the record, whatever the paths say.
+// finding.json. Paths are written relative to `base` (see name_from). Reading ignores those paths
+// and does not set `found.folder`, because a case's files are always beside its finding.json.
 inline void map_keys(JsonMapping& io, Case& found, const std::filesystem::path& base = {}) {
   const auto path_if = [&](bool is_present, const std::filesystem::path& file) {
     return is_present ? Json(name_from(base, file)) : Json();

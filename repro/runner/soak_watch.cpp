@@ -97,9 +97,11 @@ class SoakWatch final : public Watch {
     if (run_.judged() < Tier::promises) return take_census_if(is_census_due());
     const std::uint64_t resident_after = measure_resident_bytes();
     const std::uint64_t most_resident = std::max(resident_bytes_, resident_after);
+    const std::uint64_t uncollectable_bytes = uncollectable_bytes_;
     take_census_if(is_census_due() || ledger_.is_broken_by(most_resident));
+    const std::uint64_t excused_bytes = excuse(uncollectable_bytes);
     ledger_.note_work(std::exchange(work_, 0));
-    ledger_.note_resident(most_resident);
+    ledger_.note_resident(most_resident - std::min(most_resident, excused_bytes));
     if (const std::optional<std::uint64_t> pauses = std::exchange(idled_after_, std::nullopt)) {
       ledger_.note_idle(*pauses);
       ledger_.note_resident(resident_after);
@@ -157,6 +159,16 @@ class SoakWatch final : public Watch {
     suspects_change_ = false;
   }
 
+  // The Ledger allows for dropped data or for a scope's garbage, whichever is more. But a scope
+  // that follows a drop takes its memory before any cycle could free the dropped data, so the two
+  // add up. Returns that overlap. It lasts for one more pause, because memory is returned lazily.
+  std::uint64_t excuse(std::uint64_t uncollectable_bytes) {
+    most_live_since_major_ = std::max(most_live_since_major_, live_bytes_);
+    const std::uint64_t bytes = std::min(uncollectable_bytes, most_live_since_major_ - live_bytes_);
+    if (last_major_at_ == ledger_.trials().soaked_bytes) most_live_since_major_ = live_bytes_;
+    return std::max(bytes, std::exchange(last_excused_bytes_, bytes));
+  }
+
   // Different bugs end in the same excess of memory. This describes what the collector did on the
   // way, so that they get different signatures.
   std::string circumstances() {
@@ -193,6 +205,8 @@ class SoakWatch final : public Watch {
   std::uint64_t undrained_bytes_ = 0;  // allocated since the queue of finalizers was last emptied
   std::uint64_t live_bytes_ = 0;       // at the last census
   std::uint64_t uncounted_bytes_ = 0;  // allocated since the last census
+  std::uint64_t most_live_since_major_ = 0;
+  std::uint64_t last_excused_bytes_ = 0;
   bool suspects_change_ = false;
   std::vector<RootSnapshot> roots_;
 

@@ -26,8 +26,8 @@ struct PromisedBounds {
   std::uint64_t release_factor;
   // The most units of work that the collector may do for each allocated word.
   std::uint64_t work_factor;
-  // The shortest interval between cycles. A run tests the work bound only if a full collection at
-  // this interval would have broken it.
+  // The fewest bytes allocated between two cycles. A run counts as a trial of the work bound only
+  // if a collector that traced all live data this often would have exceeded the bound.
   std::uint64_t least_cycle_bytes;
 };
 
