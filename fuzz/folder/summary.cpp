@@ -26,6 +26,9 @@ std::optional<std::string_view> LaneSummary::shortfall() const {
       {Lane::properties, tally.properties_held, "finished no property"},
       {Lane::soak, exercise.footprint_trials, "could not have broken the promise of footprint"},
       {Lane::soak, exercise.release_trials, "could not have broken the promise of release"},
+      {Lane::soak, exercise.limit_trials, "could not have broken the promise of limit"},
+      {Lane::soak, exercise.room_trials, "could not have broken the promise of room"},
+      {Lane::soak, exercise.thrashing_trials, "could not have broken the promise of no thrashing"},
       {Lane::soak, exercise.work_trials, "could not have broken the promise of work"},
   });
   if (canary == Canary::missed) return "missed its canary";

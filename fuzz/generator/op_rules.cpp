@@ -98,6 +98,8 @@ std::uint32_t usual_weight(Op op, Target target) {
     case Op::stall:
     case Op::test_cancel:
     case Op::walk: break;
+    case Op::lend:
+    case Op::wake: return 0;
   }
   return 1;
 }
@@ -176,6 +178,8 @@ Step Writer::draw(Op op) {
     case Op::stall:
     case Op::fork:
     case Op::exit_thread:
+    case Op::lend:
+    case Op::wake:
     case Op::test_cancel: break;
   }
   return {.op = op};
@@ -253,6 +257,8 @@ void Sketch::apply(std::size_t thread, const Step& step) {
     case Op::await:
     case Op::fork:
     case Op::cancel_thread:
+    case Op::lend:
+    case Op::wake:
     case Op::test_cancel: break;
   }
 }

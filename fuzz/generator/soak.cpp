@@ -22,6 +22,7 @@
 #include "fuzz/generator/soak.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "repro/scenario/limits.h"
@@ -63,7 +64,12 @@ struct Habits {
         minors(random.one_in(4)),
         majors(random.one_in(12)),
         idling(random.one_in(5)),
-        visits(random.one_in(6)) {}
+        visits(random.one_in(6)),
+        pins(random.one_in(4)),
+        buffers(random.one_in(6)),
+        sleepers(!visits && random.one_in(6)),
+        callbacks(random.one_in(8)),
+        limit(random.one_in(3)) {}
 
   bool finalizers;
   bool ids;
@@ -73,7 +79,12 @@ struct Habits {
   bool minors;
   bool majors;
   bool idling;
-  bool visits;  // the thread attaches for each frame
+  bool visits;     // the thread attaches for each frame
+  bool pins;       // items are pinned for a while, as for I/O
+  bool buffers;    // items have payloads whose sizes are powers of two
+  bool sleepers;   // many more threads each allocate a little in every frame
+  bool callbacks;  // a window is traced by a callback, so each minor reads all of it
+  bool limit;      // the live data comes near the heap limit, or passes it
 };
 
 class ThreadWriter {
@@ -93,6 +104,7 @@ class ThreadWriter {
     for (std::uint32_t phase = 0, phases = random_.between(1, 4); phase != phases; ++phase) {
       const Root window = draw_window_root(phase);
       random_.one_in(5) ? add_structure(window) : add_frames(window);
+      if (habits_.sleepers && random_.one_in(2)) add_trickle();
       if (phase + 1 != phases || recurs) end_phase(window);
     }
     if (recurs) add({.op = Op::end});
@@ -120,6 +132,11 @@ class ThreadWriter {
 
   Step draw_object(Op op, Root to) {
     using enum Shape;
+    if (op == Op::alloc && follows(habits_.buffers)) {
+      const auto size =
+          as_operand(draw_between(256, std::min(slack_bytes_ / 16, 262144.0), random_));
+      return repro::canonical({.op = op, .to = to, .shape = bytes, .length = std::bit_floor(size)});
+    }
     const Shape shape = op == Op::list
                             ? random_.pick({pair, record, wide, array, array, table, tuple})
                             : random_.pick({leaf, pair, record, wide, array, bytes, bytes, bytes,
@@ -159,15 +176,18 @@ class ThreadWriter {
       item.bytes += bytes;
       item.needs_finalizing = true;
     }
-    if (random_.one_in(3)) {
+    if (random_.one_in(3) || follows(habits_.pins)) {
       Step garbage = draw_object(Op::garbage, {});
-      garbage.count = as_operand(item.bytes * draw_between(0.5, 50, random_) / bytes_of(garbage));
+      const double ratio = draw_between(0.5, habits_.pins ? 500 : 50, random_);
+      garbage.count = as_operand(item.bytes * ratio / bytes_of(garbage));
       item.steps.push_back(garbage);
     }
     return item;
   }
 
   double draw_window_bytes() {
+    if (follows(habits_.limit))
+      return share_ * static_cast<double>(heap_.heap_limit_bytes) * draw_between(0.5, 1.3, random_);
     return share_ * slack_bytes_ *
            (random_.one_in(2) ? draw_between(0.25, 6, random_) : draw_between(0.002, 0.5, random_));
   }
@@ -184,7 +204,14 @@ class ThreadWriter {
   // keeps live.
   double add_window(Root root, Item& item) {
     const std::uint32_t length = as_operand(draw_window_bytes() / item.bytes);
-    add({.op = Op::alloc, .to = root, .shape = Shape::array, .length = length});
+    if (habits_.pins && random_.one_in(2)) {
+      item.steps.push_back({.op = Op::lend,
+                            .from = item_root,
+                            .count = as_operand(length * draw_between(0.01, 1, random_))});
+      if (random_.one_in(2)) return item.steps.back().count * item.bytes;
+    }
+    const Shape shape = follows(habits_.callbacks) ? Shape::traced : Shape::array;
+    add({.op = Op::alloc, .to = root, .shape = shape, .length = length});
     item.steps.push_back(
         {.op = random_.one_in(3) ? Op::scatter : Op::ring, .to = root, .from = item_root});
     return length * item.bytes;
@@ -219,6 +246,19 @@ class ThreadWriter {
            (random_.one_in(2) ? draw_between(1, 8, random_) : draw_between(8, 24, random_));
   }
 
+  std::uint32_t draw_sleepers() {
+    return as_operand(draw_between(8, share_ * std::min(slack_bytes_ / 4096, 8192.0), random_));
+  }
+
+  // Adds a phase in which the sleepers do all the allocating.
+  void add_trickle() {
+    const std::uint32_t sleepers = draw_sleepers();
+    add({.op = Op::repeat,
+         .count = as_operand(draw_between(0.1, 4, random_) * slack_bytes_ / (16 * sleepers))});
+    add({.op = Op::wake, .count = sleepers});
+    add({.op = Op::end});
+  }
+
   void add_frames(Root window) {
     Item item = draw_item();
     const double window_bytes = random_.one_in(3) ? 0 : add_window(window, item);
@@ -246,6 +286,7 @@ class ThreadWriter {
   }
 
   void end_frame(bool finalizes) {
+    if (follows(habits_.sleepers)) add({.op = Op::wake, .count = draw_sleepers()});
     if (follows(habits_.minors)) add({.op = Op::minor});
     if (habits_.majors && random_.one_in(3)) add({.op = Op::major});
     if (habits_.idling && random_.one_in(4)) add({.op = Op::idle});
@@ -255,6 +296,7 @@ class ThreadWriter {
 
   void end_phase(Root window) {
     if (random_.one_in(5)) return;
+    if (follows(habits_.pins)) add({.op = Op::lend, .from = item_root, .count = 0});
     add(random_.one_in(4) ? Step{.op = Op::thin, .to = window, .count = 1 + random_.skewed(31)}
                           : Step{.op = Op::drop, .to = window});
     if (habits_.majors && random_.one_in(2)) add({.op = Op::major});
@@ -292,6 +334,13 @@ repro::Scenario generate_soak(Random& random) {
   repro::Scenario scenario{.heap = repro::library_settings(size.scale), .soak_scale = size.scale};
   const soak::Habits habits(random);
   scenario.threads.resize(random.one_in(habits.visits ? 2 : 4) ? random.between(2, 6) : 1);
+  if (habits.limit) {
+    // The promise of room needs blocks of full size.
+    repro::HeapSettings& heap = scenario.heap;
+    heap.block_bytes = repro::library_settings().block_bytes;
+    heap.large_object_bytes = repro::library_settings().large_object_bytes;
+    heap.heap_limit_bytes = heap.max_nursery_bytes * random.between(4, 8);
+  }
   do {
     for (std::size_t thread = 0; thread != scenario.threads.size(); ++thread)
       scenario.threads[thread] = soak::ThreadWriter(scenario, thread, habits, random).write();

@@ -29,11 +29,11 @@ std::string describe_verdict(const Summary& summary) {
 std::string describe_soaking(const Tally& total) {
   const repro::Exercise& soaked = total.exercise;
   if (soaked.soaked_bytes == 0) return "";
-  return fmt::format(
-      "Soaks allocated {} GiB. {} could have broken the promise of footprint, {} of release and {} "
-      "of work.",
-      with_commas(soaked.soaked_bytes >> 30U), with_commas(soaked.footprint_trials),
-      with_commas(soaked.release_trials), with_commas(soaked.work_trials));
+  std::vector<std::string> counts;
+  for (const auto& [promise, trials] : repro::soak_promises)
+    counts.push_back(fmt::format("{} {}", info_of(promise).name, with_commas(soaked.*trials)));
+  return fmt::format("Soaks allocated {} GiB. Soaks that could have broken each promise: {}.",
+                     with_commas(soaked.soaked_bytes >> 30U), fmt::join(counts, ", "));
 }
 
 std::string describe_span(const Summary& summary) {

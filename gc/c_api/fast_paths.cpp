@@ -42,7 +42,7 @@ struct PublishedLayout {
       .max_object_bytes_offset = MIDDEN_OFFSET(MAX_OBJECT_BYTES, std::size_t, large_object_bytes),
       .heap_base_offset = MIDDEN_OFFSET(HEAP_BASE, Address, geometry.base),
       .heap_bytes_offset = MIDDEN_OFFSET(HEAP_BYTES, std::size_t, geometry.reserved_bytes),
-      .block_shift_offset = MIDDEN_OFFSET(BLOCK_SHIFT, std::size_t, barrier.block_shift_),
+      .block_shift_offset = MIDDEN_OFFSET(BLOCK_SHIFT, std::size_t, barrier.granule_shift_),
       .tag_mask_offset = MIDDEN_OFFSET(TAG_MASK, Word, geometry.encoding.tag_mask),
       .tag_offset = MIDDEN_OFFSET(TAG, Word, geometry.encoding.tag),
       .address_mask_offset = MIDDEN_OFFSET(ADDRESS_MASK, Word, geometry.encoding.address_mask),

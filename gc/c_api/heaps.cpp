@@ -152,6 +152,12 @@ void midden_get_config(const midden_heap* heap, midden_config* config,
                  struct_bytes);
 }
 
+size_t midden_heap_limit(const midden_heap* heap) noexcept { return unwrap(heap)->limit(); }
+
+bool midden_heap_set_limit(midden_heap* heap, size_t bytes) noexcept {
+  return unwrap(heap)->set_limit(bytes);
+}
+
 void midden_remove_external_bytes(midden_heap* heap, size_t bytes) noexcept {
   unwrap(heap)->remove_external_bytes(bytes);
 }

@@ -70,6 +70,15 @@ Heap::~Heap() {
 
 const Config& Heap::config() const { return state_->config; }
 
+std::size_t Heap::limit() const { return state_->spaces.pool.limit_bytes(); }
+
+bool Heap::set_limit(std::size_t bytes) {
+  if (bytes < 4 * config().block_bytes || bytes > state_->settings.size().max_limit_bytes)
+    return false;
+  state_->spaces.pool.set_limit(bytes);
+  return true;
+}
+
 ProbeCounts Heap::probes() const { return state_->probes.read(); }
 
 void Heap::remove_external_bytes(std::size_t bytes) { state_->pacer.refund_external(bytes); }

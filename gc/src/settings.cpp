@@ -71,7 +71,8 @@ void validate(const Config& config) {
   validate(config.references);
   require(std::has_single_bit(block) && within(block, platform::page_bytes(), mib),
           "block_bytes must be a power of two from a page to 1 MiB");
-  require(within(config.heap_limit_bytes, 4 * block, max_bytes),
+  require(config.heap_limit_bytes == Config::automatic_limit ||
+              within(config.heap_limit_bytes, 4 * block, max_bytes),
           "heap_limit_bytes must be from four blocks to 1 TiB");
   require(within(config.large_object_bytes, Config::min_large_object_bytes, block),
           "large_object_bytes must be from 64 to block_bytes");
@@ -105,6 +106,8 @@ Settings::Settings(const Config& wanted)
   instruments.require = require_ = instruments.require;
   instruments.trace_file = trace_file_ = instruments.trace_file;
   validate(config_);
+  size_ = choose_heap_size(config_);
+  config_.heap_limit_bytes = size_.limit_bytes;
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

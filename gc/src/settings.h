@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "midden/config.h"
+#include "reservation.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
@@ -18,11 +19,13 @@ class Settings {
   Settings& operator=(const Settings&) = delete;
 
   const Config& config() const { return config_; }
+  const HeapSize& size() const { return size_; }
   // Returns MIDDEN_ZEAL_STALL_NS, which has no field in Config.
   std::uint64_t zeal_stall_ns() const { return zeal_stall_ns_; }
 
  private:
   Config config_;
+  HeapSize size_{};
   std::vector<std::uint64_t> zeal_at_;  // sorted
   std::uint64_t zeal_stall_ns_ = 0;
   std::string require_;

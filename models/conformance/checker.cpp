@@ -191,6 +191,8 @@ void Checker::replay_compaction(const Census& now) {
       take<&Steps::reserve>(protocol_.logic().block_of(place));
     } else if (kind == EventKind::evacuated) {
       take<&Steps::evacuate>(object, place);
+    } else if (kind == EventKind::block_reused) {
+      take<&Steps::reuse>(protocol_.logic().block_of(place));
     } else if (kind == EventKind::compaction_aborted) {
       take<&Steps::abort>();
       take<&Steps::resume>();

@@ -19,6 +19,8 @@ z3::expr queries_are_exact(const Configuration& config, const PolicyState& state
           policy::growth_is_spent(state.pace, state.external).exact &&
           policy::old_data_is_stale(config.pacing, state.pace).exact &&
           policy::is_bloated(config.pacing, a, b).exact &&
+          policy::major_was_futile(a, b, a, b).exact &&
+          policy::least_defragmentation_gain(a).exact() &&
           policy::unspent_nursery(state.pace).exact() &&
           policy::expected_copy(a, b, a, state.pace.nursery_budget).exact() &&
           policy::spare_backing(state.pace, a).exact() && policy::compaction_pays(a, b).exact &&
@@ -84,14 +86,15 @@ Facts policy_facts(const Configuration& config, const PolicyState& state) {
            at_most(counted_growth,
                    state.allowed_growth + slack +
                        either(equal(state.owes_major, 0), pace.allocated, overrun))},
-      {"live_is_known",
-       equal(pace.live, state.live) && within(pace.live_external, 0, size_limit_bytes) &&
-           within(pace.external_floor, 0, size_limit_bytes) && is_size(pace.full_growth_budget) &&
-           within(pace.measured_survivors, 0, size_limit_bytes)},
+      {"live_is_known", equal(pace.live, state.live) &&
+                            within(pace.live_external, 0, size_limit_bytes) &&
+                            within(pace.external_floor, 0, size_limit_bytes) &&
+                            within(pace.full_growth_budget, 0, 2 * size_limit_bytes) &&
+                            within(pace.measured_survivors, 0, size_limit_bytes)},
       {"turnover_is_counted", at_most(pace.turnover, state.turnover) &&
                                   equal(state.spent, pace.allocated + pace.external_added)},
       {"budget_covers_need",
-       at_most(state.needed_growth, pace.old_growth_budget) &&
+       at_most(state.needed_growth, min(pace.old_growth_budget, pace.room_budget)) &&
            at_most(state.needed_growth, max(config.pacing.block, pace.full_growth_budget / 8)) &&
            at_most(pace.external_added, state.external_growth) &&
            at_most(state.external, pace.external_floor + state.external_growth)},

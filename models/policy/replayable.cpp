@@ -38,7 +38,7 @@ z3::expr is_replayable_minor(const std::string& name) {
       arg("allocated") == young && z3::mod(arg("used"), block) == 0 && arg("used") >= old_blocks &&
       arg("used") < old_blocks + block && equal(argument("room"), room_bytes) &&
       z3::mod(survived, Number(object_bytes).value()) == 0 && arg("promoted") == survived &&
-      arg("small_survivors") == survived && arg("revived") == 0 &&
+      arg("small_survivors") == survived && arg("revived") == 0 && arg("cleared") == 0 &&
       arg("untraced_survivors") == (name == "untraced_minor" ? survived : zero);
   if (name == "copying_minor")
     return common && arg("old_growth") == survived && arg("early_growth") == 0;

@@ -180,12 +180,15 @@ class PolicySystem {
                                          .small_survivors = step.any_size("small_survivors"),
                                          .untraced = step.any_size("untraced_survivors"),
                                          .revived = step.any_size("revived"),
+                                         .cleared = step.any_size("cleared"),
                                          .old_growth = step.any_size("old_growth"),
                                          .early_growth = step.any_size("early_growth"),
                                          .old = old,
                                          .used = step.any_size("used"),
                                          .external = before_.external,
-                                         .room = step.any_size("room")};
+                                         .room = step.any_size("room"),
+                                         .minor_slots = step.any_size("minor_slots"),
+                                         .shared_nursery = step.any_size("shared_nursery")};
     step.require(at_most(left.allocated, before_.pace.allocated));
     return left;
   }

@@ -7,6 +7,7 @@
 //   the start of a major)   rewrite, close_trace, follow_id or drop_id, sweep
 //   a compaction            begin_compaction, reserve, evacuate, start_rewriting, rewrite,
 //                           follow_id, commit
+//   a defragmentation       like a compaction, with reuse in place of reserve
 //   an aborted compaction   begin_compaction, reserve, abort, resume
 //
 // The same code serves two purposes. With SymbolicLogic, it builds the formulas about which Z3
@@ -251,6 +252,12 @@ class Protocol {
     state_.reserved.set(block, true);
   }
 
+  // Makes a destination of a block that may hold objects. A defragmentation does this as it goes.
+  void reuse(Of<Block> block) {
+    require_phase(in(Phase::reserving) || in(Phase::evacuating));
+    state_.reserved.set(block, true);
+  }
+
   void abort() {
     require_phase(in(Phase::reserving) || in(Phase::evacuating));
     require(rule::abort_precedes_copying, in(Phase::reserving));
@@ -314,6 +321,7 @@ class Protocol {
     visit("sweep", &Protocol::sweep);
     visit("begin_compaction", &Protocol::begin_compaction);
     visit("reserve", &Protocol::reserve, "block");
+    visit("reuse", &Protocol::reuse, "block");
     visit("abort", &Protocol::abort);
     visit("resume", &Protocol::resume);
     visit("evacuate", &Protocol::evacuate, "from", "to");

@@ -63,14 +63,21 @@ class Replayer {
 
   void try_other_schedules() {
     const bool heeds_file = runs_on_fibers(replay_.flavour) && !options_.trace;
-    const std::uint64_t wanted =
-        options_.schedules.value_or(heeds_file ? file_.scenario.wanted_schedules : 0);
-    const auto show = [&](std::uint64_t clean) {
-      progress_.show(fmt::format("{}: schedule {} of {}", file_.name, clean + 1, wanted));
+    SearchOptions request{
+        .schedules = options_.schedules.value_or(heeds_file ? file_.scenario.wanted_schedules : 0),
+        .seed = options_.seed,
+        .launch = launch_};
+    // A stored schedule may have lost its race to a collector whose switch points differ.
+    if (request.schedules == 0 && !options_.schedules && heeds_file && !total_.unmet.empty() &&
+        file_.scenario.is_concurrent()) {
+      request.schedules = 2000;
+      request.deadline = std::chrono::steady_clock::now() + std::chrono::seconds(10);
+    }
+    request.on_progress = [&](std::uint64_t clean) {
+      progress_.show(
+          fmt::format("{}: schedule {} of {}", file_.name, clean + 1, request.schedules));
     };
-    const SearchResult search = search_schedules(
-        launcher_, file_.scenario,
-        {.schedules = wanted, .seed = options_.seed, .launch = launch_, .on_progress = show});
+    const SearchResult search = search_schedules(launcher_, file_.scenario, request);
     replay_.schedules = search.clean + (search.failure ? 1 : 0);
     replay_.runs += replay_.schedules;
     add_run({.outcome = {.exercise = search.exercise, .probes = search.probes}});

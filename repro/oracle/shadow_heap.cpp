@@ -34,7 +34,7 @@ struct EventHandler {
   }
 
   void on(const event::AllocationFailed& failure) {
-    if (midden) midden->pacing().on_failure(failure, pages_were_refused);
+    if (midden) midden->on_failure(failure, pages_were_refused);
     digest.add(failure.bytes);
   }
 

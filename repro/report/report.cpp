@@ -27,10 +27,9 @@ std::string describe_failure(const ScenarioFile& file, const Finding& finding, F
 
 std::string describe_trials(const Exercise& exercise) {
   std::string tried;
-  for (const auto& [promise, trials] : {std::pair{Promise::footprint, exercise.footprint_trials},
-                                        {Promise::release, exercise.release_trials},
-                                        {Promise::work, exercise.work_trials}}) {
-    if (trials != 0) tried += fmt::format("{}{}", tried.empty() ? "" : ", ", info_of(promise).name);
+  for (const auto& [promise, trials] : soak_promises) {
+    if (exercise.*trials != 0)
+      tried += fmt::format("{}{}", tried.empty() ? "" : ", ", info_of(promise).name);
   }
   return fmt::format("{} MiB allocated; could have broken {}", exercise.soaked_bytes >> 20U,
                      tried.empty() ? "no bound" : tried);

@@ -23,7 +23,8 @@ bool Actor::run_steps() {
     if (!sabotage(step) && (has_trait(step.op, trait::heapless) || ensure_running())) perform(step);
     if (thread_is_ending_) return false;
     // A soak is measured only in pauses, and a faulty collector might never pause.
-    if (is_running_a_soak() && roots_->activity.allocated_bytes > max_unmeasured_bytes_)
+    if (is_running_a_soak() && (roots_->activity.allocated_bytes > max_unmeasured_bytes_ ||
+                                roots_->activity.refused_bytes))
       pause_for_measurement();
   }
   measure_peak();
@@ -156,6 +157,8 @@ Word Actor::record_birth(void* object, ObjectForm form, Purpose purpose) {
   const std::size_t bytes = heap_bytes_of(form);
   if (object == nullptr) {
     record(event::AllocationFailed{bytes, collectable()});
+    if (collectable() == Collectable::yes) roots_->activity.refused_bytes = bytes;
+    give_up_loops();
     return 0;
   }
   // Each thread has one series of serial numbers for kept objects, and one for garbage. Thread 0's
@@ -166,7 +169,8 @@ Word Actor::record_birth(void* object, ObjectForm form, Purpose purpose) {
                                    : (max_threads + step_.thread) * per_series + ++garbage_made_;
   const Imprint imprint{serial, codec_.reference_to(address_of(object))};
   Object(object).imprint(imprint, tested_->destructor_log());
-  if (!is_non_moving(form.kind) && bytes <= settings_.large_object_bytes) roots_->has_tlab = true;
+  if (is_born_young(form.kind, settings_) && bytes <= settings_.large_object_bytes)
+    roots_->has_tlab = true;
   roots_->count_allocation(bytes);
   record(event::Born{form, imprint, collectable()});
   return imprint.birth_word;

@@ -61,6 +61,11 @@ class Actor {
   void fork();
   // Stops the world without collecting, so that a soak can be measured.
   void pause_for_measurement();
+  // A soak calls this when the heap is full. A program that kept on asking would run a major for
+  // each request, so the thread moves on to its next phase.
+  void give_up_loops() {
+    if (is_soak_) cursor_.finish_loops();
+  }
 
   // The rest requires that the thread is attached, and outside native code.
 

@@ -54,6 +54,8 @@ class HeapUnderTest final : private Observer, private testing::Inspector {
   // Reports a finding if the thread is running while another thread has the world stopped.
   void check_may_run(std::uint32_t thread);
 
+  std::atomic<std::uint64_t> entries_added = 0;  // at least the number of IDs and finalizers
+
  private:
   static constexpr std::uint32_t nobody = max_threads;
 

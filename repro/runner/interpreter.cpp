@@ -15,6 +15,7 @@
 #include <mutex>
 
 #include "repro/runner/actor.h"
+#include "repro/runner/live_census.h"
 
 namespace midden::repro {
 namespace {
@@ -28,6 +29,7 @@ class Interpreter final : public Actor {
 
  private:
   void perform(const Step& step) override {
+    if (!is_soak_ && has_trait(step.op, trait::soak_only)) return;
     switch (step.op) {
       case Op::alloc: return set(step.to, allocate(step.shape, step.length));
       case Op::move: return set(step.to, get(step.from));
@@ -91,6 +93,9 @@ class Interpreter final : public Actor {
       case Op::exit_thread: return end_thread();
       case Op::cancel_thread: return run_.actor(step.count).cancel();
       case Op::test_cancel: return test_cancel();
+
+      case Op::lend: return roots_->lend(get(step.from), step.count);
+      case Op::wake: return wake(step.count);
 
       // The step loop has already followed the loops, and left native code.
       case Op::repeat:
@@ -304,9 +309,14 @@ class Interpreter final : public Actor {
     return ephemeron;
   }
 
-  // The collector may refuse an ID or a finalizer only when a fault has refused it scratch memory.
+  // The collector may refuse an ID or a finalizer only when a fault has refused it scratch memory,
+  // or if the entries that were ever added could have taken the heap over its limit.
   void check_refusal(std::string_view what, std::uint64_t earlier_refusals) {
     if (executor_.refusals(Resource::scratch) != earlier_refusals) return;
+    const std::uint64_t held_bytes =
+        mutator().heap_stats().used_block_bytes +
+        tested_->entries_added.load(std::memory_order_relaxed) * entry_bytes;
+    if (held_bytes > settings_.heap_limit_bytes) return give_up_loops();
     run_.report(Promise::memory, "needless-oom",
                 fmt::format("{} was refused, and no allocation had failed", what));
   }
@@ -322,6 +332,7 @@ class Interpreter final : public Actor {
       check_refusal("a finalizer", refusals);
       return false;
     }
+    tested_->entries_added.fetch_add(1, std::memory_order_relaxed);
     record(event::FinalizerAdded{object, std::bit_cast<FinalizerToken>(data)});
     return true;
   }
@@ -380,6 +391,7 @@ class Interpreter final : public Actor {
     const std::uint64_t refusals = executor_.refusals(Resource::scratch);
     const ObjectId id = id_of(mutator(), pointer_in(object));
     if (id == ObjectId::none) return check_refusal("an ID", refusals);
+    tested_->entries_added.fetch_add(1, std::memory_order_relaxed);
     if (ids_.size() <= op_rows::nth.max) ids_.push_back(id);
     record(event::IdRead{object, static_cast<IdValue>(id), true});
   }
@@ -477,6 +489,16 @@ class Interpreter final : public Actor {
     // A soak measures the resident memory of the whole process, so it must keep to one heap.
     heap_index_ = is_soak_ ? 0 : heap_index;
     ensure_running();
+  }
+
+  void wake(std::size_t count) {
+    if (roots_->in_scope()) return;
+    const auto allocate_leaf = [this](Mutator& sleeper) {
+      void* const leaf = allocate_object(sleeper, Shape::leaf, 0, tested_->destructor_log());
+      return record_birth(leaf, {Kind::leaf, 0}, Purpose::garbage) != 0;
+    };
+    roots_->sleepers().wake(mutator(), ThreadRoots::mutator_name(step_.thread), count,
+                            allocate_leaf);
   }
 
   void await(std::uint32_t signal) {

@@ -1,9 +1,9 @@
 #include "repro/runner/live_census.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
-#include <cstdlib>
-#include <memory>
+#include <new>
 #include <vector>
 
 #include "midden/testing.h"
@@ -13,22 +13,23 @@ namespace {
 
 using internal::bits_per_word;
 
-// A generous size for an ID's or a finalizer's entry, in any table that has fast lookup.
-constexpr std::uint64_t entry_bytes = 128;
 // After this many passes, the values of all unresolved ephemerons count as live. That errs high.
 constexpr int max_ephemeron_passes = 4;
 
-// A mark bitmap, with one bit for each word of the heap. It comes from calloc, so the pages that
-// are never touched take no memory.
+// A mark bitmap, with one bit for each word of the heap. It has a mapping of its own, because
+// memory that malloc kept would look like the collector's.
 class Marks {
  public:
   explicit Marks(const internal::HeapGeometry& geometry)
       : geometry_(geometry),
-        words_(static_cast<Word*>(std::calloc(
-                   geometry.reserved_bytes / internal::bytes_per_word_of_bits + 1, sizeof(Word))),
-               std::free) {
-    if (words_ == nullptr) throw std::bad_alloc();
+        bytes_(geometry.reserved_bytes / bits_per_word + sizeof(Word)),
+        words_(static_cast<Word*>(mmap(nullptr, bytes_, PROT_READ | PROT_WRITE,
+                                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0))) {
+    if (words_ == MAP_FAILED) throw std::bad_alloc();
   }
+  Marks(const Marks&) = delete;
+  Marks& operator=(const Marks&) = delete;
+  ~Marks() { munmap(words_, bytes_); }
 
   bool has(const void* object) const { return (word_of(object) & bit_of(object)) != 0; }
   void add(const void* object) { word_of(object) |= bit_of(object); }
@@ -43,7 +44,30 @@ class Marks {
   Word bit_of(const void* object) const { return Word{1} << index_of(object) % bits_per_word; }
 
   const internal::HeapGeometry& geometry_;
-  std::unique_ptr<Word[], void (*)(void*)> words_;
+  std::size_t bytes_;
+  Word* words_;
+};
+
+// Adds up the aligned units of one size that a set of objects touches.
+class Units {
+ public:
+  Units(const internal::HeapGeometry& geometry, std::size_t unit_bytes)
+      : touched_(geometry), unit_bytes_(unit_bytes) {}
+
+  void add(const void* object, std::size_t bytes) {
+    const Address start = address_of(object) - header_bytes;
+    for (Address at = start - start % unit_bytes_; at < start + bytes; at += unit_bytes_) {
+      const auto* const unit = reinterpret_cast<const void*>(at);
+      if (!touched_.has(unit)) bytes_ += unit_bytes_;
+      touched_.add(unit);
+    }
+  }
+  std::uint64_t bytes() const { return bytes_; }
+
+ private:
+  Marks touched_;  // the first word of each unit
+  std::size_t unit_bytes_;
+  std::uint64_t bytes_ = 0;
 };
 
 class Census {
@@ -52,7 +76,8 @@ class Census {
       : leader_(leader),
         codec_(codec),
         marks_(state_of(leader).geometry),
-        held_pages_(state_of(leader).geometry),
+        pages_(state_of(leader).geometry, page_bytes_),
+        granules_(state_of(leader).geometry, LiveBytes::granule_bytes),
         has_ids_(leader.heap().probes()[Probe::id_assigned] != 0) {}
 
   void reach(Word word) {
@@ -73,7 +98,7 @@ class Census {
 
   void follow_ephemerons() {
     for (int pass = 0; !ephemerons_.empty(); ++pass) {
-      const std::uint64_t before = bytes_;
+      const std::uint64_t before = objects_;
       for (void* const pointer : std::exchange(ephemerons_, {})) {
         const Object ephemeron(pointer);
         const void* const key = pointer_in(ephemeron.load(key_slot));
@@ -83,12 +108,17 @@ class Census {
           ephemerons_.push_back(pointer);
         }
       }
-      if (bytes_ == before) return;
+      if (objects_ == before) return;
     }
   }
 
   bool has(const void* object) const { return marks_.has(object); }
-  std::uint64_t bytes() const { return bytes_; }
+  LiveBytes bytes() const {
+    const std::uint64_t rounded_bytes = bytes_ + large_slack_bytes_;
+    return {.for_footprint = bytes_ + pages_.bytes() + external_bytes_,
+            .in_pages = rounded_bytes + pages_.bytes(),
+            .in_granules = rounded_bytes + granules_.bytes()};
+  }
 
  private:
   struct Unscanned {
@@ -98,27 +128,24 @@ class Census {
 
   void* pointer_in(Word word) const { return heap_pointer_in(word, codec_); }
 
-  // Returns the size of the object's pages that have not been counted yet.
-  std::uint64_t hold_pages(const void* object, std::size_t bytes) {
-    const Address start = address_of(object) - header_bytes;
-    std::uint64_t held_bytes = 0;
-    for (Address at = start - start % page_bytes_; at < start + bytes; at += page_bytes_) {
-      const auto* const page = reinterpret_cast<const void*>(at);
-      if (!held_pages_.has(page)) held_bytes += page_bytes_;
-      held_pages_.add(page);
-    }
-    return held_bytes;
-  }
-
   void push(void* pointer, Mobility mobility = Mobility::movable) {
     if (pointer == nullptr || marks_.has(pointer)) return;
     marks_.add(pointer);
     const Object object(pointer);
     const ObjectForm form = object.form();
-    // No collector can move such an object or return part of a page, so its whole pages count.
-    const bool stays = mobility == Mobility::non_moving || is_non_moving(form.kind);
-    bytes_ += stays ? hold_pages(pointer, heap_bytes_of(form)) : heap_bytes_of(form);
-    bytes_ += object.owed_external_bytes();
+    const std::size_t bytes = heap_bytes_of(form);
+    ++objects_;
+    if (bytes > large_object_bytes_) {
+      bytes_ += bytes;
+      large_slack_bytes_ += (page_bytes_ - bytes % page_bytes_) % page_bytes_;
+    } else if (mobility == Mobility::non_moving || is_non_moving(form.kind)) {
+      // No collector can move such an object, or return part of a page.
+      pages_.add(pointer, bytes);
+      granules_.add(pointer, bytes);
+    } else {
+      bytes_ += bytes;
+    }
+    external_bytes_ += object.owed_external_bytes();
     if (has_ids_ && peek_id(leader_, pointer) != ObjectId::none) bytes_ += entry_bytes;
     if (form.kind == Kind::ephemeron) ephemerons_.push_back(pointer);
     if (!is_weak(form.kind) && form.slot_count() != 0)
@@ -128,43 +155,55 @@ class Census {
   Mutator& leader_;
   const WordCodec& codec_;
   const std::size_t page_bytes_ = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  const std::size_t large_object_bytes_ = leader_.heap().config().large_object_bytes;
   Marks marks_;
-  Marks held_pages_;  // marks the first word of each page that an immovable object touches
+  Units pages_;  // these two count the small objects that cannot move
+  Units granules_;
   const bool has_ids_;
   std::vector<Unscanned> unscanned_;
   std::vector<void*> ephemerons_;
-  std::uint64_t bytes_ = 0;
+  std::uint64_t objects_ = 0;
+  std::uint64_t bytes_ = 0;  // of the other objects, and of IDs
+  std::uint64_t large_slack_bytes_ = 0;
+  std::uint64_t external_bytes_ = 0;
 };
 
 }  // namespace
 
-std::uint64_t count_live_bytes(Mutator& leader, const WordCodec& codec,
-                               std::span<const RootSnapshot> roots, const DestructorLog& log,
-                               Queue queue) {
+LiveBytes count_live_bytes(Mutator& leader, const WordCodec& codec,
+                           std::span<const RootSnapshot> roots, const DestructorLog& log,
+                           Queue queue) {
   const Heap& heap = leader.heap();
   Census census(leader, codec);
   for (const RootSnapshot& root : roots) {
     if (root.is_pin()) census.pin(root.word);
   }
   for (const RootSnapshot& root : roots) census.reach(root.word);
-  if (queue == Queue::held) {
+  const auto reach_queue = [&] {
     testing::for_each_queued_finalizer(heap, [&](void* object, void* /*data*/) {
       census.reach(codec.reference_to(address_of(object)));
     });
-  }
-  census.follow_ephemerons();
+    census.follow_ephemerons();
+  };
+  queue == Queue::held ? reach_queue() : census.follow_ephemerons();
 
+  std::uint64_t finalizers = 0;
   std::uint64_t owned_bytes = log.owed_bytes.load(std::memory_order_relaxed);
   std::uint64_t finalizer_bytes = 0;
   const auto count_finalizer = [&](void* object, void* data) {
     const std::size_t owed_bytes = std::bit_cast<FinalizerData>(data).owed_bytes;
+    ++finalizers;
     owned_bytes += owed_bytes;
     if (census.has(object)) finalizer_bytes += entry_bytes + owed_bytes;
   };
   testing::for_each_registered_finalizer(heap, count_finalizer);
   testing::for_each_queued_finalizer(heap, count_finalizer);
   const std::uint64_t external_bytes = leader.heap_stats().external_bytes;
-  return census.bytes() + finalizer_bytes + external_bytes - std::min(external_bytes, owned_bytes);
+  const std::uint64_t for_footprint = census.bytes().for_footprint + finalizer_bytes +
+                                      external_bytes - std::min(external_bytes, owned_bytes);
+  reach_queue();
+  return {for_footprint, census.bytes().in_pages + finalizers * entry_bytes,
+          census.bytes().in_granules + finalizers * entry_bytes};
 }
 
 }  // namespace midden::repro

@@ -121,13 +121,16 @@ class ShadowWatch final : public Watch {
     pacer.allocated_bytes = inputs.yield.allocated_bytes;
     pacer.small_survivor_bytes = inputs.yield.small_survivor_bytes;
     pacer.revived_bytes = inputs.yield.revived_bytes;
+    pacer.cleared_bytes = inputs.yield.cleared_bytes;
     pacer.old_growth_bytes = inputs.yield.old_growth_bytes;
     pacer.early_growth_bytes = inputs.yield.early_growth_bytes;
     pacer.old_bytes = inputs.yield.old_bytes;
+    pacer.stranded_bytes = inputs.yield.stranded_bytes;
     pacer.used_bytes = inputs.yield.used_bytes;
     pacer.room_bytes = inputs.yield.room_bytes;
     pacer.allocating_mutators = inputs.yield.allocating_mutators;
     pacer.table_entries = inputs.table_entries;
+    snapshot_.hollow_bytes = inputs.hollow_bytes;
   }
 
   ScenarioRun& run_;

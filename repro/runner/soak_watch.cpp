@@ -1,7 +1,7 @@
-// The Watch for a soak. In each pause, it tells the oracle's Ledger how much was allocated, how
-// much work the cycle did and how much memory is resident.
+// The Watch for a soak. In each pause, it tells the oracle's two ledgers how much was allocated,
+// how much work the cycle did and how much memory is resident.
 //
-// The Ledger also needs the live bytes. A census of those costs as much as a major, so the Watch
+// The ledgers also need the live bytes. A census of those costs as much as a major, so the Watch
 // takes one only when the live data may have changed by enough to matter.
 
 #include <malloc.h>
@@ -20,12 +20,14 @@
 namespace midden::repro {
 namespace {
 
+// Leaves out the pages of files, such as the program's code.
 std::uint64_t process_resident_bytes() {
   std::uint64_t mapped_pages = 0;
   std::uint64_t resident_pages = 0;
-  std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
+  std::uint64_t file_pages = 0;
+  std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages >> file_pages;
   MIDDEN_CHECK(resident_pages != 0, "a soak can read /proc/self/statm");
-  return resident_pages * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
+  return (resident_pages - file_pages) * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
 }
 
 // This trims malloc first. Memory that earlier runs left in its free lists would hide this run's
@@ -49,25 +51,30 @@ class SoakWatch final : public Watch {
         tested_(tested),
         bounds_(declared_bounds(run.scenario().heap)),
         ledger_(bounds_),
-        process_bytes_(baseline_bytes() + unscaled_slack_bytes()) {}
+        limit_ledger_(declared_limit_bounds(run.scenario().heap)),
+        process_bytes_(baseline_bytes()) {}
 
   void on_world_stopped() override {
     std::uint64_t allocated_bytes = 0;
     std::uint64_t undrained_bytes = 0;
     bool drained = false;
-    for (ThreadRoots& roots : tested_.thread_roots()) {
+    for (std::size_t thread = 0; ThreadRoots & roots : tested_.thread_roots()) {
       const ThreadRoots::Activity activity = std::exchange(roots.activity, {});
+      const LiveBytes& live = live_at_limit_.at(thread++);
+      if (const auto bytes = activity.refused_bytes; bytes && run_.judged() >= Tier::promises)
+        limit_ledger_.note_refusal(*bytes, live.for_request(*bytes));
       allocated_bytes += activity.allocated_bytes;
       undrained_bytes += activity.allocated_bytes - activity.drained_at.value_or(0);
       drained = drained || activity.drained_at;
       uncollectable_bytes_ += activity.uncollectable_bytes;
       if (activity.idled_after) idled_after_ = activity.idled_after;
-      if (activity.is_about_to_drop && uncounted_bytes_ + allocated_bytes > live_bytes_ / 8)
+      if (activity.is_about_to_drop && uncounted_bytes_ + allocated_bytes > live_.for_footprint / 8)
         suspects_change_ = true;
     }
     undrained_bytes_ = undrained_bytes + (drained ? 0 : undrained_bytes_);
     uncounted_bytes_ += allocated_bytes;
     ledger_.advance(allocated_bytes);
+    limit_ledger_.advance(allocated_bytes);
     resident_bytes_ = measure_resident_bytes();
   }
 
@@ -82,7 +89,14 @@ class SoakWatch final : public Watch {
     if (cycle.kind == Collection::minor) minors_are_requested_ = asked_for;
     const std::uint64_t queued = tested_.heap().probes()[Probe::finalizer_queued];
     if (std::exchange(finalizers_queued_, queued) != queued) last_finalizer_at_ = now;
-    if (!asked_for) work_ += work_of(cycle);
+    const bool is_major = cycle.kind != Collection::minor;
+    if (!asked_for) unrequested_work_ += work_of(cycle);
+    // A cycle ends the granule that a TLAB was filling, which an immovable object may then keep.
+    if (asked_for) {
+      ledger_.earn(LiveBytes::granule_bytes);
+      limit_ledger_.advance(LiveBytes::granule_bytes);
+    }
+    if (!asked_for && is_major) ++unrequested_majors_;
     // The collector's own count of survivors is trusted only as a hint that a census is due.
     suspects_change_ = suspects_change_ || cycle.kind != Collection::minor ||
                        cycle.survived_bytes > ledger_.recent_live_bytes() + small_change_bytes();
@@ -100,7 +114,8 @@ class SoakWatch final : public Watch {
     const std::uint64_t uncollectable_bytes = uncollectable_bytes_;
     take_census_if(is_census_due() || ledger_.is_broken_by(most_resident));
     const std::uint64_t excused_bytes = excuse(uncollectable_bytes);
-    ledger_.note_work(std::exchange(work_, 0));
+    judge_work();
+    limit_ledger_.note_held(std::exchange(most_held_bytes_, 0));
     ledger_.note_resident(most_resident - std::min(most_resident, excused_bytes));
     if (const std::optional<std::uint64_t> pauses = std::exchange(idled_after_, std::nullopt)) {
       ledger_.note_idle(*pauses);
@@ -117,6 +132,16 @@ class SoakWatch final : public Watch {
   }
 
  private:
+  // Near the limit, cycles must come often, so the promise of no thrashing replaces that of work.
+  void judge_work() {
+    if (unrequested_majors_ != 0) live_at_limit_.at(run_.executor().current_thread()) = live_;
+    for (; unrequested_majors_ != 0; --unrequested_majors_)
+      limit_ledger_.note_major(limit_ledger_.is_binding(live_.in_pages) ? live_.in_pages
+                                                                        : live_.in_granules);
+    const std::uint64_t work = std::exchange(unrequested_work_, 0);
+    if (!limit_ledger_.is_binding(live_.in_pages)) ledger_.note_work(work);
+  }
+
   // Huge pages, stacks and malloc's arenas do not shrink with a soak's scale. So only the heap's
   // own count is held to the scaled bound. The process also gets the rest of the unscaled slack.
   std::uint64_t unscaled_slack_bytes() const {
@@ -132,17 +157,24 @@ class SoakWatch final : public Watch {
     // The runner's own memory is not the collector's fault. malloc may never return it, so the peak
     // counts.
     const DestructorLog& log = tested_.destructor_log();
-    runner_bytes_ = std::max<std::uint64_t>(
-        runner_bytes_, log.malloc_bytes + log.serials.capacity() * sizeof(std::uint64_t));
-    const std::uint64_t other_bytes = process_bytes_ + runner_bytes_;
-    const std::uint64_t grown_bytes = std::max(process_resident_bytes(), other_bytes) - other_bytes;
-    return std::max<std::uint64_t>(heap.backed_bytes, grown_bytes) + heap.external_bytes;
+    std::uint64_t runner_bytes = log.malloc_bytes + log.serials.capacity() * sizeof(std::uint64_t) +
+                                 roots_.capacity() * sizeof(RootSnapshot);
+    for (const ThreadRoots& roots : tested_.thread_roots()) runner_bytes += roots.memory_bytes();
+    runner_bytes_ = std::max(runner_bytes_, runner_bytes);
+    const std::uint64_t process_bytes = process_resident_bytes();
+    const auto held_beside = [&](std::uint64_t other_bytes) {
+      other_bytes += process_bytes_ + runner_bytes_;
+      return std::max<std::uint64_t>(heap.backed_bytes,
+                                     std::max(process_bytes, other_bytes) - other_bytes);
+    };
+    most_held_bytes_ = std::max(most_held_bytes_, held_beside(0));
+    return held_beside(unscaled_slack_bytes_) + heap.external_bytes;
   }
 
   bool is_census_due() const {
     return suspects_change_ || idled_after_ ||
-           uncollectable_bytes_ > small_change_bytes() + live_bytes_ / 8 ||
-           uncounted_bytes_ >= std::max(live_bytes_, bounds_.slack_bytes / 4);
+           uncollectable_bytes_ > small_change_bytes() + live_.for_footprint / 8 ||
+           uncounted_bytes_ >= std::max(live_.for_footprint, bounds_.slack_bytes / 4);
   }
 
   void take_census_if(bool is_due) {
@@ -152,9 +184,9 @@ class SoakWatch final : public Watch {
     // leaves them there, they are live.
     const bool is_held = idled_after_ || undrained_bytes_ > small_change_bytes();
     tested_.list_roots(roots_);
-    live_bytes_ = count_live_bytes(leader(), codec_, roots_, tested_.destructor_log(),
-                                   is_held ? Queue::held : Queue::drained);
-    ledger_.note_live(live_bytes_ + uncollectable_bytes, tested_.pauses());
+    live_ = count_live_bytes(leader(), codec_, roots_, tested_.destructor_log(),
+                             is_held ? Queue::held : Queue::drained);
+    ledger_.note_live(live_.for_footprint + uncollectable_bytes, tested_.pauses());
     uncounted_bytes_ = 0;
     suspects_change_ = false;
   }
@@ -163,9 +195,11 @@ class SoakWatch final : public Watch {
   // that follows a drop takes its memory before any cycle could free the dropped data, so the two
   // add up. Returns that overlap. It lasts for one more pause, because memory is returned lazily.
   std::uint64_t excuse(std::uint64_t uncollectable_bytes) {
-    most_live_since_major_ = std::max(most_live_since_major_, live_bytes_);
-    const std::uint64_t bytes = std::min(uncollectable_bytes, most_live_since_major_ - live_bytes_);
-    if (last_major_at_ == ledger_.trials().soaked_bytes) most_live_since_major_ = live_bytes_;
+    most_live_since_major_ = std::max(most_live_since_major_, live_.for_footprint);
+    const std::uint64_t bytes =
+        std::min(uncollectable_bytes, most_live_since_major_ - live_.for_footprint);
+    if (last_major_at_ == ledger_.trials().soaked_bytes)
+      most_live_since_major_ = live_.for_footprint;
     return std::max(bytes, std::exchange(last_excused_bytes_, bytes));
   }
 
@@ -185,7 +219,7 @@ class SoakWatch final : public Watch {
 
   void count_trials() {
     for (const auto& [name, counter] : exercise_counters)
-      run_.count(counter, ledger_.trials().*counter);
+      run_.count(counter, ledger_.trials().*counter + limit_ledger_.trials().*counter);
   }
 
   ScenarioRun& run_;
@@ -193,17 +227,23 @@ class SoakWatch final : public Watch {
   const WordCodec codec_ = WordCodec::of(run_.scenario().heap.encoding);
   const PromisedBounds bounds_;
   Ledger ledger_;
+  LimitLedger limit_ledger_;
+  const std::uint64_t unscaled_slack_bytes_ = unscaled_slack_bytes();
   const std::uint64_t process_bytes_;  // resident bytes that are not the heap's
   std::uint64_t runner_bytes_ = 0;     // the peak of the runner's own allocations
 
-  // These four describe the current pause.
+  // These describe the current pause.
   std::uint64_t resident_bytes_ = 0;  // when the pause began
   std::uint64_t uncollectable_bytes_ = 0;
-  std::uint64_t work_ = 0;
+  std::uint64_t most_held_bytes_ = 0;  // the resident bytes that count against the limit
+  std::uint64_t unrequested_work_ = 0;
+  std::uint64_t unrequested_majors_ = 0;
   std::optional<std::uint64_t> idled_after_;
 
   std::uint64_t undrained_bytes_ = 0;  // allocated since the queue of finalizers was last emptied
-  std::uint64_t live_bytes_ = 0;       // at the last census
+  LiveBytes live_{};                   // at the last census
+  // For each thread, the census in the last pause in which it led an unrequested major.
+  std::array<LiveBytes, max_threads> live_at_limit_{};
   std::uint64_t uncounted_bytes_ = 0;  // allocated since the last census
   std::uint64_t most_live_since_major_ = 0;
   std::uint64_t last_excused_bytes_ = 0;

@@ -39,6 +39,7 @@ void ThreadRoots::detach() {
   const bool from_native = in_native_;
   leave_native();
   close_all_scopes();
+  sleepers().dismiss(mutator());
   has_tlab = false;
   const std::unique_ptr<Attachment> leaving = std::move(attachment_);
   while (!leaving->rooted.empty()) leaving->rooted.pop_back();
@@ -131,6 +132,16 @@ void ThreadRoots::release(Root root) {
   drop(root);
 }
 
+void ThreadRoots::lend(Word word, std::size_t most) {
+  lent_.emplace_back(mutator(), word);
+  while (lent_.size() > most) lent_.pop_front();
+}
+
+std::size_t ThreadRoots::memory_bytes() const {
+  return lent_.size() * sizeof(Pinned<Word>) +
+         (attachment_ != nullptr ? attachment_->sleepers.memory_bytes() : 0);
+}
+
 std::size_t ThreadRoots::frame_root_count() const {
   const bool has_rooteds =
       attachment_ != nullptr || has_left_rooteds_.load(std::memory_order_relaxed);
@@ -145,6 +156,8 @@ void ThreadRoots::list_roots(std::vector<RootSnapshot>& roots) const {
       roots.push_back({RootSnapshot::Role::named, name, thread_, get(name)});
     }
   }
+  for (const Pinned<Word>& pin : lent_)
+    roots.push_back({RootSnapshot::Role::named, {RootKind::pin, 0}, thread_, pin.get()});
   for (const HeldWord& temporary : temporaries_)
     roots.push_back({temporary.role, {}, thread_, *temporary.word});
 }

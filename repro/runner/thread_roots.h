@@ -15,6 +15,7 @@
 #include "midden/gc.h"
 #include "repro/oracle/midden/snapshots.h"
 #include "repro/runner/journal.h"
+#include "repro/runner/sleepers.h"
 
 namespace midden::repro {
 
@@ -63,6 +64,12 @@ class ThreadRoots {
   // Like drop, but a handle or a pin is destroyed from native code.
   void release(Root root);
 
+  // Pins the word's object, and then unpins the oldest that were lent until `most` are left.
+  void lend(Word word, std::size_t most);
+  Sleepers& sleepers() { return attachment_->sleepers; }
+  // Returns the size of the lent pins and the sleepers, which are the runner's own memory.
+  std::size_t memory_bytes() const;
+
   // Temporaries are the roots that a step holds for its own use. They form a stack.
   void push_temporary(const Word& word, RootSnapshot::Role role) {
     temporaries_.push_back({&word, role});
@@ -85,6 +92,8 @@ class ThreadRoots {
     // Set once Mutator::idle has returned, to the number of pauses that came before the call.
     std::optional<std::uint64_t> idled_after;
     bool is_about_to_drop = false;
+    std::optional<std::uint64_t>
+        refused_bytes;  // an allocation that failed although it could collect
   };
   Activity activity;
   void note_safepoint() { scope_bytes_ = in_scope() ? scope_bytes_ : 0; }
@@ -117,6 +126,7 @@ class ThreadRoots {
     std::array<Word, roots_per_kind> stack{};
     std::optional<RootCallback> stack_callback;
     std::array<std::optional<NoCollectionScope>, max_scopes> scopes;
+    Sleepers sleepers;
   };
 
   struct HeldWord {
@@ -133,6 +143,7 @@ class ThreadRoots {
   Mutator* mutator_ = nullptr;  // stays valid while the attachment is being taken apart
   std::array<Persistent<Word>, roots_per_kind> handles_;
   std::array<Pinned<Word>, roots_per_kind> pins_;
+  std::deque<Pinned<Word>> lent_;
   // For each kind, a bit for each root that was ever set. list_roots skips the others, to save
   // time.
   std::array<std::uint8_t, root_kind_names.size()> used_{};

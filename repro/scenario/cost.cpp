@@ -145,6 +145,8 @@ Demand demand_of(const Step& step, const Bounds& bounds) {
     case Op::test_cancel: return {.time = thread_time};
 
     // These cost only step_time.
+    case Op::lend:
+    case Op::wake:
     case Op::move:
     case Op::drop:
     case Op::release:

@@ -52,6 +52,10 @@ struct HeapSettings {
   std::uint64_t lazy_sweep = 0;  // 0 or 1
   std::uint64_t range_blocks = 2;
   std::uint64_t barrier_batch_slots = 1;
+  std::uint64_t min_tlab_bytes = 1U << 20U;
+  std::uint64_t pretenure_non_moving = 1;  // 0 or 1
+  std::uint64_t reservation_factor = 2;
+  std::uint64_t max_futile_majors = 0;
   // Instruments.
   std::uint64_t protect_fromspace = 0;  // 0 or 1
   std::uint64_t quarantine_cycles = 8;
@@ -155,6 +159,11 @@ inline constexpr auto table = std::to_array<Setting>({
     choice<&Heap::lazy_sweep>("lazy-sweep", switch_names, one_of<0, 1, 1, 1>),
     number<&Heap::range_blocks>("range-blocks", 1, mega, no, one_of<1, 1, 2, 3, 64>),
     number<&Heap::barrier_batch_slots>("barrier-batch", 1, 256, no, one_of<1, 1, 2, 3, 8, 256>),
+    bytes<&Heap::min_tlab_bytes>("min-tlab", 512, mega, no,
+                                 one_of<512, 512, 512, 1000, 2048, mega>),
+    choice<&Heap::pretenure_non_moving>("pretenure-non-moving", switch_names, one_of<0, 0, 0, 1>),
+    number<&Heap::reservation_factor>("reservation-factor", 1, 64, no, one_of<1, 2, 2, 2, 3, 16>),
+    number<&Heap::max_futile_majors>("futile-majors", 0, mega, no, one_of<0, 0, 1, 2, 8>),
     choice<&Heap::protect_fromspace>("protect-fromspace", switch_names, custom_draw),
     number<&Heap::quarantine_cycles>("quarantine-cycles", 1, 1024, no, custom_draw),
     choice<&Heap::verify>("verify", switch_names, custom_draw),

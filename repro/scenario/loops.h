@@ -65,6 +65,10 @@ class StepCursor {
   }
 
   bool is_in_loop() const { return !loops_.empty(); }
+  // Makes the current turn of each open loop its last.
+  void finish_loops() {
+    for (Loop& loop : loops_) loop.turns_left = 0;
+  }
 
  private:
   struct Loop {

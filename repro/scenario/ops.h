@@ -35,6 +35,8 @@ enum class Op : std::uint8_t {
   // Threads and heaps.
   attach, detach, destroy_heap, enter_native, leave_native, forbid, allow,
   yield, stall, signal, await, fork, exit_thread, cancel_thread, test_cancel,
+  // Only in soaks.
+  lend, wake,
 };
 
 // The member of Step that holds an operand.
@@ -71,6 +73,8 @@ enum Flag : std::uint8_t {
   drops = 1U << 5U,
   // It lets another thread run.
   yields = 1U << 6U,
+  // It does nothing outside a soak.
+  soak_only = 1U << 7U,
 };
 }  // namespace trait
 
@@ -105,6 +109,7 @@ inline constexpr Operand slot{Field::slot, "SLOT", max_operand};
 inline constexpr Operand from_slot{Field::from_slot, "FROM_SLOT", max_operand};
 inline constexpr Operand count{Field::count, "COUNT", max_operand};
 inline constexpr Operand bytes{Field::count, "BYTES", 1U << 30U};
+inline constexpr Operand sleepers{Field::count, "COUNT", 1U << 13U};
 inline constexpr Operand bits{Field::count, "BITS", 3};
 inline constexpr Operand variant{Field::count, "VARIANT", 15};
 inline constexpr Operand nth{Field::count, "NTH", 255};
@@ -193,6 +198,9 @@ constexpr OpInfo row_of(Op op) {
     case exit_thread: return {"exit-thread", {}, heapless | drops, {1, by<detach>}};
     case cancel_thread: return {"cancel-thread", args<thread>, heapless};
     case test_cancel: return {"test-cancel", {}, heapless | drops, {1, by<detach>}};
+
+    case lend: return {"lend", args<object, count>, soak_only};
+    case wake: return {"wake", args<sleepers>, soak_only};
   }
   return {};
 }

@@ -83,6 +83,9 @@ struct Exercise {
   std::uint64_t footprint_trials = 0;
   std::uint64_t release_trials = 0;
   std::uint64_t work_trials = 0;
+  std::uint64_t limit_trials = 0;
+  std::uint64_t room_trials = 0;
+  std::uint64_t thrashing_trials = 0;
 
   std::uint64_t collections() const { return minors + majors; }
 };
@@ -115,9 +118,27 @@ inline constexpr auto exercise_counters = std::to_array<ExerciseCounter>({
     {"footprint_trials", &Exercise::footprint_trials},
     {"release_trials", &Exercise::release_trials},
     {"work_trials", &Exercise::work_trials},
+    {"limit_trials", &Exercise::limit_trials},
+    {"room_trials", &Exercise::room_trials},
+    {"thrashing_trials", &Exercise::thrashing_trials},
 });
 static_assert(exercise_counters.size() * sizeof(std::uint64_t) == sizeof(Exercise),
               "every counter of Exercise needs a row");
+
+// The promises that soaks judge, each with its count of the soaks that could have broken it.
+struct SoakPromise {
+  Promise promise;
+  std::uint64_t Exercise::* trials;
+};
+
+inline constexpr auto soak_promises = std::to_array<SoakPromise>({
+    {Promise::footprint, &Exercise::footprint_trials},
+    {Promise::release, &Exercise::release_trials},
+    {Promise::limit, &Exercise::limit_trials},
+    {Promise::room, &Exercise::room_trials},
+    {Promise::no_thrashing, &Exercise::thrashing_trials},
+    {Promise::work, &Exercise::work_trials},
+});
 
 constexpr Exercise& operator+=(Exercise& total, const Exercise& more) {
   for (const auto& [name, member] : exercise_counters) total.*member += more.*member;
@@ -138,7 +159,9 @@ struct Outcome {
   // True for a soak that was too short or too small to have broken any promise.
   bool is_untried_soak() const {
     return exercise.soaked_bytes != 0 && judged != Tier::safety &&
-           exercise.footprint_trials + exercise.release_trials + exercise.work_trials == 0;
+           std::ranges::all_of(soak_promises, [this](const SoakPromise& each) {
+             return exercise.*each.trials == 0;
+           });
   }
 
   Verdict verdict() const {

@@ -41,6 +41,9 @@ enum class Promise : std::uint8_t {
   reclamation,
   footprint,
   release,
+  limit,
+  room,
+  no_thrashing,
   work,
 
   weak_order,
@@ -75,6 +78,10 @@ inline constexpr auto promise_table = std::to_array<PromiseInfo>({
     {Promise::footprint, Tier::promises, "footprint",
      "in a steady state, memory follows live data"},
     {Promise::release, Tier::promises, "release", "memory goes back after live data is dropped"},
+    {Promise::limit, Tier::promises, "limit", "all that the heap holds stays near its limit"},
+    {Promise::room, Tier::promises, "room", "allocation fails only when live data nears the limit"},
+    {Promise::no_thrashing, Tier::promises, "no-thrashing",
+     "a limit does not make majors take over"},
     {Promise::work, Tier::promises, "work", "the collector's work follows allocation"},
 
     {Promise::weak_order, Tier::midden, "weak-order",

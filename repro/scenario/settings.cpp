@@ -39,7 +39,7 @@ auto orderings_of(const HeapSettings& heap) {
 }  // namespace
 
 HeapSettings library_settings(std::uint32_t scale) {
-  constexpr Config config;
+  constexpr Config config{.heap_limit_bytes = 16 * gib};
   static_assert(config.promotion == PromotionMode::adaptive);
   HeapSettings settings{.promotion = Promoting::adaptive, .helpers = 1};
   internal::for_each_setting([&](auto field, auto...) {

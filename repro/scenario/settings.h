@@ -13,7 +13,8 @@ namespace midden::repro {
 inline constexpr std::uint32_t max_soak_scale = 64;
 
 // Returns the defaults of midden::Config, with the budgets divided by `scale`, which is a power of
-// two. The number of helpers is one, so that the result is the same on every machine.
+// two. The limit is 16 GiB and there is one helper, so that the result is the same on every
+// machine.
 HeapSettings library_settings(std::uint32_t scale = 1);
 // Returns the settings that the scenario has unless a `heap` line changes them.
 HeapSettings default_settings(const Scenario& scenario);

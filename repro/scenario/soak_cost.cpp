@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 #include <vector>
 
 #include "repro/scenario/cost.h"
@@ -22,6 +23,7 @@ constexpr Seconds allocation_time = 60ns;
 constexpr Seconds byte_time = std::chrono::duration<double, std::nano>(0.5);
 constexpr Seconds entry_time = 250ns;  // for an ID or a finalizer, over its whole life
 constexpr Seconds visit_time = 60ns;   // for the collector and the census together
+constexpr Seconds slot_time = 5ns;
 constexpr Seconds cycle_time = 20us;
 constexpr Seconds attach_time = 3us;
 constexpr Seconds stall_time = 2ms;
@@ -33,13 +35,19 @@ constexpr double memory_per_live_byte = 1.5;
 struct Mass {
   double objects = 0;
   double bytes = 0;
+  double rescanned_slots = 0;  // in objects that a callback traces, and that a loop writes to
 
-  Mass operator+(Mass other) const { return {objects + other.objects, bytes + other.bytes}; }
-  Mass operator*(double factor) const { return {objects * factor, bytes * factor}; }
+  Mass operator+(Mass other) const {
+    return {objects + other.objects, bytes + other.bytes, rescanned_slots + other.rescanned_slots};
+  }
+  Mass operator*(double factor) const {
+    return {objects * factor, bytes * factor, rescanned_slots * factor};
+  }
 };
 
 Mass greater_of(Mass a, Mass b) {
-  return {std::max(a.objects, b.objects), std::max(a.bytes, b.bytes)};
+  return {std::max(a.objects, b.objects), std::max(a.bytes, b.bytes),
+          std::max(a.rescanned_slots, b.rescanned_slots)};
 }
 
 // What a root keeps alive.
@@ -47,6 +55,7 @@ struct Holding {
   Mass fixed{};
   Mass per_slot{};  // the most that `fill`, `ring` or `scatter` has put in one slot
   double slots = 0;
+  bool has_callback = false;
 
   Mass total() const { return fixed + per_slot * slots; }
 };
@@ -98,8 +107,14 @@ class ThreadCost {
     Holding& to = roots_[number_of(step.to)];
     const Holding from = roots_[number_of(step.from)];
     const Seconds join_time = attach_time + time_of_cycles(static_cast<double>(heap_.block_bytes));
+    if (to.has_callback && (step.op == Op::ring || step.op == Op::scatter))
+      to.fixed.rescanned_slots = to.slots;
     switch (step.op) {
-      case Op::alloc: to = {.fixed = object, .slots = slots}; return time_to_make(object);
+      case Op::alloc:
+        to = {.fixed = object,
+              .slots = slots,
+              .has_callback = step.shape == Shape::traced || step.shape == Shape::foreign};
+        return time_to_make(object);
       case Op::list:
         to = {to.total() + object * count, {}, slots};
         return time_to_make(object * count);
@@ -131,13 +146,21 @@ class ThreadCost {
         queue().fixed = queue().fixed + from.total();
         return entry_time + (collects(step.action) ? time_of_major() : allocation_time);
       case Op::finalize: queue() = {}; return {};
+      case Op::lend:
+        lent() = {{}, greater_of(count != 0 ? lent().per_slot : Mass{}, from.total()), count};
+        return entry_time;
+      case Op::wake: {
+        const double attached =
+            std::max(0.0, count - std::exchange(sleepers_, std::max(sleepers_, count)));
+        return attach_time * attached + entry_time * count;
+      }
       case Op::thin: return step_time * to.slots;
       case Op::copy: return step_time * std::min(count, to.slots);
 
       case Op::id: return entry_time;
       case Op::own:
       case Op::charge: return entry_time + time_of_cycles(std::min(count, nursery_bytes_));
-      case Op::minor: return cycle_time;
+      case Op::minor: return time_of_minor() + time_of_rescan();
       case Op::major:
       case Op::compact:
       case Op::idle:
@@ -145,7 +168,7 @@ class ThreadCost {
       case Op::walk:
       case Op::explain: return time_of_major();
       case Op::attach: return join_time;
-      case Op::detach: return attach_time;
+      case Op::detach: return attach_time * (1 + std::exchange(sleepers_, 0));
       case Op::exit_thread:
       case Op::test_cancel: return stall_time + join_time;
       case Op::destroy_heap: return 100 * time_of_major();
@@ -184,10 +207,23 @@ class ThreadCost {
   Seconds time_to_make(Mass mass) const {
     return allocation_time * mass.objects + byte_time * mass.bytes + time_of_cycles(mass.bytes);
   }
-  Seconds time_of_cycles(double bytes) const { return cycle_time * bytes / nursery_bytes_; }
+  Seconds time_of_minor() const { return cycle_time + entry_time * sleepers_; }
+  Seconds time_of_rescan() const { return slot_time * (live() + of_others_).rescanned_slots; }
+  // The less room the limit leaves, the more often a major comes.
+  Seconds time_of_cycles(double bytes) const {
+    const auto limit = static_cast<double>(heap_.heap_limit_bytes);
+    const double live_bytes = (live() + of_others_).bytes;
+    const double majors =
+        2 * live_bytes < limit ? 0 : bytes / std::max((limit - live_bytes) / 2, limit / 16);
+    // The nursery grows when minors have many slots to rescan.
+    const double grown_nursery_bytes = static_cast<double>(heap_.max_nursery_bytes) / 2;
+    return time_of_minor() * bytes / nursery_bytes_ +
+           time_of_rescan() * bytes / grown_nursery_bytes + time_of_major() * majors;
+  }
 
   // An object stays live until its finalizer runs, so the finalizer queue counts as one more root.
-  Holding& queue() { return roots_.back(); }
+  Holding& queue() { return roots_[root_count]; }
+  Holding& lent() { return roots_[root_count + 1]; }
 
   Mass live() const {
     Mass sum;
@@ -199,7 +235,8 @@ class ThreadCost {
   const double nursery_bytes_ = static_cast<double>(heap_.min_nursery_bytes);
   const Steps& steps_;
   const Mass of_others_;  // the most that the other threads keep
-  std::array<Holding, root_count + 1> roots_{};
+  std::array<Holding, root_count + 2> roots_{};
+  double sleepers_ = 0;
   Mass peak_;
 };
 

@@ -67,6 +67,10 @@ TEST(every_setting_reaches_the_heap) {
                           .helper_wake_slots = 93,
                           .range_blocks = 92,
                           .barrier_batch_slots = 88,
+                          .min_tlab_bytes = 1024,
+                          .pretenure_non_moving = 1,
+                          .reservation_factor = 3,
+                          .max_futile_majors = 87,
                           .slow_mutator_after_ms = 91,
                           .promotion = MIDDEN_PROMOTION_MODE_TRACED,
                           .protect_fromspace = true,
@@ -162,6 +166,16 @@ TEST(a_newer_caller_is_served_until_it_sets_a_newer_field) {
   CHECK_EQ(stats.known.minors, 1);
   CHECK_EQ(stats.newer, 0);
   CHECK_EQ(stats.beyond, 8);
+}
+
+TEST(the_limit_can_be_changed) {
+  midden_config config = small_config();
+  config.heap_limit_bytes = 1 << 20;
+  mutator = restart(runtime, &config);
+  CHECK(!midden_heap_set_limit(runtime->heap, 1));
+  CHECK_EQ(midden_heap_limit(runtime->heap), 1 << 20);
+  CHECK(midden_heap_set_limit(runtime->heap, 2 << 20));
+  CHECK_EQ(midden_heap_limit(runtime->heap), 2 << 20);
 }
 
 TEST(zeal_collects_at_allocations_and_polls) {

@@ -213,6 +213,7 @@ TEST(a_traced_object_holds_references_off_the_heap) {
   coroutine->depth = 4;
   midden_add_external_bytes(mutator, 4 * sizeof(midden_word));
   CHECK_EQ(heap_stats(runtime).external_bytes, 32);
+  midden_collect(mutator, MIDDEN_COLLECTION_MINOR);
 
   const midden_word function = make_node(runtime, 1);
   midden_store_owned(mutator, coroutine, &coroutine->function, function);

@@ -16,7 +16,7 @@ sabotaged() { MIDDEN_SABOTAGE=skipped-barrier "$@"; }
 blocks_of scn "$SOURCE_DIR/README.md" >minimized.scn
 expect_shown readme-finding 1 sabotaged midden-repro replay minimized.scn
 
-printf '%s\n' 'midden-scenario 1' thread 'alloc global0 pair' 'id global0 @2' major 'alloc r0 leaf' \
+printf '%s\n' 'midden-scenario 1' thread 'alloc global0 pair' 'id global0 @3' major 'alloc r0 leaf' \
   'store global0 0 r0' 'drop r0' minor thread 'id global0' >race.scn
 expect_shown race-timeline 1 sabotaged midden-repro replay race.scn
 

@@ -100,7 +100,7 @@ TEST_P(SlowLane, CatchesItsCanaryAndExercisesItsSubject) {
 
 INSTANTIATE_TEST_SUITE_P(Each, SlowLane,
                          testing::Values(LaneTrial{"protection", "100"}, LaneTrial{"tsan", "150"},
-                                         LaneTrial{"release", "4"}, LaneTrial{"soak", "40"},
+                                         LaneTrial{"release", "4"}, LaneTrial{"soak", "100"},
                                          LaneTrial{"properties", "501"}));
 
 TEST_F(FuzzCommand, KeepsNoInputWhenUnguided) {

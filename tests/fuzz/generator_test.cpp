@@ -80,7 +80,10 @@ TEST_P(Generator, ReachesEveryOpWithEveryChoiceAndKindOfRoot) {
       values[operand.field].insert(repro::value_of(step, operand.field));
     }
   });
-  EXPECT_EQ(ops.size(), repro::op_table.size());
+  for (std::size_t i = 0; i != repro::op_table.size(); ++i) {
+    const auto op = static_cast<Op>(i);
+    EXPECT_NE(ops.contains(op), has_trait(op, repro::trait::soak_only)) << repro::info_of(op).name;
+  }
   for (const auto field : {repro::Field::shape, repro::Field::action, repro::Field::order}) {
     EXPECT_EQ(values[field].size(), repro::choices_of(field).size());
   }

@@ -17,7 +17,8 @@ set(thread_topics
   allocation_safepoint_test.cpp cancellation_test.cpp fork_test.cpp idle_helpers_test.cpp
   teardown_race_test.cpp thread_exit_test.cpp)
 midden_add_gc_tests(release ${every_topic} ${thread_topics}
-  block_pool_test.cpp c_api_test.cpp docs_test.cpp footprint_test.cpp hash_index_test.cpp idle_test.cpp
+  address_space_test.cpp block_pool_test.cpp c_api_test.cpp docs_test.cpp footprint_test.cpp
+  hash_index_test.cpp idle_test.cpp limit_test.cpp nursery_test.cpp
   rejected.cpp)
 target_include_directories(gc-tests-release PRIVATE ${PROJECT_SOURCE_DIR}/gc/src)
 midden_add_gc_tests(checked ${every_topic} thread_exit_test.cpp)

@@ -38,7 +38,8 @@ class Trim : public ::testing::Test {
 
   Config config = small_config();
   internal::SharedProbes probes;
-  internal::BlockPool pool{config, probes};
+  internal::EntryCount entries;
+  internal::BlockPool pool{config, 2 * config.heap_limit_bytes, entries, probes};
 };
 
 // A huge page that two steps shared would be split, and would come back as small pages.

@@ -15,7 +15,7 @@ struct ByCountedKey {
   static std::uint64_t key_of(const Keyed& node);
 };
 
-struct Keyed : Link<ByCountedKey> {
+struct Keyed : ChainLink<ByCountedKey> {
   std::uint64_t key = 0;
 };
 
@@ -42,6 +42,21 @@ TEST(HashIndex, FindsKeysAtAnyCommonStrideInAFewSteps) {
     EXPECT_LE(ByCountedKey::reads, 4 * count) << "at a stride of " << stride;
     for (Keyed& node : nodes) index.erase(node);
   }
+}
+
+TEST(HashIndex, GrowsWithoutALongStep) {
+  SharedProbes probes;
+  HashIndex<Keyed, ByCountedKey> index;
+  std::vector<Keyed> nodes(100'000);
+  for (std::uint64_t key = 0; Keyed & node : nodes) {
+    node.key = key++;
+    ByCountedKey::reads = 0;
+    index.insert(node);
+    index.grow_if_crowded(probes);
+    ASSERT_LE(ByCountedKey::reads, 32U) << "at " << key << " entries";
+  }
+  EXPECT_GT(probes.count(Probe::index_grew), 10U);
+  for (Keyed& node : nodes) index.erase(node);
 }
 
 }  // namespace

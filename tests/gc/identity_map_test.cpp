@@ -364,10 +364,16 @@ TEST(WeakIdentityMaps, DeadEntriesGiveUpTheirRoomAtTheHeapLimit) {
     ballast.set(node);
   }
 
+  // A granule may still have room for a few entries.
   const std::uint64_t failures = runtime.count(Probe::out_of_memory);
-  EXPECT_TRUE(map->set(mutator, key, key));
+  std::size_t added = 0;
+  Rooted<Node*> next_key(mutator, ballast.get());
+  for (; runtime.count(Probe::out_of_memory) == failures; next_key.set(next_key->next.get())) {
+    ASSERT_TRUE(map->set(mutator, next_key, key));
+    ++added;
+  }
   EXPECT_EQ(runtime.count(Probe::out_of_memory), failures + 1);
-  EXPECT_EQ(map->size(), 1U);
+  EXPECT_EQ(map->size(), added);
 }
 
 TEST(WeakIdentityMaps, AFinalizerFindsItsObjectsEntry) {

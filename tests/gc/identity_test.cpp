@@ -101,7 +101,7 @@ struct Resource {
   static constexpr Layout layout() { return {"Resource", {word_bytes}, Mobility::non_moving}; }
 };
 
-TEST(Destructors, RunExactlyOnceInAMajorOrAtTeardown) {
+TEST(Destructors, RunExactlyOnceInACycleOrAtTeardown) {
   std::multiset<int> destroyed;
   {
     Runtime runtime;
@@ -109,17 +109,21 @@ TEST(Destructors, RunExactlyOnceInAMajorOrAtTeardown) {
     const std::size_t large = runtime.heap.config().block_bytes;
     const Rooted<Resource*> live_small(mutator, mutator.make<Resource>(0, destroyed, 1));
     const Rooted<Resource*> live_large(mutator, mutator.make<Resource>(large, destroyed, 2));
-    const auto dead_place = address(mutator.make<Resource>(0, destroyed, 3));
+    ASSERT_NE(mutator.make<Resource>(0, destroyed, 3), nullptr);
     ASSERT_NE(mutator.make<Resource>(large, destroyed, 4), nullptr);
 
+    Rooted<Resource*> dies_old(mutator, mutator.make<Resource>(0, destroyed, 5));
+
     runtime.minor();
-    EXPECT_TRUE(destroyed.empty());
+    dies_old.set(nullptr);
+    runtime.minor();
+    EXPECT_EQ(destroyed, (std::multiset{3, 4}));
     runtime.major();
     runtime.compact();
-    EXPECT_EQ(destroyed, (std::multiset{3, 4}));
-    EXPECT_EQ(address(mutator.make<Resource>(0, destroyed, 5)), dead_place);
+    EXPECT_EQ(destroyed, (std::multiset{3, 4, 5}));
+    ASSERT_NE(mutator.make<Resource>(0, destroyed, 6), nullptr);
   }
-  EXPECT_EQ(destroyed, (std::multiset{1, 2, 3, 4, 5}));
+  EXPECT_EQ(destroyed, (std::multiset{1, 2, 3, 4, 5, 6}));
 }
 
 TEST(Destructors, MayReleasePersistents) {

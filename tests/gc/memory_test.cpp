@@ -63,7 +63,7 @@ TEST(Limit, CompactsToMakeRoomForALargeObject) {
   const Rooted<Nodes*> kept(runtime.mutator, make_sparse_blocks(runtime, 40));
 
   EXPECT_NE(runtime.mutator.make<Bytes>(48 * config.block_bytes), nullptr);
-  EXPECT_EQ(runtime.last_cycle.kind, Collection::compacting);
+  EXPECT_GT(runtime.last_cycle.blocks_evacuated, 30U);
   EXPECT_EQ(runtime.last_cycle.cause, Cause::heap_limit);
   for (std::uint64_t i = 0; const Member<Node*>& slot : *kept.get()) ASSERT_EQ(slot->value, i++);
 }
@@ -158,14 +158,20 @@ TEST(Pacing, ExternalBytesGetTheirOwnersDestroyed) {
   EXPECT_EQ(runtime.last_cycle.cause, Cause::external_bytes);
 }
 
+Config pretenuring_config() {
+  Config config = small_config();
+  config.pretenure_non_moving = true;
+  return config;
+}
+
 // Nothing compacts non-moving objects, so only the reuse of holes keeps the heap from growing.
-TEST(Holes, AreReusedByObjectsOfAnySize) {
+void expect_holes_reused(const Config& config, std::size_t percent_refilled) {
   const std::size_t block_bytes = small_config().block_bytes;
   for (const std::size_t bytes : {std::size_t{40}, std::size_t{300}, block_bytes / 5}) {
     const Type type{.fixed_bytes = static_cast<std::uint32_t>(bytes),
                     .mobility = Mobility::non_moving};
     const std::size_t per_block = block_bytes / object_bytes(type, 0);
-    Runtime runtime;
+    Runtime runtime(config);
     std::vector<Persistent<void*>> kept;
     for (std::size_t i = 0; i != 100 * per_block; ++i) {
       void* const object = runtime.mutator.allocate(type);
@@ -173,17 +179,24 @@ TEST(Holes, AreReusedByObjectsOfAnySize) {
     }
     const std::size_t used_bytes = runtime.major().heap.used_block_bytes;
 
-    for (std::size_t i = 0; i != 90 * (per_block - 1); ++i) {
+    for (std::size_t i = 0; i != percent_refilled * (per_block - 1); ++i) {
       ASSERT_NE(runtime.mutator.allocate(type), nullptr);
     }
     EXPECT_EQ(runtime.mutator.heap_stats().used_block_bytes, used_bytes) << bytes << " bytes each";
   }
 }
 
+TEST(Holes, AreReusedByPretenuredObjectsOfAnySize) {
+  expect_holes_reused(pretenuring_config(), 90);
+}
+
+// A young object cannot share a granule with an old one.
+TEST(Holes, AreReusedByYoungObjectsOfAnySize) { expect_holes_reused(small_config(), 50); }
+
 TEST(Holes, TooSmallForOneObjectAreLeftForOthers) {
   const Type small{.fixed_bytes = 56, .mobility = Mobility::non_moving};
   const Type medium{.fixed_bytes = 1000, .mobility = Mobility::non_moving};
-  Runtime runtime;
+  Runtime runtime(pretenuring_config());
   const std::size_t pairs = 50 * runtime.heap.config().block_bytes / object_bytes(small, 0);
   std::vector<Persistent<void*>> kept;
   for (std::size_t i = 0; i != pairs; ++i) {
@@ -256,7 +269,7 @@ TEST(Backing, ThatTheEmbedderLockedIsStillZeroed) {
   EXPECT_EQ(std::ranges::count(*second, 0), length);
 }
 
-TEST(Backing, IsAlignedAndAdvisedForHugePages) {
+TEST(Backing, IsAlignedAndAdvisedForHugePagesOnceItGrows) {
   if (!std::ifstream("/sys/kernel/mm/transparent_hugepage/enabled")) {
     GTEST_SKIP() << "this kernel has no transparent huge pages";
   }
@@ -264,6 +277,8 @@ TEST(Backing, IsAlignedAndAdvisedForHugePages) {
   const std::uintptr_t base = address(runtime.node(1)) - header_bytes;
 
   EXPECT_EQ(base % (2 * mib), 0U);
+  EXPECT_EQ(mapping_flags(base).find(" hg"), std::string::npos);
+  ASSERT_NE(runtime.mutator.make<Bytes>(mib), nullptr);
   const std::string flags = mapping_flags(base);
   EXPECT_NE(flags.find(" hg"), std::string::npos) << flags;
 }

@@ -113,7 +113,8 @@ TEST(Prefault, IsOffWithTheLazySweep) {
   config.lazy_sweep = false;
   GrowingHeap heap(config);
   const HeapStats before = heap.fill_nursery();
-  EXPECT_EQ(before.backed_bytes, before.used_block_bytes);
+  // The pages beside a large object are committed with it.
+  EXPECT_LT(before.backed_bytes - before.used_block_bytes, config.block_bytes);
   EXPECT_EQ(heap.runtime.count(Probe::to_space_prefaulted), 0U);
 }
 

@@ -231,6 +231,7 @@ TEST_F(Barrier, ASlotThatIsReportedTwiceLeadsToOneCopy) {
 TEST_F(Barrier, RemembersTheOwnerOfSlotsOffTheHeap) {
   const Rooted<Coroutine*> capturing(mutator, mutator.make<Coroutine>());
   const Rooted<Coroutine*> suspended(mutator, mutator.make<Coroutine>());
+  minor();
   for (std::uint64_t i = 0; i != 20; ++i) {
     Node* const captured = node(i);
     capturing->captures.emplace_back().store(mutator, capturing.get(), captured);

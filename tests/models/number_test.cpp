@@ -31,11 +31,9 @@ TEST(Number, GivesWhatTheMachineGives) {
   const policy::PacingRules<std::uint64_t> real{4096, 8192, 65536, 10'000, 37};
   const policy::PacingRules<Number> symbolic{4096, 8192, 65536, 10'000, 37};
   for (const std::uint64_t live : {0UL, 27'031UL, 999'999UL, 1UL << 47U}) {
-    for (const std::uint64_t room : {0UL, 20'001UL, 1UL << 40U}) {
-      const Number budget = policy::old_growth_budget(symbolic, Number(live), Number(room));
-      EXPECT_EQ(budget.value().simplify().get_numeral_uint64(),
-                policy::old_growth_budget(real, live, room));
-    }
+    const Number budget = policy::old_growth_budget(symbolic, Number(live));
+    EXPECT_EQ(budget.value().simplify().get_numeral_uint64(),
+              policy::old_growth_budget(real, live));
   }
 }
 

@@ -22,7 +22,11 @@ std::string major_leaving(std::size_t unswept_bytes, CycleCause cause,
   heap.claims.reclaimed_bytes = 64 - unswept_bytes;
   heap.claims.awaiting_sweep_bytes = unswept_bytes;
   heap.claims.heap.used_block_bytes = heap.claims.heap.backed_bytes = settings.block_bytes;
-  const Recount count{.dead_old_small_bytes = 64, .blocks = 1, .blocks_before_or_after = 1};
+  const Recount count{.dead_old_small_bytes = 64,
+                      .span_bytes = settings.block_bytes,
+                      .spans = 1,
+                      .peak_span_bytes = settings.block_bytes,
+                      .peak_blocks = 1};
   try {
     ReclaimCheck().after_cycle({settings, graph, {1, CycleKind::major, cause}, heap, count});
   } catch (const Violation& violation) {

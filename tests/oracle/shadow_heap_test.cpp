@@ -110,10 +110,10 @@ class ActedMinor {
                   .allocated_bytes = 120,
                   .small_survivor_bytes = 88,
                   .revived_bytes = 16,
-                  .old_growth_bytes = block_bytes,
+                  .old_growth_bytes = 512,  // the pin's granule
                   .old_bytes = 16,
                   .used_bytes = 2 * block_bytes,
-                  .room_bytes = (capacity_blocks(settings_) - 2) * block_bytes,
+                  .room_bytes = capacity_bytes(settings_) - 2 * block_bytes,
                   .table_entries = 2,
                   .spare_bytes = [](std::size_t /*used_bytes*/) { return 8 * block_bytes; }};
   }

@@ -117,7 +117,7 @@ TEST_F(Race, AmongHelpersShrinksToAFewPreemptionsWhoseTimelineNamesTheLine) {
 // Both threads give one object its ID. The store then skips its barrier, so that there is a
 // finding.
 constexpr std::string_view failing_with_a_race =
-    "thread\nalloc global0 pair\nid global0 @2\n"
+    "thread\nalloc global0 pair\nid global0 @3\n"
     "alloc r0 pair\nmajor\nalloc r1 leaf\nstore r0 0 r1\ndrop r1\nminor\n"
     "thread\nid global0\n";
 

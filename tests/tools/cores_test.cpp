@@ -1,4 +1,5 @@
-// CPU quotas, read from copies of what the kernel shows in /proc and /sys/fs/cgroup.
+// CPU quotas and memory limits, read from copies of what the kernel shows in /proc and
+// /sys/fs/cgroup.
 
 #include "support/cores.h"
 
@@ -10,6 +11,7 @@
 #include <fstream>
 #include <thread>
 
+#include "midden/internal/cgroup.h"
 #include "tests/support/scratch_folder.h"
 
 namespace midden::inline support {
@@ -33,7 +35,8 @@ class CpuQuota : public testing::Test {
     append(cgroup + "/cpu.cfs_period_us", "100000");
   }
 
-  std::optional<std::size_t> cores() const { return cpu_quota_cores(scratch_.path()); }
+  std::optional<std::size_t> cores() const { return cgroup::cpu_quota_cores(scratch_.path()); }
+  std::optional<std::size_t> memory() const { return cgroup::memory_limit_bytes(scratch_.path()); }
 
  private:
   test::ScratchFolder scratch_;
@@ -71,6 +74,28 @@ TEST_F(CpuQuota, IsFoundInAV1ContainerThatSeesOnlyItsOwnSubtree) {
   EXPECT_EQ(cores(), std::nullopt);
   set_v1_quota("cpu", "400000");
   EXPECT_EQ(cores(), 4);
+}
+
+using MemoryLimit = CpuQuota;
+
+TEST_F(MemoryLimit, IsTheTightestOfAV2CgroupAndItsAncestors) {
+  mount("/", "v2", "cgroup2 cgroup2 rw");
+  append("cgroup", "0::/pod/job");
+  append("v2/pod/job/memory.max", "max");
+  EXPECT_EQ(memory(), std::nullopt);
+  append("v2/pod/memory.max", "536870912");
+  append("v2/memory.max", "1073741824");
+  EXPECT_EQ(memory(), 536870912);
+}
+
+TEST_F(MemoryLimit, IsReadFromItsOwnV1Hierarchy) {
+  mount("/docker/abc", "cpu", "cgroup cgroup rw,cpu");
+  mount("/docker/abc", "memory", "cgroup cgroup rw,memory");
+  append("cgroup", "3:cpu:/docker/abc\n2:memory:/docker/abc/job");
+  append("cpu/memory.limit_in_bytes", "4096");
+  append("memory/job/memory.limit_in_bytes", "9223372036854771712");
+  append("memory/memory.limit_in_bytes", "268435456");
+  EXPECT_EQ(memory(), 268435456);
 }
 
 TEST(UsableCores, FollowTheAffinityMask) {

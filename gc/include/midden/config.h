@@ -33,17 +33,19 @@ struct Config {
   static constexpr std::size_t min_large_object_bytes = 64;
   static constexpr std::size_t max_tenuring_age = 8;
   static constexpr std::size_t max_heap_bytes = 1024 * gib;
+  static constexpr std::size_t automatic_limit = 0;
   static constexpr std::size_t max_helpers = 64;
   static constexpr std::size_t max_barrier_batch_slots = 256;
 
   ReferenceEncoding references{};
 
-  // The limit on the total size of the blocks in use, from four blocks to 1 TiB. The heap reserves
-  // twice this much address space.
-  std::size_t heap_limit_bytes = 16 * gib;
+  // The limit on the pages in use plus the ID and finalizer tables, from four blocks to 1 TiB. The
+  // automatic limit is about three quarters of the memory that the container, or else the machine,
+  // allows. Heap::set_limit changes it later.
+  std::size_t heap_limit_bytes = automatic_limit;
   // The block size: a power of two from 4 KiB to 1 MiB, and at least one page.
   std::size_t block_bytes = 32 * kib;
-  // An object larger than this gets whole blocks to itself, and never moves. The range is 64 bytes
+  // An object larger than this gets whole pages to itself, and never moves. The range is 64 bytes
   // to one block.
   std::size_t large_object_bytes = 16 * kib;
 
@@ -115,6 +117,19 @@ struct Config {
   // A mutator's write barrier batches this many slots (1 to 256) before it adds them to the
   // remembered set.
   std::size_t barrier_batch_slots = max_barrier_batch_slots;
+
+  // The size of a mutator's first TLAB after each cycle, from 512 bytes to 1 MiB. Later ones
+  // double, up to a block.
+  std::size_t min_tlab_bytes = 512;
+  // If true, non-moving objects are born old, under a lock, and only a major frees them. That suits
+  // a program whose non-moving objects nearly all live long.
+  bool pretenure_non_moving = false;
+  // The heap reserves this many times its limit in addresses (1 to 64), if the process can spare
+  // them. Large objects never move, so they need spare addresses when the free pages are scattered.
+  std::size_t reservation_factor = 16;
+  // An allocation fails after this many majors in a row have left the heap nearly full, with almost
+  // no allocation between them. Zero means that it fails only when there is no room at all.
+  std::size_t max_futile_majors = 8;
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR

@@ -30,9 +30,17 @@ class Heap {
   Heap& operator=(const Heap&) = delete;
   ~Heap();
 
-  // The next three functions may be called from any thread at any time, even from an object's
+  // The remaining functions may be called from any thread at any time, even from an object's
   // destructor.
+
+  // Returns the settings that the heap began with. An automatic limit is replaced by its value.
   const Config& config() const;
+  std::size_t limit() const;
+  // Changes the heap limit, rounded down to whole blocks. If the heap holds more than that, it
+  // collects as soon as it needs more memory, and allocations fail until enough is freed. Returns
+  // false if the limit is under four blocks or above the heap's reservation of addresses (see
+  // Config::reservation_factor).
+  [[nodiscard]] bool set_limit(std::size_t bytes);
   // Each mutator counts the write barrier's probes privately, so they appear here only after the
   // next pause or its detach.
   ProbeCounts probes() const;

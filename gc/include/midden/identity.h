@@ -8,7 +8,8 @@
 // An ID is unique in the process, is never reused, and survives resurrection by a finalizer. It
 // does not keep its object alive, and objects without one pay nothing.
 //
-// id_of, peek_id and find each take a lock. None is a safepoint.
+// None of these functions is a safepoint. Assigning an ID takes a lock, and looking one up almost
+// never does. Each ID counts as 128 bytes against the heap limit.
 
 #pragma once
 

@@ -22,7 +22,8 @@
 // heap is full, the method returns false and leaves the entries unchanged.
 //
 // `get`, `set` and `erase` take expected amortised constant time. Erased and dead entries still use
-// capacity. When it runs out, `set` drops them and makes the capacity two to four times the size.
+// capacity. When it runs out, `set` drops them and makes the capacity two to four times the size. A
+// weak map drops them sooner if a cycle has freed most of its keys.
 //
 // Threads may read a map concurrently, but a writer needs a lock that excludes all other threads.
 
@@ -132,6 +133,7 @@ class BasicIdentityMap {
 
   static bool add(Mutator& mutator, Handle<BasicIdentityMap*> self, Handle<Key> key,
                   Handle<Value> value) {
+    if (self->capacity() != 0 && self->table_->is_mostly_dead()) self->pack(mutator);
     const bool full = self->capacity() == 0 || self->table_->used == self->capacity();
     if (full && !self->resize(mutator, rows_for(2 * self->size()))) return false;
     const auto contents = Pair::prepare(mutator, key, value);

@@ -179,6 +179,8 @@ typedef struct midden_cycle_stats {
   uint64_t work_blocks;
   uint64_t work_entries;
   uint64_t work_surveyed_slots;
+
+  size_t defragmented_bytes;
 } midden_cycle_stats;
 
 // Fills in *stats, and zeroes any fields that this library does not know. Pass sizeof *stats as
@@ -271,6 +273,11 @@ typedef struct midden_config {
   // Called when a pause has waited slow_mutator_after_ms for the named mutator. If this is null,
   // the library prints a message on stderr.
   void (*on_slow_mutator)(const char* name, uint64_t waited_ms, void* observer_data);
+
+  size_t min_tlab_bytes;
+  uint64_t pretenure_non_moving;  // 0 or 1
+  size_t reservation_factor;
+  size_t max_futile_majors;
 } midden_config;
 
 // Fills in the defaults. Pass sizeof *config as `struct_bytes`. Fields that this library does not
@@ -292,6 +299,11 @@ void midden_heap_destroy(midden_heap* heap) MIDDEN_NOEXCEPT;
 // `zeal_at` last as long as the heap.
 void midden_get_config(const midden_heap* heap, midden_config* config,
                        size_t struct_bytes) MIDDEN_NOEXCEPT;
+
+// Return and change the heap's limit. Any thread may call these at any time. midden_heap_set_limit
+// returns false, and changes nothing, if the limit is out of range. midden/heap.h has the rules.
+size_t midden_heap_limit(const midden_heap* heap) MIDDEN_NOEXCEPT;
+MIDDEN_MUST_USE bool midden_heap_set_limit(midden_heap* heap, size_t bytes) MIDDEN_NOEXCEPT;
 
 // ---- Mutators -----------------------------------------------------------------------------------
 
@@ -389,8 +401,8 @@ typedef struct midden_type_info {
   size_t raw_from_byte;  // if not zero, every word from this offset on is raw, even in elements
 } midden_type_info;
 
-// Objects of a non-moving type are allocated in the old generation, under a lock. Only a major
-// frees them.
+// Objects of a non-moving type keep their addresses. They are born young, like any others, but
+// their allocation cannot be inlined.
 #define MIDDEN_TYPE_NON_MOVING 1ULL
 
 // Copies `info` and its name. Any number of heaps and threads may share a type.
@@ -693,7 +705,8 @@ void midden_path_destroy(midden_path* path) MIDDEN_NOEXCEPT;
 //   1. Load the 32 bits of [poll], atomically and relaxed. Unless they are 0, call midden_poll.
 //
 // An address is young if the byte at [generations] + (address >> [block_shift]) is
-// young_generation. Only an address in the heap may be tested.
+// young_generation. Only an address in the heap may be tested. [block_shift] belongs to this table
+// alone, and does not follow from the heap's block_bytes.
 //
 // Store a word in a slot that a slot map lists. Steps 3 to 5 may come in any order.
 //   1. Store it atomically, with release ordering.

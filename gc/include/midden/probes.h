@@ -23,7 +23,7 @@
   PROBE(nursery_grew, "the nursery's budget went up")                                              \
   PROBE(nursery_shrank, "the nursery's budget went down")                                          \
   PROBE(block_filled_exactly, "a mutator's last object ended at its block's last byte")            \
-  PROBE(large_allocated, "an object got a span of blocks to itself")                               \
+  PROBE(large_allocated, "an object got a span of pages to itself")                                \
   PROBE(non_moving_allocated, "an object was allocated non-moving")                                \
   PROBE(size_refused, "a size overflowed, or could never fit under the heap limit")                \
   PROBE(limit_reached, "an allocation found no block")                                             \
@@ -157,7 +157,17 @@
   PROBE(major_by_turnover, "the total allocated since the last major started a major")             \
   PROBE(bloat_compacted, "a major evacuated fuller blocks than usual, to limit the footprint")     \
   PROBE(idle_collected, "an idle program's heap collected")                                        \
-  PROBE(idle_declined, "an idle program's heap was not worth collecting")
+  PROBE(idle_declined, "an idle program's heap was not worth collecting")                          \
+  PROBE(tlab_in_hole, "a mutator got a TLAB in a hole among old objects")                          \
+  PROBE(mobilities_mixed, "at the limit, a TLAB took a hole in a block of the other mobility")     \
+  PROBE(tenured_early, "a survivor was tenured early for lack of a young block")                   \
+  PROBE(defragmented, "a major moved objects into other blocks' holes")                            \
+  PROBE(block_partly_evacuated, "some objects left a block, and others stayed in it")              \
+  PROBE(block_hollowed, "the empty pages of a block in use went back to the OS")                   \
+  PROBE(trimmed_to_limit, "free pages went back to the OS to make room under the limit")           \
+  PROBE(majors_were_futile, "an allocation failed because majors had stopped making room")  \
+  PROBE(id_lookup_retried, "a lookup of an ID took the lock, because an index was growing") \
+  PROBE(entry_refused, "an ID or a finalizer was refused, because the heap was over its limit")
 // clang-format on
 
 // The table is the same in every flavour, so it is outside the flavours' namespaces.

@@ -35,6 +35,7 @@ enum class EventKind : std::uint8_t {
 
   // The steps of a compaction.
   block_reserved,  // the block at `place` was reserved as a destination
+  block_reused,    // the block at `place` became a destination, beside any objects that it holds
   evacuated,       // `object` was copied to `place`, and forwarded
   compaction_committed,
   compaction_aborted,

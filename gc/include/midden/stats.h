@@ -76,8 +76,8 @@ struct HeapStats {
   std::size_t young_bytes = 0;
   std::size_t old_bytes = 0;
   std::size_t external_bytes = 0;
-  std::size_t used_block_bytes = 0;  // blocks in use, even unswept; the heap limit bounds this
-  std::size_t backed_bytes = 0;      // committed blocks, whether used or free
+  std::size_t used_block_bytes = 0;  // pages in use, even unswept; the heap limit bounds this
+  std::size_t backed_bytes = 0;      // committed pages, whether used or free
   std::size_t nursery_budget_bytes = 0;
 };
 
@@ -109,7 +109,7 @@ struct CycleStats {
   std::size_t promoted_bytes = 0;  // young when the cycle began, and old now
   std::uint64_t objects_compacted = 0;
   std::size_t compacted_bytes = 0;
-  std::uint64_t blocks_evacuated = 0;  // blocks that compaction emptied
+  std::uint64_t blocks_evacuated = 0;  // blocks that compaction moved objects out of
   std::size_t returned_bytes = 0;      // bytes decommitted
 
   CycleWork work;
@@ -131,6 +131,10 @@ struct CycleStats {
   // cycle's returned_bytes.
   std::size_t lazily_reclaimed_bytes = 0;
   std::size_t lazily_returned_bytes = 0;
+
+  // The part of compacted_bytes that moved because the heap was short of room or over its ceiling,
+  // into other blocks' holes if they had any.
+  std::size_t defragmented_bytes = 0;
 };
 
 }  // namespace midden

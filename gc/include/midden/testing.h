@@ -43,6 +43,7 @@ struct PacerInputs {
   internal::Charges charges;
   internal::CycleYield yield;  // what the last cycle yielded
   std::size_t table_entries;
+  std::size_t hollow_bytes;  // the pages of blocks in use that have gone back to the OS
 };
 
 // Runs a pause without a cycle, and reports it to the Inspector. Requires that no NoCollectionScope

@@ -47,6 +47,7 @@
 #include "collect/collector.h"
 
 #include "collect/compactor.h"
+#include "collect/defragmenter.h"
 #include "collect/pointer_updater.h"
 #include "collect/promoter.h"
 #include "collect/reference_processor.h"
@@ -84,7 +85,7 @@ class Collector::Cycle {
     Promoter promoter(parts_, parts_.pacer, collector_.ledger_, request_, clock_, log_);
     log_.stats.promotion = promoter.choose();
     if (stats.promotion == Promotion::untraced) {
-      promoter.promote_untraced(parts_.ids);
+      promoted_ = promoter.promote_untraced(parts_.ids);
     } else {
       collect(promoter);
     }
@@ -93,6 +94,7 @@ class Collector::Cycle {
     spaces_.old_bytes =
         is_major() ? stats.survived_bytes : spaces_.old_bytes + stats.promoted_bytes;
     announce(&Listener::on_cycle_ended, stats);
+    if (is_major() && parts_.old_sweep.is_finished() && is_fragmented()) hollow_out_blocks();
     offer_holes();
     clock_.enter(Phase::backing_reclaim);
     pace(allocated_bytes);
@@ -135,7 +137,8 @@ class Collector::Cycle {
     MIDDEN_ASSERT(done.reclaimed_bytes == collector_.awaiting_sweep_bytes_,
                   "a lazy sweep finds what its cycle left for it");
     log_.stats.lazily_reclaimed_bytes = done.reclaimed_bytes;
-    log_.stats.returned_bytes = log_.stats.lazily_returned_bytes = done.returned_bytes;
+    log_.stats.returned_bytes = log_.stats.lazily_returned_bytes =
+        done.returned_bytes + spaces_.pool.take_bytes_trimmed_to_limit();
     log_.stats.cpu_time = done.cpu_time;
   }
 
@@ -161,14 +164,16 @@ class Collector::Cycle {
   void prepare() {
     announce(&Listener::before_condemning, log_.stats);
     BlockTable& table = spaces_.table;
-    condemned_ = std::exchange(spaces_.young, {});
-    condemned_.for_each(table,
-                        [&](BlockId id) { table.set_generation(id, Generation::condemned); });
+    condemned_ = spaces_.take_young();
+    condemned_.for_each(table, [&](BlockId id) {
+      table.change_generation(id, Generation::young, Generation::condemned);
+    });
     if (!is_major()) return;
 
     parts_.remembered.clear();
     spaces_.tenured.forget_holes();
-    spaces_.non_moving.forget_holes();
+    spaces_.pretenured.forget_holes();
+    spaces_.recycled_supply.forget_offered();
     spaces_.pool.for_each_span([&](BlockId id) {
       spaces_.marks.clear(table.range_of(id));
       table[id].pinned = table[id].unmarked = false;
@@ -199,7 +204,7 @@ class Collector::Cycle {
   // results.
   bool needs_sweep_now() {
     return !may_leave_work() || parts_.pacer.is_cramped(live_bytes(), room_bytes()) ||
-           (parts_.config.compaction &&
+           ((parts_.config.compaction || goal() == Compactor::Goal::shed_bloat) &&
             Compactor(parts_.config, spaces_, log_).may_gain_clearly(goal()));
   }
 
@@ -207,8 +212,19 @@ class Collector::Cycle {
   std::size_t live_bytes() const { return log_.stats.survived_bytes - log_.revived_bytes; }
   std::size_t object_bytes() const { return spaces_.young_bytes + spaces_.old_bytes; }
 
-  std::size_t room_bytes() const {
-    return spaces_.pool.room_blocks(Reserve::spare) * spaces_.table.block_bytes();
+  std::size_t room_bytes() const { return spaces_.pool.room_bytes(Reserve::spare); }
+
+  // These two require a major that has finished its sweep.
+  std::size_t hole_bytes() const { return spaces_.pool.used_bytes() - log_.stats.survived_bytes; }
+  // Returns whether the holes in the old blocks are worth turning into room. They are if they keep
+  // the heap over its ceiling, if they exceed its room, or if an allocation is about to fail.
+  bool is_fragmented() const {
+    return is_last_resort() || hole_bytes() > room_bytes() ||
+           parts_.pacer.is_bloated(live_bytes(), spaces_.pool.used_bytes());
+  }
+  bool is_last_resort() const {
+    return request_.cause == Cause::heap_limit &&
+           (request_.kind == Collection::compacting || !parts_.config.compaction);
   }
 
   Compactor::Goal goal() const {
@@ -222,9 +238,12 @@ class Collector::Cycle {
 
   void compact() {
     announce(&Listener::before_compaction, log_.stats);
-    Compactor compactor(parts_.config, spaces_, log_);
-    if (!compactor.evacuate(goal())) return;
+    Evacuation evacuation(spaces_, log_);
+    if (!Compactor(parts_.config, spaces_, log_).evacuate(goal(), evacuation) &&
+        !defragment(evacuation))
+      return;
     announce(&Listener::after_evacuation);
+    evacuation.unmark_moved();
 
     PointerUpdater updater(spaces_, log_);
     parts_.roots.for_each(Extent::all, [&](Word& word, RootKind /*kind*/, const char* /*name*/) {
@@ -234,7 +253,28 @@ class Collector::Cycle {
     log_.stats.work.entries += finalizers_.follow(Extent::all, relocated, relocated);
     log_.stats.work.entries += parts_.ids.follow(Extent::all, relocated, log_.probes);
     updater.update_heap(parts_.workers, collector_.updated_ranges_, parts_.scratch);
-    compactor.finish();
+    evacuation.finish();
+    announce(&Listener::after_compaction);
+  }
+
+  bool defragment(Evacuation& evacuation) {
+    // If the OS has just refused pages, moving objects is unlikely to help.
+    if (!is_fragmented() || log_.probes[Probe::compaction_aborted] != 0) return false;
+    const std::size_t least_gain_bytes =
+        std::max(spaces_.table.page_bytes(),
+                 is_last_resort() ? 0 : policy::least_defragmentation_gain(hole_bytes()));
+    return Defragmenter(spaces_, parts_.roots.registry, log_)
+        .evacuate(evacuation, least_gain_bytes);
+  }
+
+  void hollow_out_blocks() {
+    clock_.enter(Phase::backing_reclaim);
+    spaces_.pool.for_each_span([this](BlockId id) {
+      const std::size_t bytes = spaces_.hollow_out(id);
+      log_.stats.returned_bytes += bytes;
+      if (bytes != 0) ++log_.probes[Probe::block_hollowed];
+      stranded_bytes_ += spaces_.stranded_bytes(id);
+    });
   }
 
   // Makes the swept blocks' holes available. This must follow compaction, which may free those
@@ -259,18 +299,31 @@ class Collector::Cycle {
          .allocated_bytes = allocated_bytes,
          .small_survivor_bytes = log_.small_survivor_bytes,
          .revived_bytes = log_.revived_bytes,
+         .cleared_bytes = log_.cleared_bytes,
          .old_growth_bytes = log_.old_growth_bytes,
          .early_growth_bytes = log_.early_growth_bytes,
          .old_bytes = spaces_.old_bytes,
+         .stranded_bytes = stranded_bytes_,
          .used_bytes = spaces_.pool.used_bytes() - log_.stats.awaiting_sweep_bytes,
-         .room_bytes = room_bytes(),
-         .allocating_mutators = allocating_mutators_});
+         .room_bytes = room_bytes() + spaces_.recycled_bytes(),
+         .allocating_mutators = allocating_mutators_,
+         .attached_mutators = count_mutators(),
+         .slots_read = log_.stats.work.slots + log_.stats.work.surveyed_slots});
+    if (is_major()) parts_.pacer.judge_major(request_.cause, spaces_.pool.capacity_bytes());
     const std::size_t after = parts_.pacer.nursery_budget_bytes();
     if (after != before)
       ++log_.probes[after > before ? Probe::nursery_grew : Probe::nursery_shrank];
   }
 
+  std::size_t count_mutators() const {
+    std::size_t count = 0;
+    parts_.roots.mutators.for_each([&](const MutatorState& /*mutator*/) { ++count; });
+    return count;
+  }
+
   void reclaim_backing() {
+    spaces_.pool.trim_to_limit();
+    log_.stats.returned_bytes += spaces_.pool.take_bytes_trimmed_to_limit();
     if (may_leave_work()) return parts_.assists.begin();
     const bool keeps_none =
         request_.kind == Collection::compacting || request_.cause == Cause::idle;
@@ -306,7 +359,8 @@ class Collector::Cycle {
     if (!is_major() && stats.objects_copied != 0) ++log_.probes[Probe::copying_minor];
     log_.probes[Probe::object_compacted] += stats.objects_compacted;
     parts_.probes.add(log_.probes);
-    stats.work.blocks += spaces_.pool.take_search_count();
+    stats.work.blocks += spaces_.pool.take_search_count() + spaces_.nursery.take_search_count() +
+                         spaces_.non_moving_nursery.take_search_count();
   }
 
   Collector& collector_;
@@ -318,6 +372,7 @@ class Collector::Cycle {
   const std::size_t allocating_mutators_;
   const Extent extent_;
   CycleLog log_;
+  std::size_t stranded_bytes_ = 0;  // measured only if a major leaves the heap fragmented
   BlockList condemned_;
   BlockList promoted_;  // the condemned blocks that turned old
 };

@@ -27,7 +27,7 @@ std::size_t Compactor::max_percent_for(Goal goal) const {
   return config_.sparse_block_percent;
 }
 
-bool Compactor::evacuate(Goal goal) {
+bool Compactor::evacuate(Goal goal, Evacuation& evacuation) {
   const auto worthwhile = [&](std::size_t gained_blocks) {
     if (goal == Goal::move_everything) return true;
     return gained_blocks != 0 &&
@@ -49,7 +49,7 @@ bool Compactor::evacuate(Goal goal) {
   }
   ++log_.probes[Probe::compaction];
   if (goal == Goal::shed_bloat) ++log_.probes[Probe::bloat_compacted];
-  copy(ranking, chosen.sources, *destinations);
+  copy(ranking, chosen.sources, *destinations, evacuation);
   return true;
 }
 
@@ -69,8 +69,10 @@ bool Compactor::may_gain_clearly(Goal goal) const {
     const std::size_t live_bytes = live_bytes_in(id);
     if (live_bytes == 0) return;
     used_bytes += block_bytes;
-    if (table_[id].kind == BlockKind::small && is_at_most(max_percent_for(goal), live_bytes)) {
-      gained_bytes += block_bytes - live_bytes;
+    // A non-moving block cannot be evacuated, but its empty pages can be hollowed out.
+    const bool may_shrink = table_[id].kind == BlockKind::small || goal == Goal::shed_bloat;
+    if (may_shrink && is_at_most(max_percent_for(goal), live_bytes)) {
+      gained_bytes += block_bytes - table_[id].hollow_bytes - live_bytes;
     }
   };
 
@@ -92,10 +94,9 @@ bool Compactor::may_gain_clearly(Goal goal) const {
 // Returns the live bytes that the sweep will find in a block. A large object's blocks count as
 // full, because dead large objects have already been freed.
 std::size_t Compactor::live_bytes_in(BlockId id) const {
-  if (table_.generation_of(id) == Generation::free) return 0;
-  const BlockKind kind = table_[id].kind;
-  const bool awaits_sweep = kind == BlockKind::small || kind == BlockKind::non_moving;
-  return awaits_sweep ? spaces_.marked_bytes(id) : table_.block_bytes();
+  if (table_[id].kind != BlockKind::none) return spaces_.marked_bytes(id);
+  const bool is_free = table_.geometry().generation_at(table_.start_of(id)) == Generation::free;
+  return is_free ? 0 : table_.block_bytes();
 }
 
 // Fills `ranking` with the candidate blocks. Returns how many blocks a perfect packing would free.
@@ -109,7 +110,7 @@ std::size_t Compactor::rank_sparse_blocks(std::size_t max_percent, Ranking& rank
       ++log_.probes[Probe::compaction_spared_pin];
       return;
     }
-    ranking[(block.occupied_bytes - 1) * ranking.size() / block_bytes].push(table_, id);
+    rank(ranking, table_, id, block.occupied_bytes);
     free_bytes += block_bytes - block.occupied_bytes;
   });
   return free_bytes / block_bytes;
@@ -118,7 +119,7 @@ std::size_t Compactor::rank_sparse_blocks(std::size_t max_percent, Ranking& rank
 // Simulates the packing that copy() will do, and picks the fewest source blocks that give the
 // greatest gain. Nothing moves without a gain, so repeated compaction eventually moves nothing.
 Compactor::Plan Compactor::plan(const Ranking& ranking, Goal goal) {
-  const std::size_t room = spaces_.pool.room_blocks(Reserve::use);
+  const std::size_t room = spaces_.pool.room_bytes(Reserve::use) / table_.block_bytes();
   Plan best;
   Plan packed;
   std::size_t free_bytes = 0;
@@ -134,8 +135,8 @@ Compactor::Plan Compactor::plan(const Ranking& ranking, Goal goal) {
     if (run.bytes() > free_bytes) return Spaces::for_each_object_of(run, pack);
     free_bytes -= run.bytes();
   };
-  for (const BlockList& rank : ranking) {
-    rank.for_each(table_, [&](BlockId id) {
+  for (const BlockList& bucket : ranking) {
+    bucket.for_each(table_, [&](BlockId id) {
       if (packed.destinations > room) return;
       ++log_.stats.work.blocks;
       ++packed.sources;
@@ -153,7 +154,7 @@ std::optional<BlockList> Compactor::reserve(std::size_t count) {
   BlockList reserved;
   for (std::size_t i = 0; i != count; ++i) {
     const std::optional<Span> span =
-        spaces_.pool.acquire({BlockKind::small, Generation::old, 1, Reserve::use});
+        spaces_.pool.acquire({BlockKind::small, Generation::old, Reserve::use});
     if (!span) {
       while (const std::optional<BlockId> id = reserved.pop(table_)) spaces_.pool.release(*id);
       return std::nullopt;
@@ -164,7 +165,8 @@ std::optional<BlockList> Compactor::reserve(std::size_t count) {
   return reserved;
 }
 
-void Compactor::copy(Ranking& ranking, std::size_t source_count, BlockList destinations) {
+void Compactor::copy(Ranking& ranking, std::size_t source_count, BlockList destinations,
+                     Evacuation& evacuation) {
   BumpRegion region;
   const auto move = [&](Ref object, std::size_t bytes) {
     if (!region.fits(bytes)) {
@@ -175,14 +177,11 @@ void Compactor::copy(Ranking& ranking, std::size_t source_count, BlockList desti
     const Address start = region.take(bytes);
     spaces_.marks.set({start, start + bytes});
     table_.at(start).occupied_bytes += bytes;
-    object.move_to(start, bytes);
-    spaces_.report.evacuated(object, Ref::starting_at(start));
-    ++log_.stats.objects_compacted;
-    log_.stats.compacted_bytes += bytes;
+    evacuation.move(object, start, bytes);
   };
-  for (BlockList& rank : ranking) {
+  for (BlockList& bucket : ranking) {
     while (log_.stats.blocks_evacuated != source_count) {
-      const std::optional<BlockId> id = rank.pop(table_);
+      const std::optional<BlockId> id = bucket.pop(table_);
       if (!id) break;
       // Prefetch all of the block's runs first, because each is likely to miss the cache.
       spaces_.marks.for_each_run(table_.range_of(*id), [](Range run) {
@@ -190,19 +189,9 @@ void Compactor::copy(Ranking& ranking, std::size_t source_count, BlockList desti
         __builtin_prefetch(reinterpret_cast<const void*>(run.end - 1));
       });
       spaces_.for_each_object_in(*id, move);
-      table_.set_generation(*id, Generation::condemned);
-      evacuated_.push(table_, *id);
-      ++log_.stats.blocks_evacuated;
+      evacuation.add_source(*id);
     }
   }
-}
-
-void Compactor::finish() {
-  while (const std::optional<BlockId> id = evacuated_.pop(table_)) {
-    spaces_.marks.clear(table_.range_of(*id));
-    spaces_.pool.release(*id);
-  }
-  spaces_.report.compaction_committed();
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

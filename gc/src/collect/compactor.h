@@ -7,11 +7,9 @@
 
 #pragma once
 
-#include <array>
 #include <cstddef>
 
-#include "collect/cycle_log.h"
-#include "heap/spaces.h"
+#include "collect/evacuation.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
@@ -30,16 +28,10 @@ class Compactor {
   // Estimates whether compaction would pay. It samples the marks, so it can run before the sweep.
   bool may_gain_clearly(Goal goal) const;
 
-  // Chooses blocks and copies their objects out. If it returns true, the caller must update every
-  // reference with a PointerUpdater, and then call finish().
-  bool evacuate(Goal goal);
-  // Frees the evacuated blocks.
-  void finish();
+  // Chooses blocks and copies their objects out. Returns whether it moved anything.
+  bool evacuate(Goal goal, Evacuation& evacuation);
 
  private:
-  // Blocks in buckets by occupancy, emptiest first. A bucket sort needs no scratch memory.
-  using Ranking = std::array<BlockList, 32>;
-
   struct Plan {
     std::size_t sources = 0;  // blocks to evacuate, counted from the start of the ranking
     std::size_t destinations = 0;
@@ -52,7 +44,8 @@ class Compactor {
   std::size_t rank_sparse_blocks(std::size_t max_percent, Ranking& ranking);
   Plan plan(const Ranking& ranking, Goal goal);
   std::optional<BlockList> reserve(std::size_t count);
-  void copy(Ranking& ranking, std::size_t source_count, BlockList destinations);
+  void copy(Ranking& ranking, std::size_t source_count, BlockList destinations,
+            Evacuation& evacuation);
   bool is_at_most(std::size_t percent, std::size_t live_bytes) const {
     return live_bytes * 100 <= table_.block_bytes() * percent;
   }
@@ -61,7 +54,6 @@ class Compactor {
   Spaces& spaces_;
   BlockTable& table_;
   CycleLog& log_;
-  BlockList evacuated_;
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

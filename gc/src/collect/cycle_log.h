@@ -16,13 +16,14 @@ struct CycleLog {
   // The pacer's inputs. policy::Aftermath explains them.
   std::size_t small_survivor_bytes = 0;  // excludes revived objects
   std::size_t revived_bytes = 0;
+  std::size_t cleared_bytes = 0;
   std::size_t old_growth_bytes = 0;
   std::size_t early_growth_bytes = 0;
 
-  // Counts a span that turns old in place.
-  void count_growth(BlockKind kind, std::size_t span_bytes) {
-    const bool early = kind == BlockKind::small && stats.promotion != Promotion::copying;
-    (early ? early_growth_bytes : old_growth_bytes) += span_bytes;
+  // Counts granules or pages that turn old in place.
+  void count_growth(BlockKind kind, std::size_t bytes) {
+    const bool early = kind != BlockKind::large && stats.promotion != Promotion::copying;
+    (early ? early_growth_bytes : old_growth_bytes) += bytes;
   }
 
   // Merges a helper's log into this one. Every count is a sum, so the order of merging does not

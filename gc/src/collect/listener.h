@@ -35,6 +35,8 @@ class Listener {
   virtual void before_compaction(const CycleStats& /*cycle*/) {}
   // The evacuated blocks are still condemned.
   virtual void after_evacuation() {}
+  // The compaction moved some objects, and every reference has been updated.
+  virtual void after_compaction() {}
   // Every object is in its final place. The gaps that this cycle freed are not yet available for
   // allocation, and no memory has gone back to the OS.
   virtual void on_cycle_ended(const CycleStats& /*cycle*/) {}

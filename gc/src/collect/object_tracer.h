@@ -1,7 +1,7 @@
 // Copies or marks each object that a worker reaches during a trace.
 //
-// An object in a condemned block is copied out. It is marked in place instead if it is large or
-// pinned, if there is no room for the copy, or if the cycle promotes in place. Its block then turns
+// A condemned object is copied out. It is marked in place instead if it is large, pinned or
+// non-moving, if there is no room for the copy, or if the cycle promotes in place. It then turns
 // old. An old object is marked by a major; a minor assumes that it is live and leaves it alone.
 //
 // In a parallel trace, workers race for each object: to set its first mark bit, or to claim its
@@ -41,6 +41,7 @@ class ObjectTracer {
   ObjectTracer(const TraceRules& rules, Spaces& spaces, WorkerId worker, SurvivorSpaces& survivors,
                WeakCells& weak_cells, CycleLog& log)
       : rules_(rules),
+        table_(spaces.table),
         blocks_(&spaces.table[BlockId{}]),
         marks_(spaces.marks),
         report_(spaces.report),
@@ -57,9 +58,9 @@ class ObjectTracer {
   }
 
   template <Moves Moving>
-  MIDDEN_INLINE Found reach(Ref object, std::size_t block_index);
+  MIDDEN_INLINE Found reach(Ref object);
   // Marks a condemned object in place.
-  Found retain_uncopied(Ref object, Block& block);
+  Found retain_uncopied(Ref object);
 
   // Requires an object that has been reached.
   MIDDEN_INLINE const Type& type_of(Ref object) const;
@@ -94,12 +95,13 @@ class ObjectTracer {
 
   MIDDEN_INLINE void wake_waiters(Ref object);
   MIDDEN_INLINE Found mark(Ref object, Count& count);
-  MIDDEN_INLINE Found retain(Ref object, Block& block);
+  MIDDEN_INLINE Found retain(Ref object);
   MIDDEN_INLINE std::optional<Header> claim(Ref object, const Block& block);
-  MIDDEN_INLINE Found evacuate(Ref object, Block& block);
+  MIDDEN_INLINE Found evacuate(Ref object);
 
   TraceRules rules_;  // held by value, because they are read for every object
-  Block* const blocks_;
+  const BlockTable& table_;
+  const Block* const blocks_;
   HeapBitmap& marks_;
   const RelocationReporter& report_;
   const relocation::Helper self_;
@@ -142,7 +144,8 @@ inline Found ObjectTracer<Mode>::mark(Ref object, Count& count) {
 }
 
 template <Concurrency Mode>
-inline Found ObjectTracer<Mode>::retain(Ref object, Block& block) {
+inline Found ObjectTracer<Mode>::retain(Ref object) {
+  Block& block = table_.at(object.address());
   const Found found = mark(
       object, block.kind == BlockKind::large ? counts_.retained_large : counts_.retained_small);
   block.retain();
@@ -151,8 +154,8 @@ inline Found ObjectTracer<Mode>::retain(Ref object, Block& block) {
 
 // An out-of-line version of retain(), which keeps this rare case out of the copying loop.
 template <Concurrency Mode>
-Found ObjectTracer<Mode>::retain_uncopied(Ref object, Block& block) {
-  return retain(object, block);
+Found ObjectTracer<Mode>::retain_uncopied(Ref object) {
+  return retain(object);
 }
 
 // Tries to win the right to copy an object. Returns a forwarding header if it has already been
@@ -190,9 +193,11 @@ inline std::optional<Header> ObjectTracer<Mode>::claim(Ref object, const Block& 
 }
 
 template <Concurrency Mode>
-inline Found ObjectTracer<Mode>::evacuate(Ref object, Block& block) {
-  if (block.kind == BlockKind::large) [[unlikely]]
-    return retain_uncopied(object, block);
+inline Found ObjectTracer<Mode>::evacuate(Ref object) {
+  // For a large object this finds an empty entry, which also says that it may not move.
+  const Block& block = blocks_[rules_.geometry.block_index_of(object.address())];
+  if (!block.young_may_move) [[unlikely]]
+    return retain_uncopied(object);
   const std::optional<Header> header = claim(object, block);
   if (!header) return {object};
   if (header->is_forwarded()) {
@@ -203,12 +208,15 @@ inline Found ObjectTracer<Mode>::evacuate(Ref object, Block& block) {
   const Type& type = header->type();
   const std::size_t bytes = object.bytes_as(type);
   const std::size_t age = block.age + 1U;
-  const bool tenures = survivors_.tenures(age);
-  const Address destination =
-      tenures ? survivors_.tenure(bytes) : survivors_.keep_young(age, bytes);
+  bool tenures = survivors_.tenures(age);
+  Address destination = tenures ? survivors_.tenure(bytes) : survivors_.keep_young(age, bytes);
+  if (destination == 0 && !tenures) [[unlikely]] {
+    tenures = true;
+    destination = survivors_.tenure_early(bytes, log_);
+  }
   if (destination == 0) [[unlikely]] {
     ++log_.probes[Probe::copy_found_no_room];
-    const Found found = retain_uncopied(object, block);
+    const Found found = retain_uncopied(object);
     report_.kept(self_, object);
     if (shared) object.publish_header(*header);
     report_.released(self_, object);
@@ -229,17 +237,16 @@ inline Found ObjectTracer<Mode>::evacuate(Ref object, Block& block) {
 
 template <Concurrency Mode>
 template <Moves Moving>
-inline Found ObjectTracer<Mode>::reach(Ref object, std::size_t block_index) {
-  const Generation generation = rules_.geometry.generations[block_index];
-  MIDDEN_ASSERT(generation != Generation::free, "no reference leads into a free block");
+inline Found ObjectTracer<Mode>::reach(Ref object) {
+  const Generation generation = rules_.geometry.generation_at(object.address());
+  MIDDEN_ASSERT(generation != Generation::free, "no reference leads into free memory");
   if (Moving == Moves::young && generation == Generation::condemned) {
-    return evacuate(object, blocks_[block_index]);
+    return evacuate(object);
   }
   if (generation == Generation::old) {
     return rules_.extent == Extent::all ? mark(object, counts_.marked_old) : Found{object};
   }
-  return Moving == Moves::young ? Found{object, nullptr, true}
-                                : retain(object, blocks_[block_index]);
+  return Moving == Moves::young ? Found{object, nullptr, true} : retain(object);
 }
 
 template <Concurrency Mode>

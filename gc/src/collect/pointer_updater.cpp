@@ -11,8 +11,7 @@ constexpr std::uint32_t slots_in_flight = 16;
 
 Ref PointerUpdater::relocated(Ref object) const {
   if (geometry_.generation_at(object.address()) != Generation::condemned) return object;
-  MIDDEN_ASSERT(object.header().is_forwarded(), "every object of an evacuated block was copied");
-  return Ref(object.header().copy());
+  return object.header().is_forwarded() ? Ref(object.header().copy()) : object;
 }
 
 void PointerUpdater::relocate(Word& word) {
@@ -29,8 +28,7 @@ void PointerUpdater::run_callback(Ref object) {
 
 // Trace callbacks are deferred to `defers_to`. If that is null, they run immediately.
 void PointerUpdater::update_block(BlockId id, TraceScratch* defers_to) {
-  const BlockTable& table = spaces_.table;
-  if (table[id].kind == BlockKind::none || table.generation_of(id) == Generation::condemned) return;
+  if (spaces_.table[id].occupied_bytes == 0) return;
   ++log_.stats.work.blocks;
   // Few slots refer to a moved object, so the filter must be fast. Local copies of the geometry and
   // the counter can stay in registers.
@@ -70,7 +68,10 @@ void PointerUpdater::update_heap(WorkerPool& workers, RangeClaims& ranges, Trace
     PointerUpdater own(spaces_, log);
     ranges.work_through(index_of(worker), workers.max_workers(), [&](std::size_t range) {
       if (worker != WorkerId::leader) ++log.probes[Probe::helper_rewrote];
-      ranges.for_each_block(range, [&](BlockId id) { own.update_block(id, &scratch); });
+      ranges.for_each_block(range, [&](BlockId part) {
+        spaces_.table.for_each_span_starting_in(
+            part, [&](BlockId id) { own.update_block(id, &scratch); });
+      });
     });
   });
   while (const std::optional<Ref> object = deferred.take()) run_callback(*object);

@@ -9,7 +9,8 @@
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// Requires that the evacuated blocks are condemned, and no others.
+// Requires that the evacuated blocks are condemned, and no others, and that the moved objects' old
+// addresses are unmarked.
 class PointerUpdater {
  public:
   PointerUpdater(Spaces& spaces, CycleLog& log)

@@ -13,8 +13,8 @@ Promoter::Promoter(const TraceParts& parts, const Pacer& pacer, PromotionLedger&
       is_first_(ledger_.survival() == Survival::unknown) {
   const BlockTable& table = parts.spaces.table;
   parts.spaces.young.for_each(table, [&](BlockId id) {
-    if (table[id].kind == BlockKind::small) small_bytes_ += table[id].occupied_bytes;
-    block_bytes_ += table.span_bytes(id);
+    if (table[id].kind != BlockKind::large) small_bytes_ += table[id].young_bytes;
+    block_bytes_ += table[id].young_extent_bytes;
   });
   is_telling_ = policy::is_telling(small_bytes_, pacer.nursery_budget_bytes());
 }
@@ -123,7 +123,7 @@ Promotion Promoter::traced_if_affordable() {
 bool Promoter::could_be_moved_afterwards() const {
   const BlockPool& pool = parts_.spaces.pool;
   return parts_.config.compaction && !parts_.roots.registry.has_young_pin() &&
-         pool.room_blocks(Reserve::use) * parts_.spaces.table.block_bytes() >= pool.used_bytes();
+         pool.room_bytes(Reserve::use) >= pool.used_bytes();
 }
 
 SurvivalSample& Promoter::sample() {
@@ -131,17 +131,25 @@ SurvivalSample& Promoter::sample() {
   return *sample_;
 }
 
-void Promoter::promote_untraced(IdTable& ids) {
+BlockList Promoter::promote_untraced(IdTable& ids) {
   Spaces& spaces = parts_.spaces;
   CycleStats& stats = log_.stats;
-  while (const std::optional<BlockId> id = spaces.young.pop(spaces.table)) {
+  BlockList young = spaces.take_young();
+  BlockList marked;
+  while (const std::optional<BlockId> id = young.pop(spaces.table)) {
     Block& block = spaces.table[*id];
-    spaces.table.set_generation(*id, Generation::old);
-    if (block.kind == BlockKind::large) spaces.marks.set(spaces.table.start_of(*id));
-    block.unmarked = block.kind == BlockKind::small;
     ++stats.work.blocks;
-    stats.survived_bytes += block.occupied_bytes;
-    log_.count_growth(block.kind, spaces.table.span_bytes(*id));
+    stats.survived_bytes += block.young_bytes;
+    log_.count_growth(block.kind, block.young_extent_bytes);
+    if (block.kind == BlockKind::large) {
+      spaces.marks.set(spaces.table.start_of(*id));
+    } else if (is_one_run(*id)) {
+      block.unmarked = true;
+    } else {
+      spaces.young_runs.for_each_in(*id, [&](Range run) { spaces.marks.set(run); });
+      marked.push(spaces.table, *id);
+    }
+    spaces.make_old(*id, Generation::young);
   }
   stats.promoted_bytes = stats.promoted_in_place_bytes = stats.survived_bytes;
   log_.small_survivor_bytes = small_bytes_;
@@ -151,6 +159,20 @@ void Promoter::promote_untraced(IdTable& ids) {
   parts_.roots.registry.promote_all();
   parts_.roots.finalizers.promote_all();
   ids.promote_all();
+  return marked;
+}
+
+// Returns whether a block holds only movable young objects, which are contiguous from its start.
+// Such a block needs no marks, and writing them would fault in the bitmap's pages.
+bool Promoter::is_one_run(BlockId id) const {
+  const Spaces& spaces = parts_.spaces;
+  const Block& block = spaces.table[id];
+  if (block.kind != BlockKind::small || block.has_old_objects()) return false;
+  bool found = false;
+  spaces.young_runs.for_each_in(id, [&](Range run) {
+    found = run.begin == spaces.table.start_of(id) && run.bytes() == block.young_bytes;
+  });
+  return found;
 }
 
 void Promoter::after_cycle() {

@@ -37,10 +37,12 @@ class Promoter {
   // Returns the sample whose marks a minor reuses after choosing Promotion::traced.
   SurvivalSample& sample();
   // Relabels every young block as old, without visiting any object.
-  void promote_untraced(IdTable& ids);
+  // Returns the blocks whose holes can be offered.
+  BlockList promote_untraced(IdTable& ids);
   void after_cycle();
 
  private:
+  bool is_one_run(BlockId id) const;
   Promotion choose_for_minor();
   Promotion choose_for_major() const;
   Promotion follow_plan();

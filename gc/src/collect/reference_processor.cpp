@@ -34,6 +34,7 @@ std::size_t ReferenceProcessor::settle_weak_references() {
     const Word before = cell->target;
     if (!follow(cell->target)) {
       ++log_.probes[Probe::weak_cleared];
+      log_.cleared_bytes += Ref(cell).bytes();
       cell->target = 0;
       continue;
     }
@@ -50,6 +51,7 @@ void ReferenceProcessor::settle_ephemerons() {
     if (!follow(cell->key)) {
       ++log_.probes[Probe::ephemeron_cleared];
       WeakCells::abandon(referent_of(geometry_, cell->key));
+      log_.cleared_bytes += Ref(cell).bytes();
       cell->key = cell->value = 0;
       continue;
     }

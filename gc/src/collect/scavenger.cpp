@@ -47,7 +47,7 @@ std::size_t Scavenger::blocks_to_prefault() const {
 
 void Scavenger::prefault(std::size_t blocks) {
   MIDDEN_ASSERT(!has_memory_to_return_, "no thread returns the blocks that are being faulted in");
-  const std::optional<BlockRun> run = pool_.back_ahead(blocks);
+  const std::optional<PageRun> run = pool_.back_ahead(blocks);
   // Give up until the next cycle. Otherwise every allocation would try again.
   if (!run) return expect_copy(0);
   probes_.hit(Probe::to_space_prefaulted);

@@ -15,14 +15,12 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 class SpillSet {
  public:
   SpillSet(const BlockTable& table, WorkerLock& lock)
-      : table_(table), lock_(lock), bits_(table.geometry()), blocks_(table.size()) {}
+      : table_(table), lock_(lock), bits_(table), blocks_(table.coverage(), table.block_bytes()) {}
 
   // While helpers are working, add and take require this lock.
   WorkerLock& lock() const { return lock_; }
   void add(Ref object);
   std::optional<Ref> take();
-
-  void* bitmap() const { return bits_.words(); }
 
   struct Usage {
     std::size_t scratch_bytes = 0;  // the peak size of the part of the bitmap in use

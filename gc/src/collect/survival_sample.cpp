@@ -16,8 +16,11 @@ SurvivalSample::SurvivalSample(const TraceParts& parts, const CycleRequest& requ
   parts.spaces.young.for_each(table, [&](BlockId id) {
     const Block& block = table[id];
     if (!block.retained) return;
-    if (block.kind == BlockKind::small) touched_bytes_ += block.occupied_bytes;
-    if (block.kind == BlockKind::large) large_bytes_ += table.span_bytes(id);
+    if (block.kind == BlockKind::large) {
+      large_bytes_ += table.span_bytes(id);
+    } else {
+      touched_bytes_ += block.young_bytes;
+    }
   });
 }
 
@@ -26,8 +29,9 @@ SurvivalSample::~SurvivalSample() {
   trace_.abandon_sample();
   Spaces& spaces = parts_.spaces;
   spaces.young.for_each(spaces.table, [&](BlockId id) {
-    if (std::exchange(spaces.table[id].retained, false))
-      spaces.marks.clear(spaces.table.range_of(id));
+    if (!std::exchange(spaces.table[id].retained, false)) return;
+    if (!spaces.table[id].has_old_objects()) return spaces.marks.clear(spaces.table.range_of(id));
+    spaces.young_runs.for_each_in(id, [&](Range run) { spaces.marks.clear(run); });
   });
 
   const CycleWork work = log_.stats.work;

@@ -27,6 +27,13 @@ class SurvivorSpaces {
     return regions_[age].fits(bytes) ? regions_[age].take(bytes) : allocate_young(age, bytes);
   }
 
+  // Tenures an object for which keep_young found no block. The old generation may still have holes.
+  [[gnu::noinline]] Address tenure_early(std::size_t bytes, CycleLog& log) {
+    const Address start = tenure(bytes);
+    if (start != 0) ++log.probes[Probe::tenured_early];
+    return start;
+  }
+
   void close_all(CycleLog& log) {
     return_hole();
     for (const BumpRegion& region : regions_) close(region);
@@ -58,7 +65,8 @@ class SurvivorSpaces {
 
   void close(const BumpRegion& region) {
     if (region.limit != 0)
-      spaces_.close_young_block(region.limit - spaces_.table.block_bytes(), region);
+      spaces_.young_runs.close({region.limit - spaces_.table.block_bytes(), region.limit},
+                               region.cursor);
   }
 
   Spaces& spaces_;

@@ -11,7 +11,7 @@ constexpr std::size_t slots_per_block = 8;
 void Sweeper::begin_old() {
   old_sweep_.begin();
   spaces_.pool.for_each_span([this](BlockId id) {
-    if (spaces_.table.generation_of(id) != Generation::old) return;
+    if (spaces_.table[id].generation != Generation::old) return;
     log_.probes[Probe::destructor_ran] += spaces_.destroy_unmarked(id);
     if (spaces_.table[id].kind == BlockKind::large) {
       if (!sweep(id)) ++log_.probes[Probe::old_block_freed];
@@ -27,11 +27,16 @@ BlockList Sweeper::sweep_condemned(BlockList condemned) {
   BlockTable& table = spaces_.table;
   BlockList promoted;
   while (const std::optional<BlockId> id = condemned.pop(table)) {
+    log_.probes[Probe::destructor_ran] += spaces_.destroy_unmarked(*id);
+    const bool retained = table[*id].retained;
     if (!sweep(*id)) continue;
     const bool large = table[*id].kind == BlockKind::large;
-    ++log_.probes[large ? Probe::large_promoted : Probe::block_retained];
-    log_.count_growth(table[*id].kind, table.span_bytes(*id));
-    table.set_generation(*id, Generation::old);
+    if (retained) {
+      ++log_.probes[large ? Probe::large_promoted : Probe::block_retained];
+      log_.count_growth(table[*id].kind,
+                        large ? table.span_bytes(*id) : retained_extent_bytes(*id));
+    }
+    spaces_.make_old(*id, Generation::condemned);
     promoted.push(table, *id);
   }
   // The loop counted the copied objects as reclaimed, but they only moved.
@@ -56,10 +61,21 @@ void Sweeper::leave_old_for_later() {
       enrolled_bytes_ - (log_.stats.survived_bytes - swept_live_bytes_);
 }
 
+// Returns the size of a block's condemned granules that hold a survivor.
+std::size_t Sweeper::retained_extent_bytes(BlockId id) const {
+  const Range range = spaces_.table.range_of(id);
+  std::size_t bytes = 0;
+  for (Address at = range.begin; at != range.end; at += granule_bytes) {
+    const bool condemned = spaces_.geometry().generation_at(at) == Generation::condemned;
+    if (condemned && !spaces_.marks.is_granule_clear(at)) bytes += granule_bytes;
+  }
+  return bytes;
+}
+
 // Sweeps one span, and returns whether it is still in use.
 bool Sweeper::sweep(BlockId id) {
   const Block& block = spaces_.table[id];
-  const bool may_have_marks = block.retained || spaces_.table.generation_of(id) == Generation::old;
+  const bool may_have_marks = block.retained || block.has_old_objects();
   const std::size_t live_bytes = may_have_marks ? spaces_.marked_bytes(id) : 0;
   if (live_bytes == 0 && block.kind == BlockKind::large) ++log_.probes[Probe::large_freed];
   ++log_.stats.work.blocks;

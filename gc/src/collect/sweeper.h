@@ -18,8 +18,8 @@ class Sweeper {
 
   // Runs the destructors, sweeps the large objects, and enrols the other blocks in the OldSweep.
   void begin_old();
-  // Frees the condemned blocks, except those that hold a marked object. Those turn old, and are
-  // returned.
+  // Runs the condemned spans' destructors, and frees the spans, except those that hold a marked
+  // object. Those turn old, and are returned.
   BlockList sweep_condemned(BlockList condemned);
 
   // A major ends its sweep by calling one of these two.
@@ -28,6 +28,7 @@ class Sweeper {
 
  private:
   bool sweep(BlockId id);
+  std::size_t retained_extent_bytes(BlockId id) const;
 
   Spaces& spaces_;
   OldSweep& old_sweep_;

@@ -52,12 +52,6 @@ class TraceScratch {
     deferred_callbacks().add(object);
   }
 
-  template <class Visit>
-  void for_each_bitmap(Visit visit) const {
-    visit(overflow_.bitmap());
-    if (for_helpers_) visit(for_helpers_->deferred_callbacks.bitmap());
-  }
-
   // Adds the peak usage since the last call to `log`. Requires that nothing is left to scan.
   void report_usage(CycleLog& log) {
     const SpillSet::Usage overflow = overflow_.take_usage();

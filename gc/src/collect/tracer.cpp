@@ -53,13 +53,13 @@ inline void Tracer<Mode>::redirect(Word& slot, Ref copy) {
 template <Concurrency Mode>
 inline void Tracer<Mode>::enqueue(const HeapGeometry& geometry, Word& slot, Source source) {
   const Ref referent = referent_of(geometry, slot);
-  const std::size_t block_index = geometry.block_index_of(referent.address());
   if (!geometry.refers_into_heap(slot) ||
-      (geometry.generations[block_index] == Generation::old && rules().extent == Extent::young)) {
+      (rules().extent == Extent::young &&
+       geometry.generation_at(referent.address()) == Generation::old)) {
     if (source == Source::remembered_set) ++log_.probes[Probe::remembered_slot_stale];
     return;
   }
-  queue_.push({&slot, referent, static_cast<std::uint32_t>(block_index), source}, referent);
+  queue_.push({&slot, referent, source}, referent);
 }
 
 // Like enqueue(), but traces a batch when needed, so that the queue has room for another slot.
@@ -73,8 +73,8 @@ template <Concurrency Mode>
 template <Moves Moving>
 inline void Tracer<Mode>::trace_queued() {
   using enum Source;
-  const auto [slot, referent, block_index, source] = queue_.pop();
-  const Found found = object_tracer_.template reach<Moving>(referent, block_index);
+  const auto [slot, referent, source] = queue_.pop();
+  const Found found = object_tracer_.template reach<Moving>(referent);
   if (found.object != referent) redirect(*slot, found.object);
   if (found.young && source != young_holder) {
     remembering_.add_slot(*slot);
@@ -277,10 +277,9 @@ void Tracer<Mode>::trace_word(Word& word) {
 
 template <Concurrency Mode>
 Ref Tracer<Mode>::trace_object(Ref object) {
-  const std::size_t block_index = rules().geometry.block_index_of(object.address());
   return push(rules().fate == YoungFate::copied
-                  ? object_tracer_.template reach<Moves::young>(object, block_index)
-                  : object_tracer_.template reach<Moves::nothing>(object, block_index));
+                  ? object_tracer_.template reach<Moves::young>(object)
+                  : object_tracer_.template reach<Moves::nothing>(object));
 }
 
 template <Concurrency Mode>
@@ -288,12 +287,12 @@ void Tracer<Mode>::trace_pin(Word word) {
   ++slots_;
   if (!rules().geometry.refers_into_heap(word)) return;
   const Ref object = referent_of(rules().geometry, word);
-  if (rules().extent == Extent::all) context_.spaces.table.at(object.address()).pinned = true;
+  context_.spaces.table.at(object.address()).pinned = true;
   if (rules().geometry.generation_at(object.address()) != Generation::condemned) {
     trace_object(object);
   } else if (!context_.spaces.marks.test(object.start())) {
     ++log_.probes[Probe::young_pin_kept];
-    push(object_tracer_.retain_uncopied(object, context_.spaces.table.at(object.address())));
+    push(object_tracer_.retain_uncopied(object));
   }
 }
 

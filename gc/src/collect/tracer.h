@@ -28,7 +28,6 @@ struct QueuedSlot {
   // The referent when the slot was queued. A trace callback that reports the same slot may update
   // the slot in the meantime.
   Ref referent;
-  std::uint32_t block_index;  // the referent's block
   Source source;
 };
 using SlotQueue = PrefetchQueue<QueuedSlot>;

@@ -5,6 +5,8 @@
 #include <memory>
 #include <utility>
 
+#include "platform/machine.h"
+
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
 
@@ -15,7 +17,7 @@ constexpr std::chrono::milliseconds max_idle_time{500};
 
 std::size_t helpers_for(const Config& config, const platform::Cores& cores) {
   if (config.helpers) return *config.helpers;
-  return std::min(cores.count() - 1, max_default_helpers);
+  return std::min(std::min(cores.count(), platform::quota_cores()) - 1, max_default_helpers);
 }
 
 }  // namespace

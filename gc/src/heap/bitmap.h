@@ -7,7 +7,7 @@
 #include "midden/internal/geometry.h"
 #include "midden/word.h"
 #include "platform/inline.h"
-#include "platform/pages.h"
+#include "platform/side_table.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
@@ -24,8 +24,11 @@ MIDDEN_INLINE inline void for_each_bit(Word bits, Visit visit) {
 class Bitmap {
  public:
   explicit Bitmap(std::size_t bits) : words_(bits / bits_per_word + 1) {}
+  // Makes a bitmap with a bit for each word of the heap.
+  Bitmap(platform::Coverage& coverage, platform::WhenFree when_free)
+      : words_(coverage, bytes_per_word_of_bits, when_free) {}
 
-  void* words() const { return words_.data(); }
+  bool is_word_clear(std::size_t bit) const { return words_[bit / bits_per_word] == 0; }
 
   bool test(std::size_t bit) const {
     const Word word = __atomic_load_n(&words_[bit / bits_per_word], __ATOMIC_RELAXED);

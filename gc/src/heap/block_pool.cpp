@@ -2,225 +2,228 @@
 
 #include <algorithm>
 #include <bit>
-#include <span>
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
-namespace {
 
-// Spare address space lets a large object find a run of blocks in a fragmented heap.
-constexpr std::size_t reservation_per_limit = 2;
-
-std::size_t reserved_bytes(const Config& config) {
-  const Instruments& instruments = config.instruments;
-  const std::size_t quarantine_bytes =
-      instruments.protect_fromspace ? instruments.quarantine_bytes : 0;
-  const std::size_t blocks =
-      reservation_per_limit * (config.heap_limit_bytes / config.block_bytes) +
-      quarantine_bytes / config.block_bytes;
-  return blocks * config.block_bytes;
-}
-
-}  // namespace
-
-BlockPool::BlockPool(const Config& config, SharedProbes& probes)
+BlockPool::BlockPool(const Config& config, std::size_t reserved_bytes, const EntryCount& entries,
+                     SharedProbes& probes)
     : probes_(probes),
-      limit_(config.heap_limit_bytes / config.block_bytes),
-      reserve_(config.compaction
-                   ? std::max<std::size_t>(1, limit_ * config.compaction_reserve_percent / 100)
-                   : 0),
-      memory_(reserved_bytes(config), config.instruments.protect_fromspace
-                                          ? platform::Use::protected_heap
-                                          : platform::Use::heap),
-      table_(HeapGeometry{
-          .base = address_of(memory_.start()),
-          .reserved_bytes = reserved_bytes(config),
-          .block_shift = static_cast<std::size_t>(std::countr_zero(config.block_bytes)),
-          .encoding = config.references}),
-      used_(table_.size()),
-      taken_(table_.size()),
-      backed_(table_.size()) {}
-
-std::size_t BlockPool::room_beside(std::size_t blocks, Reserve reserve) const {
-  const std::size_t allowed = reserve == Reserve::use ? limit_ : limit_ - reserve_;
-  return allowed - std::min(allowed, blocks);
+      entries_(entries),
+      reserve_percent_(config.compaction ? std::optional(config.compaction_reserve_percent)
+                                         : std::nullopt),
+      memory_(reserved_bytes, config.instruments.protect_fromspace ? platform::Use::protected_heap
+                                                                   : platform::Use::heap),
+      coverage_(reserved_bytes),
+      table_(HeapGeometry{.base = address_of(memory_.start()),
+                          .reserved_bytes = reserved_bytes,
+                          .block_shift =
+                              static_cast<std::size_t>(std::countr_zero(config.block_bytes)),
+                          .encoding = config.references},
+             coverage_),
+      page_shift_(std::countr_zero(table_.page_bytes())),
+      size_(pages_in(reserved_bytes)),
+      pages_per_block_(pages_in(config.block_bytes)),
+      free_(size_, pages_per_block_),
+      used_(size_),
+      backed_(size_) {
+  set_limit(config.heap_limit_bytes);
 }
+
+// Room under the limit.
+
+std::size_t BlockPool::allowed_bytes(Reserve reserve) const {
+  const std::size_t limit = limit_bytes();
+  if (reserve == Reserve::use || !reserve_percent_) return limit;
+  const std::size_t block = table_.block_bytes();
+  return limit - std::max(block, round_down(limit * *reserve_percent_ / 100, block));
+}
+
+std::size_t BlockPool::room_beside(std::size_t bytes, Reserve reserve) const {
+  const std::size_t allowed = allowed_bytes(reserve);
+  return allowed -
+         std::min(allowed, bytes + round_down(entries_.held_bytes(), table_.page_bytes()));
+}
+
+// Acquiring and releasing spans.
 
 std::optional<Span> BlockPool::acquire(const BlockRequest& request) {
-  if (request.blocks > room_blocks(request.reserve)) return std::nullopt;
-  std::optional<std::size_t> begin = find_free_run(request.blocks);
-  if (!begin && custodian_ != nullptr && custodian_->give_back_all()) {
-    begin = find_free_run(request.blocks);
-  }
-  if (!begin) return std::nullopt;
-  const std::size_t end = *begin + request.blocks;
-  const std::size_t stale_blocks = end_of_backed(*begin, end) - *begin;
-  if (!back(*begin, end)) return std::nullopt;
+  const bool large = request.kind == BlockKind::large;
+  const std::size_t pages =
+      large ? pages_in(round_up(request.large_bytes, table_.page_bytes())) : pages_per_block_;
+  if (bytes_of(pages) > room_bytes(request.reserve)) return std::nullopt;
+  std::optional<PageRun> run = find_free(request, pages);
+  if (!run && custodian_ != nullptr && custodian_->give_back_all()) run = find_free(request, pages);
+  if (!run) return std::nullopt;
+  const std::size_t stale_pages = end_of_backed(*run) - run->begin;
+  // A huge page makes the gaps beside a large object resident too, so they must count as backed.
+  if (!back(large ? with_free_neighbours(*run, pages_per_block_) : *run)) return std::nullopt;
 
-  used_.set(*begin, end);
-  taken_.set(*begin, end);
-  used_count_ += request.blocks;
-  frontier_ = std::max(frontier_, end);
-  const BlockId first = block_at(*begin);
-  table_[first].kind = request.kind;
-  table_[first].span_blocks = static_cast<std::uint32_t>(request.blocks);
-  table_.set_generation(first, request.generation);
-  return Span{first, stale_blocks * table_.block_bytes()};
+  free_.take(*run);
+  used_.set(run->begin, run->end);
+  used_count_ += pages;
+  const Range range = range_of(*run);
+  const BlockId id = large ? table_.large_id_at(range.begin) : table_.id_at(range.begin);
+  table_[id].kind = request.kind;
+  table_[id].generation = request.generation;
+  table_[id].pages = static_cast<std::uint32_t>(pages);
+  table_.set_generation(range, request.generation);
+  trim_to_limit();
+  return Span{id, bytes_of(stale_pages)};
+}
+
+std::optional<PageRun> BlockPool::find_free(const BlockRequest& request, std::size_t pages) {
+  return request.kind == BlockKind::large ? free_.find_run(pages) : free_.find_block();
+}
+
+// Widens a run over its free neighbours, at most to the next multiple of `unit_pages` on each side.
+PageRun BlockPool::with_free_neighbours(PageRun run, std::size_t unit_pages) const {
+  while (run.begin % unit_pages != 0 && free_.is_free(run.begin - 1)) --run.begin;
+  return {run.begin, free_.first_taken({run.end, std::min(round_up(run.end, unit_pages), size_)})};
+}
+
+// Returns the index just past the run's last backed page, or its start if it has none.
+std::size_t BlockPool::end_of_backed(PageRun run) const {
+  if (backed_.find_set(run.begin, run.end) == run.end) return run.begin;
+  while (!backed_.test(run.end - 1)) --run.end;
+  return run.end;
 }
 
 void BlockPool::release(BlockId first) {
-  const std::size_t begin = index_of(first);
-  const std::size_t end = begin + table_[first].span_blocks;
-  MIDDEN_ASSERT(used_.test(begin) && begin != end, "only a span in use is released");
-  table_.set_generation(first, Generation::free);
-  table_[first] = {};
-  used_.clear(begin, end);
-  used_count_ -= end - begin;
-  const BlockRun run{first, end - begin};
-  if (custodian_ != nullptr) return custodian_->take(run);
+  const Range range = table_.span_of(first);
+  const PageRun run = pages_of(range);
+  MIDDEN_ASSERT(used_.test(run.begin) && run.size() != 0, "only a span in use is released");
+  table_.set_generation(range, Generation::free);
+  hollow_bytes_ -= std::exchange(table_[first], {}).hollow_bytes;
+  used_.clear(run.begin, run.end);
+  used_count_ -= run.size();
+  if (custodian_ != nullptr) return custodian_->take(first, run);
   make_free(run);
 }
 
-void BlockPool::make_free(BlockRun run) {
-  const std::size_t begin = index_of(run.first);
-  const std::size_t end = begin + run.blocks;
-  platform::poison(table_.start_of(run.first), table_.range_of(run).bytes());
-  taken_.clear(begin, end);
-  lowest_released_ = std::min(lowest_released_.value_or(begin), begin);
-  trim_ceiling_ = std::max(trim_ceiling_, end);
+void BlockPool::make_free(PageRun run) {
+  platform::poison(range_of(run).begin, range_of(run).bytes());
+  free_.give_back(run);
+  trim_ceiling_ = std::max(trim_ceiling_, run.end);
+  if (const std::size_t page = backed_.find_clear(run.begin, run.end); page != run.end)
+    lowest_unbacked_ = std::min(lowest_unbacked_, page);
 }
 
-void BlockPool::unback(BlockRun run) {
-  const std::size_t begin = index_of(run.first);
-  backed_.clear(begin, begin + run.blocks);
-  backed_count_ -= run.blocks;
-  lowest_unbacked_ = std::min(lowest_unbacked_, begin);
-  memory_.decommit(begin * table_.block_bytes(), run.blocks * table_.block_bytes());
-  if (custodian_ == nullptr) discard_bitmaps(begin, begin + run.blocks);
+void BlockPool::hollow_out(BlockId id, Range pages) {
+  table_[id].hollow_bytes += static_cast<std::uint32_t>(pages.bytes());
+  hollow_bytes_ += pages.bytes();
+  table_.set_generation(pages, Generation::free);
+  unback(pages_of(pages));
 }
 
-// Returns the side bitmaps' pages for these blocks to the OS. One page covers several blocks, so
-// the range is first widened over any neighbours that are already unbacked.
-void BlockPool::discard_bitmaps(std::size_t begin, std::size_t end) const {
-  const std::size_t bytes_per_block = table_.block_bytes() / bits_per_word;
-  const std::size_t blocks_per_page = platform::page_bytes() / bytes_per_block;
-  while (blocks_per_page != 0 && begin % blocks_per_page != 0 && !backed_.test(begin - 1)) --begin;
-  while (blocks_per_page != 0 && end % blocks_per_page != 0 && end != table_.size() &&
-         !backed_.test(end))
-    ++end;
-  for (std::byte* const bitmap : std::span(bitmaps_).first(bitmap_count_))
-    platform::discard_pages(bitmap + begin * bytes_per_block, (end - begin) * bytes_per_block);
+// Committing.
+
+bool BlockPool::back(PageRun run) {
+  const std::size_t missing = run.size() - backed_.count(run.begin, run.end);
+  if (missing == 0) return true;
+  if (!coverage_.extend_to(bytes_of(run.end)) ||
+      !memory_.commit(bytes_of(run.begin), bytes_of(run.size()), platform::Resource::pages)) {
+    probes_.hit(Probe::page_mapping_failed);
+    return false;
+  }
+  platform::poison(range_of(run).begin, range_of(run).bytes());
+  backed_.set(run.begin, run.end);
+  backed_count_ += missing;
+  frontier_ = std::max(frontier_, run.end);
+  trim_ceiling_ = std::max(trim_ceiling_, run.end);
+  restore_huge_pages(run);
+  return true;
+}
+
+// Restores huge pages up to a run that was just backed, if nearly everything below it is backed.
+// Otherwise the kernel would fill the gaps back in, and the heap would be larger than it knows.
+void BlockPool::restore_huge_pages(PageRun run) {
+  const std::size_t huge_pages = pages_in(platform::huge_page_bytes);
+  const bool enters_huge_page = round_up(run.begin, huge_pages) < run.end;
+  if (!enters_huge_page || !memory_.is_cold_below(bytes_of(run.end))) return;
+  if (backed_.count(0, run.end) >= run.end - run.end / 32) memory_.warm_below(bytes_of(run.end));
+}
+
+std::optional<PageRun> BlockPool::back_ahead(std::size_t max_blocks) {
+  MIDDEN_ASSERT(custodian_ == nullptr, "every page that is not in use is free");
+  const std::size_t pages = std::min(max_blocks * pages_per_block_,
+                                     pages_in(room_beside(backed_bytes(), Reserve::spare)));
+  std::size_t& begin = lowest_unbacked_;
+  begin = backed_.find_clear(begin, size_);
+  while (begin != size_ && !free_.is_free(begin)) begin = backed_.find_clear(begin + 1, size_);
+  const std::size_t end = backed_.find_set(begin, std::min(begin + pages, size_));
+  const PageRun run{begin, free_.first_taken({begin, end})};
+  if (run.size() == 0 || !back(run)) return std::nullopt;
+  return run;
+}
+
+// Decommitting.
+
+void BlockPool::unback(PageRun run) {
+  backed_count_ -= backed_.count(run.begin, run.end);
+  backed_.clear(run.begin, run.end);
+  memory_.decommit(bytes_of(run.begin), bytes_of(run.size()));
+  if (!free_.is_free(run.begin)) return;
+  lowest_unbacked_ = std::min(lowest_unbacked_, run.begin);
+  // One page of a side table describes many pages of the heap, so widen the run over any free
+  // neighbours that are already unbacked.
+  const std::size_t unit_pages = granule_bytes;
+  const PageRun wide = with_free_neighbours(run, unit_pages);
+  const std::size_t begin = end_of_backed({wide.begin, run.begin});
+  coverage_.discard(bytes_of(begin), bytes_of(backed_.find_set(run.end, wide.end) - begin));
 }
 
 std::size_t BlockPool::trim(std::size_t keep_bytes, std::size_t range_blocks) {
-  const std::size_t block_bytes = table_.block_bytes();
-  const std::size_t target = used_count_ + keep_bytes / block_bytes;
+  const std::size_t target = pages_in(used_bytes()) + pages_in(keep_bytes);
   const std::size_t before = backed_count_;
+  const auto skip_down_to = [this](std::size_t floor) {
+    while (trim_ceiling_ != floor && !is_returnable(trim_ceiling_ - 1)) --trim_ceiling_;
+  };
   if (before <= target) return 0;
-  while (!is_returnable(trim_ceiling_ - 1)) --trim_ceiling_;
-  const std::size_t floor = (trim_ceiling_ - 1) / range_blocks * range_blocks;
+  skip_down_to(0);
+  if (trim_ceiling_ == 0) return 0;  // the custodian has all the rest
+  const std::size_t range_pages = std::min(range_blocks, size_) * pages_per_block_;
+  const std::size_t floor = (trim_ceiling_ - 1) / range_pages * range_pages;
   while (backed_count_ > target && trim_ceiling_ != floor) {
     const std::size_t end = trim_ceiling_;
     while (backed_count_ - (end - trim_ceiling_) > target && trim_ceiling_ != floor &&
            is_returnable(trim_ceiling_ - 1)) {
       --trim_ceiling_;
     }
-    unback({block_at(trim_ceiling_), end - trim_ceiling_});
-    while (trim_ceiling_ != floor && !is_returnable(trim_ceiling_ - 1)) --trim_ceiling_;
+    unback({trim_ceiling_, end});
+    skip_down_to(floor);
   }
-  return (before - backed_count_) * block_bytes;
+  return bytes_of(before - backed_count_);
 }
 
-std::optional<BlockRun> BlockPool::back_ahead(std::size_t max_blocks) {
-  MIDDEN_ASSERT(custodian_ == nullptr, "every block that is not backed is free");
-  const std::size_t blocks = std::min(max_blocks, room_beside(backed_count_, Reserve::spare));
-  const std::size_t begin = lowest_unbacked_;
-  const std::size_t end = backed_.find_set(begin, begin + blocks);
-  if (begin == end || !back(begin, end)) return std::nullopt;
-  frontier_ = std::max(frontier_, end);
-  trim_ceiling_ = std::max(trim_ceiling_, end);
-  return BlockRun{block_at(begin), end - begin};
-}
-
-void BlockPool::fault_in(BlockRun run) const {
-  memory_.fault_in(index_of(run.first) * table_.block_bytes(), run.blocks * table_.block_bytes());
-}
-
-std::optional<std::size_t> BlockPool::find_free_run(std::size_t blocks) {
-  if (const std::optional<std::size_t> released = std::exchange(lowest_released_, std::nullopt)) {
-    for (std::size_t i = 0; i != search_starts_.size(); ++i) {
-      search_starts_[i] = std::min(search_starts_[i], *released - std::min(*released, i));
-    }
-  }
-  const std::size_t tracked = std::min(blocks, search_starts_.size());
-  std::size_t& start = search_starts_[tracked - 1];
-  start = first_fit(start, tracked);
-  const std::size_t begin = first_fit(start, blocks);
-  return begin != table_.size() ? std::optional(begin) : std::nullopt;
-}
-
-// Returns the start of the first free run that fits, or the table's size if there is none.
-std::size_t BlockPool::first_fit(std::size_t from, std::size_t blocks) {
-  for (std::size_t begin = taken_.find_clear(from, table_.size()); begin + blocks <= table_.size();
-       ++runs_passed_) {
-    const std::size_t obstacle = taken_.find_set(begin, begin + blocks);
-    if (obstacle == begin + blocks) return begin;
-    begin = taken_.find_clear(obstacle, table_.size());
-  }
-  return table_.size();
-}
-
-bool BlockPool::back(std::size_t begin, std::size_t end) {
-  const std::size_t missing = (end - begin) - backed_.count(begin, end);
-  if (missing == 0) return true;
-  const std::size_t bytes = (end - begin) * table_.block_bytes();
-  if (!memory_.commit(begin * table_.block_bytes(), bytes, platform::Resource::pages)) {
-    probes_.hit(Probe::page_mapping_failed);
-    return false;
-  }
-  platform::poison(table_.start_of(block_at(begin)), bytes);
-  backed_.set(begin, end);
-  backed_count_ += missing;
-  lowest_unbacked_ = backed_.find_clear(lowest_unbacked_, table_.size());
-  memory_.warm_below(lowest_unbacked_ * table_.block_bytes());
-  return true;
-}
-
-// Returns the index just past the range's last backed block, or `begin` if it has none.
-std::size_t BlockPool::end_of_backed(std::size_t begin, std::size_t end) const {
-  while (end != begin && !backed_.test(end - 1)) --end;
-  return end;
+void BlockPool::trim_to_limit() {
+  const std::size_t bytes = trim(room_bytes(Reserve::use));
+  if (bytes != 0) probes_.hit(Probe::trimmed_to_limit);
+  bytes_trimmed_to_limit_ += bytes;
 }
 
 void BlockPool::check_invariants() const {
-  MIDDEN_CHECK(used_.count(0, frontier_) == used_count_ && used_count_ <= limit_,
-               "the count of used blocks is right, and within the limit");
-  MIDDEN_CHECK(backed_.count(0, frontier_) == backed_count_, "the count of backed blocks is right");
-  for (std::size_t index = 0; index != frontier_; ++index) {
-    const bool used = used_.test(index);
-    const bool backed = backed_.test(index);
-    MIDDEN_CHECK(used == (table_.generation_of(block_at(index)) != Generation::free),
-                 "a block has a generation while it is used");
-    MIDDEN_CHECK(used ? taken_.test(index) : custodian_ != nullptr || !taken_.test(index),
-                 "a block is taken while it is used, or with the custodian");
-    MIDDEN_CHECK(backed ? memory_.is_accessible_below((index + 1) * table_.block_bytes()) : !used,
-                 "a used block is backed, and a backed one committed");
-    MIDDEN_CHECK(backed || index >= lowest_unbacked_, "no block is unbacked below the lowest");
-    MIDDEN_CHECK(index < trim_ceiling_ || !is_returnable(index),
-                 "a trim can find every spare block");
+  MIDDEN_CHECK(used_.count(0, frontier_) == used_count_, "the count of used pages is right");
+  MIDDEN_CHECK(backed_.count(0, frontier_) == backed_count_, "the count of backed pages is right");
+  std::size_t hollow_pages = 0;
+  for (std::size_t page = 0; page != frontier_; ++page) {
+    const bool used = used_.test(page);
+    const bool backed = backed_.test(page);
+    const bool is_free = free_.is_free(page);
+    if (used && !backed) ++hollow_pages;
+    const Generation generation = table_.generations_of(range_of({page, page + 1})).front();
+    MIDDEN_CHECK((used && backed) == (generation != Generation::free),
+                 "a page has a generation while it is in use and not hollow");
+    MIDDEN_CHECK(used ? !is_free : custodian_ != nullptr || is_free,
+                 "a page is taken while it is used, or with the custodian");
+    MIDDEN_CHECK(!backed || memory_.is_accessible_below(bytes_of(page + 1)),
+                 "a backed page is committed");
+    MIDDEN_CHECK(backed || !is_free || page >= lowest_unbacked_,
+                 "no free page is unbacked below the lowest");
+    MIDDEN_CHECK(page < trim_ceiling_ || !is_returnable(page), "a trim can find every spare page");
   }
-  check_search_starts();
-}
-
-void BlockPool::check_search_starts() const {
-  const std::size_t limit =
-      std::min(lowest_released_.value_or(table_.size()), frontier_ + search_starts_.size());
-  for (std::size_t begin = taken_.find_clear(0, limit); begin != limit;) {
-    const std::size_t blocks = taken_.find_set(begin, limit) - begin;
-    for (std::size_t i = 0; i != std::min(blocks, search_starts_.size()); ++i) {
-      MIDDEN_CHECK(search_starts_[i] <= begin, "a search skips no run that would fit");
-    }
-    begin = taken_.find_clear(begin + blocks, limit);
-  }
+  MIDDEN_CHECK(bytes_of(hollow_pages) == hollow_bytes_,
+               "a used page is backed unless it is hollow");
+  free_.check_invariants(frontier_);
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -1,3 +1,9 @@
+// An intrusive, chained hash table that grows by linear hashing: an insertion splits one bucket, so
+// none takes long however large the table is. Keys may repeat.
+//
+// No operation can fail, so a pause may re-key entries freely. If the table cannot grow, its chains
+// just get longer.
+
 #pragma once
 
 #include <algorithm>
@@ -5,102 +11,192 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <span>
-#include <utility>
+#include <optional>
 
 #include "heap/shared_probes.h"
-#include "midden/internal/list.h"
 #include "platform/scratch.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
-// An intrusive, chained hash table. Keys may repeat. No operation can fail, so a pause may re-key
-// entries freely: if the table cannot grow, its chains just get longer.
-//
-// A Node derives from Link<By>, and By::key_of(node) is its key.
+// A node's place in its bucket's chain. A node that is in several indexes has one for each `By`.
+template <class By>
+struct ChainLink {
+  ChainLink* next = nullptr;
+  ChainLink** from = nullptr;  // the word that points to this node
+
+  // Replaces `other` in its chain, if it is in one. Requires that no thread is searching.
+  void take_place_of(const ChainLink& other) {
+    *this = other;
+    if (from != nullptr) *from = this;
+    if (next != nullptr) next->from = &next;
+  }
+};
+
+// A Node derives from ChainLink<By>, and By::key_of(node) is its key. Only one thread at a time may
+// use an index, except that any number may call try_find while one inserts and grows.
 template <class Node, class By>
 class HashIndex {
  public:
-  ~HashIndex() { free_buckets(allocated_); }
+  HashIndex() { set_bucket_count(first_buckets_.size()); }
+  HashIndex(const HashIndex&) = delete;
+  HashIndex& operator=(const HashIndex&) = delete;
+  ~HashIndex() { free_segments_from(1); }
 
   void insert(Node& node) {
-    bucket_for(By::key_of(node)).push_back(node);
+    link(node, bucket_for(By::key_of(node), bucket_count()));
     ++size_;
   }
 
   void erase(Node& node) {
-    node.Link<By>::unlink();
+    unlink(node);
     --size_;
   }
 
   // Returns null if no node has this key.
-  Node* find(std::uint64_t key) {
-    for (Node& node : bucket_for(key)) {
-      if (By::key_of(node) == key) return &node;
-    }
-    return nullptr;
+  Node* find(std::uint64_t key) { return search(bucket_for(key, bucket_count()), key); }
+
+  // Like find, but needs no lock. Returns nullopt if a bucket was split during the search, which
+  // may have hidden the node. This is a seqlock's reader.
+  std::optional<Node*> try_find(std::uint64_t key) {
+    const std::size_t before = version_.load(std::memory_order_acquire);
+    platform::switch_point();
+    Node* const node = search(bucket_for(key, before / 2), key);
+    if (node == nullptr && (before % 2 != 0 || version_.glance() != before)) return std::nullopt;
+    return node;
   }
 
   void grow_if_crowded(SharedProbes& probes) {
-    if (size_ <= buckets_.size()) return;
-    const std::size_t count = std::bit_ceil(size_);
-    auto* const grown = platform::new_scratch<Bucket>(count);
-    probes.hit(grown != nullptr ? Probe::index_grew : Probe::scratch_failed);
-    growth_failed_ = grown == nullptr;
-    if (growth_failed_) return;
-    for (Bucket& bucket : std::exchange(buckets_, {grown, count})) refile(bucket);
-    free_buckets(std::exchange(allocated_, buckets_));
+    // The second split lets the table catch up after it has failed to grow.
+    for (int splits = 0; splits != 2 && size_ > bucket_count(); ++splits) {
+      if (!ensure_segment_for(bucket_count(), probes)) break;
+      split();
+    }
+    is_behind_ = is_behind_ && size_ > bucket_count();
   }
 
-  // Shrinks in place, without allocating, so that a pause may call it.
+  // Allocates nothing, so that a pause may call it.
   void shrink_if_sparse() {
-    const std::size_t count = std::max(std::bit_ceil(2 * size_), first_buckets_.size());
-    if (buckets_.size() < 2 * count) return;
-    Bucket all;
-    for (Bucket& bucket : buckets_) all.splice(bucket);
-    platform::discard_pages(&buckets_[count], buckets_.subspan(count).size_bytes());
-    buckets_ = buckets_.first(count);
-    refile(all);
+    const std::size_t wanted = std::max(std::bit_ceil(2 * size_), first_buckets_.size());
+    if (bucket_count() <= wanted) return;
+    for (std::size_t index = wanted; index != bucket_count(); ++index) {
+      while (Link* const node = bucket_at(index)) move(*node, bucket_at(index % wanted));
+    }
+    set_bucket_count(wanted);
+    free_segments_from(segment_of(wanted));
   }
 
   std::size_t size() const { return size_; }
 
   void check_invariants() {
-    MIDDEN_CHECK(size_ <= buckets_.size() || growth_failed_, "an index grows with its entries");
+    MIDDEN_CHECK(size_ <= bucket_count() || is_behind_, "an index grows with its entries");
     std::size_t count = 0;
-    for (Bucket& bucket : buckets_) {
-      for (Node& node : bucket) {
+    for (std::size_t index = 0; index != bucket_count(); ++index) {
+      for (Link** from = &bucket_at(index); *from != nullptr; from = &(*from)->next) {
         ++count;
-        MIDDEN_CHECK(&bucket_for(By::key_of(node)) == &bucket, "an entry is under its present key");
+        MIDDEN_CHECK((*from)->from == from, "a chain is linked both ways");
+        MIDDEN_CHECK(&bucket_for(key_of(**from), bucket_count()) == &bucket_at(index),
+                     "an entry is under its present key");
       }
     }
     MIDDEN_CHECK(count == size_, "an index counts its entries");
   }
 
  private:
-  using Bucket = List<Node, By>;
+  using Link = ChainLink<By>;
+  using Bucket = Link*;
 
-  Bucket& bucket_for(std::uint64_t key) {
-    // Fibonacci hashing: the top bits of the product depend on every bit of the key.
-    constexpr std::uint64_t golden_ratio = 0x9e37'79b9'7f4a'7c15;
-    return buckets_[(key * golden_ratio) >> (64 - std::countr_zero(buckets_.size()))];
+  static std::uint64_t key_of(const Link& node) {
+    return By::key_of(static_cast<const Node&>(node));
   }
 
-  void refile(Bucket& nodes) {
-    while (Node* const node = nodes.pop_front()) bucket_for(By::key_of(*node)).push_back(*node);
+  // These two order a search's loads after the stores that they see. They have no switch point,
+  // because a chain's length depends on addresses, and a scenario must repeat exactly.
+  static Link* load(Link* const& word) { return __atomic_load_n(&word, __ATOMIC_ACQUIRE); }
+  static void store(Link*& word, Link* node) { __atomic_store_n(&word, node, __ATOMIC_RELEASE); }
+
+  static Node* search(const Bucket& bucket, std::uint64_t key) {
+    Link* node = load(bucket);
+    while (node != nullptr && key_of(*node) != key) node = load(node->next);
+    return static_cast<Node*>(node);
   }
 
-  void free_buckets(std::span<Bucket> buckets) {
-    if (buckets.data() != first_buckets_.data()) {
-      platform::delete_scratch(buckets.data(), buckets.size());
+  static void link(Link& node, Bucket& bucket) {
+    node.from = &bucket;
+    store(node.next, bucket);
+    if (bucket != nullptr) bucket->from = &node.next;
+    store(bucket, &node);
+  }
+
+  static void unlink(Link& node) {
+    store(*node.from, node.next);
+    if (node.next != nullptr) node.next->from = node.from;
+    store(node.next, nullptr);
+    node.from = nullptr;
+  }
+
+  static void move(Link& node, Bucket& bucket) {
+    unlink(node);
+    link(node, bucket);
+  }
+
+  // The buckets never move. They lie in segments, each as large as all the earlier ones together.
+  static constexpr std::size_t first_segment_bits = 2;
+  static std::size_t segment_of(std::size_t index) {
+    return static_cast<std::size_t>(std::bit_width(index >> first_segment_bits));
+  }
+  static std::size_t buckets_in(std::size_t segment) {
+    return std::size_t{1} << (first_segment_bits + std::max(segment, std::size_t{1}) - 1);
+  }
+  Bucket& bucket_at(std::size_t index) const {
+    const std::size_t segment = segment_of(index);
+    return segments_[segment][index & (buckets_in(segment) - 1)];
+  }
+
+  // A key's bucket is given by the low bits of its hash, with one bit fewer if that bucket has yet
+  // to be split off.
+  Bucket& bucket_for(std::uint64_t key, std::size_t count) const {
+    // This is SplitMix64's finaliser. Each bit of the result depends on every bit of the key.
+    key = (key ^ (key >> 30U)) * 0xbf58'476d'1ce4'e5b9;
+    key = (key ^ (key >> 27U)) * 0x94d0'49bb'1331'11eb;
+    const std::size_t half = std::bit_floor(count);
+    const std::size_t index = (key ^ (key >> 31U)) & (2 * half - 1);
+    return bucket_at(index < count ? index : index - half);
+  }
+
+  std::size_t bucket_count() const { return version_.get_exclusive() / 2; }
+  void set_bucket_count(std::size_t count) { version_.set_exclusive(2 * count); }
+
+  bool ensure_segment_for(std::size_t index, SharedProbes& probes) {
+    Bucket*& segment = segments_[segment_of(index)];
+    if (segment != nullptr) return true;
+    segment = platform::new_scratch<Bucket>(buckets_in(segment_of(index)));
+    probes.hit(segment != nullptr ? Probe::index_grew : Probe::scratch_failed);
+    is_behind_ = is_behind_ || segment == nullptr;
+    return segment != nullptr;
+  }
+
+  void split() {
+    const std::size_t count = bucket_count();
+    Bucket& added = bucket_at(count) = nullptr;
+    version_.store(2 * count + 1, std::memory_order_relaxed);
+    for (Link* next = bucket_at(count - std::bit_floor(count)); next != nullptr;) {
+      Link& node = *std::exchange(next, next->next);
+      if (&bucket_for(key_of(node), count + 1) == &added) move(node, added);
     }
+    version_.store(2 * count + 2, std::memory_order_release);
   }
 
-  std::array<Bucket, 4> first_buckets_;
-  std::span<Bucket> allocated_{first_buckets_};
-  std::span<Bucket> buckets_{allocated_};  // the prefix in use; its size is a power of two
+  void free_segments_from(std::size_t segment) {
+    for (; segments_[segment] != nullptr; ++segment)
+      platform::delete_scratch(std::exchange(segments_[segment], nullptr), buckets_in(segment));
+  }
+
+  std::array<Bucket, std::size_t{1} << first_segment_bits> first_buckets_{};
+  std::array<Bucket*, 48> segments_{first_buckets_.data()};
+  // Twice the number of buckets, plus one while a bucket is being split.
+  platform::Atomic<std::size_t> version_;
   std::size_t size_ = 0;
-  bool growth_failed_ = false;  // the last attempt to grow failed
+  bool is_behind_ = false;  // growth has failed, and the table has not caught up since
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -10,11 +10,11 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 // A bitmap with one bit for each word of the heap, indexed by address.
 class HeapBitmap {
  public:
-  explicit HeapBitmap(const HeapGeometry& geometry)
-      : base_(geometry.base), bits_(geometry.reserved_bytes / word_bytes) {}
+  explicit HeapBitmap(const BlockTable& table,
+                      platform::WhenFree when_free = platform::WhenFree::zero)
+      : base_(table.geometry().base), bits_(table.coverage(), when_free) {}
 
-  void* words() const { return bits_.words(); }
-
+  bool is_granule_clear(Address address) const { return bits_.is_word_clear(bit_of(address)); }
   bool test(Address address) const { return bits_.test(bit_of(address)); }
   void set(Address address) { bits_.set(bit_of(address)); }
   MIDDEN_INLINE void set(Range range) {

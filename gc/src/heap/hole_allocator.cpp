@@ -97,7 +97,7 @@ bool HoleAllocator::advance_to_medium_hole(std::size_t bytes) {
 // Returns false if no gap fits.
 bool HoleAllocator::take_gap(Range& unsearched, std::size_t bytes, BumpRegion& hole) {
   while (unsearched.bytes() != 0) {
-    const Range gap = marks_.first_gap(unsearched);
+    const Range gap = table_.first_usable_part(marks_.first_gap(unsearched));
     unsearched.begin = gap.end;
     if (gap.bytes() < bytes) continue;
     ++effort_.holes_reused;

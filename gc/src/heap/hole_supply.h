@@ -1,6 +1,5 @@
-// Supplies HoleAllocators with old blocks of one kind: swept blocks that have holes, and fresh
-// blocks. The allocator that takes a block has exclusive use of it, including its marks and
-// metadata.
+// Supplies allocators with old blocks of one kind: swept blocks that have holes, and fresh blocks.
+// The allocator that takes a block has exclusive use of it, including its marks and metadata.
 
 #pragma once
 
@@ -14,68 +13,96 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 class HoleSupply {
  public:
-  HoleSupply(BlockKind kind, BlockPool& pool, WorkerLock& lock)
-      : kind_(kind), pool_(pool), table_(pool.table()), lock_(lock) {}
+  // When this supply has no block with holes, take_offered takes one from `fallback`.
+  HoleSupply(BlockKind kind, BlockPool& pool, WorkerLock& lock, HoleSupply* fallback = nullptr,
+             Reserve reserve = Reserve::spare)
+      : kind_(kind),
+        reserve_(reserve),
+        pool_(pool),
+        table_(pool.table()),
+        lock_(lock),
+        fallback_(fallback) {}
 
   BlockTable& table() const { return table_; }
 
-  // Adds a swept block to the supply, unless it has too little free space to be worth searching.
-  void offer(BlockId id) {
-    const std::size_t free_bytes = free_bytes_of(id);
-    if (free_bytes < table_.block_bytes() / min_free_fraction) return;
+  // Adds a swept block whose usable holes add up to `hole_bytes`. Returns false if that is too
+  // little to be worth searching.
+  bool offer(BlockId id, std::size_t hole_bytes) {
+    if (hole_bytes < (table_.block_bytes() - table_[id].hollow_bytes) / min_free_fraction)
+      return false;
     const WorkerLock::Guard guard(lock_);
+    table_[id].offered_bytes = static_cast<std::uint32_t>(hole_bytes);
     offered_.push(table_, id);
-    offered_bytes_ += free_bytes;
+    offered_bytes_ += hole_bytes;
+    return true;
   }
+  void offer(BlockId id) { offer(id, table_.free_bytes_of(id)); }
+
+  // Takes back a block whose holes were too small for one request. It goes to smaller requests
+  // only.
+  void set_aside(BlockId id) {
+    set_aside_.push(table_, id);
+    offered_bytes_ += table_[id].offered_bytes;
+  }
+  std::optional<BlockId> take_set_aside() { return take_from(set_aside_); }
 
   std::optional<BlockId> take_offered() {
-    const WorkerLock::Guard guard(lock_);
-    const std::optional<BlockId> id = offered_.pop(table_);
-    if (id) offered_bytes_ -= free_bytes_of(*id);
-    return id;
+    const std::optional<BlockId> id = take_from(offered_);
+    return id || fallback_ == nullptr ? id : fallback_->take_offered();
   }
 
   std::optional<BlockId> take_fresh() {
     const WorkerLock::Guard guard(lock_);
-    const std::optional<Span> span = pool_.acquire({kind_, Generation::old});
+    const std::optional<Span> span = pool_.acquire({kind_, Generation::old, reserve_});
     return span ? std::optional(span->first) : std::nullopt;
   }
 
-  // offered_bytes and forget_offered require that no helper is working.
+  // offered_bytes, set_aside and forget_offered require that no helper is working.
   std::size_t offered_bytes() const { return offered_bytes_; }
   void forget_offered() {
-    offered_ = {};
+    offered_ = set_aside_ = {};
     offered_bytes_ = 0;
   }
 
   bool may_fill(BlockId id) const {
-    return table_[id].kind == kind_ && table_.generation_of(id) == Generation::old &&
-           !table_[id].unmarked;
+    const Block& block = table_[id];
+    return block.kind == kind_ && block.generation == Generation::old && !block.unmarked;
   }
   bool offers(BlockId id) const { return offered_.contains(table_, id); }
 
   void check_invariants() const {
     std::size_t bytes = 0;
-    offered_.for_each(table_, [&](BlockId id) {
-      bytes += free_bytes_of(id);
-      MIDDEN_CHECK(may_fill(id) && bytes <= offered_bytes_, "swept blocks are offered, once each");
-    });
-    MIDDEN_CHECK(bytes == offered_bytes_, "nothing fills a block while it is offered");
+    for (const BlockList& list : {offered_, set_aside_}) {
+      list.for_each(table_, [&](BlockId id) {
+        bytes += table_[id].offered_bytes;
+        MIDDEN_CHECK(may_fill(id) && bytes <= offered_bytes_,
+                     "swept blocks are offered, once each");
+        MIDDEN_CHECK(table_[id].offered_bytes <= table_.free_bytes_of(id),
+                     "nothing fills a block while it is offered");
+      });
+    }
+    MIDDEN_CHECK(bytes == offered_bytes_, "a supply counts its holes");
   }
 
  private:
   // A block is offered only if at least 1/min_free_fraction of it is free.
   static constexpr std::size_t min_free_fraction = 16;
 
-  std::size_t free_bytes_of(BlockId id) const {
-    return table_.block_bytes() - table_[id].occupied_bytes;
+  std::optional<BlockId> take_from(BlockList& list) {
+    const WorkerLock::Guard guard(lock_);
+    const std::optional<BlockId> id = list.pop(table_);
+    if (id) offered_bytes_ -= table_[*id].offered_bytes;
+    return id;
   }
 
   BlockKind kind_;
+  Reserve reserve_;
   BlockPool& pool_;
   BlockTable& table_;
   WorkerLock& lock_;
+  HoleSupply* fallback_;
   BlockList offered_;
+  BlockList set_aside_;
   std::size_t offered_bytes_ = 0;
 };
 

@@ -16,9 +16,7 @@ IdTable::~IdTable() {
 }
 
 ObjectId IdTable::assign(Ref object) {
-  if (const ObjectId known = peek(object); known != ObjectId::none) return known;
-
-  // Look again under the lock, because another thread may have assigned an ID since the peek.
+  // Look under the lock, because another thread may have assigned an ID since the caller's peek.
   const platform::Lock lock(mutex_);
   if (const Entry* const rival = by_object_.find(object)) {
     probes_.hit(Probe::id_race);
@@ -39,14 +37,12 @@ ObjectId IdTable::assign(Ref object) {
 }
 
 ObjectId IdTable::peek(Ref object) {
-  const platform::Lock lock(mutex_);
-  const Entry* const entry = by_object_.find(object);
+  const Entry* const entry = look_up(by_object_, object);
   return entry != nullptr ? entry->id : ObjectId::none;
 }
 
 void* IdTable::find(ObjectId id) {
-  const platform::Lock lock(mutex_);
-  const Entry* const entry = by_id_.find(static_cast<std::uint64_t>(id));
+  const Entry* const entry = look_up(by_id_, static_cast<std::uint64_t>(id));
   return entry != nullptr ? entry->object.pointer() : nullptr;
 }
 

@@ -17,7 +17,8 @@ class IdTable {
       : probes_(probes), pool_(count), by_object_(geometry) {}
   ~IdTable();
 
-  // Running mutators call these three functions.
+  // Running mutators call these three functions. peek and find take the lock only if another thread
+  // is growing an index at that moment. That is safe because only a pause removes or moves entries.
   ObjectId assign(Ref object);
   ObjectId peek(Ref object);
   void* find(ObjectId id);
@@ -53,16 +54,23 @@ class IdTable {
   struct ById {
     static std::uint64_t key_of(const Entry& entry) { return static_cast<std::uint64_t>(entry.id); }
   };
-  struct Entry : ObjectEntry, Link<ById> {
+  struct Entry : ObjectEntry, ChainLink<ById> {
     ObjectId id;
 
     void take_place_of(Entry& other) {
       ObjectEntry::take_place_of(other);
-      Link<ById>::take_place_of(other);
+      ChainLink<ById>::take_place_of(other);
       id = other.id;
     }
   };
 
+  template <class Index>
+  Entry* look_up(Index& index, auto key) {
+    if (const std::optional<Entry*> entry = index.try_find(key)) return *entry;
+    probes_.hit(Probe::id_lookup_retried);
+    const platform::Lock lock(mutex_);
+    return index.find(key);
+  }
   void drop(Entry& entry);
 
   SharedProbes& probes_;

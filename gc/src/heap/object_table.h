@@ -17,12 +17,12 @@ struct ByObject {
 
 // The base class of an off-heap record about an object. The record follows the object when it
 // moves, but does not keep it alive.
-struct ObjectEntry : Link<>, Link<ByObject> {
+struct ObjectEntry : Link<>, ChainLink<ByObject> {
   Ref object;
 
   void take_place_of(ObjectEntry& other) {
     Link<>::take_place_of(other);
-    Link<ByObject>::take_place_of(other);
+    ChainLink<ByObject>::take_place_of(other);
     object = other.object;
   }
 
@@ -49,6 +49,7 @@ class ObjectTable {
   }
 
   Entry* find(Ref object) { return index_.find(object.address()); }
+  std::optional<Entry*> try_find(Ref object) { return index_.try_find(object.address()); }
 
   // Updates each entry within `extent` to the address that `locate` returns for its object. If
   // `locate` returns nullopt, the entry is erased and passed to `lost`. Returns the number of

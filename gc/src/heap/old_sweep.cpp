@@ -6,7 +6,7 @@ OldSweep::OldSweep(const Config& config, Spaces& spaces, SharedProbes& probes)
     : spaces_(spaces),
       probes_(probes),
       ranges_(spaces.table, config.range_blocks),
-      entries_(spaces.table.size()),
+      entries_(spaces.table.coverage(), spaces.table.block_bytes()),
       counted_(spaces.table.size() / config.range_blocks + 1) {}
 
 void OldSweep::begin() {

@@ -26,6 +26,7 @@ class RelocationReporter {
   void released(Helper by, Ref object) const { send(Kind::released, by, object); }
 
   void block_reserved(Address start) const { send(Kind::block_reserved, {}, {}, Ref(start)); }
+  void block_reused(Address start) const { send(Kind::block_reused, {}, {}, Ref(start)); }
   void evacuated(Ref object, Ref copy) const { send(Kind::evacuated, {}, object, copy); }
   void compaction_committed() const { send(Kind::compaction_committed); }
   void compaction_aborted() const { send(Kind::compaction_aborted); }

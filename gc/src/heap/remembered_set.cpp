@@ -12,9 +12,9 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 RememberedSet::RememberedSet(const BlockTable& table)
     : table_(table),
-      slots_(table.geometry().reserved_bytes / word_bytes / bits_per_word),
-      owners_(slots_.size()),
-      dirty_(table.size()) {}
+      slots_(table.coverage(), bytes_per_word_of_bits, platform::WhenFree::zero),
+      owners_(table.coverage(), bytes_per_word_of_bits, platform::WhenFree::zero),
+      dirty_(table.coverage(), table.block_bytes()) {}
 
 bool RememberedSet::has(const Bits& bits, Address address) const {
   const std::size_t index = table_.geometry().word_index_of(address);
@@ -123,8 +123,12 @@ void RememberedSet::check_invariants(std::size_t blocks) const {
     const Range range = table_.range_of(block_at(index));
     if (dirty_[index].listed.get_exclusive()) {
       ++flagged;
-      MIDDEN_CHECK(table_.generation_of(block_at(index)) == Generation::old,
-                   "only old blocks are dirty");
+      for (Address at = range.begin; at != range.end; at += granule_bytes) {
+        const Range granule{at, at + granule_bytes};
+        MIDDEN_CHECK(table_.geometry().generation_at(at) == Generation::old ||
+                         (!has_any(slots_, granule) && !has_any(owners_, granule)),
+                     "only old objects are remembered");
+      }
     } else {
       MIDDEN_CHECK(!has_any(slots_, range) && !has_any(owners_, range),
                    "a block with a bit is dirty");

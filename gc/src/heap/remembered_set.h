@@ -11,7 +11,6 @@
 
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -95,8 +94,6 @@ class RememberedSet {
 
   // Requires a pause that will leave no young objects.
   void clear();
-
-  std::array<void*, 2> bitmaps() const { return {slots_.data(), owners_.data()}; }
 
   // Checks the first `blocks` blocks, which must include all that were ever used. Requires a pause.
   void check_invariants(std::size_t blocks) const;

@@ -3,28 +3,36 @@
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
 
-// Checks one block, and returns the bytes of its objects that are unmarked and await the sweep.
-std::size_t check_block(const Spaces& spaces, BlockId id) {
+// Checks one span, and returns the bytes of its objects that are unmarked and await the sweep.
+std::size_t check_span(const Spaces& spaces, BlockId id) {
   const Block& block = spaces.table[id];
   const Range range = spaces.table.range_of(id);
-  const Generation generation = spaces.table.generation_of(id);
-  MIDDEN_CHECK(generation != Generation::condemned && !block.retained, "a cycle leaves no trace");
-  MIDDEN_CHECK((block.kind == BlockKind::none) == (block.occupied_bytes == 0),
-               "no empty span is in use");
+  const bool is_young = block.generation == Generation::young;
+  MIDDEN_CHECK((is_young || block.generation == Generation::old) && !block.retained,
+               "a cycle leaves no trace");
+  MIDDEN_CHECK(block.occupied_bytes != 0, "no empty span is in use");
+  MIDDEN_CHECK(is_young == (block.young_bytes != 0), "a span is young while it has a young object");
   spaces.destructible.for_each_set(range, [&](Address start) {
-    MIDDEN_CHECK(block.has_destructors && spaces.marks.test(start),
-                 "a destructor is due only for a marked object, in a block that says so");
+    MIDDEN_CHECK(
+        block.has_destructors && (spaces.marks.test(start) || spaces.geometry().is_young(start)),
+        "a destructor is due only for an object, in a span that says so");
   });
 
   const std::size_t marked_bytes = spaces.marks.set_bytes(range);
-  if (generation != Generation::old || block.kind == BlockKind::none || block.unmarked) {
-    MIDDEN_CHECK(marked_bytes == 0, "only old objects are marked");
+  if (block.kind == BlockKind::large) {
+    MIDDEN_CHECK(
+        marked_bytes == (is_young ? 0 : word_bytes) && spaces.marks.test(range.begin) != is_young,
+        "a large object has one mark if it is old");
     return 0;
   }
-  if (block.kind != BlockKind::large) return block.occupied_bytes - marked_bytes;
-  MIDDEN_CHECK(marked_bytes == word_bytes && spaces.marks.test(range.begin),
-               "an old large object has one mark");
-  return 0;
+  std::size_t young_bytes = 0;
+  spaces.young_runs.for_each_in(id, [&](Range run) {
+    young_bytes += run.bytes();
+    MIDDEN_CHECK(spaces.marks.set_bytes(run) == 0, "only old objects are marked");
+  });
+  MIDDEN_CHECK(young_bytes == block.young_bytes, "a block's runs hold its young objects");
+  MIDDEN_CHECK(!block.unmarked || marked_bytes == 0, "an unmarked block has no marks");
+  return block.unmarked ? 0 : block.occupied_bytes - young_bytes - marked_bytes;
 }
 
 }  // namespace
@@ -34,15 +42,29 @@ BumpRegion Spaces::open_young_block(std::size_t age) {
   const std::optional<Span> span = pool.acquire({BlockKind::small, Generation::young});
   if (!span) return {};
   table[span->first].age = static_cast<std::uint8_t>(age);
+  table[span->first].young_may_move = true;
   young.push(table, span->first);
   const Range range = table.range_of(span->first);
+  young_runs.open(range);
   return {range.begin, range.end};
 }
 
-std::size_t Spaces::close_young_block(Address start, const BumpRegion& region) {
-  const std::size_t bytes = region.cursor - start;
-  table.at(start).occupied_bytes = bytes;
-  return bytes;
+void Spaces::add_young_large(BlockId id, std::size_t bytes) {
+  table[id].occupied_bytes = table[id].young_bytes = bytes;
+  table[id].young_extent_bytes = table.span_bytes(id);
+  young.push(table, id);
+  young_bytes += bytes;
+}
+
+BlockList Spaces::take_young() {
+  nursery.reset();
+  non_moving_nursery.reset();
+  return std::exchange(young, {});
+}
+
+void Spaces::make_old(BlockId id, Generation from) {
+  table.change_generation(id, from, Generation::old);
+  table[id].young_bytes = table[id].young_extent_bytes = 0;
 }
 
 std::size_t Spaces::keep_only(BlockId id, std::size_t live_bytes) {
@@ -59,10 +81,49 @@ std::size_t Spaces::keep_only(BlockId id, std::size_t live_bytes) {
   return lost_bytes;
 }
 
+std::size_t Spaces::free_granule_bytes(BlockId id) const {
+  std::size_t bytes = 0;
+  for (Range rest = table.range_of(id); rest.bytes() != 0;) {
+    const Range hole = first_free_granules(geometry(), marks, rest);
+    bytes += hole.bytes();
+    rest.begin = hole.end;
+  }
+  return bytes;
+}
+
+std::size_t Spaces::stranded_bytes(BlockId id) const {
+  const Block& block = table[id];
+  const bool must_stay =
+      block.kind == BlockKind::non_moving || (block.kind == BlockKind::small && block.pinned);
+  return must_stay ? table.free_bytes_of(id) - free_granule_bytes(id) : 0;
+}
+
 void Spaces::offer_holes(BlockId id) {
-  if (table[id].holes_held) return;
-  if (table[id].kind == BlockKind::small) tenured_supply.offer(id);
-  if (table[id].kind == BlockKind::non_moving) non_moving_supply.offer(id);
+  const Block& block = table[id];
+  if (block.holes_held || block.kind == BlockKind::large) return;
+  if (block.kind == BlockKind::small) {
+    const bool must_stay = block.pinned || !config.compaction;
+    if (!must_stay || !recycled_supply.offer(id, free_granule_bytes(id))) tenured_supply.offer(id);
+  } else if (config.pretenure_non_moving) {
+    non_moving_supply.offer(id);
+  } else {
+    non_moving_supply.offer(id, free_granule_bytes(id));
+  }
+}
+
+std::size_t Spaces::hollow_out(BlockId id) {
+  const std::size_t page_bytes = table.page_bytes();
+  const Block& block = table[id];
+  if (block.kind == BlockKind::large || block.holes_held || table.free_bytes_of(id) < page_bytes)
+    return 0;
+  const std::size_t before = block.hollow_bytes;
+  for (Range rest = table.range_of(id); rest.bytes() != 0;) {
+    const Range hole = first_free_granules(geometry(), marks, rest);
+    const Range pages{round_up(hole.begin, page_bytes), round_down(hole.end, page_bytes)};
+    if (pages.begin < pages.end) pool.hollow_out(id, pages);
+    rest.begin = hole.end;
+  }
+  return block.hollow_bytes - before;
 }
 
 void Spaces::poison_holes(BlockId id) const {
@@ -88,9 +149,17 @@ void Spaces::check_invariants(std::size_t awaiting_sweep_bytes) const {
   pool.check_invariants();
   std::size_t dead_bytes = 0;
   std::size_t occupied_bytes = 0;
+  pool.for_each_span([&](BlockId id) {
+    dead_bytes += check_span(*this, id);
+    occupied_bytes += table[id].occupied_bytes;
+  });
   for (std::size_t index = 0; index != pool.frontier(); ++index) {
-    dead_bytes += check_block(*this, block_at(index));
-    occupied_bytes += table[block_at(index)].occupied_bytes;
+    const Range range = table.range_of(block_at(index));
+    for (Address at = range.begin; at != range.end; at += table.page_bytes()) {
+      MIDDEN_CHECK(geometry().generation_at(at) != Generation::free ||
+                       marks.set_bytes({at, at + table.page_bytes()}) == 0,
+                   "a free page has no marks");
+    }
   }
   MIDDEN_CHECK(dead_bytes == awaiting_sweep_bytes, "a swept block's marks cover just its objects");
   MIDDEN_CHECK(occupied_bytes == young_bytes + old_bytes + dead_bytes,
@@ -98,13 +167,14 @@ void Spaces::check_invariants(std::size_t awaiting_sweep_bytes) const {
 
   std::size_t listed_bytes = 0;
   young.for_each(table, [&](BlockId id) {
-    listed_bytes += table[id].occupied_bytes;
-    MIDDEN_CHECK(table.generation_of(id) == Generation::young && listed_bytes <= young_bytes,
+    listed_bytes += table[id].young_bytes;
+    MIDDEN_CHECK(table[id].generation == Generation::young && listed_bytes <= young_bytes,
                  "only young spans are listed, once each");
   });
   MIDDEN_CHECK(listed_bytes == young_bytes, "every young span is listed");
   tenured.check_invariants();
-  non_moving.check_invariants();
+  pretenured.check_invariants();
+  recycled_supply.check_invariants();
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

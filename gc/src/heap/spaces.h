@@ -1,12 +1,12 @@
 // The heap's memory, and the byte counts of what it holds.
 //
-// A young block is filled from its start, so it can be walked object by object up to its occupied
-// bytes. An old block has holes, as in Immix, so it is walked by its marks. The marks cover every
+// Young objects lie in runs, which are walked object by object (heap/young_runs.h). Old objects
+// have holes between them, as in Immix, so they are found by their marks. The marks cover every
 // word of a small object, and the first word of a large one.
 //
-// Between cycles the marks show exactly where the old objects are, and free and young blocks have
-// none. The exception is a block that was promoted untraced. Until the next major it has no marks,
-// is walked like a young block, and offers no holes.
+// Between cycles the marks show exactly where the old objects are. The exception is a block that
+// was promoted untraced as a single run. Until the next major it has no marks, is walked like that
+// run, and offers no holes.
 
 #pragma once
 
@@ -15,6 +15,7 @@
 #include "heap/block_pool.h"
 #include "heap/heap_bitmap.h"
 #include "heap/hole_allocator.h"
+#include "heap/nursery.h"
 #include "heap/object.h"
 #include "heap/relocation_reporter.h"
 
@@ -22,23 +23,24 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 // Mutators access the spaces under the allocation lock, and the collector inside a pause.
 struct Spaces {
-  Spaces(const Config& config, SharedProbes& probes)
-      : pool(config, probes),
-        table(pool.table()),
-        marks(table.geometry()),
-        destructible(table.geometry()),
-        tenured_supply(BlockKind::small, pool, worker_lock),
-        non_moving_supply(BlockKind::non_moving, pool, worker_lock),
-        tenured(tenured_supply, marks),
-        non_moving(non_moving_supply, marks) {}
+  Spaces(const Config& settings, std::size_t reserved_bytes, const EntryCount& entries,
+         SharedProbes& shared_probes)
+      : config(settings), probes(shared_probes), pool(config, reserved_bytes, entries, probes) {}
 
   const HeapGeometry& geometry() const { return table.geometry(); }
 
   // Returns a new young block for objects that have survived `age` minors. Returns an empty region
   // if there is no room.
   BumpRegion open_young_block(std::size_t age);
-  // Records how many bytes of the block were filled, and returns that number.
-  std::size_t close_young_block(Address start, const BumpRegion& region);
+  // Gives a large object, which was just acquired as young, its size.
+  void add_young_large(BlockId id, std::size_t bytes);
+  Nursery& nursery_for(Mobility mobility) {
+    return mobility == Mobility::movable ? nursery : non_moving_nursery;
+  }
+  // Takes every young span off the young list. The nurseries must then find new blocks.
+  BlockList take_young();
+  // Makes a span's young or condemned granules old. `from` says which they are.
+  void make_old(BlockId id, Generation from);
 
   // Returns the total size of a span's marked objects.
   std::size_t marked_bytes(BlockId id) const {
@@ -49,8 +51,21 @@ struct Spaces {
 
   // Finishes sweeping a span, and frees it if `live_bytes` is zero. Returns the bytes reclaimed.
   std::size_t keep_only(BlockId id, std::size_t live_bytes);
+  // Returns the size of the granules that hold no object. Requires a swept old block.
+  std::size_t free_granule_bytes(BlockId id) const;
+  // Returns the size of a swept span's holes that neither a TLAB nor compaction can use: the rest
+  // of each granule that holds an object, in a block that cannot be evacuated.
+  std::size_t stranded_bytes(BlockId id) const;
   // Makes the block's holes available for allocation. Requires a swept old span.
   void offer_holes(BlockId id);
+
+  // Returns the size of the holes that TLABs can still use.
+  std::size_t recycled_bytes() const {
+    return recycled_supply.offered_bytes() +
+           (config.pretenure_non_moving ? 0 : non_moving_supply.offered_bytes());
+  }
+  // Returns a swept block's empty pages to the OS, and returns their size.
+  std::size_t hollow_out(BlockId id);
 
   // Poisons the block's holes under ASan. Requires a block of small objects.
   void poison_holes(BlockId id) const;
@@ -58,14 +73,34 @@ struct Spaces {
   // Runs the destructors of a span's unmarked objects, and returns how many ran.
   std::size_t destroy_unmarked(BlockId id);
 
-  // Visits each run of contiguous objects in a span, without reading any object.
+  // Visits each range of contiguous objects in a span, in address order, without reading any
+  // object.
   template <class Visit>
   MIDDEN_INLINE void for_each_run_in(BlockId id, Visit visit_run) const {
-    if (table[id].kind == BlockKind::large || table[id].unmarked ||
-        table.generation_of(id) == Generation::young) {
-      visit_run({table.start_of(id), table.start_of(id) + table[id].occupied_bytes});
-    } else {
-      marks.for_each_run(table.range_of(id), visit_run);
+    const Block& block = table[id];
+    Range rest = table.range_of(id);
+    if (block.kind == BlockKind::large || block.unmarked)
+      return visit_run({rest.begin, rest.begin + block.occupied_bytes});
+    if (block.generation == Generation::young) {
+      young_runs.for_each_in(id, [&](Range run) {
+        marks.for_each_run({std::exchange(rest.begin, run.end), run.begin}, visit_run);
+        visit_run(run);
+      });
+    }
+    marks.for_each_run(rest, visit_run);
+  }
+
+  // Visits the old address and the size of each object that a compaction has moved out of a block.
+  // Requires that those addresses are still marked. `visit` may clear their marks.
+  template <class Visit>
+  void for_each_moved_in(BlockId id, Visit visit) const {
+    const Range block = table.range_of(id);
+    for (Address start = marks.find_set(block); start != block.end;) {
+      const Ref object = Ref::starting_at(start);
+      const bool has_moved = object.header().is_forwarded();
+      const std::size_t bytes = (has_moved ? Ref(object.header().copy()) : object).bytes();
+      if (has_moved) visit(object, bytes);
+      start = marks.find_set({start + bytes, block.end});
     }
   }
 
@@ -100,16 +135,28 @@ struct Spaces {
   // the garbage that a lazy sweep has yet to find.
   void check_invariants(std::size_t awaiting_sweep_bytes) const;
 
+  const Config& config;
+  SharedProbes& probes;
   BlockPool pool;
-  BlockTable& table;
-  HeapBitmap marks;
-  HeapBitmap destructible;  // the starts of objects whose destructors have yet to run
+  BlockTable& table = pool.table();
+  HeapBitmap marks{table};
+  HeapBitmap destructible{table};  // the starts of objects whose destructors have yet to run
+  YoungRuns young_runs{table};
+  BlockList young;  // every span that holds a young object
   WorkerLock worker_lock;
-  HoleSupply tenured_supply;
-  HoleSupply non_moving_supply;
-  HoleAllocator tenured;  // the leader's allocator; each helper makes its own
-  HoleAllocator non_moving;
-  BlockList young;  // every young span
+
+  // A swept block with holes is in at most one supply. The recycled blocks are those that
+  // compaction cannot free, so new objects fill them. Survivors fill the others first.
+  HoleSupply recycled_supply{BlockKind::small, pool, worker_lock};
+  HoleSupply tenured_supply{BlockKind::small, pool, worker_lock, &recycled_supply};
+  HoleSupply non_moving_supply{BlockKind::non_moving, pool, worker_lock};
+  Nursery nursery{
+      Mobility::movable, recycled_supply, non_moving_supply, marks, young_runs, young, probes};
+  Nursery non_moving_nursery{
+      Mobility::non_moving, non_moving_supply, recycled_supply, marks, young_runs, young, probes};
+  HoleAllocator tenured{tenured_supply,
+                        marks};  // the leader's allocator; each helper makes its own
+  HoleAllocator pretenured{non_moving_supply, marks};  // for Config::pretenure_non_moving
 
   // The bytes that survived the last cycle, plus those allocated since. The sweep never changes
   // these.

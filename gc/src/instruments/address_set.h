@@ -11,7 +11,10 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 class AddressSet {
  public:
   explicit AddressSet(const BlockTable& table)
-      : table_(table), bits_(table.geometry()), listed_(table.size()), blocks_(table.size()) {}
+      : table_(table),
+        bits_(table, platform::WhenFree::anything),
+        listed_(table.size()),
+        blocks_(table.coverage(), table.block_bytes()) {}
 
   bool contains(Address address) const { return bits_.test(address); }
 

@@ -35,6 +35,7 @@ class HeapChecker final : public Listener {
       vacated_.insert(object.start());
     };
     if (cycle.kind == Collection::minor) {
+      // This may list old objects that share a block with young ones, but those stay marked.
       spaces_.young.for_each(spaces_.table,
                              [&](BlockId id) { spaces_.for_each_object_in(id, enrol); });
     } else {
@@ -54,20 +55,21 @@ class HeapChecker final : public Listener {
   }
 
   void after_sweep() override {
-    if (protection_) protection_->after_sweep();
+    if (protection_) protection_->protect_vacated();
   }
 
   void after_evacuation() override {
     spaces_.pool.for_each_span([this](BlockId id) {
-      if (spaces_.table.generation_of(id) != Generation::condemned) return;
-      const Range block = spaces_.table.range_of(id);
-      for (Address start = spaces_.marks.find_set(block); start != block.end;) {
-        const Ref object = Ref::starting_at(start);
-        vacated_.insert(start);
+      if (spaces_.table[id].generation != Generation::condemned) return;
+      spaces_.for_each_moved_in(id, [this](Ref object, std::size_t /*bytes*/) {
+        vacated_.insert(object.start());
         freed_log_.add(object);
-        start = spaces_.marks.find_set({start + Ref(object.header().copy()).bytes(), block.end});
-      }
+      });
     });
+  }
+
+  void after_compaction() override {
+    if (protection_) protection_->protect_vacated();
   }
 
   void on_cycle_ended(const CycleStats& cycle) override {

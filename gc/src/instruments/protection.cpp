@@ -26,18 +26,22 @@ Protection::Protection(const Instruments& instruments, Spaces& spaces,
 
 // Every dead object is poisoned before any block is held, because holding a block makes its empty
 // pages inaccessible.
-void Protection::after_sweep() {
-  const auto in_live_block = [this](const FreedObject& dead) {
-    return spaces_.geometry().generation_at(dead.object.address()) != Generation::free;
+void Protection::protect_vacated() {
+  std::size_t count = 0;
+  const auto for_each_new_in_live_block = [&](auto visit) {
+    count = 0;
+    freed_log_.for_each_of_this_cycle([&](const FreedObject& dead, FreedObjectLog::Number number) {
+      if (count++ < protected_count_) return;
+      if (spaces_.geometry().generation_at(dead.object.address()) != Generation::free)
+        visit(dead, number);
+    });
   };
-  freed_log_.for_each_of_this_cycle([&](const FreedObject& dead, FreedObjectLog::Number number) {
-    if (in_live_block(dead)) poison(dead, number);
+  for_each_new_in_live_block(
+      [this](const FreedObject& dead, FreedObjectLog::Number number) { poison(dead, number); });
+  for_each_new_in_live_block([this](const FreedObject& dead, FreedObjectLog::Number /*number*/) {
+    quarantine_.hold(spaces_.table.id_at(dead.object.address()), dead.cycle);
   });
-  freed_log_.for_each_of_this_cycle(
-      [&](const FreedObject& dead, FreedObjectLog::Number /*number*/) {
-        if (in_live_block(dead))
-          quarantine_.hold(spaces_.table.id_at(dead.object.address()), dead.cycle);
-      });
+  protected_count_ = count;
 }
 
 void Protection::poison(const FreedObject& dead, FreedObjectLog::Number number) {

@@ -19,9 +19,13 @@ class Protection {
   Protection(const Instruments& instruments, Spaces& spaces, const FreedObjectLog& freed_log,
              SharedProbes& probes);
 
-  // after_sweep and end_cycle require a pause.
-  void after_sweep();
-  void end_cycle(std::uint64_t cycle) { quarantine_.end_cycle(cycle); }
+  // Protects the objects that were logged as moved or freed since the last call. This and end_cycle
+  // require a pause.
+  void protect_vacated();
+  void end_cycle(std::uint64_t cycle) {
+    protected_count_ = 0;
+    quarantine_.end_cycle(cycle);
+  }
 
   // If the fault concerns this heap, prints a report and returns true. Runs in a signal handler.
   bool explain(const platform::Fault& fault) const;
@@ -39,6 +43,7 @@ class Protection {
   SharedProbes& probes_;
   Quarantine quarantine_;
   platform::Reservation poison_zone_;
+  std::size_t protected_count_ = 0;  // how many of this cycle's records are already protected
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -19,11 +19,11 @@ std::atomic<std::size_t> ranges_in_process = 0;
 
 Quarantine::Quarantine(const Instruments& instruments, Spaces& spaces, SharedProbes& probes)
     : kept_cycles_(instruments.quarantine_cycles),
-      max_sealed_blocks_(instruments.quarantine_bytes / spaces.table.block_bytes()),
+      max_sealed_pages_(instruments.quarantine_bytes / spaces.table.page_bytes()),
       spaces_(spaces),
       probes_(probes),
-      released_(spaces.table.size()),
-      held_(spaces.table.size()),
+      released_(spaces.geometry().reserved_bytes / spaces.table.page_bytes()),
+      held_(spaces.table.coverage(), spaces.table.block_bytes()),
       entries_(std::min(max_entries, (kept_cycles_ + 1) * spaces.table.size())) {
   spaces_.pool.set_custodian(this);
 }
@@ -44,7 +44,7 @@ void Quarantine::hold(BlockId id, std::uint64_t cycle) {
   ranges_in_process -= held.ranges;
   held = {cycle, protect_empty_pages(id)};
   ranges_in_process += held.ranges;
-  admit({Stay::held, {id, 1}, cycle});
+  admit({Stay::held, spaces_.pool.pages_of(spaces_.table.range_of(id)), cycle});
 }
 
 void Quarantine::end_cycle(std::uint64_t cycle) {
@@ -54,7 +54,7 @@ void Quarantine::end_cycle(std::uint64_t cycle) {
   }
   if (!may_hold()) {
     for (std::uint64_t serial = oldest_; serial != next_; ++serial) {
-      if (entry(serial).stay == Stay::held && end_hold(entry(serial).run.first)) {
+      if (entry(serial).stay == Stay::held && end_hold(block_of(entry(serial)))) {
         probes_.hit(Probe::quarantine_cut_short);
       }
     }
@@ -65,7 +65,7 @@ void Quarantine::end_cycle(std::uint64_t cycle) {
   for (std::size_t begin = std::exchange(released_begin_, SIZE_MAX); begin < end;) {
     const std::size_t run_end = released_.find_clear(begin, end);
     released_.clear(begin, run_end);
-    if (seal({block_at(begin), run_end - begin}, cycle)) sealed_any = true;
+    if (seal({begin, run_end}, cycle)) sealed_any = true;
     begin = released_.find_set(run_end, end);
   }
   if (sealed_any) probes_.hit(Probe::pages_retired);
@@ -74,24 +74,23 @@ void Quarantine::end_cycle(std::uint64_t cycle) {
 std::optional<std::uint64_t> Quarantine::cycle_that_vacated(Address address) const {
   const std::lock_guard lock(mutex_);
   for (std::uint64_t serial = next_; serial-- != oldest_;) {
-    const Range range = spaces_.table.range_of(entry(serial).run);
+    const Range range = spaces_.pool.range_of(entry(serial).run);
     if (address - range.begin < range.bytes()) return entry(serial).cycle;
   }
   return std::nullopt;
 }
 
-void Quarantine::take(BlockRun run) {
-  const std::size_t begin = index_of(run.first);
-  end_hold(run.first);
-  released_.set(begin, begin + run.blocks);
-  released_begin_ = std::min(released_begin_, begin);
-  released_end_ = std::max(released_end_, begin + run.blocks);
+void Quarantine::take(BlockId id, PageRun run) {
+  if (!BlockTable::is_large(id)) end_hold(id);
+  released_.set(run.begin, run.end);
+  released_begin_ = std::min(released_begin_, run.begin);
+  released_end_ = std::max(released_end_, run.end);
 }
 
 bool Quarantine::give_back_all() {
-  if (sealed_blocks_ == 0) return false;
+  if (sealed_pages_ == 0) return false;
   probes_.hit(Probe::quarantine_cut_short);
-  while (sealed_blocks_ != 0) release_oldest();
+  while (sealed_pages_ != 0) release_oldest();
   return true;
 }
 
@@ -110,14 +109,14 @@ std::size_t Quarantine::protect_empty_pages(BlockId id) {
   return ranges;
 }
 
-bool Quarantine::seal(BlockRun run, std::uint64_t cycle) {
-  const Range range = spaces_.table.range_of(run);
-  if (run.blocks <= max_sealed_blocks_) {
-    make_room(1, run.blocks);
+bool Quarantine::seal(PageRun run, std::uint64_t cycle) {
+  const Range range = spaces_.pool.range_of(run);
+  if (run.size() <= max_sealed_pages_) {
+    make_room(1, run.size());
     spaces_.pool.unback(run);
     if (platform::deny_access(range.begin, range.bytes())) {
       ++ranges_in_process;
-      sealed_blocks_ += run.blocks;
+      sealed_pages_ += run.size();
       admit({Stay::sealed, run, cycle});
       return true;
     }
@@ -128,10 +127,10 @@ bool Quarantine::seal(BlockRun run, std::uint64_t cycle) {
   return false;
 }
 
-void Quarantine::make_room(std::size_t ranges, std::size_t blocks) {
+void Quarantine::make_room(std::size_t ranges, std::size_t pages) {
   const auto is_short = [&] {
-    return ranges_in_process + ranges > max_ranges ||
-           sealed_blocks_ + blocks > max_sealed_blocks_ || next_ - oldest_ == entries_.size();
+    return ranges_in_process + ranges > max_ranges || sealed_pages_ + pages > max_sealed_pages_ ||
+           next_ - oldest_ == entries_.size();
   };
   while (oldest_ != next_ && is_short()) {
     probes_.hit(Probe::quarantine_cut_short);
@@ -148,14 +147,14 @@ void Quarantine::release_oldest() {
   const std::lock_guard lock(mutex_);
   const Entry& oldest = entry(oldest_++);
   if (oldest.stay == Stay::held) {
-    if (held_[index_of(oldest.run.first)].cycle == oldest.cycle) end_hold(oldest.run.first);
+    if (held_[index_of(block_of(oldest))].cycle == oldest.cycle) end_hold(block_of(oldest));
     return;
   }
-  const Range range = spaces_.table.range_of(oldest.run);
+  const Range range = spaces_.pool.range_of(oldest.run);
   platform::allow_access(range.begin, range.bytes());
   spaces_.pool.make_free(oldest.run);
   --ranges_in_process;
-  sealed_blocks_ -= oldest.run.blocks;
+  sealed_pages_ -= oldest.run.size();
 }
 
 // Ends a block's hold, and returns whether it was held. The next major offers its holes.

@@ -1,6 +1,6 @@
 // Keeps vacated memory unused and inaccessible for Instruments::quarantine_cycles cycles.
 //
-// A block that a cycle releases is *sealed*: it is decommitted and protected, and does not count
+// A span that a cycle releases is *sealed*: it is decommitted and protected, and does not count
 // towards the heap limit. A block in which only some objects died is *held*: its empty pages are
 // protected, and nothing is allocated in its holes.
 //
@@ -42,7 +42,7 @@ class Quarantine final : private Custodian {
 
   struct Entry {
     Stay stay;
-    BlockRun run;
+    PageRun run;
     std::uint64_t cycle;
   };
 
@@ -51,24 +51,27 @@ class Quarantine final : private Custodian {
     std::size_t ranges;
   };
 
-  void take(BlockRun run) override;
+  void take(BlockId id, PageRun run) override;
   bool give_back_all() override;
 
+  BlockId block_of(const Entry& held) const {
+    return spaces_.table.id_at(spaces_.pool.range_of(held.run).begin);
+  }
   bool may_hold() const;
   std::size_t protect_empty_pages(BlockId id);
-  bool seal(BlockRun run, std::uint64_t cycle);
-  void make_room(std::size_t ranges, std::size_t blocks);
+  bool seal(PageRun run, std::uint64_t cycle);
+  void make_room(std::size_t ranges, std::size_t pages);
   void admit(const Entry& entry);
   void release_oldest();
   bool end_hold(BlockId id);
   const Entry& entry(std::uint64_t serial) const { return entries_[serial % entries_.size()]; }
 
   std::size_t kept_cycles_;
-  std::size_t max_sealed_blocks_;
+  std::size_t max_sealed_pages_;
   Spaces& spaces_;
   SharedProbes& probes_;
 
-  // The blocks that were released in this cycle and are not yet sealed. All lie in
+  // The pages that were released in this cycle and are not yet sealed. All lie in
   // [released_begin_, released_end_).
   Bitmap released_;
   std::size_t released_begin_ = SIZE_MAX;
@@ -79,7 +82,7 @@ class Quarantine final : private Custodian {
   platform::SideTable<Entry> entries_;  // a ring buffer, from oldest_ up to next_
   std::uint64_t oldest_ = 0;
   std::uint64_t next_ = 0;
-  std::size_t sealed_blocks_ = 0;
+  std::size_t sealed_pages_ = 0;
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

@@ -46,7 +46,8 @@ void stop_the_world(Mutator& mutator) {
 
 PacerInputs pacer_inputs(const Heap& heap) {
   const internal::HeapState& state = state_of(heap);
-  return {state.pacer.charges(), state.pacer.last_yield(), state.table_entries.held};
+  return {state.pacer.charges(), state.pacer.last_yield(), state.table_entries.held,
+          state.spaces.pool.hollow_bytes()};
 }
 
 bool major_is_due(const Heap& heap) { return state_of(heap).pacer.due_major().has_value(); }
@@ -57,7 +58,8 @@ std::size_t spare_bytes(const Heap& heap, std::size_t used_bytes) {
 
 bool is_pressed(const Heap& heap, std::size_t live_bytes, std::size_t used_bytes) {
   const internal::HeapState& state = state_of(heap);
-  const std::size_t room_bytes = policy::excess_of(state.spaces.pool.capacity_bytes(), used_bytes);
+  const std::size_t room_bytes = policy::excess_of(state.spaces.pool.capacity_bytes(),
+                                                   used_bytes + state.table_entries.held_bytes());
   return state.pacer.is_cramped(live_bytes, room_bytes) ||
          state.pacer.is_bloated(live_bytes, used_bytes);
 }

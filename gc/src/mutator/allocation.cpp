@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstring>
+#include <functional>
 #include <optional>
 
 #include "mutator/heap_state.h"
@@ -19,11 +20,6 @@ bool can_ever_fit(const HeapState& heap, const Type& type, std::size_t length) {
          object_bytes(type, length) <= capacity;
 }
 
-// Returns the end of the TLAB's block, or zero if the mutator has no TLAB.
-Address tlab_end(const MutatorState& mutator) {
-  return mutator.tlab_start != 0 ? mutator.tlab_start + mutator.heap->config.block_bytes : 0;
-}
-
 // Lets the fast path use the rest of the TLAB, unless a status bit requires the slow path.
 void open_fast_path(MutatorState& mutator) {
   if ((mutator.status.glance() & (MutatorState::watched | MutatorState::cycle_deferred)) != 0) {
@@ -31,7 +27,11 @@ void open_fast_path(MutatorState& mutator) {
     mutator.fast_limit.store(0, std::memory_order_relaxed);
     return;
   }
-  mutator.tlab.limit = tlab_end(mutator);
+  // A non-moving allocation usually finds the fast path open already.
+  if (mutator.tlab.limit == mutator.tlab_extent.end &&
+      mutator.fast_limit.load(std::memory_order_relaxed) == mutator.tlab.limit)
+    return;
+  mutator.tlab.limit = mutator.tlab_extent.end;
   // This may overwrite another thread's close_fast_path. If so, the exchange makes that thread's
   // status bit visible to the check below.
   mutator.fast_limit.exchange(mutator.tlab.limit, std::memory_order_acq_rel);
@@ -45,7 +45,8 @@ class SlowAllocation {
 
   // Returns whether memory was allocated. If so, `mutator.unstamped` describes it.
   bool run() {
-    if (allocate_from_tlab()) return true;
+    // The TLAB may still have room, because a request can close the fast path at any time.
+    if (belongs_in_tlab() && heap_.allocator.allocate_from_tlab(mutator_, request_)) return true;
     if (mutator_.no_collection_depth != 0) {
       allocate_without_collecting();
     } else {
@@ -63,27 +64,21 @@ class SlowAllocation {
   // heap has room to spare, and allocating might pull the sweep into the pause.
   std::optional<CycleStats> try_collect_and_allocate(CycleRequest cycle) {
     bool allocates_later = false;
-    const std::optional<CycleStats> stats = try_collect(mutator_, cycle, [this, &allocates_later] {
+    const auto before_resume = [&] {
+      room_bytes_ =
+          heap_.spaces.pool.room_bytes(Reserve::use) + heap_.pacer.last_yield().room_bytes;
+      is_thrashing_ = cycle.kind != Collection::minor && heap_.pacer.is_thrashing();
+      if (is_thrashing_) return;
       allocates_later = !heap_.assists.sweeper.is_finished();
       if (!allocates_later) try_allocate();
-    });
+    };
+    // With std::ref, the std::function allocates nothing.
+    const std::optional<CycleStats> stats = try_collect(mutator_, cycle, std::ref(before_resume));
     if (allocates_later) try_allocate();
     return stats;
   }
 
-  bool belongs_in_tlab() const {
-    return request_.bytes <= heap_.config.large_object_bytes &&
-           request_.type.mobility == Mobility::movable;
-  }
-
-  // The TLAB may still have room, because a request can close the fast path at any time.
-  bool allocate_from_tlab() {
-    BumpRegion& buffer = mutator_.tlab;
-    if (!belongs_in_tlab() || buffer.cursor + request_.bytes > tlab_end(mutator_)) return false;
-    mutator_.unstamped.begin({buffer.take(request_.bytes), request_.bytes}, request_.type,
-                             request_.length);
-    return true;
-  }
+  bool belongs_in_tlab() const { return heap_.allocator.belongs_in_tlab(request_); }
 
   void allocate_without_collecting() {
     const bool was_due = heap_.allocator.due_cycle().has_value();
@@ -104,29 +99,36 @@ class SlowAllocation {
     try_allocate();
   }
 
-  // Compaction repeats for as long as it frees blocks, because each round has more room than the
+  // Compaction repeats for as long as it makes room, because each round has more room than the
   // last.
   void allocate_at_limit() {
     heap_.probes.hit(Probe::limit_reached);
     Collection kind = Collection::major;
     while (!allocation_) {
+      const std::size_t room_before = room_bytes_;
       const std::optional<CycleStats> cycle = try_collect_and_allocate({kind, Cause::heap_limit});
       if (!cycle) {
         try_allocate();
         continue;
       }
-      const bool exhausted =
-          kind == Collection::compacting ? cycle->blocks_evacuated == 0 : !heap_.config.compaction;
-      if (exhausted) break;
+      // The Compactor moves nothing without a gain, but the Defragmenter only estimates its gain.
+      const bool made_room = cycle->blocks_evacuated != 0 &&
+                             (cycle->defragmented_bytes == 0 || room_bytes_ > room_before);
+      if (kind == Collection::compacting ? !made_room : !heap_.config.compaction) break;
       kind = Collection::compacting;
     }
     if (allocation_) heap_.probes.hit(Probe::limit_relieved);
+    if (!allocation_ && is_thrashing_) heap_.probes.hit(Probe::majors_were_futile);
   }
 
   MutatorState& mutator_;
   HeapState& heap_;
   AllocationRequest request_;
   std::optional<Allocation> allocation_;
+  // These two describe the last cycle that this allocation ran. The room counts free pages twice
+  // and recycled holes once, so it rises if either does, or if holes become free pages.
+  std::size_t room_bytes_ = 0;
+  bool is_thrashing_ = false;
 };
 
 }  // namespace

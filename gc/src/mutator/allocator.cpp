@@ -49,7 +49,7 @@ bool Allocator::needs_unswept_holes(const AllocationRequest& request) const {
   return request.bytes <= config_.large_object_bytes &&
          request.type.mobility == Mobility::non_moving &&
          assists_.sweeper.has_non_moving_blocks() &&
-         !spaces_.non_moving.fits_current_hole(request.bytes) &&
+         !spaces_.pretenured.fits_current_hole(request.bytes) &&
          spaces_.non_moving_supply.offered_bytes() == 0;
 }
 
@@ -57,25 +57,49 @@ std::optional<Allocation> Allocator::allocate_swept(MutatorState& mutator,
                                                     const AllocationRequest& request) {
   const std::size_t backed_bytes = spaces_.pool.backed_bytes();
   std::optional<Allocation> allocation;
-  if (request.bytes > config_.large_object_bytes) {
-    allocation = allocate_large(request);
-  } else if (request.type.mobility == Mobility::non_moving) {
-    allocation = allocate_non_moving(request.bytes);
+  if (belongs_in_tlab(request)) {
+    if (refill_tlab(mutator, request)) allocation = allocate_from_tlab(mutator, request);
   } else {
-    allocation = allocate_small(mutator, request.bytes);
+    allocation = request.bytes > config_.large_object_bytes ? allocate_large(request)
+                                                            : allocate_pretenured(request.bytes);
+    if (allocation) begin_object(mutator, request, *allocation);
+    if (allocation && request.type.destroy != nullptr)
+      spaces_.table.at(allocation->start).has_destructors = true;
   }
-  if (!allocation) return std::nullopt;
-  if (assists_.sweeper.is_finished())
+  if (allocation && assists_.sweeper.is_finished())
     assists_.scavenger.make_up_for(policy::excess_of(spaces_.pool.backed_bytes(), backed_bytes));
-  mutator.unstamped.begin(*allocation, request.type, request.length);
-  if (request.type.mobility == Mobility::non_moving && mutator.constructor_depth == 0) {
-    mutator.last_non_moving = allocation->start;
-  }
-  if (request.type.destroy != nullptr) {
-    spaces_.destructible.set(allocation->start);
-    spaces_.table.at(allocation->start).has_destructors = true;
-  }
   return allocation;
+}
+
+std::optional<Allocation> Allocator::allocate_from_tlab(MutatorState& mutator,
+                                                        const AllocationRequest& request) {
+  const Tlab tlab(mutator, request.type.mobility);
+  if (!tlab.fits(request.bytes)) return std::nullopt;
+  if (request.type.mobility == Mobility::non_moving)
+    ++mutator.unpublished_probes[Probe::non_moving_allocated];
+  const Allocation allocation{tlab.free.take(request.bytes), request.bytes};
+  begin_object(mutator, request, allocation);
+  return allocation;
+}
+
+// In a TLAB this needs no lock, because a bitmap word covers one granule, and the mutator owns it.
+void Allocator::begin_object(MutatorState& mutator, const AllocationRequest& request,
+                             Allocation allocation) {
+  mutator.unstamped.begin(allocation, request.type, request.length);
+  if (request.type.mobility == Mobility::movable) return;
+  if (mutator.constructor_depth == 0) mutator.last_non_moving = allocation.start;
+  // The child of a fork must see the fields above if it sees this bit.
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  if (request.type.destroy != nullptr) spaces_.destructible.set(allocation.start);
+}
+
+// The tables may overdraw the limit a little, because the heap may be full of garbage that only the
+// next safepoint can free.
+bool Allocator::make_room_for_entries() {
+  const platform::Lock lock(mutex_);
+  BlockPool& pool = spaces_.pool;
+  pool.trim_to_limit();
+  return pool.held_bytes() <= pool.limit_bytes() + pool.limit_bytes() / 16 + 4 * mib;
 }
 
 void Allocator::charge_external(std::size_t bytes) {
@@ -87,7 +111,10 @@ void Allocator::publish(MutatorState& mutator) {
   hand_over_batch(mutator);
   probes_.add(std::exchange(mutator.unpublished_probes, {}));
   const platform::Lock lock(mutex_);
-  retire_tlab(mutator);
+  for (const Mobility mobility : {Mobility::movable, Mobility::non_moving}) {
+    retire_tlab(mutator, mobility);
+    Tlab(mutator, mobility).extent.granted_bytes = 0;
+  }
 }
 
 IdleMoment Allocator::idle_moment(std::uint64_t roots) const {
@@ -120,19 +147,39 @@ HeapStats Allocator::stats() {
           .nursery_budget_bytes = pacer_.nursery_budget_bytes()};
 }
 
-std::optional<Allocation> Allocator::allocate_small(MutatorState& mutator, std::size_t bytes) {
-  const BumpRegion fresh = spaces_.open_young_block(0);
-  if (!fresh.fits(bytes)) return std::nullopt;
-  pacer_.charge_young(config_.block_bytes);
-  retire_tlab(mutator);
-  mutator.tlab = fresh;
-  mutator.tlab_start = fresh.cursor;
-  return Allocation{mutator.tlab.take(bytes), bytes};
+// Each TLAB is as large as all the mutator's earlier ones since the last pause. So a busy thread
+// soon takes whole blocks, and no thread is charged much more than twice what it uses.
+bool Allocator::refill_tlab(MutatorState& mutator, const AllocationRequest& request) {
+  const Mobility mobility = request.type.mobility;
+  const Tlab tlab(mutator, mobility);
+  const std::size_t least_bytes = round_up(request.bytes, granule_bytes);
+  const std::size_t wanted_bytes = std::max(
+      {least_bytes, round_up(config_.min_tlab_bytes, granule_bytes), tlab.extent.granted_bytes});
+  const std::optional<Nursery::Grant> grant =
+      spaces_.nursery_for(mobility).take(least_bytes, wanted_bytes);
+  if (!grant) return false;
+  const Range run = grant->run;
+  pacer_.charge_young(run.bytes() + grant->wasted_bytes);
+  retire_tlab(mutator, mobility);
+  tlab.free = {run.begin, run.end};
+  tlab.extent = {run.begin, run.end, tlab.extent.granted_bytes + run.bytes()};
+  return true;
 }
 
-std::optional<Allocation> Allocator::allocate_non_moving(std::size_t bytes) {
-  const Address start = spaces_.non_moving.allocate(bytes);
-  const HoleAllocator::Effort effort = spaces_.non_moving.take_effort();
+void Allocator::retire_tlab(MutatorState& mutator, Mobility mobility) {
+  const Tlab tlab(mutator, mobility);
+  if (tlab.extent.start == 0) return;
+  spaces_.young_runs.close({tlab.extent.start, tlab.extent.end}, tlab.free.cursor);
+  if (tlab.free.cursor % config_.block_bytes == 0) probes_.hit(Probe::block_filled_exactly);
+  spaces_.young_bytes += tlab.free.cursor - tlab.extent.start;
+  tlab.free = {};
+  tlab.extent.start = tlab.extent.end = 0;
+  if (mobility == Mobility::movable) mutator.fast_limit.store(0, std::memory_order_relaxed);
+}
+
+std::optional<Allocation> Allocator::allocate_pretenured(std::size_t bytes) {
+  const Address start = spaces_.pretenured.allocate(bytes);
+  const HoleAllocator::Effort effort = spaces_.pretenured.take_effort();
   if (effort.holes_reused != 0) probes_.hit(Probe::hole_reused, effort.holes_reused);
   if (effort.holes_bypassed != 0) probes_.hit(Probe::hole_bypassed, effort.holes_bypassed);
   if (start == 0) return std::nullopt;
@@ -142,40 +189,28 @@ std::optional<Allocation> Allocator::allocate_non_moving(std::size_t bytes) {
   return Allocation{start, bytes};
 }
 
-// A large object starts young, so that a minor can free it. A non-moving one starts old, because
-// only a major runs destructors.
 std::optional<Allocation> Allocator::allocate_large(const AllocationRequest& request) {
   const BlockTable& table = spaces_.table;
-  const bool young = request.type.mobility == Mobility::movable;
+  const bool young = request.type.mobility == Mobility::movable || !config_.pretenure_non_moving;
   const std::optional<Span> span =
-      spaces_.pool.acquire({BlockKind::large, young ? Generation::young : Generation::old,
-                            table.blocks_for(request.bytes)});
+      spaces_.pool.acquire({.kind = BlockKind::large,
+                            .generation = young ? Generation::young : Generation::old,
+                            .large_bytes = request.bytes});
   if (!span) return std::nullopt;
 
   probes_.hit(Probe::large_allocated);
   const Address start = table.start_of(span->first);
   platform::unpoison(start, request.bytes);
-  table[span->first].occupied_bytes = request.bytes;
   if (young) {
-    spaces_.young.push(table, span->first);
-    spaces_.young_bytes += request.bytes;
+    spaces_.add_young_large(span->first, request.bytes);
     pacer_.charge_young(table.span_bytes(span->first));
   } else {
+    table[span->first].occupied_bytes = request.bytes;
     spaces_.marks.set(start);
     spaces_.old_bytes += request.bytes;
     pacer_.charge_old(table.span_bytes(span->first));
   }
   return Allocation{start, std::min(request.bytes, span->stale_bytes)};
-}
-
-void Allocator::retire_tlab(MutatorState& mutator) {
-  if (mutator.tlab_start == 0) return;
-  const std::size_t bytes = spaces_.close_young_block(mutator.tlab_start, mutator.tlab);
-  if (bytes == config_.block_bytes) probes_.hit(Probe::block_filled_exactly);
-  spaces_.young_bytes += bytes;
-  mutator.tlab = {};
-  mutator.tlab_start = 0;
-  mutator.fast_limit.store(0, std::memory_order_relaxed);
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

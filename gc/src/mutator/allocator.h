@@ -23,7 +23,20 @@ struct AllocationRequest {
   std::size_t bytes;
 };
 
-// Each function takes the allocation lock itself, unless it says otherwise.
+// One of a mutator's two TLABs.
+struct Tlab {
+  Tlab(MutatorState& mutator, Mobility mobility)
+      : free(mobility == Mobility::movable ? mutator.tlab : mutator.non_moving_tlab),
+        extent(mobility == Mobility::movable ? mutator.tlab_extent : mutator.non_moving_extent) {}
+
+  // This ignores `free.limit`, which may have been lowered to close the fast path.
+  bool fits(std::size_t bytes) const { return bytes <= extent.end - free.cursor; }
+
+  BumpRegion& free;
+  TlabExtent& extent;
+};
+
+// Unless it says otherwise, each function takes the allocation lock itself.
 class Allocator {
  public:
   Allocator(const Config& config, Spaces& spaces, Assists& assists, Pacer& pacer,
@@ -38,12 +51,23 @@ class Allocator {
 
   std::optional<CycleRequest> due_cycle();
   std::optional<Allocation> allocate(MutatorState& mutator, const AllocationRequest& request);
+  // Returns whether the request is for a TLAB. Needs no lock.
+  bool belongs_in_tlab(const AllocationRequest& request) const {
+    return request.bytes <= config_.large_object_bytes &&
+           (request.type.mobility == Mobility::movable || !config_.pretenure_non_moving);
+  }
+  // Takes the memory from the mutator's TLAB, if that has room. Needs no lock.
+  std::optional<Allocation> allocate_from_tlab(MutatorState& mutator,
+                                               const AllocationRequest& request);
+  // Returns spare pages that the ID and finalizer tables have pushed over the limit. Returns false
+  // if the tables may not grow any more.
+  bool make_room_for_entries();
   void charge_external(std::size_t bytes);
   // Records that an allocation failed inside a no-collection scope. The cycle that it needed is
   // then due.
   void note_failure_in_scope() { failed_in_scope_ = true; }
 
-  // Collects a mutator's thread-local state: retires its TLAB, and flushes its write barrier's
+  // Collects a mutator's thread-local state: retires its TLABs, and flushes its write barrier's
   // batch and its probe counts.
   void publish(MutatorState& mutator);
 
@@ -65,10 +89,11 @@ class Allocator {
   IdleMoment idle_moment(std::uint64_t roots) const;
   bool needs_unswept_holes(const AllocationRequest& request) const;
   std::optional<Allocation> allocate_swept(MutatorState& mutator, const AllocationRequest& request);
-  std::optional<Allocation> allocate_small(MutatorState& mutator, std::size_t bytes);
-  std::optional<Allocation> allocate_non_moving(std::size_t bytes);
+  void begin_object(MutatorState& mutator, const AllocationRequest& request, Allocation allocation);
+  bool refill_tlab(MutatorState& mutator, const AllocationRequest& request);
+  void retire_tlab(MutatorState& mutator, Mobility mobility);
+  std::optional<Allocation> allocate_pretenured(std::size_t bytes);
   std::optional<Allocation> allocate_large(const AllocationRequest& request);
-  void retire_tlab(MutatorState& mutator);
 
   const Config& config_;
   Spaces& spaces_;

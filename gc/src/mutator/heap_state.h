@@ -13,22 +13,17 @@
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 struct HeapState {
-  explicit HeapState(const Config& wanted) : settings(wanted) {
-    const auto add = [this](void* bitmap) { spaces.pool.add_bitmap(bitmap); };
-    for (void* const bitmap : {spaces.marks.words(), spaces.destructible.words()}) add(bitmap);
-    for (void* const bitmap : remembered.bitmaps()) add(bitmap);
-    scratch.for_each_bitmap(add);
-  }
+  explicit HeapState(const Config& wanted) : settings(wanted) {}
 
   const Settings settings;
   const Config& config = settings.config();
   SharedProbes probes{};
-  Spaces spaces{config, probes};
+  EntryCount table_entries{};
+  Spaces spaces{config, settings.size().reserved_bytes, table_entries, probes};
   RememberedSet remembered{spaces.table};
   OldSweep old_sweep{config, spaces, probes};
   WorkerPool workers{config, spaces.worker_lock, probes};
   TraceScratch scratch{config, spaces.table, spaces.worker_lock, workers.max_workers()};
-  EntryCount table_entries{};
   IdTable ids{spaces.geometry(), table_entries, probes};
   FinalizerTable finalizers{spaces.geometry(), table_entries, probes};
   const RootRegistry::Lease roots_lease = RootRegistry::lease(spaces.geometry());

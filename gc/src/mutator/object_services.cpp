@@ -21,6 +21,20 @@ internal::Ref object_in_heap(Mutator& mutator, const void* object) {
   return ref;
 }
 
+// Adding an ID or a finalizer is not a safepoint. So if there is no room, this leaves the cycle to
+// the next one.
+bool make_room_for_entry(Mutator& mutator) {
+  // Looking needs the allocation lock, so it happens only once for this many entries.
+  constexpr std::size_t period = 512;
+  internal::HeapState& heap = heap_of_running(mutator);
+  if ((heap.table_entries.held.load(std::memory_order_relaxed) + 1) % period != 0) return true;
+  if (heap.allocator.make_room_for_entries()) return true;
+  heap.probes.hit(Probe::entry_refused);
+  heap.allocator.note_failure_in_scope();
+  internal::defer_cycle(state_of(mutator));
+  return false;
+}
+
 // Sets `runs_finalizers` for a scope, and clears it even if a finalizer throws or is cancelled.
 class FinalizerLoop {
  public:
@@ -38,7 +52,9 @@ class FinalizerLoop {
 }  // namespace
 
 ObjectId id_of(Mutator& mutator, const void* object) {
-  return heap_of_running(mutator).ids.assign(object_in_heap(mutator, object));
+  if (const ObjectId known = peek_id(mutator, object); known != ObjectId::none) return known;
+  if (!make_room_for_entry(mutator)) return ObjectId::none;
+  return heap_of_running(mutator).ids.assign(internal::Ref(object));
 }
 
 ObjectId peek_id(Mutator& mutator, const void* object) {
@@ -49,8 +65,8 @@ void* find(Mutator& mutator, ObjectId id) { return heap_of_running(mutator).ids.
 
 bool add_finalizer(Mutator& mutator, void* object, Finalizer finalizer, void* data) {
   MIDDEN_CHECK(finalizer != nullptr, "a finalizer is a function");
-  return heap_of_running(mutator).finalizers.add(
-      {object_in_heap(mutator, object), finalizer, data});
+  const internal::FinalizerCall call{object_in_heap(mutator, object), finalizer, data};
+  return make_room_for_entry(mutator) && heap_of_running(mutator).finalizers.add(call);
 }
 
 std::size_t cancel_finalizers(Mutator& mutator, const void* object) {

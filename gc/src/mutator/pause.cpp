@@ -32,7 +32,7 @@ Pause::Pause(MutatorState& leader, PhaseClock& clock) : leader_(leader), clock_(
 
   clock.enter(Phase::root_publication);
   for (MutatorState& mutator : heap.safepoint.mutators()) {
-    if (mutator.tlab_start != 0) ++allocating_mutators_;
+    if (mutator.has_tlab()) ++allocating_mutators_;
     heap.allocator.publish(mutator);
   }
   heap.listeners.notify(&Listener::on_world_stopped, leader);

@@ -4,22 +4,30 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
+#include <new>
+
+#include "midden/internal/geometry.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::platform {
 namespace {
 
-constexpr std::size_t huge_page_bytes = std::size_t{2} << 20U;
+using internal::round_up;
 
-constexpr std::size_t round_up(std::size_t value, std::size_t unit) {
-  return (value + unit - 1) / unit * unit;
+// A heap uses ordinary pages until it is this large, so that an almost empty heap costs little.
+constexpr std::size_t tiny_heap_bytes = huge_page_bytes / 4;
+
+std::atomic<std::size_t> reserved_in_process = 0;
+
+void* map(std::size_t bytes, int access) {
+  return mmap(nullptr, bytes, access, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 }
 
 // Maps extra space and trims both ends, because mmap aligns only to ordinary pages.
-std::byte* map_aligned(std::size_t bytes, std::size_t alignment) {
+std::byte* map_aligned(std::size_t bytes, std::size_t alignment, int access) {
   const std::size_t slack = alignment - page_bytes();
-  void* const mapping =
-      mmap(nullptr, bytes + slack, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void* const mapping = map(bytes + slack, access);
   if (mapping == MAP_FAILED) throw std::bad_alloc();
   const auto address = reinterpret_cast<std::uintptr_t>(mapping);
   const std::size_t lead = round_up(address, alignment) - address;
@@ -38,6 +46,25 @@ void zero(std::byte* start, std::size_t bytes) {
 
 std::size_t page_bytes() {
   static const auto bytes = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  return bytes;
+}
+
+std::size_t affordable_address_bytes(std::size_t wanted) {
+  // Any process can spare this much, so a small heap needs no system call here.
+  constexpr std::size_t modest_bytes = std::size_t{64} << 20U;
+  // Heaps share half of a 47-bit address space, and each takes a small part of what is left.
+  constexpr std::size_t shared_bytes = std::size_t{1} << 46U;
+  constexpr std::size_t shares = 256;
+  const std::size_t left = shared_bytes - std::min(shared_bytes, reserved_in_process.load());
+  std::size_t bytes = std::min(wanted, std::max(left / shares, modest_bytes));
+  // Only trying tells whether `ulimit -v`, a sanitiser or an emulator allows the mapping. Asking
+  // for double leaves room for the side tables and for the rest of the program.
+  for (; bytes > modest_bytes; bytes -= bytes / 4) {
+    void* const trial = map(2 * bytes, PROT_NONE);
+    if (trial == MAP_FAILED) continue;
+    munmap(trial, 2 * bytes);
+    break;
+  }
   return bytes;
 }
 
@@ -68,9 +95,16 @@ Reservation::Reservation(std::size_t bytes, Use use)
   if (installed != nullptr) start_ = installed->lend(bytes_);
   lent_ = start_ != nullptr;
   if (!lent_) {
-    start_ = map_aligned(bytes_, use != Use::table ? huge_page_bytes : page_bytes());
+    const bool is_heap = use == Use::heap || use == Use::protected_heap;
+    start_ = map_aligned(bytes_, is_heap ? huge_page_bytes : page_bytes(),
+                         use == Use::growing_table ? PROT_READ : PROT_NONE);
+    reserved_in_process += bytes_;
     // This is only advice. A kernel without huge pages refuses it, which is harmless.
-    madvise(start_, bytes_, use == Use::heap ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+    madvise(start_, bytes_, MADV_NOHUGEPAGE);
+    if (use != Use::table) madvise(start_, bytes_, MADV_DONTDUMP);
+  } else if (use == Use::growing_table) {
+    zero(start_, bytes_);
+    accessible_bytes_ = bytes_;
   }
   if (installed != nullptr) installed->note_held(static_cast<std::ptrdiff_t>(bytes_));
 }
@@ -82,22 +116,40 @@ Reservation::~Reservation() {
     installed->note_held(-static_cast<std::ptrdiff_t>(bytes_));
     if (lent_) installed->take_back(start_, bytes_);
   }
-  if (!lent_) munmap(start_, bytes_);
+  if (lent_) return;
+  munmap(start_, bytes_);
+  reserved_in_process -= bytes_;
 }
 
 bool Reservation::commit(std::size_t offset, std::size_t bytes, Resource purpose) {
-  if (refused(purpose)) return false;
-  if (is_accessible_below(offset + bytes)) return true;
-  const std::size_t end =
-      lent_ ? offset + bytes : std::min(round_up(offset + bytes, huge_page_bytes), bytes_);
+  if (refused(purpose) || !extend_to(offset + bytes)) return false;
+  if (use_ == Use::heap && is_tiny_ && !lent_ && offset + bytes > tiny_heap_bytes)
+    start_using_huge_pages();
+  return true;
+}
+
+bool Reservation::extend_to(std::size_t bytes) {
+  if (is_accessible_below(std::min(bytes, bytes_))) return true;
+  const std::size_t step = lent_ || use_ == Use::growing_table ? page_bytes() : huge_page_bytes;
+  const std::size_t end = std::min(round_up(bytes, step), bytes_);
   std::byte* const fresh = start_ + accessible_bytes_;
   if (lent_) {
     zero(fresh, end - accessible_bytes_);
-  } else if (mprotect(fresh, end - accessible_bytes_, PROT_READ | PROT_WRITE) != 0) {
-    return false;
+  } else {
+    if (mprotect(fresh, end - accessible_bytes_, PROT_READ | PROT_WRITE) != 0) return false;
+    if (use_ != Use::table) madvise(fresh, end - accessible_bytes_, MADV_DODUMP);
   }
   accessible_bytes_ = end;
   return true;
+}
+
+void Reservation::start_using_huge_pages() {
+  is_tiny_ = false;
+  madvise(start_, bytes_, MADV_HUGEPAGE);
+  // This is MADV_COLLAPSE, which merges the ordinary pages that the heap has touched so far. Linux
+  // before 6.1 refuses it, and merges them later in the background.
+  constexpr int collapse = 25;
+  madvise(start_, std::min(huge_page_bytes, bytes_), collapse);
 }
 
 void Reservation::fault_in(std::size_t offset, std::size_t bytes) const {
@@ -109,7 +161,7 @@ void Reservation::fault_in(std::size_t offset, std::size_t bytes) const {
 
 void Reservation::decommit(std::size_t offset, std::size_t bytes) {
   if (!lent_) {
-    if (use_ == Use::heap) cool_around(offset, bytes);
+    if (use_ == Use::heap && !is_tiny_) cool_around(offset, bytes);
     if (madvise(start_ + offset, bytes, MADV_DONTNEED) == 0) return;
   }
   // Lent or locked pages cannot be returned. Zero them, because they must read as zeros when next

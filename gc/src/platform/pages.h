@@ -2,9 +2,9 @@
 
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <new>
 
 #include "midden/internal/check.h"
 #include "midden/internal/seam.h"
@@ -12,6 +12,11 @@
 namespace midden::inline MIDDEN_FLAVOUR::platform {
 
 std::size_t page_bytes();
+inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20U;
+
+// Returns how much of `wanted` one heap may reserve, leaving addresses for the rest of the process
+// and for many more heaps.
+std::size_t affordable_address_bytes(std::size_t wanted);
 
 // Both functions require whole, committed pages. Any access to a denied page faults, even under
 // ASan. deny_access returns false if the OS refuses, as it does when the process has too many
@@ -25,7 +30,8 @@ void discard_pages(void* start, std::size_t bytes);
 
 enum class Use : std::uint8_t {
   table,
-  heap,            // uses huge pages
+  growing_table,   // reads as zeros where it is not yet committed
+  heap,            // uses huge pages, once it is no longer tiny
   protected_heap,  // uses ordinary pages, because protection would split every huge page
 };
 
@@ -43,16 +49,20 @@ class Reservation {
 
   // Makes a range usable. Newly committed pages read as zeros, and cost memory only once touched.
   [[nodiscard]] bool commit(std::size_t offset, std::size_t bytes, Resource purpose);
+  // Like commit, for the first `bytes` or the whole range. Tests cannot make this fail.
+  [[nodiscard]] bool extend_to(std::size_t bytes);
   // Makes the OS supply a committed range's pages now, and not at their first touch. This changes
   // no byte, so it needs no lock, even while other threads write there.
   void fault_in(std::size_t offset, std::size_t bytes) const;
   // Returns whole pages to the OS. The range around them becomes *cold*: it is advised against huge
   // pages. Otherwise the kernel would soon fill the pages back in, to merge them into huge pages.
   void decommit(std::size_t offset, std::size_t bytes);
-  // Restores huge pages below `offset`. Call this once all the memory below it is committed again.
+  bool is_cold_below(std::size_t offset) const { return cold_begin_ < std::min(offset, cold_end_); }
+  // Restores huge pages below `offset`. Call this once the memory below it is committed again.
   void warm_below(std::size_t offset);
 
  private:
+  void start_using_huge_pages();
   void cool_around(std::size_t offset, std::size_t bytes);
 
   std::byte* start_ = nullptr;
@@ -62,28 +72,8 @@ class Reservation {
   std::size_t cold_begin_ = 0;
   std::size_t cold_end_ = 0;
   Use use_;
-  bool lent_ = false;  // the memory came from Hooks::lend, not from mmap
-};
-
-// A fixed-size array of T, initially all zero bytes. Its untouched pages cost no memory.
-template <class T>
-class SideTable {
- public:
-  // Throws std::bad_alloc.
-  explicit SideTable(std::size_t size) : size_(size), pages_(size * sizeof(T), Use::table) {
-    if (!pages_.commit(0, size * sizeof(T), Resource::tables)) throw std::bad_alloc();
-  }
-
-  std::size_t size() const { return size_; }
-  T* data() const { return reinterpret_cast<T*>(pages_.start()); }
-  T& operator[](std::size_t index) const {
-    MIDDEN_ASSERT(index < size_, "an index is within its side table");
-    return data()[index];
-  }
-
- private:
-  std::size_t size_;
-  Reservation pages_;
+  bool is_tiny_ = true;  // a heap that has not yet started to use huge pages
+  bool lent_ = false;    // the memory came from Hooks::lend, not from mmap
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::platform

@@ -1,12 +1,15 @@
 #include "policy/pacer.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "midden/internal/check.h"
 
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 namespace {
 
-// The memory that one ID or finalizer takes, including its share of the indexes.
-constexpr std::size_t table_entry_bytes = 128;
+// Stopping one mutator and publishing its state costs about as much as reading this many slots.
+constexpr std::size_t slots_per_mutator = 64;
 
 }  // namespace
 
@@ -14,7 +17,8 @@ Pacer::Pacer(const Config& config, std::size_t capacity_bytes, const EntryCount&
     : rules_{config.block_bytes, config.min_nursery_bytes, config.max_nursery_bytes,
              config.min_old_growth_bytes, config.old_growth_percent},
       pace_(policy::first_pace(rules_, config.initial_nursery_bytes, capacity_bytes)),
-      entries_(entries) {}
+      entries_(entries),
+      max_futile_majors_(config.max_futile_majors) {}
 
 std::optional<CycleRequest> Pacer::due_cycle() {
   charge_new_entries();
@@ -53,7 +57,7 @@ void Pacer::charge_new_entries() {
   const std::size_t added =
       entries_.ever_added.load(std::memory_order_relaxed) - charges_.table_entries;
   charges_.table_entries += added;
-  pace_ = policy::after_external_allocation(pace_, added * table_entry_bytes);
+  pace_ = policy::after_external_allocation(pace_, added * EntryCount::entry_bytes);
 }
 
 void Pacer::charge_external(std::size_t bytes) {
@@ -69,10 +73,9 @@ void Pacer::refund_external(std::size_t bytes) {
 }
 
 bool Pacer::is_cramped(std::size_t old_bytes, std::size_t room_bytes) const {
-  const std::size_t live_bytes = old_bytes + off_heap_bytes();
-  return policy::fit_to_room(rules_, rules_.max_nursery, room_bytes) != rules_.max_nursery ||
-         policy::old_growth_budget(rules_, live_bytes, room_bytes) !=
-             policy::old_growth_budget(rules_, live_bytes, SIZE_MAX);
+  const std::size_t wanted =
+      std::max(rules_.max_nursery, policy::old_growth_budget(rules_, old_bytes + off_heap_bytes()));
+  return policy::fit_to_room(rules_, wanted, room_bytes) != wanted;
 }
 
 bool Pacer::is_bloated(std::size_t live_bytes, std::size_t used_bytes) const {
@@ -82,29 +85,42 @@ bool Pacer::is_bloated(std::size_t live_bytes, std::size_t used_bytes) const {
 void Pacer::after_cycle(const CycleYield& yield) {
   charge_new_entries();
   last_yield_ = yield;
+  if (yield.kind == Collection::minor)
+    minor_slots_ = yield.slots_read + yield.attached_mutators * slots_per_mutator;
   const bool untraced = yield.promotion == Promotion::untraced;
-  const policy::Aftermath<std::size_t> left{.allocated = yield.allocated_bytes,
-                                            .small_survivors = yield.small_survivor_bytes,
-                                            .untraced = untraced ? yield.small_survivor_bytes : 0,
-                                            .revived = yield.revived_bytes,
-                                            .old_growth = yield.old_growth_bytes,
-                                            .early_growth = yield.early_growth_bytes,
-                                            .old = yield.old_bytes,
-                                            .used = yield.used_bytes,
-                                            .external = off_heap_bytes(),
-                                            .room = yield.room_bytes};
-  const policy::PacingRules rules = policy::shared_among(rules_, yield.allocating_mutators);
-  pace_ = yield.kind == Collection::minor ? policy::after_minor(rules, pace_, left)
-                                          : policy::after_major(rules, pace_, left);
+  const policy::Aftermath<std::size_t> left{
+      .allocated = yield.allocated_bytes,
+      .small_survivors = yield.small_survivor_bytes,
+      .untraced = untraced ? yield.small_survivor_bytes : 0,
+      .revived = yield.revived_bytes,
+      .cleared = yield.cleared_bytes,
+      .old_growth = yield.old_growth_bytes,
+      .early_growth = yield.early_growth_bytes,
+      .old = yield.old_bytes + yield.stranded_bytes,
+      .used = yield.used_bytes,
+      .external = off_heap_bytes(),
+      .room = yield.room_bytes,
+      .minor_slots = minor_slots_,
+      .shared_nursery =
+          std::min(rules_.min_nursery * yield.allocating_mutators, rules_.max_nursery)};
+  pace_ = yield.kind == Collection::minor ? policy::after_minor(rules_, pace_, left)
+                                          : policy::after_major(rules_, pace_, left);
 }
 
-std::size_t Pacer::off_heap_bytes() const {
-  return external_bytes() + entries_.held.load(std::memory_order_relaxed) * table_entry_bytes;
+void Pacer::judge_major(Cause cause, std::size_t capacity_bytes) {
+  const std::size_t allocated = charges_.young_bytes + charges_.old_bytes;
+  const std::size_t since_last = allocated - std::exchange(allocated_at_last_major_, allocated);
+  const bool futile = policy::major_was_futile(since_last, last_yield_.old_bytes,
+                                               last_yield_.room_bytes, capacity_bytes);
+  if (!futile) futile_majors_ = 0;
+  if (futile && (cause == Cause::old_growth || cause == Cause::heap_limit)) ++futile_majors_;
 }
+
+std::size_t Pacer::off_heap_bytes() const { return external_bytes() + entries_.held_bytes(); }
 
 std::size_t Pacer::ever_allocated_bytes() const {
   return charges_.young_bytes + charges_.old_bytes + charges_.external_bytes +
-         charges_.table_entries * table_entry_bytes;
+         charges_.table_entries * EntryCount::entry_bytes;
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

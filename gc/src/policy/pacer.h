@@ -40,6 +40,12 @@ class Pacer {
     return policy::must_measure_live(rules_, pace_, used_bytes);
   }
   void after_cycle(const CycleYield& yield);
+  // Notes whether a major was futile. Call this after after_cycle.
+  void judge_major(Cause cause, std::size_t capacity_bytes);
+  // Returns whether so many majors in a row were futile that an allocation should fail instead.
+  bool is_thrashing() const {
+    return max_futile_majors_ != 0 && futile_majors_ >= max_futile_majors_;
+  }
 
   std::size_t nursery_budget_bytes() const { return pace_.nursery_budget; }
   std::size_t unspent_nursery_bytes() const { return policy::unspent_nursery(pace_); }
@@ -67,6 +73,10 @@ class Pacer {
   const EntryCount& entries_;
   Charges charges_;
   CycleYield last_yield_{};
+  std::size_t minor_slots_ = 0;
+  const std::size_t max_futile_majors_;
+  std::size_t futile_majors_ = 0;
+  std::size_t allocated_at_last_major_ = 0;
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

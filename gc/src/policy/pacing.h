@@ -50,6 +50,8 @@ struct Pace {
   N external_budget;  // the part of the nursery budget that external bytes may spend
   N revival_budget;   // a further cap on the nursery, once any external bytes are added
   N old_growth_budget;
+  N room_budget;    // a further cap on old growth, which the heap limit sets; external bytes are
+                    // exempt
   N block_ceiling;  // the most block memory that is worth keeping committed
 
   // Allocation since the last cycle.
@@ -70,8 +72,8 @@ struct Pace {
 
   // Totals since the last major.
   N old_growth{};
-  // The blocks that the last minor promoted in place. They join old_growth one cycle late, which is
-  // when copying would have tenured them at the default age. Otherwise promotion in place would
+  // The granules that the last minor promoted in place. They join old_growth one cycle late, which
+  // is when copying would have tenured them at the default age. Otherwise promotion in place would
   // cause an extra major in a program whose data all survives.
   N early_growth{};
   N external_floor{};  // the fewest external bytes that have lasted from one cycle to the next
@@ -86,12 +88,15 @@ struct Aftermath {
   N small_survivors;  // small young objects that survived, excluding revived ones
   N untraced;         // the part of small_survivors that was promoted untraced, and may be garbage
   N revived;          // objects kept only for their finalizers, and so about to be garbage
-  N old_growth;       // bytes promoted; a block that turned old in place counts in full
-  N early_growth;     // small-object blocks that were promoted in place; not part of old_growth
-  N old;
+  N cleared;          // weak references and ephemerons whose referents just died
+  N old_growth;       // bytes promoted; a granule that turned old in place counts in full
+  N early_growth;     // small-object granules that were promoted in place; not part of old_growth
+  N old;   // old objects, and any holes beside immovable ones that no major could put to use
   N used;  // blocks in use, less the garbage that awaits a lazy sweep
   N external;
   N room;
+  N minor_slots;     // the roots and slots that the last minor read, with a share for each mutator
+  N shared_nursery;  // a minimum nursery for each mutator that allocated
 };
 
 // Subtracts `over` from `bytes`, stopping at zero.
@@ -105,14 +110,6 @@ N excess_of(const N& bytes, const N& over) {
 template <class N>
 N fit_to_room(const PacingRules<N>& rules, const N& wanted, const N& room) {
   return max(rules.block, min(wanted, room / 2));
-}
-
-// Multiplies the minimum nursery by the number of allocating mutators, up to the maximum nursery.
-// Each mutator has its own CPU cache to fill, and every pause stops them all.
-template <class N>
-PacingRules<N> shared_among(PacingRules<N> rules, const N& mutators) {
-  rules.min_nursery = min(max(rules.min_nursery * mutators, rules.min_nursery), rules.max_nursery);
-  return rules;
 }
 
 // Returns the most that blocks and external bytes should take up together. By default that is 2.25
@@ -152,20 +149,27 @@ N affordable_nursery(const PacingRules<N>& rules, const Aftermath<N>& left, cons
 }
 
 // Returns how much may be allocated before the next cycle. A small nursery stays in cache, but a
-// larger one makes minors rarer, and each minor costs in proportion to its survivors. So the budget
-// aims for 64 times the last survivors, within the configured bounds and what is affordable.
+// larger one makes minors rarer, and each minor costs in proportion to its survivors and its roots.
+// So the budget aims for 64 bytes for each byte that survived or each slot that was read, within
+// the configured bounds and what is affordable.
+//
+// Cleared weak references and ephemerons do not count. A weak table keeps one for each short-lived
+// key, so a larger nursery would only have more of them. Several mutators aim for a minimum nursery
+// each, because each has its own cache to fill, and every pause stops them all.
 template <class N>
 N nursery_budget(const PacingRules<N>& rules, const Aftermath<N>& left, const N& affordable) {
-  const N wanted = min(left.small_survivors * 64, rules.max_nursery);
+  const N survivors = excess_of(left.small_survivors, left.cleared);
+  const N aim = max(max(survivors, left.minor_slots) * 64, left.shared_nursery);
+  const N wanted = min(aim, rules.max_nursery);
   return fit_to_room(rules, max(min(wanted, affordable), rules.min_nursery), left.room);
 }
 
 // Returns how much the old generation may grow before the next major. Growth is counted from what
 // the last major left, so live data alone can never make one major trigger another.
 template <class N>
-N old_growth_budget(const PacingRules<N>& rules, const N& live, const N& room) {
+N old_growth_budget(const PacingRules<N>& rules, const N& live) {
   const N wanted = max(rules.min_old_growth, live * rules.old_growth_percent / 100);
-  return fit_to_room(rules, wanted, room);
+  return max(rules.block, min(wanted, N{2 * unbounded}));
 }
 
 // Returns how much free memory to keep committed, because the next cycles would only fault it in
@@ -178,11 +182,12 @@ N spare_backing(const Pace<N>& pace, const N& used) {
 template <class N>
 Pace<N> first_pace(const PacingRules<N>& rules, const N& initial_nursery, const N& room) {
   const N nursery = fit_to_room(rules, initial_nursery, room);
-  const N growth = old_growth_budget(rules, N{}, room);
+  const N growth = old_growth_budget(rules, N{});
   return {.nursery_budget = nursery,
           .external_budget = nursery,
           .revival_budget = nursery,
           .old_growth_budget = growth,
+          .room_budget = fit_to_room(rules, N{unbounded}, room),
           .block_ceiling = ceiling(rules, N{}),
           .full_growth_budget = growth,
           .trusted_survivors = N{unbounded}};
@@ -211,7 +216,8 @@ N external_growth(const Pace<N>& pace, const N& external) {
 
 template <class N>
 auto growth_is_spent(const Pace<N>& pace, const N& external) {
-  return pace.old_growth + external_growth(pace, external) >= pace.old_growth_budget;
+  return min(excess_of(pace.old_growth_budget, pace.old_growth + external_growth(pace, external)),
+             excess_of(pace.room_budget, pace.old_growth)) <= N{};
 }
 
 // Returns whether turnover calls for a major. Old data may die while nothing is promoted, so growth
@@ -262,8 +268,8 @@ N known_live(const Pace<N>& pace) {
 template <class N>
 N trimmed_growth_budget(const PacingRules<N>& rules, const Pace<N>& pace, const Aftermath<N>& left,
                         const N& headroom) {
-  const N growth = min(pace.full_growth_budget,
-                       old_growth_budget(rules, pace.live + pace.live_external, N{4 * unbounded}));
+  const N growth =
+      min(pace.full_growth_budget, old_growth_budget(rules, pace.live + pace.live_external));
   const N affordable = pace.old_growth + external_growth(pace, left.external) +
                        excess_of(headroom, rules.min_nursery + traced_survivors(left));
   return max(max(rules.block, growth / 8), min(growth, affordable));
@@ -324,7 +330,8 @@ Pace<N> after_major(const PacingRules<N>& rules, Pace<N> pace, const Aftermath<N
   const N doubtful = min(grown + pace.external_grown, min(left.revived, N{1}) * unbounded);
   pace.live_external = excess_of(left.external, doubtful);
   pace.external_grown = grown;
-  pace.full_growth_budget = old_growth_budget(rules, pace.live + pace.live_external, left.room);
+  pace.full_growth_budget = old_growth_budget(rules, pace.live + pace.live_external);
+  pace.room_budget = fit_to_room(rules, N{unbounded}, left.room);
   pace.trusted_survivors = pace.measured_survivors = N{};
   pace.old_growth = pace.early_growth = pace.turnover = N{};
   pace.external_floor = left.external;
@@ -360,6 +367,20 @@ N expected_copy(const N& copied, const N& young, const N& old, const N& nursery)
 template <class N>
 auto compaction_pays(const N& gained, const N& used) {
   return gained * 8 >= used;
+}
+
+// Returns how much of the heap's holes a defragmentation must make usable, to be worth its second
+// pass over everything live.
+template <class N>
+N least_defragmentation_gain(const N& holes) {
+  return holes / 4;
+}
+
+// Returns whether a major was futile: it left the heap nearly full, and the program had allocated
+// little since the last one beside what this one had to trace.
+template <class N>
+auto major_was_futile(const N& allocated, const N& live, const N& room, const N& capacity) {
+  return min(excess_of(capacity, room * 16), excess_of(live, allocated * 32)) > N{};
 }
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::policy

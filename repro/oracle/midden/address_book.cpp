@@ -30,7 +30,7 @@ PlacedNode& AddressBook::add(ObjectForm form, const Imprint& imprint) {
   const std::size_t bytes = heap_bytes_of(form);
   PlacedNode& node = *allocator.new_object<PlacedNode>(
       Node{form, imprint.serial, edges, address, {}}, imprint.birth_word, bytes,
-      !is_non_moving(form.kind), bytes > large_object_bytes_);
+      is_born_young(form.kind, settings_), bytes > settings_.large_object_bytes);
   node.space = space_of(node);
   graph_.nodes.push_back(entry->second = &node);
   return node;

@@ -24,6 +24,7 @@ struct PlacedNode : Node {
 
   Address address() const { return reference; }
   Address address_after() const { return seen_as; }
+  Address start() const { return address() - sizeof(RawWord); }  // the address of its header
   bool has_moved() const { return seen_as != reference; }
   bool is_condemned_by(const CycleHeading& cycle) const { return young || !cycle.is_minor(); }
 };
@@ -35,8 +36,7 @@ inline auto placed_nodes(const Graph& graph) { return std::views::transform(grap
 class AddressBook {
  public:
   explicit AddressBook(const HeapSettings& settings)
-      : codec_(WordCodec::of(settings.encoding)),
-        large_object_bytes_(settings.large_object_bytes) {}
+      : settings_(settings), codec_(WordCodec::of(settings.encoding)) {}
 
   const WordCodec& codec() const { return codec_; }
   Graph& graph() { return graph_; }
@@ -54,8 +54,8 @@ class AddressBook {
   std::uint64_t commit_cycle();
 
  private:
+  const HeapSettings settings_;
   WordCodec codec_;
-  std::size_t large_object_bytes_;
   std::pmr::unsynchronized_pool_resource memory_;
   std::pmr::unordered_map<Address, PlacedNode*> by_address_{&memory_};
   Graph graph_;

@@ -26,20 +26,45 @@ void check_compaction_paid(const FinishedCycle& cycle) {
               Promise::memory, "needless-compaction", "gain", "it gained no block");
 }
 
+// Moving objects into holes frees no block for certain, so only a heap in need may do it.
+void check_defragmenting_was_needed(const FinishedCycle& cycle) {
+  const Recount& count = cycle.count;
+  // The recount cannot see a block that the cycle copied into and then evacuated.
+  const std::size_t unseen_bytes = cycle.claims.blocks_evacuated * cycle.settings.block_bytes;
+  const bool in_need = cycle.heading.cause == CycleCause::heap_limit ||
+                       2 * (count.peak_bytes() + unseen_bytes) > capacity_bytes(cycle.settings) ||
+                       cycle.heap.pacer.is_pressed(count.survived_bytes - count.revived_bytes,
+                                                   count.peak_span_bytes + unseen_bytes);
+  violated_if(!in_need, Promise::memory, "needless-compaction", "defragmented",
+              "the heap was neither short of room nor over its footprint");
+}
+
+// Returns how many blocks a compaction could certainly have taken to copy into.
+std::size_t spare_blocks(const FinishedCycle& cycle) {
+  const Recount& count = cycle.count;
+  const std::size_t block_bytes = cycle.settings.block_bytes;
+  const std::size_t limit = limit_bytes(cycle.settings);
+  const std::size_t held_bytes = count.span_bytes + table_bytes_for(count.ids_and_finalizers);
+  const std::size_t reserved_blocks = limit / block_bytes * cycle.settings.reservation_factor;
+  return std::min((limit - std::min(limit, held_bytes)) / block_bytes,
+                  reserved_blocks - std::min(reserved_blocks, count.peak_blocks));
+}
+
 // Any two sparse blocks would fit in one, so compacting gains a block for each pair. An ordinary
 // major must compact if that would free a third of the blocks in use.
 void check_no_compaction_was_due(const FinishedCycle& cycle) {
   const Recount& count = cycle.count;
+  if (spare_blocks(cycle) == 0) return;
   if (cycle.heading.kind == CycleKind::compacting) {
     require_at_most(Promise::memory, "left-fragmented", "sparse blocks",
                     count.sparse_movable_blocks, 1);
     return;
   }
-  const std::size_t room =
-      cycle.settings.heap_limit_bytes / cycle.settings.block_bytes - count.blocks;
-  const std::size_t pairs = std::min(count.sparse_blocks_for_a_major / 2, room);
-  violated_if(pairs != 0 && 3 * pairs >= count.blocks, Promise::memory, "left-fragmented",
-              "clear gain", "compacting would have gained {} of {} blocks", pairs, count.blocks);
+  const std::size_t pairs = std::min(count.sparse_blocks_for_a_major / 2, spare_blocks(cycle));
+  const std::size_t gain_bytes = pairs * cycle.settings.block_bytes;
+  violated_if(pairs != 0 && 3 * gain_bytes >= count.span_bytes, Promise::memory, "left-fragmented",
+              "clear gain", "compacting would have gained {} of {} bytes", gain_bytes,
+              count.span_bytes);
 }
 
 // Returns how many roots the cycle has reason to visit. A minor must skip each handle and each
@@ -69,8 +94,8 @@ std::uint64_t roots_to_visit(const FinishedCycle& cycle) {
 }  // namespace
 
 void check_memory(const FinishedCycle& cycle) {
-  require_at_most(Promise::memory, "over-limit", "blocks in use", cycle.count.blocks,
-                  capacity_blocks(cycle.settings));
+  require_at_most(Promise::memory, "over-limit", "backed_bytes", cycle.claims.heap.backed_bytes,
+                  limit_bytes(cycle.settings));
   require_at_most(Promise::memory, "over-budget", "scratch_bytes", cycle.claims.scratch_bytes,
                   scratch_bound(cycle));
 }
@@ -80,6 +105,7 @@ void check_compaction(const FinishedCycle& cycle) {
   if (cycle.claims.blocks_evacuated != 0) {
     violated_if(!may_compact, Promise::memory, "needless-compaction", "ruled out",
                 "this cycle may not move old objects");
+    if (cycle.claims.defragmented_bytes != 0) return check_defragmenting_was_needed(cycle);
     // Zeal moves every object that it can, even if that frees nothing.
     if (cycle.heading.cause != CycleCause::zeal) check_compaction_paid(cycle);
   } else if (may_compact && !cycle.heap.pages_were_refused) {
@@ -102,7 +128,7 @@ void check_work(const FinishedCycle& cycle, std::uint64_t remembered_slots) {
   // When deciding whether to wake helpers, the collector counts a block to sweep as eight slots.
   const std::uint64_t work =
       std::max({claims.work.slots, claims.work.surveyed_slots, claims.objects_survived,
-                minor ? 0 : 8 * (cycle.count.blocks_before_or_after + claims.objects_copied)});
+                minor ? 0 : 8 * (cycle.count.peak_blocks + claims.objects_copied)});
   require_at_most(Promise::cost, "needless-wake", "helpers", claims.helpers,
                   work < cycle.settings.helper_wake_slots ? 0 : cycle.settings.helpers);
   // A minor may sample each slot twice: once in a partial sample, and once in a sample of the whole

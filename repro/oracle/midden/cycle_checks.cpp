@@ -13,7 +13,7 @@ std::string_view reason_to_stay(const PlacedNode& node, const FinishedCycle& cyc
   return cycle.claims.promotion == Promotion::copying ? "" : "promoted in place";
 }
 
-void check_placement_of(const PlacedNode& node, const FinishedCycle& cycle) {
+void check_placement_of(const PlacedNode& node, const FinishedCycle& cycle, bool had_room) {
   const bool moved = node.has_moved();
   const std::string_view reason = reason_to_stay(node, cycle);
   violated_if(moved && !reason.empty(), Promise::placement, "moved-object", reason,
@@ -21,21 +21,22 @@ void check_placement_of(const PlacedNode& node, const FinishedCycle& cycle) {
               node.address_after());
   const bool stays_young = node.young && moved && cycle.heading.is_minor() &&
                            node.age + 1U < cycle.settings.tenuring_age;
-  violated_if(node.young_after != stays_young, Promise::placement, "wrong-generation", node.space,
-              "{} had survived {} minors, and is now {}", node, node.age,
-              node.young_after ? "young" : "old");
+  // With no block for a young copy, a survivor may be tenured early into a hole.
+  violated_if(node.young_after ? !stays_young : stays_young && had_room, Promise::placement,
+              "wrong-generation", node.space, "{} had survived {} minors, and is now {}", node,
+              node.age, node.young_after ? "young" : "old");
 }
 
 }  // namespace
 
 void check_placement(const FinishedCycle& cycle) {
-  for (const PlacedNode* const node : placed_nodes(cycle.graph)) {
-    if (node->fate != Fate::dead) check_placement_of(*node, cycle);
-  }
   // A cycle that compacted is exempt. The recount cannot see which blocks it copied into, and it
   // may have moved an object back to its old address.
   const bool had_room = !cycle.heap.pages_were_refused && cycle.claims.objects_compacted == 0 &&
-                        cycle.count.blocks_before_or_after < capacity_blocks(cycle.settings);
+                        cycle.count.had_spare_block(capacity_bytes(cycle.settings), cycle.settings);
+  for (const PlacedNode* const node : placed_nodes(cycle.graph)) {
+    if (node->fate != Fate::dead) check_placement_of(*node, cycle, had_room);
+  }
   const std::uint64_t left = cycle.count.young_objects_left;
   violated_if(had_room && cycle.claims.promotion == Promotion::copying && left != 0,
               Promise::placement, "not-evacuated", "",
@@ -66,6 +67,7 @@ void check_accounts(const FinishedCycle& cycle) {
                   claims.objects_copied + claims.objects_compacted);
   require_at_most("bytes moved", count.moved_bytes, claims.copied_bytes + claims.compacted_bytes);
   require_at_most("compacted_bytes", claims.compacted_bytes, count.survived_bytes);
+  require_at_most("defragmented_bytes", claims.defragmented_bytes, claims.compacted_bytes);
 }
 
 }  // namespace midden::repro

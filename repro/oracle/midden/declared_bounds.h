@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "repro/oracle/promises/ledger.h"
+#include "repro/oracle/promises/limit_ledger.h"
 
 namespace midden::repro {
 
@@ -16,6 +17,19 @@ inline PromisedBounds declared_bounds(const HeapSettings& settings) {
           .release_factor = 16,
           .work_factor = 16,
           .least_cycle_bytes = settings.min_nursery_bytes};
+}
+
+// Room is won back by moving objects and by returning pages. So it is promised only if the heap
+// compacts, and if a page is small beside a block, and a block beside the limit.
+inline LimitBounds declared_limit_bounds(const HeapSettings& settings) {
+  const bool promises_room = settings.compaction != 0 && settings.compaction_reserve_percent <= 2 &&
+                             settings.block_bytes >= 32U << 10U &&
+                             settings.heap_limit_bytes >= 128 * settings.block_bytes;
+  return {.limit_bytes = settings.heap_limit_bytes,
+          .most_held_bytes = settings.heap_limit_bytes / 10 * 11 + (8U << 20U),
+          .room_percent = promises_room ? 85U : 0U,
+          .comfortable_percent = promises_room ? 80U : 0U,
+          .interval_divisor = 5};
 }
 
 }  // namespace midden::repro

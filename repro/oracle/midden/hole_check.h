@@ -1,23 +1,28 @@
-// Checks that the old generation refills its holes before it takes a fresh block. The check watches
-// small non-moving objects, because only those are allocated there one at a time.
+// Checks that small non-moving objects refill the holes in their blocks before they take a fresh
+// one. Nothing else could ever win those holes back.
 
 #pragma once
 
 #include <cstddef>
 #include <map>
 
-#include "repro/oracle/midden/address_book.h"
+#include "repro/oracle/midden/units.h"
 
 namespace midden::repro {
 
 class HoleCheck {
  public:
-  explicit HoleCheck(std::size_t block_bytes) : block_bytes_(block_bytes) {}
+  explicit HoleCheck(const HeapSettings& settings)
+      : block_bytes_(settings.block_bytes),
+        unit_bytes_(settings.pretenure_non_moving != 0 ? sizeof(RawWord) : granule_bytes) {}
 
   // Requires that objects are reported in the order of their allocation, which holds only with one
   // thread.
   void on_birth(const PlacedNode& node);
+  // Requires that forget() was called first.
   void after_major(const Graph& graph);
+  // Stops checking until the next major. At the heap limit, a search may use up any hole.
+  void forget() { rooms_.clear(); }
 
  private:
   struct Room {
@@ -26,6 +31,7 @@ class HoleCheck {
   };
 
   std::size_t block_bytes_;
+  std::size_t unit_bytes_;  // holes are used in whole units of this size
   // The free room that the last major left in each block of non-moving objects. A block's entry is
   // zeroed once an object is allocated in it.
   std::map<Address, Room> rooms_;

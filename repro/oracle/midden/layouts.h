@@ -20,6 +20,10 @@ constexpr bool has_owner_barrier(Kind kind) { return is_traced_by_callback(kind)
 // Returns the object's size, including its header.
 std::size_t heap_bytes_of(ObjectForm form);
 
+inline bool is_born_young(Kind kind, const HeapSettings& settings) {
+  return !is_non_moving(kind) || settings.pretenure_non_moving == 0;
+}
+
 // Determines what the runner writes into an object's raw words, which are those that are not slots.
 struct Imprint {
   std::uint64_t serial;

@@ -71,12 +71,17 @@ MiddenTier::MiddenTier(const HeapSettings& settings, std::size_t threads, Addres
       pacing_(settings, threads),
       promotion_(settings) {
   // From-space protection deliberately keeps holes from being reused.
-  if (threads == 1 && settings.protect_fromspace == 0) holes_.emplace(settings.block_bytes);
+  if (threads == 1 && settings.protect_fromspace == 0) holes_.emplace(settings);
 }
 
 void MiddenTier::on_birth(const PlacedNode& node, Collectable collectable) {
   pacing_.on_birth(node, collectable);
   if (holes_) holes_->on_birth(node);
+}
+
+void MiddenTier::on_failure(const event::AllocationFailed& failure, bool pages_were_refused) {
+  pacing_.on_failure(failure, pages_were_refused);
+  if (holes_) holes_->forget();
 }
 
 void MiddenTier::on_store(PlacedNode& holder, const Value& value) {
@@ -129,7 +134,7 @@ void MiddenTier::after_cycle(const CycleHeading& cycle, const HeapSnapshot& heap
   check_weak_order(graph_, walk);
   if (!cycle.is_full_collection()) check_garbage_is_gone(graph_, walk, view, Promise::weak_order);
 
-  const Recount count = recount(graph_, cycle, settings_);
+  const Recount count = recount(graph_, cycle, settings_, non_moving_blocks_);
   const FinishedCycle finished{settings_, graph_, cycle, heap, count};
   check_placement(finished);
   check_accounts(finished);
@@ -138,11 +143,16 @@ void MiddenTier::after_cycle(const CycleHeading& cycle, const HeapSnapshot& heap
   check_compaction(finished);
   check_work(finished, remembered_slots_);
   pacing_.after_cycle(finished);
+  has_hollow_pages_ = heap.hollow_bytes != 0;
   has_young_ = count.young_bytes != 0;
 }
 
 void MiddenTier::after_commit(const CycleHeading& cycle) {
-  if (holes_ && !cycle.is_minor()) holes_->after_major(graph_);
+  if (holes_ && !cycle.is_minor()) {
+    holes_->forget();
+    // The check cannot tell which holes lie in hollow pages, where nothing is allocated.
+    if (!has_hollow_pages_) holes_->after_major(graph_);
+  }
   remembered_slots_ = 0;
   for (PlacedNode* const node : placed_nodes(graph_)) {
     node->remembered = false;

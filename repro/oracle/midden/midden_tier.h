@@ -23,6 +23,7 @@ class MiddenTier {
 
   PacingCheck& pacing() { return pacing_; }
   void on_birth(const PlacedNode& node, Collectable collectable);
+  void on_failure(const event::AllocationFailed& failure, bool pages_were_refused);
   void on_store(PlacedNode& holder, const Value& value);
   void on(const event::Walked& walk) const;
   void on(const event::Explained& explanation);
@@ -43,6 +44,8 @@ class MiddenTier {
   PromotionCheck promotion_;
   ReclaimCheck reclaim_;
   std::optional<HoleCheck> holes_;
+  NonMovingBlocks non_moving_blocks_;
+  bool has_hollow_pages_ = false;
   std::uint64_t remembered_slots_ = 0;  // an upper bound on the size of the remembered set
   bool has_young_ = false;              // whether the last cycle left any young object
 };

@@ -7,22 +7,24 @@ namespace midden::repro {
 PacingCheck::PacingCheck(const HeapSettings& settings, std::size_t threads)
     : settings_(settings),
       threads_(threads),
-      free_blocks_(capacity_blocks(settings)),
+      interval_(settings.block_bytes),
+      room_bytes_(capacity_bytes(settings)),
       nursery_budget_bytes_(settings.initial_nursery_bytes) {}
 
-// The first small young object in a block is charged for the whole block, and later ones for
-// nothing.
 void PacingCheck::on_birth(const PlacedNode& node, Collectable collectable) {
-  const bool takes_blocks = node.large || node.young;
-  const bool is_paid_for =
-      node.young && !node.large &&
-      !interval_.opened_blocks.insert((node.address() - 1) / settings_.block_bytes).second;
-  const std::size_t price =
-      takes_blocks ? blocks_for(node.bytes, settings_) * settings_.block_bytes : node.bytes;
-  const std::size_t bytes = is_paid_for ? 0 : price;
+  std::size_t bytes = node.large ? rounded_up(node.bytes, page_bytes) : node.bytes;
+  if (!node.young) {
+    old_bytes_ += bytes;
+  } else if (node.large) {
+    interval_.large_bytes += bytes;
+  } else {
+    // A TLAB is charged when it is taken, and may be as large as a block.
+    interval_.biggest_spend_bytes = std::max(interval_.biggest_spend_bytes, settings_.block_bytes);
+    interval_.blocks.add(node.start(), node.bytes);
+    bytes = interval_.granules.add(node.start(), node.bytes);
+  }
   spend(bytes, collectable);
   interval_.object_bytes += node.bytes;
-  (node.young ? young_bytes_ : old_bytes_) += bytes;
 }
 
 void PacingCheck::on(const event::Charged& charge) {
@@ -54,32 +56,52 @@ void PacingCheck::check_budget(std::string_view circumstances) const {
 
 void PacingCheck::on_failure(const event::AllocationFailed& failure,
                              bool pages_were_refused) const {
-  const std::size_t blocks = blocks_for(failure.bytes, settings_);
-  if (failure.collectable == Collectable::no || blocks > capacity_blocks(settings_)) return;
+  if (failure.collectable == Collectable::no || failure.bytes > capacity_bytes(settings_)) return;
   violated_if(!tried_everything_, Promise::memory, "needless-oom", "gave up early",
               "{} bytes were refused before compaction had come to rest", failure.bytes);
-  // Free blocks need not be adjacent, so a request for several must fit only in an empty heap.
-  const bool must_fit =
-      blocks == 1 ? free_blocks_ != 0 : free_blocks_ == capacity_blocks(settings_);
-  violated_if(must_fit && !pages_were_refused, Promise::memory, "needless-oom", "had room",
-              "{} bytes were refused, with {} blocks free", failure.bytes, free_blocks_);
+  violated_if(must_fit(failure.bytes) && !pages_were_refused, Promise::memory, "needless-oom",
+              "had room", "{} bytes were refused, with {} free", failure.bytes, room_bytes_);
+}
+
+bool PacingCheck::must_fit(std::size_t bytes) const {
+  // A nearly full heap may give up, so as not to thrash.
+  if (settings_.max_futile_majors != 0 && 10 * room_bytes_ < capacity_bytes(settings_))
+    return false;
+  const bool large = bytes > settings_.large_object_bytes;
+  const std::size_t span_bytes = large ? rounded_up(bytes, page_bytes) : settings_.block_bytes;
+  // However the spans lie, some gap between them is at least as long as the average. A block may
+  // lose some of that to its alignment.
+  const std::size_t free_addresses =
+      limit_bytes(settings_) * settings_.reservation_factor - span_bytes_;
+  const std::size_t alignment_bytes = large ? 0 : settings_.block_bytes - page_bytes;
+  const bool has_gap = span_bytes == page_bytes
+                           ? free_addresses != 0
+                           : free_addresses / (spans_ + 1) >= span_bytes + alignment_bytes;
+  return span_bytes <= room_bytes_ && has_gap;
 }
 
 void PacingCheck::after_cycle(const FinishedCycle& cycle) {
   const CycleStats& claims = cycle.claims;
   require_equal("external_bytes", claims.heap.external_bytes, charged_bytes_ - refunded_bytes_);
+  const std::size_t capacity = capacity_bytes(settings_);
+  room_bytes_ = capacity - std::min(capacity, claims.heap.used_block_bytes +
+                                                  table_bytes_for(cycle.count.ids_and_finalizers));
+  check_charges(cycle.heap.pacer);
   check_pacer_inputs(cycle);
   require_at_most(Promise::pacing, "over-budget", "nursery_budget_bytes",
                   claims.heap.nursery_budget_bytes,
                   std::max(settings_.initial_nursery_bytes, settings_.max_nursery_bytes));
 
-  free_blocks_ = capacity_blocks(settings_) - cycle.count.blocks;
-  tried_everything_ = settings_.compaction == 0 ? !cycle.heading.is_minor()
-                                                : cycle.heading.kind == CycleKind::compacting &&
-                                                      claims.objects_compacted == 0;
+  spans_ = cycle.count.spans;
+  span_bytes_ = cycle.count.span_bytes;
+  // Defragmenting may move objects for ever without making room, so it need not come to rest.
+  tried_everything_ = settings_.compaction == 0
+                          ? !cycle.heading.is_minor()
+                          : cycle.heading.kind == CycleKind::compacting &&
+                                claims.compacted_bytes == claims.defragmented_bytes;
   nursery_budget_bytes_ = claims.heap.nursery_budget_bytes;
   owes_major_ = cycle.heading.is_minor() && cycle.heading.major_is_due;
-  interval_ = {};
+  interval_ = Interval(settings_.block_bytes);
 }
 
 void PacingCheck::before_resume() const {
@@ -87,39 +109,51 @@ void PacingCheck::before_resume() const {
               "the pacer said that a major was due, and the pause ran only a minor");
 }
 
+// The oracle cannot see the unused end of a TLAB, so it knows the young charge only within bounds.
+void PacingCheck::check_charges(const PacerSnapshot& pacer) {
+  const std::size_t young = pacer.charged_young_bytes - young_bytes_;
+  young_bytes_ = pacer.charged_young_bytes;
+  require_at_most("young granules and pages", interval_.granules.bytes() + interval_.large_bytes,
+                  young);
+  require_at_most("the pacer's young allocation", young,
+                  interval_.blocks.bytes() + interval_.large_bytes);
+  require_equal("the pacer's old allocation", pacer.charged_old_bytes, old_bytes_);
+  require_equal("the pacer's external bytes", pacer.charged_external_bytes, charged_bytes_);
+}
+
 void PacingCheck::check_pacer_inputs(const FinishedCycle& cycle) const {
   const PacerSnapshot& pacer = cycle.heap.pacer;
   const CycleStats& claims = cycle.claims;
   const Recount& count = cycle.count;
-  const std::size_t block_bytes = settings_.block_bytes;
-  const std::size_t capacity_bytes = capacity_blocks(settings_) * block_bytes;
-  require_equal("the pacer's young allocation", pacer.charged_young_bytes, young_bytes_);
-  require_equal("the pacer's old allocation", pacer.charged_old_bytes, old_bytes_);
-  require_equal("the pacer's external bytes", pacer.charged_external_bytes, charged_bytes_);
   require_equal("the pacer's allocation", pacer.allocated_bytes, interval_.object_bytes);
   require_equal("the pacer's survivors", pacer.small_survivor_bytes,
                 count.small_young_survivor_bytes - count.small_young_revived_bytes);
   require_equal("the pacer's revived bytes", pacer.revived_bytes, count.revived_bytes);
+  require_at_most("the pacer's cleared bytes", pacer.cleared_bytes, count.weak_cell_bytes);
   require_equal("the pacer's old bytes", pacer.old_bytes, count.old_bytes);
+  require_at_most("the pacer's stranded bytes", pacer.stranded_bytes,
+                  claims.heap.used_block_bytes - count.young_bytes - count.old_bytes);
   require_equal("the pacer's used bytes", pacer.used_bytes,
                 claims.heap.used_block_bytes - claims.awaiting_sweep_bytes);
-  require_equal("the pacer's room", pacer.room_bytes,
-                capacity_bytes - std::min(capacity_bytes, claims.heap.used_block_bytes));
+  // The pacer's room also includes those holes that new objects can fill.
+  require_at_most("room under the limit", room_bytes_, pacer.room_bytes);
+  require_at_most("the pacer's room", pacer.room_bytes,
+                  room_bytes_ + claims.heap.used_block_bytes - count.young_bytes - count.old_bytes);
   require_equal("the pacer's IDs and finalizers", pacer.table_entries, count.ids_and_finalizers);
-  // Each mutator that allocated has opened at least one block. A major that follows a minor in one
-  // pause reuses that minor's count of mutators.
+  // Each mutator that allocated has touched at least one granule. A major that follows a minor in
+  // one pause reuses that minor's count of mutators.
   require_at_most("allocating mutators", pacer.allocating_mutators,
-                  owes_major_ ? threads_ : std::min(interval_.opened_blocks.size(), threads_));
-  require_at_most("threads with a block", cycle.heap.allocating_threads, pacer.allocating_mutators);
+                  owes_major_ ? threads_ : std::min(interval_.granules.count(), threads_));
+  require_at_most("threads with a TLAB", cycle.heap.allocating_threads, pacer.allocating_mutators);
   if (!cycle.heading.is_minor()) return;
 
-  // A block that is promoted in place counts in full, however little of it is live.
-  const std::size_t small_block_bytes = count.small_blocks_promoted * block_bytes;
-  const std::size_t early_bytes = claims.promotion == Promotion::copying ? 0 : small_block_bytes;
+  // A granule that is promoted in place counts in full, however little of it is live.
+  const std::size_t early_bytes =
+      claims.promotion == Promotion::copying ? 0 : count.promoted_granule_bytes;
   require_equal("growth by promotion in place", pacer.early_growth_bytes, early_bytes);
   require_equal("old growth", pacer.old_growth_bytes,
-                count.promoted_bytes - count.promoted_in_place_bytes +
-                    count.large_blocks_promoted * block_bytes + small_block_bytes - early_bytes);
+                count.promoted_bytes - count.promoted_in_place_bytes + count.promoted_page_bytes +
+                    count.promoted_granule_bytes - early_bytes);
 }
 
 }  // namespace midden::repro

@@ -6,7 +6,6 @@
 
 #include <cstddef>
 #include <string_view>
-#include <unordered_set>
 
 #include "repro/oracle/events.h"
 #include "repro/oracle/midden/cycle_checks.h"
@@ -29,15 +28,22 @@ class PacingCheck {
  private:
   // What has happened since the last cycle.
   struct Interval {
-    std::size_t spent_bytes = 0;  // of the nursery's budget
+    explicit Interval(std::size_t block_bytes) : blocks(block_bytes) {}
+
+    std::size_t spent_bytes = 0;  // the least that can have been spent of the nursery's budget
     std::size_t object_bytes = 0;
     std::size_t biggest_spend_bytes = 0;
     bool may_overrun = false;
-    std::unordered_set<Address> opened_blocks;
+    // What the young objects touch: the small ones' granules and blocks, and the large ones' pages.
+    TouchedUnits granules{granule_bytes};
+    TouchedUnits blocks;
+    std::size_t large_bytes = 0;
   };
 
   void spend(std::size_t bytes, Collectable collectable);
   void check_budget(std::string_view circumstances) const;
+  bool must_fit(std::size_t bytes) const;
+  void check_charges(const PacerSnapshot& pacer);
   void check_pacer_inputs(const FinishedCycle& cycle) const;
 
   const HeapSettings& settings_;
@@ -45,13 +51,15 @@ class PacingCheck {
   Interval interval_;
 
   // Totals since the heap was made.
-  std::size_t young_bytes_ = 0;
+  std::size_t young_bytes_ = 0;  // up to the last cycle
   std::size_t old_bytes_ = 0;
   std::size_t charged_bytes_ = 0;
   std::size_t refunded_bytes_ = 0;
 
   // The state in which the last cycle left the heap.
-  std::size_t free_blocks_;
+  std::size_t room_bytes_;
+  std::size_t spans_ = 0;
+  std::size_t span_bytes_ = 0;
   std::size_t nursery_budget_bytes_;
   bool tried_everything_ = false;  // no further cycle could free more room
   bool owes_major_ = false;

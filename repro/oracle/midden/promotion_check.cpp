@@ -16,7 +16,7 @@ struct PromotionCheck::Nursery {
     std::size_t dead_bytes = 0;
   };
 
-  std::size_t block_bytes = 0;
+  std::size_t extent_bytes = 0;  // the granules of small objects, and the pages of large ones
   std::size_t garbage_bytes = 0;
   // The remaining fields count only small objects.
   std::map<Address, Use> blocks;
@@ -27,21 +27,22 @@ struct PromotionCheck::Nursery {
   bool plainly_all_live = true;
 
   Nursery(const Graph& graph, const HeapSettings& settings) {
+    TouchedUnits granules(granule_bytes);
     for (const PlacedNode* const node : placed_nodes(graph)) {
       if (node->form.kind == Kind::ephemeron) plainly_all_live = false;
       if (!node->young) continue;
       const bool dead = node->fate == Fate::dead;
       if (dead) garbage_bytes += node->bytes;
       if (node->large) {
-        block_bytes += blocks_for(node->bytes, settings) * settings.block_bytes;
+        extent_bytes += rounded_up(node->bytes, page_bytes);
         continue;
       }
+      extent_bytes += granules.add(node->start(), node->bytes);
       if (node->fate < Fate::spared) plainly_all_live = false;
       Use& use = blocks[node->address() / settings.block_bytes];
       (dead ? use.dead_bytes : use.live_bytes) += node->bytes;
     }
     for (const auto& [block, use] : blocks) {
-      block_bytes += settings.block_bytes;
       small_bytes += use.live_bytes + use.dead_bytes;
       live_bytes += use.live_bytes;
       if (use.live_bytes != 0) dead_beside_live_bytes += use.dead_bytes;
@@ -132,7 +133,7 @@ void PromotionCheck::check_untraced(const CycleHeading& cycle, const Nursery& nu
   violated_if(cycle.cause != CycleCause::zeal && !nursery.has_dense_sample(settings_),
               Promise::promotion, "wrong-promotion", "unsampled",
               "of the {} bytes that lived, no sample was dense", nursery.live_bytes);
-  untraced_bytes_ += nursery.block_bytes;
+  untraced_bytes_ += nursery.extent_bytes;
   untraced_garbage_bytes_ += nursery.garbage_bytes;
   violated_if(untraced_bytes_ > settings_.untraced_budget_bytes, Promise::promotion, "over-budget",
               "untraced",

@@ -22,10 +22,13 @@ class ReclaimCheck {
   };
 
   void check_deferred_work(const FinishedCycle& cycle);
+  std::size_t check_used_bytes(const FinishedCycle& cycle);
   void check_returns(const FinishedCycle& cycle, std::size_t allowed_bytes) const;
 
   Deferred deferred_{};
-  std::size_t backed_bytes_ = 0;  // as the last cycle left it
+  // These two are as the last cycle left them.
+  std::size_t used_bytes_ = 0;
+  std::size_t backed_bytes_ = 0;
 };
 
 }  // namespace midden::repro

@@ -9,49 +9,84 @@ namespace {
 
 constexpr std::size_t sparse_percent = 45;
 
-// Counts how each block is used. Heaps are aligned to the largest block size, so an address alone
-// identifies its block.
-class BlockCensus {
+// Counts how each block and each large object's pages are used.
+class SpanCensus {
  public:
-  explicit BlockCensus(std::size_t block_bytes) : shift_(std::countr_zero(block_bytes)) {}
-
-  std::size_t span_of(const PlacedNode& node) const {
-    return node.large ? ((node.bytes - 1) >> shift_) + 1 : 1;
-  }
+  SpanCensus(const HeapSettings& settings, NonMovingBlocks& non_moving, Recount& count)
+      : settings_(settings),
+        non_moving_(non_moving),
+        count_(count),
+        blocks_(settings.block_bytes) {}
 
   void add(const PlacedNode& node) {
-    for (std::size_t i = 0; i != span_of(node); ++i) {
-      uses_.try_emplace((node.address() >> shift_) + i);
-      if (node.fate == Fate::dead) continue;
-      Use& use = uses_[(node.address_after() >> shift_) + i];
-      use.bytes_after += node.bytes;
-      use.promoted = use.promoted || (node.young && !node.large && !node.has_moved());
-      use.fixed = use.fixed || node.large || node.pinned || is_non_moving(node.form.kind);
-    }
+    blocks_.add(node.start(), node.bytes);
+    if (node.large) return add_large(node);
+    Use& before = uses_[block_of(node.address())];
+    before.had_young = before.had_young || node.young;
+    if (!node.young && node.fate == Fate::dead) before.dead_old_bytes += node.bytes;
+    if (is_non_moving(node.form.kind)) non_moving_.insert(block_of(node.address()));
+    if (node.fate == Fate::dead) return;
+
+    const Address start_after = node.address_after() - sizeof(RawWord);
+    blocks_.add(start_after, node.bytes);
+    pages_after_.add(start_after, node.bytes);
+    Use& use = uses_[block_of(node.address_after())];
+    use.bytes_after += node.bytes;
+    use.pinned = use.pinned || node.pinned;
+    if (node.young && !node.has_moved())
+      count_.promoted_granule_bytes += promoted_.add(node.start(), node.bytes);
   }
 
-  void total(std::size_t majors_percent, Recount& count) const {
-    count.blocks_before_or_after = uses_.size();
+  void total() {
+    const std::size_t block_bytes = settings_.block_bytes;
+    count_.peak_blocks = blocks_.count();
+    count_.peak_span_bytes += uses_.size() * block_bytes;
     for (const auto& [block, use] : uses_) {
-      if (use.bytes_after == 0) continue;
-      ++count.blocks;
-      if (use.promoted) ++count.small_blocks_promoted;
-      const bool thin = use.bytes_after * 100 <= majors_percent << shift_;
-      if (thin) ++count.thin_blocks;
-      if (use.fixed || use.bytes_after * 100 >= sparse_percent << shift_) continue;
-      ++count.sparse_movable_blocks;
-      if (thin) ++count.sparse_blocks_for_a_major;
+      if (!use.had_young) count_.dead_old_small_bytes += use.dead_old_bytes;
+      if (use.bytes_after == 0) {
+        non_moving_.erase(block);
+        continue;
+      }
+      ++count_.spans;
+      count_.span_bytes += block_bytes;
+      count_.empty_page_bytes += block_bytes;
+      const bool thin = use.bytes_after * 100 <= settings_.sparse_block_percent * block_bytes;
+      if (thin) ++count_.thin_blocks;
+      if (use.pinned || non_moving_.contains(block)) continue;
+      if (use.bytes_after * 100 >= sparse_percent * block_bytes) continue;
+      ++count_.sparse_movable_blocks;
+      if (thin) ++count_.sparse_blocks_for_a_major;
     }
+    count_.empty_page_bytes -= pages_after_.bytes();
   }
 
  private:
   struct Use {
     std::size_t bytes_after = 0;
-    bool fixed = false;
-    bool promoted = false;
+    std::size_t dead_old_bytes = 0;
+    bool pinned = false;
+    bool had_young = false;
   };
 
-  int shift_;
+  Address block_of(Address object) const {
+    return (object - sizeof(RawWord)) >> std::countr_zero(settings_.block_bytes);
+  }
+
+  void add_large(const PlacedNode& node) {
+    const std::size_t bytes = rounded_up(node.bytes, page_bytes);
+    count_.peak_span_bytes += bytes;
+    if (node.fate == Fate::dead) return;
+    ++count_.spans;
+    count_.span_bytes += bytes;
+    if (node.young) count_.promoted_page_bytes += bytes;
+  }
+
+  const HeapSettings& settings_;
+  NonMovingBlocks& non_moving_;
+  Recount& count_;
+  TouchedUnits blocks_;
+  TouchedUnits pages_after_{page_bytes};
+  TouchedUnits promoted_{granule_bytes};
   std::pmr::monotonic_buffer_resource memory_;
   std::pmr::unordered_map<Address, Use> uses_{&memory_};
 };
@@ -64,24 +99,23 @@ std::uint64_t slots_to_remember(const PlacedNode& holder) {
   return count != 0 && has_owner_barrier(holder.form.kind) ? holder.edges.size() : count;
 }
 
-void count_young_survivor(const PlacedNode& node, std::size_t span_blocks, Recount& count) {
+void count_young_survivor(const PlacedNode& node, Recount& count) {
   if (!node.young_after) {
     count.promoted_bytes += node.bytes;
     count.newly_remembered_slots += slots_to_remember(node);
   }
   if (node.large) {
     count.large_young_survivor_bytes += node.bytes;
-    count.large_blocks_promoted += span_blocks;
   } else {
     count.small_young_survivor_bytes += node.bytes;
     if (node.fate == Fate::revived) count.small_young_revived_bytes += node.bytes;
   }
   if (node.has_moved()) return;
   count.promoted_in_place_bytes += node.bytes;
-  if (!node.large && !node.pinned) ++count.young_objects_left;
+  if (!node.large && !node.pinned && !is_non_moving(node.form.kind)) ++count.young_objects_left;
 }
 
-void count_survivor(const PlacedNode& node, std::size_t span_blocks, Recount& count) {
+void count_survivor(const PlacedNode& node, Recount& count) {
   ++count.objects_survived;
   count.survived_bytes += node.bytes;
   if (node.fate == Fate::revived) count.revived_bytes += node.bytes;
@@ -91,41 +125,39 @@ void count_survivor(const PlacedNode& node, std::size_t span_blocks, Recount& co
     ++count.objects_moved;
     count.moved_bytes += node.bytes;
   }
-  if (node.young) count_young_survivor(node, span_blocks, count);
+  if (node.young) count_young_survivor(node, count);
 }
 
 }  // namespace
 
-Recount recount(const Graph& graph, const CycleHeading& cycle, const HeapSettings& settings) {
+Recount recount(const Graph& graph, const CycleHeading& cycle, const HeapSettings& settings,
+                NonMovingBlocks& non_moving) {
   Recount count;
-  BlockCensus census(settings.block_bytes);
+  SpanCensus census(settings, non_moving, count);
+  std::size_t ids_before = 0;
   for (const PlacedNode* const node : placed_nodes(graph)) {
     census.add(*node);
+    if (node->id != IdValue{}) ++ids_before;
     if (node->fate != Fate::dead)
       (node->young_after ? count.young_bytes : count.old_bytes) += node->bytes;
     if (node->fate != Fate::dead && node->id != IdValue{}) ++count.ids_and_finalizers;
+    if (is_weak(node->form.kind)) count.weak_cell_bytes += node->bytes;
     if (!node->is_condemned_by(cycle)) continue;
     count.input_bytes += node->bytes;
     if (node->id != IdValue{}) ++count.table_entries;
     if (node->fate == Fate::dead) {
       count.reclaimed_bytes += node->bytes;
-      if (!node->young && !node->large) count.dead_old_small_bytes += node->bytes;
     } else {
-      count_survivor(*node, census.span_of(*node), count);
+      count_survivor(*node, count);
     }
   }
   for (const auto& [token, registration] : graph.finalizers) {
     if (placed(registration.object)->is_condemned_by(cycle)) ++count.table_entries;
   }
   count.ids_and_finalizers += graph.finalizers.size();
-  census.total(settings.sparse_block_percent, count);
+  count.peak_table_bytes = table_bytes_for(ids_before + graph.finalizers.size());
+  census.total();
   return count;
-}
-
-std::size_t capacity_blocks(const HeapSettings& settings) {
-  const std::size_t limit = settings.heap_limit_bytes / settings.block_bytes;
-  if (settings.compaction == 0) return limit;
-  return limit - std::max<std::size_t>(1, limit * settings.compaction_reserve_percent / 100);
 }
 
 }  // namespace midden::repro

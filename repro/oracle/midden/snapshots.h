@@ -51,9 +51,11 @@ struct PacerSnapshot {
   // The pacer's inputs for this cycle.
   std::size_t small_survivor_bytes = 0;
   std::size_t revived_bytes = 0;
+  std::size_t cleared_bytes = 0;
   std::size_t old_growth_bytes = 0;
   std::size_t early_growth_bytes = 0;
   std::size_t old_bytes = 0;
+  std::size_t stranded_bytes = 0;
   std::size_t used_bytes = 0;
   std::size_t room_bytes = 0;
   std::size_t table_entries = 0;
@@ -74,8 +76,9 @@ struct HeapSnapshot {
   std::vector<std::uint64_t> destroyed;  // the serials of the objects whose destructors ran
   std::function<Address(IdValue)> find;
   std::function<IdValue(Address)> peek_id;
+  std::size_t hollow_bytes = 0;        // pages that the collector has returned from blocks in use
   std::size_t frame_roots = 0;         // the threads' Rooteds and stack words, set or not
-  std::size_t allocating_threads = 0;  // threads that hold a nursery block and are not detaching
+  std::size_t allocating_threads = 0;  // threads that hold a TLAB and are not detaching
   bool pages_were_refused = false;     // during this cycle
 };
 

@@ -14,10 +14,6 @@ constexpr std::size_t max_history = 160;
 // live data has not grown.
 constexpr std::uint64_t settling_factor = 2;
 
-std::string in_mib(std::uint64_t bytes) {
-  return fmt::format("{:.1f} MiB", static_cast<double>(bytes) / (1U << 20U));
-}
-
 // Merges two samples. It keeps the greater figures, so that the plot of the history keeps its
 // peaks.
 MemorySample joined(const MemorySample& earlier, const MemorySample& later) {
@@ -27,6 +23,10 @@ MemorySample joined(const MemorySample& earlier, const MemorySample& later) {
 }
 
 }  // namespace
+
+std::string in_mib(std::uint64_t bytes) {
+  return fmt::format("{:.1f} MiB", static_cast<double>(bytes) / (1U << 20U));
+}
 
 Ledger::Ledger(const PromisedBounds& bounds)
     : bounds_(bounds),
@@ -80,8 +80,7 @@ void Ledger::advance(std::uint64_t allocated_bytes) {
     return clock_ - peak.dropped_at >= bounds_.release_factor * peak.footprint_bytes;
   });
 
-  const std::uint64_t earned = bounds_.work_factor * allocated_bytes / sizeof(std::uint64_t);
-  credit_ = std::max(credit_, std::min(credit_ + earned, most_credit()));
+  const std::uint64_t earned = earn(allocated_bytes);
   const std::uint64_t worst_work =
       live_bytes_ / sizeof(std::uint64_t) * allocated_bytes / bounds_.least_cycle_bytes;
   if (worst_work > worst_credit_ + earned) trials_.work_trials = 1;
@@ -108,6 +107,12 @@ void Ledger::note_idle(std::uint64_t began) {
       std::exchange(last_idles_[0], std::exchange(last_idles_[1], clock_));
   if (last_but_one && clock_ - *last_but_one < 2 * greatest_footprint_bytes_) return;
   expire_peaks([began](const Peak& peak) { return peak.moment <= began; });
+}
+
+std::uint64_t Ledger::earn(std::uint64_t bytes) {
+  const std::uint64_t earned = bounds_.work_factor * bytes / sizeof(std::uint64_t);
+  credit_ = std::max(credit_, std::min(credit_ + earned, most_credit()));
+  return earned;
 }
 
 void Ledger::note_work(std::uint64_t units) {

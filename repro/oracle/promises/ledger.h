@@ -10,11 +10,14 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "repro/scenario/outcome.h"
 
 namespace midden::repro {
+
+std::string in_mib(std::uint64_t bytes);
 
 // The bounds that a collector promises to keep.
 struct PromisedBounds {
@@ -42,6 +45,9 @@ class Ledger {
   // The program declared itself idle at the moment `began`. Dropped data that was last seen live by
   // then must now be released.
   void note_idle(std::uint64_t began);
+
+  // Allows the collector the work that `bytes` of allocation would pay for, and returns it.
+  std::uint64_t earn(std::uint64_t bytes);
 
   // These two throw a Violation if the figure breaks a bound.
   void note_work(std::uint64_t units);

@@ -53,7 +53,7 @@ constexpr void for_each_setting(Row row) {
   row(MIDDEN_FIELD(sample_bytes), Bounds{1, tib}, "bytes marked to estimate survival");
   row(MIDDEN_FIELD(untraced_budget_bytes), Bounds{0, tib}, "bytes, between majors");
   row(MIDDEN_FIELD(dead_budget_bytes), Bounds{0, tib}, "bytes of known garbage, between majors");
-  row(MIDDEN_FIELD(heap_limit_bytes), any, "bytes of blocks in use");
+  row(MIDDEN_FIELD(heap_limit_bytes), any, "bytes in use, or 0 for automatic");
   row(MIDDEN_FIELD(block_bytes), any, "bytes in a block");
   row(MIDDEN_FIELD(large_object_bytes), any, "bytes above which an object is large");
   row(MIDDEN_FIELD(min_old_growth_bytes), any, "bytes of growth before a major");
@@ -70,6 +70,10 @@ constexpr void for_each_setting(Row row) {
   row(MIDDEN_FIELD(range_blocks), Bounds{1, mib}, "blocks that a thread sweeps at a time");
   row(MIDDEN_FIELD(barrier_batch_slots), Bounds{1, Config::max_barrier_batch_slots},
       "slots that a barrier gathers");
+  row(MIDDEN_FIELD(min_tlab_bytes), Bounds{512, mib}, "bytes in a thread's first buffer");
+  row(MIDDEN_FIELD(pretenure_non_moving), any, "true or false");
+  row(MIDDEN_FIELD(reservation_factor), Bounds{1, 64}, "addresses reserved, per byte of the limit");
+  row(MIDDEN_FIELD(max_futile_majors), any, "majors that gain nothing before an allocation fails");
 }
 
 // Whether a statistic appears in MIDDEN_TRACE's lines.
@@ -102,6 +106,7 @@ constexpr void for_each_statistic(CycleRow cycle, HeapRow heap) {
   cycle(MIDDEN_FIELD(objects_copied), InTrace::no);
   cycle(MIDDEN_FIELD(objects_compacted), InTrace::no);
   cycle(MIDDEN_FIELD(blocks_evacuated), InTrace::no);
+  cycle(MIDDEN_FIELD(defragmented_bytes), InTrace::no);
   heap(MIDDEN_FIELD(minors), InTrace::no);
   heap(MIDDEN_FIELD(majors), InTrace::no);
   heap(MIDDEN_FIELD(external_bytes), InTrace::no);

@@ -188,14 +188,29 @@ struct MapTable {
     Element& removed = row(link - 1);
     link = removed.next;
     vacate(mutator, removed);
-    ++erased;
+    ++gone;
   }
 
   std::size_t count_live() {
-    if constexpr (!Pair::is_weak) return used - erased;
+    if constexpr (!Pair::is_weak) return used - gone;
     std::size_t live = 0;
     for (const Element& each : elements_of(*this).first(used)) live += each.is_live() ? 1U : 0U;
     return live;
+  }
+
+  // Returns whether a cycle has just freed so many keys that the table is worth packing before it
+  // is full. Otherwise the dead rows' ephemerons would live long enough to be promoted.
+  //
+  // Now and then it samples one of the rows that it has not yet checked. If that row is dead, it
+  // checks them all. So it takes amortised constant time.
+  bool is_mostly_dead() {
+    constexpr std::size_t period = 256;
+    if (!Pair::is_weak || used % period != 0 || checked == used) return false;
+    if (row(checked + (used - checked) / 2).is_live()) return false;
+    for (; checked != used; ++checked) {
+      if (row(checked).label.kind != KeyKind::none && !row(checked).is_live()) ++gone;
+    }
+    return gone >= used / 2 && gone >= length / 8;
   }
 
   // Packs the live rows into `to`, which is either a new table or this one. Returns the number of
@@ -203,7 +218,7 @@ struct MapTable {
   std::size_t pack_into(Mutator& mutator, MapTable& to) {
     const std::size_t count = used;
     for (Element& each : elements_of(*this)) each.head = 0;
-    used = erased = 0;
+    used = gone = checked = 0;
     for (Element& each : elements_of(*this).first(count)) {
       const std::optional<KeyIdentity> key =
           each.is_live() ? KeyIdentity::of(mutator, each.pair.key(), peek_id) : std::nullopt;
@@ -220,12 +235,14 @@ struct MapTable {
   }
 
   static constexpr Layout layout() {
-    return {.name = "MapTable", .raw = {.words = {offsetof(MapTable, used)}}};
+    return {.name = "MapTable",
+            .raw = {.words = {offsetof(MapTable, used), offsetof(MapTable, checked)}}};
   }
 
-  Length length;         // the capacity in rows, a power of two
-  std::uint32_t used;    // rows filled so far, including erased and dead ones
-  std::uint32_t erased;  // rows that remove() has emptied
+  Length length;          // the capacity in rows, a power of two
+  std::uint32_t used;     // rows filled so far, including erased and dead ones
+  std::uint32_t gone;     // rows that remove() has emptied, or that is_mostly_dead() found dead
+  std::uint32_t checked;  // the rows that is_mostly_dead() has looked at
   // The table keeps its own pointer, so that code in every shared object uses the same hash
   // function.
   const KeyedHash* hash;

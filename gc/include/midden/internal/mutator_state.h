@@ -46,6 +46,14 @@ struct BumpRegion {
   }
 };
 
+// What the slow path knows about a TLAB, beyond its cursor.
+struct TlabExtent {
+  // Both are zero if there is no TLAB.
+  Address start = 0;
+  Address end = 0;
+  std::size_t granted_bytes = 0;  // the total size of this mutator's TLABs since the last pause
+};
+
 // Slots that the write barrier has caught but not yet added to the remembered set (a sequential
 // store buffer). The batch is flushed as soon as it fills, and at every pause before anything
 // moves.
@@ -114,7 +122,10 @@ struct MutatorState : Link<> {
 
   HeapState* heap = nullptr;
   Mutator* owner = nullptr;
-  Address tlab_start = 0;
+  TlabExtent tlab_extent;
+  // Non-moving objects have a TLAB of their own, which only the slow path uses.
+  BumpRegion non_moving_tlab;
+  TlabExtent non_moving_extent;
   bool in_native = false;
   bool leads_pause = false;
   // True while the mutator waits for a pause to end. Guarded by the safepoint's lock.
@@ -139,6 +150,7 @@ struct MutatorState : Link<> {
   SlotBatch batch;
 
   bool is_running() const { return !in_native && !leads_pause; }
+  bool has_tlab() const { return tlab_extent.start != 0 || non_moving_extent.start != 0; }
   bool has_deferred_cycle() const { return (status.glance() & cycle_deferred) != 0; }
   // Sends the next allocation to the slow path. Any thread may call this, after setting a bit of
   // `status`. open_fast_path in allocation.cpp handles the other side of the race.

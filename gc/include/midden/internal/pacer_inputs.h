@@ -11,12 +11,17 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 // Counts the entries in the ID and finalizer tables. Any thread may read the counts.
 struct EntryCount {
+  // The memory that one ID or finalizer takes, including its share of the indexes.
+  static constexpr std::size_t entry_bytes = 128;
+
+  std::size_t held_bytes() const { return held.load(std::memory_order_relaxed) * entry_bytes; }
+
   std::atomic<std::size_t> held = 0;
   std::atomic<std::size_t> ever_added = 0;
 };
 
-// Totals charged to the pacer since the heap was created. Small young objects are charged a whole
-// block at a time, and a large object is charged for all of its blocks.
+// Totals charged to the pacer since the heap was created. Small young objects are charged a TLAB
+// at a time, and a large object is charged for all of its pages.
 struct Charges {
   std::size_t young_bytes = 0;
   std::size_t old_bytes = 0;
@@ -31,12 +36,16 @@ struct CycleYield {
   std::size_t allocated_bytes;
   std::size_t small_survivor_bytes;
   std::size_t revived_bytes;
+  std::size_t cleared_bytes;
   std::size_t old_growth_bytes;
   std::size_t early_growth_bytes;
   std::size_t old_bytes;
+  std::size_t stranded_bytes;
   std::size_t used_bytes;
   std::size_t room_bytes;
   std::size_t allocating_mutators;
+  std::size_t attached_mutators;
+  std::size_t slots_read;
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

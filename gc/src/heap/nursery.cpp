@@ -1,0 +1,113 @@
+#include "heap/nursery.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::internal {
+namespace {
+
+// The number of recycled blocks that a request searches before it takes a fresh block.
+constexpr std::size_t recycled_search_blocks = 4;
+
+}  // namespace
+
+Range first_free_granules(const HeapGeometry& geometry, const HeapBitmap& marks, Range range) {
+  const auto find = [&](Address at, bool free) {
+    while (at != range.end &&
+           (marks.is_granule_clear(at) && geometry.generation_at(at) == Generation::old) != free)
+      at += granule_bytes;
+    return at;
+  };
+  const Address begin = find(range.begin, true);
+  return {begin, find(begin, false)};
+}
+
+std::optional<Nursery::Grant> Nursery::take(std::size_t least_bytes, std::size_t wanted_bytes) {
+  std::size_t wasted_bytes = 0;
+  if (hole_.bytes() < least_bytes) {
+    if (is_in_fresh_block_) wasted_bytes = hole_.bytes();
+    if (!find_hole(least_bytes)) return std::nullopt;
+  }
+  const Range run{hole_.begin, std::min(hole_.end, hole_.begin + wanted_bytes)};
+  hole_.begin = run.end;
+  runs_.open(run);
+  if (!is_in_fresh_block_) {
+    probes_.hit(Probe::hole_reused);
+    probes_.hit(Probe::tlab_in_hole);
+  }
+  return Grant{run, wasted_bytes};
+}
+
+// Leaves the current hole as it is if it finds no other.
+bool Nursery::find_hole(std::size_t bytes) {
+  if (find_hole_in(unsearched_, bytes)) return true;
+  // Any free granule suits the smallest request, so it goes first to the blocks that others
+  // refused.
+  if (bytes == granule_bytes && search_set_aside(own_, bytes)) return true;
+  if (search_offered(own_, bytes, recycled_search_blocks)) return true;
+  if (const std::optional<BlockId> id = own_.take_fresh()) {
+    hole_ = table_.range_of(*id);
+    unsearched_ = {};
+    is_in_fresh_block_ = true;
+    enter(*id);
+    return true;
+  }
+  // The heap is at its limit, so any hole will do, however long the search.
+  for (HoleSupply* const supply : {&own_, &other_}) {
+    if (search_set_aside(*supply, bytes) || search_offered(*supply, bytes, SIZE_MAX)) return true;
+  }
+  return false;
+}
+
+bool Nursery::find_hole_in(Range range, std::size_t bytes) {
+  while (range.bytes() >= bytes) {
+    const Range hole = first_free_granules(table_.geometry(), marks_, range);
+    range.begin = hole.end;
+    if (hole.bytes() < bytes) continue;
+    hole_ = hole;
+    unsearched_ = range;
+    is_in_fresh_block_ = false;
+    return true;
+  }
+  return false;
+}
+
+bool Nursery::search_offered(HoleSupply& supply, std::size_t bytes, std::size_t max_blocks) {
+  for (std::size_t tried = 0; tried != max_blocks; ++tried) {
+    const std::optional<BlockId> id = supply.take_offered();
+    if (!id) break;
+    if (try_block(*id, bytes)) return true;
+    supply.set_aside(*id);
+  }
+  return false;
+}
+
+// A block that fails here again is left out until the next major, so no search passes it twice.
+bool Nursery::search_set_aside(HoleSupply& supply, std::size_t bytes) {
+  while (const std::optional<BlockId> id = supply.take_set_aside()) {
+    if (try_block(*id, bytes)) return true;
+  }
+  return false;
+}
+
+bool Nursery::try_block(BlockId id, std::size_t bytes) {
+  ++blocks_searched_;
+  if (!find_hole_in(table_.range_of(id), bytes)) return false;
+  enter(id);
+  return true;
+}
+
+void Nursery::enter(BlockId id) {
+  Block& block = table_[id];
+  const bool movable = mobility_ == Mobility::movable;
+  if (movable != (block.kind == BlockKind::small)) {
+    probes_.hit(Probe::mobilities_mixed);
+    block.kind = BlockKind::non_moving;
+    block.has_movable = true;
+  }
+  block.generation = Generation::young;
+  block.age = 0;
+  block.young_may_move = movable;
+  // A mutator records a destructor without the lock, so it cannot set this flag itself.
+  if (!movable) block.has_destructors = true;
+  young_.push(table_, id);
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::internal

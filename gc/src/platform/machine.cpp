@@ -1,0 +1,25 @@
+#include "platform/machine.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "midden/internal/cancellation.h"
+#include "midden/internal/cgroup.h"
+#include "platform/pages.h"
+
+namespace midden::inline MIDDEN_FLAVOUR::platform {
+
+std::size_t usable_memory_bytes() {
+  const NoCancellationScope no_cancellation;
+  rlimit data{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_DATA, &data);
+  return std::min({static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * page_bytes(),
+                   cgroup::memory_limit_bytes().value_or(SIZE_MAX), std::size_t{data.rlim_cur}});
+}
+
+std::size_t quota_cores() {
+  const NoCancellationScope no_cancellation;
+  return cgroup::cpu_quota_cores().value_or(SIZE_MAX);
+}
+
+}  // namespace midden::inline MIDDEN_FLAVOUR::platform
