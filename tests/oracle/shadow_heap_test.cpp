@@ -243,15 +243,17 @@ TEST(ShadowHeap, SeesASlowOrFatHeap) {
 }
 
 TEST(ShadowHeap, SeesEachWrongSizeThatThePacerIsGiven) {
-  for (const auto term :
-       {&PacerSnapshot::charged_young_bytes, &PacerSnapshot::charged_old_bytes,
-        &PacerSnapshot::charged_external_bytes, &PacerSnapshot::allocated_bytes,
-        &PacerSnapshot::small_survivor_bytes, &PacerSnapshot::revived_bytes,
-        &PacerSnapshot::old_growth_bytes, &PacerSnapshot::early_growth_bytes,
-        &PacerSnapshot::old_bytes, &PacerSnapshot::used_bytes, &PacerSnapshot::room_bytes,
-        &PacerSnapshot::table_entries, &PacerSnapshot::allocating_mutators}) {
+  for (const auto term : {&PacerSnapshot::charged_young_bytes, &PacerSnapshot::charged_old_bytes,
+                          &PacerSnapshot::charged_external_bytes, &PacerSnapshot::allocated_bytes,
+                          &PacerSnapshot::small_survivor_bytes, &PacerSnapshot::revived_bytes,
+                          &PacerSnapshot::old_growth_bytes, &PacerSnapshot::early_growth_bytes,
+                          &PacerSnapshot::old_bytes, &PacerSnapshot::used_bytes,
+                          &PacerSnapshot::table_entries, &PacerSnapshot::allocating_mutators}) {
     EXPECT_EQ(broken_by_lie([term](ActedMinor& m) { m.heap.pacer.*term += 8; }), "wrong-account");
   }
+  // The room may include holes, so only its bounds are known.
+  EXPECT_EQ(broken_by_lie([](ActedMinor& m) { m.heap.pacer.room_bytes -= 8; }), "wrong-account");
+  EXPECT_EQ(broken_by_lie([](ActedMinor& m) { m.heap.pacer.room_bytes *= 2; }), "wrong-account");
 }
 
 TEST(ShadowHeap, LeavesTheNurserysSizeToThePacer) {

@@ -143,7 +143,7 @@ TEST_F(Race, ReportEndsWithTheSwitchesAndTheRacingLines) {
   EXPECT_EQ(last.at("races"), true);
   const Json frame = last.at("stack").at(0);
   EXPECT_TRUE(says(source_line(frame.at("file"), frame.at("line")), "Lock"));
-  EXPECT_EQ(finding.at("racing_lines").size(), 2);
+  EXPECT_EQ(finding.at("racing_lines").size(), 1) << "both threads race on the same line";
 
   const Outcome read = parse_outcome(Json{{"finding", finding}}.dump()).value_or(Outcome{});
   EXPECT_TRUE(says(text, describe_timeline(read.finding.value_or(Finding{}))));
