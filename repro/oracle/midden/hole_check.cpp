@@ -26,6 +26,7 @@ void HoleCheck::on_birth(const PlacedNode& node) {
   }
   biggest_birth_bytes_ = std::max(biggest_birth_bytes_, node.bytes);
   if (!rooms_.insert_or_assign(node.start() / block_bytes_, Room{}).second) return;
+  if (occupied_blocks_.contains(node.start() / block_bytes_)) return;
 
   std::size_t untried = 0;
   for (const auto& [block, room] : rooms_) {
@@ -38,7 +39,9 @@ void HoleCheck::on_birth(const PlacedNode& node) {
 }
 
 void HoleCheck::after_major(const Graph& graph) {
+  occupied_blocks_.clear();
   for (const PlacedNode* const node : placed_nodes(graph)) {
+    if (!node->large) occupied_blocks_.insert(node->start() / block_bytes_);
     if (lives_among_holes(node)) rooms_.try_emplace(node->start() / block_bytes_);
   }
   // Those blocks may hold movable objects too.

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <map>
+#include <set>
 
 #include "repro/oracle/midden/units.h"
 
@@ -35,6 +36,9 @@ class HoleCheck {
   // The free room that the last major left in each block of non-moving objects. A block's entry is
   // zeroed once an object is allocated in it.
   std::map<Address, Room> rooms_;
+  // The blocks in which the last major left any object. One with only movable objects may still
+  // serve non-moving ones, if they borrowed it at the heap limit.
+  std::set<Address> occupied_blocks_;
   std::size_t biggest_birth_bytes_ = 0;  // the largest such object since the last major
 };
 
