@@ -61,8 +61,10 @@ void check_no_compaction_was_due(const FinishedCycle& cycle) {
     return;
   }
   const std::size_t pairs = std::min(count.sparse_blocks_for_a_major / 2, spare_blocks(cycle));
-  const std::size_t gain_bytes = pairs * cycle.settings.block_bytes;
-  violated_if(pairs != 0 && 3 * gain_bytes >= count.span_bytes, Promise::memory, "left-fragmented",
+  // Hollow pages have already been given back, so freeing their blocks gains only the rest.
+  const std::size_t freed_bytes = pairs * cycle.settings.block_bytes;
+  const std::size_t gain_bytes = freed_bytes - std::min(freed_bytes, cycle.heap.hollow_bytes);
+  violated_if(gain_bytes != 0 && 3 * gain_bytes >= count.span_bytes, Promise::memory, "left-fragmented",
               "clear gain", "compacting would have gained {} of {} bytes", gain_bytes,
               count.span_bytes);
 }
