@@ -198,6 +198,18 @@ class ThreadWriter {
     step.count = as_operand(draw_window_bytes() / bytes_of(step));
     add(step);
     held_bytes_ = std::max(held_bytes_, bytes_of(step));
+    if (step.op == Op::list && follows(habits_.ids || habits_.finalizers)) add_walk(step);
+  }
+
+  // Gives each object of a list an ID or a finalizer, as a serialiser would. So the collector's
+  // tables grow while the program allocates nothing.
+  void add_walk(const Step& list) {
+    add({.op = Op::move, .to = item_root, .from = list.to});
+    add({.op = Op::repeat, .count = list.count});
+    add({.op = habits_.ids ? Op::id : Op::finalizer, .from = item_root});
+    add({.op = Op::load, .to = item_root, .from = item_root});
+    add({.op = Op::end});
+    add({.op = Op::minor});
   }
 
   // Allocates a window, and makes the item store itself there. Returns the bytes that a full window

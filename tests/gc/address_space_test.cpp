@@ -50,6 +50,27 @@ TEST(DefaultHeap, FitsUnderALimitOnData) {
   EXPECT_EQ(status_of_leak_under(RLIMIT_DATA, "VmData:", bytes), 0);
 }
 
+// The heap does not know of this limit, so the OS refuses its requests. Each size makes a different
+// request the first to fail, whether for the heap's pages or for one of its side tables.
+TEST(DefaultHeap, GivesNullWhicheverRequestTheOsRefuses) {
+  const auto leak = [](std::size_t bytes) {
+    Runtime runtime({.helpers = 0, .read_environment = false});
+    Mutator& mutator = runtime.mutator;
+    const Rooted<Array<Member<Bytes*>>*> all(mutator, mutator.make<Array<Member<Bytes*>>>(4096));
+    const rlimit limit{process_bytes("VmData:") + bytes, RLIM_INFINITY};
+    ASSERT_EQ(setrlimit(RLIMIT_DATA, &limit), 0);
+    std::size_t count = 0;
+    for (int refusals = 0; refusals != 2;) {
+      auto* const item = mutator.make<Bytes>(64 * kib);
+      item != nullptr ? (*all.get())[count++].store(mutator, item) : void(++refusals);
+    }
+    EXPECT_GT(runtime.count(Probe::page_mapping_failed), 0U);
+    EXPECT_GT(count * 64 * kib, bytes / 2);
+  };
+  for (std::size_t bytes = 29 * mib; bytes != 35 * mib; bytes += 256 * kib)
+    EXPECT_EQ(status_in_child([&] { leak(bytes); }), 0) << bytes;
+}
+
 TEST(DefaultHeap, TakesItsLimitFromTheMachine) {
   const Heap heap({.read_environment = false});
   const auto memory_bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * getpagesize());

@@ -344,6 +344,26 @@ TEST(WeakIdentityMaps, DeadEntriesDoNotPileUp) {
   EXPECT_TRUE(map->get(mutator, kept.get()));
 }
 
+// Packing takes time in proportion to the capacity. Here each row is erased as soon as it is used.
+TEST(WeakIdentityMaps, AMapThatWasOnceLargeSeldomPacks) {
+  using Table = internal::MapTable<internal::WeakPair<Node*, Node*>>;
+  constexpr std::size_t rows = 16384;
+  Runtime runtime;
+  Mutator& mutator = runtime.mutator;
+  Table& table = *mutator.make<Table>(rows);
+  std::size_t packs = 0;
+  for (std::size_t sets = 0; sets != 4 * rows; ++sets) {
+    if (table.is_mostly_dead()) {
+      table.pack_into(mutator, table);
+      ++packs;
+    }
+    ++table.used;
+    ++table.gone;
+    ASSERT_LT(table.used, rows);
+  }
+  EXPECT_LE(packs * rows, 8 * (4 * rows)) << "each set may pay for eight rows";
+}
+
 TEST(WeakIdentityMaps, DeadEntriesGiveUpTheirRoomAtTheHeapLimit) {
   Config config = small_config();
   config.heap_limit_bytes = 32 * config.block_bytes;

@@ -129,6 +129,29 @@ TEST_F(UnderALimit, IdsCountAgainstIt) {
   EXPECT_LE(mutator.heap_stats().backed_bytes + ids * 128, limit_bytes * 11 / 10 + 8 * mib);
 }
 
+TEST_F(UnderALimit, IdsTakeThePlaceOfSparePages) {
+  constexpr std::size_t count = limit_bytes * 2 / 3 / 128;
+  const Rooted<Node*> list(mutator, make_list(mutator, count));
+  for (std::size_t i = 0, filled = fill(); i != filled; ++i) drop(i);
+  major();
+  ASSERT_GT(mutator.heap_stats().backed_bytes + count * 128, limit_bytes + 2 * mib);
+  for (Node* at = list.get(); at != nullptr; at = at->next.get())
+    ASSERT_NE(id_of(mutator, at), ObjectId::none);
+  EXPECT_LE(mutator.heap_stats().backed_bytes + count * 128, limit_bytes + mib);
+}
+
+TEST_F(UnderALimit, GapsAmongPinsCountAsRoomForTheNursery) {
+  for (std::size_t i = 0, filled = fill(); i != filled; ++i) {
+    if (i % 4 == 0) pins.emplace_back(mutator, reinterpret_cast<Node*>((*items.get())[i].get()));
+    drop(i);
+  }
+  major();
+  ASSERT_GT(mutator.heap_stats().used_block_bytes, limit_bytes * 9 / 10);
+  const std::uint64_t before = mutator.heap_stats().minors + majors();
+  for (std::size_t i = 0; i != limit_bytes / node_bytes; ++i) ASSERT_NE(node(i), nullptr);
+  EXPECT_LT(mutator.heap_stats().minors + majors() - before, 40U);
+}
+
 TEST_F(UnderALimit, RaisingItMakesRoom) {
   const std::size_t filled = fill();
   ASSERT_LT(filled * item_bytes, limit_bytes);

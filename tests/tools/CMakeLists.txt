@@ -2,7 +2,6 @@ add_executable(tools_tests
   check_includes_test.cpp cores_test.cpp junit_test.cpp launch_test.cpp props_test.cpp
   summarize_test.cpp)
 target_link_libraries(tools_tests PRIVATE midden_launch Boost::headers GTest::gtest_main)
-target_include_directories(tools_tests PRIVATE ${PROJECT_SOURCE_DIR}/gc/include)
 target_compile_definitions(tools_tests PRIVATE
   MIDDEN_BIN_DIR="${MIDDEN_BIN_DIR}" MIDDEN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(tools_tests PRIVATE -O0 -g1)
