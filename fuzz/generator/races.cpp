@@ -39,9 +39,27 @@ void add_burst(Op op, Writer& writer) {
   }
 }
 
+// Adds a step for each of four global roots. An index starts with four buckets.
+void add_for_globals(Op op, Writer& writer) {
+  for (std::uint8_t index = 0; index != 4; ++index) {
+    const Root global{repro::RootKind::global, index};
+    writer.add({.op = op, .to = global, .from = global});
+  }
+}
+
+// Returns a step that makes the ID table grow, while it holds IDs that other threads can look up.
+Step draw_table_growth(Writer& writer) {
+  add_for_globals(Op::alloc, writer);
+  add_for_globals(Op::id, writer);
+  const Root object = writer.spare_of(repro::RootKind::rooted);
+  writer.add({.op = Op::alloc, .to = object});
+  return {.op = Op::id, .from = object};
+}
+
 }  // namespace
 
 Step draw_contested_step(Writer& writer) {
+  if (writer.random().one_in(10)) return draw_table_growth(writer);
   const Root shared = writer.spare_of(repro::RootKind::global);
   if (writer.held_by(shared).kind < Kind::writable) {
     writer.add(writer.draw_shaped(Op::alloc, shared, Kind::writable));
@@ -58,6 +76,8 @@ Step draw_contested_step(Writer& writer) {
 
 void race_with(Step rival, Writer& writer) {
   Random& random = writer.random();
+  if (rival.op == Op::id && rival.from.kind != repro::RootKind::global)
+    return add_for_globals(random.pick({Op::peek_id, Op::id}), writer);
   for (const std::span<const Op> family : op_families) {
     if (std::ranges::count(family, rival.op) == 0) continue;
     if (random.one_in(2)) return writer.add(rival);

@@ -347,11 +347,12 @@ repro::Scenario generate_soak(Random& random) {
   const soak::Habits habits(random);
   scenario.threads.resize(random.one_in(habits.visits ? 2 : 4) ? random.between(2, 6) : 1);
   if (habits.limit) {
-    // The promise of room needs blocks of full size.
+    // The promise of room needs at least 128 blocks of full size.
     repro::HeapSettings& heap = scenario.heap;
     heap.block_bytes = repro::library_settings().block_bytes;
     heap.large_object_bytes = repro::library_settings().large_object_bytes;
-    heap.heap_limit_bytes = heap.max_nursery_bytes * random.between(4, 8);
+    heap.heap_limit_bytes =
+        std::max(heap.max_nursery_bytes, 32 * heap.block_bytes) * random.between(4, 8);
   }
   do {
     for (std::size_t thread = 0; thread != scenario.threads.size(); ++thread)

@@ -135,7 +135,7 @@ void midden_config_init(midden_config* config, size_t struct_bytes) noexcept {
 }
 
 midden_heap* midden_heap_create(const midden_config* config, midden_error* error) noexcept {
-  return catching(error, "a heap, which reserves twice heap_limit_bytes of address space", [&] {
+  return catching(error, "a heap, which reserves at least heap_limit_bytes of address space", [&] {
     const midden_config defaults = to_c(midden::Config{});
     return create<midden_heap, ObservedHeap>(
         config != nullptr ? read_growable("midden_config", config, defaults) : defaults);

@@ -50,6 +50,30 @@ TEST(DefaultHeap, FitsUnderALimitOnData) {
   EXPECT_EQ(status_of_leak_under(RLIMIT_DATA, "VmData:", bytes), 0);
 }
 
+TEST(DefaultHeap, GivesItsFreePagesBackToALimitOnData) {
+  const std::size_t bytes = process_bytes("VmData:") + 256 * mib;
+  const auto scatter = [&] {
+    const rlimit limit{bytes, bytes};
+    ASSERT_EQ(setrlimit(RLIMIT_DATA, &limit), 0);
+    Runtime runtime({.heap_limit_bytes = 192 * mib, .helpers = 0, .read_environment = false});
+    Mutator& mutator = runtime.mutator;
+    constexpr std::size_t count = 180 * mib / (20 * kib);
+    const Rooted<Array<Member<Bytes*>>*> all(mutator, mutator.make<Array<Member<Bytes*>>>(count));
+    for (std::size_t i = 0; i != count; ++i) {
+      auto* const item = mutator.make<Bytes>(20000);
+      (*all.get())[i].store(mutator, item);
+    }
+    for (std::size_t i = 0; i < count; i += 2) (*all.get())[i].store(mutator, nullptr);
+    EXPECT_NE(mutator.make<Bytes>(72 * mib), nullptr);
+  };
+  EXPECT_EQ(status_in_child(scatter), 0);
+}
+
+TEST(DefaultHeap, ReservesSpareAddressesForAHugeLimit) {
+  Heap heap({.heap_limit_bytes = 64 * gib, .read_environment = false});
+  EXPECT_TRUE(heap.set_limit(1024 * gib));
+}
+
 // The heap does not know of this limit, so the OS refuses its requests. Each size makes a different
 // request the first to fail, whether for the heap's pages or for one of its side tables.
 TEST(DefaultHeap, GivesNullWhicheverRequestTheOsRefuses) {

@@ -33,8 +33,8 @@ TEST(HashIndex, FindsKeysAtAnyCommonStrideInAFewSteps) {
     std::vector<Keyed> nodes(count);
     for (std::size_t i = 0; i != count; ++i) {
       nodes[i].key = i * stride;
-      index.insert(nodes[i]);
       index.grow_if_crowded(probes);
+      index.insert(nodes[i]);
     }
 
     ByCountedKey::reads = 0;
@@ -51,8 +51,8 @@ TEST(HashIndex, GrowsWithoutALongStep) {
   for (std::uint64_t key = 0; Keyed & node : nodes) {
     node.key = key++;
     ByCountedKey::reads = 0;
-    index.insert(node);
     index.grow_if_crowded(probes);
+    index.insert(node);
     ASSERT_LE(ByCountedKey::reads, 32U) << "at " << key << " entries";
   }
   EXPECT_GT(probes.count(Probe::index_grew), 10U);

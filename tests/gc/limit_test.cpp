@@ -81,6 +81,34 @@ TEST_F(UnderALimit, BuffersRoundToPagesAndNotToBlocks) {
   }
 }
 
+TEST_F(UnderALimit, SmallBuffersOfAwkwardSizesPackWell) {
+  for (const std::size_t payload : {4 * kib, 8 * kib, 12 * kib, 14 * kib}) {
+    const std::size_t bytes = payload + object_bytes(type_of<Bytes>, 0);
+    const std::size_t kept = (limit_bytes * 84 / 100 - items->size() * word_bytes) / bytes;
+    for (std::size_t i = 0; i != 2 * kept; ++i)
+      ASSERT_TRUE(put(i < kept ? i : i * 7919 % kept, bytes)) << payload;
+    for (std::size_t i = 0; i != kept; ++i) drop(i);
+  }
+}
+
+TEST_F(UnderALimit, NewObjectsRefillHollowBlocksAndSoTakeNoMoreAddresses) {
+  const std::size_t per_block = heap.config().block_bytes / item_bytes;
+  Word highest = 0;
+  for (int round = 0; round != 6; ++round) {
+    const std::size_t filled = fill();
+    for (std::size_t i = 0; i != filled; ++i) {
+      auto* const item = reinterpret_cast<Node*>((*items.get())[i].get());
+      highest = std::max(highest, address(item));
+      if (i % per_block == 0) pins.emplace_back(mutator, item);
+      drop(i);
+    }
+    ASSERT_TRUE(put(0, limit_bytes / 4));
+    drop(0);
+  }
+  EXPECT_GT(count(Probe::hollow_pages_refilled), 0U);
+  EXPECT_LT(highest - state_of(mutator).geometry.base, 2 * limit_bytes);
+}
+
 // Each array is too long for the gaps that the earlier ones left.
 TEST_F(UnderALimit, ScatteredLargeObjectsLeaveRoomForLargerOnes) {
   std::size_t slot = 0;
@@ -150,6 +178,39 @@ TEST_F(UnderALimit, GapsAmongPinsCountAsRoomForTheNursery) {
   const std::uint64_t before = mutator.heap_stats().minors + majors();
   for (std::size_t i = 0; i != limit_bytes / node_bytes; ++i) ASSERT_NE(node(i), nullptr);
   EXPECT_LT(mutator.heap_stats().minors + majors() - before, 40U);
+}
+
+TEST_F(UnderALimit, IdsMakeAPollCollectBeforeAnyIsRefused) {
+  constexpr std::size_t count = limit_bytes / 2 / 128;
+  Rooted<Node*> at(mutator, make_list(mutator, count));
+  const Rooted<Node*> list(mutator, at.get());
+  for (std::size_t i = 0, filled = fill(); i != filled; ++i) drop(i);
+  for (; at.get() != nullptr; at.set(at->next.get())) {
+    ASSERT_NE(id_of(mutator, at.get()), ObjectId::none);
+    mutator.poll();
+  }
+}
+
+TEST_F(UnderALimit, AMapCollectsIfItsKeyIsRefusedAnId) {
+  using Map = IdentityMap<Node*, Node*>;
+  const Rooted<Map*> map(mutator, Map::make(mutator));
+  const Rooted<Node*> list(mutator, make_list(mutator, limit_bytes / 2 / 128));
+  ASSERT_TRUE(map->set(mutator, list, list));
+  for (std::size_t i = 0, filled = fill(); i != filled; ++i) drop(i);
+  Rooted<Node*> at(mutator, list.get());
+  while (id_of(mutator, at.get()) != ObjectId::none) at.set(at->next.get());
+  EXPECT_TRUE(map->set(mutator, at, at));
+}
+
+// Every hole is too small for every object, so only fresh blocks can take the objects that move.
+TEST_F(UnderALimit, CompactionBringsAHeapBackUnderALowerOne) {
+  const std::size_t count = limit_bytes * 3 / 4 / (2 * kib);
+  for (std::size_t i = 0; i != count; ++i) ASSERT_TRUE(put(i, i % 2 == 0 ? 2560 : 1536));
+  major();
+  for (std::size_t i = 1; i < count; i += 2) drop(i);
+  ASSERT_TRUE(heap.set_limit(limit_bytes * 5 / 8));
+  EXPECT_TRUE(put(1));
+  EXPECT_LE(mutator.heap_stats().used_block_bytes, heap.limit());
 }
 
 TEST_F(UnderALimit, RaisingItMakesRoom) {

@@ -44,7 +44,7 @@ struct Config {
   // allows. Heap::set_limit changes it later.
   std::size_t heap_limit_bytes = automatic_limit;
   // The block size: a power of two from 4 KiB to 1 MiB, and at least one page.
-  std::size_t block_bytes = 32 * kib;
+  std::size_t block_bytes = 64 * kib;
   // An object larger than this gets whole pages to itself, and never moves. The range is 64 bytes
   // to one block.
   std::size_t large_object_bytes = 16 * kib;

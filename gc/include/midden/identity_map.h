@@ -133,14 +133,20 @@ class BasicIdentityMap {
 
   static bool add(Mutator& mutator, Handle<BasicIdentityMap*> self, Handle<Key> key,
                   Handle<Value> value) {
+    std::optional<KeyIdentity> identity = KeyIdentity::of(mutator, key.get(), id_of);
+    if (!identity) {
+      // id_of cannot collect, so it leaves the cycle that may make room to this poll.
+      mutator.poll();
+      identity = KeyIdentity::of(mutator, key.get(), id_of);
+      if (!identity) return false;
+    }
     if (self->capacity() != 0 && self->table_->is_mostly_dead()) self->pack(mutator);
     const bool full = self->capacity() == 0 || self->table_->used == self->capacity();
     if (full && !self->resize(mutator, rows_for(2 * self->size()))) return false;
     const auto contents = Pair::prepare(mutator, key, value);
     if (!contents) return false;
-    const std::optional<KeyIdentity> identity = KeyIdentity::of(mutator, key.get(), id_of);
-    if (identity) self->table_->append(mutator, *identity, self->next_serial_++, *contents);
-    return identity.has_value();
+    self->table_->append(mutator, *identity, self->next_serial_++, *contents);
+    return true;
   }
 
   static std::size_t rows_for(std::size_t count) {

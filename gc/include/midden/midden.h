@@ -133,7 +133,7 @@ typedef struct midden_heap_stats {
   size_t young_bytes;
   size_t old_bytes;
   size_t external_bytes;
-  size_t used_block_bytes;  // blocks in use; the heap limit bounds this
+  size_t used_block_bytes;  // pages in use; the heap limit bounds this
   size_t backed_bytes;
   size_t nursery_budget_bytes;
 } midden_heap_stats;

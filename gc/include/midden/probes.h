@@ -164,6 +164,7 @@
   PROBE(defragmented, "a major moved objects into other blocks' holes")                            \
   PROBE(block_partly_evacuated, "some objects left a block, and others stayed in it")              \
   PROBE(block_hollowed, "the empty pages of a block in use went back to the OS")                   \
+  PROBE(hollow_pages_refilled, "a TLAB took pages that a block in use had given back") \
   PROBE(trimmed_to_limit, "free pages went back to the OS to make room under the limit")           \
   PROBE(majors_were_futile, "an allocation failed because majors had stopped making room")  \
   PROBE(id_lookup_retried, "a lookup of an ID took the lock, because an index was growing") \

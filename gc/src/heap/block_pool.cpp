@@ -31,17 +31,26 @@ BlockPool::BlockPool(const Config& config, std::size_t reserved_bytes, const Ent
 
 // Room under the limit.
 
-std::size_t BlockPool::allowed_bytes(Reserve reserve) const {
-  const std::size_t limit = limit_bytes();
-  if (reserve == Reserve::use || !reserve_percent_) return limit;
+std::size_t BlockPool::reserve_bytes(std::size_t limit) const {
   const std::size_t block = table_.block_bytes();
-  return limit - std::max(block, round_down(limit * *reserve_percent_ / 100, block));
+  return reserve_percent_ ? std::max(block, round_down(limit * *reserve_percent_ / 100, block)) : 0;
 }
 
-std::size_t BlockPool::room_beside(std::size_t bytes, Reserve reserve) const {
-  const std::size_t allowed = allowed_bytes(reserve);
-  return allowed -
-         std::min(allowed, bytes + round_down(entries_.held_bytes(), table_.page_bytes()));
+std::size_t BlockPool::capacity_bytes() const {
+  const std::size_t limit = limit_bytes();
+  return limit - reserve_bytes(limit);
+}
+
+std::size_t BlockPool::room_under(std::size_t bound, std::size_t bytes) const {
+  return bound - std::min(bound, bytes + round_down(entries_.held_bytes(), table_.page_bytes()));
+}
+
+// Growing tables, or a lower limit, can leave no room under the limit. Compaction is then the only
+// way back under it, so it keeps its reserve on top of the pages that the heap already had.
+std::size_t BlockPool::room_bytes(Reserve reserve) const {
+  if (reserve == Reserve::spare) return room_under(capacity_bytes(), used_bytes());
+  const std::size_t most_bytes = granted_bytes_ + reserve_bytes(limit_bytes());
+  return std::max(room_under_limit(), most_bytes - std::min(most_bytes, used_bytes()));
 }
 
 // Acquiring and releasing spans.
@@ -61,6 +70,7 @@ std::optional<Span> BlockPool::acquire(const BlockRequest& request) {
   free_.take(*run);
   used_.set(run->begin, run->end);
   used_count_ += pages;
+  if (request.reserve == Reserve::spare) granted_bytes_ = used_bytes();
   const Range range = range_of(*run);
   const BlockId id = large ? table_.large_id_at(range.begin) : table_.id_at(range.begin);
   table_[id].kind = request.kind;
@@ -96,6 +106,7 @@ void BlockPool::release(BlockId first) {
   hollow_bytes_ -= std::exchange(table_[first], {}).hollow_bytes;
   used_.clear(run.begin, run.end);
   used_count_ -= run.size();
+  granted_bytes_ = std::min(granted_bytes_, used_bytes());
   if (custodian_ != nullptr) return custodian_->take(first, run);
   make_free(run);
 }
@@ -111,8 +122,19 @@ void BlockPool::make_free(PageRun run) {
 void BlockPool::hollow_out(BlockId id, Range pages) {
   table_[id].hollow_bytes += static_cast<std::uint32_t>(pages.bytes());
   hollow_bytes_ += pages.bytes();
+  granted_bytes_ = std::min(granted_bytes_, used_bytes());
   table_.set_generation(pages, Generation::free);
   unback(pages_of(pages));
+}
+
+bool BlockPool::fill_in(BlockId id, Range pages) {
+  if (pages.bytes() > room_bytes(Reserve::spare) || !back(pages_of(pages))) return false;
+  table_[id].hollow_bytes -= static_cast<std::uint32_t>(pages.bytes());
+  hollow_bytes_ -= pages.bytes();
+  granted_bytes_ = used_bytes();
+  table_.set_generation(pages, Generation::old);
+  trim_to_limit();
+  return true;
 }
 
 // Committing.
@@ -146,7 +168,7 @@ void BlockPool::restore_huge_pages(PageRun run) {
 std::optional<PageRun> BlockPool::back_ahead(std::size_t max_blocks) {
   MIDDEN_ASSERT(custodian_ == nullptr, "every page that is not in use is free");
   const std::size_t pages = std::min(max_blocks * pages_per_block_,
-                                     pages_in(room_beside(backed_bytes(), Reserve::spare)));
+                                     pages_in(room_under(capacity_bytes(), backed_bytes())));
   std::size_t& begin = lowest_unbacked_;
   begin = backed_.find_clear(begin, size_);
   while (begin != size_ && !free_.is_free(begin)) begin = backed_.find_clear(begin + 1, size_);
@@ -196,7 +218,7 @@ std::size_t BlockPool::trim(std::size_t keep_bytes, std::size_t range_blocks) {
 }
 
 void BlockPool::trim_to_limit() {
-  const std::size_t bytes = trim(room_bytes(Reserve::use));
+  const std::size_t bytes = trim(room_under_limit());
   if (bytes != 0) probes_.hit(Probe::trimmed_to_limit);
   bytes_trimmed_to_limit_ += bytes;
 }

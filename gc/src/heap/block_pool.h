@@ -70,9 +70,10 @@ class BlockPool {
 
   std::optional<Span> acquire(const BlockRequest& request);
   void release(BlockId first);
-  // Decommits whole, empty pages of a block that stays in use. They then count towards no limit,
-  // and nothing is allocated in them.
+  // Decommits whole, empty pages of a block that stays in use. They then count towards no limit.
   void hollow_out(BlockId id, Range pages);
+  // Commits hollow pages again, as holes. Returns false at the heap limit, or if the OS refuses.
+  bool fill_in(BlockId id, Range pages);
 
   void set_custodian(Custodian* custodian) { custodian_ = custodian; }
   // make_free and unback take pages that have been released.
@@ -97,13 +98,13 @@ class BlockPool {
 
   // Any thread may call these three at any time. The capacity is the limit less the reserve.
   std::size_t limit_bytes() const { return limit_bytes_.load(std::memory_order_relaxed); }
-  std::size_t capacity_bytes() const { return allowed_bytes(Reserve::spare); }
+  std::size_t capacity_bytes() const;
   void set_limit(std::size_t bytes) {
     limit_bytes_.store(round_down(bytes, table_.block_bytes()), std::memory_order_relaxed);
   }
 
   // Returns how much more may be acquired.
-  std::size_t room_bytes(Reserve reserve) const { return room_beside(used_bytes(), reserve); }
+  std::size_t room_bytes(Reserve reserve) const;
   std::size_t used_bytes() const { return bytes_of(used_count_) - hollow_bytes_; }
   // Returns what the limit bounds: the pages in use, and the ID and finalizer tables.
   std::size_t held_bytes() const { return used_bytes() + entries_.held_bytes(); }
@@ -132,8 +133,10 @@ class BlockPool {
  private:
   std::size_t bytes_of(std::size_t pages) const { return pages * table_.page_bytes(); }
   std::size_t pages_in(std::size_t bytes) const { return bytes >> page_shift_; }
-  std::size_t allowed_bytes(Reserve reserve) const;
-  std::size_t room_beside(std::size_t bytes, Reserve reserve) const;
+  std::size_t reserve_bytes(std::size_t limit) const;
+  // Returns what is left of `bound` beside `bytes` of pages and the ID and finalizer tables.
+  std::size_t room_under(std::size_t bound, std::size_t bytes) const;
+  std::size_t room_under_limit() const { return room_under(limit_bytes(), used_bytes()); }
   std::optional<PageRun> find_free(const BlockRequest& request, std::size_t pages);
   PageRun with_free_neighbours(PageRun run, std::size_t unit_pages) const;
   bool back(PageRun run);
@@ -159,6 +162,7 @@ class BlockPool {
   std::size_t used_count_ = 0;
   std::size_t backed_count_ = 0;
   std::size_t hollow_bytes_ = 0;
+  std::size_t granted_bytes_ = 0;  // those of the used bytes that did not come from the reserve
   std::size_t bytes_trimmed_to_limit_ = 0;
   std::size_t lowest_unbacked_ = 0;  // no free page below this index is unbacked
   std::size_t trim_ceiling_ = 0;     // no page at or above this index is both free and backed

@@ -65,13 +65,14 @@ class HashIndex {
     return node;
   }
 
+  // Makes room for one more node.
   void grow_if_crowded(SharedProbes& probes) {
     // The second split lets the table catch up after it has failed to grow.
-    for (int splits = 0; splits != 2 && size_ > bucket_count(); ++splits) {
+    for (int splits = 0; splits != 2 && size_ >= bucket_count(); ++splits) {
       if (!ensure_segment_for(bucket_count(), probes)) break;
       split();
     }
-    is_behind_ = is_behind_ && size_ > bucket_count();
+    is_behind_ = is_behind_ && size_ >= bucket_count();
   }
 
   // Allocates nothing, so that a pause may call it.
@@ -178,7 +179,7 @@ class HashIndex {
   void split() {
     const std::size_t count = bucket_count();
     Bucket& added = bucket_at(count) = nullptr;
-    version_.store(2 * count + 1, std::memory_order_relaxed);
+    version_.store(2 * count + 1, std::memory_order_release);
     for (Link* next = bucket_at(count - std::bit_floor(count)); next != nullptr;) {
       Link& node = *std::exchange(next, next->next);
       if (&bucket_for(key_of(node), count + 1) == &added) move(node, added);

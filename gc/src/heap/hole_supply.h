@@ -23,20 +23,20 @@ class HoleSupply {
         lock_(lock),
         fallback_(fallback) {}
 
+  BlockPool& pool() const { return pool_; }
   BlockTable& table() const { return table_; }
 
-  // Adds a swept block whose usable holes add up to `hole_bytes`. Returns false if that is too
-  // little to be worth searching.
-  bool offer(BlockId id, std::size_t hole_bytes) {
-    if (hole_bytes < (table_.block_bytes() - table_[id].hollow_bytes) / min_free_fraction)
-      return false;
-    const WorkerLock::Guard guard(lock_);
-    table_[id].offered_bytes = static_cast<std::uint32_t>(hole_bytes);
-    offered_.push(table_, id);
-    offered_bytes_ += hole_bytes;
-    return true;
+  // Adds a swept block for TLABs, which can use its free granules and its hollow
+  // pages. Returns false if that is too little to be worth searching.
+  bool offer(BlockId id, std::size_t free_granule_bytes) {
+    const bool is_worthwhile = table_[id].hollow_bytes != 0 || is_enough(id, free_granule_bytes);
+    if (is_worthwhile) add(id, free_granule_bytes);
+    return is_worthwhile;
   }
-  void offer(BlockId id) { offer(id, table_.free_bytes_of(id)); }
+  // Adds a swept block for old objects, which can use any hole, if it is worth searching.
+  void offer(BlockId id) {
+    if (is_enough(id, table_.free_bytes_of(id))) add(id, table_.free_bytes_of(id));
+  }
 
   // Takes back a block whose holes were too small for one request. It goes to smaller requests
   // only.
@@ -87,6 +87,17 @@ class HoleSupply {
  private:
   // A block is offered only if at least 1/min_free_fraction of it is free.
   static constexpr std::size_t min_free_fraction = 16;
+
+  bool is_enough(BlockId id, std::size_t hole_bytes) const {
+    return hole_bytes >= (table_.block_bytes() - table_[id].hollow_bytes) / min_free_fraction;
+  }
+
+  void add(BlockId id, std::size_t hole_bytes) {
+    const WorkerLock::Guard guard(lock_);
+    table_[id].offered_bytes = static_cast<std::uint32_t>(hole_bytes);
+    offered_.push(table_, id);
+    offered_bytes_ += hole_bytes;
+  }
 
   std::optional<BlockId> take_from(BlockList& list) {
     const WorkerLock::Guard guard(lock_);

@@ -30,9 +30,10 @@ ObjectId IdTable::assign(Ref object) {
   probes_.hit(Probe::id_assigned);
   entry->object = object;
   entry->id = next_id();
-  by_object_.insert(*entry, probes_);
-  by_id_.insert(*entry);
   by_id_.grow_if_crowded(probes_);
+  by_id_.insert(*entry);
+  // This comes last, because a thread that then peeks at the ID may at once look it up.
+  by_object_.insert(*entry, probes_);
   return entry->id;
 }
 

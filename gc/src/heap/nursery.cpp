@@ -89,9 +89,24 @@ bool Nursery::search_set_aside(HoleSupply& supply, std::size_t bytes) {
 
 bool Nursery::try_block(BlockId id, std::size_t bytes) {
   ++blocks_searched_;
+  if (table_[id].hollow_bytes != 0) fill_in_gaps(id, bytes);
   if (!find_hole_in(table_.range_of(id), bytes)) return false;
   enter(id);
   return true;
+}
+
+// Commits the hollow pages of each gap that is long enough for the request. Fresh blocks would cost
+// the same pages, and would spread the heap and its side tables over ever more addresses.
+void Nursery::fill_in_gaps(BlockId id, std::size_t bytes) {
+  marks_.for_each_gap(table_.range_of(id), [&](Range gap) {
+    if (round_up(gap.begin, granule_bytes) + bytes > gap.end) return;
+    while (gap.bytes() != 0) {
+      const Range usable = table_.first_usable_part(gap);
+      if (usable.begin != gap.begin && own_.pool().fill_in(id, {gap.begin, usable.begin}))
+        probes_.hit(Probe::hollow_pages_refilled);
+      gap.begin = usable.end;
+    }
+  });
 }
 
 void Nursery::enter(BlockId id) {

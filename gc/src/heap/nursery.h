@@ -55,6 +55,7 @@ class Nursery {
   bool search_offered(HoleSupply& supply, std::size_t bytes, std::size_t max_blocks);
   bool search_set_aside(HoleSupply& supply, std::size_t bytes);
   bool try_block(BlockId id, std::size_t bytes);
+  void fill_in_gaps(BlockId id, std::size_t bytes);
   void enter(BlockId id);
 
   const Mobility mobility_;

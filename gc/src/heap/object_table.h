@@ -38,8 +38,8 @@ class ObjectTable {
   explicit ObjectTable(const HeapGeometry& geometry) : geometry_(geometry) {}
 
   void insert(Entry& entry, SharedProbes& probes) {
-    index_.insert(entry);
     index_.grow_if_crowded(probes);
+    index_.insert(entry);
     file(entry);
   }
 

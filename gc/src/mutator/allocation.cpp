@@ -65,8 +65,7 @@ class SlowAllocation {
   std::optional<CycleStats> try_collect_and_allocate(CycleRequest cycle) {
     bool allocates_later = false;
     const auto before_resume = [&] {
-      room_bytes_ =
-          heap_.spaces.pool.room_bytes(Reserve::use) + heap_.pacer.last_yield().room_bytes;
+      load_bytes_ = 2 * heap_.spaces.pool.used_bytes() - heap_.spaces.recycled_bytes();
       is_thrashing_ = cycle.kind != Collection::minor && heap_.pacer.is_thrashing();
       if (is_thrashing_) return;
       allocates_later = !heap_.assists.sweeper.is_finished();
@@ -105,7 +104,7 @@ class SlowAllocation {
     heap_.probes.hit(Probe::limit_reached);
     Collection kind = Collection::major;
     while (!allocation_) {
-      const std::size_t room_before = room_bytes_;
+      const std::size_t load_before = load_bytes_;
       const std::optional<CycleStats> cycle = try_collect_and_allocate({kind, Cause::heap_limit});
       if (!cycle) {
         try_allocate();
@@ -113,7 +112,7 @@ class SlowAllocation {
       }
       // The Compactor moves nothing without a gain, but the Defragmenter only estimates its gain.
       const bool made_room = cycle->blocks_evacuated != 0 &&
-                             (cycle->defragmented_bytes == 0 || room_bytes_ > room_before);
+                             (cycle->defragmented_bytes == 0 || load_bytes_ < load_before);
       if (kind == Collection::compacting ? !made_room : !heap_.config.compaction) break;
       kind = Collection::compacting;
     }
@@ -125,9 +124,9 @@ class SlowAllocation {
   HeapState& heap_;
   AllocationRequest request_;
   std::optional<Allocation> allocation_;
-  // These two describe the last cycle that this allocation ran. The room counts free pages twice
-  // and recycled holes once, so it rises if either does, or if holes become free pages.
-  std::size_t room_bytes_ = 0;
+  // These two describe the last cycle that this allocation ran. The load is twice the pages in use,
+  // less the recycled holes. So it falls if either gives more room, or if holes become free pages.
+  std::size_t load_bytes_ = 0;
   bool is_thrashing_ = false;
 };
 

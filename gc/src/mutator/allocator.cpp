@@ -9,7 +9,7 @@ namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 std::optional<CycleRequest> Allocator::due_cycle() {
   const platform::Lock lock(mutex_);
-  if (failed_in_scope_) {
+  if (owes_full_major_) {
     return CycleRequest{config_.compaction ? Collection::compacting : Collection::major,
                         Cause::heap_limit};
   }
@@ -94,12 +94,16 @@ void Allocator::begin_object(MutatorState& mutator, const AllocationRequest& req
 }
 
 // The tables may overdraw the limit a little, because the heap may be full of garbage that only the
-// next safepoint can free.
+// next safepoint can free. So passing the limit makes a cycle due, well before the first refusal.
 bool Allocator::make_room_for_entries() {
   const platform::Lock lock(mutex_);
   BlockPool& pool = spaces_.pool;
   pool.trim_to_limit();
-  return pool.held_bytes() <= pool.limit_bytes() + pool.limit_bytes() / 16 + 4 * mib;
+  const std::size_t limit = pool.limit_bytes();
+  const bool was_overdrawn = std::exchange(is_overdrawn_, pool.held_bytes() > limit);
+  const bool has_room = pool.held_bytes() <= limit + limit / 16 + 4 * mib;
+  if (!has_room || (is_overdrawn_ && !was_overdrawn)) owes_full_major_ = true;
+  return has_room;
 }
 
 void Allocator::charge_external(std::size_t bytes) {

@@ -65,7 +65,7 @@ class Allocator {
   void charge_external(std::size_t bytes);
   // Records that an allocation failed inside a no-collection scope. The cycle that it needed is
   // then due.
-  void note_failure_in_scope() { failed_in_scope_ = true; }
+  void note_failure_in_scope() { owes_full_major_ = true; }
 
   // Collects a mutator's thread-local state: retires its TLABs, and flushes its write barrier's
   // batch and its probe counts.
@@ -77,9 +77,9 @@ class Allocator {
 
   HeapStats stats();
 
-  // Records that a major has freed all that it could, which settles any failure in a scope.
+  // Records that a major has freed all that it could, which settles any that was owed.
   // Requires a pause.
-  void note_full_major() { failed_in_scope_ = false; }
+  void note_full_major() { owes_full_major_ = false; }
 
   // Takes the allocation lock, and waits for any thread that released it in order to sweep.
   void lock_for_fork();
@@ -102,7 +102,8 @@ class Allocator {
   platform::Mutex& mutex_;
   Assists& assists_;
   IdlePolicy idle_policy_;
-  std::atomic<bool> failed_in_scope_ = false;
+  std::atomic<bool> owes_full_major_ = false;  // the limit was reached where no cycle could run
+  bool is_overdrawn_ = false;  // the tables were over the limit when they last asked for room
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::internal

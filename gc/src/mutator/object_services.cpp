@@ -21,18 +21,17 @@ internal::Ref object_in_heap(Mutator& mutator, const void* object) {
   return ref;
 }
 
-// Adding an ID or a finalizer is not a safepoint. So if there is no room, this leaves the cycle to
-// the next one.
+// Adding an ID or a finalizer is not a safepoint. So if that makes a cycle due, this leaves the
+// cycle to the next one.
 bool make_room_for_entry(Mutator& mutator) {
   // Looking needs the allocation lock, so it happens only once for this many entries.
   constexpr std::size_t period = 512;
   internal::HeapState& heap = heap_of_running(mutator);
   if ((heap.table_entries.held.load(std::memory_order_relaxed) + 1) % period != 0) return true;
-  if (heap.allocator.make_room_for_entries()) return true;
-  heap.probes.hit(Probe::entry_refused);
-  heap.allocator.note_failure_in_scope();
-  internal::defer_cycle(state_of(mutator));
-  return false;
+  const bool has_room = heap.allocator.make_room_for_entries();
+  if (!has_room) heap.probes.hit(Probe::entry_refused);
+  if (heap.allocator.due_cycle()) internal::defer_cycle(state_of(mutator));
+  return has_room;
 }
 
 // Sets `runs_finalizers` for a scope, and clears it even if a finalizer throws or is cancelled.

@@ -1,6 +1,7 @@
 #include "platform/pages.h"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -37,6 +38,11 @@ std::byte* map_aligned(std::size_t bytes, std::size_t alignment, int access) {
   return start;
 }
 
+bool is_data_limited() {
+  rlimit limit{};
+  return getrlimit(RLIMIT_DATA, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+}
+
 void zero(std::byte* start, std::size_t bytes) {
   unpoison(reinterpret_cast<std::uintptr_t>(start), bytes);
   std::memset(start, 0, bytes);
@@ -52,10 +58,11 @@ std::size_t page_bytes() {
 std::size_t affordable_address_bytes(std::size_t wanted) {
   // Any process can spare this much, so a small heap needs no system call here.
   constexpr std::size_t modest_bytes = std::size_t{64} << 20U;
-  // Heaps share half of a 47-bit address space, and each takes a small part of what is left.
+  // Heaps share half of a 47-bit address space, and each takes a part of what is left. That part is
+  // large while heaps are few, and small enough afterwards that thousands more can follow.
   constexpr std::size_t shared_bytes = std::size_t{1} << 46U;
-  constexpr std::size_t shares = 256;
   const std::size_t left = shared_bytes - std::min(shared_bytes, reserved_in_process.load());
+  const std::size_t shares = left > shared_bytes / 2 ? 16 : 256;
   std::size_t bytes = std::min(wanted, std::max(left / shares, modest_bytes));
   // Only trying tells whether `ulimit -v`, a sanitiser or an emulator allows the mapping. Asking
   // for double leaves room for the side tables and for the rest of the program.
@@ -99,6 +106,7 @@ Reservation::Reservation(std::size_t bytes, Use use)
     start_ = map_aligned(bytes_, is_heap ? huge_page_bytes : page_bytes(),
                          use == Use::growing_table ? PROT_READ : PROT_NONE);
     reserved_in_process += bytes_;
+    has_read_only_gaps_ = use == Use::heap && is_data_limited();
     // This is only advice. A kernel without huge pages refuses it, which is harmless.
     madvise(start_, bytes_, MADV_NOHUGEPAGE);
     if (use != Use::table) madvise(start_, bytes_, MADV_DONTDUMP);
@@ -123,6 +131,8 @@ Reservation::~Reservation() {
 
 bool Reservation::commit(std::size_t offset, std::size_t bytes, Resource purpose) {
   if (refused(purpose) || !extend_to(offset + bytes)) return false;
+  if (has_read_only_gaps_ && mprotect(start_ + offset, bytes, PROT_READ | PROT_WRITE) != 0)
+    return false;
   if (use_ == Use::heap && is_tiny_ && !lent_ && offset + bytes > tiny_heap_bytes)
     start_using_huge_pages();
   return true;
@@ -136,7 +146,8 @@ bool Reservation::extend_to(std::size_t bytes) {
   if (lent_) {
     zero(fresh, end - accessible_bytes_);
   } else {
-    if (mprotect(fresh, end - accessible_bytes_, PROT_READ | PROT_WRITE) != 0) return false;
+    const int access = has_read_only_gaps_ ? PROT_READ : PROT_READ | PROT_WRITE;
+    if (mprotect(fresh, end - accessible_bytes_, access) != 0) return false;
     if (use_ != Use::table) madvise(fresh, end - accessible_bytes_, MADV_DODUMP);
   }
   accessible_bytes_ = end;
@@ -162,7 +173,11 @@ void Reservation::fault_in(std::size_t offset, std::size_t bytes) const {
 void Reservation::decommit(std::size_t offset, std::size_t bytes) {
   if (!lent_) {
     if (use_ == Use::heap && !is_tiny_) cool_around(offset, bytes);
-    if (madvise(start_ + offset, bytes, MADV_DONTNEED) == 0) return;
+    if (madvise(start_ + offset, bytes, MADV_DONTNEED) == 0) {
+      // If this fails, the pages merely go on counting.
+      if (has_read_only_gaps_) mprotect(start_ + offset, bytes, PROT_READ);
+      return;
+    }
   }
   // Lent or locked pages cannot be returned. Zero them, because they must read as zeros when next
   // committed.

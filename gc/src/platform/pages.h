@@ -73,7 +73,9 @@ class Reservation {
   std::size_t cold_end_ = 0;
   Use use_;
   bool is_tiny_ = true;  // a heap that has not yet started to use huge pages
-  bool lent_ = false;    // the memory came from Hooks::lend, not from mmap
+  // `ulimit -d` counts every writable page. So under it, a heap's uncommitted pages are read-only.
+  bool has_read_only_gaps_ = false;
+  bool lent_ = false;  // the memory came from Hooks::lend, not from mmap
 };
 
 }  // namespace midden::inline MIDDEN_FLAVOUR::platform

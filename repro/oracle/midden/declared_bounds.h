@@ -23,7 +23,7 @@ inline PromisedBounds declared_bounds(const HeapSettings& settings) {
 // compacts, and if a page is small beside a block, and a block beside the limit.
 inline LimitBounds declared_limit_bounds(const HeapSettings& settings) {
   const bool promises_room = settings.compaction != 0 && settings.compaction_reserve_percent <= 2 &&
-                             settings.block_bytes >= 32U << 10U &&
+                             settings.block_bytes >= 64U << 10U &&
                              settings.heap_limit_bytes >= 128 * settings.block_bytes;
   return {.limit_bytes = settings.heap_limit_bytes,
           .most_held_bytes = settings.heap_limit_bytes / 10 * 11 + (8U << 20U),
