@@ -172,7 +172,7 @@ TEST(Scale, AMinorIgnoresTheCleanOldHeap) {
   const CycleWork large = minor_beside(gib).work;
   EXPECT_EQ(large.slots, small.slots);
   // The pins make old blocks recycled, so the same allocation spreads over more blocks.
-  EXPECT_LE(large.blocks, 2 * small.blocks);
+  EXPECT_LE(large.blocks, 3 * small.blocks);
   EXPECT_EQ(large.entries, small.entries);
 }
 

@@ -72,9 +72,13 @@ class BasicIdentityMap {
       return true;
     }
     const Rooted<BasicIdentityMap*> self(mutator, this);
-    // If the heap is full, dropping the erased and dead entries may make enough room to retry.
-    return add(mutator, self, key, value) ||
-           (self->pack(mutator) != 0 && add(mutator, self, key, value));
+    if (add(mutator, self, key, value)) return true;
+    // Two things may make room for a retry: dropping the erased and dead entries, and the cycle
+    // that id_of leaves to the next safepoint when it refuses an ID.
+    const bool owes_cycle = state_of(mutator).has_deferred_cycle();
+    if (self->pack(mutator) == 0 && !owes_cycle) return false;
+    mutator.poll();
+    return add(mutator, self, key, value);
   }
 
   // Returns false if the key is absent.
@@ -133,20 +137,14 @@ class BasicIdentityMap {
 
   static bool add(Mutator& mutator, Handle<BasicIdentityMap*> self, Handle<Key> key,
                   Handle<Value> value) {
-    std::optional<KeyIdentity> identity = KeyIdentity::of(mutator, key.get(), id_of);
-    if (!identity) {
-      // id_of cannot collect, so it leaves the cycle that may make room to this poll.
-      mutator.poll();
-      identity = KeyIdentity::of(mutator, key.get(), id_of);
-      if (!identity) return false;
-    }
     if (self->capacity() != 0 && self->table_->is_mostly_dead()) self->pack(mutator);
     const bool full = self->capacity() == 0 || self->table_->used == self->capacity();
     if (full && !self->resize(mutator, rows_for(2 * self->size()))) return false;
     const auto contents = Pair::prepare(mutator, key, value);
     if (!contents) return false;
-    self->table_->append(mutator, *identity, self->next_serial_++, *contents);
-    return true;
+    const std::optional<KeyIdentity> identity = KeyIdentity::of(mutator, key.get(), id_of);
+    if (identity) self->table_->append(mutator, *identity, self->next_serial_++, *contents);
+    return identity.has_value();
   }
 
   static std::size_t rows_for(std::size_t count) {

@@ -26,6 +26,12 @@ class UnitCount {
   std::size_t bytes_ = 0;
 };
 
+// Such a block's objects may move only into holes. If fresh blocks would pack them better, the
+// Compactor would have moved them, so here they would just move to and fro.
+bool is_wholly_movable(const Block& block) {
+  return block.kind == BlockKind::small && !block.pinned;
+}
+
 }  // namespace
 
 // Labels each granule in which a pinned object's address lies, so that stays() needs no search.
@@ -60,8 +66,7 @@ bool Defragmenter::stays(Ref object) const {
 // of any page that is hollowed out. So the gain is the better of those two measures.
 Defragmenter::Prospect Defragmenter::prospect_of(BlockId id) const {
   const Block& block = table_[id];
-  if (block.kind == BlockKind::small && !block.pinned)
-    return {block.occupied_bytes, table_.free_bytes_of(id)};
+  if (is_wholly_movable(block)) return {block.occupied_bytes, table_.free_bytes_of(id)};
   if (block.kind == BlockKind::non_moving && !block.has_movable) return {};
 
   struct Measure {
@@ -112,7 +117,9 @@ bool Defragmenter::evacuate(Evacuation& evacuation, std::size_t least_gain_bytes
     while (const std::optional<BlockId> id = bucket.pop(table_)) {
       const auto [movable_bytes, gain_bytes] = prospect_of(*id);
       const std::size_t other_holes_bytes = hole_bytes - table_.free_bytes_of(*id);
-      if (total.movable_bytes + movable_bytes > fresh_bytes + other_holes_bytes * 3 / 4) {
+      const std::size_t room_bytes =
+          other_holes_bytes * 3 / 4 + (is_wholly_movable(table_[*id]) ? 0 : fresh_bytes);
+      if (total.movable_bytes + movable_bytes > room_bytes) {
         add_destination(*id);
         continue;
       }
@@ -127,7 +134,9 @@ bool Defragmenter::evacuate(Evacuation& evacuation, std::size_t least_gain_bytes
   BlockList emptiest_first;
   while (const std::optional<BlockId> id = sources.pop(table_)) emptiest_first.push(table_, *id);
   while (const std::optional<BlockId> id = emptiest_first.pop(table_)) {
-    if (!evacuate_block(*id, evacuation)) break;
+    const bool may_use_fresh = !is_wholly_movable(table_[*id]);
+    destinations_.allow_fresh_blocks(may_use_fresh);
+    if (!evacuate_block(*id, evacuation) && may_use_fresh) break;
   }
   log_.stats.work.blocks += allocator_.take_effort().blocks_searched;
   log_.stats.defragmented_bytes = log_.stats.compacted_bytes;

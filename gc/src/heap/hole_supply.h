@@ -51,7 +51,9 @@ class HoleSupply {
     return id || fallback_ == nullptr ? id : fallback_->take_offered();
   }
 
+  void allow_fresh_blocks(bool allowed) { allows_fresh_ = allowed; }
   std::optional<BlockId> take_fresh() {
+    if (!allows_fresh_) return std::nullopt;
     const WorkerLock::Guard guard(lock_);
     const std::optional<Span> span = pool_.acquire({kind_, Generation::old, reserve_});
     return span ? std::optional(span->first) : std::nullopt;
@@ -108,6 +110,7 @@ class HoleSupply {
 
   BlockKind kind_;
   Reserve reserve_;
+  bool allows_fresh_ = true;
   BlockPool& pool_;
   BlockTable& table_;
   WorkerLock& lock_;
