@@ -161,5 +161,26 @@ TEST(SpareBlocks, AreReturnedWhenLowerBlocksAreCommittedAgain) {
   EXPECT_LE(mutator.heap_stats().backed_bytes, 10 * mib);
 }
 
+// Each object leaves over a third of its block empty, and would do so in any other block too.
+TEST(Defragmenting, MovesNothingThatWouldPackNoBetterElsewhere) {
+  Runtime runtime({.block_bytes = 8 * kib,
+                   .large_object_bytes = 8 * kib,
+                   .min_nursery_bytes = 8 * kib,
+                   .max_nursery_bytes = 8 * kib,
+                   .min_old_growth_bytes = 0,
+                   .old_growth_percent = 0,
+                   .read_environment = false});
+  Mutator& mutator = runtime.mutator;
+  const Rooted<Array<Member<Bytes*>>*> all(mutator, mutator.make<Array<Member<Bytes*>>>(16));
+  for (std::size_t i = 0; i != all->size(); ++i) {
+    auto* const item = mutator.make<Bytes>(5000);
+    (*all.get())[i].store(mutator, item);
+  }
+  for (int i = 0; i != 4; ++i) runtime.major();
+  const CycleStats cycle = runtime.major();
+  ASSERT_GT(cycle.heap.used_block_bytes, cycle.heap.old_bytes * 3 / 2);
+  EXPECT_EQ(cycle.objects_compacted, 0U);
+}
+
 }  // namespace
 }  // namespace midden::test
