@@ -74,7 +74,10 @@ class SoakWatch final : public Watch {
     undrained_bytes_ = undrained_bytes + (drained ? 0 : undrained_bytes_);
     uncounted_bytes_ += allocated_bytes;
     ledger_.advance(allocated_bytes);
-    limit_ledger_.advance(allocated_bytes);
+    // IDs and finalizers use up room under the limit, just as objects do.
+    const std::uint64_t entries = tested_.entries_added.load(std::memory_order_relaxed);
+    limit_ledger_.advance(allocated_bytes +
+                          (entries - std::exchange(entries_, entries)) * entry_bytes);
     resident_bytes_ = measure_resident_bytes();
   }
 
@@ -241,6 +244,7 @@ class SoakWatch final : public Watch {
   std::optional<std::uint64_t> idled_after_;
 
   std::uint64_t undrained_bytes_ = 0;  // allocated since the queue of finalizers was last emptied
+  std::uint64_t entries_ = 0;          // the IDs and finalizers added before the last pause
   LiveBytes live_{};                   // at the last census
   // For each thread, the census in the last pause in which it led an unrequested major.
   std::array<LiveBytes, max_threads> live_at_limit_{};
