@@ -11,9 +11,13 @@ namespace midden::repro {
 
 // With the library's default settings, the footprint may be 2.5 times the live bytes plus 128 MiB.
 inline PromisedBounds declared_bounds(const HeapSettings& settings) {
+  const std::uint64_t budget_bytes =
+      std::max(settings.initial_nursery_bytes, settings.max_nursery_bytes) +
+      settings.min_old_growth_bytes;
+  // Memory is taken in whole blocks, so small budgets are overshot by a few of them.
+  const std::uint64_t least_slack_bytes = 64 * settings.block_bytes;
   return {.live_percent = 150 + settings.old_growth_percent,
-          .slack_bytes = std::max(settings.initial_nursery_bytes, settings.max_nursery_bytes) +
-                         settings.min_old_growth_bytes,
+          .slack_bytes = std::max(budget_bytes, least_slack_bytes),
           .release_factor = 16,
           .work_factor = 16,
           .least_cycle_bytes = settings.min_nursery_bytes};
