@@ -213,6 +213,23 @@ TEST_F(UnderALimit, CompactionBringsAHeapBackUnderALowerOne) {
   EXPECT_LE(mutator.heap_stats().used_block_bytes, heap.limit());
 }
 
+// Pins hold all but a few pages. Most of each page is free, but no large object can use that.
+TEST_F(UnderALimit, LargeObjectsAmongPinsFailBeforeMajorsTakeOver) {
+  for (std::size_t i = 0, filled = fill(); i != filled; ++i) {
+    if (i % 4 == 0 && i >= 64)
+      pins.emplace_back(mutator, reinterpret_cast<Node*>((*items.get())[i].get()));
+    drop(i);
+  }
+  ASSERT_NE(node(0), nullptr);
+  major();
+  const std::uint64_t before = majors();
+  std::size_t made = 0;
+  while (made != 200 && put(0, 20 * kib)) ++made;
+  EXPECT_GT(made, 0U);
+  EXPECT_LT(majors() - before, 20U);
+  EXPECT_NE(node(1), nullptr);
+}
+
 TEST_F(UnderALimit, RaisingItMakesRoom) {
   const std::size_t filled = fill();
   ASSERT_LT(filled * item_bytes, limit_bytes);

@@ -309,7 +309,11 @@ class Collector::Cycle {
          .allocating_mutators = allocating_mutators_,
          .attached_mutators = count_mutators(),
          .slots_read = log_.stats.work.slots + log_.stats.work.surveyed_slots});
-    if (is_major()) parts_.pacer.judge_major(request_.cause, spaces_.pool.capacity_bytes());
+    if (is_major()) {
+      const std::size_t holes_bytes = request_.needs_pages ? 0 : spaces_.recycled_bytes();
+      parts_.pacer.judge_major(request_.cause, room_bytes() + holes_bytes,
+                               spaces_.pool.capacity_bytes());
+    }
     const std::size_t after = parts_.pacer.nursery_budget_bytes();
     if (after != before)
       ++log_.probes[after > before ? Probe::nursery_grew : Probe::nursery_shrank];

@@ -104,8 +104,11 @@ class Zeal final : public Listener {
                                PromotionPlan::untraced};
     const std::uint64_t drawn = draw(point, Choice::promotion) % (2 * plans.size());
     if (drawn >= plans.size() || config_.promotion == PromotionMode::copying) return false;
-    const std::optional<CycleStats> minor = try_collect(
-        mutator, {Collection::minor, Cause::zeal, static_cast<std::uint64_t>(point), plans[drawn]});
+    const std::optional<CycleStats> minor =
+        try_collect(mutator, {.kind = Collection::minor,
+                              .cause = Cause::zeal,
+                              .zeal_point = static_cast<std::uint64_t>(point),
+                              .promotion = plans[drawn]});
     return minor && minor->promotion != Promotion::copying;
   }
 

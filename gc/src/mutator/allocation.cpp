@@ -105,7 +105,10 @@ class SlowAllocation {
     Collection kind = Collection::major;
     while (!allocation_) {
       const std::size_t load_before = load_bytes_;
-      const std::optional<CycleStats> cycle = try_collect_and_allocate({kind, Cause::heap_limit});
+      const std::optional<CycleStats> cycle =
+          try_collect_and_allocate({.kind = kind,
+                                    .cause = Cause::heap_limit,
+                                    .needs_pages = request_.bytes > granule_bytes});
       if (!cycle) {
         try_allocate();
         continue;

@@ -21,6 +21,8 @@ enum class PromotionPlan : std::uint8_t {
 struct CycleRequest {
   Collection kind;
   Cause cause;
+  // The cycle is for an allocation that found no room, and that is too large for some holes.
+  bool needs_pages = false;
 
   // Only instruments set the remaining fields.
   std::uint64_t zeal_point = 0;

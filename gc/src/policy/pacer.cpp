@@ -107,11 +107,11 @@ void Pacer::after_cycle(const CycleYield& yield) {
                                           : policy::after_major(rules_, pace_, left);
 }
 
-void Pacer::judge_major(Cause cause, std::size_t capacity_bytes) {
+void Pacer::judge_major(Cause cause, std::size_t room_bytes, std::size_t capacity_bytes) {
   const std::size_t allocated = charges_.young_bytes + charges_.old_bytes;
   const std::size_t since_last = allocated - std::exchange(allocated_at_last_major_, allocated);
-  const bool futile = policy::major_was_futile(since_last, last_yield_.old_bytes,
-                                               last_yield_.room_bytes, capacity_bytes);
+  const bool futile =
+      policy::major_was_futile(since_last, last_yield_.old_bytes, room_bytes, capacity_bytes);
   if (!futile) futile_majors_ = 0;
   if (futile && (cause == Cause::old_growth || cause == Cause::heap_limit)) ++futile_majors_;
 }

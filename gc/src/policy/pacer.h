@@ -40,8 +40,9 @@ class Pacer {
     return policy::must_measure_live(rules_, pace_, used_bytes);
   }
   void after_cycle(const CycleYield& yield);
-  // Notes whether a major was futile. Call this after after_cycle.
-  void judge_major(Cause cause, std::size_t capacity_bytes);
+  // Notes whether a major was futile. Call this after after_cycle. `room_bytes` is the room that
+  // the allocation which caused the major can use.
+  void judge_major(Cause cause, std::size_t room_bytes, std::size_t capacity_bytes);
   // Returns whether so many majors in a row were futile that an allocation should fail instead.
   bool is_thrashing() const {
     return max_futile_majors_ != 0 && futile_majors_ >= max_futile_majors_;
