@@ -43,7 +43,7 @@ void add_burst(Op op, Writer& writer) {
 void add_for_globals(Op op, Writer& writer) {
   for (std::uint8_t index = 0; index != 4; ++index) {
     const Root global{repro::RootKind::global, index};
-    writer.add({.op = op, .to = global, .from = global});
+    writer.add({.op = op, .to = global, .from = global, .count = index});
   }
 }
 
@@ -76,8 +76,10 @@ Step draw_contested_step(Writer& writer) {
 
 void race_with(Step rival, Writer& writer) {
   Random& random = writer.random();
-  if (rival.op == Op::id && rival.from.kind != repro::RootKind::global)
-    return add_for_globals(random.pick({Op::peek_id, Op::id}), writer);
+  if (rival.op == Op::id && rival.from.kind != repro::RootKind::global) {
+    add_for_globals(random.pick({Op::peek_id, Op::id}), writer);
+    return add_for_globals(Op::find, writer);
+  }
   for (const std::span<const Op> family : op_families) {
     if (std::ranges::count(family, rival.op) == 0) continue;
     if (random.one_in(2)) return writer.add(rival);
