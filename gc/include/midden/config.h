@@ -68,7 +68,7 @@ struct Config {
   // If false, old objects never move.
   bool compaction = true;
   // An ordinary major may evacuate blocks that are at most this full. It also evacuates fuller ones
-  // if the heap is over its footprint ceiling (docs/collector.md).
+  // if the heap is near its footprint ceiling (docs/collector.md).
   std::size_t sparse_block_percent = 25;
   // The percentage of the heap limit, at most 50, that only compaction may use. The reserve is
   // always at least one block.

@@ -217,7 +217,7 @@ class Collector::Cycle {
   // These two require a major that has finished its sweep.
   std::size_t hole_bytes() const { return spaces_.pool.used_bytes() - log_.stats.survived_bytes; }
   // Returns whether the holes in the old blocks are worth turning into room. They are if they keep
-  // the heap over its ceiling, if they exceed its room, or if an allocation is about to fail.
+  // the heap near its ceiling, if they exceed its room, or if an allocation is about to fail.
   bool is_fragmented() const {
     return is_last_resort() || hole_bytes() > room_bytes() ||
            parts_.pacer.is_bloated(live_bytes(), spaces_.pool.used_bytes());
@@ -236,10 +236,16 @@ class Collector::Cycle {
     return request_.moves_everything ? Compactor::Goal::move_everything : Compactor::Goal::any_gain;
   }
 
+  std::size_t compaction_budget_bytes() const {
+    if (goal() != Compactor::Goal::shed_bloat || !is_paced(request_.cause)) return SIZE_MAX;
+    return parts_.pacer.affordable_compaction(live_bytes(), spaces_.pool.used_bytes());
+  }
+
   void compact() {
     announce(&Listener::before_compaction, log_.stats);
     Evacuation evacuation(spaces_, log_);
-    if (!Compactor(parts_.config, spaces_, log_).evacuate(goal(), evacuation) &&
+    if (!Compactor(parts_.config, spaces_, log_)
+             .evacuate(goal(), compaction_budget_bytes(), evacuation) &&
         !defragment(evacuation))
       return;
     announce(&Listener::after_evacuation);

@@ -27,7 +27,7 @@ std::size_t Compactor::max_percent_for(Goal goal) const {
   return config_.sparse_block_percent;
 }
 
-bool Compactor::evacuate(Goal goal, Evacuation& evacuation) {
+bool Compactor::evacuate(Goal goal, std::size_t budget_bytes, Evacuation& evacuation) {
   const auto worthwhile = [&](std::size_t gained_blocks) {
     if (goal == Goal::move_everything) return true;
     return gained_blocks != 0 &&
@@ -38,8 +38,10 @@ bool Compactor::evacuate(Goal goal, Evacuation& evacuation) {
   Ranking ranking;
   const std::size_t best_gain = rank_sparse_blocks(max_percent_for(goal), ranking);
   if (!worthwhile(best_gain)) return false;
-  const Plan chosen = plan(ranking, goal);
-  if (chosen.sources == 0 || !worthwhile(chosen.gain())) return false;
+  const Plan chosen = plan(ranking, goal, budget_bytes);
+  // A plan that the budget cut short is one of several, so it need only make good use of that.
+  const bool uses_budget_well = chosen.gain() * table_.block_bytes() > budget_bytes / 4;
+  if (chosen.sources == 0 || !(worthwhile(chosen.gain()) || uses_budget_well)) return false;
 
   const std::optional<BlockList> destinations = reserve(chosen.destinations);
   if (!destinations) {
@@ -118,8 +120,9 @@ std::size_t Compactor::rank_sparse_blocks(std::size_t max_percent, Ranking& rank
 
 // Simulates the packing that copy() will do, and picks the fewest source blocks that give the
 // greatest gain. Nothing moves without a gain, so repeated compaction eventually moves nothing.
-Compactor::Plan Compactor::plan(const Ranking& ranking, Goal goal) {
-  const std::size_t room = spaces_.pool.room_bytes(Reserve::use) / table_.block_bytes();
+Compactor::Plan Compactor::plan(const Ranking& ranking, Goal goal, std::size_t budget_bytes) {
+  const std::size_t room =
+      std::min(budget_bytes, spaces_.pool.room_bytes(Reserve::use)) / table_.block_bytes();
   Plan best;
   Plan packed;
   std::size_t free_bytes = 0;

@@ -28,8 +28,9 @@ class Compactor {
   // Estimates whether compaction would pay. It samples the marks, so it can run before the sweep.
   bool may_gain_clearly(Goal goal) const;
 
-  // Chooses blocks and copies their objects out. Returns whether it moved anything.
-  bool evacuate(Goal goal, Evacuation& evacuation);
+  // Chooses blocks and copies their objects out. It takes at most `budget_bytes` of blocks to copy
+  // into. Returns whether it moved anything.
+  bool evacuate(Goal goal, std::size_t budget_bytes, Evacuation& evacuation);
 
  private:
   struct Plan {
@@ -42,7 +43,7 @@ class Compactor {
   std::size_t max_percent_for(Goal goal) const;
   std::size_t live_bytes_in(BlockId id) const;
   std::size_t rank_sparse_blocks(std::size_t max_percent, Ranking& ranking);
-  Plan plan(const Ranking& ranking, Goal goal);
+  Plan plan(const Ranking& ranking, Goal goal, std::size_t budget_bytes);
   std::optional<BlockList> reserve(std::size_t count);
   void copy(Ranking& ranking, std::size_t source_count, BlockList destinations,
             Evacuation& evacuation);

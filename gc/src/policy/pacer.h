@@ -35,6 +35,9 @@ class Pacer {
   // Returns whether `used_bytes` of blocks is too much for the promised footprint, given that a
   // major found `live_bytes` live.
   bool is_bloated(std::size_t live_bytes, std::size_t used_bytes) const;
+  std::size_t affordable_compaction(std::size_t live_bytes, std::size_t used_bytes) const {
+    return policy::affordable_compaction(rules_, live_bytes, used_bytes);
+  }
   // Returns whether a minor must trace its survivors, even after a dense survival sample.
   bool must_measure_live(std::size_t used_bytes) const {
     return policy::must_measure_live(rules_, pace_, used_bytes);

@@ -347,11 +347,18 @@ auto must_measure_live(const PacingRules<N>& rules, const Pace<N>& pace, const N
          N{};
 }
 
-// Returns whether the blocks in use leave no space for a minimum nursery under the ceiling. A major
-// then compacts fuller blocks than usual.
+// Returns whether the blocks in use leave too little space under the ceiling for a minimum nursery,
+// and for copies of half the live data. A major then compacts fuller blocks than usual.
 template <class N>
 auto is_bloated(const PacingRules<N>& rules, const N& live, const N& used) {
-  return used + rules.min_nursery > ceiling(rules, live);
+  return used + rules.min_nursery + live / 2 > ceiling(rules, live);
+}
+
+// Returns how much a paced major may copy out of a bloated heap. The copies take memory before the
+// originals free any, so they must fit under the ceiling, or else be small beside the heap.
+template <class N>
+N affordable_compaction(const PacingRules<N>& rules, const N& live, const N& used) {
+  return max(max(rules.block, used / 16), excess_of(ceiling(rules, live), used));
 }
 
 // Forecasts how much the next cycle will copy: as much as the last one did, or twice what is still
