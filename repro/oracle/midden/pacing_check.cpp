@@ -71,8 +71,8 @@ bool PacingCheck::must_fit(std::size_t bytes) const {
   const std::size_t span_bytes = large ? rounded_up(bytes, page_bytes) : settings_.block_bytes;
   // However the spans lie, some gap between them is at least as long as the average. A block may
   // lose some of that to its alignment.
-  const std::size_t free_addresses =
-      limit_bytes(settings_) * settings_.reservation_factor - span_bytes_;
+  const std::size_t addresses = limit_bytes(settings_) * settings_.reservation_factor;
+  const std::size_t free_addresses = addresses - std::min(addresses, span_bytes_);
   const std::size_t alignment_bytes = large ? 0 : settings_.block_bytes - page_bytes;
   const bool has_gap = span_bytes == page_bytes
                            ? free_addresses != 0
