@@ -122,7 +122,7 @@ std::size_t Compactor::rank_sparse_blocks(std::size_t max_percent, Ranking& rank
 // greatest gain. Nothing moves without a gain, so repeated compaction eventually moves nothing.
 Compactor::Plan Compactor::plan(const Ranking& ranking, Goal goal, std::size_t budget_bytes) {
   const std::size_t room =
-      std::min(budget_bytes, spaces_.pool.room_bytes(Reserve::use)) / table_.block_bytes();
+      std::min(budget_bytes, spaces_.pool.room_bytes(Reserve::overdraw)) / table_.block_bytes();
   Plan best;
   Plan packed;
   std::size_t free_bytes = 0;
@@ -157,7 +157,7 @@ std::optional<BlockList> Compactor::reserve(std::size_t count) {
   BlockList reserved;
   for (std::size_t i = 0; i != count; ++i) {
     const std::optional<Span> span =
-        spaces_.pool.acquire({BlockKind::small, Generation::old, Reserve::use});
+        spaces_.pool.acquire({BlockKind::small, Generation::old, Reserve::overdraw});
     if (!span) {
       while (const std::optional<BlockId> id = reserved.pop(table_)) spaces_.pool.release(*id);
       return std::nullopt;

@@ -49,7 +49,12 @@ std::size_t BlockPool::room_under(std::size_t bound, std::size_t bytes) const {
 // way back under it, so it keeps its reserve on top of the pages that the heap already had.
 std::size_t BlockPool::room_bytes(Reserve reserve) const {
   if (reserve == Reserve::spare) return room_under(capacity_bytes(), used_bytes());
-  const std::size_t most_bytes = granted_bytes_ + reserve_bytes(limit_bytes());
+  // It takes nine blocks to gain one from blocks that are 90% full, which is more than a small
+  // heap's reserve. A heap of under 128 blocks cannot afford that many.
+  const std::size_t block = table_.block_bytes();
+  const bool overdraws = reserve == Reserve::overdraw && limit_bytes() >= 128 * block;
+  const std::size_t most_bytes =
+      granted_bytes_ + std::max(reserve_bytes(limit_bytes()), overdraws ? 9 * block : 0);
   return std::max(room_under_limit(), most_bytes - std::min(most_bytes, used_bytes()));
 }
 

@@ -21,8 +21,9 @@
 namespace midden::inline MIDDEN_FLAVOUR::internal {
 
 // Whether a request may use the last blocks under the heap limit. Those are reserved for
-// compaction, which frees more blocks than it takes.
-enum class Reserve : std::uint8_t { spare, use };
+// compaction. The Compactor may also overdraw the limit, because it is certain to free more blocks
+// than it takes.
+enum class Reserve : std::uint8_t { spare, use, overdraw };
 
 struct BlockRequest {
   BlockKind kind;
