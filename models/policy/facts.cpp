@@ -19,7 +19,7 @@ z3::expr queries_are_exact(const Configuration& config, const PolicyState& state
           policy::growth_is_spent(state.pace, state.external).exact &&
           policy::old_data_is_stale(config.pacing, state.pace).exact &&
           policy::is_bloated(config.pacing, a, b).exact &&
-          policy::affordable_compaction(config.pacing, a, b).exact &&
+          policy::affordable_compaction(config.pacing, a, b).exact() &&
           policy::major_was_futile(a, b, a, b).exact &&
           policy::least_defragmentation_gain(a).exact() &&
           policy::unspent_nursery(state.pace).exact() &&
