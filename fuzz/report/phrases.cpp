@@ -30,6 +30,7 @@ std::string describe_soaking(const Tally& total) {
   const repro::Exercise& soaked = total.exercise;
   if (soaked.soaked_bytes == 0) return "";
   std::vector<std::string> counts;
+  counts.reserve(repro::soak_promises.size());
   for (const auto& [promise, trials] : repro::soak_promises)
     counts.push_back(fmt::format("{} {}", info_of(promise).name, with_commas(soaked.*trials)));
   return fmt::format("Soaks allocated {} GiB. Soaks that could have broken each promise: {}.",

@@ -8,6 +8,7 @@ namespace midden::models {
 
 MIDDEN_JSON_STRUCT(ScenarioFailure, scenario, reason)
 
+// NOLINTBEGIN(misc-use-anonymous-namespace): argument-dependent lookup must find these.
 static void to_json(Json& json, const Trace& trace) { json = describe(trace); }
 
 static void to_json(Json& json, const Replay& replay) {
@@ -23,6 +24,7 @@ static void to_json(Json& json, const Conformance& conformance) {
           {"failed_runs", conformance.failed_runs},
           {"too_big", conformance.too_big}};
 }
+// NOLINTEND(misc-use-anonymous-namespace)
 
 std::string print_report_json(const Report& report) {
   Json json{{"verdict", name_of(report.verdict())},

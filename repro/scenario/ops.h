@@ -121,7 +121,8 @@ inline constexpr Operand thread{Field::count, "THREAD", max_threads - 1};
 template <const Operand&... Listed>
 inline constexpr std::array<Operand, sizeof...(Listed)> args{Listed...};
 template <Op... Listed>
-inline constexpr std::array<Op, sizeof...(Listed)> by{Listed...};
+inline constexpr std::array<Op, sizeof...(Listed)> by{
+    Listed...};  // NOLINT(*-c-style-cast): none here
 
 // A row is {name, operands, traits}. If a simpler op can stand in for this one, the row ends with
 // {weight, by<the ops that may replace it>}.

@@ -40,9 +40,9 @@ class UnderALimit : public ::testing::Test, public Runtime {
   // Pins one small object in every `period`, until there are `count`.
   void scatter_pins(std::size_t count, std::size_t period) {
     for (std::size_t i = 0; i != count * period; ++i) {
-      Node* const made = node(i);
-      ASSERT_NE(made, nullptr) << "with " << pins.size() << " pins";
-      if (i % period == 0) pins.emplace_back(mutator, made);
+      const Rooted<Node*> made(mutator, node(i));
+      ASSERT_NE(made.get(), nullptr) << "with " << pins.size() << " pins";
+      if (i % period == 0) pins.emplace_back(mutator, made.get());
     }
   }
 
@@ -149,7 +149,7 @@ TEST_F(UnderALimit, ExternalBytesDoNotUseUpTheRoom) {
 TEST_F(UnderALimit, IdsCountAgainstIt) {
   const Rooted<Node*> list(mutator, make_list(mutator, limit_bytes / 2 / node_bytes));
   std::size_t ids = 0;
-  for (Node* at = list.get(); at != nullptr && id_of(mutator, at) != ObjectId::none;
+  for (const Node* at = list.get(); at != nullptr && id_of(mutator, at) != ObjectId::none;
        at = at->next.get())
     ++ids;
   EXPECT_EQ(count(Probe::entry_refused), 1U);
@@ -163,7 +163,7 @@ TEST_F(UnderALimit, IdsTakeThePlaceOfSparePages) {
   for (std::size_t i = 0, filled = fill(); i != filled; ++i) drop(i);
   major();
   ASSERT_GT(mutator.heap_stats().backed_bytes + count * 128, limit_bytes + 2 * mib);
-  for (Node* at = list.get(); at != nullptr; at = at->next.get())
+  for (const Node* at = list.get(); at != nullptr; at = at->next.get())
     ASSERT_NE(id_of(mutator, at), ObjectId::none);
   EXPECT_LE(mutator.heap_stats().backed_bytes + count * 128, limit_bytes + mib);
 }

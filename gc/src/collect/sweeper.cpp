@@ -24,7 +24,7 @@ void Sweeper::begin_old() {
 }
 
 BlockList Sweeper::sweep_condemned(BlockList condemned) {
-  BlockTable& table = spaces_.table;
+  const BlockTable& table = spaces_.table;
   BlockList promoted;
   while (const std::optional<BlockId> id = condemned.pop(table)) {
     log_.probes[Probe::destructor_ran] += spaces_.destroy_unmarked(*id);

@@ -60,7 +60,7 @@ class HashIndex {
   std::optional<Node*> try_find(std::uint64_t key) {
     const std::size_t before = version_.load(std::memory_order_acquire);
     platform::switch_point();
-    Node* const node = search(bucket_for(key, before / 2), key);
+    const std::optional<Node*> node = search(bucket_for(key, before / 2), key);
     if (node == nullptr && (before % 2 != 0 || version_.glance() != before)) return std::nullopt;
     return node;
   }
@@ -92,7 +92,7 @@ class HashIndex {
     MIDDEN_CHECK(size_ <= bucket_count() || is_behind_, "an index grows with its entries");
     std::size_t count = 0;
     for (std::size_t index = 0; index != bucket_count(); ++index) {
-      for (Link** from = &bucket_at(index); *from != nullptr; from = &(*from)->next) {
+      for (Link* const* from = &bucket_at(index); *from != nullptr; from = &(*from)->next) {
         ++count;
         MIDDEN_CHECK((*from)->from == from, "a chain is linked both ways");
         MIDDEN_CHECK(&bucket_for(key_of(**from), bucket_count()) == &bucket_at(index),

@@ -50,10 +50,10 @@ bool Nursery::find_hole(std::size_t bytes) {
     return true;
   }
   // The heap is at its limit, so any hole will do, however long the search.
-  for (HoleSupply* const supply : {&own_, &other_}) {
-    if (search_set_aside(*supply, bytes) || search_offered(*supply, bytes, SIZE_MAX)) return true;
-  }
-  return false;
+  const auto search_all = [&](HoleSupply& supply) {
+    return search_set_aside(supply, bytes) || search_offered(supply, bytes, SIZE_MAX);
+  };
+  return search_all(own_) || search_all(other_);
 }
 
 bool Nursery::find_hole_in(Range range, std::size_t bytes) {

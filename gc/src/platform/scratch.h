@@ -35,7 +35,7 @@ void delete_scratch(T* objects, std::size_t count = 1) {
   if (Hooks* const installed = hooks()) {
     installed->note_held(-static_cast<std::ptrdiff_t>(count * sizeof(T)));
   }
-  discard_pages(objects, count * sizeof(T));
+  discard_pages(static_cast<void*>(objects), count * sizeof(T));
   delete[] objects;
 }
 

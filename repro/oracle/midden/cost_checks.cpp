@@ -64,9 +64,9 @@ void check_no_compaction_was_due(const FinishedCycle& cycle) {
   // Hollow pages have already been given back, so freeing their blocks gains only the rest.
   const std::size_t freed_bytes = pairs * cycle.settings.block_bytes;
   const std::size_t gain_bytes = freed_bytes - std::min(freed_bytes, cycle.heap.hollow_bytes);
-  violated_if(gain_bytes != 0 && 3 * gain_bytes >= count.span_bytes, Promise::memory, "left-fragmented",
-              "clear gain", "compacting would have gained {} of {} bytes", gain_bytes,
-              count.span_bytes);
+  violated_if(gain_bytes != 0 && 3 * gain_bytes >= count.span_bytes, Promise::memory,
+              "left-fragmented", "clear gain", "compacting would have gained {} of {} bytes",
+              gain_bytes, count.span_bytes);
 }
 
 // Returns how many roots the cycle has reason to visit. A minor must skip each handle and each
